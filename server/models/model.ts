@@ -1,0 +1,28 @@
+import type { ModelFailure, ModelReply, ReplyPart } from "@/server/run/values";
+
+export type Message =
+  | { role: "user"; text: string }
+  | { role: "assistant"; parts: ReplyPart[] }
+  | { role: "tool"; results: { callId: string; name: string; output: string; isError: boolean }[] };
+
+export interface ToolDescription {
+  name: string;
+  description: string;
+  /** JSON Schema of the arguments. */
+  input: Record<string, unknown>;
+}
+
+export interface ModelRequest {
+  /** The run's turn, from 1. */
+  turn: number;
+  system: string;
+  messages: Message[];
+  tools: ToolDescription[];
+}
+
+export type ModelResult = { ok: true; reply: ModelReply } | { ok: false; failure: ModelFailure };
+
+export interface Model {
+  /** One request and no retry. A half-received reply is a failure. Rejects only when `signal` aborts. */
+  reply(request: ModelRequest, signal: AbortSignal): Promise<ModelResult>;
+}

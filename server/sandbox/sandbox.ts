@@ -1,0 +1,52 @@
+import type { CommandOutcome, HostVisit, SandboxFacts } from "@/server/run/values";
+
+export interface NetworkAccess {
+  /** `host`, `host:port` or `*.domain`. */
+  hosts: string[];
+  /** Also the operator's package registries, with their settings (mirrors, certificates). For `setup`. */
+  registries?: boolean;
+  /** Also any public host. Only for a set-up that no agent has influenced. */
+  anyPublicHost?: boolean;
+}
+
+export interface SandboxOptions {
+  /** The one writable folder of the host, and every command's working directory. */
+  workspace: string;
+  /**
+   * The sandbox's HOME, made when missing. It holds nothing of the operator's, and lets a later session find what
+   * `setup` put there, such as a module cache.
+   */
+  home: string;
+  env: Record<string, string>;
+  network: NetworkAccess;
+  /** Paths in the workspace that commands cannot change. */
+  readOnly?: string[];
+}
+
+export interface Command {
+  script: string;
+  /** Fail on the first failing line or pipe member (`errexit`, `pipefail`). Otherwise it runs as `sh` would. */
+  strict?: boolean;
+  timeoutMs: number;
+  /** The most bytes of output to keep. */
+  outputLimit: number;
+  /** Sees all of stdout, however long. */
+  onStdout?: (chunk: Uint8Array) => void;
+  /** Ends the command as a timeout does; the outcome has `timedOut` set. */
+  signal?: AbortSignal;
+}
+
+/** Commands of one session share a loopback and /tmp, and their background jobs live until `close`. */
+export interface SandboxSession {
+  /** Resolves when the script's shell ends, even if a background job still holds its output open. */
+  spawn(command: Command): Promise<CommandOutcome>;
+  /** The distinct hosts asked for since the last call. */
+  takeHostVisits(): HostVisit[];
+  /** Ends every process of the session before it resolves. Safe to call twice. */
+  close(): Promise<void>;
+}
+
+export interface Sandbox {
+  facts: SandboxFacts;
+  open(options: SandboxOptions): Promise<SandboxSession>;
+}
