@@ -1,0 +1,28 @@
+import type { TestCounts } from "@/server/run/records";
+import type { Cost } from "@/server/run/state";
+
+/** An unknown price is never shown as free. */
+export function formatUsd(usd: number | null): string {
+  if (usd === null) return "price unknown";
+  return `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}`;
+}
+
+export function formatCost(cost: Cost): string {
+  const tokens = `${cost.inputTokens.toLocaleString("en")} tokens in, ${cost.outputTokens.toLocaleString("en")} out`;
+  return `${formatUsd(cost.usd)}, ${tokens}${cost.estimated ? " (estimated)" : ""}`;
+}
+
+export function formatTests(tests: TestCounts): string {
+  return `${tests.passed} passed, ${tests.failed} failed, ${tests.skipped} skipped`;
+}
+
+export function formatDuration(ms: number): string {
+  if (ms < 1000) return `${Math.round(ms)} ms`;
+  if (ms < 59_950) return `${(ms / 1000).toFixed(1)} s`;
+  const seconds = Math.round(ms / 1000);
+  return `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}

@@ -1,0 +1,93 @@
+import { oneLine, visible } from "@/server/base/visible";
+import { subjectOf } from "@/server/run/calls";
+import type { Change } from "@/server/run/values";
+import { counted, formatCost, formatDuration, formatTests } from "./figures";
+import type { Receipt, ReceiptApproval } from "./receipt";
+
+const MAX_SUBJECT_CHARACTERS = 200;
+
+export function receiptMarkdown(receipt: Receipt): string {
+  const { verdict, stop, review } = receipt;
+  return [
+    `# Receipt: ${text(receipt.name)}`,
+    `Verdict: **${verdict}**${stop ? `. ${text(stop.detail)}` : ""}`,
+    `## OBJECTIVE\n\n${text(receipt.objective)}`,
+    section("CHANGED", receipt.changed.map(changeLine)),
+    section(
+      "VERIFIED",
+      receipt.verified.map(
+        ({ name, run, tests }) => `${text(name)}: ${tests ? formatTests(tests) : "exit code 0"} (${code(run)})`,
+      ),
+    ),
+    section(
+      "NOT VERIFIED",
+      receipt.notVerified.map(({ name, reason }) => `${text(name)} — ${text(reason)}`),
+    ),
+    section(
+      "DECISIONS",
+      receipt.decisions.map((decision) => text(decision.text) + (decision.reason ? ` — ${text(decision.reason)}` : "")),
+      "In the agent's own words.",
+    ),
+    section(
+      "RISKS",
+      receipt.risks.map((risk) => text(risk.text)),
+    ),
+    section("APPROVAL REQUIRED", [
+      ...receipt.approvalRequired.map((clause) => `Check before accepting: ${text(clause.text)}`),
+      ...receipt.approvals.map(approvalLine),
+      review ? reviewLine(review) : "The result has not been accepted or rejected yet.",
+    ]),
+    section("COST", [
+      formatCost(receipt.cost),
+      `${counted(receipt.attempts, "attempt")}, ${counted(receipt.turns, "turn")}, ${formatDuration(receipt.activeMs)}`,
+    ]),
+    section("RECORD", recordLines(receipt)),
+  ]
+    .join("\n\n")
+    .concat("\n");
+}
+
+function section(title: string, lines: string[], lead?: string): string {
+  if (lines.length === 0) return `## ${title}\n\nNone.`;
+  return `## ${title}\n\n${lead ? `${lead}\n\n` : ""}${lines.map((line) => `- ${line}`).join("\n")}`;
+}
+
+function changeLine({ path, change, from }: Change): string {
+  return `${change} ${code(path)}${from === undefined ? "" : ` from ${code(from)}`}`;
+}
+
+function approvalLine({ tool, args, decision, by, reason }: ReceiptApproval): string {
+  const call = `${text(tool)} ${code(oneLine(subjectOf(args), MAX_SUBJECT_CHARACTERS))}`;
+  return `${call}: ${decision}${by ? ` by ${text(by)}` : ""}${reason ? ` — ${text(reason)}` : ""}`;
+}
+
+function reviewLine({ decision, by, reason, delivery }: NonNullable<Receipt["review"]>): string {
+  const branch = delivery ? `, as the branch ${code(delivery.branch)}` : "";
+  return `The result was ${decision} by ${text(by)}${branch}${reason ? ` — ${text(reason)}` : "."}`;
+}
+
+function recordLines({ runId, contract, base, resultTree, model, sandbox, journalHead }: Receipt): string[] {
+  const source = base.source === null ? "an empty workspace" : code(base.source);
+  return [
+    `Run ${code(runId)}, contract version ${contract.version}`,
+    `Started from ${source}${base.commit ? ` at ${code(base.commit)}` : ""}`,
+    `Result tree ${code(resultTree)}`,
+    `Model ${code(model.id)}${model.scripted ? " (scripted)" : ""}`,
+    `Sandbox: ${sandbox.isolated ? (sandbox.driver ?? "no command ran") : "none"}`,
+    `Journal head ${code(journalHead.hash)}, event ${journalHead.seq}`,
+  ];
+}
+
+/** Agents write some of this, so it must not be able to add a heading, a link, an image or HTML. */
+function text(value: string): string {
+  return oneLine(value)
+    .replace(/[\\`*[\]<]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, "\\$&")
+    .replace(/^[#>~+-]/, "\\$&");
+}
+
+function code(value: string): string {
+  const line = visible(value).replaceAll("\n", "\\n");
+  const longestRun = (line.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0);
+  const fence = "`".repeat(longestRun + 1);
+  return longestRun > 0 || line === "" ? `${fence} ${line} ${fence}` : `${fence}${line}${fence}`;
+}

@@ -1,0 +1,32 @@
+import type { ModelReply, ToolCall } from "./values";
+
+export function textOf(reply: ModelReply): string {
+  return reply.parts.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("");
+}
+
+export function writtenCalls(reply: ModelReply): ToolCall[] {
+  return reply.parts.flatMap((part) =>
+    part.type === "call" ? [{ id: part.id, name: part.name, args: part.args, malformed: part.malformed }] : [],
+  );
+}
+
+/**
+ * The calls that a reply asks for, in the order they run. A whole reply in words alone counts as `finish`; an empty
+ * or cut-off one does not. `finish` goes last, so that the claim covers everything else in the reply.
+ */
+export function callsOf(reply: ModelReply, turn: number): ToolCall[] {
+  const calls = writtenCalls(reply);
+  if (calls.length > 0) return calls.toSorted((a, b) => Number(a.name === "finish") - Number(b.name === "finish"));
+  const summary = textOf(reply).trim();
+  if (reply.ending !== "complete" || summary === "") return [];
+  return [{ id: `finish-${turn}`, name: "finish", args: { summary } }];
+}
+
+const SUBJECT_KEYS = ["command", "pattern", "path", "text", "summary"];
+
+/** The argument that says most about a call, such as its command or path. */
+export function subjectOf(args: unknown): string {
+  if (typeof args !== "object" || args === null) return "";
+  const values = SUBJECT_KEYS.map((key) => (args as Record<string, unknown>)[key]);
+  return values.find((value) => typeof value === "string") ?? "";
+}

@@ -1,0 +1,105 @@
+import { z } from "zod";
+import { contractSchema } from "@/server/contract/contract";
+import {
+  actorSchema,
+  approvalAnswerSchema,
+  approvalRequestSchema,
+  callResultSchema,
+  checkResultSchema,
+  memorySchema,
+  reviewSchema,
+  stopSchema,
+  VERDICTS,
+  violationSchema,
+} from "./records";
+import {
+  baseSchema,
+  changeSchema,
+  checkpointSchema,
+  commandOutcomeSchema,
+  hostVisitSchema,
+  modelFactsSchema,
+  modelFailureSchema,
+  modelReplySchema,
+  sandboxFactsSchema,
+} from "./values";
+
+/** Stored with every event. Released events must always parse, so add to them and never reshape them. */
+export const EVENT_VERSION = 1;
+
+function event<const Type extends string, Shape extends z.ZodRawShape>(
+  type: Type,
+  shape: Shape,
+): z.ZodObject<{ type: z.ZodLiteral<Type> } & Shape> {
+  return z.object({ type: z.literal(type), ...shape }) as z.ZodObject<{ type: z.ZodLiteral<Type> } & Shape>;
+}
+
+export const runEventSchema = z.discriminatedUnion("type", [
+  event("run.created", {
+    runId: z.string(),
+    /** The contract's name, or one made from its objective. */
+    name: z.string(),
+    contract: contractSchema,
+    contractVersion: z.number(),
+    contractDigest: z.string(),
+    author: actorSchema,
+    base: baseSchema,
+    model: modelFactsSchema,
+  }),
+  /** A worker took the run. The time before this is not charged to it. */
+  event("run.leased", { epoch: z.number() }),
+  event("run.waiting", { for: z.enum(["approval", "retry"]), until: z.string().optional() }),
+  /** Belay itself could not go on. The run is tried again later. */
+  event("run.interrupted", { message: z.string() }),
+  event("workspace.preparing", {}),
+  event("workspace.prepared", { sandbox: sandboxFactsSchema, setup: commandOutcomeSchema.optional() }),
+  event("workspace.changed", {
+    checkpoint: checkpointSchema,
+    /** The first changes since the checkpoint before, of `total`. */
+    changes: z.array(changeSchema),
+    total: z.number(),
+    /** Changed paths that need an approval and had none, because a command changed them. */
+    unapproved: z.array(z.string()),
+  }),
+  event("network.visited", { by: z.enum(["setup", "agent", "verifier"]), visits: z.array(hostVisitSchema) }),
+  event("attempt.started", { attempt: z.number() }),
+  event("model.replied", { turn: z.number(), reply: modelReplySchema, durationMs: z.number() }),
+  event("model.failed", { failure: modelFailureSchema, retryAt: z.string().optional() }),
+  event("approval.requested", { request: approvalRequestSchema }),
+  event("approval.answered", { approvalId: z.string(), answer: approvalAnswerSchema }),
+  /** The intent: committed before the tool runs. */
+  event("call.started", { callId: z.string(), tool: z.string() }),
+  event("call.finished", callResultSchema.shape),
+  event("memory.recorded", memorySchema.shape),
+  /** The agent says that it is done, which starts a verification and nothing more. */
+  event("agent.claimed", { summary: z.string() }),
+  event("verification.started", { attempt: z.number(), tree: z.string(), sandbox: sandboxFactsSchema }),
+  event("check.started", { name: z.string() }),
+  event("check.finished", { result: checkResultSchema }),
+  event("verification.finished", { violations: z.array(violationSchema), setup: commandOutcomeSchema.optional() }),
+  /** `minutes` ran out in the middle of a step. */
+  event("budget.exhausted", { budget: z.literal("minutes") }),
+  event("run.finished", {
+    verdict: z.enum(VERDICTS),
+    stop: stopSchema.nullable(),
+    tree: z.string(),
+    changes: z.array(changeSchema),
+    /** The blob that holds the patch from the base to `tree`. */
+    patch: z.string(),
+  }),
+  event("review.recorded", reviewSchema.shape),
+]);
+export type RunEvent = z.infer<typeof runEventSchema>;
+
+export const envelopeSchema = z.object({
+  v: z.literal(EVENT_VERSION),
+  /** From 1, with no gaps. */
+  seq: z.number(),
+  at: z.string(),
+  /** The hash of the event before; for the first, the run's id. */
+  prev: z.string(),
+});
+
+/** An event in its place in the journal. `hash` is the SHA-256 of its stored JSON. */
+export type JournalEvent = RunEvent & z.infer<typeof envelopeSchema> & { hash: string };
+export type EventOf<Type extends RunEvent["type"]> = Extract<JournalEvent, { type: Type }>;

@@ -1,0 +1,209 @@
+import { callsOf } from "./calls";
+import type { EventOf, JournalEvent } from "./events";
+import type { Stop } from "./records";
+import type { Cost, OpenCall, RunState, Turn } from "./state";
+import { budgetStop, setupFailure, succeeded } from "./stops";
+import type { SandboxFacts, Usage } from "./values";
+
+/** Replies in a row that may ask for nothing before the model is given up on. */
+export const MAX_IDLE_REPLIES = 3;
+
+/** The state after one more event. The first event of a journal needs no state. */
+export function fold(run: RunState | undefined, event: JournalEvent): RunState {
+  if (event.type === "run.created") return created(event);
+  if (!run) throw new Error(`A journal must begin with run.created, not ${event.type}.`);
+  const charged = event.type !== "run.leased" && !run.finished;
+  return {
+    ...run,
+    head: { seq: event.seq, hash: event.hash, at: event.at },
+    activeMs: run.activeMs + (charged ? Math.max(0, Date.parse(event.at) - Date.parse(run.head.at)) : 0),
+    ...changesBy(run, event),
+  };
+}
+
+export function foldAll(events: JournalEvent[]): RunState {
+  const run = events.reduce<RunState | undefined>(fold, undefined);
+  if (!run) throw new Error("A journal cannot be empty.");
+  return run;
+}
+
+function created(event: EventOf<"run.created">): RunState {
+  const { runId, name, contract, contractVersion, contractDigest, author, base, model } = event;
+  return {
+    runId,
+    name,
+    contract,
+    contractVersion,
+    contractDigest,
+    author,
+    base,
+    model,
+    createdAt: event.at,
+    head: { seq: event.seq, hash: event.hash, at: event.at },
+    activeMs: 0,
+    cost: { usd: model.priced ? 0 : null, inputTokens: 0, outputTokens: 0, estimated: false },
+    prepared: false,
+    unsandboxed: false,
+    sandboxDriver: null,
+    setupHosts: [],
+    refusedHosts: [],
+    tree: base.tree,
+    checkpoints: [],
+    unapprovedPaths: [],
+    attempt: 0,
+    turn: 0,
+    turns: [],
+    openCalls: [],
+    claimedDone: false,
+    approvals: [],
+    memories: [],
+    retryAt: null,
+    modelFailures: 0,
+    interruptions: 0,
+    verifying: null,
+    verifications: [],
+    stop: null,
+    finished: null,
+    review: null,
+  };
+}
+
+function changesBy(run: RunState, event: Exclude<JournalEvent, { type: "run.created" }>): Partial<RunState> {
+  switch (event.type) {
+    case "run.leased":
+      return { retryAt: null };
+    case "run.interrupted":
+      return { interruptions: run.interruptions + 1 };
+    case "run.waiting":
+    case "workspace.preparing":
+    case "check.started":
+      return {};
+    case "workspace.prepared":
+      return prepared(run, event);
+    case "workspace.changed":
+      return {
+        tree: event.checkpoint.tree,
+        checkpoints: [...run.checkpoints, event.checkpoint],
+        unapprovedPaths: union(run.unapprovedPaths, event.unapproved),
+      };
+    case "network.visited":
+      return visited(run, event);
+    case "attempt.started":
+      return { attempt: event.attempt, turns: [] };
+    case "model.replied":
+      return replied(run, event);
+    case "model.failed":
+      return event.retryAt
+        ? { retryAt: event.retryAt, modelFailures: run.modelFailures + 1 }
+        : { stop: { reason: "model_error", detail: event.failure.message } };
+    case "approval.requested":
+      return {
+        approvals: [...run.approvals, { request: event.request }],
+        openCalls: withCall(run, event.request.callId, { approvalId: event.request.id }),
+      };
+    case "approval.answered":
+      return {
+        approvals: run.approvals.map((approval) =>
+          approval.request.id === event.approvalId && !approval.answer
+            ? { ...approval, answer: event.answer }
+            : approval,
+        ),
+      };
+    case "call.started":
+      return { openCalls: withCall(run, event.callId, { started: true }) };
+    case "call.finished": {
+      const { callId, tool, status, output } = event;
+      return {
+        openCalls: run.openCalls.filter(({ id }) => id !== callId),
+        turns: withLastTurn(run, (turn) => ({ results: [...turn.results, { callId, tool, status, output }] })),
+      };
+    }
+    case "memory.recorded":
+      return { memories: [...run.memories, { kind: event.kind, text: event.text, reason: event.reason }] };
+    case "agent.claimed":
+      // The gateway lets a claim through only once every gated path has been approved or put back.
+      return { claimedDone: true, unapprovedPaths: [] };
+    case "verification.started":
+      return {
+        ...ranIn(run, event.sandbox),
+        verifying: { attempt: event.attempt, tree: event.tree, violations: [], checks: [] },
+      };
+    case "check.finished":
+      return { verifying: run.verifying && { ...run.verifying, checks: [...run.verifying.checks, event.result] } };
+    case "verification.finished":
+      if (!run.verifying) return {};
+      return {
+        claimedDone: false,
+        verifying: null,
+        verifications: [...run.verifications, { ...run.verifying, violations: event.violations, setup: event.setup }],
+      };
+    case "budget.exhausted":
+      return { stop: budgetStop(run, event.budget) };
+    case "run.finished":
+      return { finished: event };
+    case "review.recorded":
+      return { review: event };
+  }
+}
+
+function prepared(run: RunState, { sandbox, setup }: EventOf<"workspace.prepared">): Partial<RunState> {
+  const stop: Stop | null =
+    setup && !succeeded(setup)
+      ? { reason: "setup_failed", detail: `${setupFailure(setup)}. Fix that command and start the contract again.` }
+      : run.stop;
+  return { ...ranIn(run, sandbox), prepared: true, stop, turns: withLastTurn(run, () => ({ rebuilt: true })) };
+}
+
+function visited(run: RunState, { by, visits }: EventOf<"network.visited">): Partial<RunState> {
+  const reached = visits.filter(({ allowed }) => allowed).map(({ host }) => host);
+  const refused = visits.filter(
+    ({ allowed, host }) => !allowed && !run.refusedHosts.some((seen) => seen.host === host),
+  );
+  return {
+    setupHosts: by === "setup" ? union(run.setupHosts, reached) : run.setupHosts,
+    refusedHosts: [...run.refusedHosts, ...refused],
+  };
+}
+
+function replied(run: RunState, { turn, reply }: EventOf<"model.replied">): Partial<RunState> {
+  const turns = [...run.turns, { reply, results: [], rebuilt: false }];
+  const openCalls = callsOf(reply, turn).map((call) => ({ ...call, started: false }));
+  const recent = turns.slice(-MAX_IDLE_REPLIES);
+  const idle = recent.length === MAX_IDLE_REPLIES && recent.every((each) => callsOf(each.reply, turn).length === 0);
+  const detail = `The model gave ${MAX_IDLE_REPLIES} empty, cut-off or refused replies in a row. Try another model.`;
+  return {
+    turn,
+    turns,
+    openCalls,
+    cost: added(run.cost, reply.usage),
+    modelFailures: 0,
+    interruptions: 0,
+    stop: idle ? { reason: "model_error", detail } : run.stop,
+  };
+}
+
+function added(cost: Cost, usage: Usage): Cost {
+  return {
+    usd: cost.usd === null || usage.usd === null ? null : cost.usd + usage.usd,
+    inputTokens: cost.inputTokens + usage.inputTokens,
+    outputTokens: cost.outputTokens + usage.outputTokens,
+    estimated: cost.estimated || usage.estimated,
+  };
+}
+
+function ranIn(run: RunState, sandbox: SandboxFacts): Partial<RunState> {
+  return { sandboxDriver: sandbox.driver, unsandboxed: run.unsandboxed || !sandbox.isolated };
+}
+
+function withCall(run: RunState, callId: string, change: Partial<OpenCall>): OpenCall[] {
+  return run.openCalls.map((call) => (call.id === callId ? { ...call, ...change } : call));
+}
+
+function withLastTurn(run: RunState, change: (turn: Turn) => Partial<Turn>): Turn[] {
+  const last = run.turns.at(-1);
+  return last ? run.turns.with(-1, { ...last, ...change(last) }) : run.turns;
+}
+
+function union(known: string[], more: string[]): string[] {
+  return more.length === 0 ? known : [...new Set([...known, ...more])];
+}

@@ -1,0 +1,110 @@
+import type { Contract } from "@/server/contract/contract";
+import type { EventOf } from "./events";
+import type {
+  Actor,
+  ApprovalAnswer,
+  ApprovalRequest,
+  CallResult,
+  CheckResult,
+  Memory,
+  Stop,
+  Violation,
+} from "./records";
+import type { Base, Checkpoint, CommandOutcome, HostVisit, ModelFacts, ModelReply, ToolCall } from "./values";
+
+export interface Turn {
+  reply: ModelReply;
+  results: CallResult[];
+  /** The workspace was built again after this turn, so the agent must be told what it lost. */
+  rebuilt: boolean;
+}
+
+export interface OpenCall extends ToolCall {
+  /** Its intent is in the journal, and its outcome is not. */
+  started: boolean;
+  approvalId?: string;
+}
+
+export interface Approval {
+  request: ApprovalRequest;
+  answer?: ApprovalAnswer;
+}
+
+export interface Verification {
+  attempt: number;
+  tree: string;
+  violations: Violation[];
+  setup?: CommandOutcome;
+  checks: CheckResult[];
+}
+
+export interface Cost {
+  /** Null when a price is unknown. */
+  usd: number | null;
+  inputTokens: number;
+  outputTokens: number;
+  estimated: boolean;
+}
+
+/** Everything that is known about a run: the fold of its journal. */
+export interface RunState {
+  runId: string;
+  name: string;
+  contract: Contract;
+  contractVersion: number;
+  contractDigest: string;
+  author: Actor;
+  base: Base;
+  model: ModelFacts;
+  createdAt: string;
+
+  head: { seq: number; hash: string; at: string };
+  /** Time spent with a worker. Waiting does not count. */
+  activeMs: number;
+  cost: Cost;
+
+  prepared: boolean;
+  /** Some command ran with no sandbox. */
+  unsandboxed: boolean;
+  sandboxDriver: string | null;
+  /** The hosts that the base's set-up used. The verifier's set-up may use these and no others. */
+  setupHosts: string[];
+  refusedHosts: HostVisit[];
+  tree: string;
+  checkpoints: Checkpoint[];
+  unapprovedPaths: string[];
+
+  attempt: number;
+  /** Turns of the whole run. */
+  turn: number;
+  /** Turns of this attempt. */
+  turns: Turn[];
+  openCalls: OpenCall[];
+  claimedDone: boolean;
+  approvals: Approval[];
+  memories: Memory[];
+
+  /** When to ask the model again, after a failure that may pass. */
+  retryAt: string | null;
+  /** Failed model requests in a row. */
+  modelFailures: number;
+  /** Times in a row that Belay could not go on. */
+  interruptions: number;
+
+  verifying: Verification | null;
+  verifications: Verification[];
+  /** Something has happened that the run cannot go on from. */
+  stop: Stop | null;
+  finished: EventOf<"run.finished"> | null;
+  review: EventOf<"review.recorded"> | null;
+}
+
+export function pendingApprovals(run: RunState): ApprovalRequest[] {
+  return run.finished ? [] : run.approvals.filter(({ answer }) => !answer).map(({ request }) => request);
+}
+
+export function approvalOf(run: RunState, call: OpenCall): Approval | undefined {
+  return call.approvalId === undefined
+    ? undefined
+    : run.approvals.findLast(({ request }) => request.id === call.approvalId);
+}

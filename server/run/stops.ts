@@ -1,0 +1,53 @@
+import type { Stop } from "./records";
+import type { RunState } from "./state";
+import type { CommandOutcome } from "./values";
+
+export const MS_PER_MINUTE = 60_000;
+
+type BudgetName = Extract<Stop["reason"], "attempts" | "turns" | "minutes" | "usd">;
+
+export function budgetStop(run: RunState, budget: BudgetName): Stop {
+  return {
+    reason: budget,
+    detail: `The budget "${budget}: ${run.contract.budget[budget]}" is used up. Raise it in the contract to allow more.`,
+  };
+}
+
+export function remainingMs(run: RunState): number {
+  return run.contract.budget.minutes * MS_PER_MINUTE - run.activeMs;
+}
+
+/** The budget that forbids another model request, if one does. */
+export function exceededBudget(run: RunState): Stop | undefined {
+  const { turns, usd } = run.contract.budget;
+  if (run.turn >= turns) return budgetStop(run, "turns");
+  if (usd !== undefined && run.cost.usd !== null && run.cost.usd >= usd) return budgetStop(run, "usd");
+  return undefined;
+}
+
+export function succeeded(outcome: CommandOutcome): boolean {
+  return outcome.exitCode === 0 && !outcome.timedOut;
+}
+
+/** How a command ended, to follow its name in a sentence. */
+export function endingOf(outcome: CommandOutcome): string {
+  if (outcome.timedOut) return `timed out after ${Math.round(outcome.durationMs / 1000)} s`;
+  if (outcome.exitCode === null) return `was ended by ${outcome.signal ?? "a signal"}`;
+  return `exited with code ${outcome.exitCode}`;
+}
+
+const MAX_CAUSE_CHARACTERS = 200;
+
+/** The line of a failed command's output that most likely names the cause. */
+function causeIn(output: string): string | undefined {
+  const lines = output.split(/[\r\n]+/).filter((line) => line.trim() !== "");
+  // A package manager's first error line is often a bare code, and its last one the path of a log.
+  const telling = lines.find((line) => /error|fatal|not found|denied/i.test(line) && !/\bcode \S+$/.test(line));
+  const line = (telling ?? lines.at(-1))?.trim();
+  return line && Array.from(line).slice(0, MAX_CAUSE_CHARACTERS).join("");
+}
+
+export function setupFailure(outcome: CommandOutcome): string {
+  const cause = causeIn(outcome.output);
+  return `workspace.setup ${endingOf(outcome)}${cause ? ` (${cause})` : ""}`;
+}

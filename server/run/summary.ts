@@ -1,0 +1,38 @@
+import type { Stop } from "./records";
+import type { Cost, RunState } from "./state";
+
+export type RunStatus = "queued" | "running" | "waiting" | "paused" | "finished";
+
+/** The little that a list shows of a run. It is stored beside the journal, so that lists read no events. */
+export interface RunSummary {
+  name: string;
+  objective: string;
+  author: string;
+  model: string;
+  scripted: boolean;
+  attempts: number;
+  turns: number;
+  cost: Cost;
+  activeMs: number;
+  stopReason: Stop["reason"] | null;
+  finishedAt: string | null;
+}
+
+const MAX_OBJECTIVE_CHARACTERS = 300;
+
+export function summarise(run: RunState): RunSummary {
+  const objective = Array.from(run.contract.objective.slice(0, MAX_OBJECTIVE_CHARACTERS * 2));
+  return {
+    name: run.name,
+    objective: objective.slice(0, MAX_OBJECTIVE_CHARACTERS).join(""),
+    author: run.author.name,
+    model: run.model.id,
+    scripted: run.model.scripted,
+    attempts: run.attempt,
+    turns: run.turn,
+    cost: run.cost,
+    activeMs: run.activeMs,
+    stopReason: run.finished?.stop?.reason ?? null,
+    finishedAt: run.finished?.at ?? null,
+  };
+}
