@@ -1,0 +1,88 @@
+import { PrismaPg } from "@prisma/adapter-pg";
+import pg from "pg";
+import { BelayError, messageOf } from "@/server/base/errors";
+import type { Settings } from "@/server/machine/settings";
+import { describeDatabaseUrl, explainConnectionFailure } from "./database-url";
+import { EmbeddedPostgres } from "./embedded/embedded-postgres";
+import { PrismaClient } from "./generated/client";
+import { migrate } from "./migrate";
+
+const POOL_SIZE = 10;
+const EXTERNAL_CONNECT_TIMEOUT_MS = 5000;
+const EMBEDDED_CONNECT_TIMEOUT_MS = 60_000;
+
+export interface Database {
+  /** A `pg` connection string. The embedded server's works until `close`. */
+  url: string;
+  pool: pg.Pool;
+  prisma: PrismaClient;
+  embedded: boolean;
+  /** Waits for clients taken from the pool to be released. Safe to call twice. */
+  close(): Promise<void>;
+}
+
+/** Opens the server that DATABASE_URL names, or else the private one under BELAY_HOME, and migrates it. */
+export async function openDatabase(settings: Settings): Promise<Database> {
+  if (settings.databaseUrl) {
+    const place = describeDatabaseUrl(settings.databaseUrl);
+    return open(settings.databaseUrl, undefined, (error) => explainConnectionFailure(error, place));
+  }
+  const server = await EmbeddedPostgres.join(settings);
+  return open(server.url, server, (cause) => {
+    const problem = `The embedded Postgres refused a connection (${messageOf(cause)}).`;
+    return new BelayError("setup", `${problem} Stop other belay commands and try again.`, { cause });
+  });
+}
+
+async function open(
+  url: string,
+  server: EmbeddedPostgres | undefined,
+  explain: (error: unknown) => BelayError,
+): Promise<Database> {
+  const pool = createPool(url, server ? EMBEDDED_CONNECT_TIMEOUT_MS : EXTERNAL_CONNECT_TIMEOUT_MS);
+  try {
+    await connectAndMigrate(pool, explain);
+  } catch (error) {
+    await pool.end();
+    await server?.leave();
+    throw error;
+  }
+
+  const prisma = new PrismaClient({ adapter: new PrismaPg(pool) });
+  const shutDown = async (): Promise<void> => {
+    try {
+      await prisma.$disconnect();
+      await pool.end();
+    } finally {
+      await server?.leave();
+    }
+  };
+  let closing: Promise<void> | undefined;
+  return { url, pool, prisma, embedded: server !== undefined, close: () => (closing ??= shutDown()) };
+}
+
+async function connectAndMigrate(pool: pg.Pool, explain: (error: unknown) => BelayError): Promise<void> {
+  let client: pg.PoolClient;
+  try {
+    client = await pool.connect();
+  } catch (error) {
+    throw explain(error);
+  }
+  try {
+    await migrate(client);
+  } finally {
+    client.release();
+  }
+}
+
+function createPool(url: string, connectionTimeoutMillis: number): pg.Pool {
+  // The timeout is the client's: on the pool it would also fail a query that only waits its turn.
+  class Client extends pg.Client {
+    constructor() {
+      super({ connectionString: url, connectionTimeoutMillis, keepAlive: true, fallback_application_name: "belay" });
+      // A lost connection fails the query that uses it. Unheard, the event would also end the process.
+      this.on("error", () => {});
+    }
+  }
+  return new pg.Pool({ connectionString: url, max: POOL_SIZE, Client }).on("error", () => {});
+}
