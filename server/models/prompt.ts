@@ -1,0 +1,114 @@
+import type { ReplyPart, ToolCall } from "@/server/run/values";
+import type { Message, ModelRequest } from "./model";
+import type { Sdk, SdkMessage, SdkOptions } from "./sdk";
+
+type AssistantPart = Extract<SdkMessage, { role: "assistant" }>["content"][number];
+type ToolResult = Extract<Message, { role: "tool" }>["results"][number];
+
+const MAX_TOOL_NAME_LENGTH = 64;
+
+/** The request in a form that every provider accepts, whatever the model and the tools put into its history. */
+export function callOptionsOf(request: ModelRequest, sdk: Sdk): SdkOptions {
+  const system: SdkMessage[] = request.system.trim() ? [{ role: "system", content: sendable(request.system) }] : [];
+  const conversation = sidesOf(request.messages).flatMap(messagesOfSide);
+  for (const message of [system[0], conversation.at(-1)]) {
+    if (message) message.providerOptions = sdk.cacheBreakpoint;
+  }
+  const tools = request.tools.map(({ name, description, input }) => ({
+    type: "function" as const,
+    name,
+    description: sendable(description),
+    inputSchema: input,
+    ...sdk.toolOptions,
+  }));
+  return { prompt: [...system, ...conversation], tools: tools.length > 0 ? tools : undefined, ...sdk.options };
+}
+
+/** Groups messages so that the model's side and Belay's side alternate, as Gemini and many chat templates demand. */
+function sidesOf(messages: Message[]): Message[][] {
+  const sides: Message[][] = [];
+  for (const message of messages) {
+    const side = sides.at(-1);
+    if (side && (side[0]?.role === "assistant") === (message.role === "assistant")) side.push(message);
+    else sides.push([message]);
+  }
+  return sides;
+}
+
+function messagesOfSide(side: Message[]): SdkMessage[] {
+  if (side[0]?.role === "assistant") {
+    return [assistantMessage(side.flatMap((message) => (message.role === "assistant" ? message.parts : [])))];
+  }
+  const results = side.flatMap((message) => (message.role === "tool" ? message.results : []));
+  const texts = side.flatMap((message) => (message.role === "user" ? [message.text] : []));
+  // Results must directly follow their calls.
+  const messages: SdkMessage[] = results.length > 0 ? [toolMessage(results)] : [];
+  if (texts.length > 0 || results.length === 0) {
+    messages.push({ role: "user", content: [{ type: "text", text: filled(texts.join("\n\n"), "(empty message)") }] });
+  }
+  return messages;
+}
+
+function assistantMessage(parts: ReplyPart[]): SdkMessage {
+  const kept = parts.filter((part) => part.type !== "text" || part.text.trim() !== "");
+  // Anthropic and OpenAI refuse reasoning that nothing follows.
+  const content = kept.slice(0, kept.findLastIndex((part) => part.type !== "reasoning") + 1).map(assistantPart);
+  return { role: "assistant", content: content.length > 0 ? content : [{ type: "text", text: "(empty reply)" }] };
+}
+
+function assistantPart(part: ReplyPart): AssistantPart {
+  const providerOptions = part.providerData as AssistantPart["providerOptions"];
+  switch (part.type) {
+    case "text":
+      return { type: "text", text: sendable(part.text), providerOptions };
+    case "reasoning":
+      // A signature covers the exact text.
+      return { type: "reasoning", text: providerOptions ? part.text : sendable(part.text), providerOptions };
+    case "call":
+      return {
+        type: "tool-call",
+        toolCallId: part.id,
+        toolName: sendableName(part.name),
+        input: sendableValue(argumentsObject(part)),
+        providerOptions,
+      };
+  }
+}
+
+function toolMessage(results: ToolResult[]): SdkMessage {
+  return {
+    role: "tool",
+    content: results.map(({ callId, name, output, isError }) => ({
+      type: "tool-result",
+      toolCallId: callId,
+      toolName: sendableName(name),
+      output: { type: isError ? "error-text" : "text", value: filled(output, "(no output)") },
+    })),
+  };
+}
+
+/** Providers take only an object as a call's arguments. */
+function argumentsObject({ args }: ToolCall): unknown {
+  if (typeof args === "object" && args !== null && !Array.isArray(args)) return args;
+  return args === undefined ? {} : { invalid_arguments: args };
+}
+
+function sendableName(name: string): string {
+  return name.replace(/[^\w-]/g, "_").slice(0, MAX_TOOL_NAME_LENGTH) || "unnamed";
+}
+
+function filled(text: string, whenBlank: string): string {
+  return text.trim() === "" ? whenBlank : sendable(text);
+}
+
+/** Providers refuse half a surrogate pair as invalid JSON, and some servers cut text at NUL. */
+function sendable(text: string): string {
+  return text.replace(/\p{Surrogate}/gu, "\uFFFD").replaceAll("\0", "\uFFFD");
+}
+
+function sendableValue(value: unknown): unknown {
+  if (typeof value === "string") return sendable(value);
+  if (Array.isArray(value)) return value.map(sendableValue);
+  if (typeof value !== "object" || value === null) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [sendable(key), sendableValue(inner)]));
+}

@@ -1,0 +1,129 @@
+import { isUtf8 } from "node:buffer";
+import { readFile, stat } from "node:fs/promises";
+import { isAbsolute, resolve } from "node:path";
+import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
+import { z } from "zod";
+import { BelayError, codeOf, messageOf } from "@/server/base/errors";
+import { MAX_ARGUMENT_DEPTH, nestsTooDeeply } from "./calls";
+
+export const MAX_REPLAY_BYTES = 4 * 1024 * 1024;
+export const MAX_REPLAY_DELAY_MS = 3_600_000;
+/** Bounds what YAML aliases may expand to. */
+export const MAX_REPLAY_ALIASES = 10_000;
+
+const callSchema = z.strictObject(
+  {
+    tool: z.string('"tool" must be the name of a tool.').min(1),
+    args: z
+      .record(z.string(), z.unknown(), '"args" must be a mapping, such as {path: a.txt}.')
+      .refine((args) => !nestsTooDeeply(args), `"args" may nest at most ${MAX_ARGUMENT_DEPTH} levels.`)
+      .nullish(),
+  },
+  'A call is a mapping with "tool" and "args".',
+);
+
+const turnSchema = z.strictObject(
+  {
+    text: z.string('"text" must be a string. Put it in quotes.').nullish(),
+    calls: z.array(callSchema, '"calls" must be a list.').nullish(),
+    delay_ms: z
+      .number(`"delay_ms" must be a number from 0 to ${MAX_REPLAY_DELAY_MS}.`)
+      .min(0)
+      .max(MAX_REPLAY_DELAY_MS)
+      .nullish(),
+  },
+  'A turn is a mapping with "text", "calls" or "delay_ms".',
+);
+export type ReplayTurn = z.infer<typeof turnSchema>;
+
+const SHAPE = 'A replay file is a list of turns, or a mapping with that list under "turns".';
+const listSchema = z.array(turnSchema, SHAPE);
+const mappingSchema = z.strictObject({ turns: listSchema }, SHAPE).transform(({ turns }) => turns);
+
+export async function readReplayFile(file: string, directory: string | undefined): Promise<ReplayTurn[]> {
+  if (!/^\P{Cc}+$/u.test(file)) throw refusal("replay/ names no usable file. Write it as replay/FILE.");
+  if (directory === undefined && !isAbsolute(file)) {
+    throw refusal(
+      `The replay file ${file} is relative, but this contract has no folder. Give an absolute path, as in replay//path/to/turns.yaml.`,
+    );
+  }
+  const path = resolve(directory ?? "/", file);
+  const bytes = await readBounded(path);
+  if (!isUtf8(bytes)) throw refusal(`The replay file ${path} is not UTF-8 text. Save it as UTF-8.`);
+  return parseReplay(new TextDecoder().decode(bytes), path);
+}
+
+async function readBounded(path: string): Promise<Buffer> {
+  const unreadable = (error: unknown): never => {
+    const cause = codeOf(error) === "ENOENT" ? "does not exist" : `cannot be read (${codeOf(error)})`;
+    throw refusal(`The replay file ${path} ${cause}. Check the path; a relative one starts at the contract's folder.`);
+  };
+  const facts = await stat(path).catch(unreadable);
+  if (!facts.isFile()) throw refusal(`${path} is not a file. Name a YAML or JSON file after replay/.`);
+  if (facts.size > MAX_REPLAY_BYTES) throw tooLarge(path);
+  return readFile(path).catch(unreadable);
+}
+
+/** Reads YAML or JSON. `path` only names the file in errors. */
+export function parseReplay(text: string, path: string): ReplayTurn[] {
+  const lineCounter = new LineCounter();
+  const refusalAt = (offset: number, message: string): BelayError => {
+    const { line, col } = lineCounter.linePos(offset);
+    return refusal(`${path}:${line}:${col} ${message.replace(/\s+/g, " ")}`);
+  };
+
+  const document = parseDocument(text, { lineCounter, prettyErrors: false, logLevel: "error", merge: true });
+  const [syntaxError] = document.errors;
+  if (syntaxError) throw refusalAt(syntaxError.pos[0], `${syntaxError.message}. Write the file as YAML or JSON.`);
+
+  let value: unknown;
+  try {
+    value = document.toJS({ maxAliasCount: MAX_REPLAY_ALIASES });
+  } catch (error) {
+    throw refusalAt(0, `${messageOf(error)}. Write the turns out without that alias.`);
+  }
+
+  const parsed = (isMap(document.contents) ? mappingSchema : listSchema).safeParse(value);
+  if (!parsed.success) {
+    // A misspelt key also shows up as a missing one, and is the more useful of the two.
+    const { issues } = parsed.error;
+    const unknown = issues.find((issue) => issue.code === "unrecognized_keys");
+    const issue = unknown ?? issues[0]!;
+    const key = unknown?.keys[0];
+    const message = key === undefined ? issue.message : `unknown key ${JSON.stringify(key)}. ${issue.message}`;
+    throw refusalAt(offsetOf(document, issue.path, key), message);
+  }
+  if (expandedSize(parsed.data, MAX_REPLAY_BYTES) > MAX_REPLAY_BYTES) throw tooLarge(path);
+  return parsed.data;
+}
+
+/** Where the value at `path`, or its `key`, starts. Falls back to the nearest enclosing value. */
+function offsetOf(document: Document, path: PropertyKey[], key?: string): number {
+  const node = document.getIn(path, true);
+  if (key !== undefined && isMap(node)) {
+    const found = node.items.find((pair) => isScalar(pair.key) && String(pair.key.value) === key)?.key;
+    if (isNode(found) && found.range) return found.range[0];
+  }
+  if (isNode(node) && node.range) return node.range[0];
+  return path.length > 0 ? offsetOf(document, path.slice(0, -1)) : 0;
+}
+
+/** Roughly the size with every alias written out. Stops counting above `limit`. */
+function expandedSize(value: unknown, limit: number): number {
+  if (typeof value === "string") return value.length + 1;
+  if (typeof value !== "object" || value === null) return 1;
+  let size = 1;
+  for (const [key, inner] of Object.entries(value)) {
+    if (size > limit) break;
+    size += (Array.isArray(value) ? 0 : key.length) + expandedSize(inner, limit - size);
+  }
+  return size;
+}
+
+function tooLarge(path: string): BelayError {
+  return refusal(`The replay file ${path} holds more than ${MAX_REPLAY_BYTES / 1024 / 1024} MiB. Shorten it.`);
+}
+
+function refusal(message: string): BelayError {
+  return new BelayError("bad_input", message);
+}
