@@ -57,6 +57,7 @@ function created(event: EventOf<"run.created">): RunState {
     claimedDone: false,
     approvals: [],
     memories: [],
+    memoriesBeforeAttempt: 0,
     retryAt: null,
     modelFailures: 0,
     interruptions: 0,
@@ -89,7 +90,7 @@ function changesBy(run: RunState, event: Exclude<JournalEvent, { type: "run.crea
     case "network.visited":
       return visited(run, event);
     case "attempt.started":
-      return { attempt: event.attempt, turns: [] };
+      return { attempt: event.attempt, turns: [], memoriesBeforeAttempt: run.memories.length };
     case "model.replied":
       return replied(run, event);
     case "model.failed":

@@ -83,6 +83,8 @@ export interface RunState {
   claimedDone: boolean;
   approvals: Approval[];
   memories: Memory[];
+  /** How many of `memories` came before this attempt. */
+  memoriesBeforeAttempt: number;
 
   /** When to ask the model again, after a failure that may pass. */
   retryAt: string | null;

@@ -1,0 +1,30 @@
+import { compileContext } from "@/server/context/compile";
+import { TOOL_DESCRIPTIONS } from "@/server/gateway/registry";
+import type { Recorder } from "@/server/journal/lease";
+import type { Model } from "@/server/models/model";
+import type { ModelFailure } from "@/server/run/values";
+
+const MAX_RETRIES = 5;
+const FIRST_BACK_OFF_MS = 1000;
+const MAX_BACK_OFF_MS = 10 * 60_000;
+
+/** One turn of the built-in agent. Its calls are only journalled here; the gateway makes them. */
+export async function takeTurn(recorder: Recorder, model: Model, turn: number, signal: AbortSignal): Promise<void> {
+  await recorder.commit();
+  const began = performance.now();
+  const result = await model.reply({ turn, ...compileContext(recorder.run), tools: TOOL_DESCRIPTIONS }, signal);
+  if (result.ok) {
+    const durationMs = Math.round(performance.now() - began);
+    recorder.record({ type: "model.replied", turn, reply: result.reply, durationMs });
+  } else {
+    const { failure } = result;
+    recorder.record({ type: "model.failed", failure, retryAt: retryTime(failure, recorder.run.modelFailures) });
+  }
+}
+
+function retryTime(failure: ModelFailure, failuresBefore: number): string | undefined {
+  if (!failure.retryable || failuresBefore >= MAX_RETRIES) return undefined;
+  // The jitter keeps runs that failed together from coming back together.
+  const backOffMs = FIRST_BACK_OFF_MS * 2 ** failuresBefore * (0.5 + Math.random() / 2);
+  return new Date(Date.now() + Math.min(failure.retryAfterMs ?? backOffMs, MAX_BACK_OFF_MS)).toISOString();
+}

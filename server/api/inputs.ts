@@ -1,0 +1,44 @@
+import { z } from "zod";
+
+/** Postgres cannot store NUL or half a surrogate pair in a text column. */
+export const storableText: z.ZodString = z
+  .string()
+  .refine((text) => !/[\0\p{Cs}]/u.test(text), "must be valid Unicode, with no NUL character");
+
+export const id: z.ZodString = storableText.min(1).max(100);
+export const reason: z.ZodString = z.string().trim().min(1, "must not be empty").max(4000);
+
+const MAX_PAGE = 200;
+
+export const paging = {
+  cursor: z
+    .string()
+    .regex(/^\d{1,15}$/, "must be the nextCursor of the page before")
+    .nullish(),
+  limit: z.int().min(1).max(MAX_PAGE).default(50),
+};
+
+export interface Paging {
+  cursor?: string | null | undefined;
+  limit: number;
+}
+
+export interface Page<Item> {
+  items: Item[];
+  nextCursor: string | null;
+}
+
+/** Newest first. `find` is given the query for one row more than the page holds, which shows whether there is another. */
+export async function pageOf<Row extends { number: bigint }, Item>(
+  { cursor, limit }: Paging,
+  find: (query: { where: { number?: { lt: bigint } }; orderBy: { number: "desc" }; take: number }) => Promise<Row[]>,
+  toItem: (row: Row) => Item,
+): Promise<Page<Item>> {
+  const rows = await find({
+    where: cursor ? { number: { lt: BigInt(cursor) } } : {},
+    orderBy: { number: "desc" },
+    take: limit + 1,
+  });
+  const shown = rows.slice(0, limit);
+  return { items: shown.map(toItem), nextCursor: rows.length > limit ? String(shown.at(-1)?.number) : null };
+}

@@ -1,0 +1,43 @@
+import { z } from "zod";
+import { createToken } from "@/server/auth/tokens";
+import { oneLine } from "@/server/base/visible";
+import { reportOn } from "@/server/contract/report";
+import { summariseMetrics } from "@/server/metrics/summary";
+import { configuredProviders } from "@/server/models/providers";
+import { storableText } from "./inputs";
+import { approvalsRouter } from "./routers/approvals";
+import { receiptsRouter } from "./routers/receipts";
+import { runsRouter } from "./routers/runs";
+import { procedure, router } from "./trpc";
+
+export const appRouter = router({
+  runs: runsRouter,
+  approvals: approvalsRouter,
+  receipts: receiptsRouter,
+
+  contracts: router({
+    /** A mutation only because a contract is too long for a URL. It stores nothing. */
+    check: procedure.input(z.object({ contract: z.string() })).mutation(({ input }) => reportOn(input.contract)),
+  }),
+
+  metrics: router({
+    summary: procedure.query(({ ctx }) => summariseMetrics(ctx.journal.database, ctx.caller.organisationId)),
+  }),
+
+  tokens: router({
+    create: procedure
+      .input(z.object({ name: storableText.trim().min(1).max(100) }))
+      .mutation(async ({ ctx, input }) => ({
+        token: await createToken(ctx.journal.database, ctx.caller.organisationId, oneLine(input.name)),
+      })),
+  }),
+
+  /** Who is asking, and which models they can name. */
+  me: procedure.query(({ ctx: { caller, settings } }) => ({
+    actor: caller.actor,
+    providers: configuredProviders(settings),
+    defaultModel: settings.defaultModel ?? null,
+  })),
+});
+
+export type AppRouter = typeof appRouter;

@@ -1,0 +1,22 @@
+import { z } from "zod";
+import { readRun } from "@/server/journal/read";
+import { receiptOf, type Receipt } from "@/server/receipt/receipt";
+import { id } from "../inputs";
+import { procedure, router } from "../trpc";
+import { findFinishedRun, findRun } from "../views";
+
+const ofRun = z.object({ runId: id });
+
+export const receiptsRouter = router({
+  get: procedure.input(ofRun).query(async ({ ctx, input }): Promise<Receipt> => {
+    const receipt = receiptOf(await readRun(ctx.journal, await findFinishedRun(ctx, input.runId)));
+    if (!receipt) throw new Error(`${input.runId} is marked finished, and its journal is not.`);
+    return receipt;
+  }),
+
+  /** Every verification, oldest first, with each check's output. The receipt rests on the one whose tree is its own. */
+  evidence: procedure.input(ofRun).query(async ({ ctx, input }) => {
+    const { verifications } = await readRun(ctx.journal, await findRun(ctx, input.runId));
+    return { verifications };
+  }),
+});

@@ -1,0 +1,123 @@
+import { isAbsolute } from "node:path";
+import { tracked } from "@trpc/server";
+import { z } from "zod";
+import { defaultProjectOf } from "@/server/auth/caller";
+import { reviewRun } from "@/server/engine/review";
+import { patchOf } from "@/server/engine/snapshots";
+import { startRun } from "@/server/engine/start";
+import { makeDue } from "@/server/journal/due";
+import { followEvents, readEvents, readRun } from "@/server/journal/read";
+import { VERDICTS } from "@/server/run/records";
+import { id, pageOf, paging, reason, storableText } from "../inputs";
+import { procedure, router } from "../trpc";
+import { findFinishedRun, findRun, runListItem, runView } from "../views";
+
+const ofRun = z.object({ runId: id });
+const seq = z.coerce
+  .number<number | string>()
+  .int()
+  .min(0)
+  .max(2 ** 31 - 1);
+
+export const runsRouter = router({
+  start: procedure
+    .input(
+      z.object({
+        contract: storableText,
+        idempotencyKey: storableText.min(1).max(200).optional(),
+        directory: storableText.max(4096).refine(isAbsolute, "must be an absolute path").optional(),
+      }),
+    )
+    .mutation(async ({ ctx: { settings, journal, caller }, input: { contract, ...options } }) => {
+      const projectId = await defaultProjectOf(journal.database, caller);
+      const request = {
+        organisationId: caller.organisationId,
+        projectId,
+        author: caller.actor,
+        contractText: contract,
+      };
+      return { runId: await startRun(settings, journal, { ...request, ...options }) };
+    }),
+
+  get: procedure.input(ofRun).query(({ ctx, input }) => runView(ctx, input.runId)),
+
+  list: procedure
+    .input(
+      z
+        .object({
+          ...paging,
+          status: z.enum(["queued", "running", "waiting", "paused", "finished"]).optional(),
+          verdict: z.enum(VERDICTS).optional(),
+          /** Only finished runs that nobody has accepted or rejected. */
+          awaitingReview: z.boolean().optional(),
+        })
+        .prefault({}),
+    )
+    .query(({ ctx: { journal, caller }, input }) => {
+      const { status, verdict, awaitingReview } = input;
+      const unreviewed = awaitingReview ? { AND: { status: "finished", review: null } } : {};
+      const filter = { organisationId: caller.organisationId, status, verdict, ...unreviewed };
+      return pageOf(
+        input,
+        (query) => journal.database.prisma.run.findMany({ ...query, where: { ...query.where, ...filter } }),
+        runListItem,
+      );
+    }),
+
+  /** Each event's id is its `seq`. The stream ends once it has caught up with a finished run. */
+  events: procedure.input(ofRun.extend({ lastEventId: seq.nullish() })).subscription(async ({ ctx, input, signal }) => {
+    await findRun(ctx, input.runId);
+    const events = followEvents(
+      ctx.journal,
+      input.runId,
+      input.lastEventId ?? 0,
+      signal ?? new AbortController().signal,
+    );
+    return (async function* () {
+      for await (const event of events) yield tracked(String(event.seq), event);
+    })();
+  }),
+
+  /** One page of the journal as it stands. An empty page is the end. */
+  journal: procedure.input(ofRun.extend({ afterSeq: seq.default(0) })).query(async ({ ctx, input }) => {
+    await findRun(ctx, input.runId);
+    return { events: await readEvents(ctx.journal, input.runId, { seq: input.afterSeq }) };
+  }),
+
+  contract: procedure.input(ofRun).query(async ({ ctx, input }) => {
+    const { contractVersionId, directory } = await findRun(ctx, input.runId);
+    const { text, version } = await ctx.journal.database.prisma.contractVersion.findUniqueOrThrow({
+      where: { id: contractVersionId },
+    });
+    return { text, version, directory };
+  }),
+
+  /** `base64` keeps the bytes of files that are not UTF-8. */
+  diff: procedure
+    .input(ofRun.extend({ encoding: z.enum(["utf8", "base64"]).default("utf8") }))
+    .query(async ({ ctx, input }) => {
+      const run = await readRun(ctx.journal, await findRun(ctx, input.runId));
+      return { patch: Buffer.from(await patchOf(ctx.settings, ctx.journal, run)).toString(input.encoding) };
+    }),
+
+  /** Ends a back-off at once. `seq` is the journal's last event, from which to follow what happens next. */
+  resume: procedure.input(ofRun).mutation(async ({ ctx, input }) => {
+    const { headSeq } = await findRun(ctx, input.runId);
+    await makeDue(ctx.journal, input.runId);
+    return { seq: headSeq };
+  }),
+
+  accept: procedure.input(ofRun).mutation(async ({ ctx, input }) => {
+    await findFinishedRun(ctx, input.runId);
+    return reviewRun(ctx.settings, ctx.journal, input.runId, { decision: "accepted", by: ctx.caller.actor });
+  }),
+
+  reject: procedure.input(ofRun.extend({ reason })).mutation(async ({ ctx, input }) => {
+    await findFinishedRun(ctx, input.runId);
+    return reviewRun(ctx.settings, ctx.journal, input.runId, {
+      decision: "rejected",
+      by: ctx.caller.actor,
+      reason: input.reason,
+    });
+  }),
+});

@@ -1,0 +1,46 @@
+import { initTRPC, TRPCError, type TRPC_ERROR_CODE_KEY } from "@trpc/server";
+import { z } from "zod";
+import type { Caller } from "@/server/auth/caller";
+import { BelayError, type ErrorKind } from "@/server/base/errors";
+import type { Journal } from "@/server/journal/journal";
+import type { Settings } from "@/server/machine/settings";
+
+/** There is no context without a caller, so no procedure can forget to ask for one. */
+export interface Context {
+  settings: Settings;
+  journal: Journal;
+  caller: Caller;
+}
+
+const CODES: Record<ErrorKind, TRPC_ERROR_CODE_KEY> = {
+  bad_input: "BAD_REQUEST",
+  not_found: "NOT_FOUND",
+  conflict: "CONFLICT",
+  unauthorized: "UNAUTHORIZED",
+  setup: "SERVICE_UNAVAILABLE",
+};
+
+const trpc = initTRPC.context<Context>().create({
+  // Off, so that no stack trace is ever sent.
+  isDev: false,
+  errorFormatter: ({ shape, error }) =>
+    error.code === "BAD_REQUEST" && error.cause instanceof z.ZodError
+      ? { ...shape, message: describeInput(error.cause) }
+      : shape,
+  // The pings keep an idle stream open through proxies.
+  sse: { ping: { enabled: true, intervalMs: 15_000 }, client: { reconnectAfterInactivityMs: 45_000 } },
+});
+
+function describeInput({ issues }: z.ZodError): string {
+  return issues.map(({ path, message }) => `${path.join(".") || "input"}: ${message}`).join("; ");
+}
+
+export const router = trpc.router;
+
+/** Gives each known failure its HTTP status. */
+export const procedure = trpc.procedure.use(async ({ next }) => {
+  const result = await next();
+  const cause = result.ok ? undefined : result.error.cause;
+  if (cause instanceof BelayError) throw new TRPCError({ code: CODES[cause.kind], message: cause.message, cause });
+  return result;
+});

@@ -1,0 +1,107 @@
+import { BelayError } from "@/server/base/errors";
+import { oneLine } from "@/server/base/visible";
+import type { Approval, Run } from "@/server/database/generated/client";
+import { readRun } from "@/server/journal/read";
+import { receiptOf, type Receipt } from "@/server/receipt/receipt";
+import type { ApprovalAnswer, ApprovalRequest, Review, Verdict } from "@/server/run/records";
+import type { RunStatus, RunSummary } from "@/server/run/summary";
+import type { Context } from "./trpc";
+
+/** What `runs.get` returns, and `belay run --json` prints. */
+export interface RunView {
+  runId: string;
+  status: RunStatus;
+  verdict: Verdict | null;
+  stopReason: string | null;
+  pendingApprovals: ApprovalRequest[];
+  receipt: Receipt | null;
+}
+
+export interface RunListItem extends RunSummary {
+  id: string;
+  runId: string;
+  status: RunStatus;
+  verdict: Verdict | null;
+  review: Review["decision"] | null;
+  createdAt: string;
+}
+
+export interface ApprovalListItem extends ApprovalRequest {
+  runId: string;
+  run: Pick<RunSummary, "name" | "objective" | "model" | "scripted">;
+  status: "pending" | "approved" | "denied" | "withdrawn";
+  requestedAt: string;
+  answeredAt: string | null;
+  answer: ApprovalAnswer | null;
+}
+
+/** Every procedure finds its run here, so that another organisation's run looks like none at all. */
+export async function findRun({ journal, caller }: Context, id: string): Promise<Run> {
+  const run = await journal.database.prisma.run.findFirst({ where: { id, organisationId: caller.organisationId } });
+  if (!run) throw new BelayError("not_found", `There is no run "${oneLine(id)}". "belay runs" lists them.`);
+  return run;
+}
+
+export async function findFinishedRun(context: Context, id: string): Promise<Run> {
+  const run = await findRun(context, id);
+  if (run.status === "finished") return run;
+  throw new BelayError(
+    "conflict",
+    `${id} is ${run.status} and has no receipt yet. "belay resume ${id}" goes on with it.`,
+  );
+}
+
+export async function runView(context: Context, id: string): Promise<RunView> {
+  const { journal } = context;
+  const row = await findRun(context, id);
+  const { status, verdict, stopReason } = runListItem(row);
+  if (status === "finished") {
+    return {
+      runId: id,
+      status,
+      verdict,
+      stopReason,
+      pendingApprovals: [],
+      receipt: receiptOf(await readRun(journal, row)),
+    };
+  }
+  const { approvals, signals } = await journal.database.prisma.run.findUniqueOrThrow({
+    where: { id },
+    select: { approvals: { where: { status: "pending" }, orderBy: { number: "asc" } }, signals: { take: 1 } },
+  });
+  // An answer may arrive just as the run begins to wait, and then the run is about to go on.
+  const answered = signals.length > 0 || approvals.length === 0;
+  return {
+    runId: id,
+    status: status === "waiting" && answered ? "queued" : status,
+    verdict,
+    stopReason,
+    pendingApprovals: approvals.map(({ request }) => JSON.parse(request) as ApprovalRequest),
+    receipt: null,
+  };
+}
+
+export function runListItem(row: Run): RunListItem {
+  return {
+    id: row.id,
+    runId: row.id,
+    status: row.status as RunStatus,
+    verdict: row.verdict as Verdict | null,
+    review: row.review as RunListItem["review"],
+    createdAt: row.createdAt.toISOString(),
+    ...(JSON.parse(row.summary) as RunSummary),
+  };
+}
+
+export function approvalListItem(row: Approval & { run: Run }): ApprovalListItem {
+  const { name, objective, model, scripted } = runListItem(row.run);
+  return {
+    ...(JSON.parse(row.request) as ApprovalRequest),
+    runId: row.runId,
+    run: { name, objective, model, scripted },
+    status: row.status as ApprovalListItem["status"],
+    requestedAt: row.requestedAt.toISOString(),
+    answeredAt: row.answeredAt?.toISOString() ?? null,
+    answer: row.answer === null ? null : (JSON.parse(row.answer) as ApprovalAnswer),
+  };
+}

@@ -1,0 +1,56 @@
+import { join } from "node:path";
+import { takeTurn } from "@/server/agents/built-in";
+import { passCall } from "@/server/gateway/gateway";
+import type { Journal } from "@/server/journal/journal";
+import type { Lease } from "@/server/journal/lease";
+import type { Settings } from "@/server/machine/settings";
+import type { Model } from "@/server/models/model";
+import type { Step } from "@/server/run/decide";
+import type { Sandbox } from "@/server/sandbox/sandbox";
+import { verify } from "@/server/verify/verifier";
+import type { Workbench } from "./workbench";
+
+export interface Engine {
+  settings: Settings;
+  journal: Journal;
+  sandbox: Sandbox;
+}
+
+/** What one lease works with. */
+export interface Shift extends Engine {
+  lease: Lease;
+  bench: Workbench;
+  model: Model;
+}
+
+/** Does one step and records what came of it. */
+export async function perform(shift: Shift, step: Step, signal: AbortSignal): Promise<void> {
+  const { lease: recorder, bench, sandbox } = shift;
+  switch (step.kind) {
+    case "prepare_workspace":
+      await bench.workspace(signal);
+      return;
+    case "start_attempt":
+      return recorder.record({ type: "attempt.started", attempt: step.attempt });
+    case "take_turn":
+      return takeTurn(recorder, shift.model, step.turn, signal);
+    case "make_call": {
+      const workspace = await bench.workspace(signal);
+      if (!workspace) return;
+      const sessions = { session: () => bench.session(), closeSession: () => bench.closeSession() };
+      return passCall({ recorder, store: await bench.store(), workspace, signal, ...sessions }, step.call);
+    }
+    case "verify": {
+      const folder = join(await bench.folder(), "verifier");
+      return verify({ recorder, store: await bench.store(), sandbox, folder, signal }, step.attempt);
+    }
+    case "finish": {
+      await bench.closeSession();
+      const { base, tree } = recorder.run;
+      const store = await bench.store();
+      const changes = await store.changes(base.tree, tree);
+      const patch = await shift.journal.blobs.put(await store.patch(base.tree, tree));
+      return recorder.record({ type: "run.finished", verdict: step.verdict, stop: step.stop, tree, changes, patch });
+    }
+  }
+}

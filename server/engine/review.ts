@@ -1,0 +1,59 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { BelayError } from "@/server/base/errors";
+import { visible } from "@/server/base/visible";
+import type { Journal } from "@/server/journal/journal";
+import { Lease } from "@/server/journal/lease";
+import type { Settings } from "@/server/machine/settings";
+import type { Review } from "@/server/run/records";
+import type { RunState } from "@/server/run/state";
+import { createBranch } from "@/server/workspace/deliver";
+import { withSnapshots } from "./snapshots";
+
+const LEASE_TRIES = 600;
+const LEASE_RETRY_MS = 100;
+
+/** Records the one review of a finished run. Accepting delivers first, so a failed delivery leaves it open. */
+export async function reviewRun(
+  settings: Settings,
+  journal: Journal,
+  runId: string,
+  ruling: Omit<Review, "delivery">,
+): Promise<Review> {
+  const lease = await leaseFinished(journal, runId);
+  try {
+    const { run } = lease;
+    if (run.review) {
+      throw new BelayError(
+        "conflict",
+        `${runId} was already ${run.review.decision} by ${run.review.by.name}, so nothing changed.`,
+      );
+    }
+    const delivery = ruling.decision === "accepted" ? await deliver(settings, journal, run) : undefined;
+    lease.record({ type: "review.recorded", ...ruling, delivery });
+    await lease.commit();
+    return { ...ruling, delivery };
+  } finally {
+    await lease.release(null);
+  }
+}
+
+/** The worker that finished the run, or another reviewer, may hold it a moment longer. */
+async function leaseFinished(journal: Journal, runId: string): Promise<Lease> {
+  for (let tries = 0; tries < LEASE_TRIES; tries += 1) {
+    const lease = await Lease.take(journal, runId, "finished");
+    if (lease) return lease;
+    await sleep(LEASE_RETRY_MS);
+  }
+  throw new BelayError("conflict", `${runId} is busy with another review. Try again in a moment.`);
+}
+
+async function deliver(settings: Settings, journal: Journal, run: RunState): Promise<Review["delivery"]> {
+  const { base, runId, tree } = run;
+  if (base.kind !== "repository" || base.source === null) return undefined;
+  const branch = `belay/${runId}`;
+  const message = `${run.name}\n\n${visible(run.contract.objective).trim()}\n\nBelay-Run: ${runId}\nBelay-Verdict: ${run.finished?.verdict}\n`;
+  const { commit } = await withSnapshots(settings, journal, run, (store) =>
+    createBranch({ store, base, tree, branch, message }),
+  );
+  return { repository: base.source, branch, commit };
+}

@@ -1,0 +1,29 @@
+import { mkdtemp } from "node:fs/promises";
+import { join } from "node:path";
+import type { Journal } from "@/server/journal/journal";
+import type { Settings } from "@/server/machine/settings";
+import type { RunState } from "@/server/run/state";
+import { removeFolder } from "@/server/workspace/folders";
+import { openSnapshotStore, type SnapshotStore } from "@/server/workspace/store";
+import { scratchFolder } from "./start";
+
+/** Opens a run's snapshots from its blobs, on any machine and with no lease. */
+export async function withSnapshots<Result>(
+  settings: Settings,
+  { blobs }: Journal,
+  { base, checkpoints }: RunState,
+  use: (store: SnapshotStore) => Promise<Result>,
+): Promise<Result> {
+  const folder = await mkdtemp(join(await scratchFolder(settings), "snapshots-"));
+  try {
+    return await use(await openSnapshotStore({ gitDir: join(folder, "git"), base, checkpoints, blobs }));
+  } finally {
+    await removeFolder(folder);
+  }
+}
+
+/** The patch from the base to the result, or to the last checkpoint while the run goes on. */
+export function patchOf(settings: Settings, journal: Journal, run: RunState): Promise<Uint8Array> {
+  if (run.finished) return journal.blobs.get(run.finished.patch);
+  return withSnapshots(settings, journal, run, (store) => store.patch(run.base.tree, run.tree));
+}

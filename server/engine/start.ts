@@ -1,0 +1,96 @@
+import { mkdir } from "node:fs/promises";
+import { homedir } from "node:os";
+import { isAbsolute, join, resolve } from "node:path";
+import { sha256 } from "@/server/base/digest";
+import { BelayError } from "@/server/base/errors";
+import { oneLine } from "@/server/base/visible";
+import type { Contract } from "@/server/contract/contract";
+import { formatProblem, parseContract } from "@/server/contract/parse";
+import { createRun } from "@/server/journal/create";
+import type { Journal } from "@/server/journal/journal";
+import type { Settings } from "@/server/machine/settings";
+import { resolveModel } from "@/server/models/resolve";
+import type { Actor } from "@/server/run/records";
+import { captureBase } from "@/server/workspace/source";
+
+const MAX_NAME_CHARACTERS = 80;
+const GIT_URL = /^([a-z][a-z0-9+.-]*:\/\/|[^/\s]+@[^/\s]+:)/i;
+
+export interface StartRequest {
+  organisationId: string;
+  projectId: string;
+  author: Actor;
+  contractText: string;
+  /** The folder that the contract's relative paths start from. */
+  directory?: string | undefined;
+  idempotencyKey?: string | undefined;
+}
+
+/** Pins everything that a run depends on, then queues it. Bad input is refused before any run exists. */
+export async function startRun(settings: Settings, journal: Journal, request: StartRequest): Promise<string> {
+  const { organisationId, projectId, author, contractText, directory, idempotencyKey } = request;
+  const earlier = await runStartedBy(journal, request);
+  if (earlier) return earlier;
+
+  const contract = validContract(contractText);
+  const id = contract.agent.model ?? settings.defaultModel;
+  if (!id) {
+    throw new BelayError(
+      "bad_input",
+      'The contract names no model. Add "agent: { model: anthropic/MODEL }", or set BELAY_MODEL.',
+    );
+  }
+  const { blobs } = journal;
+  const model = await resolveModel({ id, directory, settings, blobs });
+  const source = locate(contract.workspace.source, directory);
+  const base = await captureBase({
+    source,
+    ref: contract.workspace.ref,
+    scratch: await scratchFolder(settings),
+    blobs,
+    exclude: [settings.home],
+  });
+
+  const name = oneLine(contract.name ?? contract.objective, MAX_NAME_CHARACTERS);
+  const facts = { name, contract, author, base, model };
+  return createRun(journal, { organisationId, projectId, contractText, directory, idempotencyKey, facts });
+}
+
+export async function scratchFolder(settings: Settings): Promise<string> {
+  const folder = join(settings.home, "scratch");
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  return folder;
+}
+
+async function runStartedBy(journal: Journal, request: StartRequest): Promise<string | undefined> {
+  const { organisationId, idempotencyKey, contractText } = request;
+  if (idempotencyKey === undefined) return undefined;
+  const run = await journal.database.prisma.run.findFirst({
+    where: { organisationId, idempotencyKey },
+    select: { id: true, contractVersion: { select: { digest: true } } },
+  });
+  if (run && run.contractVersion.digest !== sha256(contractText)) {
+    throw new BelayError(
+      "conflict",
+      `This idempotencyKey already started ${run.id} with another contract. Use a new key.`,
+    );
+  }
+  return run?.id;
+}
+
+function validContract(text: string): Contract {
+  const parsed = parseContract(text);
+  if (parsed.ok) return parsed.contract;
+  throw new BelayError("bad_input", parsed.problems.map((problem) => formatProblem("contract", problem)).join("\n"));
+}
+
+function locate(source: string | undefined, directory: string | undefined): string | undefined {
+  if (source === undefined || GIT_URL.test(source)) return source;
+  if (source === "~" || source.startsWith("~/")) return join(homedir(), source.slice(1));
+  if (isAbsolute(source)) return resolve(source);
+  if (directory !== undefined) return resolve(directory, source);
+  throw new BelayError(
+    "bad_input",
+    `workspace.source "${source}" is relative, but this contract has no folder. Give an absolute path on the server, or a git URL.`,
+  );
+}

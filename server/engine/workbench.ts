@@ -1,0 +1,127 @@
+import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import type { BlobStore } from "@/server/base/blobs";
+import { codeOf } from "@/server/base/errors";
+import type { Lease } from "@/server/journal/lease";
+import type { Sandbox, SandboxSession } from "@/server/sandbox/sandbox";
+import { runSetup, sandboxOptions, type Place } from "@/server/verify/setup";
+import { removeFolder } from "@/server/workspace/folders";
+import { openSnapshotStore, type SnapshotStore } from "@/server/workspace/store";
+import { createWorkspace, reopenWorkspace, type Workspace } from "@/server/workspace/workspace";
+
+interface Supplies {
+  home: string;
+  blobs: BlobStore;
+  sandbox: Sandbox;
+}
+
+/**
+ * A run's folders and processes on this machine, for the length of one lease. They are only a cache: the journal is
+ * enough to build them again. A waiting run parks them, so that it need not repeat its set-up.
+ */
+export class Workbench {
+  readonly #lease: Lease;
+  readonly #supplies: Supplies;
+  readonly #runFolder: string;
+  #folder: string | undefined;
+  #parkedFiles = false;
+  #store: SnapshotStore | undefined;
+  #workspace: Workspace | undefined;
+  #session: SandboxSession | undefined;
+
+  constructor(lease: Lease, supplies: Supplies) {
+    this.#lease = lease;
+    this.#supplies = supplies;
+    this.#runFolder = join(supplies.home, "workspaces", lease.run.runId);
+  }
+
+  async folder(): Promise<string> {
+    this.#folder ??= (await this.#unpark()) ?? (await this.#startAfresh());
+    return this.#folder;
+  }
+
+  async store(): Promise<SnapshotStore> {
+    const { base, checkpoints } = this.#lease.run;
+    const gitDir = join(await this.folder(), "git");
+    this.#store ??= await openSnapshotStore({ gitDir, base, checkpoints, blobs: this.#supplies.blobs });
+    return this.#store;
+  }
+
+  /** The agent's files as of the last checkpoint. Undefined when set-up failed, which the journal then says. */
+  async workspace(signal: AbortSignal): Promise<Workspace | undefined> {
+    const store = await this.store();
+    const place = await this.#place();
+    this.#workspace ??= this.#parkedFiles
+      ? await reopenWorkspace(store, place.workspace)
+      : await this.#build(store, place, signal);
+    return this.#workspace;
+  }
+
+  async session(): Promise<SandboxSession> {
+    this.#session ??= await this.#supplies.sandbox.open(sandboxOptions(this.#lease, await this.#place()));
+    return this.#session;
+  }
+
+  async closeSession(): Promise<void> {
+    await this.#session?.close();
+    this.#session = undefined;
+  }
+
+  /** Keeps the folders for the next lease on this machine. Only for a run that stopped between two steps. */
+  async park(): Promise<void> {
+    await this.closeSession();
+    if (!this.#folder || !(this.#workspace || this.#parkedFiles)) return this.discard();
+    await writeFile(this.#marker(), this.#folder);
+  }
+
+  async discard(): Promise<void> {
+    await this.closeSession();
+    // An unfinished run may already have its next holder in the folder beside this one.
+    const folder = this.#lease.run.finished ? this.#runFolder : this.#folder;
+    if (folder) await removeFolder(folder);
+  }
+
+  async #build(store: SnapshotStore, place: Place, signal: AbortSignal): Promise<Workspace | undefined> {
+    const { sandbox } = this.#supplies;
+    const recorder = this.#lease;
+    recorder.record({ type: "workspace.preparing" });
+    await recorder.commit();
+    const workspace = await createWorkspace(store, place.workspace);
+    const setup = await runSetup({ recorder, sandbox, signal }, place, "base");
+    recorder.record({ type: "workspace.prepared", sandbox: sandbox.facts, setup });
+    if (recorder.run.stop) return undefined;
+    await workspace.markSetupDone();
+    if (recorder.run.tree !== workspace.tree) await workspace.restore(recorder.run.tree);
+    return workspace;
+  }
+
+  async #place(): Promise<Place> {
+    const folder = await this.folder();
+    return { workspace: join(folder, "workspace"), home: join(folder, "home") };
+  }
+
+  /** Named after the files it holds, so that it is not found once another machine has moved the run on. */
+  #marker(): string {
+    return join(this.#runFolder, `parked-${this.#lease.run.tree}`);
+  }
+
+  async #unpark(): Promise<string | undefined> {
+    try {
+      const folder = await readFile(this.#marker(), "utf8");
+      await rm(this.#marker());
+      this.#parkedFiles = folder.startsWith(this.#runFolder);
+      return this.#parkedFiles ? folder : undefined;
+    } catch (error) {
+      if (codeOf(error) === "ENOENT") return undefined;
+      throw error;
+    }
+  }
+
+  /** Each lease builds in a folder of its own, where a frozen worker that wakes up cannot write. */
+  async #startAfresh(): Promise<string> {
+    await removeFolder(this.#runFolder);
+    const folder = join(this.#runFolder, String(this.#lease.epoch));
+    await mkdir(folder, { recursive: true, mode: 0o700 });
+    return folder;
+  }
+}

@@ -1,0 +1,45 @@
+import { z } from "zod";
+import { newId } from "@/server/base/ids";
+import type { RunEvent } from "@/server/run/events";
+import { endingOf, succeeded } from "@/server/run/stops";
+import { defineTool, type Tool } from "../tool";
+
+const DEFAULT_TIMEOUT_S = 120;
+const MAX_TIMEOUT_S = 3600;
+const OUTPUT_BYTES = 30_000;
+
+export const runCommandTool: Tool = defineTool({
+  name: "run_command",
+  description:
+    "Run a shell command in the sandbox, from the workspace's root. Stdin is closed, and each command starts a new shell. " +
+    "Long output is cut in the middle.",
+  risk: "reversible",
+  target: "shell",
+  input: z.strictObject({
+    command: z.string().min(1),
+    timeout_s: z.number().positive().max(MAX_TIMEOUT_S).optional().describe(`Default ${DEFAULT_TIMEOUT_S}.`),
+    background: z.boolean().optional().describe("Return at once and leave it running, with its output in a file."),
+  }),
+  async run({ command, timeout_s: timeoutS = DEFAULT_TIMEOUT_S, background }, workplace) {
+    const session = await workplace.session();
+    const outcome = await session.spawn({
+      script: background ? inBackground(command) : command,
+      timeoutMs: timeoutS * 1000,
+      outputLimit: OUTPUT_BYTES,
+      signal: workplace.signal,
+    });
+    const visits = session.takeHostVisits();
+    const events: RunEvent[] = visits.length > 0 ? [{ type: "network.visited", by: "agent", visits }] : [];
+    const printed = outcome.output === "" ? " It printed no output." : `\n${outcome.output}`;
+    const report = `The command ${endingOf(outcome)}.${printed}`;
+    return succeeded(outcome) ? { ok: true, output: report, events } : { ok: false, error: report, events };
+  },
+});
+
+function inBackground(command: string): string {
+  const logFile = `/tmp/${newId("job")}.log`;
+  return [
+    `(eval '${command.replaceAll("'", "'\\''")}') >${logFile} 2>&1 &`,
+    `echo "Started process $!. Its output goes to ${logFile}. It ends when you finish or the run has to wait."`,
+  ].join("\n");
+}

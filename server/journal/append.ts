@@ -1,0 +1,73 @@
+import type { Pool } from "pg";
+import type { JournalEvent } from "@/server/run/events";
+import type { RunState } from "@/server/run/state";
+import { summarise, type RunStatus } from "@/server/run/summary";
+import type { StoredEvent } from "./chain";
+import { CHANNELS } from "./presence";
+
+export interface Batch {
+  entries: { event: JournalEvent; stored: StoredEvent }[];
+  /** The signals that these events answer. */
+  signalIds: string[];
+}
+
+// One statement, so one round trip and one commit. Every part hangs on `fenced`, which is empty for a stale worker.
+const APPEND = `
+  WITH fenced AS (
+    UPDATE runs
+    SET head_seq = $3, status = $4, verdict = $5, review = $6, attempts = $7, usd = $8, summary = $9,
+        due_at = CASE WHEN $4 = 'finished' THEN NULL ELSE due_at END
+    WHERE id = $1 AND lease_epoch = $2 AND lease_holder IS NOT NULL
+    RETURNING id
+  ), stored AS (
+    INSERT INTO events (run_id, seq, type, body, hash)
+    SELECT fenced.id, event.* FROM fenced, unnest($10::int[], $11::text[], $12::text[], $13::text[]) AS event
+  ), asked AS (
+    INSERT INTO approvals (run_id, id, request)
+    SELECT fenced.id, approval.* FROM fenced, unnest($14::text[], $15::text[]) AS approval
+  ), withdrawn AS (
+    UPDATE approvals SET status = 'withdrawn'
+    FROM fenced WHERE $4 = 'finished' AND run_id = fenced.id AND status = 'pending'
+  ), consumed AS (
+    DELETE FROM signals USING fenced WHERE run_id = fenced.id AND signals.id = ANY($16::text[])
+  )
+  SELECT pg_notify('${CHANNELS.appended}', id) FROM fenced`;
+
+/** Commits a batch with the projections of `run`, the state after it. False when the lease is no longer ours. */
+export async function append(
+  pool: Pool,
+  epoch: number,
+  run: RunState,
+  { entries, signalIds }: Batch,
+): Promise<boolean> {
+  const requests = entries.flatMap(({ event }) => (event.type === "approval.requested" ? [event.request] : []));
+  const { rowCount } = await pool.query({
+    name: "append",
+    text: APPEND,
+    values: [
+      run.runId,
+      epoch,
+      run.head.seq,
+      statusAfter(run, entries.at(-1)?.event),
+      run.finished?.verdict ?? null,
+      run.review?.decision ?? null,
+      run.attempt,
+      run.cost.usd,
+      JSON.stringify(summarise(run)),
+      entries.map(({ stored }) => stored.seq),
+      entries.map(({ stored }) => stored.type),
+      entries.map(({ stored }) => stored.body),
+      entries.map(({ stored }) => stored.hash),
+      requests.map(({ id }) => id),
+      requests.map((request) => JSON.stringify(request)),
+      signalIds,
+    ],
+  });
+  return rowCount === 1;
+}
+
+function statusAfter(run: RunState, last: JournalEvent | undefined): RunStatus {
+  if (run.finished) return "finished";
+  if (last?.type === "run.waiting") return last.for === "approval" ? "waiting" : "queued";
+  return last?.type === "run.interrupted" ? "queued" : "running";
+}

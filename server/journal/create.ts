@@ -1,0 +1,71 @@
+import { sha256 } from "@/server/base/digest";
+import { newId } from "@/server/base/ids";
+import type { Prisma } from "@/server/database/generated/client";
+import type { RunEvent } from "@/server/run/events";
+import { fold } from "@/server/run/fold";
+import { summarise } from "@/server/run/summary";
+import { emptyHead, link } from "./chain";
+import type { Journal } from "./journal";
+import { CHANNELS } from "./presence";
+
+export interface NewRun {
+  organisationId: string;
+  projectId: string;
+  contractText: string;
+  directory: string | undefined;
+  idempotencyKey: string | undefined;
+  facts: Pick<Extract<RunEvent, { type: "run.created" }>, "name" | "contract" | "author" | "base" | "model">;
+}
+
+/** Stores a run with its first event, and returns its id. A key that was used before gives the run it started. */
+export function createRun({ database }: Journal, input: NewRun): Promise<string> {
+  const { organisationId, projectId, directory, idempotencyKey, facts } = input;
+  return database.prisma.$transaction(async (tx) => {
+    // One start at a time in a project, so that neither a version number nor a key is used twice.
+    await tx.$executeRaw`SELECT 1 FROM projects WHERE id = ${projectId} FOR NO KEY UPDATE`;
+    const earlier = idempotencyKey && (await tx.run.findFirst({ where: { organisationId, idempotencyKey } }));
+    if (earlier) return earlier.id;
+
+    const runId = newId("run");
+    const version = await versionOf(tx, projectId, facts.name, input.contractText);
+    const { event, stored } = link(emptyHead(runId), {
+      type: "run.created",
+      runId,
+      contractVersion: version.version,
+      contractDigest: version.digest,
+      ...facts,
+    });
+    const run = fold(undefined, event);
+    await tx.run.create({
+      data: {
+        id: runId,
+        organisationId,
+        projectId,
+        contractVersionId: version.id,
+        directory,
+        idempotencyKey,
+        headSeq: event.seq,
+        status: "queued",
+        usd: run.cost.usd,
+        summary: JSON.stringify(summarise(run)),
+      },
+    });
+    await tx.event.create({ data: { runId, ...stored } });
+    await tx.$executeRaw`UPDATE runs SET due_at = date_trunc('milliseconds', now()) WHERE id = ${runId}`;
+    await tx.$executeRaw`SELECT pg_notify(${CHANNELS.due}, ${runId}), pg_notify(${CHANNELS.appended}, ${runId})`;
+    return runId;
+  });
+}
+
+async function versionOf(
+  tx: Prisma.TransactionClient,
+  projectId: string,
+  name: string,
+  text: string,
+): Promise<{ id: string; version: number; digest: string }> {
+  const digest = sha256(text);
+  const same = await tx.contractVersion.findFirst({ where: { projectId, name, digest } });
+  if (same) return same;
+  const version = (await tx.contractVersion.count({ where: { projectId, name } })) + 1;
+  return tx.contractVersion.create({ data: { id: newId("con"), projectId, name, version, digest, text } });
+}

@@ -1,0 +1,29 @@
+import type { BlobStore } from "@/server/base/blobs";
+import { openDatabase, type Database } from "@/server/database/connect";
+import type { Settings } from "@/server/machine/settings";
+import { postgresBlobs } from "./blobs";
+import { Presence } from "./presence";
+
+/** One process's handle on everything that is stored. */
+export interface Journal {
+  database: Database;
+  blobs: BlobStore;
+  presence: Presence;
+  close(): Promise<void>;
+}
+
+export async function openJournal(settings: Settings): Promise<Journal> {
+  const database = await openDatabase(settings);
+  try {
+    const presence = await Presence.open(database.url);
+    return {
+      database,
+      blobs: postgresBlobs(database),
+      presence,
+      close: () => presence.close().finally(() => database.close()),
+    };
+  } catch (error) {
+    await database.close();
+    throw error;
+  }
+}

@@ -1,0 +1,71 @@
+import type { JournalEvent } from "@/server/run/events";
+import { fold } from "@/server/run/fold";
+import type { RunState } from "@/server/run/state";
+import { brokenChain, emptyHead, unlink, type Head } from "./chain";
+import type { Journal } from "./journal";
+
+export const EVENTS_PER_PAGE = 500;
+
+export async function readEvents(
+  { database }: Journal,
+  runId: string,
+  after: Partial<Head> & { seq: number },
+): Promise<JournalEvent[]> {
+  const rows = await database.prisma.event.findMany({
+    where: { runId, seq: { gt: after.seq } },
+    orderBy: { seq: "asc" },
+    take: EVENTS_PER_PAGE,
+  });
+  return unlink(runId, after.seq === 0 ? emptyHead(runId) : after, rows);
+}
+
+/** Folds the whole journal, checking its chain. `headSeq` is how far it is known to reach. */
+export async function readRun(journal: Journal, { id, headSeq }: { id: string; headSeq: number }): Promise<RunState> {
+  let run: RunState | undefined;
+  for (;;) {
+    const events = await readEvents(journal, id, run?.head ?? emptyHead(id));
+    run = events.reduce<RunState | undefined>(fold, run);
+    if (events.length < EVENTS_PER_PAGE) break;
+  }
+  if (!run || run.head.seq < headSeq) throw brokenChain(id, (run?.head.seq ?? 0) + 1);
+  return run;
+}
+
+/** Every event after `seq`, once and in order, as it is committed. Ends when it has caught up with a finished run. */
+export async function* followEvents(
+  journal: Journal,
+  runId: string,
+  seq: number,
+  signal: AbortSignal,
+): AsyncGenerator<JournalEvent> {
+  let head: Partial<Head> & { seq: number } = { seq };
+  let behind = true;
+  let wake = (): void => {};
+  const look = (): void => {
+    behind = true;
+    wake();
+  };
+  const unlisten = journal.presence.on("appended", (id) => (id === undefined || id === runId) && look());
+  signal.addEventListener("abort", look);
+  try {
+    while (!signal.aborted) {
+      if (!behind) await new Promise<void>((resolve) => (wake = resolve));
+      behind = false;
+      const row = await journal.database.prisma.run.findUniqueOrThrow({
+        where: { id: runId },
+        select: { status: true, headSeq: true },
+      });
+      while (head.seq < row.headSeq && !signal.aborted) {
+        const events = await readEvents(journal, runId, head);
+        const last = events.at(-1);
+        if (!last) throw brokenChain(runId, head.seq + 1);
+        yield* events;
+        head = last;
+      }
+      if (row.status === "finished") return;
+    }
+  } finally {
+    unlisten();
+    signal.removeEventListener("abort", look);
+  }
+}

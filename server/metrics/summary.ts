@@ -1,0 +1,52 @@
+import type { Database } from "@/server/database/connect";
+import type { Verdict } from "@/server/run/records";
+
+export interface MetricsSummary {
+  runs: number;
+  unfinished: number;
+  verdicts: Record<Verdict, number>;
+  /** Runs that were verified on their first attempt. */
+  verifiedFirstAttempt: number;
+  accepted: number;
+  rejected: number;
+  /** Finished runs that nobody has accepted or rejected. */
+  awaitingReview: number;
+  pendingApprovals: number;
+  /** `usd` covers only the runs whose price is known, and is null when there is none. */
+  cost: { usd: number | null; unpricedRuns: number };
+}
+
+export async function summariseMetrics({ prisma }: Database, organisationId: string): Promise<MetricsSummary> {
+  const [groups, pendingApprovals] = await Promise.all([
+    prisma.run.groupBy({
+      by: ["verdict", "review", "attempts"],
+      where: { organisationId },
+      _count: { _all: true, usd: true },
+      _sum: { usd: true },
+    }),
+    prisma.approval.count({ where: { status: "pending", run: { organisationId } } }),
+  ]);
+  type Group = (typeof groups)[number];
+  const total = (value: (group: Group) => number): number => groups.reduce((sum, group) => sum + value(group), 0);
+  const count = (matches: (group: Group) => boolean): number =>
+    total((group) => (matches(group) ? group._count._all : 0));
+  const withVerdict = (verdict: Verdict | null): number => count((group) => group.verdict === verdict);
+  const runs = count(() => true);
+  const pricedRuns = total((group) => group._count.usd);
+  return {
+    runs,
+    unfinished: withVerdict(null),
+    verdicts: {
+      verified: withVerdict("verified"),
+      unverified: withVerdict("unverified"),
+      failed: withVerdict("failed"),
+      stopped: withVerdict("stopped"),
+    },
+    verifiedFirstAttempt: count(({ verdict, attempts }) => verdict === "verified" && attempts === 1),
+    accepted: count(({ review }) => review === "accepted"),
+    rejected: count(({ review }) => review === "rejected"),
+    awaitingReview: count(({ verdict, review }) => verdict !== null && review === null),
+    pendingApprovals,
+    cost: { usd: pricedRuns > 0 ? total((group) => group._sum.usd ?? 0) : null, unpricedRuns: runs - pricedRuns },
+  };
+}
