@@ -1,0 +1,32 @@
+import { BelayError } from "@/server/base/errors";
+
+export const MAX_CONTRACT_BYTES = 256 * 1024;
+
+export const TOO_LARGE = `the contract is larger than ${MAX_CONTRACT_BYTES / 1024} KiB. Move long text into a file in the workspace, and name that file in the contract.`;
+
+/** The text of a contract file, without its byte-order mark. */
+export function decodeContract(bytes: Uint8Array): string {
+  if (bytes.length > MAX_CONTRACT_BYTES) throw new BelayError("bad_input", TOO_LARGE);
+  const text = decodeStrictly(bytes);
+  // UTF-32 and most binary files decode without an error, but to text with NULs in it.
+  if (text === undefined || text.includes("\0")) {
+    throw new BelayError("bad_input", "the contract is not UTF-8 or UTF-16 text. Save it as UTF-8.");
+  }
+  return text;
+}
+
+function decodeStrictly(bytes: Uint8Array): string | undefined {
+  try {
+    return new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
+  } catch (error) {
+    if (error instanceof TypeError) return undefined;
+    throw error;
+  }
+}
+
+/** With no byte-order mark, UTF-16 shows in the zero byte of its first character, which is ASCII in YAML. */
+function encodingOf([first, second]: Uint8Array): string {
+  if ((first === 0xff && second === 0xfe) || second === 0) return "utf-16le";
+  if ((first === 0xfe && second === 0xff) || first === 0) return "utf-16be";
+  return "utf-8";
+}

@@ -1,0 +1,53 @@
+import type { ParsedContract, Problem } from "./contract";
+import { MAX_CONTRACT_BYTES, TOO_LARGE } from "./decode";
+import { type Finding, quote, toProblems } from "./findings";
+import { normalise, normaliseCheck } from "./normalise";
+import { type Placed, readTree } from "./read-tree";
+import { findWarnings, type PlacedCheck } from "./warnings";
+import { writtenCheckSchema, writtenSchema } from "./written";
+import { parseYaml } from "./yaml-syntax";
+import { buildTree } from "./yaml-tree";
+
+/** Reads a contract from YAML or JSON. Bad input never throws: every problem comes back, in line order. */
+export function parseContract(source: string): ParsedContract {
+  if (source.length > MAX_CONTRACT_BYTES || new TextEncoder().encode(source).length > MAX_CONTRACT_BYTES) {
+    return { ok: false, problems: toProblems("", [{ span: [0, 0], message: TOO_LARGE }]) };
+  }
+  const text = source.replace(/^\ufeff+/, "").replace(/\r\n?/g, "\n");
+  const refused = (findings: Finding[]): ParsedContract => ({ ok: false, problems: toProblems(text, findings) });
+
+  const syntax = parseYaml(text);
+  if (!syntax.ok) return refused(syntax.problems);
+  const { tree, problems: treeProblems } = buildTree(syntax.root);
+  if (!tree) return refused(treeProblems);
+
+  const reading = readTree(tree);
+  const checks = checksIn(reading.placed);
+  const problems = [...treeProblems, ...reading.problems, ...repeatedNames(checks)];
+  if (problems.length > 0) return refused(problems);
+  return {
+    ok: true,
+    contract: normalise(writtenSchema.parse(reading.value)),
+    warnings: toProblems(text, findWarnings(text, reading.placed, checks)),
+  };
+}
+
+export function formatProblem(fileName: string, problem: Problem): string {
+  return `${fileName}:${problem.line}:${problem.column} ${problem.message}`;
+}
+
+function checksIn(placed: Placed[]): PlacedCheck[] {
+  return placed.flatMap(({ field, value, node }) => {
+    const written = field === "acceptance" && node.kind === "map" && writtenCheckSchema.safeParse(value).data;
+    return written ? [{ check: normaliseCheck(written), span: node.span }] : [];
+  });
+}
+
+function repeatedNames(checks: PlacedCheck[]): Finding[] {
+  const seen = new Set<string>();
+  return checks.flatMap(({ check: { name }, span }) => {
+    const repeated = seen.has(name);
+    seen.add(name);
+    return repeated ? [{ span, message: `two checks are named ${quote(name)}. Give each its own "name".` }] : [];
+  });
+}

@@ -1,0 +1,76 @@
+import { Composer, type CST, isScalar, Lexer, type ParsedNode, Parser, type YAMLError } from "yaml";
+import type { Finding } from "./findings";
+
+export const MAX_DEPTH = 32;
+
+export const COLON_IN_TEXT = 'YAML reads ": " in unquoted text as the end of a key. Put the whole text in quotes.';
+export const STAR_IN_TEXT = 'YAML reads a leading "*" as an alias. Put the value in quotes, as in "*.ts".';
+export const BANG_IN_TEXT = 'YAML reads a leading "!" as a tag and drops it. Put the value in quotes.';
+export const CURLY_QUOTES = "curly quotes are not quotes in YAML. Use straight ones (\" or ').";
+export const ODD_SPACE = "this line has a no-break or invisible space, which YAML reads as text. Use plain spaces.";
+export const ODD_SPACES = /[\u00a0\u2000-\u200b\u202f\u3000\ufeff]/;
+
+type Syntax = { ok: true; root: ParsedNode | null } | { ok: false; problems: Finding[] };
+
+/** The one document in the text. Every scalar in it is a string, so `1.10` and `true` stay as they were written. */
+export function parseYaml(text: string): Syntax {
+  const parser = new Parser();
+  const tokens: CST.Token[] = [];
+  for (const lexeme of new Lexer().lex(text)) {
+    tokens.push(...parser.next(lexeme));
+    if (parser.stack.length > MAX_DEPTH) {
+      const message = `the contract is nested more than ${MAX_DEPTH} levels deep. Look for a bracket that is not closed.`;
+      return { ok: false, problems: [{ span: [parser.offset - 1, parser.offset], message }] };
+    }
+  }
+  tokens.push(...parser.end());
+
+  const documents = [...new Composer({ schema: "failsafe", uniqueKeys: false }).compose(tokens, true, text.length)];
+  const errors = documents.flatMap((document) => document.errors);
+  if (errors.length > 0) return { ok: false, problems: explainErrors(text, errors) };
+
+  const [first, second] = documents.filter(({ contents }) => contents && !(isScalar(contents) && !contents.value));
+  if (!second) return { ok: true, root: first?.contents ?? null };
+  const message = "a second YAML document starts here. Keep one contract in a file.";
+  return { ok: false, problems: [{ span: [second.range[0], second.range[0] + 3], message }] };
+}
+
+/** One fault sets off several errors, so only the first on each line is kept. */
+function explainErrors(text: string, errors: YAMLError[]): Finding[] {
+  const findings: Finding[] = [];
+  let lineEnd = -1;
+  for (const error of errors.toSorted((a, b) => a.pos[0] - b.pos[0])) {
+    const start = Math.min(error.pos[0], text.length);
+    if (start <= lineEnd) continue;
+    const lineStart = start === 0 ? 0 : text.lastIndexOf("\n", start - 1) + 1;
+    const lineBreak = text.indexOf("\n", start);
+    lineEnd = lineBreak === -1 ? text.length : lineBreak;
+    findings.push({
+      span: [start, lineEnd],
+      message: explain(error, text.slice(lineStart, lineEnd), text.slice(start, lineEnd)),
+    });
+  }
+  return findings;
+}
+
+function explain(error: YAMLError, line: string, rest: string): string {
+  if (error.code === "TAB_AS_INDENT" || /^ *\t/.test(line)) return "this line is indented with a tab. Use spaces.";
+  if (ODD_SPACES.test(line)) return ODD_SPACE;
+  if (/(^ *|[:\-[,] )[“‘„]/.test(line)) return CURLY_QUOTES;
+  if (/(^ *|[:\-[,] |\[)\*/.test(line)) return STAR_IN_TEXT;
+  if (/[:-] !/.test(line)) return BANG_IN_TEXT;
+  switch (error.code) {
+    case "BLOCK_AS_IMPLICIT_KEY":
+      return /:( |$)/.test(rest)
+        ? COLON_IN_TEXT
+        : 'the next line is indented too far, or carries on this text with ": " in it. Line it up, or quote the text.';
+    case "BAD_SCALAR_START":
+      return `unquoted text cannot start with ${JSON.stringify(rest.charAt(0))}. Put the whole text in quotes.`;
+    case "BAD_DQ_ESCAPE":
+      return "a backslash in double quotes starts an escape. Use single quotes, or write two backslashes.";
+    case "MULTILINE_IMPLICIT_KEY":
+      return 'this line is not "key: value". Put a colon and a space after the key, or indent the line.';
+    default:
+      return `this is not valid YAML: ${error.message.slice(0, 160).replace(/\s+/g, " ")}. Check the indentation, quotes and brackets.`;
+  }
+}
