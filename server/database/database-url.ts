@@ -5,8 +5,7 @@ const FORM = "postgresql://USER:PASSWORD@HOST:5432/DATABASE";
 /** Checks DATABASE_URL, and names its server and database in a way that is safe to print. */
 export function describeDatabaseUrl(text: string): string {
   const url = parse(text);
-  // An unescaped character in a password ends the host early, and moves the password's rest to where it would be shown.
-  if (!url || !/^postgres(ql)?:\/\//.test(text) || url.hash || url.pathname.includes("@") || hasStrayAt(url)) {
+  if (!url || !/^postgres(ql)?:\/\//.test(text) || hasBrokenPassword(url)) {
     throw new BelayError(
       "setup",
       `DATABASE_URL is not a Postgres URL. Write it as ${FORM}, with special characters percent-encoded.`,
@@ -39,6 +38,7 @@ function parse(text: string): URL | undefined {
   return candidate ? new URL(candidate) : undefined;
 }
 
-function hasStrayAt(url: URL): boolean {
-  return [...url.searchParams.keys()].some((key) => key.includes("@"));
+/** An unescaped `/`, `?` or `#` ends the host early, and leaves the rest of the password where it would be shown. */
+function hasBrokenPassword(url: URL): boolean {
+  return `${url.pathname}${url.search}${url.hash}`.includes("@");
 }

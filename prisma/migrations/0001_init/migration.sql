@@ -41,6 +41,7 @@ CREATE TABLE "runs" (
   "verdict" TEXT,
   "review" TEXT,
   "attempts" INTEGER NOT NULL DEFAULT 0,
+  "usd" DOUBLE PRECISION,
   "summary" TEXT NOT NULL,
   "due_at" TIMESTAMPTZ(3),
   "lease_epoch" INTEGER NOT NULL DEFAULT 0,

@@ -1,0 +1,19 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { runTool } from "./run-tool.mjs";
+import { exitOnSetUpFailure, ROOT, setUp } from "./set-up/set-up.mjs";
+
+await setUp().catch(exitOnSetUpFailure);
+
+// Its own dependency may have been installed only a moment ago.
+const { lockfileProblems } = await import("./lockfile-problems.mjs");
+const problems = lockfileProblems(JSON.parse(readFileSync(join(ROOT, "package-lock.json"), "utf8")));
+for (const problem of problems) console.error(`package-lock.json: ${problem}`);
+
+const results = [
+  problems.length === 0,
+  await runTool("oxlint", ["--deny-warnings"]),
+  await runTool("prettier", ["--check", "."]),
+  await runTool("depcruise", ["app", "components", "cli", "server", "workers", "scripts"]),
+];
+process.exitCode = results.every(Boolean) ? 0 : 1;
