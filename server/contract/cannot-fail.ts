@@ -1,4 +1,12 @@
-import { type AndOr, type Command, forEachChild, parse, type Statement, type SyntaxNode } from "unbash";
+import {
+  type AndOr,
+  type Command,
+  forEachChild,
+  parse,
+  type ParsedScript,
+  type Statement,
+  type SyntaxNode,
+} from "unbash";
 import type { Check } from "./contract";
 
 /** What running a piece of script may lead to. Whatever is not understood may abort. */
@@ -15,6 +23,10 @@ interface Options {
   nounset: boolean;
 }
 
+/** A longer or deeper script is taken to be able to fail. */
+const MAX_SCRIPT_LENGTH = 16_384;
+const MAX_SYNTAX_DEPTH = 64;
+
 const SUCCEEDS: Outcome = { fails: false, aborts: false };
 const UNKNOWN: Outcome = { fails: true, aborts: true };
 const ALWAYS_SUCCEED = new Set(["true", ":", "echo", "printf", "/bin/true", "/usr/bin/true"]);
@@ -22,17 +34,30 @@ const STEER_THE_SHELL = new Set("exit exec eval source . trap kill set shopt bui
 
 /** Whether the check swallows every failure, so that its exit code is no evidence. In doubt, it can fail. */
 export function cannotFail(check: Check): boolean {
-  if (check.report) return false;
+  const script = check.report ? undefined : readScript(check.run);
+  if (!script) return false;
+  const { fails, aborts } = ofSequence(script.commands, { errexit: true, pipefail: true, nounset: false }, true);
+  return !fails && !aborts && contains(script, hasFailureToSwallow);
+}
+
+function readScript(text: string): ParsedScript | undefined {
+  if (text.length > MAX_SCRIPT_LENGTH) return undefined;
   try {
-    const script = parse(check.run);
-    if (contains(script, (node) => node.type === "Script" && Boolean(node.errors?.length))) return false;
-    const { fails, aborts } = ofSequence(script.commands, { errexit: true, pipefail: true, nounset: false }, true);
-    return !fails && !aborts && contains(script, hasFailureToSwallow);
+    const script = parse(text);
+    return isReadable(script, 0) ? script : undefined;
   } catch (error) {
-    // A script may be nested deeper than the stack.
-    if (error instanceof RangeError) return false;
+    // The parser can run out of stack on deep nesting.
+    if (error instanceof RangeError) return undefined;
     throw error;
   }
+}
+
+function isReadable(node: SyntaxNode, depth: number): boolean {
+  let readable = depth <= MAX_SYNTAX_DEPTH && !(node.type === "Script" && node.errors?.length);
+  forEachChild(node, (child) => {
+    readable &&= isReadable(child, depth + 1);
+  });
+  return readable;
 }
 
 function hasFailureToSwallow(node: SyntaxNode): boolean {

@@ -33,7 +33,7 @@ export function describeClauses(contract: Contract): Clause[] {
       "approval_required",
       labelled("path", approvals.paths),
       "enforced",
-      "A file tool that would change it waits for a person.",
+      "A file tool waits for a person first; what a command changes is put to one before verification.",
     ),
     ...clauses("approval_required", labelled("tool", approvals.tools), "enforced", "Every call waits for a person."),
     ...clauses(

@@ -77,6 +77,8 @@ function readObject(node: MapNode, shapes: Shapes, field: string, reading: Readi
       given.add(likelyKey(key, keys));
     }
   }
+  // An item with no key of its kind is something else, and the unknown key's message has said what.
+  if (field && given.size === 1 && given.has(undefined)) return undefined;
   for (const key of keys.filter((name) => !(shape[name] instanceof z.ZodOptional) && !given.has(name))) {
     const cause = field ? `this item of ${field} has no "${key}". Add it` : `the contract has no "${key}". Add it`;
     const fix = shapes.scalar ? ", or put the item in quotes if it is a sentence." : ", and say what to achieve.";

@@ -39,6 +39,7 @@ export function explainUnknownKey(key: string, parent: string, validKeys: string
   if (PROVIDER_KEY.test(key) || (parent === "agent" && AGENT_CONNECTION.test(key))) {
     return `${unknown} ${OPERATOR_SETTING}`;
   }
+  if (/^\/[/*]/.test(key)) return 'only "#" starts a comment here. Remove this one.';
   if (/^\d+$/.test(key)) return `${unknown} Inside { }, a comma ends the value. Write a number like 0.50 or 1000.`;
   if (/^\w+[:=]/.test(key)) return `${unknown} Put a colon and a space between a key and its value.`;
   const likely = likelyKey(key, validKeys);

@@ -38,6 +38,9 @@ function yamlSurprise(text: string, field: string, { plain, span: [start, end] }
   if (/^ #[^\s#]/.test(text.slice(end, end + 3))) {
     return 'YAML reads " #" as the start of a comment, so the text ends there. Put it in quotes to keep the rest.';
   }
+  if (/^-[^\s-]/.test(text.slice(start, end)) && !field.startsWith("workspace.env")) {
+    return 'this is read as text that starts with "-". Put a space after the dash to make it a list item.';
+  }
   if (SCRIPT_FIELDS.includes(field) && text.slice(start, end).includes("\n")) {
     return 'YAML joins these lines into one command. Write "|" after the key to keep them apart.';
   }

@@ -76,7 +76,7 @@ export type WrittenCheck = z.output<typeof writtenCheckSchema>;
 
 const approval = z.strictObject({
   command: optional(list(scalar(readCommandPattern)), "Commands that wait for a person, such as `git push`."),
-  path: optional(list(path), "Paths or globs that a file tool changes only after a person approves."),
+  path: optional(list(path), "Paths or globs whose changes a person must approve."),
   tool: optional(list(choice(BUILT_IN_TOOLS)), "Tools whose every call waits for a person."),
 });
 

@@ -1,7 +1,18 @@
-import { Composer, type CST, isScalar, Lexer, type ParsedNode, Parser, type YAMLError } from "yaml";
+import {
+  Composer,
+  type CST,
+  type Document,
+  isScalar,
+  Lexer,
+  type ParsedNode,
+  Parser,
+  visit,
+  type YAMLError,
+} from "yaml";
 import type { Finding } from "./findings";
 
 export const MAX_DEPTH = 32;
+export const MAX_TOKENS = 50_000;
 
 export const COLON_IN_TEXT = 'YAML reads ": " in unquoted text as the end of a key. Put the whole text in quotes.';
 export const STAR_IN_TEXT = 'YAML reads a leading "*" as an alias. Put the value in quotes, as in "*.ts".';
@@ -10,24 +21,37 @@ export const CURLY_QUOTES = "curly quotes are not quotes in YAML. Use straight o
 export const ODD_SPACE = "this line has a no-break or invisible space, which YAML reads as text. Use plain spaces.";
 export const ODD_SPACES = /[\u00a0\u2000-\u200b\u202f\u3000\ufeff]/;
 
+const TAB_INDENT = "this line is indented with a tab. Use spaces.";
+
 type Syntax = { ok: true; root: ParsedNode | null } | { ok: false; problems: Finding[] };
 
 /** The one document in the text. Every scalar in it is a string, so `1.10` and `true` stay as they were written. */
 export function parseYaml(text: string): Syntax {
   const parser = new Parser();
   const tokens: CST.Token[] = [];
+  const tooMuch = (message: string): Syntax => ({
+    ok: false,
+    problems: [{ span: [parser.offset - 1, parser.offset], message }],
+  });
+  let count = 0;
   for (const lexeme of new Lexer().lex(text)) {
     tokens.push(...parser.next(lexeme));
     if (parser.stack.length > MAX_DEPTH) {
-      const message = `the contract is nested more than ${MAX_DEPTH} levels deep. Look for a bracket that is not closed.`;
-      return { ok: false, problems: [{ span: [parser.offset - 1, parser.offset], message }] };
+      return tooMuch(
+        `the contract is nested more than ${MAX_DEPTH} levels deep. Look for a bracket that is not closed.`,
+      );
+    }
+    if (++count > MAX_TOKENS) {
+      return tooMuch(`the contract has more than ${MAX_TOKENS} YAML tokens. Use globs in place of long lists.`);
     }
   }
   tokens.push(...parser.end());
 
   const documents = [...new Composer({ schema: "failsafe", uniqueKeys: false }).compose(tokens, true, text.length)];
   const errors = documents.flatMap((document) => document.errors);
-  if (errors.length > 0) return { ok: false, problems: explainErrors(text, errors) };
+  if (errors.length > 0) {
+    return { ok: false, problems: foreignLines(text) ?? explainErrors(text, errors, openQuotesIn(text, documents)) };
+  }
 
   const [first, second] = documents.filter(({ contents }) => contents && !(isScalar(contents) && !contents.value));
   if (!second) return { ok: true, root: first?.contents ?? null };
@@ -35,12 +59,41 @@ export function parseYaml(text: string): Syntax {
   return { ok: false, problems: [{ span: [second.range[0], second.range[0] + 3], message }] };
 }
 
+/** These lines throw the parser off, so that its errors point at other lines. */
+function foreignLines(text: string): Finding[] | undefined {
+  const kinds: [RegExp, string][] = [[/^```.*/gm, "this line is a Markdown code fence. Remove it."]];
+  // Tabs may indent JSON, and a script in YAML may have a line that starts with two slashes.
+  if (/^\s*(\{|\/\/)/.test(text))
+    kinds.push([/^[ \t]*\/[/*].*/gm, 'only "#" starts a comment here. Remove this line.']);
+  else kinds.push([/^\t+(?=[^\s#])/gm, TAB_INDENT]);
+  const findings = kinds.flatMap(([pattern, message]) =>
+    [...text.matchAll(pattern)].map(({ index, 0: match }): Finding => ({
+      span: [index, index + match.length],
+      message,
+    })),
+  );
+  return findings.length > 0 ? findings : undefined;
+}
+
+/** The start of each quote that is never closed, by the offset at which the parser gave up on it. */
+function openQuotesIn(text: string, documents: Document[]): Map<number, number> {
+  const starts = new Map<number, number>();
+  for (const document of documents) {
+    visit(document, {
+      Scalar: (_, { type, range }) => {
+        if (range && type?.startsWith("QUOTE") && text[range[0]] !== text[range[1] - 1]) starts.set(range[1], range[0]);
+      },
+    });
+  }
+  return starts;
+}
+
 /** One fault sets off several errors, so only the first on each line is kept. */
-function explainErrors(text: string, errors: YAMLError[]): Finding[] {
+function explainErrors(text: string, errors: YAMLError[], openQuotes: Map<number, number>): Finding[] {
   const findings: Finding[] = [];
   let lineEnd = -1;
   for (const error of errors.toSorted((a, b) => a.pos[0] - b.pos[0])) {
-    const start = Math.min(error.pos[0], text.length);
+    const start = Math.min(openQuotes.get(error.pos[0]) ?? error.pos[0], text.length);
     if (start <= lineEnd) continue;
     const lineStart = start === 0 ? 0 : text.lastIndexOf("\n", start - 1) + 1;
     const lineBreak = text.indexOf("\n", start);
@@ -54,11 +107,14 @@ function explainErrors(text: string, errors: YAMLError[]): Finding[] {
 }
 
 function explain(error: YAMLError, line: string, rest: string): string {
-  if (error.code === "TAB_AS_INDENT" || /^ *\t/.test(line)) return "this line is indented with a tab. Use spaces.";
+  if (error.code === "TAB_AS_INDENT") return TAB_INDENT;
   if (ODD_SPACES.test(line)) return ODD_SPACE;
   if (/(^ *|[:\-[,] )[“‘„]/.test(line)) return CURLY_QUOTES;
   if (/(^ *|[:\-[,] |\[)\*/.test(line)) return STAR_IN_TEXT;
   if (/[:-] !/.test(line)) return BANG_IN_TEXT;
+  if (error.message.startsWith("Unexpected scalar at node end")) {
+    return "text goes on after a closing quote or bracket. Put the whole text in single quotes.";
+  }
   switch (error.code) {
     case "BLOCK_AS_IMPLICIT_KEY":
       return /:( |$)/.test(rest)

@@ -2,10 +2,11 @@ import { type Command, forEachChild, parse, type SyntaxNode } from "unbash";
 import { isKnown, programName, type ShellWord, shellWord } from "./shell-words";
 import { innerCommands } from "./wrappers";
 
-/** How many wrappers and shells deep a command is followed. */
+/** How many wrappers, shells and substitutions deep a command is followed. */
 export const MAX_WRAPPER_DEPTH = 16;
 /** How many commands of one script are read. */
 export const MAX_INVOCATIONS = 10_000;
+export const MAX_SCRIPT_LENGTH = 262_144;
 
 export interface Invocation {
   program: string;
@@ -20,6 +21,7 @@ export interface Survey {
 
 /** Every program that a script names, in any branch, function, substitution or inner shell. */
 export function survey(script: string): Survey {
+  if (script.length > MAX_SCRIPT_LENGTH) return { invocations: [], doubt: "it is too long to read" };
   const found: Survey = { invocations: [] };
   try {
     visit(parse(script), undefined, 0, found);
@@ -33,7 +35,11 @@ export function survey(script: string): Survey {
 /** `upstream` is the member of a pipe that feeds this node. */
 function visit(node: SyntaxNode, upstream: SyntaxNode | undefined, depth: number, found: Survey): void {
   if (node.type === "Script" && node.errors?.length) found.doubt ??= "it cannot be parsed";
-  if ("script" in node && !node.script) found.doubt ??= "it is nested too deeply to read";
+  if ("script" in node) {
+    if (depth < MAX_WRAPPER_DEPTH && node.script) visit(node.script, undefined, depth + 1, found);
+    else found.doubt ??= "it is nested too deeply to read";
+    return;
+  }
   if (node.type === "Command" && node.name) follow(wordsOf(node), () => inputOf(node, upstream), depth, found);
   if (node.type !== "Pipeline") return forEachChild(node, (child) => visit(child, undefined, depth, found));
   node.commands.forEach((command, index) => visit(command, node.commands[index - 1], depth, found));

@@ -1,0 +1,40 @@
+import { expect, test } from "vitest";
+import { describeClauses } from "./clauses";
+import { contractOf, FULL_CONTRACT } from "./testing/contracts";
+
+test("shows every clause with how it is held", () => {
+  expect(
+    describeClauses(contractOf(FULL_CONTRACT)).map(({ section, hold, text }) => `${section} ${hold} ${text}`),
+  ).toEqual([
+    "objective advisory Invoice totals round half up to the cent.",
+    "workspace enforced network api.example.com",
+    "workspace enforced network *.example.org",
+    "workspace enforced network localhost:8080",
+    "scope enforced src/**",
+    "scope enforced docs/user guide",
+    "scope advisory Leave the old exporter alone.",
+    "constraints enforced protect test/billing/**",
+    "constraints enforced protect package.json",
+    "constraints advisory Keep the public API as it is.",
+    "acceptance enforced types: npx tsc --noEmit",
+    "acceptance enforced tests: node --test --test-reporter=tap",
+    "acceptance judged The error message is clear to a customer.",
+    "approval_required enforced command git push",
+    "approval_required enforced path src/migrations/**",
+    "approval_required enforced tool remember",
+    "approval_required judged Any change to the database schema.",
+    "budget enforced 2 attempts",
+    "budget enforced 50 turns",
+    "budget enforced 30 minutes",
+    "budget enforced 2.5 USD",
+  ]);
+});
+
+test("a check that cannot fail is advisory, and says that it is no evidence", () => {
+  expect(describeClauses(contractOf("objective: x\nacceptance:\n  run: npm test || true"))).toContainEqual({
+    section: "acceptance",
+    text: "npm test || true",
+    hold: "advisory",
+    how: "It cannot fail, so it is no evidence.",
+  });
+});

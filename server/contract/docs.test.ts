@@ -1,0 +1,48 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { format, resolveConfig } from "prettier";
+import { expect, test } from "vitest";
+import { parse } from "yaml";
+import { z } from "zod";
+import { packageRoot } from "@/server/machine/package-root";
+import { contractJsonSchema } from "./json-schema";
+import { parseContract } from "./parse";
+import { FULL_CONTRACT } from "./testing/contracts";
+import { fieldTable } from "./testing/field-table";
+
+const manualPath = join(packageRoot(), "docs/contract.md");
+const manual = readFileSync(manualPath, "utf8");
+const examples = [...manual.matchAll(/```yaml\n(.*?)```/gs)].map((match) => match[1]!);
+
+async function expectFile(filepath: string, text: string) {
+  await expect(await format(text, { ...(await resolveConfig(filepath)), filepath })).toMatchFileSnapshot(filepath);
+}
+
+test("the published JSON Schema is current", async () => {
+  const published = join(packageRoot(), "docs/contract.schema.json");
+  await expectFile(published, JSON.stringify(contractJsonSchema(), null, 2));
+});
+
+test("the manual's table of fields is current", async () => {
+  const [before, , after] = manual.split(/<!-- \/?fields -->/);
+  await expectFile(manualPath, `${before}<!-- fields -->\n\n${fieldTable()}\n\n<!-- /fields -->${after}`);
+});
+
+test("the manual's examples are valid and draw no warning", () => {
+  expect(examples).toHaveLength(3);
+  for (const example of examples) expect(parseContract(example)).toMatchObject({ ok: true, warnings: [] });
+});
+
+test("an editor that follows the JSON Schema accepts valid contracts and flags faults", () => {
+  const editor = z.fromJSONSchema(contractJsonSchema() as never);
+  for (const text of [...examples, FULL_CONTRACT]) {
+    expect(editor.safeParse(parse(text, { merge: true })).error).toBeUndefined();
+  }
+  for (const faulty of [
+    {},
+    { objective: "x", budget: { turn: 3 } },
+    { objective: "x", acceptance: [{ run: "x", stage: "y" }] },
+  ]) {
+    expect(editor.safeParse(faulty).success).toBe(false);
+  }
+});
