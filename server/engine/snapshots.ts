@@ -1,11 +1,11 @@
 import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
 import type { Journal } from "@/server/journal/journal";
+import { ensureHomeFolder } from "@/server/machine/home";
 import type { Settings } from "@/server/machine/settings";
 import type { RunState } from "@/server/run/state";
 import { removeFolder } from "@/server/workspace/folders";
 import { openSnapshotStore, type SnapshotStore } from "@/server/workspace/store";
-import { scratchFolder } from "./start";
 
 /** Opens a run's snapshots from its blobs, on any machine and with no lease. */
 export async function withSnapshots<Result>(
@@ -14,7 +14,7 @@ export async function withSnapshots<Result>(
   { base, checkpoints }: RunState,
   use: (store: SnapshotStore) => Promise<Result>,
 ): Promise<Result> {
-  const folder = await mkdtemp(join(await scratchFolder(settings), "snapshots-"));
+  const folder = await mkdtemp(join(ensureHomeFolder(settings, "scratch"), "snapshots-"));
   try {
     return await use(await openSnapshotStore({ gitDir: join(folder, "git"), base, checkpoints, blobs }));
   } finally {

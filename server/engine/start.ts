@@ -1,4 +1,3 @@
-import { mkdir } from "node:fs/promises";
 import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
 import { sha256 } from "@/server/base/digest";
@@ -8,6 +7,7 @@ import type { Contract } from "@/server/contract/contract";
 import { formatProblem, parseContract } from "@/server/contract/parse";
 import { createRun } from "@/server/journal/create";
 import type { Journal } from "@/server/journal/journal";
+import { ensureHomeFolder } from "@/server/machine/home";
 import type { Settings } from "@/server/machine/settings";
 import { resolveModel } from "@/server/models/resolve";
 import type { Actor } from "@/server/run/records";
@@ -46,7 +46,7 @@ export async function startRun(settings: Settings, journal: Journal, request: St
   const base = await captureBase({
     source,
     ref: contract.workspace.ref,
-    scratch: await scratchFolder(settings),
+    scratch: ensureHomeFolder(settings, "scratch"),
     blobs,
     exclude: [settings.home],
   });
@@ -54,12 +54,6 @@ export async function startRun(settings: Settings, journal: Journal, request: St
   const name = oneLine(contract.name ?? contract.objective, MAX_NAME_CHARACTERS);
   const facts = { name, contract, author, base, model };
   return createRun(journal, { organisationId, projectId, contractText, directory, idempotencyKey, facts });
-}
-
-export async function scratchFolder(settings: Settings): Promise<string> {
-  const folder = join(settings.home, "scratch");
-  await mkdir(folder, { recursive: true, mode: 0o700 });
-  return folder;
 }
 
 async function runStartedBy(journal: Journal, request: StartRequest): Promise<string | undefined> {

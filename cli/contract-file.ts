@@ -1,0 +1,34 @@
+import { open } from "node:fs/promises";
+import { buffer } from "node:stream/consumers";
+import { BelayError, codeOf, messageOf } from "@/server/base/errors";
+import { visible } from "@/server/base/visible";
+import { decodeContract, MAX_CONTRACT_BYTES } from "@/server/contract/decode";
+import { formatProblem } from "@/server/contract/parse";
+import { reportOn, type ContractReport } from "@/server/contract/report";
+import { tell } from "./output";
+
+const CAUSES: Record<string, string> = {
+  ENOENT: "there is no such file. Check the path",
+  EISDIR: "it is a folder. Name the contract's file",
+  EACCES: "you may not read it. Check its permissions",
+};
+
+/** Reads and checks a contract, and prints its problems and warnings on stderr. */
+export async function loadContract(file: string): Promise<{ text: string; report: ContractReport }> {
+  const text = await readText(file);
+  const report = reportOn(text);
+  for (const problem of report.problems) tell(visible(formatProblem(file, problem)));
+  for (const warning of report.warnings)
+    tell(visible(formatProblem(file, { ...warning, message: `warning: ${warning.message}` })));
+  return { text, report };
+}
+
+async function readText(file: string): Promise<string> {
+  try {
+    // One byte past the limit is enough to refuse a file of any size.
+    return decodeContract(await buffer((await open(file)).createReadStream({ end: MAX_CONTRACT_BYTES })));
+  } catch (error) {
+    const cause = CAUSES[codeOf(error) ?? ""];
+    throw new BelayError("bad_input", `Cannot read ${file}: ${cause ? `${cause}.` : messageOf(error)}`);
+  }
+}

@@ -1,0 +1,69 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { RunView } from "@/server/api/views";
+import type { Api } from "./connect";
+import { journalReader } from "./journal-reader";
+import { Progress } from "./progress";
+import { activityAfter, linesOf } from "./story";
+
+const QUICKEST_LOOK_MS = 25;
+const SLOWEST_LOOK_MS = 400;
+
+export interface Following {
+  /** Events up to this one happened earlier, and are not told again. */
+  afterSeq: number;
+  /** Tell only the warnings that come with a new run. */
+  quiet: boolean;
+  /** Ask for approvals in the terminal. */
+  ask: boolean;
+  /** Stay while the run waits for an answer from elsewhere. */
+  stay: boolean;
+  stop: AbortSignal;
+}
+
+export interface Followed {
+  view: RunView;
+  /** Why Belay could not go on with the run. */
+  interruption?: string;
+}
+
+/** Tells a run's story as it happens, until it finishes, needs a person, is interrupted, or `stop` aborts. */
+export async function follow(api: Api, runId: string, following: Following): Promise<Followed> {
+  const { afterSeq, quiet, stay, stop } = following;
+  const unread = journalReader(api, runId);
+  const progress = new Progress();
+  let { ask } = following;
+  let pauseMs = QUICKEST_LOOK_MS;
+  try {
+    for (;;) {
+      // The status is read first, so that the story is told at least as far as the status has come.
+      const view = (await api.runs.get.query({ runId })) as RunView;
+      let interruption: string | undefined;
+      for await (const { event, before, after } of unread()) {
+        if (event.seq <= afterSeq) continue;
+        pauseMs = QUICKEST_LOOK_MS;
+        interruption = event.type === "run.interrupted" ? event.message : undefined;
+        const lines = interruption ? [] : linesOf(event, before, after);
+        progress.show(quiet ? lines.filter(({ tone }) => tone === "warn" && event.type === "run.created") : lines);
+        if (!quiet) progress.busy(activityAfter(event, after));
+      }
+      if (interruption) return { view: (await api.runs.get.query({ runId })) as RunView, interruption };
+      if (view.status === "finished" || stop.aborted) return { view };
+
+      const request = view.status === "waiting" ? view.pendingApprovals[0] : undefined;
+      if (request && ask) {
+        progress.pause();
+        ask = await (await import("./ask")).askInPlace(api, runId, request, stop);
+        continue;
+      }
+      if (request && !stay) return { view };
+      await sleep(pauseMs);
+      pauseMs = Math.min(pauseMs * 1.3, SLOWEST_LOOK_MS);
+    }
+  } finally {
+    progress.pause();
+  }
+}
+
+export function canAsk(): boolean {
+  return Boolean(process.stdin.isTTY && process.stderr.isTTY);
+}

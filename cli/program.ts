@@ -1,0 +1,91 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { Command, InvalidArgumentError } from "commander";
+import { packageRoot } from "@/server/machine/package-root";
+
+const DEFAULT_PORT = 4400;
+const DEFAULT_CONCURRENCY = 8;
+
+function wholeNumber(min: number, max: number): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number from ${min} to ${max}.`);
+  };
+}
+
+/** The verbs. Each one's code is loaded only when it runs, so that the command starts fast. */
+export function buildProgram(setExitCode: (code: number) => void): Command {
+  const { version } = JSON.parse(readFileSync(join(packageRoot(), "package.json"), "utf8")) as { version: string };
+  const program = new Command("belay")
+    .description("A contract goes in, a verified receipt comes out.")
+    .version(version)
+    .exitOverride()
+    .configureOutput({ outputError: (text, write) => write(text.replace(/^error:/, "belay:")) });
+
+  const lazily =
+    <Args extends unknown[]>(load: () => Promise<(...args: Args) => Promise<number>>) =>
+    async (...args: Args): Promise<void> =>
+      setExitCode(await (await load())(...args));
+  const verb = (usage: string, description: string): Command => program.command(usage).description(description);
+  const jsonVerb = (usage: string, description: string, json: string = "print JSON"): Command =>
+    verb(usage, description).option("--json", json);
+  const working = (command: Command): Command =>
+    command.option("--concurrency <n>", "runs to work on at once", wholeNumber(1, 1000), DEFAULT_CONCURRENCY);
+  const serving = (command: Command): Command =>
+    working(command)
+      .option("--port <n>", "0 picks a free port", wholeNumber(0, 65_535), DEFAULT_PORT)
+      .option("--host <address>", "the address to listen on", "127.0.0.1");
+  const RUN_JSON = "never prompt, and print one JSON object";
+
+  serving(verb("up", "Start the dashboard, the API and a worker."))
+    .option("--no-worker", "leave the runs to separate workers")
+    .action(lazily(async () => (await import("./verbs/up")).up));
+  serving(verb("demo", "Start Belay and run a bundled contract with a scripted model. Needs no key.")).action(
+    lazily(async () => (await import("./verbs/demo")).demo),
+  );
+  jsonVerb("check <file>", "Validate a contract and show how each clause is held.").action(
+    lazily(async () => (await import("./verbs/check")).check),
+  );
+  jsonVerb("run <file>", "Run a contract to its end, or until it needs a person.", RUN_JSON).action(
+    lazily(async () => (await import("./verbs/run")).run),
+  );
+  jsonVerb("resume <run>", "Go on with a run after an approval or a crash.", RUN_JSON).action(
+    lazily(async () => (await import("./verbs/run")).resume),
+  );
+  jsonVerb("runs", "List runs, newest first.")
+    .option("--limit <n>", "the most to list", wholeNumber(1, 1_000_000))
+    .action(lazily(async () => (await import("./verbs/lists")).runs));
+  jsonVerb("approvals", "List the approvals that wait for an answer, newest first.")
+    .option("--all", "include answered ones")
+    .action(lazily(async () => (await import("./verbs/lists")).approvals));
+  jsonVerb("approve <id>", "Let a held call run, once.")
+    .option("--reason <text>", "kept on the receipt")
+    .action(lazily(async () => (await import("./verbs/answers")).approve));
+  jsonVerb("deny <id>", "Refuse a held call.")
+    .requiredOption("--reason <text>", "told to the agent")
+    .action(lazily(async () => (await import("./verbs/answers")).deny));
+  jsonVerb("accept <run>", "Accept a result. For a local git source, this creates the branch belay/RUN there.").action(
+    lazily(async () => (await import("./verbs/answers")).accept),
+  );
+  jsonVerb("reject <run>", "Reject a result.")
+    .requiredOption("--reason <text>", "kept on the receipt")
+    .action(lazily(async () => (await import("./verbs/answers")).reject));
+  jsonVerb("trace <run>", "Print a run's journal.", "print one event a line").action(
+    lazily(async () => (await import("./verbs/reads")).trace),
+  );
+  verb("diff <run>", "Print a run's changes as a patch.").action(
+    lazily(async () => (await import("./verbs/reads")).diff),
+  );
+  jsonVerb("receipt <run>", "Print a run's receipt as Markdown.").action(
+    lazily(async () => (await import("./verbs/reads")).receipt),
+  );
+  verb("token", "Manage API tokens.")
+    .command("create <name>")
+    .description("Print a new API token. It cannot be shown again.")
+    .action(lazily(async () => (await import("./verbs/token")).createToken));
+  working(verb("worker", "Start a worker alone.")).action(lazily(async () => (await import("./verbs/worker")).worker));
+  jsonVerb("doctor", "Say what is missing and how to fix it.").action(
+    lazily(async () => (await import("./verbs/doctor")).doctor),
+  );
+  return program;
+}

@@ -1,0 +1,136 @@
+import { oneLine } from "@/server/base/visible";
+import { counted, formatDuration, formatTests } from "@/server/receipt/figures";
+import { listed } from "@/server/receipt/not-verified";
+import { startingRisks } from "@/server/receipt/risks";
+import { subjectOf, textOf } from "@/server/run/calls";
+import type { EventOf, JournalEvent } from "@/server/run/events";
+import type { RunState } from "@/server/run/state";
+import { endingOf, succeeded } from "@/server/run/stops";
+import { verdictOf } from "@/server/run/verdict";
+
+const SUBJECT_CHARACTERS = 100;
+const TEXT_CHARACTERS = 300;
+
+export interface Line {
+  tone: "heading" | "plain" | "quiet" | "good" | "bad" | "warn";
+  text: string;
+}
+
+/** An event in words. `before` and `after` are the run's states around it. */
+export function linesOf(event: JournalEvent, before: RunState | undefined, after: RunState): Line[] {
+  return wordsFor(event, before, after).map(([tone, text]) => ({ tone, text: oneLine(text) }));
+}
+
+type Words = [Line["tone"], string][];
+
+function wordsFor(event: JournalEvent, before: RunState | undefined, after: RunState): Words {
+  const callText = (callId: string, tool: string): string =>
+    `${tool} ${oneLine(subjectOf(before?.openCalls.find(({ id }) => id === callId)?.args), SUBJECT_CHARACTERS)}`;
+  switch (event.type) {
+    case "run.created":
+      return created(event);
+    case "run.interrupted":
+      return [["bad", `Interrupted: ${event.message}`]];
+    case "workspace.prepared":
+      if (!event.setup) return [];
+      return succeeded(event.setup)
+        ? [["good", `Set-up took ${formatDuration(event.setup.durationMs)}`]]
+        : [["bad", `Set-up ${endingOf(event.setup)}`]];
+    case "workspace.changed":
+      return [["quiet", `${counted(event.total, "file")} changed: ${listed(event.changes.map(({ path }) => path))}`]];
+    case "network.visited":
+      return event.visits.filter(({ allowed }) => !allowed).map(({ host }) => ["warn", `Refused the host ${host}`]);
+    case "attempt.started":
+      return [["heading", `Attempt ${event.attempt} of ${after.contract.budget.attempts}`]];
+    case "model.replied": {
+      const text = oneLine(textOf(event.reply), TEXT_CHARACTERS);
+      return text ? [["plain", text]] : [];
+    }
+    case "model.failed":
+      return event.retryAt ? [["warn", `${event.failure.message} Trying again.`]] : [];
+    case "approval.requested": {
+      const { id, callId, tool, reason } = event.request;
+      return [["warn", `${callText(callId, tool)} waits for approval ${id}: ${reason}`]];
+    }
+    case "approval.answered": {
+      const { decision, by, reason } = event.answer;
+      return [
+        [
+          "quiet",
+          `${by.name} ${decision === "approve" ? "approved" : "denied"} ${event.approvalId}${reason ? `: ${reason}` : ""}`,
+        ],
+      ];
+    }
+    case "call.finished": {
+      const call = callText(event.callId, event.tool);
+      return event.status === "ok"
+        ? [["good", call]]
+        : [["bad", `${call}: ${oneLine(event.output.split("\n")[0] ?? "", TEXT_CHARACTERS)}`]];
+    }
+    case "verification.started":
+      return [["heading", `Verifying attempt ${event.attempt} on a fresh copy`]];
+    case "check.finished":
+      return checked(event);
+    case "verification.finished":
+      return verified(event, after);
+    case "run.finished":
+      return [["heading", `Finished: ${event.verdict}, ${counted(event.changes.length, "file")} changed`]];
+    case "review.recorded":
+      return [["heading", `${event.by.name} ${event.decision} it${event.reason ? `: ${event.reason}` : ""}`]];
+    case "run.leased":
+    case "run.waiting":
+    case "workspace.preparing":
+    case "call.started":
+    case "memory.recorded":
+    case "agent.claimed":
+    case "check.started":
+    case "budget.exhausted":
+      return [];
+  }
+}
+
+function created(event: EventOf<"run.created">): Words {
+  const { source, commit } = event.base;
+  return [
+    ["heading", `${event.runId} ${event.name}`],
+    [
+      "quiet",
+      `From ${source ?? "an empty workspace"}${commit ? ` at ${commit.slice(0, 12)}` : ""}, with ${event.model.id}`,
+    ],
+    ...startingRisks(event).map((risk): Words[number] => ["warn", risk]),
+  ];
+}
+
+function checked({ result }: EventOf<"check.finished">): Words {
+  const { name, status, tests, reason, failures = [] } = result;
+  if (status === "passed") return [["good", `${name}: ${tests ? formatTests(tests) : "passed"}`]];
+  return [
+    [status === "failed" ? "bad" : "warn", `${name}: ${reason}`],
+    ...failures.map((failure): Words[number] => [
+      "quiet",
+      oneLine(`${failure.name}: ${failure.message}`, TEXT_CHARACTERS),
+    ]),
+  ];
+}
+
+function verified({ violations, setup }: EventOf<"verification.finished">, after: RunState): Words {
+  const words: Words = [];
+  if (violations.length > 0)
+    words.push(["bad", `Protected or outside the scope: ${listed(violations.map(({ path }) => path))}`]);
+  if (setup && !succeeded(setup)) words.push(["bad", `Set-up ${endingOf(setup)} on the result`]);
+  const last = after.verifications.at(-1);
+  if (last && verdictOf(after.contract, last) === "failed") words.push(["bad", "Verification failed"]);
+  return words;
+}
+
+/** What the run is busy with after an event, for a status line. */
+export function activityAfter(event: JournalEvent, run: RunState): string {
+  if (event.type === "run.created") return "Waiting for a worker";
+  if (event.type === "run.waiting")
+    return event.for === "retry" ? "Waiting to ask the model again" : "Waiting for approval";
+  if (event.type === "workspace.preparing") return "Preparing the workspace";
+  if (event.type === "check.started") return `Running the check ${event.name}`;
+  if (run.verifying) return "Verifying";
+  const [call] = run.openCalls;
+  return call ? `${call.name} ${subjectOf(call.args)}` : "Waiting for the model";
+}

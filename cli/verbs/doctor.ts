@@ -1,0 +1,85 @@
+import { execFileSync } from "node:child_process";
+import { BelayError, messageOf } from "@/server/base/errors";
+import { openDatabase } from "@/server/database/connect";
+import { ensureHomeFolder } from "@/server/machine/home";
+import { readSettings, type Settings } from "@/server/machine/settings";
+import { configuredProviders } from "@/server/models/providers";
+import { connectRedis } from "@/server/queue/run-queue";
+import { selectSandbox } from "@/server/sandbox/select";
+import { localServer } from "../connect";
+import { EXIT } from "../exit";
+import { print, printJson, table, type JsonOption } from "../output";
+
+interface Finding {
+  status: "ok" | "warning" | "failed";
+  detail: string;
+}
+
+const OLDEST_GIT = { major: 2, minor: 30 };
+const ok = (detail: string): Finding => ({ status: "ok", detail });
+const warning = (detail: string): Finding => ({ status: "warning", detail });
+
+/** Each one tries the real thing, and throws what a run would meet. */
+const EXAMINATIONS: Record<string, (settings: Settings) => Promise<Finding>> = {
+  node: async () => ok(process.versions.node),
+  git: async () => ok(gitVersion()),
+  home: async (settings) => ok(ensureHomeFolder(settings, ".")),
+  async sandbox(settings) {
+    const { facts } = await selectSandbox(settings);
+    return facts.isolated
+      ? ok(facts.driver)
+      : warning("None can start, and BELAY_ALLOW_UNSANDBOXED lets commands run without one.");
+  },
+  async database(settings) {
+    const database = await openDatabase(settings);
+    try {
+      const { rows } = await database.pool.query<{ server_version: string }>("SHOW server_version");
+      return ok(
+        `Postgres ${rows[0]?.server_version}, ${database.embedded ? "private, under BELAY_HOME" : "from DATABASE_URL"}`,
+      );
+    } finally {
+      await database.close();
+    }
+  },
+  async queue({ redisUrl }) {
+    if (redisUrl === undefined) return ok("on Postgres");
+    (await connectRedis(redisUrl)).disconnect();
+    return ok("on Redis, from REDIS_URL");
+  },
+  async models(settings) {
+    const providers = configuredProviders(settings);
+    if (providers.length > 0) return ok(`${providers.join(", ")} (set, not tried)`);
+    return warning(
+      "Only replay/ works. Set ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY or BELAY_COMPATIBLE_BASE_URL.",
+    );
+  },
+  server: async (settings) => ok((await localServer(settings))?.publicUrl ?? 'not running; "belay up" starts it'),
+};
+
+export async function doctor({ json }: JsonOption): Promise<number> {
+  const settings = readSettings();
+  const findings: (Finding & { name: string })[] = [];
+  for (const [name, examine] of Object.entries(EXAMINATIONS)) {
+    const finding = await examine(settings).catch((error: unknown): Finding => ({
+      status: "failed",
+      detail: messageOf(error),
+    }));
+    findings.push({ name, ...finding });
+  }
+  if (json) printJson(findings);
+  else print(table(findings.map(({ status, name, detail }) => [status, name, detail])));
+  return findings.some(({ status }) => status === "failed") ? EXIT.failed : EXIT.ok;
+}
+
+function gitVersion(): string {
+  const fix = `Install git ${OLDEST_GIT.major}.${OLDEST_GIT.minor} or later.`;
+  let output: string;
+  try {
+    output = execFileSync("git", ["--version"], { encoding: "utf8" });
+  } catch (error) {
+    throw new BelayError("setup", `git is not on PATH. ${fix}`, { cause: error });
+  }
+  const [version = "", major, minor] = /(\d+)\.(\d+)\S*/.exec(output) ?? [];
+  if (Number(major) > OLDEST_GIT.major || Number(minor) >= OLDEST_GIT.minor) return version;
+  throw new BelayError("setup", `git ${version} is too old. ${fix}`);
+}

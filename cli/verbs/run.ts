@@ -1,0 +1,95 @@
+import { dirname, resolve } from "node:path";
+import { oneLine } from "@/server/base/visible";
+import { receiptMarkdown } from "@/server/receipt/markdown";
+import { subjectOf } from "@/server/run/calls";
+import { withConnection, type Connection } from "../connect";
+import { loadContract } from "../contract-file";
+import { EXIT } from "../exit";
+import { canAsk, follow, type Followed } from "../follow";
+import { print, printJson, tell, type JsonOption } from "../output";
+import { shutdownSignal } from "../shutdown";
+
+type Work = (runId: string, stop: AbortSignal) => Promise<void>;
+
+export async function run(file: string, options: JsonOption): Promise<number> {
+  const { text, report } = await loadContract(file);
+  if (!report.valid) return EXIT.badInput;
+  return withConnection(async (connection) => {
+    // First, so that a machine with no sandbox refuses before there is a run.
+    const work = await workerIfAlone(connection);
+    const { runId } = await connection.api.runs.start.mutate({ contract: text, directory: dirname(resolve(file)) });
+    return attend(connection, work, runId, 0, options);
+  });
+}
+
+export function resume(runId: string, options: JsonOption): Promise<number> {
+  return withConnection(async (connection) => {
+    const { seq } = await connection.api.runs.resume.mutate({ runId });
+    return attend(connection, await workerIfAlone(connection), runId, seq, options);
+  });
+}
+
+async function workerIfAlone({ settings, journal }: Connection): Promise<Work | undefined> {
+  if (!journal) return undefined;
+  const [{ selectSandbox }, { workSolo }] = await Promise.all([
+    import("@/server/sandbox/select"),
+    import("@/workers/solo"),
+  ]);
+  const sandbox = await selectSandbox(settings);
+  return (runId, stop) => workSolo({ settings, journal, sandbox }, runId, stop);
+}
+
+async function attend(
+  connection: Connection,
+  work: Work | undefined,
+  runId: string,
+  afterSeq: number,
+  { json = false }: JsonOption,
+): Promise<number> {
+  const shutdown = shutdownSignal();
+  const done = new AbortController();
+  const stop = AbortSignal.any([shutdown, done.signal]);
+  // Whichever ends first, by failure too, ends the other.
+  const [followed, worked] = await Promise.allSettled([
+    follow(connection.api, runId, { afterSeq, quiet: json, ask: !json && canAsk(), stay: false, stop }).finally(() =>
+      done.abort(),
+    ),
+    work?.(runId, stop).finally(() => done.abort()),
+  ]);
+  if (worked.status === "rejected") throw worked.reason;
+  if (followed.status === "rejected") throw followed.reason;
+
+  const { view } = followed.value;
+  if (json) printJson(view);
+  else if (view.receipt) print(`${process.stdout.isTTY ? "\n" : ""}${receiptMarkdown(view.receipt).trimEnd()}`);
+  return conclude(connection, followed.value, json);
+}
+
+/** Says what to do next, and gives the exit code. */
+function conclude({ publicUrl, journal }: Connection, { view, interruption }: Followed, json: boolean): number {
+  const { runId, receipt } = view;
+  if (receipt) {
+    if (receipt.stop) tell(`belay: ${oneLine(receipt.stop.detail)}`);
+    if (!json && !receipt.review && receipt.changed.length > 0) {
+      tell(`\nNext: belay diff ${runId}, then belay accept ${runId} or belay reject ${runId} --reason TEXT`);
+    }
+    return view.verdict === "verified" ? EXIT.ok : EXIT.notVerified;
+  }
+  if (interruption) {
+    tell(`belay: ${oneLine(interruption)} Nothing is lost: go on with "belay resume ${runId}".`);
+    return EXIT.failed;
+  }
+  if (view.status !== "waiting") {
+    tell(`\n${journal ? "Stopped. Go on" : "The run goes on in the server. Follow it"} with "belay resume ${runId}".`);
+    return EXIT.interrupted;
+  }
+  if (!json) {
+    for (const { id, tool, args } of view.pendingApprovals) {
+      print(
+        `${id} waits: ${tool} ${oneLine(subjectOf(args))}\n  belay approve ${id}\n  belay deny ${id} --reason TEXT`,
+      );
+    }
+    print(`Then: belay resume ${runId}${publicUrl ? `\nOr answer at ${publicUrl}/approvals` : ""}`);
+  }
+  return EXIT.waiting;
+}

@@ -1,0 +1,61 @@
+import { issueFirstOwnerToken } from "@/server/auth/first-owner";
+import { listen, serve } from "@/server/api/http/server";
+import { ensureDashboardBuilt } from "@/server/machine/dashboard-build";
+import { ensureHomeFolder } from "@/server/machine/home";
+import { readSettings } from "@/server/machine/settings";
+import { selectSandbox } from "@/server/sandbox/select";
+import { startWorker } from "@/workers/worker";
+import { connectAlone } from "../alone";
+import type { Connection } from "../connect";
+import { EXIT } from "../exit";
+import { print, tell } from "../output";
+import { announceServer } from "../server-file";
+import { aborted, exitWithNpm, shutdownSignal } from "../shutdown";
+
+export interface UpOptions {
+  host: string;
+  port: number;
+  concurrency: number;
+  worker?: boolean;
+}
+
+export function up(options: UpOptions): Promise<number> {
+  return serveUntilStopped(options, async () => {});
+}
+
+/** Starts everything, calls `onReady`, and stops it all in reverse order when the process is asked to end. */
+export async function serveUntilStopped(
+  { host, port, concurrency, worker = true }: UpOptions,
+  onReady: (connection: Connection, shutdown: AbortSignal) => Promise<void>,
+): Promise<number> {
+  exitWithNpm();
+  const settings = readSettings();
+  ensureHomeFolder(settings, ".");
+  const closers: (() => unknown)[] = [];
+  try {
+    const listener = await listen(host, port);
+    closers.push(listener.close);
+    const sandbox = worker ? await selectSandbox(settings) : undefined;
+    const { api, journal } = await connectAlone(settings);
+    closers.push(journal.close);
+    const running = sandbox && (await startWorker({ settings, journal, sandbox }, concurrency));
+    if (running) closers.push(running.stop);
+    await ensureDashboardBuilt();
+
+    const shutdown = shutdownSignal();
+    const ownerToken = await issueFirstOwnerToken(journal.database);
+    const { publicUrl, operatorToken } = await serve(listener, settings, journal);
+    closers.push(listener.close, announceServer(settings, { url: listener.url, publicUrl, token: operatorToken }));
+    print(`Belay is running at ${publicUrl}`);
+    if (ownerToken)
+      print(`Create the first owner with this one-time link:\n  ${publicUrl}/welcome?token=${ownerToken}`);
+    if (sandbox && !sandbox.facts.isolated)
+      tell("belay: warning: commands run with NO SANDBOX (BELAY_ALLOW_UNSANDBOXED).");
+
+    await onReady({ api, settings, publicUrl }, shutdown);
+    await aborted(shutdown);
+    return EXIT.ok;
+  } finally {
+    for (const close of closers.toReversed()) await close();
+  }
+}

@@ -1,0 +1,140 @@
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
+import { devNull, tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { stringify } from "yaml";
+import { startWireServer } from "../../server/models/testing/wire-server";
+
+export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+export const BELAY = join(ROOT, "bin", "belay");
+
+const OWN_SETTINGS = /^(BELAY_|DATABASE_URL|REDIS_URL|ANTHROPIC_|OPENAI_|GEMINI_|npm_lifecycle|NODE_ENV|NODE_TEST)/;
+
+export async function until(condition, what = "a condition") {
+  for (const deadline = Date.now() + 100_000; Date.now() < deadline; await sleep(50)) {
+    const value = await condition();
+    if (value) return value;
+  }
+  throw new Error(`Gave up waiting for ${what}.`);
+}
+
+export function git(folder, ...args) {
+  const env = { ...process.env, GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: "1" };
+  const identity = ["-c", "user.name=Test", "-c", "user.email=test@belay.invalid"];
+  return execFileSync("git", [...identity, ...args], { cwd: folder, env, encoding: "utf8", stdio: "pipe" }).trimEnd();
+}
+
+export function writeFiles(folder, files) {
+  for (const [path, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), content);
+  }
+}
+
+export function commitAll(folder) {
+  git(folder, "init", "--initial-branch=trunk");
+  git(folder, "add", "--all");
+  git(folder, "commit", "--message=Start");
+}
+
+/** A user's machine in small: a fresh BELAY_HOME, a folder to work in, and the real `belay` command. */
+export function newSite(extraEnv = {}) {
+  const folder = mkdtempSync(join(tmpdir(), "belay-e2e-"));
+  const inherited = Object.entries(process.env).filter(([name]) => !OWN_SETTINGS.test(name));
+  const home = join(folder, "home");
+  const env = { ...Object.fromEntries(inherited), BELAY_HOME: home, ...extraEnv };
+  const closers = [];
+  let made = 0;
+
+  function start(args, moreEnv = {}) {
+    const child = spawn(BELAY, args, {
+      cwd: folder,
+      env: { ...env, ...moreEnv },
+      stdio: ["ignore", "pipe", "pipe"],
+      detached: true,
+    });
+    const output = { stdout: "", stderr: "" };
+    for (const name of ["stdout", "stderr"])
+      child[name].setEncoding("utf8").on("data", (text) => (output[name] += text));
+    const ended = once(child, "close").then(([code]) => ({
+      code,
+      ...output,
+      get json() {
+        return JSON.parse(output.stdout);
+      },
+    }));
+    const isRunning = () => child.exitCode === null && child.signalCode === null;
+    const stop = (signal = "SIGTERM") => {
+      // A terminal sends Ctrl-C to the whole process group.
+      if (isRunning()) process.kill(signal === "SIGINT" ? -child.pid : child.pid, signal);
+      return ended;
+    };
+    closers.push(() => stop());
+    const printed = (pattern) =>
+      until(() => {
+        const match = pattern.exec(output.stdout + output.stderr);
+        if (!match && !isRunning()) throw new Error(`belay ${args[0]} ended before ${pattern}:\n${output.stderr}`);
+        return match;
+      }, `belay ${args[0]} to print ${pattern}`);
+    return { pid: child.pid, output, ended, stop, printed };
+  }
+
+  return {
+    folder,
+    home,
+    env,
+    start,
+    belay: (...args) => start(args).ended,
+
+    repository(files) {
+      const repository = join(folder, `repository-${++made}`);
+      writeFiles(repository, files);
+      commitAll(repository);
+      return repository;
+    },
+
+    contract(fields) {
+      const file = join(folder, `contract-${++made}.yaml`);
+      writeFileSync(file, typeof fields === "string" ? fields : stringify(fields));
+      return file;
+    },
+
+    /** A scripted provider, which every later command of this site talks to. */
+    async model(script) {
+      const server = await startWireServer(script);
+      closers.push(server.close);
+      Object.assign(env, server.env);
+      return server;
+    },
+
+    async up(verb = "up", ...flags) {
+      const server = start([verb, "--port", "0", ...flags]);
+      const [, url] = await server.printed(/running at (\S+)\n/);
+      return { ...server, url };
+    },
+
+    async trace(runId) {
+      const { stdout } = await start(["trace", runId, "--json"]).ended;
+      return stdout
+        .trimEnd()
+        .split("\n")
+        .map((line) => JSON.parse(line));
+    },
+
+    async remove() {
+      for (const close of closers.toReversed()) await close();
+      await until(() => processesUnder(folder).length === 0, "the site's processes to end");
+      execFileSync("sh", ["-c", 'chmod -R u+rwx "$0"; rm -rf "$0"', folder]);
+    },
+  };
+}
+
+/** The command lines that name `text`, such as a folder or a marker. */
+export function processesUnder(text) {
+  return execFileSync("ps", ["-eww", "-o", "args="], { encoding: "utf8" })
+    .split("\n")
+    .filter((line) => line.includes(text));
+}

@@ -1,0 +1,3 @@
+export function roundToCent(amount) {
+  return Math.floor(amount * 100) / 100;
+}

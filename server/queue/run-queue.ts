@@ -1,0 +1,91 @@
+import { createPostgresBackend, Queue, Worker } from "bullmq";
+import { Redis } from "ioredis";
+import { BelayError, codeOf, messageOf } from "@/server/base/errors";
+import { log } from "@/server/machine/log";
+
+const QUEUE_NAME = "belay-runs";
+const CONNECT_TIMEOUT_MS = 5000;
+
+/** The one payload there is. A job only wakes a worker, who then asks Postgres whether there is anything to do. */
+interface WakeJob {
+  runId: string;
+}
+
+export interface RunQueue {
+  /** Adding a run again before anyone has leased it changes nothing. */
+  wake(runs: { id: string; epoch: number }[]): Promise<void>;
+  /** Waits for the jobs in hand. */
+  close(): Promise<void>;
+}
+
+export interface QueueOptions {
+  databaseUrl: string;
+  redisUrl: string | undefined;
+  concurrency: number;
+  onWake(runId: string): Promise<void>;
+}
+
+/** BullMQ on Redis when there is one, else on Belay's own Postgres. */
+export async function openRunQueue({ databaseUrl, redisUrl, concurrency, onWake }: QueueOptions): Promise<RunQueue> {
+  const process = ({ data }: { data: WakeJob }): Promise<void> => onWake(data.runId);
+  const redis = redisUrl === undefined ? undefined : await connectRedis(redisUrl);
+  const connection = { connectionString: databaseUrl, migrate: true, max: 2 };
+
+  const queue = redis
+    ? new Queue(QUEUE_NAME, { connection: redis })
+    : new Queue(QUEUE_NAME, { connection }, createPostgresBackend);
+  queue.on("error", report);
+  await queue.waitUntilReady();
+  const worker = redis
+    ? new Worker(QUEUE_NAME, process, { connection: redis, concurrency })
+    : new Worker(QUEUE_NAME, process, { connection, concurrency }, createPostgresBackend);
+  worker.on("error", report);
+  worker.on("failed", (_job, error) => report(error));
+  await worker.waitUntilReady();
+
+  return {
+    async wake(runs) {
+      // While Redis is away, jobs would pile up in memory. The next sweep finds the same runs again.
+      if (runs.length === 0 || (redis && redis.status !== "ready")) return;
+      const opts = { removeOnComplete: true, removeOnFail: true };
+      await queue.addBulk(
+        runs.map(({ id, epoch }) => ({
+          name: "wake",
+          data: { runId: id },
+          opts: { ...opts, jobId: `${id}-${epoch}` },
+        })),
+      );
+    },
+    async close() {
+      await worker.close(redis !== undefined && redis.status !== "ready");
+      await queue.close();
+      redis?.disconnect();
+    },
+  };
+}
+
+function report(error: Error): void {
+  log.warn(`Queue: ${messageOf(error)}`);
+}
+
+export async function connectRedis(url: string): Promise<Redis> {
+  if (!/^rediss?:\/\//i.test(url) || !URL.canParse(url)) {
+    throw new BelayError("setup", "REDIS_URL is not a Redis address. Write it as redis://HOST:PORT.");
+  }
+  const redis = new Redis(url, { lazyConnect: true, maxRetriesPerRequest: null, connectTimeout: CONNECT_TIMEOUT_MS });
+  const failure = new Promise<never>((_resolve, reject) => {
+    redis.on("error", reject);
+    setTimeout(() => reject(new Error("no answer")), CONNECT_TIMEOUT_MS).unref();
+  });
+  try {
+    await Promise.race([failure, redis.connect()]);
+    return redis;
+  } catch (error) {
+    redis.disconnect();
+    const cause = codeOf(error) ?? messageOf(error);
+    throw new BelayError(
+      "setup",
+      `Cannot use Redis at ${new URL(url).host} (${cause}). Start it, or correct or unset REDIS_URL.`,
+    );
+  }
+}
