@@ -68,7 +68,7 @@ export async function withLock(path, work, onWait) {
 async function flock(descriptor, path) {
   const child = spawn("flock", ["-n", "3"], {
     stdio: ["ignore", "ignore", "pipe", descriptor],
-    env: { PATH: `/usr/bin:/bin:${process.env.PATH ?? ""}` },
+    env: { ...process.env, PATH: `/usr/bin:/bin:${process.env.PATH ?? ""}` },
   });
   let complaint = "";
   child.stderr?.on("data", (chunk) => (complaint += chunk));
