@@ -21,6 +21,8 @@ export interface SandboxOptions {
   network: NetworkAccess;
   /** Paths in the workspace that commands cannot change. */
   readOnly?: string[];
+  /** Host paths that no system or toolchain mount may expose, such as the run's source. */
+  hide?: string[];
 }
 
 export interface Command {

@@ -1,0 +1,117 @@
+import { execFile, spawn, type ChildProcess } from "node:child_process";
+import { once } from "node:events";
+import { realpath } from "node:fs/promises";
+import type { Duplex } from "node:stream";
+import { text } from "node:stream/consumers";
+import { promisify } from "node:util";
+import { BelayError, messageOf } from "@/server/base/errors";
+import type { Settings } from "@/server/machine/settings";
+import type { Driver, Launched } from "../driver";
+import { kill, waitUntilGone } from "../inside/process-marks.mjs";
+import { isWithin, orNothing, realPath } from "../paths";
+import { findToolchains, searchPath } from "../toolchains/find";
+import { HOME, LAUNCHER, layOut, PIPES, PROXY_SOCKET, SETTINGS, WORKSPACE, type Layout, type User } from "./layout";
+
+/** An id that distributions leave unassigned, so that no service of the host shares it. */
+const UNPRIVILEGED: User = { uid: 60_999, gid: 60_999 };
+
+// The descriptors after the supervisor's channel.
+const INFO_FD = 4;
+const ARGS_FD = 5;
+const FIRST_FILE_FD = 6;
+
+export function bubblewrapDriver(program: string, settings: Settings): Driver {
+  const toolchains = findToolchains(settings.env);
+  const asRoot = process.getuid?.() === 0;
+  const user = asRoot ? UNPRIVILEGED : { uid: process.getuid?.() ?? 0, gid: process.getgid?.() ?? 0 };
+
+  return {
+    facts: { driver: "bubblewrap", isolated: true },
+    async prepare(options) {
+      const [workspace, home] = await Promise.all([realpath(options.workspace), realpath(options.home)]);
+      if (asRoot) await giveTo(user, [workspace, home]);
+      const secret = [settings.home, ...socketFolders(settings.databaseUrl), workspace, home, ...(options.hide ?? [])];
+      const hidden = secret.flatMap((path) => realPath(path) ?? []);
+      const visible = toolchains.path.filter(
+        (entry) => !hidden.some((path) => isWithin(realPath(entry) ?? entry, path)),
+      );
+      const place = { workspace, home, hidden, user, asRoot, toolchains, readOnly: options.readOnly ?? [] };
+      return {
+        home: HOME,
+        settingsFolder: SETTINGS,
+        env: { ...toolchains.env, PATH: searchPath(visible, HOME) },
+        firstScript: toolchains.homeScript,
+        async launch(plan) {
+          const child = startBubblewrap(program, layOut(place, plan, FIRST_FILE_FD));
+          return {
+            process: child,
+            start: {
+              workspace: WORKSPACE,
+              pipeFolder: PIPES,
+              launcher: LAUNCHER,
+              user: asRoot ? user : undefined,
+              proxySocket: plan.proxySocket && PROXY_SOCKET,
+            },
+            holdsProxySocket: true,
+            end: enderOf(child),
+          };
+        },
+        dispose: async () => {},
+      };
+    },
+  };
+}
+
+function startBubblewrap(program: string, { args, files, command }: Layout): ChildProcess {
+  const inputs = [[...args, "--info-fd", `${INFO_FD}`, ""].join("\0"), ...files];
+  // The environment is empty because the sandbox's first process keeps it. Detached, so that Ctrl-C reaches only Belay.
+  const child = spawn(program, ["--args", `${ARGS_FD}`, ...command], {
+    cwd: "/",
+    env: {} as NodeJS.ProcessEnv,
+    detached: true,
+    stdio: ["ignore", "ignore", "pipe", "pipe", "pipe", ...inputs.map(() => "pipe" as const)],
+  });
+  inputs.forEach((input, index) => {
+    const stream = child.stdio[ARGS_FD + index] as Duplex;
+    // A bubblewrap that stops reading says why on stderr.
+    stream.on("error", () => stream.destroy()).end(input, () => stream.destroy());
+  });
+  return child;
+}
+
+/** The kernel ends a process namespace with its first process, which is the last of them to go. */
+function enderOf(child: ChildProcess): Launched["end"] {
+  const exited = Promise.allSettled([once(child, "exit")]);
+  let firstPid: number | undefined;
+  const informed = text(child.stdio[INFO_FD] as Duplex).then(
+    (info) => (firstPid = Number(/"child-pid": *(\d+)/.exec(info)?.[1]) || undefined),
+    () => undefined,
+  );
+  return async () => {
+    if (!firstPid) child.kill("SIGKILL");
+    else if (child.exitCode === null && child.signalCode === null) kill(firstPid);
+    await Promise.all([exited, informed]);
+    if (firstPid && !(await waitUntilGone(firstPid))) throw new Error(`The sandbox's process ${firstPid} did not end.`);
+  };
+}
+
+async function giveTo({ uid, gid }: User, folders: string[]): Promise<void> {
+  try {
+    // chown walks by descriptor, so a folder swapped for a symlink on the way cannot lead it elsewhere.
+    await promisify(execFile)("chown", ["-hRP", `${uid}:${gid}`, ...folders], {
+      env: { ...process.env, PATH: "/usr/bin:/bin" },
+    });
+  } catch (error) {
+    const cause = messageOf(error).trim().split("\n").at(-1);
+    throw new BelayError(
+      "setup",
+      `The sandbox's user cannot own its folders (${cause}). Run Belay as an ordinary user.`,
+    );
+  }
+}
+
+function socketFolders(databaseUrl: string | undefined): string[] {
+  const url = orNothing(() => new URL(databaseUrl ?? ""));
+  const hosts = [url?.searchParams.get("host"), orNothing(() => decodeURIComponent(url?.hostname ?? ""))];
+  return hosts.filter((host): host is string => host?.startsWith("/") ?? false);
+}

@@ -1,0 +1,96 @@
+import { readFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { supervisorFolder, type LaunchPlan } from "../driver";
+import { entriesOf, textOf } from "../paths";
+import { systemBash } from "../session";
+import type { Toolchains } from "../toolchains/find";
+import { hostMounts } from "./host-mounts";
+import { readOnlyMounts } from "./read-only";
+
+export const WORKSPACE = "/workspace";
+export const HOME = "/home/sandbox";
+const OWN = "/run/belay";
+export const SETTINGS = `${OWN}/settings`;
+export const PIPES = `${OWN}/pipes`;
+export const PROXY_SOCKET = `${OWN}/proxy`;
+export const LAUNCHER = `${OWN}/launcher`;
+const LOADER = `${OWN}/loader`;
+
+const NAMESPACES = ["--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"];
+/** Root mounts from under folders that only root may enter; the supervisor then gives these up with its identity. */
+const UNTIL_SUPERVISOR_STARTS = ["--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"];
+
+export interface User {
+  uid: number;
+  gid: number;
+}
+
+export interface Place {
+  workspace: string;
+  home: string;
+  readOnly: string[];
+  hidden: string[];
+  toolchains: Toolchains;
+  user: User;
+  asRoot: boolean;
+}
+
+export interface Layout {
+  args: string[];
+  /** The contents that bubblewrap reads from `firstFd` onwards. */
+  files: (string | Uint8Array)[];
+  command: string[];
+}
+
+/** Everything that a sandbox sees, as bubblewrap's arguments. */
+export function layOut(place: Place, { handover, proxySocket }: LaunchPlan, firstFd: number): Layout {
+  const files: Layout["files"] = [];
+  const file = (path: string, content: string | Uint8Array, mode = "0444"): string[] => {
+    const fd = firstFd + files.push(content) - 1;
+    return ["--dir", dirname(path), "--perms", mode, "--ro-bind-data", `${fd}`, path];
+  };
+  const scratch = (path: string): string[] => ["--perms", "1777", "--tmpfs", path];
+  const host = hostMounts([...place.toolchains.mounts, ...handover.folders], place.toolchains.secrets, place.hidden);
+  const loader = dynamicLoader();
+  const cargoConfig = handover.files.get(`${SETTINGS}/cargo.toml`);
+
+  const args = [
+    [...NAMESPACES, "--hostname", "sandbox", "--die-with-parent", "--new-session", "--chdir", "/"],
+    ["--cap-drop", "ALL", ...(place.asRoot ? UNTIL_SUPERVISOR_STARTS : ["--unshare-user"])],
+    ["--proc", "/proc", "--remount-ro", "/proc", "--dev", "/dev"],
+    ...["/tmp", "/var/tmp", "/dev/shm", PIPES].map(scratch),
+    ["--bind", place.workspace, WORKSPACE, "--dir", dirname(HOME), "--bind", place.home, HOME],
+    host.args,
+    ...host.emptyFiles.map((path) => file(path, "")),
+    ...place.toolchains.rehashers.filter(host.shows).map((path) => file(path, "#!/bin/sh\n", "0555")),
+    ...Object.entries(etcFiles(place.user)).map(([path, content]) => file(path, content)),
+    ...[...handover.files].map(([path, content]) => file(path, content)),
+    // Cargo reads its settings from the folders above the workspace, and no variable can name another file.
+    cargoConfig ? file("/.cargo/config.toml", cargoConfig) : [],
+    ...entriesOf(supervisorFolder()).map(({ name }) => file(`${OWN}/${name}`, textOf(join(supervisorFolder(), name)))),
+    // The kernel closes a process whose program cannot be read to ptrace and /proc/PID, even for its own user.
+    file(LAUNCHER, readFileSync(systemBash()), "0111"),
+    file(LOADER, readFileSync(loader ?? process.execPath), "0111"),
+    proxySocket ? ["--ro-bind", proxySocket, PROXY_SOCKET] : [],
+    readOnlyMounts(place.workspace, WORKSPACE, place.readOnly),
+    ["--remount-ro", "/"],
+  ].flat();
+  return { args, files, command: [LOADER, ...(loader ? [process.execPath] : []), `${OWN}/supervisor.mjs`] };
+}
+
+/** The small program that loads Node, which is cheaper to copy than Node. A static Node has none. */
+function dynamicLoader(): string | undefined {
+  const mapped = readFileSync("/proc/self/maps", "utf8").match(/\/.*\.so[.\d]*/g) ?? [];
+  return mapped.find((path) => /^ld(64)?[-.]/.test(basename(path)));
+}
+
+function etcFiles({ uid, gid }: User): Record<string, string> {
+  const maven = textOf("/etc/maven/settings.xml").replace(/<!--.*?-->|<(servers|proxies)\b.*?<\/\1>/gs, "");
+  return {
+    "/etc/passwd": `root:x:0:0::/root:/bin/sh\nsandbox:x:${uid}:${gid}::${HOME}:/bin/sh\nnobody:x:65534:65534::/:/bin/false\n`,
+    "/etc/group": `root:x:0:\nsandbox:x:${gid}:\nnogroup:x:65534:\n`,
+    "/etc/hosts": "127.0.0.1 localhost sandbox\n::1 ip6-localhost\n",
+    "/etc/nsswitch.conf": "passwd: files\ngroup: files\nhosts: files\nservices: files\nprotocols: files\n",
+    ...(maven ? { "/etc/maven/settings.xml": maven.replace(/:\/\/[^/@<\s]*@/g, "://") } : {}),
+  };
+}

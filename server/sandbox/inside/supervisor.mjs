@@ -1,0 +1,165 @@
+// Runs inside a sandbox for a session's whole life and starts its commands. This folder is plain JavaScript that needs
+// only Node, because it is handed to the sandbox as it is.
+import { spawn } from "node:child_process";
+import { closeSync } from "node:fs";
+import { Socket } from "node:net";
+import { constants } from "node:os";
+import { createInterface } from "node:readline";
+import { bridgeProxy, forwardPort } from "./bridge.mjs";
+import { encodeFrame, Frame } from "./frames.mjs";
+import { OutputPipe } from "./output-pipe.mjs";
+import { kill, killMarked } from "./process-marks.mjs";
+import { quote } from "./quote.mjs";
+
+/** @typedef {import("./frames.mjs").Start} Start */
+/** @typedef {{ exitCode: number | null, signal: string | null }} Ending */
+
+// Node reports death by a real-time signal as exit code 0, so the launcher reports the status, on its own stderr.
+// The command's stderr is descriptor 4.
+// Descriptors above it are ones that Belay itself inherited from whatever started it.
+const LAUNCH = `
+  for path in /dev/fd/*; do fd=\${path##*/}; [[ $fd == [0-4*] ]] || eval "exec $fd>&-"; done
+  ulimit -S -x "$1" 2>/dev/null; shift
+  trap : HUP INT TERM
+  (exec "$@" 2>&4 4>&-)
+  echo "status $?" >&2`;
+// Variables and script arrive on descriptor 3. An argument is limited to 128 KB and shows in the host's `ps`,
+// and a file could be changed by a background job.
+const READ_SCRIPT = `_script=$(command -p cat <&3) || exit 126; exec 3<&-; eval "$_script"; eval "unset _script; $_script"`;
+
+const channel = new Socket({ fd: 3 });
+/** @type {Map<number, { pipes: OutputPipe[], pid: number | undefined, stopping?: Promise<boolean> }>} */
+const running = new Map();
+/** @type {Set<number>} */
+const groups = new Set();
+/** @type {Start} */
+let session;
+let lastId = 0;
+
+// An agent that ends its own Node programs by name should not end this one.
+process.title = "belay-supervisor";
+// Without a listener, this signal opens Node's inspector on the loopback that commands share.
+process.on("SIGUSR1", () => {});
+
+channel.on("drain", () => running.forEach(({ pipes }) => pipes.forEach((pipe) => pipe.resume())));
+channel.on("close", shutDown);
+createInterface({ input: channel })
+  .on("error", () => channel.destroy())
+  .on("line", (line) => {
+    const request = /** @type {import("./frames.mjs").Request} */ (JSON.parse(line));
+    if (request.type === "start") void start(request);
+    else if (request.type === "run") run(request);
+    else stop(request.id);
+  });
+
+/**
+ * @param {Start} request
+ * @returns {Promise<void>}
+ */
+async function start(request) {
+  session = request;
+  const { user, proxySocket, forwards } = request;
+  if (user) {
+    process.setgroups?.([]);
+    process.setgid?.(user.gid);
+    process.setuid?.(user.uid);
+  }
+  if (proxySocket) for (const target of forwards) await forwardPort(proxySocket, target);
+  const proxyPort = proxySocket ? await bridgeProxy(proxySocket) : null;
+  send(Frame.ready, 0, Buffer.from(JSON.stringify({ proxyPort })));
+}
+
+/**
+ * @param {import("./frames.mjs").Run} request
+ * @returns {void}
+ */
+function run({ id, shell, script, env, separateStderr }) {
+  lastId = id;
+  const openPipe = (/** @type {number} */ kind) =>
+    new OutputPipe(`${session.pipeFolder}/${id}-${kind}`, (chunk) => send(kind, id, chunk));
+  const stdout = openPipe(Frame.stdout);
+  const stderr = separateStderr ? openPipe(Frame.stderr) : stdout;
+  const pipes = [...new Set([stdout, stderr])];
+
+  const command = [...shell, "-c", READ_SCRIPT];
+  const child = spawn(session.launcher, ["--norc", "-c", LAUNCH, "launcher", `${session.firstMark + id}`, ...command], {
+    cwd: session.workspace,
+    env: /** @type {NodeJS.ProcessEnv} */ ({}),
+    detached: true,
+    stdio: ["ignore", stdout.writeEnd, "pipe", "pipe", stderr.writeEnd],
+  });
+  pipes.forEach((pipe) => closeSync(pipe.writeEnd));
+  running.set(id, { pipes, pid: child.pid });
+  if (child.pid) groups.add(child.pid);
+
+  const variables = Object.entries(env).map(([name, value]) => `export ${quote(`${name}=${value}`)}\n`);
+  const input = `${variables.join("")}_script=${quote(script)}`;
+  const scriptChannel = /** @type {Socket} */ (child.stdio[3]);
+  scriptChannel.on("error", () => scriptChannel.destroy()).end(input, () => scriptChannel.destroy());
+  let report = "";
+  child.stderr?.on("data", (chunk) => (report += chunk));
+  child.on("close", async (_code, signal) => {
+    // When part of the command will not die, the whole sandbox has to go.
+    if ((await running.get(id)?.stopping) === false) process.exit(1);
+    running.delete(id);
+    forgetEmptyGroups();
+    pipes.forEach((pipe) => pipe.finish());
+    send(Frame.exit, id, Buffer.from(JSON.stringify(endingOf(report, signal))));
+  });
+}
+
+/**
+ * @param {string} report the launcher's stderr: bash's notice when the shell was killed, then the status
+ * @param {string | null} launcherSignal
+ * @returns {Ending}
+ */
+function endingOf(report, launcherSignal) {
+  const found = /status (\d+)\n$/.exec(report);
+  if (!found) return { exitCode: null, signal: launcherSignal ?? "SIGKILL" };
+  const status = Number(found[1]);
+  const signal = found.index > 0 && Object.entries(constants.signals).find(([, number]) => number === status - 128);
+  return signal ? { exitCode: null, signal: signal[0] } : { exitCode: status, signal: null };
+}
+
+/**
+ * @param {number} id
+ * @returns {void}
+ */
+function stop(id) {
+  const command = running.get(id);
+  if (!command?.pid) return;
+  kill(-command.pid);
+  command.stopping ??= killMarked(session.firstMark + id, session.firstMark + id);
+}
+
+/**
+ * The id of an empty group may be given to another program.
+ * @returns {void}
+ */
+function forgetEmptyGroups() {
+  for (const group of groups) {
+    try {
+      process.kill(-group, 0);
+    } catch {
+      groups.delete(group);
+    }
+  }
+}
+
+/** @returns {Promise<void>} */
+async function shutDown() {
+  if (process.platform !== "linux") groups.forEach((group) => kill(-group));
+  running.forEach((_command, id) => stop(id));
+  if (lastId > 0) await killMarked(session.firstMark, session.firstMark + lastId);
+  process.exit(0);
+}
+
+/**
+ * @param {number} kind
+ * @param {number} id
+ * @param {Uint8Array} payload
+ * @returns {boolean} false when Belay has yet to catch up
+ */
+function send(kind, id, payload) {
+  return channel.write(encodeFrame(kind, id, payload));
+}

@@ -1,0 +1,118 @@
+import { BelayError, messageOf } from "@/server/base/errors";
+import type { CommandOutcome, HostVisit } from "@/server/run/values";
+import type { Site } from "./driver";
+import { baseEnvironment, proxyEnvironment } from "./environment";
+import type { HostProxy } from "./network/proxy";
+import { findInFolders } from "./paths";
+import type { Handover } from "./registries/handover";
+import type { Command, SandboxSession } from "./sandbox";
+import { SupervisorLink } from "./supervisor-link";
+
+export const MAX_SCRIPT_BYTES = 2 * 1024 * 1024;
+const CANNOT_EXECUTE = 126;
+
+export interface SessionParts {
+  site: Site;
+  handover: Handover;
+  proxy: HostProxy | undefined;
+  /** The contract's variables. Commands get them; the supervisor never does. */
+  env: Record<string, string>;
+}
+
+interface Supervised {
+  link: SupervisorLink;
+  env: Record<string, string>;
+}
+
+/** The sandbox's program printed `output` instead of starting. */
+export class StartFailure extends BelayError {
+  readonly output: string;
+
+  constructor(output: string) {
+    const line = output.trim().replace(/\s+/g, " ");
+    super("setup", `The sandbox did not start (${line}). Run \`belay doctor\` for the fix.`);
+    this.output = line;
+  }
+}
+
+export function systemBash(): string {
+  const bash = findInFolders("bash", ["/bin", "/usr/bin", "/usr/local/bin"]);
+  if (!bash) throw new BelayError("setup", "Commands need bash, which is missing. Install the system's bash package.");
+  return bash;
+}
+
+/** Keeps one supervisor running, and starts another when a command has ended it. */
+export class Session implements SandboxSession {
+  readonly #parts: SessionParts;
+  #current: Supervised | undefined;
+  #starting: Promise<Supervised> | undefined;
+  #closing: Promise<void> | undefined;
+
+  constructor(parts: SessionParts) {
+    this.#parts = parts;
+  }
+
+  async start(): Promise<void> {
+    await this.#supervised();
+  }
+
+  async spawn(command: Command): Promise<CommandOutcome> {
+    if (this.#closing) throw new Error("This sandbox session is closed.");
+    if (command.script.includes("\0")) return refusal("The script holds a NUL byte. Write it as printf '\\0' instead.");
+    if (Buffer.byteLength(command.script) > MAX_SCRIPT_BYTES) {
+      return refusal(`The script is over ${MAX_SCRIPT_BYTES} bytes. Split it, or put its data in a file.`);
+    }
+    const { link, env } = await this.#supervised();
+    if (command.signal?.aborted || link.ended) {
+      const timedOut = Boolean(command.signal?.aborted);
+      return { ...refusal("The command was ended before it began."), exitCode: null, signal: "SIGKILL", timedOut };
+    }
+    return link.run(command, command.strict ? [systemBash(), "--norc", "-e", "-o", "pipefail"] : ["/bin/sh"], env);
+  }
+
+  takeHostVisits(): HostVisit[] {
+    return this.#parts.proxy?.takeVisits() ?? [];
+  }
+
+  close(): Promise<void> {
+    this.#closing ??= this.#close();
+    return this.#closing;
+  }
+
+  async #close(): Promise<void> {
+    await Promise.allSettled([this.#starting]);
+    try {
+      await this.#current?.link.end();
+    } finally {
+      await this.#parts.proxy?.close();
+      await this.#parts.site.dispose();
+    }
+  }
+
+  async #supervised(): Promise<Supervised> {
+    if (this.#current && !this.#current.link.ended) return this.#current;
+    this.#starting ??= this.#launch().finally(() => (this.#starting = undefined));
+    return this.#starting;
+  }
+
+  async #launch(): Promise<Supervised> {
+    const { site, handover, proxy, env } = this.#parts;
+    await this.#current?.link.end();
+    const launched = await site.launch({ handover, proxySocket: await proxy?.listen() });
+    const link = new SupervisorLink(launched);
+    const proxyPort = await link.start(proxy?.loopbackTargets ?? []).catch(async (error: unknown) => {
+      await link.end();
+      throw new StartFailure(messageOf(error));
+    });
+    const proxyEnv = proxyPort === null ? {} : proxyEnvironment(proxyPort);
+    this.#current = { link, env: { ...baseEnvironment(site.home), ...site.env, ...handover.env, ...proxyEnv, ...env } };
+    // Removed at once, so that a killed Belay leaves nothing in the host's temporary folder.
+    if (launched.holdsProxySocket) await proxy?.removeSocket();
+    return this.#current;
+  }
+}
+
+function refusal(output: string): CommandOutcome {
+  const outputBytes = Buffer.byteLength(output);
+  return { exitCode: CANNOT_EXECUTE, signal: null, timedOut: false, durationMs: 0, output, outputBytes };
+}

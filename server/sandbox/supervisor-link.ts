@@ -1,0 +1,151 @@
+import { randomInt } from "node:crypto";
+import type { Duplex } from "node:stream";
+import { z } from "zod";
+import { BoundedOutput } from "@/server/base/bounded-text";
+import { messageOf } from "@/server/base/errors";
+import type { CommandOutcome } from "@/server/run/values";
+import type { Launched } from "./driver";
+import { Frame, HEADER_BYTES, MAX_PAYLOAD_BYTES, type Request, type Start } from "./inside/frames.mjs";
+import type { Command } from "./sandbox";
+
+const START_TIMEOUT_MS = 60_000;
+/** How long the supervisor has to end a command before the whole sandbox is ended instead. */
+const STOP_GRACE_MS = 8_000;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const DIAGNOSTIC_BYTES = 2_000;
+const LOST = "The sandbox ended while this command ran. Its background jobs and /tmp are gone.";
+
+const readySchema = z.object({ proxyPort: z.number().int().nullable() });
+const endingSchema = z.object({ exitCode: z.number().int().nullable(), signal: z.string().max(20).nullable() });
+type Ending = z.infer<typeof endingSchema>;
+const KILLED: Ending = { exitCode: null, signal: "SIGKILL" };
+
+interface Listener {
+  output(kind: number, chunk: Buffer): void;
+  /** With no ending when the supervisor was lost. */
+  end(ending?: Ending): void;
+}
+
+/** Belay's end of the channel to one supervisor. Anything unexpected on the channel ends the sandbox. */
+export class SupervisorLink {
+  readonly #launched: Launched;
+  readonly #channel: Duplex;
+  readonly #listeners = new Map<number, Listener>();
+  readonly #firstMark = randomInt(2 ** 40, 2 ** 47);
+  #lastId = 0;
+  #unread: Buffer = Buffer.alloc(0);
+  #onReady: ((proxyPort: number | null) => void) | undefined;
+  #ending: Promise<void> | undefined;
+
+  constructor(launched: Launched) {
+    this.#launched = launched;
+    this.#channel = launched.process.stdio[3] as Duplex;
+    // A failure to end is reported to whoever calls `end` next.
+    const lost = (): void => void this.end().catch(() => {});
+    this.#channel.on("error", lost).on("close", lost);
+    this.#channel.on("data", (chunk: Buffer) => {
+      try {
+        this.#read(chunk);
+      } catch {
+        lost();
+      }
+    });
+  }
+
+  get ended(): boolean {
+    return this.#ending !== undefined;
+  }
+
+  /** Resolves with the proxy's port once commands can run. Rejects with what the sandbox printed when it cannot start. */
+  start(forwards: Start["forwards"]): Promise<number | null> {
+    const child = this.#launched.process;
+    const diagnostics = new BoundedOutput(DIAGNOSTIC_BYTES);
+    child.stderr?.on("data", (chunk: Buffer) => diagnostics.append(chunk));
+    let timer: NodeJS.Timeout;
+    return new Promise<number | null>((resolve, reject) => {
+      this.#onReady = resolve;
+      timer = setTimeout(() => reject(new Error("it did not answer in time")), START_TIMEOUT_MS);
+      child.on("error", reject);
+      child.on("close", (code, signal) => reject(new Error(diagnostics.text() || `it ended with ${signal ?? code}`)));
+      this.#send({ type: "start", ...this.#launched.start, firstMark: this.#firstMark, forwards });
+    }).finally(() => clearTimeout(timer));
+  }
+
+  run(command: Command, shell: string[], env: Record<string, string>): Promise<CommandOutcome> {
+    const id = ++this.#lastId;
+    const startedAt = performance.now();
+    const output = new BoundedOutput(command.outputLimit);
+    let timedOut = false;
+    let readerFailure: Error | undefined;
+    let grace: NodeJS.Timeout | undefined;
+
+    const stop = (): void => {
+      timedOut = true;
+      this.#send({ type: "stop", id });
+      grace ??= setTimeout(() => this.#channel.destroy(), STOP_GRACE_MS);
+    };
+    const timer = setTimeout(stop, Math.min(command.timeoutMs, LONGEST_TIMER_MS));
+    command.signal?.addEventListener("abort", stop);
+
+    return new Promise((resolve, reject) => {
+      this.#listeners.set(id, {
+        output: (kind, chunk) => {
+          output.append(chunk);
+          try {
+            if (kind === Frame.stdout && !readerFailure) command.onStdout?.(chunk);
+          } catch (error) {
+            readerFailure = error instanceof Error ? error : new Error(messageOf(error));
+            stop();
+          }
+        },
+        end: (ending) => {
+          this.#listeners.delete(id);
+          clearTimeout(timer);
+          clearTimeout(grace);
+          command.signal?.removeEventListener("abort", stop);
+          if (readerFailure) return reject(readerFailure);
+          resolve({
+            ...(ending && !timedOut ? ending : KILLED),
+            timedOut,
+            durationMs: Math.round(performance.now() - startedAt),
+            output: ending ? output.text() : [output.text(), LOST].filter(Boolean).join("\n"),
+            outputBytes: output.totalBytes,
+          });
+        },
+      });
+      this.#send({ type: "run", id, shell, env, script: command.script, separateStderr: Boolean(command.onStdout) });
+    });
+  }
+
+  end(): Promise<void> {
+    this.#ending ??= this.#launched
+      .end({ first: this.#firstMark, last: this.#firstMark + this.#lastId })
+      .finally(() => this.#listeners.forEach((listener) => listener.end()));
+    this.#channel.destroy();
+    return this.#ending;
+  }
+
+  #send(request: Request): void {
+    if (this.#channel.writable) this.#channel.write(`${JSON.stringify(request)}\n`);
+  }
+
+  #read(chunk: Buffer): void {
+    let bytes = this.#unread.length > 0 ? Buffer.concat([this.#unread, chunk]) : chunk;
+    while (bytes.length >= HEADER_BYTES) {
+      const size = bytes.readUInt32BE(5);
+      if (size > MAX_PAYLOAD_BYTES) throw new Error("Frame too long.");
+      if (bytes.length < HEADER_BYTES + size) break;
+      this.#receive(bytes.readUInt8(0), bytes.readUInt32BE(1), bytes.subarray(HEADER_BYTES, HEADER_BYTES + size));
+      bytes = bytes.subarray(HEADER_BYTES + size);
+    }
+    this.#unread = bytes;
+  }
+
+  #receive(kind: number, id: number, payload: Buffer): void {
+    if (kind === Frame.ready) return this.#onReady?.(readySchema.parse(JSON.parse(payload.toString())).proxyPort);
+    const listener = this.#listeners.get(id);
+    if (listener && kind === Frame.exit) listener.end(endingSchema.parse(JSON.parse(payload.toString())));
+    else if (listener && (kind === Frame.stdout || kind === Frame.stderr)) listener.output(kind, payload);
+    else throw new Error("Unexpected frame.");
+  }
+}
