@@ -11,7 +11,7 @@ import { isLeftOut, type Selection } from "./disk/walk";
 import { excludeFile } from "./git/throwaway";
 import { entryAt, isTree, leafAt, leavesOf, sameLeaf, type Leaf, type Tree } from "./git/tree";
 import { MAX_CHECKPOINT_BYTES, MAX_CHECKPOINT_FILES } from "./limits";
-import { isWithin, namesOf, treePath, type RawPath } from "./paths";
+import { ancestorsOf, isWithin, namesOf, treePath, type RawPath } from "./paths";
 import { loadSetupRecord, noSetup, recordSetup, saveSetupRecord, withoutSetup, type SetupRecord } from "./setup-record";
 import { saveSnapshot } from "./snapshot";
 import type { SnapshotStore } from "./store";
@@ -88,9 +88,7 @@ export class Workspace {
   /** Saves what changed since the last tree, or only what changed at those paths. Undefined when nothing did. */
   checkpoint(only?: string[]): Promise<{ checkpoint: Checkpoint; changes: Change[] } | undefined> {
     return this.#inTurn("read", async (root) => {
-      const paths = only?.map(treePath);
-      const changesRules = paths?.some((path) => namesOf(path).at(-1) === IGNORE_FILE);
-      const scope = paths && !changesRules ? paths : EVERYTHING;
+      const scope = only ? this.#scopeOf(only.map(treePath)) : EVERYTHING;
       const { own, fromBase } = await this.#survey(root, scope);
 
       const before = leavesOf(this.#current, scope);
@@ -110,6 +108,12 @@ export class Workspace {
   /** Whether checkpoints leave the path out. It need not exist. */
   isIgnored(path: string): Promise<boolean> {
     return this.#inTurn("read", (root) => isLeftOut(root, treePath(path), this.#selection()));
+  }
+
+  /** A change at these paths can also affect what is ignored, or a file that stood where their folder now is. */
+  #scopeOf(paths: RawPath[]): RawPath[] {
+    if (paths.some((path) => namesOf(path).at(-1) === IGNORE_FILE)) return EVERYTHING;
+    return paths.map((path) => ancestorsOf(path).find((folder) => leafAt(this.#current, folder)) ?? path);
   }
 
   async #survey(root: OpenFolder, scope: RawPath[]): Promise<ReturnType<typeof withoutSetup>> {

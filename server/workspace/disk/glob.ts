@@ -23,12 +23,30 @@ const NAMED_CLASSES = new Map<string, RegExp>([
 
 /** Compiles a pattern in git's dialect to a test of a path's names. A malformed pattern matches nothing. */
 export function compileGlob(pattern: RawPath): (names: RawPath[]) => boolean {
-  const parts = pattern.split("/");
+  const parts = splitAtSlashes(pattern);
   const steps = parts.flatMap((part, index): Step<RawPath>[] => {
     if (!/^\*\*+$/.test(part)) return [compileName(part)];
     return index === parts.length - 1 ? [() => true, ANY_RUN] : [ANY_RUN];
   });
   return (names) => matches(steps, names);
+}
+
+/** A slash inside a set, as in `[^/]`, separates nothing. */
+function splitAtSlashes(pattern: RawPath): RawPath[] {
+  const parts: RawPath[] = [];
+  let start = 0;
+  for (let at = 0; at < pattern.length; at++) {
+    const end = at;
+    if (pattern[at] === "[") {
+      at = compileSet(pattern, at + 1)?.end ?? pattern.length;
+      continue;
+    }
+    if (pattern[at] === "\\") at++;
+    if (pattern[at] !== "/") continue;
+    parts.push(pattern.slice(start, end));
+    start = at + 1;
+  }
+  return [...parts, pattern.slice(start)];
 }
 
 function compileName(pattern: RawPath): (name: RawPath) => boolean {
