@@ -8,12 +8,18 @@ import { BelayError, messageOf } from "@/server/base/errors";
 import type { Settings } from "@/server/machine/settings";
 import type { Driver, Launched } from "../driver";
 import { kill, waitUntilGone } from "../inside/process-marks.mjs";
+import { allowsAnything } from "../network/host-rules";
 import { isWithin, orNothing, realPath } from "../paths";
 import { findToolchains, searchPath } from "../toolchains/find";
 import { HOME, LAUNCHER, layOut, PIPES, PROXY_SOCKET, SETTINGS, WORKSPACE, type Layout, type User } from "./layout";
 
 /** An id that distributions leave unassigned, so that no service of the host shares it. */
 const UNPRIVILEGED: User = { uid: 60_999, gid: 60_999 };
+
+// Nothing can be hard-linked from HOME into the workspace. pnpm would answer by moving its store into the workspace.
+const PNPM_STORE = `${HOME}/.local/share/pnpm/store`;
+const COPY_FROM_CACHES = { UV_LINK_MODE: "copy", pnpm_config_store_dir: PNPM_STORE };
+const OLDER_PNPM = `mkdir -p ~/.config/pnpm && echo store-dir=${PNPM_STORE} > ~/.config/pnpm/rc`;
 
 // The descriptors after the supervisor's channel.
 const INFO_FD = 4;
@@ -39,8 +45,8 @@ export function bubblewrapDriver(program: string, settings: Settings): Driver {
       return {
         home: HOME,
         settingsFolder: SETTINGS,
-        env: { ...toolchains.env, PATH: searchPath(visible, HOME) },
-        firstScript: toolchains.homeScript,
+        env: { ...COPY_FROM_CACHES, ...toolchains.env, PATH: searchPath(visible, HOME) },
+        firstScript: [allowsAnything(options.network) && OLDER_PNPM, toolchains.homeScript].filter(Boolean).join("\n"),
         async launch(plan) {
           const child = startBubblewrap(program, layOut(place, plan, FIRST_FILE_FD));
           return {

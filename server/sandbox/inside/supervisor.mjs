@@ -1,7 +1,7 @@
 // Runs inside a sandbox for a session's whole life and starts its commands. This folder is plain JavaScript that needs
 // only Node, because it is handed to the sandbox as it is.
 import { spawn } from "node:child_process";
-import { closeSync } from "node:fs";
+import { closeSync, readdirSync, rmSync } from "node:fs";
 import { Socket } from "node:net";
 import { constants } from "node:os";
 import { createInterface } from "node:readline";
@@ -151,6 +151,9 @@ async function shutDown() {
   if (process.platform !== "linux") groups.forEach((group) => kill(-group));
   running.forEach((_command, id) => stop(id));
   if (lastId > 0) await killMarked(session.firstMark, session.firstMark + lastId);
+  // With no sandbox, the handed-over settings lie there too, and a killed Belay cannot remove them.
+  const names = session ? readdirSync(session.pipeFolder) : [];
+  names.forEach((name) => rmSync(`${session.pipeFolder}/${name}`, { force: true }));
   process.exit(0);
 }
 
