@@ -1,0 +1,58 @@
+"use client";
+
+import "./no-eval";
+import { MutationCache, QueryCache, QueryClient, QueryClientProvider } from "@tanstack/react-query";
+import { createTRPCClient, httpLink, httpSubscriptionLink, splitLink, type TRPCClient } from "@trpc/client";
+import { createTRPCContext } from "@trpc/tanstack-react-query";
+import { useState, type ReactNode } from "react";
+import type { AppRouter } from "@/server/api/router";
+import { statusOf } from "./failure";
+
+const URL = "/api/trpc";
+
+/** How often a list asks again. A hidden tab does not ask. */
+export const POLL_MS = 3000;
+
+const { TRPCProvider, useTRPC, useTRPCClient } = createTRPCContext<AppRouter>();
+export { useTRPC, useTRPCClient };
+
+export function ApiProvider({ children }: { children: ReactNode }): ReactNode {
+  const [queryClient] = useState(newQueryClient);
+  const [trpcClient] = useState(newTrpcClient);
+  return (
+    <QueryClientProvider client={queryClient}>
+      <TRPCProvider trpcClient={trpcClient} queryClient={queryClient}>
+        {children}
+      </TRPCProvider>
+    </QueryClientProvider>
+  );
+}
+
+function newTrpcClient(): TRPCClient<AppRouter> {
+  return createTRPCClient<AppRouter>({
+    links: [
+      splitLink({
+        condition: ({ type }) => type === "subscription",
+        true: httpSubscriptionLink({ url: URL }),
+        false: httpLink({ url: URL }),
+      }),
+    ],
+  });
+}
+
+function newQueryClient(): QueryClient {
+  return new QueryClient({
+    queryCache: new QueryCache({ onError: signInIfNeeded }),
+    mutationCache: new MutationCache({ onError: signInIfNeeded }),
+    // Belay is often on this machine, where it answers although the browser is offline.
+    defaultOptions: {
+      queries: { networkMode: "always", retry: (failures, error) => failures < 1 && (statusOf(error) ?? 500) >= 500 },
+      mutations: { networkMode: "always" },
+    },
+  });
+}
+
+function signInIfNeeded(error: unknown): void {
+  if (statusOf(error) !== 401) return;
+  location.assign(`/sign-in?next=${encodeURIComponent(location.pathname + location.search)}`);
+}

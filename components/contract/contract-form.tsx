@@ -1,0 +1,130 @@
+import "@/components/api/no-eval";
+import { useMutation } from "@tanstack/react-query";
+import { CircleCheck, CircleX, Play } from "lucide-react";
+import { useRouter } from "next/navigation";
+import { useDeferredValue, useMemo, useRef, useState, type ReactNode } from "react";
+import { useTRPC } from "@/components/api/client";
+import { explain } from "@/components/api/failure";
+import { StatusText } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { Notice } from "@/components/ui/notice";
+import { Code } from "@/components/ui/text";
+import type { Problem } from "@/server/contract/contract";
+import { reportOn } from "@/server/contract/report";
+import { counted } from "@/server/receipt/figures";
+import { ClauseList } from "./clause-list";
+import { keepDraft, loadDraft, newDraft } from "./draft";
+import { ProblemList } from "./problem-list";
+import type { Models } from "./starter";
+import { YamlEditor, type EditorHandle } from "./yaml-editor";
+
+interface Props {
+  /** The run whose contract this began as. */
+  from: string | null;
+  original: string;
+  directory: string | null;
+  models: Models;
+}
+
+export function ContractForm({ from, original, directory, models }: Props): ReactNode {
+  const router = useRouter();
+  const editor = useRef<EditorHandle>(null);
+  const [initial] = useState(() => loadDraft(from) ?? newDraft(original));
+  const [draft, setDraft] = useState(initial);
+  const [kept, setKept] = useState(true);
+  const settledText = useDeferredValue(draft.text);
+  const report = useMemo(() => reportOn(settledText), [settledText]);
+  const start = useMutation(
+    useTRPC().runs.start.mutationOptions({
+      onSuccess: ({ runId }) => {
+        keepDraft(from, undefined);
+        router.push(`/runs/${runId}`);
+      },
+    }),
+  );
+  const starting = start.isPending || start.isSuccess;
+
+  const edit = (text: string): void => {
+    const edited = newDraft(text);
+    setDraft(edited);
+    setKept(keepDraft(from, text === original ? undefined : edited));
+  };
+  const submit = (): void => {
+    if (starting || !report.valid) return;
+    start.mutate({ contract: draft.text, idempotencyKey: draft.idempotencyKey, directory: directory ?? undefined });
+  };
+  const goTo = (problem: Problem): void => editor.current?.goTo(problem);
+
+  return (
+    <div className="grid grid-cols-1 items-start gap-6 md:grid-cols-[minmax(0,1fr)_18rem] xl:grid-cols-[minmax(0,1fr)_22rem]">
+      <div className="grid grid-cols-1 gap-3">
+        <div className="panel [--editor-height:18rem] has-[.cm-focused]:border-accent md:[--editor-height:30rem]">
+          <div className="sticky top-13 z-10 grid gap-2 border-b bg-panel p-2 lg:top-0">
+            <div className="flex items-center gap-2">
+              <output className="flex grow pl-1">
+                {report.valid ? (
+                  <StatusText label="Valid" tone="good" icon={CircleCheck} />
+                ) : (
+                  <StatusText label={counted(report.problems.length, "problem")} tone="bad" icon={CircleX} />
+                )}
+              </output>
+              {draft.text !== original && (
+                <Button variant="quiet" onClick={() => editor.current?.replaceText(original)}>
+                  Reset
+                </Button>
+              )}
+              <Button
+                variant="primary"
+                icon={<Play className="size-3.5" />}
+                busy={starting}
+                disabled={!report.valid}
+                onClick={submit}
+              >
+                Start run
+              </Button>
+            </div>
+            {start.error && <Notice tone="bad">{explain(start.error)}</Notice>}
+          </div>
+          <YamlEditor ref={editor} initialText={initial.text} report={report} onChange={edit} onSubmit={submit} />
+        </div>
+        {!kept && <Notice tone="warn">This browser cannot keep the draft, so a reload would lose it.</Notice>}
+        <div className="grid gap-1 text-xs text-muted">
+          <p>
+            {directory === null ? (
+              <>
+                <Code text="workspace.source" /> is an absolute path on the server, or a git URL.
+              </>
+            ) : (
+              <>
+                Relative paths start from <Code text={directory} />.
+              </>
+            )}
+          </p>
+          {models.providers.length > 0 && (
+            <p>
+              Configured providers: {models.providers.join(", ")}.
+              {models.defaultModel && ` The default model is ${models.defaultModel}.`}
+            </p>
+          )}
+          <p className="max-md:hidden">Ctrl+Enter or ⌘+Enter starts the run. Esc and then Tab leaves the editor.</p>
+        </div>
+      </div>
+      <div className="grid grid-cols-1 gap-5">
+        {models.providers.length === 0 && (
+          <Notice tone="warn">
+            No model provider is configured. Start Belay with <Code text="ANTHROPIC_API_KEY" />,{" "}
+            <Code text="OPENAI_API_KEY" />, <Code text="GEMINI_API_KEY" /> or <Code text="BELAY_COMPATIBLE_BASE_URL" />{" "}
+            set.
+          </Notice>
+        )}
+        <ProblemList title="Problems" problems={report.problems} goTo={goTo} />
+        <ProblemList title="Warnings" problems={report.warnings} goTo={goTo} />
+        {report.valid ? (
+          <ClauseList clauses={report.clauses} />
+        ) : (
+          <p className="text-sm text-muted">Once the contract is valid, you see here how each clause is held.</p>
+        )}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,42 @@
+const EXAMPLE_MODELS: Record<string, string> = {
+  anthropic: "claude-sonnet-4-5",
+  openai: "gpt-5",
+  google: "gemini-2.5-pro",
+  compatible: "qwen3-coder",
+};
+
+export interface Models {
+  providers: string[];
+  defaultModel: string | null;
+}
+
+export function starterContract({ providers, defaultModel }: Models): string {
+  const [provider = "anthropic"] = providers;
+  return `name: fix-rounding
+objective: Invoice totals round half up to the cent.
+
+workspace:
+  # An absolute path on the server, or a git URL.
+  source: /path/to/your/repository
+  setup: npm ci
+
+# What the agent may change, and what it may not.
+scope:
+  - src/**
+constraints:
+  - protect: [test/**, package.json]
+
+# What proves it. Belay runs these itself, on a fresh copy.
+acceptance:
+  - name: tests
+    run: npm test
+
+# What waits for a person.
+approval_required:
+  - command: git push
+
+budget: { attempts: 3, minutes: 30, usd: 5 }
+agent:
+  model: ${defaultModel ?? `${provider}/${EXAMPLE_MODELS[provider] ?? "MODEL"}`}
+`;
+}

@@ -1,0 +1,101 @@
+import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
+import { yaml } from "@codemirror/lang-yaml";
+import { setDiagnostics, type Diagnostic } from "@codemirror/lint";
+import { EditorState, type Text } from "@codemirror/state";
+import { EditorView, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
+import { useEffect, useEffectEvent, useImperativeHandle, useRef, type ReactNode, type Ref } from "react";
+import type { Problem } from "@/server/contract/contract";
+import type { ContractReport } from "@/server/contract/report";
+import { editorLook } from "./editor-look";
+
+export interface EditorHandle {
+  goTo(problem: Problem): void;
+  /** An ordinary edit, which undo takes back. */
+  replaceText(text: string): void;
+}
+
+interface Props {
+  initialText: string;
+  /** Without it, the text is read-only. */
+  onChange?(text: string): void;
+  onSubmit?(): void;
+  report?: ContractReport;
+  ref?: Ref<EditorHandle>;
+}
+
+export function YamlEditor({ initialText, onChange, onSubmit, report, ref }: Props): ReactNode {
+  const parent = useRef<HTMLDivElement>(null);
+  const view = useRef<EditorView>(null);
+  const changed = useEffectEvent((text: string) => onChange?.(text));
+  const submitted = useEffectEvent(() => {
+    onSubmit?.();
+    return true;
+  });
+  const readOnly = !onChange;
+
+  useEffect(() => {
+    const editor = new EditorView({
+      parent: parent.current ?? undefined,
+      doc: initialText,
+      extensions: [
+        lineNumbers(),
+        highlightSpecialChars(),
+        history(),
+        yaml(),
+        editorLook,
+        EditorView.lineWrapping,
+        EditorState.readOnly.of(readOnly),
+        EditorView.contentAttributes.of({ "aria-label": "Contract", tabindex: "0" }),
+        keymap.of(
+          readOnly
+            ? []
+            : [{ key: "Mod-Enter", run: () => submitted() }, indentWithTab, ...defaultKeymap, ...historyKeymap],
+        ),
+        EditorView.updateListener.of((update) => update.docChanged && changed(update.state.doc.toString())),
+      ],
+    });
+    view.current = editor;
+    return () => editor.destroy();
+  }, [initialText, readOnly]);
+
+  useEffect(() => {
+    const editor = view.current;
+    if (!editor || !report) return;
+    const { doc } = editor.state;
+    editor.dispatch(
+      setDiagnostics(editor.state, [
+        ...marks(doc, report.problems, "error"),
+        ...marks(doc, report.warnings, "warning"),
+      ]),
+    );
+  }, [report]);
+
+  useImperativeHandle(ref, () => ({
+    goTo({ line, column }) {
+      view.current?.dispatch({
+        selection: { anchor: offsetOf(view.current.state.doc, line, column) },
+        scrollIntoView: true,
+      });
+      view.current?.focus();
+    },
+    replaceText(insert) {
+      view.current?.dispatch({ changes: { from: 0, to: view.current.state.doc.length, insert } });
+      view.current?.focus();
+    },
+  }));
+
+  return <div ref={parent} />;
+}
+
+function marks(doc: Text, problems: Problem[], severity: Diagnostic["severity"]): Diagnostic[] {
+  return problems.map(({ line, column, endLine, endColumn, message }) => {
+    const from = offsetOf(doc, line, column);
+    return { from, to: Math.max(from, offsetOf(doc, endLine, endColumn)), severity, message };
+  });
+}
+
+/** The report may be a keystroke behind the text, so its places are held inside it. */
+function offsetOf(doc: Text, line: number, column: number): number {
+  const { from, to } = doc.line(Math.min(Math.max(line, 1), doc.lines));
+  return Math.min(from + column - 1, to);
+}

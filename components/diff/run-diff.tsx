@@ -1,0 +1,22 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { useTRPC, useTRPCClient } from "@/components/api/client";
+import { Loaded } from "@/components/ui/states";
+import { PatchView } from "./patch-view";
+
+/** The run's changes from its base. They are fetched again whenever `tree` is another. */
+export function RunDiff({ runId, tree }: { runId: string; tree: string }): ReactNode {
+  const client = useTRPCClient();
+  const diff = useQuery({
+    queryKey: [...useTRPC().runs.diff.queryKey({ runId }), tree],
+    queryFn: () => client.runs.diff.query({ runId }),
+    staleTime: Infinity,
+    gcTime: 0,
+    placeholderData: keepPreviousData,
+  });
+  return (
+    <Loaded query={diff} what="the diff" rows={2}>
+      {({ patch }) => <PatchView patch={patch} />}
+    </Loaded>
+  );
+}

@@ -1,0 +1,52 @@
+import { useMutation } from "@tanstack/react-query";
+import { Braces, Download, FileDiff, FileText } from "lucide-react";
+import type { ReactNode } from "react";
+import { useTRPCClient } from "@/components/api/client";
+import { explain } from "@/components/api/failure";
+import { Button } from "@/components/ui/button";
+import { Menu, MenuItem } from "@/components/ui/menu";
+import { Notice } from "@/components/ui/notice";
+import { receiptMarkdown } from "@/server/receipt/markdown";
+import type { Receipt } from "@/server/receipt/receipt";
+
+const KEEP_URL_MS = 60_000;
+
+export function DownloadMenu({ receipt }: { receipt: Receipt }): ReactNode {
+  const { runId } = receipt;
+  const client = useTRPCClient();
+  const patch = useMutation({
+    mutationFn: () => client.runs.diff.query({ runId, encoding: "base64" }),
+    onSuccess: (diff) =>
+      save(
+        `${runId}.patch`,
+        Uint8Array.from(atob(diff.patch), (byte) => byte.charCodeAt(0)),
+      ),
+  });
+  const trigger = (
+    <Button icon={<Download />} busy={patch.isPending}>
+      Download
+    </Button>
+  );
+  return (
+    <>
+      <Menu trigger={trigger}>
+        <MenuItem onSelect={() => save(`${runId}.md`, receiptMarkdown(receipt))}>
+          <FileText className="text-muted" /> Markdown
+        </MenuItem>
+        <MenuItem onSelect={() => save(`${runId}.json`, `${JSON.stringify(receipt, null, 2)}\n`)}>
+          <Braces className="text-muted" /> JSON
+        </MenuItem>
+        <MenuItem onSelect={() => patch.mutate()}>
+          <FileDiff className="text-muted" /> Patch
+        </MenuItem>
+      </Menu>
+      {patch.error && <Notice tone="bad">{explain(patch.error)}</Notice>}
+    </>
+  );
+}
+
+function save(name: string, content: BlobPart): void {
+  const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), KEEP_URL_MS);
+}

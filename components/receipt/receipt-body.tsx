@@ -1,0 +1,107 @@
+import { Bookmark, Hand, TriangleAlert } from "lucide-react";
+import type { ReactNode } from "react";
+import { RunDiff } from "@/components/diff/run-diff";
+import { baseFacts, tokensOf } from "@/components/run/run-aside";
+import { Facts, Section, WithAside } from "@/components/ui/page";
+import { APPROVAL } from "@/components/ui/statuses";
+import { Code, Hash, Prose } from "@/components/ui/text";
+import { TimeAgo } from "@/components/ui/time";
+import { TONE_TEXT } from "@/components/ui/tone";
+import { oneLine } from "@/server/base/visible";
+import { counted, formatDuration, formatUsd } from "@/server/receipt/figures";
+import type { Receipt, ReceiptApproval } from "@/server/receipt/receipt";
+import { subjectOf } from "@/server/run/calls";
+import { EvidenceSections } from "./evidence-sections";
+import { Item, ListSection } from "./list-section";
+
+export function ReceiptBody({ receipt }: { receipt: Receipt }): ReactNode {
+  const { changed } = receipt;
+  return (
+    <WithAside aside={<Record receipt={receipt} />}>
+      <EvidenceSections receipt={receipt} />
+      <ListSection title="Risks" none="None found.">
+        {receipt.risks.map(({ text }, index) => (
+          <Item key={index} icon={<TriangleAlert className="text-warn" />}>
+            <Prose text={text} />
+          </Item>
+        ))}
+      </ListSection>
+      <Section title="Changed" count={changed.length} note={changed.length === 0 && "No file."}>
+        {changed.length > 0 && <RunDiff runId={receipt.runId} tree={receipt.resultTree} />}
+      </Section>
+      <ListSection
+        title="Decisions"
+        note="In the agent's own words. Nothing checks them."
+        none="The agent recorded none."
+      >
+        {receipt.decisions.map(({ text, reason }, index) => (
+          <Item key={index} icon={<Bookmark className="text-muted" />}>
+            <Prose text={text} />
+            {reason && <Prose text={reason} className="text-muted" />}
+          </Item>
+        ))}
+      </ListSection>
+      <ListSection title="Approval required" none="No call was held.">
+        {[
+          ...receipt.approvalRequired.map(({ text }, index) => (
+            <Item key={index} icon={<Hand className="text-warn" />}>
+              <Prose text={text} />
+              <p className="text-muted">Nothing enforced this sentence. Check it before you accept.</p>
+            </Item>
+          )),
+          ...receipt.approvals.map((approval) => <ApprovalItem key={approval.id} {...approval} />),
+        ]}
+      </ListSection>
+    </WithAside>
+  );
+}
+
+function ApprovalItem({ tool, args, decision, by, reason }: ReceiptApproval): ReactNode {
+  const { label, tone, icon: Icon } = APPROVAL[decision === "unanswered" ? "withdrawn" : decision];
+  return (
+    <Item icon={<Icon className={TONE_TEXT[tone]} />}>
+      <p>
+        <Code text={tool} className="text-muted" /> <Code text={subjectOf(args)} />
+      </p>
+      <Prose text={`${label}${by ? ` by ${oneLine(by)}` : ""}${reason ? `: ${reason}` : ""}`} className="text-muted" />
+    </Item>
+  );
+}
+
+function Record({ receipt }: { receipt: Receipt }): ReactNode {
+  const { cost, sandbox, journalHead } = receipt;
+  return (
+    <>
+      <Section title="Objective">
+        <Prose text={receipt.objective} />
+      </Section>
+      <Section title="Cost">
+        <Facts
+          rows={{
+            Spend: formatUsd(cost.usd),
+            Tokens: tokensOf(cost),
+            Work: `${counted(receipt.attempts, "attempt")}, ${counted(receipt.turns, "turn")}`,
+            Time: formatDuration(receipt.activeMs),
+          }}
+        />
+      </Section>
+      <Section title="Record">
+        <Facts
+          rows={{
+            ...baseFacts(receipt.base),
+            Result: <Hash value={receipt.resultTree} />,
+            Model: <Code text={receipt.model.id} />,
+            Sandbox: sandbox.isolated ? (sandbox.driver ?? "No command ran") : "None",
+            Contract: `version ${receipt.contract.version}`,
+            Journal: (
+              <>
+                <Hash value={journalHead.hash} /> <span className="text-muted">#{journalHead.seq}</span>
+              </>
+            ),
+            Finished: <TimeAgo at={receipt.finishedAt} />,
+          }}
+        />
+      </Section>
+    </>
+  );
+}

@@ -1,0 +1,64 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { ReceiptText } from "lucide-react";
+import type { ReactNode } from "react";
+import { POLL_MS, useTRPC } from "@/components/api/client";
+import { statusOf } from "@/components/api/failure";
+import { NoSuchRun, RunHeader } from "@/components/run/run-header";
+import { ButtonLink } from "@/components/ui/button";
+import { Empty, Loaded } from "@/components/ui/states";
+import { REVIEW } from "@/components/ui/statuses";
+import type { Receipt } from "@/server/receipt/receipt";
+import { DownloadMenu } from "./download-menu";
+import { ReceiptBody } from "./receipt-body";
+import { VerdictBanner } from "./verdict-banner";
+
+export function ReceiptScreen({ runId }: { runId: string }): ReactNode {
+  const run = useQuery(
+    useTRPC().runs.get.queryOptions(
+      { runId },
+      { gcTime: 0, refetchInterval: ({ state }) => state.data?.receipt === null && POLL_MS },
+    ),
+  );
+  if (statusOf(run.error) === 404) return <NoSuchRun runId={runId} />;
+  return (
+    <Loaded query={run} what="the receipt" rows={6}>
+      {({ receipt, status }) =>
+        receipt ? (
+          <Finished receipt={receipt} />
+        ) : (
+          <>
+            <h1 className="sr-only">Receipt</h1>
+            <Empty
+              icon={ReceiptText}
+              title="No receipt yet"
+              action={<ButtonLink href={`/runs/${runId}`}>Follow the run</ButtonLink>}
+            >
+              The run is {status}. Its receipt appears here when it has finished.
+            </Empty>
+          </>
+        )
+      }
+    </Loaded>
+  );
+}
+
+function Finished({ receipt }: { receipt: Receipt }): ReactNode {
+  const { runId, name, model, review } = receipt;
+  return (
+    <>
+      <RunHeader
+        runId={runId}
+        name={name}
+        scripted={model.scripted}
+        statuses={review ? [REVIEW[review.decision]] : []}
+        tab="Receipt"
+      >
+        <DownloadMenu receipt={receipt} />
+      </RunHeader>
+      <VerdictBanner receipt={receipt} />
+      <ReceiptBody receipt={receipt} />
+    </>
+  );
+}

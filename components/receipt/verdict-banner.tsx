@@ -1,0 +1,72 @@
+import { clsx } from "clsx";
+import { GitBranch } from "lucide-react";
+import type { ReactNode } from "react";
+import { REVIEW, VERDICT } from "@/components/ui/statuses";
+import { Code, Prose } from "@/components/ui/text";
+import { TimeAgo } from "@/components/ui/time";
+import { TONE_SURFACE, TONE_TEXT } from "@/components/ui/tone";
+import { oneLine } from "@/server/base/visible";
+import type { Receipt } from "@/server/receipt/receipt";
+import type { Verdict } from "@/server/run/records";
+import { ReviewActions } from "./review-actions";
+
+const MEANINGS: Record<Verdict, string> = {
+  verified: "Every acceptance check passed on a fresh copy, and no enforced clause was broken.",
+  unverified: "Nothing failed, but something lacks evidence. You have to judge it.",
+  failed: "The last verification failed.",
+  stopped: "The run ended before a verification could decide.",
+};
+
+export function VerdictBanner({ receipt }: { receipt: Receipt }): ReactNode {
+  const { label, tone, icon: Icon } = VERDICT[receipt.verdict];
+  return (
+    <section aria-label="Verdict" className={clsx("mb-6 overflow-clip rounded-lg border", TONE_SURFACE[tone])}>
+      <div className="flex flex-wrap items-center gap-x-6 gap-y-3 p-4">
+        <div className="flex grow basis-80 gap-3">
+          <Icon className={clsx("size-7", TONE_TEXT[tone])} />
+          <div className="min-w-0 text-sm">
+            <h2 className={clsx("text-lg font-semibold tracking-tight", tone !== "neutral" && TONE_TEXT[tone])}>
+              {label}
+            </h2>
+            <p>{MEANINGS[receipt.verdict]}</p>
+            {receipt.stop && <Prose text={receipt.stop.detail} />}
+          </div>
+        </div>
+        <ReviewActions receipt={receipt} />
+      </div>
+      <div aria-live="polite">{receipt.review && <Ruling review={receipt.review} />}</div>
+    </section>
+  );
+}
+
+function Ruling({ review }: { review: NonNullable<Receipt["review"]> }): ReactNode {
+  const { label, tone, icon: Icon } = REVIEW[review.decision];
+  return (
+    <div className="flex gap-3 border-t bg-panel px-4 py-3 text-sm">
+      <Icon className={clsx("mx-1.5 mt-0.5", TONE_TEXT[tone])} />
+      <div className="grid min-w-0 gap-1">
+        <p>
+          <span className="font-medium">
+            {label} by {oneLine(review.by)}
+          </span>{" "}
+          <span className="text-muted">
+            <TimeAgo at={review.at} />
+          </span>
+        </p>
+        {review.reason && <Prose text={review.reason} />}
+        {review.delivery && (
+          <p className="text-muted">
+            <GitBranch className="mr-1 inline size-3.5" />
+            <Code text={review.delivery.branch} className="font-medium text-ink select-all" /> in{" "}
+            <Code text={review.delivery.repository} />
+          </p>
+        )}
+        {review.decision === "accepted" && !review.delivery && (
+          <p className="text-muted">
+            The source is not a local git repository, so there is no branch. Download the patch to apply the result.
+          </p>
+        )}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,30 @@
+import type { JournalEvent } from "@/server/run/events";
+import { pendingApprovals, type RunState } from "@/server/run/state";
+import type { RunStatus } from "@/server/run/summary";
+
+export interface Activity {
+  status: RunStatus;
+  /** What the run is doing, as a sentence. */
+  doing: string;
+  /** It waits out a pause that a person may end. */
+  backingOff?: boolean;
+}
+
+export function activityOf(run: RunState, last: JournalEvent): Activity {
+  if (run.finished) return { status: "finished", doing: "The run has finished." };
+  if (last.type === "run.created") return { status: "queued", doing: "Waiting for a worker." };
+  if (last.type === "run.interrupted")
+    return { status: "queued", backingOff: true, doing: "Interrupted. Belay will try again." };
+  if (run.retryAt) return { status: "queued", backingOff: true, doing: "Waiting to ask the model again." };
+  const [call] = run.openCalls;
+  if (pendingApprovals(run).some(({ id }) => id === call?.approvalId)) {
+    return { status: "waiting", doing: "Waiting for an approval." };
+  }
+  return { status: "running", doing: workOf(run, last) };
+}
+
+function workOf(run: RunState, last: JournalEvent): string {
+  if (!run.prepared || last.type === "workspace.preparing") return "Setting up the workspace.";
+  if (run.verifying || run.claimedDone) return "Verifying a fresh copy of the result.";
+  return run.openCalls.length > 0 ? "Running a call." : "Waiting for the model's reply.";
+}

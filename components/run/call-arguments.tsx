@@ -1,0 +1,23 @@
+import { useMemo, type ReactNode } from "react";
+import { DiffLines } from "@/components/diff/diff-lines";
+import { allLines, editLines } from "@/components/diff/file-diffs";
+import { Command, Json, Verbatim } from "@/components/ui/text";
+import type { ToolCall } from "@/server/run/values";
+
+const FIRST_LINES = 30;
+
+/** The arguments are whatever the model sent, so each form falls back to JSON. */
+export function CallArguments({ call }: { call: ToolCall }): ReactNode {
+  const args = (call.args ?? {}) as Record<string, unknown>;
+  const lines = useMemo(() => {
+    const { old, new: replacement, content } = (call.args ?? {}) as Record<string, unknown>;
+    if (call.name === "edit_file" && typeof old === "string" && typeof replacement === "string")
+      return editLines(old, replacement);
+    return call.name === "write_file" && typeof content === "string" ? allLines(content, "added") : undefined;
+  }, [call.name, call.args]);
+
+  if (lines) return <DiffLines lines={lines} first={FIRST_LINES} />;
+  if (typeof call.args === "string") return <Verbatim text={call.args} />;
+  if (call.name === "run_command" && typeof args.command === "string") return <Command text={args.command} />;
+  return Object.keys(args).join() === "path" ? null : <Json value={call.args} />;
+}

@@ -1,0 +1,28 @@
+import { useQuery } from "@tanstack/react-query";
+import dynamic from "next/dynamic";
+import type { ReactNode } from "react";
+import { useTRPC } from "@/components/api/client";
+import { ClauseList } from "@/components/contract/clause-list";
+import { Loaded, Loading } from "@/components/ui/states";
+import { describeClauses } from "@/server/contract/clauses";
+import type { RunState } from "@/server/run/state";
+
+const YamlEditor = dynamic(() => import("@/components/contract/yaml-editor").then((module) => module.YamlEditor), {
+  loading: () => <Loading what="the contract" />,
+});
+
+export function ContractTab({ run }: { run: RunState }): ReactNode {
+  const contract = useQuery(useTRPC().runs.contract.queryOptions({ runId: run.runId }, { staleTime: Infinity }));
+  return (
+    <div className="grid grid-cols-1 items-start gap-6 xl:grid-cols-[minmax(0,1fr)_22rem]">
+      <Loaded query={contract} what="the contract">
+        {({ text }) => (
+          <div className="panel">
+            <YamlEditor initialText={text} />
+          </div>
+        )}
+      </Loaded>
+      <ClauseList clauses={describeClauses(run.contract)} />
+    </div>
+  );
+}

@@ -1,0 +1,87 @@
+import { ArrowRight, CirclePause, Clock, FileDiff, Play, TriangleAlert } from "lucide-react";
+import type { ReactNode } from "react";
+import { ButtonLink } from "@/components/ui/button";
+import { REVIEW, VERDICT } from "@/components/ui/statuses";
+import { Code, Prose } from "@/components/ui/text";
+import { clockTime } from "@/components/ui/time";
+import { oneLine } from "@/server/base/visible";
+import { counted } from "@/server/receipt/figures";
+import type { JournalEvent } from "@/server/run/events";
+import { Step, StepText } from "./step";
+import { TracesLeft } from "./traces-left";
+
+/** An event that is a whole entry by itself. */
+export function EventStep({ event, runId }: { event: JournalEvent; runId: string }): ReactNode {
+  const events = [event];
+  switch (event.type) {
+    case "run.created":
+      return (
+        <Step icon={Play} events={events}>
+          <StepText>
+            <p className="text-muted">
+              <span className="font-medium text-ink">{oneLine(event.author.name)}</span> started the run at{" "}
+              {clockTime(event.at)}
+            </p>
+            <Prose text={event.contract.objective} />
+          </StepText>
+        </Step>
+      );
+    case "model.failed":
+      return (
+        <Step icon={TriangleAlert} tone={event.retryAt ? "warn" : "bad"} events={events}>
+          <Titled
+            title={`The model request failed${event.retryAt ? `. Next try at ${clockTime(event.retryAt)}` : ""}`}
+            text={event.failure.message}
+          />
+        </Step>
+      );
+    case "run.interrupted":
+      return (
+        <Step icon={CirclePause} tone="warn" events={events}>
+          <Titled title="Belay was interrupted" text={event.message} />
+        </Step>
+      );
+    case "budget.exhausted":
+      return (
+        <Step icon={Clock} tone="warn" events={events}>
+          <Titled title="The time budget ran out in the middle of a step" />
+        </Step>
+      );
+    case "run.finished": {
+      const { label, icon, tone } = VERDICT[event.verdict];
+      return (
+        <Step icon={icon} tone={tone} events={events}>
+          <Titled title={`${label}, with ${counted(event.changes.length, "file")} changed`} text={event.stop?.detail} />
+          <ButtonLink href={`/runs/${runId}/receipt`} className="justify-self-start">
+            Read the receipt <ArrowRight />
+          </ButtonLink>
+        </Step>
+      );
+    }
+    case "review.recorded": {
+      const { label, icon, tone } = REVIEW[event.decision];
+      return (
+        <Step icon={icon} tone={tone} events={events}>
+          <Titled title={`${label} by ${oneLine(event.by.name)}`} text={event.reason} />
+          {event.delivery && <Code text={event.delivery.branch} />}
+        </Step>
+      );
+    }
+    default:
+      return (
+        <Step icon={FileDiff} events={events}>
+          <Titled title={event.type === "workspace.changed" ? "Files changed between calls" : event.type} />
+          <TracesLeft events={events} />
+        </Step>
+      );
+  }
+}
+
+function Titled({ title, text }: { title: string; text?: string }): ReactNode {
+  return (
+    <StepText>
+      <p className="font-medium">{title}</p>
+      {text && <Prose text={text} className="text-muted" />}
+    </StepText>
+  );
+}

@@ -1,0 +1,92 @@
+import { TriangleAlert } from "lucide-react";
+import type { ReactNode } from "react";
+import { Facts, Section } from "@/components/ui/page";
+import { Code, Hash, Prose } from "@/components/ui/text";
+import { counted, formatDuration, formatUsd } from "@/server/receipt/figures";
+import { startingRisks } from "@/server/receipt/risks";
+import type { Cost, RunState } from "@/server/run/state";
+import { MS_PER_MINUTE } from "@/server/run/stops";
+import type { Base } from "@/server/run/values";
+
+export function RunAside({ run }: { run: RunState }): ReactNode {
+  const { budget } = run.contract;
+  const { usd } = run.cost;
+  const risks = startingRisks(run);
+  return (
+    <>
+      <Section title="Budget">
+        <dl className="grid gap-2.5">
+          <Use name="Attempts" text={`${run.attempt} of ${budget.attempts}`} share={run.attempt / budget.attempts} />
+          <Use name="Turns" text={`${run.turn} of ${budget.turns}`} share={run.turn / budget.turns} />
+          <Use
+            name="Time"
+            text={`${formatDuration(run.activeMs)} of ${budget.minutes} min`}
+            share={run.activeMs / MS_PER_MINUTE / budget.minutes}
+          />
+          {usd === null || budget.usd === undefined ? (
+            <Use name="Cost" text={formatUsd(usd)} />
+          ) : (
+            <Use name="Cost" text={`${formatUsd(usd)} of ${formatUsd(budget.usd)}`} share={usd / budget.usd} />
+          )}
+          <Use name="Tokens" text={tokensOf(run.cost)} />
+        </dl>
+      </Section>
+      <Section title="Started from">
+        <Facts
+          rows={{
+            ...baseFacts(run.base),
+            Model: <Code text={run.model.id} />,
+            Contract: `version ${run.contractVersion}`,
+          }}
+        />
+      </Section>
+      {risks.length > 0 && (
+        <Section title={risks.length === 1 ? "Risk" : counted(risks.length, "risk")}>
+          <ul className="grid gap-2">
+            {risks.map((risk) => (
+              <li key={risk} className="flex gap-2">
+                <TriangleAlert className="mt-0.75 size-3.5 text-warn" />
+                <Prose text={risk} className="text-muted" />
+              </li>
+            ))}
+          </ul>
+        </Section>
+      )}
+    </>
+  );
+}
+
+function Use({ name, text, share }: { name: string; text: string; share?: number }): ReactNode {
+  return (
+    <div className="grid grid-cols-[auto_1fr] gap-x-2 gap-y-1">
+      <dt className="text-muted">{name}</dt>
+      <dd className="text-right tabular-nums">{text}</dd>
+      {share !== undefined && (
+        <dd aria-hidden className="col-span-2 h-1 rounded-full bg-wash">
+          <div
+            className="h-full rounded-full bg-accent-solid transition-[width]"
+            style={{ width: `${Math.min(1, share) * 100}%` }}
+          />
+        </dd>
+      )}
+    </div>
+  );
+}
+
+export function tokensOf({ inputTokens, outputTokens, estimated }: Cost): string {
+  return `${inputTokens.toLocaleString("en")} in, ${outputTokens.toLocaleString("en")} out${estimated ? " (estimated)" : ""}`;
+}
+
+export function baseFacts({
+  source,
+  subfolder,
+  ref,
+  commit,
+}: Omit<Base, "packs" | "notes">): Record<string, ReactNode> {
+  return {
+    Source: source === null ? "An empty workspace" : <Code text={source} />,
+    Folder: subfolder && <Code text={subfolder} />,
+    Ref: ref && <Code text={ref} />,
+    Commit: commit && <Hash value={commit} />,
+  };
+}

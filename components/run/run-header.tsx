@@ -1,0 +1,73 @@
+import { ChevronRight, CopyPlus, SearchX } from "lucide-react";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { Badge, type Status } from "@/components/ui/badge";
+import { ButtonLink } from "@/components/ui/button";
+import { Empty } from "@/components/ui/states";
+import { SCRIPTED } from "@/components/ui/statuses";
+import { Tabs } from "@/components/ui/tabs";
+import { Code } from "@/components/ui/text";
+import { oneLine } from "@/server/base/visible";
+
+export function RunHeader({
+  runId,
+  name,
+  scripted,
+  statuses,
+  tab,
+  children,
+}: {
+  runId: string;
+  name: string;
+  scripted: boolean;
+  statuses: Status[];
+  tab: "Trace" | "Changes" | "Contract" | "Receipt";
+  children?: ReactNode;
+}): ReactNode {
+  const path = `/runs/${runId}`;
+  const tabs = [
+    { label: "Trace", href: path },
+    { label: "Changes", href: `${path}?tab=changes` },
+    { label: "Contract", href: `${path}?tab=contract` },
+    { label: "Receipt", href: `${path}/receipt` },
+  ];
+  return (
+    <>
+      <header className="mb-2 flex flex-wrap items-end justify-between gap-3">
+        <div className="min-w-0">
+          <p className="flex items-center gap-1 text-sm text-muted">
+            <Link href="/runs" className="hover:text-ink">
+              Runs
+            </Link>
+            <ChevronRight className="size-3.5" />
+            <Code text={runId} />
+          </p>
+          <div className="mt-1 flex min-h-8 flex-wrap items-center gap-2">
+            <h1 className="mr-1 text-xl font-semibold tracking-tight">{oneLine(name)}</h1>
+            {[...statuses, ...(scripted ? [SCRIPTED] : [])].map((status) => (
+              <Badge key={status.label} {...status} />
+            ))}
+          </div>
+        </div>
+        <div className="flex flex-wrap gap-2">
+          <ButtonLink href={`/contracts/new?from=${runId}`}>
+            <CopyPlus /> Edit and run again
+          </ButtonLink>
+          {children}
+        </div>
+      </header>
+      <Tabs name="Run" tabs={tabs} current={tab} />
+    </>
+  );
+}
+
+export function NoSuchRun({ runId }: { runId: string }): ReactNode {
+  return (
+    <>
+      <h1 className="sr-only">Run</h1>
+      <Empty icon={SearchX} title="There is no such run" action={<ButtonLink href="/runs">Go to the runs</ButtonLink>}>
+        No run here has the id <Code text={runId} className="text-ink" />.
+      </Empty>
+    </>
+  );
+}

@@ -1,0 +1,65 @@
+"use client";
+
+import { FileDiff } from "lucide-react";
+import { useSearchParams } from "next/navigation";
+import type { ReactNode } from "react";
+import { explain, statusOf } from "@/components/api/failure";
+import { RunDiff } from "@/components/diff/run-diff";
+import { ButtonLink } from "@/components/ui/button";
+import { Notice } from "@/components/ui/notice";
+import { WithAside } from "@/components/ui/page";
+import { Empty, Failed, Loading } from "@/components/ui/states";
+import { REVIEW, RUN_STATUS, VERDICT } from "@/components/ui/statuses";
+import { activityOf } from "./activity";
+import { ActivityBar } from "./activity-bar";
+import { ContractTab } from "./contract-tab";
+import { RunAside } from "./run-aside";
+import { NoSuchRun, RunHeader } from "./run-header";
+import { Trace } from "./trace";
+import { useJournal } from "./use-journal";
+
+export function RunScreen({ runId }: { runId: string }): ReactNode {
+  const asked = useSearchParams().get("tab");
+  const tab = asked === "changes" ? "Changes" : asked === "contract" ? "Contract" : "Trace";
+  const { run, events, error } = useJournal(runId);
+  const last = events.at(-1);
+  if (statusOf(error) === 404) return <NoSuchRun runId={runId} />;
+  if (!run || !last) {
+    return error ? (
+      <Failed what="the run" error={error} retry={() => location.reload()} />
+    ) : (
+      <Loading what="the run" rows={6} />
+    );
+  }
+
+  const activity = activityOf(run, last);
+  const statuses = [run.finished ? VERDICT[run.finished.verdict] : RUN_STATUS[activity.status]];
+  if (run.review) statuses.push(REVIEW[run.review.decision]);
+  return (
+    <>
+      <RunHeader runId={runId} name={run.name} scripted={run.model.scripted} statuses={statuses} tab={tab}>
+        {run.finished && !run.review && (
+          <ButtonLink href={`/runs/${runId}/receipt`} variant="primary">
+            Review
+          </ButtonLink>
+        )}
+      </RunHeader>
+      {tab === "Trace" && (
+        <WithAside aside={<RunAside run={run} />}>
+          <Trace run={run} events={events} />
+          {error !== undefined && <Notice tone="warn">The live trace is reconnecting. {explain(error)}</Notice>}
+          {!run.finished && <ActivityBar run={run} activity={activity} />}
+        </WithAside>
+      )}
+      {tab === "Changes" &&
+        (run.tree === run.base.tree ? (
+          <Empty icon={FileDiff} title={run.finished ? "No file changed" : "No file has changed yet"}>
+            What the agent changes is shown here as a diff from what the run started with.
+          </Empty>
+        ) : (
+          <RunDiff runId={runId} tree={run.tree} />
+        ))}
+      {tab === "Contract" && <ContractTab run={run} />}
+    </>
+  );
+}

@@ -1,0 +1,58 @@
+import { clsx } from "clsx";
+import { Braces } from "lucide-react";
+import { useState, type ReactNode } from "react";
+import type { Status } from "@/components/ui/badge";
+import { Json } from "@/components/ui/text";
+import { clockTime } from "@/components/ui/time";
+import { TONE_TEXT, type Tone } from "@/components/ui/tone";
+import type { JournalEvent } from "@/server/run/events";
+
+/** One stop on the trace's line, with its raw events a click away. */
+export function Step({
+  icon: Icon,
+  tone = "neutral",
+  events,
+  children,
+}: {
+  icon: Status["icon"];
+  tone?: Tone;
+  events: JournalEvent[];
+  children: ReactNode;
+}): ReactNode {
+  const [raw, setRaw] = useState(false);
+  const [first] = events;
+  return (
+    <li className="group relative grid grid-cols-[1rem_minmax(0,1fr)_1.5rem] items-start gap-x-1.5 pb-2 sm:gap-x-2.5">
+      <span aria-hidden className="absolute top-8 -bottom-1 left-[7.5px] border-l group-last:hidden" />
+      <Icon className={clsx("mt-2.75", TONE_TEXT[tone])} />
+      <div className="grid grid-cols-1 gap-2">
+        {children}
+        {raw && (
+          <div className="panel divide-y">
+            {events.map((event) => (
+              <Json key={event.seq} value={event} />
+            ))}
+          </div>
+        )}
+      </div>
+      <button
+        type="button"
+        aria-label="Raw JSON"
+        aria-expanded={raw}
+        title={first && `Raw JSON, from event ${first.seq} at ${clockTime(first.at)}`}
+        onClick={() => setRaw(!raw)}
+        className={clsx(
+          "mt-1.75 grid size-6 place-items-center rounded text-muted group-hover:opacity-100 hover:bg-wash focus-visible:opacity-100",
+          raw ? "bg-wash" : "opacity-40",
+        )}
+      >
+        <Braces className="size-3.5" />
+      </button>
+    </li>
+  );
+}
+
+/** Text that lines up with a step's icon. */
+export function StepText({ children }: { children: ReactNode }): ReactNode {
+  return <div className="grid grid-cols-1 gap-1 pt-2.25 pb-1 text-sm">{children}</div>;
+}

@@ -1,0 +1,80 @@
+import { memo, useMemo, useState, type ReactNode } from "react";
+import { Button } from "@/components/ui/button";
+import { Section } from "@/components/ui/page";
+import type { Contract } from "@/server/contract/contract";
+import { counted } from "@/server/receipt/figures";
+import type { JournalEvent } from "@/server/run/events";
+import type { RunState } from "@/server/run/state";
+import { SetupStep, VerificationStep } from "./belay-steps";
+import { CallStep } from "./call-step";
+import { EventStep } from "./event-step";
+import { storyOf, type Chapter, type Entry } from "./story";
+import { WordsStep } from "./words-step";
+
+const STEPS_AT_ONCE = 300;
+
+export function Trace({ run, events }: { run: RunState; events: JournalEvent[] }): ReactNode {
+  const chapters = useMemo(() => storyOf(events), [events]);
+  const latest = run.finished ? undefined : chapters.at(-1)?.entries.at(-1);
+  return chapters.map((chapter) => <ChapterSteps key={chapter.title} chapter={chapter} run={run} latest={latest} />);
+}
+
+function ChapterSteps({
+  chapter: { title, entries },
+  run,
+  latest,
+}: {
+  chapter: Chapter;
+  run: RunState;
+  latest?: Entry;
+}): ReactNode {
+  const [pages, setPages] = useState(2);
+  // Earlier steps go a whole page at a time, so that a live trace does not shift with each new one.
+  const hidden = Math.max(0, Math.ceil(entries.length / STEPS_AT_ONCE) - pages) * STEPS_AT_ONCE;
+  return (
+    <Section title={title}>
+      {hidden > 0 && (
+        <Button className="mb-2" onClick={() => setPages(pages + 1)}>
+          Show more of the {counted(hidden, "earlier step")}
+        </Button>
+      )}
+      <ol className="-mt-1 -mb-2">
+        {entries.slice(hidden).map((entry) => (
+          <EntryStep
+            key={entry.key}
+            entry={entry}
+            runId={run.runId}
+            contract={run.contract}
+            live={entry.kind === "call" ? !run.finished : entry === latest}
+          />
+        ))}
+      </ol>
+    </Section>
+  );
+}
+
+interface EntryProps {
+  entry: Entry;
+  runId: string;
+  contract: Contract;
+  live: boolean;
+}
+
+/** The story is told afresh for each batch of events, but an entry only ever changes by gaining one. */
+const EntryStep = memo(
+  function EntryStep({ entry, runId, contract, live }: EntryProps): ReactNode {
+    switch (entry.kind) {
+      case "setup":
+        return <SetupStep entry={entry} contract={contract} live={live} />;
+      case "verification":
+        return <VerificationStep entry={entry} contract={contract} live={live} />;
+      case "words":
+        return <WordsStep event={entry.event} />;
+      case "call":
+        return <CallStep entry={entry} live={live} />;
+      case "event":
+        return <EventStep event={entry.event} runId={runId} />;
+    }
+  },
+  (before, after) => before.entry.events.length === after.entry.events.length && before.live === after.live,
+);

@@ -1,0 +1,85 @@
+import { useEffect, useState } from "react";
+import { useTRPCClient } from "@/components/api/client";
+import type { JournalEvent } from "@/server/run/events";
+import { fold } from "@/server/run/fold";
+import type { RunState } from "@/server/run/state";
+
+const BATCH_MS = 80;
+const RECONNECT_MS = 3000;
+
+export interface FollowedJournal {
+  events: JournalEvent[];
+  run?: RunState;
+  /** Why the stream is broken just now. It is being opened again. */
+  error?: unknown;
+}
+
+/** Follows a run's journal. A browser allows six connections to a server, so a hidden tab gives its own up. */
+export function useJournal(runId: string): FollowedJournal {
+  const client = useTRPCClient();
+  const [journal, setJournal] = useState<FollowedJournal>({ events: [] });
+
+  useEffect(() => {
+    const events: JournalEvent[] = [];
+    let run: RunState | undefined;
+    let error: unknown;
+    let ended = false;
+    let stream: { unsubscribe(): void } | undefined;
+    let batch: ReturnType<typeof setTimeout> | undefined;
+    let retry: ReturnType<typeof setTimeout> | undefined;
+
+    const publishSoon = (): void => {
+      batch ??= setTimeout(() => {
+        batch = undefined;
+        setJournal({ events: [...events], run, error });
+      }, BATCH_MS);
+    };
+    const report = (cause: unknown): void => {
+      error = cause;
+      publishSoon();
+    };
+    const close = (): void => {
+      clearTimeout(retry);
+      stream?.unsubscribe();
+      stream = undefined;
+    };
+    const follow = (): void => {
+      close();
+      if (ended || document.hidden) return;
+      stream = client.runs.events.subscribe(
+        { runId, lastEventId: events.length },
+        {
+          onData: ({ data }) => {
+            const event = data as JournalEvent;
+            if (event.seq <= events.length) return;
+            events.push(event);
+            run = fold(run, event);
+            report(undefined);
+          },
+          onConnectionStateChange: (connection) => {
+            if (connection.error || connection.state === "pending") report(connection.error ?? undefined);
+          },
+          onStopped: () => {
+            ended = Boolean(run?.finished);
+            if (!ended) retry = setTimeout(follow, RECONNECT_MS);
+          },
+          onError: (cause) => {
+            ended = cause.data?.code === "NOT_FOUND" || cause.data?.code === "BAD_REQUEST";
+            retry = setTimeout(follow, RECONNECT_MS);
+            report(cause);
+          },
+        },
+      );
+    };
+
+    follow();
+    document.addEventListener("visibilitychange", follow);
+    return () => {
+      document.removeEventListener("visibilitychange", follow);
+      close();
+      clearTimeout(batch);
+    };
+  }, [client, runId]);
+
+  return journal;
+}

@@ -1,0 +1,46 @@
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { Badge, StatusText } from "@/components/ui/badge";
+import { REVIEW, RUN_STATUS, SCRIPTED, VERDICT } from "@/components/ui/statuses";
+import { TimeAgo } from "@/components/ui/time";
+import type { RunListItem } from "@/server/api/views";
+import { oneLine } from "@/server/base/visible";
+import { counted, formatUsd } from "@/server/receipt/figures";
+
+export function RunRow({ run }: { run: RunListItem }): ReactNode {
+  return (
+    <li>
+      <Link
+        href={run.verdict ? `/runs/${run.id}/receipt` : `/runs/${run.id}`}
+        prefetch={false}
+        className="grid grid-cols-[minmax(0,1fr)_auto] items-start gap-x-4 gap-y-1.5 px-4 py-3 -outline-offset-2 hover:bg-sunken md:grid-cols-[6rem_minmax(0,1fr)_auto] md:items-center"
+      >
+        <div className="flex max-md:col-start-2 max-md:row-start-1">
+          <Badge {...(run.verdict ? VERDICT[run.verdict] : RUN_STATUS[run.status])} />
+        </div>
+        <div>
+          <p className="flex items-center gap-x-2.5 max-md:flex-wrap">
+            <span className="truncate font-medium">{oneLine(run.name)}</span>
+            {run.scripted && <StatusText {...SCRIPTED} />}
+          </p>
+          <p className="truncate text-sm text-muted">{oneLine(run.objective)}</p>
+        </div>
+        <div className="flex flex-wrap items-center gap-x-3 text-xs text-muted tabular-nums max-md:col-span-2 md:grid md:grid-cols-[6.5rem_5.5rem_5.5rem] md:gap-y-1">
+          <span className="flex max-md:empty:hidden md:row-span-2">
+            {run.review ? (
+              <StatusText {...REVIEW[run.review]} />
+            ) : (
+              run.verdict && <span className="font-medium text-accent">Awaiting review</span>
+            )}
+          </span>
+          <span>{counted(run.attempts, "attempt")}</span>
+          <span className="md:text-right">
+            <TimeAgo at={run.createdAt} />
+          </span>
+          <span>{formatUsd(run.cost.usd)}</span>
+          <span className="truncate text-right max-md:hidden">{oneLine(run.author)}</span>
+        </div>
+      </Link>
+    </li>
+  );
+}

@@ -1,0 +1,41 @@
+import { Dialog as Primitive } from "radix-ui";
+import type { ReactNode } from "react";
+import { Button } from "./button";
+
+export function Dialog({
+  trigger,
+  title,
+  lead,
+  children,
+}: {
+  trigger: ReactNode;
+  title: string;
+  lead: string;
+  children: ReactNode;
+}): ReactNode {
+  return (
+    <Primitive.Root>
+      <Primitive.Trigger asChild>{trigger}</Primitive.Trigger>
+      <Primitive.Portal>
+        <Primitive.Overlay className="fixed inset-0 z-30 overflow-y-auto bg-scrim px-4 py-[12vh]">
+          <Primitive.Content className="panel mx-auto max-w-md p-5 shadow-xl">
+            <Primitive.Title className="text-[1rem] font-semibold">{title}</Primitive.Title>
+            <Primitive.Description className="mt-1 mb-4 text-sm text-muted">{lead}</Primitive.Description>
+            {children}
+          </Primitive.Content>
+        </Primitive.Overlay>
+      </Primitive.Portal>
+    </Primitive.Root>
+  );
+}
+
+export function DialogActions({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <div className="flex justify-end gap-2">
+      <Primitive.Close asChild>
+        <Button>Cancel</Button>
+      </Primitive.Close>
+      {children}
+    </div>
+  );
+}

@@ -1,0 +1,47 @@
+import {
+  Ban,
+  Check,
+  CircleDashed,
+  CirclePause,
+  CircleStop,
+  Hand,
+  ScrollText,
+  ShieldCheck,
+  ShieldQuestionMark,
+  ShieldX,
+  X,
+} from "lucide-react";
+import type { ApprovalListItem } from "@/server/api/views";
+import type { Review, Verdict } from "@/server/run/records";
+import type { RunStatus } from "@/server/run/summary";
+import type { Status } from "./badge";
+import { Spinner } from "./spinner";
+
+export const VERDICT: Record<Verdict, Status> = {
+  verified: { label: "Verified", tone: "good", icon: ShieldCheck },
+  unverified: { label: "Unverified", tone: "warn", icon: ShieldQuestionMark },
+  failed: { label: "Failed", tone: "bad", icon: ShieldX },
+  stopped: { label: "Stopped", tone: "neutral", icon: CircleStop },
+};
+
+export const RUN_STATUS: Record<RunStatus, Status> = {
+  queued: { label: "Queued", tone: "neutral", icon: CircleDashed },
+  running: { label: "Running", tone: "accent", icon: Spinner },
+  waiting: { label: "Waiting", tone: "warn", icon: Hand },
+  paused: { label: "Paused", tone: "warn", icon: CirclePause },
+  finished: { label: "Finished", tone: "neutral", icon: Check },
+};
+
+export const REVIEW: Record<Review["decision"], Status> = {
+  accepted: { label: "Accepted", tone: "good", icon: Check },
+  rejected: { label: "Rejected", tone: "bad", icon: X },
+};
+
+export const APPROVAL: Record<ApprovalListItem["status"], Status> = {
+  pending: { label: "Needs approval", tone: "warn", icon: Hand },
+  approved: { label: "Approved", tone: "good", icon: Check },
+  denied: { label: "Denied", tone: "bad", icon: X },
+  withdrawn: { label: "Not answered", tone: "neutral", icon: Ban },
+};
+
+export const SCRIPTED: Status = { label: "Scripted model", tone: "neutral", icon: ScrollText };

@@ -1,0 +1,28 @@
+import { useEffect, useState, type ReactNode } from "react";
+
+const TICK_MS = 15_000;
+const UNITS = [
+  ["day", 86_400_000],
+  ["hour", 3_600_000],
+  ["minute", 60_000],
+] as const;
+const relative = new Intl.RelativeTimeFormat("en", { style: "short" });
+
+export function TimeAgo({ at }: { at: string }): ReactNode {
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    const timer = setInterval(() => setNow(Date.now()), TICK_MS);
+    return () => clearInterval(timer);
+  }, []);
+  const elapsed = now - Date.parse(at);
+  const unit = UNITS.find(([, ms]) => elapsed >= ms);
+  return (
+    <time dateTime={at} title={new Date(at).toLocaleString()} className="whitespace-nowrap">
+      {unit ? relative.format(-Math.floor(elapsed / unit[1]), unit[0]) : "just now"}
+    </time>
+  );
+}
+
+export function clockTime(at: string): string {
+  return new Date(at).toLocaleTimeString();
+}
