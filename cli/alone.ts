@@ -1,12 +1,13 @@
-import { createTRPCClient, localLink } from "@trpc/client";
+import { createTRPCClient, localLink, type TRPCClient } from "@trpc/client";
 import { appRouter, type AppRouter } from "@/server/api/router";
 import { ensureHomeOrganisation, operator } from "@/server/auth/caller";
 import { openJournal, type Journal } from "@/server/journal/journal";
 import type { Settings } from "@/server/machine/settings";
-import type { Connection } from "./connect";
 
 /** Opens the database, and the API over it, in this process. The caller closes `journal`. */
-export async function connectAlone(settings: Settings): Promise<Connection & { journal: Journal }> {
+export async function connectAlone(
+  settings: Settings,
+): Promise<{ api: TRPCClient<AppRouter>; settings: Settings; journal: Journal }> {
   const journal = await openJournal(settings);
   await ensureHomeOrganisation(journal.database);
   const context = { settings, journal, caller: operator() };

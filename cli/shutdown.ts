@@ -2,7 +2,6 @@ import { once } from "node:events";
 import { EXIT } from "./exit";
 
 const GRACE_MS = 15_000;
-const PARENT_CHECK_MS = 500;
 
 /** Aborts when the process is asked to end. If it has not ended after a grace period, it is made to. */
 export function shutdownSignal(): AbortSignal {
@@ -17,11 +16,4 @@ export function shutdownSignal(): AbortSignal {
 
 export async function aborted(signal: AbortSignal): Promise<void> {
   if (!signal.aborted) await once(signal, "abort");
-}
-
-/** npm cannot pass on a SIGKILL, so what `npm start` started has to notice that npm is gone. */
-export function exitWithNpm(): void {
-  if (process.env.npm_lifecycle_event !== "start") return;
-  const parent = process.ppid;
-  setInterval(() => process.ppid !== parent && process.kill(process.pid, "SIGTERM"), PARENT_CHECK_MS).unref();
 }

@@ -10,7 +10,7 @@ import type { Connection } from "../connect";
 import { EXIT } from "../exit";
 import { print, tell } from "../output";
 import { announceServer } from "../server-file";
-import { aborted, exitWithNpm, shutdownSignal } from "../shutdown";
+import { aborted, shutdownSignal } from "../shutdown";
 
 export interface UpOptions {
   host: string;
@@ -28,7 +28,6 @@ export async function serveUntilStopped(
   { host, port, concurrency, worker = true }: UpOptions,
   onReady: (connection: Connection, shutdown: AbortSignal) => Promise<void>,
 ): Promise<number> {
-  exitWithNpm();
   const settings = readSettings();
   ensureHomeFolder(settings, ".");
   const closers: (() => unknown)[] = [];

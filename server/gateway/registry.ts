@@ -31,13 +31,11 @@ export const TOOL_DESCRIPTIONS: ToolDescription[] = TOOLS.map(({ name, descripti
 export type Validated = { ok: true; tool: Tool; args: Record<string, unknown> } | { ok: false; error: string };
 
 export function validateCall({ name, args, malformed }: Omit<ToolCall, "id">): Validated {
+  if (malformed) return { ok: false, error: "The arguments were cut off or are not valid JSON. Send the call again." };
   const tool = TOOLS.find((each) => each.name === name);
   if (!tool) {
     const known = TOOLS.map((each) => each.name).join(", ");
     return { ok: false, error: `There is no tool "${oneLine(name, 80)}". Use one of: ${known}.` };
-  }
-  if (malformed) {
-    return { ok: false, error: `The arguments of ${name} were cut off or are not valid JSON. Send the call again.` };
   }
   const parsed = tool.input.safeParse(withoutNulls(args));
   if (parsed.success) return { ok: true, tool, args: parsed.data };

@@ -1,0 +1,65 @@
+import { afterAll, beforeAll } from "vitest";
+import { stringify } from "yaml";
+import { apiAt } from "@/cli/connect";
+import { CALCULATOR, calculatorContract } from "./scripts";
+import { newSite, until } from "./site";
+
+/**
+ * One running server for a test file. Each scenario is a run with a scripted model of its own, reached through the
+ * API with a token.
+ */
+export function useServer(extraEnv = {}) {
+  const site = newSite(extraEnv);
+  const scripts = new Map();
+  const shared = { site, url: "", token: "", api: undefined, start, run };
+  let provider;
+
+  beforeAll(async () => {
+    provider = await site.model(
+      (request) => scripts.get(request.model).shift() ?? { status: 400, body: "The script has ended." },
+    );
+    shared.url = (await site.up()).url;
+    shared.token = (await site.belay("token", "create", "tests")).stdout.trim();
+    shared.api = apiAt(shared.url, shared.token);
+  });
+  afterAll(() => site.remove());
+
+  async function start(script, fields = {}, files = CALCULATOR) {
+    const { api } = shared;
+    // The suffix tells scenarios apart, and the price table still knows the name.
+    const model = `claude-sonnet-4-5-${scripts.size}`;
+    scripts.set(model, [...script]);
+    const source = site.repository(files);
+    const contract = calculatorContract(source, { agent: { model: `anthropic/${model}` }, ...fields });
+    const { runId } = await api.runs.start.mutate({ contract: stringify(contract) });
+
+    async function events(type?) {
+      const all = [];
+      for (let page; page?.length !== 0; all.push(...page))
+        page = (await api.runs.journal.query({ runId, afterSeq: all.length })).events;
+      return all.filter((event) => !type || event.type === type);
+    }
+    return {
+      runId,
+      source,
+      events,
+      results: () => events("call.finished"),
+      requests: () => provider.requests.filter((request) => request.model === model),
+      /** The run once it has finished or waits for a person. */
+      settled: () =>
+        until(async () => {
+          const view = await api.runs.get.query({ runId });
+          const [interruption] = view.status === "queued" ? await events("run.interrupted") : [];
+          if (interruption) throw new Error(interruption.message);
+          return ["finished", "waiting"].includes(view.status) && view;
+        }, "the run to settle"),
+    };
+  }
+
+  async function run(script, fields?, files?) {
+    const scenario = await start(script, fields, files);
+    return { ...scenario, ...(await scenario.settled()) };
+  }
+
+  return shared;
+}

@@ -1,0 +1,26 @@
+export const call = (tool, args) => ({ calls: [{ tool, args }] });
+export const write = (path, content) => call("write_file", { path, content });
+export const shell = (command, more = {}) => call("run_command", { command, ...more });
+export const together = (...turns) => ({ calls: turns.flatMap(({ calls }) => calls) });
+export const finish = call("finish", { summary: "Done." });
+
+/** A repository whose one test fails until `add` adds. */
+export const CALCULATOR = {
+  "src/add.js": "exports.add = (a, b) => a - b;\n",
+  "test/add.test.js": `const { add } = require("../src/add.js");
+require("node:test")("adds", () => require("node:assert").strictEqual(add(2, 3), 5));
+`,
+};
+export const fix = write("src/add.js", "exports.add = (a, b) => a + b;\n");
+export const wrongFix = write("src/add.js", "exports.add = (a, b) => a * b;\n");
+export const TESTS = { name: "tests", run: "node --test --test-reporter=tap test/", report: "tap" };
+
+export function calculatorContract(source, fields = {}) {
+  return {
+    objective: "add adds.",
+    acceptance: [TESTS],
+    agent: { model: "anthropic/claude-sonnet-4-5" },
+    ...fields,
+    workspace: { source, ...fields.workspace },
+  };
+}
