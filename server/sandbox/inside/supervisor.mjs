@@ -4,7 +4,6 @@ import { spawn } from "node:child_process";
 import { closeSync, readdirSync, rmSync } from "node:fs";
 import { Socket } from "node:net";
 import { constants } from "node:os";
-import { createInterface } from "node:readline";
 import { bridgeProxy, forwardPort } from "./bridge.mjs";
 import { encodeFrame, Frame } from "./frames.mjs";
 import { OutputPipe } from "./output-pipe.mjs";
@@ -35,6 +34,7 @@ const groups = new Set();
 /** @type {Start} */
 let session;
 let lastId = 0;
+let partialLine = "";
 
 // An agent that ends its own Node programs by name should not end this one.
 process.title = "belay-supervisor";
@@ -43,14 +43,18 @@ process.on("SIGUSR1", () => {});
 
 channel.on("drain", () => running.forEach(({ pipes }) => pipes.forEach((pipe) => pipe.resume())));
 channel.on("close", shutDown);
-createInterface({ input: channel })
-  .on("error", () => channel.destroy())
-  .on("line", (line) => {
+channel.on("error", () => channel.destroy());
+// Not node:readline, which from Node 24 also ends a line at U+2028, a character that JSON leaves as it is.
+channel.setEncoding("utf8").on("data", (text) => {
+  const lines = (partialLine + text).split("\n");
+  partialLine = lines.pop() ?? "";
+  for (const line of lines) {
     const request = /** @type {import("./frames.mjs").Request} */ (JSON.parse(line));
     if (request.type === "start") void start(request);
     else if (request.type === "run") run(request);
     else stop(request.id);
-  });
+  }
+});
 
 /**
  * @param {Start} request

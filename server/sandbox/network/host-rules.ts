@@ -23,8 +23,19 @@ export interface HostRules {
 
 const MAX_HOST_LENGTH = 253;
 const PRIVATE_RANGES = new Set([
-  ...["unspecified", "loopback", "private", "linkLocal", "uniqueLocal", "carrierGradeNat", "broadcast", "multicast"],
-  ...["ipv4Mapped", "rfc6145", "6to4", "teredo", "deprecatedSiteLocal"],
+  "unspecified",
+  "loopback",
+  "private",
+  "linkLocal",
+  "uniqueLocal",
+  "carrierGradeNat",
+  "broadcast",
+  "multicast",
+  "ipv4Mapped",
+  "rfc6145",
+  "6to4",
+  "teredo",
+  "deprecatedSiteLocal",
 ]);
 
 export function allowsAnything({ hosts, registries, anyPublicHost }: NetworkAccess): boolean {

@@ -25,8 +25,22 @@ test.each([
 });
 
 test.each([
-  ...["127.0.0.2", "0.0.0.0", "10.1.1.1", "172.16.0.1", "192.168.0.1", "169.254.1.1", "100.64.0.1", "nonsense"],
-  ...["::", "::1", "fe80::1", "fd00::1", "::ffff:203.0.113.1", "::7f00:1", "64:ff9b::a00:1", "2002:7f00:1::"],
+  "127.0.0.2",
+  "0.0.0.0",
+  "10.1.1.1",
+  "172.16.0.1",
+  "192.168.0.1",
+  "169.254.1.1",
+  "100.64.0.1",
+  "nonsense",
+  "::",
+  "::1",
+  "fe80::1",
+  "fd00::1",
+  "::ffff:203.0.113.1",
+  "::7f00:1",
+  "64:ff9b::a00:1",
+  "2002:7f00:1::",
 ])("refuses a name with %s among its addresses, unless the operator trusts it", async (address) => {
   const answers = ["203.0.113.1", address];
   expect(await route("a.test:443", { any: true, answers })).toBe("refused");

@@ -9,8 +9,13 @@ import { askNpm, handOverNpm, type NpmAnswer } from "./npm";
 import { handOverPython } from "./python";
 
 const CERTIFICATE_VARIABLES = [
-  ...["SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"],
-  ...["PIP_CERT", "GIT_SSL_CAINFO", "CARGO_HTTP_CAINFO"],
+  "SSL_CERT_FILE",
+  "NODE_EXTRA_CA_CERTS",
+  "REQUESTS_CA_BUNDLE",
+  "CURL_CA_BUNDLE",
+  "PIP_CERT",
+  "GIT_SSL_CAINFO",
+  "CARGO_HTTP_CAINFO",
 ];
 const GO_VARIABLES = ["GOPROXY", "GOSUMDB", "GONOSUMDB", "GONOPROXY", "GOPRIVATE", "GOINSECURE"];
 
