@@ -1,0 +1,97 @@
+import { button, expect, PHONE, region, test } from "./browser/fixtures";
+import { inspect } from "./browser/inspect";
+import { finish, fix, shell, TESTS, together, wrongFix } from "./support/scripts";
+import { git } from "./support/site";
+
+const GATED = { approval_required: [{ command: "git push" }] };
+const cardOf = (page, name) => page.getByRole("article", { name: `run_command in ${name}` });
+
+test.describe("on a phone", () => {
+  test.use({ viewport: PHONE, hasTouch: true });
+
+  test("denies a call and rejects the result, each with a reason", async ({ page, startRun }) => {
+    const command = `git push origin ${"a-long-branch-name-".repeat(20)}end`;
+    const { runId, source } = await startRun([shell(command), wrongFix, finish], {
+      name: "push-early",
+      budget: { attempts: 1 },
+      ...GATED,
+    });
+    await page.goto("/runs");
+    await page.getByRole("link", { name: "Approvals 1 pending" }).tap();
+    const card = cardOf(page, "push-early");
+    await expect(card).toContainText(command);
+    await inspect(page, "approvals");
+
+    await button(card, "Deny…").tap();
+    await expect(button(card, "Deny the call")).toBeDisabled();
+    await card.getByLabel("Reason").fill("Do not push.");
+    await button(card, "Deny the call").tap();
+    await expect(card).toContainText("You denied this call.");
+    await page.getByRole("link", { name: "Answered" }).tap();
+    await expect(card).toContainText(/Denied by Owner\s*Do not push\./);
+    await inspect(page, "approvals-answered");
+
+    await page.goto(`/runs/${runId}/receipt`);
+    await expect(region(page, "Verdict").getByRole("heading")).toHaveText("Failed");
+    await expect(region(page, "Not verified")).toContainText("0 passed, 1 failed");
+    await inspect(page, "receipt-failed");
+    await button(page, "Reject…").tap();
+    await page.getByRole("dialog").getByLabel("Reason").fill("It multiplies.");
+    await inspect(page, "reject-dialog");
+    await button(page.getByRole("dialog"), "Reject").tap();
+    await expect(region(page, "Verdict")).toContainText(/Rejected by Owner.*It multiplies\./);
+    expect(git(source, "branch", "--list", "belay/*")).toBe("");
+  });
+});
+
+test("answers two calls from the keyboard, and no card moves", async ({ page, startRun }) => {
+  await startRun([together(shell("git push one"), shell("git push two")), fix, finish], {
+    name: "two-pushes",
+    ...GATED,
+  });
+  await page.goto("/approvals");
+  const [first, second] = [0, 1].map((index) => cardOf(page, "two-pushes").nth(index));
+  await expect(second).toContainText("git push two");
+
+  await first.getByRole("link").focus();
+  for (const key of ["Tab", "Enter"]) await page.keyboard.press(key);
+  await expect(first).toContainText("You approved this call.");
+  await expect(page.getByRole("link", { name: "Approvals 1 pending" })).toBeVisible();
+  await expect(first).toContainText("git push one");
+
+  for (const key of ["Tab", "Tab", "Tab", "Enter"]) await page.keyboard.press(key);
+  await expect(second.getByLabel("Reason")).toBeFocused();
+  await page.keyboard.type("One is enough.");
+  await page.keyboard.press("Control+Enter");
+  await expect(second).toContainText("You denied this call.");
+});
+
+test("tells the loser of a race who answered first", async ({ page, startRun, api }) => {
+  const { runId } = await startRun([shell("git push"), fix, finish], { name: "race", ...GATED });
+  await page.goto("/approvals");
+  const card = cardOf(page, "race");
+  await expect(card).toBeVisible();
+  const stale = await api.query("approvals.list", { runId });
+  await page.route("**/approvals.list*", (route) => route.fulfill({ json: { result: { data: stale } } }));
+  await api.mutate("approvals.decide", { id: stale.items[0].id, decision: "deny", reason: "No." });
+
+  await button(card, "Approve").click();
+  await expect(card.getByRole("alert")).toContainText("was already denied by Owner");
+  await expect(button(card, "Approve")).toHaveCount(0);
+});
+
+test("asks before accepting a result that is not verified", async ({ page, startRun }) => {
+  const { runId, source } = await startRun([fix, finish], { acceptance: [TESTS, "The code reads well."] });
+  await page.goto(`/runs/${runId}/receipt`);
+  await expect(region(page, "Verdict").getByRole("heading")).toHaveText("Unverified");
+  await expect(region(page, "Not verified")).toContainText("The code reads well.");
+  await inspect(page, "receipt-unverified");
+
+  await button(page, "Accept…").click();
+  await button(page, "Cancel").click();
+  expect(git(source, "branch", "--list", "belay/*")).toBe("");
+  await button(page, "Accept…").click();
+  await button(page, "Accept anyway").click();
+  await expect(region(page, "Verdict")).toContainText(`belay/${runId}`);
+  expect(git(source, "branch", "--list", "belay/*")).toContain(runId);
+});
