@@ -12,7 +12,7 @@ const LAYERS = {
   pure: PURE,
   machine: ["server/machine"],
   storage: ["server/database", "server/queue"],
-  resources: ["server/journal", "server/workspace", "server/sandbox", "server/models"],
+  resources: ["server/journal", "server/workspace", "server/sandbox", "server/models", "server/signing"],
   capabilities: ["server/gateway", "server/context", "server/memory", "server/agents", "server/verify"],
   engine: ["server/engine"],
   "around-runs": ["server/automation", "server/learning", "server/metrics"],

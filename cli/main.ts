@@ -9,14 +9,13 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
-let exitCode: number = EXIT.ok;
 try {
-  await buildProgram((code) => (exitCode = code)).parseAsync();
+  await buildProgram().parseAsync();
 } catch (error) {
-  if (error instanceof CommanderError) exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.badInput;
-  else exitCode = reportFailure(error);
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.badInput;
+  else process.exitCode = reportFailure(error);
 }
 
 // Every verb has closed what it opened. Exiting once the output has drained does not wait for libraries' idle timers.
 await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write("", done))));
-process.exit(exitCode);
+process.exit();

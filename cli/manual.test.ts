@@ -20,7 +20,7 @@ function rowsOf(command, parents = []) {
 
 // `npx vitest run cli/manual -u` rewrites the table.
 it("lists every verb and option in the manual", async () => {
-  const table = ["| Verb | Does | Options |", "| - | - | - |", ...rowsOf(buildProgram(() => {}))].join("\n");
+  const table = ["| Verb | Does | Options |", "| - | - | - |", ...rowsOf(buildProgram())].join("\n");
   const page = read("docs/cli.md").replace(
     /(<!-- verbs -->).*(<!-- \/verbs -->)/s,
     (_, open, close) => `${open}\n\n${table}\n\n${close}`,

@@ -2,6 +2,11 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Command, InvalidArgumentError } from "commander";
 import { packageRoot } from "@/server/machine/package-root";
+import { lazily } from "./lazily";
+import { addAttestVerbs } from "./verb-groups/attest";
+import { addRuleVerbs } from "./verb-groups/rule";
+import { addSigningVerbs } from "./verb-groups/signing";
+import { addArtifactVerbs } from "./verb-groups/artifact";
 
 const DEFAULT_PORT = 4400;
 const DEFAULT_CONCURRENCY = 8;
@@ -13,8 +18,7 @@ function wholeNumber(min: number, max: number): (text: string) => number {
   };
 }
 
-/** The verbs. Each one's code is loaded only when it runs, so that the command starts fast. */
-export function buildProgram(setExitCode: (code: number) => void): Command {
+export function buildProgram(): Command {
   const { version } = JSON.parse(readFileSync(join(packageRoot(), "package.json"), "utf8")) as { version: string };
   const program = new Command("belay")
     .description("A contract goes in, a verified receipt comes out.")
@@ -22,10 +26,6 @@ export function buildProgram(setExitCode: (code: number) => void): Command {
     .exitOverride()
     .configureOutput({ outputError: (text, write) => write(text.replace(/^error:/, "belay:")) });
 
-  const lazily =
-    <Args extends unknown[]>(load: () => Promise<(...args: Args) => Promise<number>>) =>
-    async (...args: Args): Promise<void> =>
-      setExitCode(await (await load())(...args));
   const verb = (usage: string, description: string): Command => program.command(usage).description(description);
   const jsonVerb = (usage: string, description: string, json: string = "print JSON"): Command =>
     verb(usage, description).option("--json", json);
@@ -76,9 +76,13 @@ export function buildProgram(setExitCode: (code: number) => void): Command {
   verb("diff <run>", "Print a run's changes as a patch.").action(
     lazily(async () => (await import("./verbs/reads")).diff),
   );
-  jsonVerb("receipt <run>", "Print a run's receipt as Markdown.").action(
-    lazily(async () => (await import("./verbs/reads")).receipt),
-  );
+  jsonVerb("receipt <run>", "Print a run's receipt as Markdown.")
+    .option("--dsse", "print a signed envelope")
+    .action(lazily(async () => (await import("./verbs/reads")).receipt));
+  addAttestVerbs(program);
+  addRuleVerbs(program);
+  addSigningVerbs(program);
+  addArtifactVerbs(program);
   verb("token", "Manage API tokens.")
     .command("create <name>")
     .description("Print a new API token. It cannot be shown again.")

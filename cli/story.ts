@@ -1,6 +1,6 @@
 import { oneLine } from "@/server/base/visible";
 import { counted, formatDuration, formatTests } from "@/server/receipt/figures";
-import { listed } from "@/server/receipt/not-verified";
+import { listed, rulerOf } from "@/server/receipt/not-verified";
 import { startingRisks } from "@/server/receipt/risks";
 import { subjectOf, textOf } from "@/server/run/calls";
 import type { EventOf, JournalEvent } from "@/server/run/events";
@@ -10,6 +10,7 @@ import { verdictOf } from "@/server/run/verdict";
 
 const SUBJECT_CHARACTERS = 100;
 const TEXT_CHARACTERS = 300;
+const DETAILS_SHOWN = 10;
 
 export interface Line {
   tone: "heading" | "plain" | "quiet" | "good" | "bad" | "warn";
@@ -71,12 +72,18 @@ function wordsFor(event: JournalEvent, before: RunState | undefined, after: RunS
       return [["heading", `Verifying attempt ${event.attempt} on a fresh copy`]];
     case "check.finished":
       return checked(event);
+    case "sentence.ruled": {
+      const { sentence, decision, reason } = event.ruling;
+      const tone = ({ holds: "good", rejected: "bad", undecided: "warn" } as const)[decision];
+      return [[tone, `${sentence} (${decision}, by ${rulerOf(event.ruling)}: ${oneLine(reason, TEXT_CHARACTERS)})`]];
+    }
     case "verification.finished":
       return verified(event, after);
     case "run.finished":
       return [["heading", `Finished: ${event.verdict}, ${counted(event.changes.length, "file")} changed`]];
     case "review.recorded":
       return [["heading", `${event.by.name} ${event.decision} it${event.reason ? `: ${event.reason}` : ""}`]];
+    case "judge.replied":
     case "run.leased":
     case "run.waiting":
     case "workspace.preparing":
@@ -95,28 +102,30 @@ function created(event: EventOf<"run.created">): Words {
     ["heading", `${event.runId} ${event.name}`],
     [
       "quiet",
-      `From ${source ?? "an empty workspace"}${commit ? ` at ${commit.slice(0, 12)}` : ""}, with ${event.model.id}`,
+      `From ${source ?? "an empty workspace"}${commit ? ` at ${commit.slice(0, 12)}` : ""}, ${event.model ? `with ${event.model.id}` : `attesting ${event.attested?.ref}`}`,
     ],
     ...startingRisks(event).map((risk): Words[number] => ["warn", risk]),
   ];
 }
 
 function checked({ result }: EventOf<"check.finished">): Words {
-  const { name, status, tests, reason, failures = [] } = result;
+  const { name, status, tests, reason, cases = [], findings = [] } = result;
   if (status === "passed") return [["good", `${name}: ${tests ? formatTests(tests) : "passed"}`]];
+  const failures = cases
+    .filter((test) => test.status === "failed")
+    .map((test) => `${test.name}: ${test.message ?? "failed"}`);
   return [
     [status === "failed" ? "bad" : "warn", `${name}: ${reason}`],
-    ...failures.map((failure): Words[number] => [
-      "quiet",
-      oneLine(`${failure.name}: ${failure.message}`, TEXT_CHARACTERS),
-    ]),
+    ...[...findings, ...failures]
+      .slice(0, DETAILS_SHOWN)
+      .map((line): Words[number] => ["quiet", oneLine(line, TEXT_CHARACTERS)]),
   ];
 }
 
 function verified({ violations, setup }: EventOf<"verification.finished">, after: RunState): Words {
   const words: Words = [];
   if (violations.length > 0)
-    words.push(["bad", `Protected or outside the scope: ${listed(violations.map(({ path }) => path))}`]);
+    words.push(["bad", `Not allowed to change like this: ${listed(violations.map(({ path }) => path))}`]);
   if (setup && !succeeded(setup)) words.push(["bad", `Set-up ${endingOf(setup)} on the result`]);
   const last = after.verifications.at(-1);
   if (last && verdictOf(after.contract, last) === "failed") words.push(["bad", "Verification failed"]);

@@ -1,8 +1,12 @@
-import { compileContext } from "@/server/context/compile";
+import { sha256 } from "@/server/base/digest";
+import { compileContext, SYSTEM_PROMPT } from "@/server/context/compile";
 import { TOOL_DESCRIPTIONS } from "@/server/gateway/registry";
 import type { Recorder } from "@/server/journal/lease";
 import type { Model } from "@/server/models/model";
 import type { ModelFailure } from "@/server/run/values";
+
+/** Changes whenever the prompt or a tool's description does. */
+export const HARNESS_VERSION: string = `built-in-${sha256(JSON.stringify([SYSTEM_PROMPT, TOOL_DESCRIPTIONS])).slice(0, 12)}`;
 
 const MAX_RETRIES = 5;
 const FIRST_BACK_OFF_MS = 1000;

@@ -6,6 +6,10 @@ import { summariseMetrics } from "@/server/metrics/summary";
 import { configuredProviders } from "@/server/models/providers";
 import { storableText } from "./inputs";
 import { approvalsRouter } from "./routers/approvals";
+import { attestationsRouter } from "./routers/attestations";
+import { rulingsRouter } from "./routers/rulings";
+import { keysRouter } from "./routers/keys";
+import { artifactsRouter } from "./routers/artifacts";
 import { receiptsRouter } from "./routers/receipts";
 import { runsRouter } from "./routers/runs";
 import { procedure, router } from "./trpc";
@@ -14,6 +18,10 @@ export const appRouter = router({
   runs: runsRouter,
   approvals: approvalsRouter,
   receipts: receiptsRouter,
+  attestations: attestationsRouter,
+  rulings: rulingsRouter,
+  keys: keysRouter,
+  artifacts: artifactsRouter,
 
   contracts: router({
     /** A mutation only because a contract is too long for a URL. It stores nothing. */

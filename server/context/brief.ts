@@ -1,11 +1,13 @@
 import { boundText } from "@/server/base/bounded-text";
 import type { Contract } from "@/server/contract/contract";
+import { describeRung, isHidden, ladderOf, type Rung } from "@/server/contract/ladder";
 import { formatTests } from "@/server/receipt/figures";
-import type { CheckResult } from "@/server/run/records";
+import type { CheckResult, Violation } from "@/server/run/evidence";
 import type { RunState, Verification } from "@/server/run/state";
 import { endingOf, succeeded } from "@/server/run/stops";
 
 const EVIDENCE_BYTES_PER_CHECK = 8000;
+const MAX_LISTED = 30;
 
 /** What an attempt starts from: the whole contract, the agent's notes and the last evidence. */
 export function briefOf(run: RunState): string {
@@ -25,12 +27,14 @@ export function briefOf(run: RunState): string {
     .join("\n\n");
 }
 
-function contractSections({ workspace, scope, constraints, acceptance, approvalRequired }: Contract): string[] {
+function contractSections(contract: Contract): string[] {
+  const { workspace, scope, constraints, acceptance, approvalRequired } = contract;
   const listing = (lead: string, items: string[]): string[] =>
     items.length > 0 ? [`${lead}: ${items.join(", ")}`] : [];
   return [
     section("Workspace", [
       ...(workspace.setup ? [`This set-up has been run: ${workspace.setup}`] : []),
+      ...workspace.services.map(({ name, run }) => `The service "${name}" runs on the sandbox's loopback: ${run}`),
       workspace.network.length > 0
         ? `Commands can reach only: ${workspace.network.join(", ")}`
         : "Commands have no network.",
@@ -38,8 +42,9 @@ function contractSections({ workspace, scope, constraints, acceptance, approvalR
     section("Scope", [...listing("Change only these paths", scope.paths), ...scope.sentences]),
     section("Constraints", [...listing("Do not change these paths", constraints.protect), ...constraints.sentences]),
     section("Acceptance", [
-      ...acceptance.checks.map(({ name, run }) => `The check "${name}" must pass: ${run}`),
+      ...ladderOf(contract).map(demandOf),
       ...acceptance.sentences,
+      "Add tests freely. Existing tests, runner settings and scripts must also pass as they were, unless the scope names their exact path.",
     ]),
     section("What needs a person's approval", [
       ...listing("These commands", approvalRequired.commands),
@@ -54,24 +59,48 @@ function section(title: string, items: string[]): string {
   return items.length > 0 ? `# ${title}\n\n${items.map((item) => `- ${item}`).join("\n")}` : "";
 }
 
-function failureSection({ attempt, violations, setup, checks }: Verification): string {
-  const causes = { scope: "is outside the scope", protect: "is protected" } as const;
+function demandOf(rung: Rung): string {
+  const { name } = rung.check;
+  if (rung.kind === "declared") return `The check "${name}" must pass: ${describeRung(rung)}`;
+  // Its command may hold what it expects, so that is hidden with its files.
+  if (isHidden(rung.check)) return `The hidden check "${name}" must pass. You cannot see or run it.`;
+  const { run, failsBefore, knownFailures } = rung.check;
+  return [
+    `The check "${name}" must pass: ${run}`,
+    ...(failsBefore ? ["One of its tests must fail without your change. Add one if none does."] : []),
+    ...(knownFailures.length > 0 ? [`These tests may keep failing: ${knownFailures.join(", ")}`] : []),
+  ].join("\n  ");
+}
+
+const BREACHES: Record<Violation["clause"], string> = {
+  scope: "is outside the scope and was changed. Put it back as it was.",
+  protect: "is protected and was changed. Put it back as it was.",
+  symlink: "is a symlink that leads out of the workspace. Remove it.",
+};
+
+function failureSection({ attempt, violations, setup, checks, rulings }: Verification): string {
   return [
     `# Attempt ${attempt} failed verification\n\nIts changes are still in the workspace. Fix the cause, then finish again.`,
-    ...violations
-      .slice(0, 100)
-      .map(({ path, clause }) => `${path} ${causes[clause]} and was changed. Put it back as it was.`),
+    ...violations.slice(0, MAX_LISTED).map(({ path, clause }) => `${path} ${BREACHES[clause]}`),
     ...(setup && !succeeded(setup) ? [`Set-up ${endingOf(setup)} on your result.\n${quoted(setup.output)}`] : []),
     ...checks.filter(({ status }) => status === "failed").map(failedCheck),
+    ...rulings
+      .filter(({ decision }) => decision === "rejected")
+      .map(({ sentence, reason }) => `## A judge rejected "${sentence}"\n${reason}`),
   ].join("\n\n");
 }
 
-function failedCheck({ name, reason, tests, failures = [], outcome }: CheckResult): string {
+function failedCheck({ name, hidden, reason, tests, cases = [], findings = [], outcome }: CheckResult): string {
+  if (hidden)
+    return `## The hidden check "${name}" failed\nSolve the objective in general, not only for the cases you can see.`;
+  const failures = cases
+    .filter(({ status }) => status === "failed")
+    .map((test) => `${test.name}: ${test.message ?? "failed"}`);
   return [
     `## The check "${name}" failed`,
     `${reason}${tests ? ` Tests: ${formatTests(tests)}.` : ""}`,
-    ...failures.map((failure) => `- ${failure.name}: ${failure.message}`),
-    quoted(outcome.output),
+    ...[...findings, ...failures].slice(0, MAX_LISTED).map((line) => `- ${line}`),
+    ...(outcome ? [quoted(outcome.output)] : []),
   ].join("\n");
 }
 

@@ -3,7 +3,7 @@ import { callsOf, writtenCalls } from "@/server/run/calls";
 import type { RunState, Turn } from "@/server/run/state";
 import { briefOf } from "./brief";
 
-const SYSTEM = `You carry out one contract, alone, in a sandboxed workspace. Nobody reads your replies as you work, so do not ask questions: decide, and record the decision with remember.
+export const SYSTEM_PROMPT: string = `You carry out one contract, alone, in a sandboxed workspace. Nobody reads your replies as you work, so do not ask questions: decide, and record the decision with remember.
 
 - Read the relevant files before you change them, and make the smallest change that meets the objective.
 - Run the acceptance checks yourself before you finish.
@@ -18,7 +18,7 @@ const REBUILT =
 /** The model's view of the run. Within an attempt it only ever grows at the end, so providers can cache it. */
 export function compileContext(run: RunState): { system: string; messages: Message[] } {
   return {
-    system: SYSTEM,
+    system: SYSTEM_PROMPT,
     messages: [{ role: "user", text: briefOf(run) }, ...run.turns.flatMap(messagesOf)],
   };
 }

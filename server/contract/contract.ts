@@ -1,17 +1,37 @@
 import { z } from "zod";
+import { declaredCheckSchema } from "./declared";
+import { STAGES } from "./stages";
 
-/** Checks run in this order, cheapest first. */
-export const STAGES = ["syntax", "types", "unit", "integration", "semantic"] as const;
-export type Stage = (typeof STAGES)[number];
+export const serviceSchema = z.object({ name: z.string(), run: z.string(), ready: z.string().optional() });
+export type Service = z.infer<typeof serviceSchema>;
+
+/** How an isolated check reaches the program, which runs in another sandbox. */
+export const isolationSchema = z.object({
+  start: z.string().optional(),
+  ready: z.string().optional(),
+  ports: z.array(z.number()),
+});
+export type Isolation = z.infer<typeof isolationSchema>;
 
 export const checkSchema = z.object({
   name: z.string(),
   run: z.string(),
   stage: z.enum(STAGES),
-  report: z.literal("tap").optional(),
+  /** `tap` for standard output, or a path or glob of JUnit, TAP or CTRF files. */
+  report: z.string().optional(),
   timeoutMs: z.number(),
   /** What a build leaves behind is kept for the checks after it. */
   build: z.boolean(),
+  failsBefore: z.boolean(),
+  knownFailures: z.array(z.string()),
+  /** From a path in the verifier's copy to its source, as the contract wrote it. */
+  hidden: z.record(z.string(), z.string()),
+  /** How often a failed check runs again, to tell a flake from a failure. */
+  reruns: z.number(),
+  canaries: z.boolean(),
+  isolated: isolationSchema.optional(),
+  /** Paths or globs of files that it leaves, to keep with the run. */
+  artifacts: z.array(z.string()),
 });
 export type Check = z.infer<typeof checkSchema>;
 
@@ -36,11 +56,16 @@ export const contractSchema = z.object({
     setup: z.string().optional(),
     network: z.array(z.string()),
     env: z.record(z.string(), z.string()),
+    services: z.array(serviceSchema),
   }),
   /** With no paths, every path is in scope. */
   scope: z.object({ paths: z.array(z.string()), sentences: z.array(z.string()) }),
   constraints: z.object({ protect: z.array(z.string()), sentences: z.array(z.string()) }),
-  acceptance: z.object({ checks: z.array(checkSchema), sentences: z.array(z.string()) }),
+  acceptance: z.object({
+    checks: z.array(checkSchema),
+    declared: z.array(declaredCheckSchema),
+    sentences: z.array(z.string()),
+  }),
   approvalRequired: z.object({
     commands: z.array(z.string()),
     paths: z.array(z.string()),
@@ -49,6 +74,8 @@ export const contractSchema = z.object({
   }),
   budget: budgetSchema,
   agent: z.object({ model: z.string().optional() }),
+  /** Present when a model rules on the sentences. With no `model`, it is the agent's. */
+  judge: z.object({ model: z.string().optional() }).optional(),
 });
 export type Contract = z.infer<typeof contractSchema>;
 
@@ -85,6 +112,4 @@ export interface Problem {
   message: string;
 }
 
-export type ParsedContract =
-  | { ok: true; contract: Contract; warnings: Problem[] }
-  | { ok: false; problems: Problem[] };
+export type ParsedContract = { ok: true; contract: Contract; warnings: Problem[] } | { ok: false; problems: Problem[] };

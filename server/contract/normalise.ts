@@ -19,13 +19,14 @@ export function normalise(written: WrittenContract): Contract {
       setup: workspace.setup?.join("\n") || undefined,
       network: distinct(workspace.network ?? []),
       env: workspace.env ?? {},
+      services: workspace.services ?? [],
     }),
     scope: { paths: distinct(scopePaths), sentences: sentences(scope).filter(isSentence) },
     constraints: {
       protect: distinct(structured(constraints).flatMap((item) => item.protect)),
       sentences: sentences(constraints),
     },
-    acceptance: { checks: structured(acceptance).map(normaliseCheck), sentences: sentences(acceptance) },
+    acceptance: { checks: structured(acceptance).map(normaliseCheck), declared: [], sentences: sentences(acceptance) },
     approvalRequired: {
       commands: distinct(rules.flatMap((rule) => rule.command ?? [])),
       paths: distinct(rules.flatMap((rule) => rule.path ?? [])),
@@ -39,6 +40,7 @@ export function normalise(written: WrittenContract): Contract {
       usd: budget.usd,
     }),
     agent: withoutAbsent({ model: written.agent?.model }),
+    judge: written.judge === true ? {} : written.judge || undefined,
   });
 }
 
@@ -48,9 +50,16 @@ export function normaliseCheck(written: WrittenCheck): Check {
     name,
     run: written.run,
     stage: written.stage ?? DEFAULTS.stage,
-    report: written.report ? ("tap" as const) : undefined,
+    report: written.report?.toLowerCase() === "tap" ? "tap" : written.report,
     timeoutMs: written.timeout ?? DEFAULTS.timeoutMinutes * 60_000,
     build: written.build ?? (!written.report && (BUILD_WORD.test(name) || BUILD_WORD.test(written.run))),
+    failsBefore: written.fails_before ?? false,
+    knownFailures: distinct(written.known_failures ?? []),
+    hidden: written.hidden ?? {},
+    reruns: written.reruns ?? DEFAULTS.reruns,
+    canaries: written.canaries ?? true,
+    isolated: written.isolated ? { ports: [], ...(written.isolated === true ? {} : written.isolated) } : undefined,
+    artifacts: distinct(written.artifacts ?? []),
   });
 }
 

@@ -9,11 +9,6 @@ interface Unsupported {
 
 /** Fields that are refused by name, so that none is silently ignored. */
 export const UNSUPPORTED: ReadonlyMap<string, Unsupported> = new Map([
-  ["workspace.services", { advice: "Remove it, and start the service in the check's own command." }],
-  ["acceptance.report", { advice: 'Remove it, or print TAP and write "report: tap".', except: "tap" }],
-  ["acceptance.fails_before", { advice: "Remove it." }],
-  ["acceptance.known_failures", { advice: "Remove it, and leave those tests out of the command." }],
-  ["acceptance.hidden", { advice: "Remove it." }],
   ["budget.stalled_attempts", { advice: 'Remove it, and limit "attempts".' }],
   ["budget.deleted_files", { advice: 'Remove it, and "protect" the files that must stay.' }],
   ["agent.context_tokens", { advice: "Remove it." }],

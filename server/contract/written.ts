@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { BUILT_IN_TOOLS, STAGES } from "./contract";
+import { BUILT_IN_TOOLS } from "./contract";
 import {
   readChoice,
   readCommandPattern,
@@ -11,8 +11,9 @@ import {
 } from "./names";
 import { readCount, readFlag, readMinutes, readTimeoutMs, readUsd } from "./quantities";
 import { scalar } from "./scalar";
+import { STAGES } from "./stages";
 
-export const DEFAULTS = { stage: "unit", timeoutMinutes: 10, attempts: 3, turns: 200, minutes: 60 } as const;
+export const DEFAULTS = { stage: "unit", timeoutMinutes: 10, reruns: 1, attempts: 3, turns: 200, minutes: 60 } as const;
 
 const ANY_SCALAR = { type: ["string", "number", "boolean"] };
 const QUANTITY = { type: ["number", "string"] };
@@ -59,7 +60,7 @@ export const writtenCheckSchema = z.strictObject({
   name: optional(text, "The check's name on the receipt. Default: its command."),
   run: text.describe("A shell script. It fails when any line or any member of a pipe fails."),
   stage: optional(choice(STAGES), `Checks run in the order ${STAGES.join(", ")}. Default: ${DEFAULTS.stage}.`),
-  report: optional(text, "`tap` counts the tests in the command's standard output."),
+  report: optional(text, "`tap` reads standard output; a path or glob reads those JUnit, TAP or CTRF files."),
   timeout: optional(
     scalar(readTimeoutMs, QUANTITY),
     `Such as \`120s\`, \`5m\` or \`1h30m\`; a bare number is seconds. Default: ${DEFAULTS.timeoutMinutes}m.`,
@@ -70,7 +71,27 @@ export const writtenCheckSchema = z.strictObject({
   ),
   fails_before: optional(flag, "The check must fail without the change and pass with it."),
   known_failures: optional(list(text), "Tests that may keep failing if they also fail on the base."),
-  hidden: optional(z.record(z.string(), text), "Files that only this check sees, as `path: source`."),
+  hidden: optional(
+    z.record(scalar(readPathPattern), text),
+    "Files or folders that only this check sees, as `path: source`. The source is relative to this file.",
+  ),
+  reruns: optional(
+    choice(["0", "1", "2", "3", "4", "5"]).transform(Number),
+    `How often a failed check runs again, to tell a flake from a failure. Default: ${DEFAULTS.reruns}.`,
+  ),
+  canaries: optional(flag, "Plant tests that must pass and must fail, to catch a forged result. Default: true."),
+  isolated: optional(
+    z.union([
+      flag,
+      z.strictObject({
+        start: optional(text, "A command that starts the program in its own sandbox."),
+        ready: optional(text, "A command that succeeds there once the program is ready."),
+        ports: optional(list(count), "The program's ports, which the check then finds on its own loopback."),
+      }),
+    ]),
+    "Run the check on the base's files, and the program under test in a second sandbox.",
+  ),
+  artifacts: optional(list(path), "Paths or globs of files that the check leaves, to keep with the run."),
 });
 export type WrittenCheck = z.output<typeof writtenCheckSchema>;
 
@@ -153,6 +174,10 @@ export const writtenSchema = z.strictObject({
   approval_required: optional(list(z.union([text, approval])), "What needs a person: rules and sentences."),
   budget: optional(budget, "When the run stops."),
   agent: optional(agent, "Who does the work."),
+  judge: optional(
+    z.union([flag, z.strictObject({ model: scalar(readModel).describe("The judge's model, if not the agent's.") })]),
+    "Have a model rule on the sentences in `acceptance` and `constraints`. Default: a person does.",
+  ),
   tools: optional(list(tool), "HTTP tools that the agent may call."),
   policy: optional(list(rule), "Rules that allow, hold or refuse tool calls."),
 });

@@ -1,9 +1,11 @@
 import { BelayError, messageOf } from "@/server/base/errors";
 import { Lease, LeaseLost } from "@/server/journal/lease";
 import { log } from "@/server/machine/log";
+import type { Model } from "@/server/models/model";
 import { openModel } from "@/server/models/open";
 import { decide, type Step } from "@/server/run/decide";
 import { remainingMs } from "@/server/run/stops";
+import type { ModelFacts } from "@/server/run/values";
 import { perform, type Engine, type Shift } from "./perform";
 import { Workbench } from "./workbench";
 
@@ -20,8 +22,10 @@ export async function driveRun(engine: Engine, runId: string, shutdown: AbortSig
   let dueInMs: number | null = 0;
   try {
     lease.record({ type: "run.leased", epoch: lease.epoch });
-    const model = await openModel(lease.run.model, { settings, blobs: journal.blobs });
-    await work({ ...engine, lease, bench, model }, AbortSignal.any([shutdown, lease.lost]));
+    const open = (facts?: ModelFacts | null): Promise<Model> | undefined =>
+      facts ? openModel(facts, { settings, blobs: journal.blobs }) : undefined;
+    const [model, judge] = await Promise.all([open(lease.run.model), open(lease.run.judge)]);
+    await work({ ...engine, lease, bench, model, judge }, AbortSignal.any([shutdown, lease.lost]));
     dueInMs = await rest(lease, bench);
   } catch (error) {
     lease.rollBack();

@@ -20,7 +20,8 @@ export interface Engine {
 export interface Shift extends Engine {
   lease: Lease;
   bench: Workbench;
-  model: Model;
+  model: Model | undefined;
+  judge: Model | undefined;
 }
 
 /** Does one step and records what came of it. */
@@ -33,6 +34,7 @@ export async function perform(shift: Shift, step: Step, signal: AbortSignal): Pr
     case "start_attempt":
       return recorder.record({ type: "attempt.started", attempt: step.attempt });
     case "take_turn":
+      if (!shift.model) throw new Error("Attested work has no agent to take a turn.");
       return takeTurn(recorder, shift.model, step.turn, signal);
     case "make_call": {
       const workspace = await bench.workspace(signal);

@@ -38,7 +38,7 @@ export async function reviewRun(
 }
 
 /** The worker that finished the run, or another reviewer, may hold it a moment longer. */
-async function leaseFinished(journal: Journal, runId: string): Promise<Lease> {
+export async function leaseFinished(journal: Journal, runId: string): Promise<Lease> {
   for (let tries = 0; tries < LEASE_TRIES; tries += 1) {
     const lease = await Lease.take(journal, runId, "finished");
     if (lease) return lease;
@@ -51,7 +51,7 @@ async function deliver(settings: Settings, journal: Journal, run: RunState): Pro
   const { base, runId, tree } = run;
   if (base.kind !== "repository" || base.source === null) return undefined;
   const branch = `belay/${runId}`;
-  const message = `${run.name}\n\n${visible(run.contract.objective).trim()}\n\nBelay-Run: ${runId}\nBelay-Verdict: ${run.finished?.verdict}\n`;
+  const message = `${run.name}\n\n${visible(run.contract.objective).trim()}\n\nBelay-Run: ${runId}\nBelay-Verdict: ${run.outcomes.at(-1)?.verdict}\n`;
   const { commit } = await withSnapshots(settings, journal, run, (store) =>
     createBranch({ store, base, tree, branch, message }),
   );

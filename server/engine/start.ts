@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
+import { HARNESS_VERSION } from "@/server/agents/built-in";
 import { sha256 } from "@/server/base/digest";
 import { BelayError } from "@/server/base/errors";
 import { oneLine } from "@/server/base/visible";
@@ -52,7 +53,7 @@ export async function startRun(settings: Settings, journal: Journal, request: St
   });
 
   const name = oneLine(contract.name ?? contract.objective, MAX_NAME_CHARACTERS);
-  const facts = { name, contract, author, base, model };
+  const facts = { name, contract, author, base, model, hidden: [], harness: HARNESS_VERSION };
   return createRun(journal, { organisationId, projectId, contractText, directory, idempotencyKey, facts });
 }
 

@@ -2,6 +2,7 @@ import type { Pool } from "pg";
 import type { JournalEvent } from "@/server/run/events";
 import type { RunState } from "@/server/run/state";
 import { summarise, type RunStatus } from "@/server/run/summary";
+import { unsupportedClaims } from "@/server/run/verdict";
 import type { StoredEvent } from "./chain";
 import { CHANNELS } from "./presence";
 
@@ -15,7 +16,7 @@ export interface Batch {
 const APPEND = `
   WITH fenced AS (
     UPDATE runs
-    SET head_seq = $3, status = $4, verdict = $5, review = $6, attempts = $7, usd = $8, summary = $9,
+    SET head_seq = $3, status = $4, verdict = $5, review = $6, attempts = $7, usd = $8, summary = $9, unsupported_claims = $17,
         due_at = CASE WHEN $4 = 'finished' THEN NULL ELSE due_at END
     WHERE id = $1 AND lease_epoch = $2 AND lease_holder IS NOT NULL
     RETURNING id
@@ -49,7 +50,7 @@ export async function append(
       epoch,
       run.head.seq,
       statusAfter(run, entries.at(-1)?.event),
-      run.finished?.verdict ?? null,
+      run.outcomes.at(-1)?.verdict ?? null,
       run.review?.decision ?? null,
       run.attempt,
       run.cost.usd,
@@ -61,6 +62,7 @@ export async function append(
       requests.map(({ id }) => id),
       requests.map((request) => JSON.stringify(request)),
       signalIds,
+      unsupportedClaims(run),
     ],
   });
   return rowCount === 1;

@@ -14,7 +14,7 @@ export interface NewRun {
   contractText: string;
   directory: string | undefined;
   idempotencyKey: string | undefined;
-  facts: Pick<Extract<RunEvent, { type: "run.created" }>, "name" | "contract" | "author" | "base" | "model">;
+  facts: Omit<Extract<RunEvent, { type: "run.created" }>, "type" | "runId" | "contractVersion" | "contractDigest">;
 }
 
 /** Stores a run with its first event, and returns its id. A key that was used before gives the run it started. */

@@ -7,6 +7,8 @@ export interface MetricsSummary {
   verdicts: Record<Verdict, number>;
   /** Runs that were verified on their first attempt. */
   verifiedFirstAttempt: number;
+  /** Times that an agent said "done" and verification then refuted it. */
+  unsupportedClaims: number;
   accepted: number;
   rejected: number;
   /** Finished runs that nobody has accepted or rejected. */
@@ -22,7 +24,7 @@ export async function summariseMetrics({ prisma }: Database, organisationId: str
       by: ["verdict", "review", "attempts"],
       where: { organisationId },
       _count: { _all: true, usd: true },
-      _sum: { usd: true },
+      _sum: { usd: true, unsupportedClaims: true },
     }),
     prisma.approval.count({ where: { status: "pending", run: { organisationId } } }),
   ]);
@@ -43,6 +45,7 @@ export async function summariseMetrics({ prisma }: Database, organisationId: str
       stopped: withVerdict("stopped"),
     },
     verifiedFirstAttempt: count(({ verdict, attempts }) => verdict === "verified" && attempts === 1),
+    unsupportedClaims: total((group) => group._sum.unsupportedClaims ?? 0),
     accepted: count(({ review }) => review === "accepted"),
     rejected: count(({ review }) => review === "rejected"),
     awaitingReview: count(({ verdict, review }) => verdict !== null && review === null),

@@ -1,4 +1,4 @@
-import type { TestCounts } from "@/server/run/records";
+import type { TestCounts } from "@/server/run/evidence";
 import type { Cost } from "@/server/run/state";
 
 /** An unknown price is never shown as free. */

@@ -1,10 +1,13 @@
 import { oneLine, visible } from "@/server/base/visible";
 import { subjectOf } from "@/server/run/calls";
+import type { Ruling } from "@/server/run/evidence";
 import type { Change } from "@/server/run/values";
 import { counted, formatCost, formatDuration, formatTests } from "./figures";
+import { rulerOf } from "./not-verified";
 import type { Receipt, ReceiptApproval } from "./receipt";
 
 const MAX_SUBJECT_CHARACTERS = 200;
+const MAX_TESTS_LISTED = 50;
 
 export function receiptMarkdown(receipt: Receipt): string {
   const { verdict, stop, review } = receipt;
@@ -16,9 +19,12 @@ export function receiptMarkdown(receipt: Receipt): string {
     section(
       "VERIFIED",
       receipt.verified.map(
-        ({ name, run, tests }) => `${text(name)}: ${tests ? formatTests(tests) : "exit code 0"} (${code(run)})`,
+        ({ name, run, tests }) => `${text(name)}: ${tests ? formatTests(tests) : "passed"} (${code(run)})`,
       ),
     ),
+    ...(receipt.judged.length > 0
+      ? [section("JUDGED", receipt.judged.map(rulingLine), "Opinions, not enforced by code.")]
+      : []),
     section(
       "NOT VERIFIED",
       receipt.notVerified.map(({ name, reason }) => `${text(name)} — ${text(reason)}`),
@@ -37,9 +43,13 @@ export function receiptMarkdown(receipt: Receipt): string {
       ...receipt.approvals.map(approvalLine),
       review ? reviewLine(review) : "The result has not been accepted or rejected yet.",
     ]),
+    ...receipt.checks.flatMap(evidenceSection),
     section("COST", [
       formatCost(receipt.cost),
       `${counted(receipt.attempts, "attempt")}, ${counted(receipt.turns, "turn")}, ${formatDuration(receipt.activeMs)}`,
+      ...(receipt.unsupportedClaims > 0
+        ? [`${counted(receipt.unsupportedClaims, "claim")} of "done" that verification refuted`]
+        : []),
     ]),
     section("RECORD", recordLines(receipt)),
   ]
@@ -56,6 +66,28 @@ function changeLine({ path, change, from }: Change): string {
   return `${change} ${code(path)}${from === undefined ? "" : ` from ${code(from)}`}`;
 }
 
+function rulingLine(ruling: Ruling): string {
+  const cited = ruling.citations.map(({ name, quote }) => `\n  - ${code(name)}: ${code(quote)}`).join("");
+  return `${text(ruling.sentence)} — ${ruling.decision}, by ${text(rulerOf(ruling))}: ${text(ruling.reason)}${cited}`;
+}
+
+function evidenceSection({
+  name,
+  status,
+  cases = [],
+  findings = [],
+  artifacts = [],
+}: Receipt["checks"][number]): string[] {
+  const shown = cases.filter((test, index) => test.status === "failed" || index < MAX_TESTS_LISTED);
+  const lines = [
+    ...findings.map(text),
+    ...shown.map((test) => `${test.status}: ${text(test.name)}${test.message ? ` — ${text(test.message)}` : ""}`),
+    ...(shown.length < cases.length ? ["The JSON receipt lists more tests."] : []),
+    ...artifacts.map((artifact) => `artifact ${code(artifact.name)}, sha256 ${code(artifact.digest)}`),
+  ];
+  return lines.length > 0 ? [section(`EVIDENCE: ${text(name)} (${status.replace("_", " ")})`, lines)] : [];
+}
+
 function approvalLine({ tool, args, decision, by, reason }: ReceiptApproval): string {
   const call = `${text(tool)} ${code(oneLine(subjectOf(args), MAX_SUBJECT_CHARACTERS))}`;
   return `${call}: ${decision}${by ? ` by ${text(by)}` : ""}${reason ? ` — ${text(reason)}` : ""}`;
@@ -66,15 +98,20 @@ function reviewLine({ decision, by, reason, delivery }: NonNullable<Receipt["rev
   return `The result was ${decision} by ${text(by)}${branch}${reason ? ` — ${text(reason)}` : "."}`;
 }
 
-function recordLines({ runId, contract, base, resultTree, model, sandbox, journalHead }: Receipt): string[] {
+function recordLines(receipt: Receipt): string[] {
+  const { runId, contract, base, resultTree, model, attested, harness, sandbox, journalHead, supersedes } = receipt;
   const source = base.source === null ? "an empty workspace" : code(base.source);
   return [
     `Run ${code(runId)}, contract version ${contract.version}`,
     `Started from ${source}${base.commit ? ` at ${code(base.commit)}` : ""}`,
     `Result tree ${code(resultTree)}`,
-    `Model ${code(model.id)}${model.scripted ? " (scripted)" : ""}`,
+    ...(model ? [`Model ${code(model.id)}${model.scripted ? " (scripted)" : ""}, harness ${code(harness)}`] : []),
+    ...(attested
+      ? [`Work done elsewhere: ${code(attested.ref)}${attested.commit ? ` at ${code(attested.commit)}` : ""}`]
+      : []),
     `Sandbox: ${sandbox.isolated ? (sandbox.driver ?? "no command ran") : "none"}`,
     `Journal head ${code(journalHead.hash)}, event ${journalHead.seq}`,
+    ...(supersedes ? [`Replaces the receipt as of ${code(supersedes.hash)}, event ${supersedes.seq}`] : []),
   ];
 }
 

@@ -1,9 +1,11 @@
+import { sha256 } from "@/server/base/digest";
 import { describeClauses } from "@/server/contract/clauses";
 import type { Clause } from "@/server/contract/contract";
-import type { Review, Stop, TestCounts, Verdict } from "@/server/run/records";
+import type { CheckResult, Ruling, TestCounts } from "@/server/run/evidence";
+import type { Review, Stop, Verdict } from "@/server/run/records";
 import type { Cost, RunState } from "@/server/run/state";
 import type { Base, Change } from "@/server/run/values";
-import { standingVerification } from "@/server/run/verdict";
+import { standingVerification, unsupportedClaims } from "@/server/run/verdict";
 import { notVerifiedOf } from "./not-verified";
 import { risksOf } from "./risks";
 
@@ -26,7 +28,11 @@ export interface Receipt {
   stop: Stop | null;
   changed: Change[];
   verified: { name: string; run: string; tests?: TestCounts }[];
+  /** Rulings on sentences, by a model or a person. They are opinions, and stand apart from `verified`. */
+  judged: Ruling[];
   notVerified: { name: string; reason: string }[];
+  /** Each check that ran on these files, with its tests. `evidence` is the SHA-256 of its whole result as JSON. */
+  checks: (Omit<CheckResult, "outcome"> & { evidence: string })[];
   /** The agent's own account. Nothing checks it. */
   decisions: { text: string; reason: string | null }[];
   risks: { text: string }[];
@@ -34,18 +40,26 @@ export interface Receipt {
   /** Sentences of `approval_required`, for the person who accepts the result. */
   approvalRequired: { text: string }[];
   effects: { tool: string; state: string }[];
+  /** Times that the agent said "done" and verification then refuted it. */
+  unsupportedClaims: number;
   attempts: number;
   turns: number;
   activeMs: number;
   cost: Cost;
   clauses: Clause[];
   contract: { version: number; digest: string };
-  model: { id: string; scripted: boolean };
+  author: string;
+  /** Null for attested work. */
+  model: { id: string; scripted: boolean } | null;
+  attested: { ref: string; commit: string | null } | null;
+  harness: string;
   sandbox: { driver: string | null; isolated: boolean };
   base: Omit<Base, "packs" | "notes">;
   resultTree: string;
-  /** The event that finished the run, whose hash covers every event before it. */
+  /** The finish, or the last ruling after it. Its hash covers every event before it. */
   journalHead: { seq: number; hash: string };
+  /** The `journalHead` of the receipt that a ruling replaced with this one. */
+  supersedes: { seq: number; hash: string } | null;
   finishedAt: string;
   review: (Omit<Review, "by"> & { by: string; at: string }) | null;
 }
@@ -53,19 +67,26 @@ export interface Receipt {
 /** The account of a finished run, or null while it goes on. */
 export function receiptOf(run: RunState): Receipt | null {
   const { finished, review, contract } = run;
-  if (!finished) return null;
+  const [outcome, earlier] = run.outcomes.toReversed();
+  if (!finished || !outcome) return null;
+  const verification = standingVerification(run);
   const { packs: _packs, notes: _notes, ...base } = run.base;
   return {
     runId: run.runId,
     name: run.name,
     objective: contract.objective,
-    verdict: finished.verdict,
-    stop: finished.stop,
+    verdict: outcome.verdict,
+    stop: outcome.stop,
     changed: finished.changes,
-    verified: (standingVerification(run)?.checks ?? [])
+    verified: (verification?.checks ?? [])
       .filter(({ status }) => status === "passed")
       .map(({ name, run: command, tests }) => ({ name, run: command, ...(tests && { tests }) })),
+    judged: verification?.rulings ?? [],
     notVerified: notVerifiedOf(run, finished.changes),
+    checks: (verification?.checks ?? []).map((result) => {
+      const { outcome: _output, ...shown } = result;
+      return { ...shown, evidence: sha256(JSON.stringify(result)) };
+    }),
     decisions: run.memories
       .filter(({ kind }) => kind === "decision")
       .map(({ text, reason }) => ({ text, reason: reason ?? null })),
@@ -82,17 +103,22 @@ export function receiptOf(run: RunState): Receipt | null {
     approvalRequired: contract.approvalRequired.sentences.map((text) => ({ text })),
     // An effect changes something outside the workspace, and no built-in tool does.
     effects: [],
+    unsupportedClaims: unsupportedClaims(run),
     attempts: run.attempt,
     turns: run.turn,
     activeMs: run.activeMs,
     cost: run.cost,
     clauses: describeClauses(contract),
     contract: { version: run.contractVersion, digest: run.contractDigest },
-    model: { id: run.model.id, scripted: run.model.scripted },
+    author: run.author.name,
+    model: run.model && { id: run.model.id, scripted: run.model.scripted },
+    attested: run.attested ? { ref: run.attested.ref, commit: run.attested.commit } : null,
+    harness: run.harness,
     sandbox: { driver: run.sandboxDriver, isolated: !run.unsandboxed },
     base,
     resultTree: finished.tree,
-    journalHead: { seq: finished.seq, hash: finished.hash },
+    journalHead: { seq: outcome.head.seq, hash: outcome.head.hash },
+    supersedes: earlier ? { seq: earlier.head.seq, hash: earlier.head.hash } : null,
     finishedAt: finished.at,
     review: review && {
       decision: review.decision,

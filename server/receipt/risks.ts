@@ -1,17 +1,29 @@
+import type { JudgeEdit } from "@/server/run/evidence";
 import type { RunState } from "@/server/run/state";
 import type { Change } from "@/server/run/values";
-import { standingVerification } from "@/server/run/verdict";
+import { rulingOn, standingVerification } from "@/server/run/verdict";
 import { listed } from "./not-verified";
 
 /** What a person should know from the moment a run is created. */
-export function startingRisks(run: Pick<RunState, "base" | "model" | "contract">): string[] {
+export function startingRisks(
+  run: Pick<RunState, "base" | "model" | "contract"> & Partial<Pick<RunState, "judge">>,
+): string[] {
   const risks = [...run.base.notes];
-  if (run.model.scripted) risks.push("The model is scripted: its replies are replayed from a file.");
-  if (!run.model.priced && run.contract.budget.usd !== undefined) {
-    risks.push(`The price of ${run.model.id} is unknown, so the usd budget is not enforced. Set it in BELAY_PRICES.`);
+  if (run.model?.scripted) risks.push("The model is scripted: its replies are replayed from a file.");
+  if (run.judge?.scripted) risks.push("The judge is scripted: its rulings are replayed from a file.");
+  const unpriced = [run.model, run.judge].find((model) => model?.priced === false);
+  if (unpriced && run.contract.budget.usd !== undefined) {
+    risks.push(`The price of ${unpriced.id} is unknown, so the usd budget is not enforced. Set it in BELAY_PRICES.`);
   }
   return risks;
 }
+
+const HOW_HELD: Record<JudgeEdit["held"], string> = {
+  both: "The checks had to pass without that change too.",
+  in_scope: "The scope names it, so only the changed version was used.",
+  approved: "A person approved that, so only the changed version was used.",
+  only_added_to: "It only gained entries, so the changed version was used.",
+};
 
 /** Whatever makes the verdict weaker than it sounds. */
 export function risksOf(run: RunState, changes: Change[]): string[] {
@@ -21,13 +33,18 @@ export function risksOf(run: RunState, changes: Change[]): string[] {
       "Commands ran with NO SANDBOX (BELAY_ALLOW_UNSANDBOXED), so the agent could reach this machine and its own judges.",
     );
   }
-  if (changes.length === 0 && run.turn > 0) risks.push("No file changed.");
+  if (changes.length === 0 && (run.turn > 0 || run.attested)) risks.push("No file changed.");
 
   const paths = new Set(changes.flatMap(({ path, from }) => [path, from]));
   const unapproved = run.unapprovedPaths.filter((path) => paths.has(path));
   if (unapproved.length > 0) risks.push(`Changed without the approval that they need: ${listed(unapproved)}.`);
 
-  for (const { name, tests } of standingVerification(run)?.checks ?? []) {
+  const verification = standingVerification(run);
+  for (const { path, what, held } of verification?.judgeEdits ?? []) {
+    risks.push(`${path} was changed, and is ${what}. ${HOW_HELD[held]}`);
+  }
+  for (const { name, tests, risks: own = [] } of verification?.checks ?? []) {
+    risks.push(...own.map((risk) => `The check "${name}": ${risk}`));
     if (tests?.skipped) risks.push(`The check "${name}" skipped ${tests.skipped} of its tests.`);
   }
   if (run.refusedHosts.length > 0) {
@@ -36,7 +53,10 @@ export function risksOf(run: RunState, changes: Change[]): string[] {
   if (run.cost.estimated) risks.push("The provider did not report every token count, so the cost is an estimate.");
 
   const { scope, constraints } = run.contract;
-  for (const sentence of [...scope.sentences, ...constraints.sentences]) {
+  const unruled = constraints.sentences.filter(
+    (sentence) => (rulingOn(verification, "constraints", sentence)?.decision ?? "undecided") === "undecided",
+  );
+  for (const sentence of [...scope.sentences, ...unruled]) {
     risks.push(`Only the prompt held this clause, and nothing checked it: ${sentence}`);
   }
   return risks;

@@ -19,12 +19,12 @@ export function decide(run: RunState): Step[] {
 
   const verification = run.verifications.findLast(({ attempt }) => attempt === run.attempt);
   const verdict = verification && verdictOf(run.contract, verification);
-  if (verdict && verdict !== "failed") return [finish(verdict, null)];
+  if (verdict && (verdict !== "failed" || run.attested)) return [finish(verdict, null)];
   if (verdict && run.attempt >= run.contract.budget.attempts) return [stop(run, budgetStop(run, "attempts"))];
 
   if (run.stop) return [stop(run, run.stop)];
   if (remainingMs(run) <= 0) return [stop(run, budgetStop(run, "minutes"))];
-  if (!run.prepared) return [{ id: "workspace", kind: "prepare_workspace" }];
+  if (!run.prepared && !run.attested) return [{ id: "workspace", kind: "prepare_workspace" }];
 
   // Calls run in the order they were written, because a later one may rely on an earlier one.
   const [call] = run.openCalls;

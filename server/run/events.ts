@@ -1,22 +1,23 @@
 import { z } from "zod";
 import { contractSchema } from "@/server/contract/contract";
+import { checkResultSchema, judgeEditSchema, rulingSchema, violationSchema } from "./evidence";
 import {
   actorSchema,
   approvalAnswerSchema,
   approvalRequestSchema,
   callResultSchema,
-  checkResultSchema,
   memorySchema,
   reviewSchema,
   stopSchema,
   VERDICTS,
-  violationSchema,
 } from "./records";
 import {
+  attestedWorkSchema,
   baseSchema,
   changeSchema,
   checkpointSchema,
   commandOutcomeSchema,
+  hiddenFileSchema,
   hostVisitSchema,
   modelFactsSchema,
   modelFailureSchema,
@@ -44,7 +45,13 @@ export const runEventSchema = z.discriminatedUnion("type", [
     contractDigest: z.string(),
     author: actorSchema,
     base: baseSchema,
-    model: modelFactsSchema,
+    /** Null for attested work, which has no agent. */
+    model: modelFactsSchema.nullable(),
+    judge: modelFactsSchema.optional(),
+    hidden: z.array(hiddenFileSchema),
+    attested: attestedWorkSchema.optional(),
+    /** The version of the prompt and the tools. */
+    harness: z.string(),
   }),
   /** A worker took the run. The time before this is not charged to it. */
   event("run.leased", { epoch: z.number() }),
@@ -76,7 +83,14 @@ export const runEventSchema = z.discriminatedUnion("type", [
   event("verification.started", { attempt: z.number(), tree: z.string(), sandbox: sandboxFactsSchema }),
   event("check.started", { name: z.string() }),
   event("check.finished", { result: checkResultSchema }),
-  event("verification.finished", { violations: z.array(violationSchema), setup: commandOutcomeSchema.optional() }),
+  event("judge.replied", { reply: modelReplySchema, durationMs: z.number() }),
+  /** By a judge during a verification, or by a person after the finish. A later ruling replaces an earlier one. */
+  event("sentence.ruled", { ruling: rulingSchema }),
+  event("verification.finished", {
+    violations: z.array(violationSchema),
+    judgeEdits: z.array(judgeEditSchema),
+    setup: commandOutcomeSchema.optional(),
+  }),
   /** `minutes` ran out in the middle of a step. */
   event("budget.exhausted", { budget: z.literal("minutes") }),
   event("run.finished", {

@@ -1,9 +1,10 @@
 import { callsOf } from "./calls";
 import type { EventOf, JournalEvent } from "./events";
 import type { Stop } from "./records";
-import type { Cost, OpenCall, RunState, Turn } from "./state";
+import type { Cost, OpenCall, RunState, Turn, Verification } from "./state";
 import { budgetStop, setupFailure, succeeded } from "./stops";
 import type { SandboxFacts, Usage } from "./values";
+import { standingVerification, verdictOf } from "./verdict";
 
 /** Replies in a row that may ask for nothing before the model is given up on. */
 export const MAX_IDLE_REPLIES = 3;
@@ -15,7 +16,7 @@ export function fold(run: RunState | undefined, event: JournalEvent): RunState {
   const charged = event.type !== "run.leased" && !run.finished;
   return {
     ...run,
-    head: { seq: event.seq, hash: event.hash, at: event.at },
+    head: headOf(event),
     activeMs: run.activeMs + (charged ? Math.max(0, Date.parse(event.at) - Date.parse(run.head.at)) : 0),
     ...changesBy(run, event),
   };
@@ -28,7 +29,9 @@ export function foldAll(events: JournalEvent[]): RunState {
 }
 
 function created(event: EventOf<"run.created">): RunState {
-  const { runId, name, contract, contractVersion, contractDigest, author, base, model } = event;
+  const { runId, name, contract, contractVersion, contractDigest, author, base, model, judge, hidden, attested } =
+    event;
+  const checkpoints = attested?.checkpoints ?? [];
   return {
     runId,
     name,
@@ -38,23 +41,27 @@ function created(event: EventOf<"run.created">): RunState {
     author,
     base,
     model,
+    judge,
+    hidden,
+    attested,
+    harness: event.harness,
     createdAt: event.at,
-    head: { seq: event.seq, hash: event.hash, at: event.at },
+    head: headOf(event),
     activeMs: 0,
-    cost: { usd: model.priced ? 0 : null, inputTokens: 0, outputTokens: 0, estimated: false },
+    cost: { usd: model?.priced === false ? null : 0, inputTokens: 0, outputTokens: 0, estimated: false },
     prepared: false,
     unsandboxed: false,
     sandboxDriver: null,
     setupHosts: [],
     refusedHosts: [],
-    tree: base.tree,
-    checkpoints: [],
-    unapprovedPaths: [],
-    attempt: 0,
+    tree: checkpoints.at(-1)?.tree ?? base.tree,
+    checkpoints,
+    unapprovedPaths: attested?.unapproved ?? [],
+    attempt: attested ? 1 : 0,
     turn: 0,
     turns: [],
     openCalls: [],
-    claimedDone: false,
+    claimedDone: attested !== undefined,
     approvals: [],
     memories: [],
     memoriesBeforeAttempt: 0,
@@ -65,6 +72,7 @@ function created(event: EventOf<"run.created">): RunState {
     verifications: [],
     stop: null,
     finished: null,
+    outcomes: [],
     review: null,
   };
 }
@@ -127,21 +135,31 @@ function changesBy(run: RunState, event: Exclude<JournalEvent, { type: "run.crea
     case "verification.started":
       return {
         ...ranIn(run, event.sandbox),
-        verifying: { attempt: event.attempt, tree: event.tree, violations: [], checks: [] },
+        verifying: {
+          attempt: event.attempt,
+          tree: event.tree,
+          unapproved: run.unapprovedPaths,
+          violations: [],
+          judgeEdits: [],
+          checks: [],
+          rulings: [],
+        },
       };
     case "check.finished":
       return { verifying: run.verifying && { ...run.verifying, checks: [...run.verifying.checks, event.result] } };
-    case "verification.finished":
-      if (!run.verifying) return {};
-      return {
-        claimedDone: false,
-        verifying: null,
-        verifications: [...run.verifications, { ...run.verifying, violations: event.violations, setup: event.setup }],
-      };
+    case "judge.replied":
+      return { cost: added(run.cost, event.reply.usage) };
+    case "sentence.ruled":
+      return ruled(run, event);
+    case "verification.finished": {
+      const { violations, judgeEdits, setup } = event;
+      const finished = run.verifying ? [{ ...run.verifying, violations, judgeEdits, setup }] : [];
+      return { claimedDone: false, verifying: null, verifications: [...run.verifications, ...finished] };
+    }
     case "budget.exhausted":
       return { stop: budgetStop(run, event.budget) };
     case "run.finished":
-      return { finished: event };
+      return { finished: event, outcomes: [{ verdict: event.verdict, stop: event.stop, head: headOf(event) }] };
     case "review.recorded":
       return { review: event };
   }
@@ -181,6 +199,33 @@ function replied(run: RunState, { turn, reply }: EventOf<"model.replied">): Part
     interruptions: 0,
     stop: idle ? { reason: "model_error", detail } : run.stop,
   };
+}
+
+function ruled(run: RunState, event: EventOf<"sentence.ruled">): Partial<RunState> {
+  const { ruling } = event;
+  const withRuling = (verification: Verification): Verification => {
+    const others = verification.rulings.filter(
+      ({ section, sentence }) => section !== ruling.section || sentence !== ruling.sentence,
+    );
+    return { ...verification, rulings: [...others, ruling] };
+  };
+  if (!run.finished) return { verifying: run.verifying && withRuling(run.verifying) };
+
+  const standing = standingVerification(run);
+  if (!standing) return {};
+  const verification = withRuling(standing);
+  const verdict = verdictOf(run.contract, verification);
+  return {
+    verifications: run.verifications.with(-1, verification),
+    outcomes: [
+      ...run.outcomes,
+      { verdict, stop: verdict === "failed" ? run.finished.stop : null, head: headOf(event) },
+    ],
+  };
+}
+
+function headOf({ seq, hash, at }: JournalEvent): RunState["head"] {
+  return { seq, hash, at };
 }
 
 function added(cost: Cost, usage: Usage): Cost {

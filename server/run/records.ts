@@ -1,6 +1,4 @@
 import { z } from "zod";
-import { STAGES } from "@/server/contract/contract";
-import { commandOutcomeSchema } from "./values";
 
 /** Who did something: a signed-in person, an API token, or the operator's own command line. */
 export const actorSchema = z.object({
@@ -51,27 +49,6 @@ export const memorySchema = z.object({
   reason: z.string().optional(),
 });
 export type Memory = z.infer<typeof memorySchema>;
-
-export const testCountsSchema = z.object({ passed: z.number(), failed: z.number(), skipped: z.number() });
-export type TestCounts = z.infer<typeof testCountsSchema>;
-
-export const checkResultSchema = z.object({
-  name: z.string(),
-  stage: z.enum(STAGES),
-  run: z.string(),
-  /** `no_evidence`: it did not fail, but it proves nothing. */
-  status: z.enum(["passed", "failed", "no_evidence"]),
-  /** Why it is not `passed`. */
-  reason: z.string().optional(),
-  outcome: commandOutcomeSchema,
-  tests: testCountsSchema.optional(),
-  /** The first failing tests. */
-  failures: z.array(z.object({ name: z.string(), message: z.string() })).optional(),
-});
-export type CheckResult = z.infer<typeof checkResultSchema>;
-
-export const violationSchema = z.object({ path: z.string(), clause: z.enum(["scope", "protect"]) });
-export type Violation = z.infer<typeof violationSchema>;
 
 export const VERDICTS = ["verified", "unverified", "failed", "stopped"] as const;
 export type Verdict = (typeof VERDICTS)[number];

@@ -1,16 +1,18 @@
 import type { Contract } from "@/server/contract/contract";
 import type { EventOf } from "./events";
+import type { CheckResult, JudgeEdit, Ruling, Violation } from "./evidence";
+import type { Actor, ApprovalAnswer, ApprovalRequest, CallResult, Memory, Stop, Verdict } from "./records";
 import type {
-  Actor,
-  ApprovalAnswer,
-  ApprovalRequest,
-  CallResult,
-  CheckResult,
-  Memory,
-  Stop,
-  Violation,
-} from "./records";
-import type { Base, Checkpoint, CommandOutcome, HostVisit, ModelFacts, ModelReply, ToolCall } from "./values";
+  AttestedWork,
+  Base,
+  Checkpoint,
+  CommandOutcome,
+  HiddenFile,
+  HostVisit,
+  ModelFacts,
+  ModelReply,
+  ToolCall,
+} from "./values";
 
 export interface Turn {
   reply: ModelReply;
@@ -35,7 +37,18 @@ export interface Verification {
   tree: string;
   violations: Violation[];
   setup?: CommandOutcome;
+  judgeEdits: JudgeEdit[];
+  /** Changed paths that need an approval and had none. Only attested work gets this far with any. */
+  unapproved: string[];
   checks: CheckResult[];
+  rulings: Ruling[];
+}
+
+/** What a receipt says, and the event that it says it as of. */
+export interface Outcome {
+  verdict: Verdict;
+  stop: Stop | null;
+  head: { seq: number; hash: string; at: string };
 }
 
 export interface Cost {
@@ -55,7 +68,11 @@ export interface RunState {
   contractDigest: string;
   author: Actor;
   base: Base;
-  model: ModelFacts;
+  model: ModelFacts | null;
+  judge: ModelFacts | undefined;
+  hidden: HiddenFile[];
+  attested: AttestedWork | undefined;
+  harness: string;
   createdAt: string;
 
   head: { seq: number; hash: string; at: string };
@@ -98,6 +115,8 @@ export interface RunState {
   /** Something has happened that the run cannot go on from. */
   stop: Stop | null;
   finished: EventOf<"run.finished"> | null;
+  /** One for the finish, and one more for each ruling after it. The last one stands. */
+  outcomes: Outcome[];
   review: EventOf<"review.recorded"> | null;
 }
 

@@ -8,7 +8,8 @@ export interface RunSummary {
   name: string;
   objective: string;
   author: string;
-  model: string;
+  /** Null for attested work. */
+  model: string | null;
   scripted: boolean;
   attempts: number;
   turns: number;
@@ -26,13 +27,13 @@ export function summarise(run: RunState): RunSummary {
     name: run.name,
     objective: objective.slice(0, MAX_OBJECTIVE_CHARACTERS).join(""),
     author: run.author.name,
-    model: run.model.id,
-    scripted: run.model.scripted,
+    model: run.model?.id ?? null,
+    scripted: run.model?.scripted ?? false,
     attempts: run.attempt,
     turns: run.turn,
     cost: run.cost,
     activeMs: run.activeMs,
-    stopReason: run.finished?.stop?.reason ?? null,
+    stopReason: run.outcomes.at(-1)?.stop?.reason ?? null,
     finishedAt: run.finished?.at ?? null,
   };
 }

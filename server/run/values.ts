@@ -11,6 +11,8 @@ export const baseSchema = z.object({
   /** The source's own commit. Null when it has none. */
   commit: z.string().nullable(),
   tree: z.string(),
+  /** Paths of the commit that `tree` leaves out, because they are a check's hidden files. */
+  withheld: z.array(z.string()).optional(),
   /** Blobs that hold the base's git objects. */
   packs: z.array(z.string()),
   /** What a person should know about the start, such as uncommitted work that was left out. */
@@ -114,3 +116,23 @@ export const modelFactsSchema = z.object({
   script: z.string().optional(),
 });
 export type ModelFacts = z.infer<typeof modelFactsSchema>;
+
+/** A file that only one check sees, stored when the run is created. */
+export const hiddenFileSchema = z.object({
+  check: z.string(),
+  path: z.string(),
+  blob: z.string(),
+  executable: z.boolean(),
+});
+export type HiddenFile = z.infer<typeof hiddenFileSchema>;
+
+/** Work that was done elsewhere. Its run has no agent, and only verifies. */
+export const attestedWorkSchema = z.object({
+  ref: z.string(),
+  commit: z.string().nullable(),
+  /** From the base to the work, in order. */
+  checkpoints: z.array(checkpointSchema),
+  /** Changed paths that need an approval and had none. */
+  unapproved: z.array(z.string()),
+});
+export type AttestedWork = z.infer<typeof attestedWorkSchema>;

@@ -1,20 +1,49 @@
 import type { Contract } from "@/server/contract/contract";
+import { ladderOf } from "@/server/contract/ladder";
+import type { Ruling } from "./evidence";
 import type { Verdict } from "./records";
 import type { RunState, Verification } from "./state";
 import { succeeded } from "./stops";
 
 /** What one verification shows. `verified` needs at least one acceptance item, and passing evidence for each. */
 export function verdictOf(contract: Contract, verification: Verification): Exclude<Verdict, "stopped"> {
-  const { violations, setup, checks } = verification;
-  if (violations.length > 0 || (setup && !succeeded(setup)) || checks.some(({ status }) => status === "failed")) {
-    return "failed";
-  }
-  const { acceptance } = contract;
-  const proved =
-    acceptance.checks.length > 0 &&
-    acceptance.sentences.length === 0 &&
-    acceptance.checks.every(({ name }) => checks.some((check) => check.name === name && check.status === "passed"));
-  return proved ? "verified" : "unverified";
+  const { checks, rulings, unapproved } = verification;
+  if (failedByCode(verification) || rulings.some(({ decision }) => decision === "rejected")) return "failed";
+  const items = [
+    ...ladderOf(contract).map(({ check }) =>
+      checks.some(({ name, status }) => name === check.name && status === "passed"),
+    ),
+    ...contract.acceptance.sentences.map(
+      (sentence) => rulingOn(verification, "acceptance", sentence)?.decision === "holds",
+    ),
+  ];
+  return items.length > 0 && items.every(Boolean) && unapproved.length === 0 ? "verified" : "unverified";
+}
+
+/** Something enforced failed, which no ruling can overturn. */
+export function failedByCode({
+  violations,
+  setup,
+  checks,
+}: Pick<Verification, "violations" | "setup" | "checks">): boolean {
+  return (
+    violations.length > 0 ||
+    (setup !== undefined && !succeeded(setup)) ||
+    checks.some(({ status }) => status === "failed")
+  );
+}
+
+export function rulingOn(
+  verification: Verification | undefined,
+  section: Ruling["section"],
+  sentence: string,
+): Ruling | undefined {
+  return verification?.rulings.find((ruling) => ruling.section === section && ruling.sentence === sentence);
+}
+
+/** Times that the agent said "done" and verification then refuted it. */
+export function unsupportedClaims(run: RunState): number {
+  return run.attested ? 0 : run.verifications.filter((each) => verdictOf(run.contract, each) === "failed").length;
 }
 
 /** The last verification, if the files are still the ones it saw. Evidence about other files is none. */

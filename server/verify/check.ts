@@ -1,7 +1,7 @@
 import { cannotFail } from "@/server/contract/cannot-fail";
 import type { Check } from "@/server/contract/contract";
 import { counted } from "@/server/receipt/figures";
-import type { CheckResult } from "@/server/run/records";
+import type { CheckResult } from "@/server/run/evidence";
 import { endingOf, succeeded } from "@/server/run/stops";
 import type { CommandOutcome } from "@/server/run/values";
 import type { SandboxSession } from "@/server/sandbox/sandbox";
@@ -29,7 +29,6 @@ export async function runCheck(check: Check, session: SandboxSession, signal: Ab
     ...weigh(check, outcome, report),
     outcome,
     tests: report?.tests,
-    failures: report?.failures,
   };
 }
 

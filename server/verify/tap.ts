@@ -1,7 +1,7 @@
 import { StringDecoder } from "node:string_decoder";
 import { Parser, type Result } from "tap-parser";
 import { boundText } from "@/server/base/bounded-text";
-import type { CheckResult, TestCounts } from "@/server/run/records";
+import type { TestCounts } from "@/server/run/evidence";
 
 export const MAX_TAP_BYTES = 32 * 1024 * 1024;
 const MAX_FAILURES = 20;
@@ -9,7 +9,7 @@ const FAILURE_BYTES = 1000;
 
 export interface TestReport {
   tests: TestCounts;
-  failures: NonNullable<CheckResult["failures"]>;
+  failures: { name: string; message: string }[];
   /** Why the report cannot be trusted to be whole. */
   fault?: string;
 }

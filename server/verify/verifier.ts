@@ -1,9 +1,10 @@
 import { join } from "node:path";
-import { STAGES, type Check } from "@/server/contract/contract";
+import type { Check } from "@/server/contract/contract";
+import { STAGES } from "@/server/contract/stages";
 import type { Recorder } from "@/server/journal/lease";
 import { pathMatcher, violations } from "@/server/policy/paths";
 import { listed } from "@/server/receipt/not-verified";
-import type { CheckResult } from "@/server/run/records";
+import type { CheckResult } from "@/server/run/evidence";
 import { succeeded } from "@/server/run/stops";
 import type { CommandOutcome } from "@/server/run/values";
 import type { Sandbox } from "@/server/sandbox/sandbox";
@@ -31,7 +32,7 @@ export async function verify(verifier: Verifier, attempt: number): Promise<void>
   const broken = violations(contract, await store.changes(base.tree, tree));
   try {
     const setup = broken.length === 0 && contract.acceptance.checks.length > 0 ? await testResult(verifier) : undefined;
-    recorder.record({ type: "verification.finished", violations: broken, setup });
+    recorder.record({ type: "verification.finished", violations: broken, judgeEdits: [], setup });
   } finally {
     await removeFolder(folder);
   }

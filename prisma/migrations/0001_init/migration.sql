@@ -41,6 +41,7 @@ CREATE TABLE "runs" (
   "verdict" TEXT,
   "review" TEXT,
   "attempts" INTEGER NOT NULL DEFAULT 0,
+  "unsupported_claims" INTEGER NOT NULL DEFAULT 0,
   "usd" DOUBLE PRECISION,
   "summary" TEXT NOT NULL,
   "due_at" TIMESTAMPTZ(3),
@@ -93,6 +94,21 @@ CREATE TABLE "blobs" (
   "bytes" BYTEA NOT NULL,
   "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
   CONSTRAINT "blobs_pkey" PRIMARY KEY ("digest")
+);
+
+CREATE TABLE "baselines" (
+  "key" TEXT NOT NULL,
+  "blob" TEXT NOT NULL,
+  "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+  CONSTRAINT "baselines_pkey" PRIMARY KEY ("key")
+);
+
+CREATE TABLE "envelopes" (
+  "run_id" TEXT NOT NULL,
+  "head_seq" INTEGER NOT NULL,
+  "body" TEXT NOT NULL,
+  "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+  CONSTRAINT "envelopes_pkey" PRIMARY KEY ("run_id", "head_seq")
 );
 
 CREATE TABLE "settings" (

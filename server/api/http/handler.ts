@@ -1,6 +1,7 @@
 import { randomBytes, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
 import { nodeHTTPRequestHandler } from "@trpc/server/adapters/node-http";
+import { getHTTPStatusCodeFromError } from "@trpc/server/http";
 import { TRPC_ERROR_CODES_BY_KEY } from "@trpc/server/rpc";
 import { fromNodeHeaders } from "better-auth/node";
 import { operator, type Caller } from "@/server/auth/caller";
@@ -114,6 +115,9 @@ function serveTrpc(
     maxBodySize: MAX_BODY_BYTES,
     maxBatchSize: MAX_BATCH,
     createContext: () => ({ settings: site.settings, journal: site.journal, caller }),
+    // tRPC would answer 200 to a stream that was refused before it began.
+    responseMeta: ({ type, errors: [error] }) =>
+      type === "subscription" && error ? { status: getHTTPStatusCodeFromError(error) } : {},
     onError: ({ error, path }) => {
       if (error.code === "INTERNAL_SERVER_ERROR") log.error({ err: error.cause ?? error, path }, "A request failed.");
     },

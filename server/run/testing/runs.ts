@@ -21,6 +21,8 @@ export function factsOf(fields = {}) {
     author: REVIEWER,
     base: { kind: "empty", source: null, subfolder: null, ref: null, commit: null, tree: "base", packs: [], notes: [] },
     model: { id: "anthropic/test", scripted: false, priced: true },
+    hidden: [],
+    harness: "test",
   };
 }
 
@@ -67,7 +69,7 @@ export function verification(run, statuses, violations = []) {
   return [
     { type: "verification.started", attempt: run.attempt, tree: run.tree, sandbox: SANDBOX },
     ...Object.entries(statuses).map(([name, status]) => ({ type: "check.finished", result: result(name, status) })),
-    { type: "verification.finished", violations },
+    { type: "verification.finished", violations, judgeEdits: [] },
   ];
 }
 

@@ -1,0 +1,3 @@
+import type { Command } from "commander";
+
+export function addArtifactVerbs(_program: Command): void {}
