@@ -26,7 +26,7 @@ test("keeps the list of runs fresh, and its filters in the URL", async ({ page, 
 
 test("labels a scripted model, and runs its contract again from the same folder", async ({ page, belay, api }) => {
   const directory = join(belay.contract([]).source, "contracts");
-  writeFiles(directory, { "replay.yaml": stringify({ turns: [{ text: "Nothing to do." }] }) });
+  writeFiles(directory, { "replay.yaml": stringify([{ text: "Nothing to do." }]) });
   const contract = stringify({ name: "replayed", objective: "Nothing.", agent: { model: "replay/replay.yaml" } });
   const { runId } = await api.mutate("runs.start", { contract, directory });
   for (const path of ["/runs", `/runs/${runId}`, `/runs/${runId}/receipt`]) {

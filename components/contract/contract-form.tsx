@@ -9,6 +9,7 @@ import { StatusText } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { Code } from "@/components/ui/text";
+import { visible } from "@/server/base/visible";
 import type { Problem } from "@/server/contract/contract";
 import { reportOn } from "@/server/contract/report";
 import { counted } from "@/server/receipt/figures";
@@ -53,6 +54,7 @@ export function ContractForm({ from, original, directory, models }: Props): Reac
     if (starting || !report.valid) return;
     start.mutate({ contract: draft.text, idempotencyKey: draft.idempotencyKey, directory: directory ?? undefined });
   };
+  const [firstProblem] = report.problems;
   const goTo = (problem: Problem): void => editor.current?.goTo(problem);
 
   return (
@@ -86,6 +88,12 @@ export function ContractForm({ from, original, directory, models }: Props): Reac
             {start.error && <Notice tone="bad">{explain(start.error)}</Notice>}
           </div>
           <YamlEditor ref={editor} initialText={initial.text} report={report} onChange={edit} onSubmit={submit} />
+          {/* On a phone the list of problems is far below the text. */}
+          {firstProblem && (
+            <p aria-hidden className="sticky bottom-0 border-t bg-bad-soft px-3 py-2 text-sm md:hidden">
+              Line {firstProblem.line}: {visible(firstProblem.message)}
+            </p>
+          )}
         </div>
         {!kept && <Notice tone="warn">This browser cannot keep the draft, so a reload would lose it.</Notice>}
         <div className="grid gap-1 text-xs text-muted">

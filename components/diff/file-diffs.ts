@@ -29,12 +29,15 @@ const MODES: Record<string, string> = {
   "120000": "symlink",
   "160000": "submodule",
 };
+/** What stands in the middle of a bounded text. A parser would skip it where it falls between hunks. */
+const CUT = /\n\[\d+ bytes? left out\]\n/;
 const MAX_EDIT_LINES = 2000;
 
 /** Reads git's patches and plain unified ones, a file at a time, so that one bad part cannot hide the others. */
 export function fileDiffs(patch: string): (FileDiff | Unread)[] {
   if (patch.trim() === "") return [];
   return patch.split(/(?<=\n)(?=diff --git )/).flatMap((text): (FileDiff | Unread)[] => {
+    if (CUT.test(text)) return [{ text }];
     try {
       const files = parsePatch(text);
       const named = files.length > 0 && files.every((file) => file.oldFileName && file.newFileName);
@@ -51,7 +54,7 @@ function fileDiff(file: StructuredPatch, text: string): FileDiff {
   const deleted = file.isDelete || file.newFileName === "/dev/null";
   const lines = file.hunks.flatMap((hunk) => [headingOf(hunk), ...linesOf(hunk)]);
   return {
-    path: deleted ? from : to,
+    path: spacedName(text) ?? (deleted ? from : to),
     change: created ? "added" : deleted ? "deleted" : file.isRename ? "renamed" : "modified",
     from: file.isRename ? from : undefined,
     binary: Boolean(file.isBinary) || (lines.length === 0 && text.includes("\nGIT binary patch\n")),
@@ -60,6 +63,12 @@ function fileDiff(file: StructuredPatch, text: string): FileDiff {
     added: lines.filter(({ kind }) => kind === "added").length,
     removed: lines.filter(({ kind }) => kind === "removed").length,
   };
+}
+
+/** git ends a name that has a space with a tab. The parser trims such a name, which would pass "a " off as "a". */
+function spacedName(text: string): string | undefined {
+  const [header = ""] = text.split("\n@@ ", 1);
+  return [...header.matchAll(/\n(?:--- a|\+\+\+ b)\/([^\t\n]+)\t/g)].at(-1)?.[1];
 }
 
 function modeOf({ oldMode, newMode }: StructuredPatch): string | undefined {

@@ -19,7 +19,9 @@ export function PatchView({ patch, allOpen = false }: { patch: string; allOpen?:
           <File
             key={`${file.change} ${file.path}`}
             file={file}
-            startsOpen={allOpen || (index < MAX_OPEN_FILES && file.lines.length <= MAX_OPEN_FILE_LINES)}
+            startsOpen={
+              allOpen || (index < MAX_OPEN_FILES && file.lines.length > 0 && file.lines.length <= MAX_OPEN_FILE_LINES)
+            }
           />
         ) : (
           <div key={index} className="grid grid-cols-1 gap-2">

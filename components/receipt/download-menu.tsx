@@ -24,7 +24,7 @@ export function DownloadMenu({ receipt }: { receipt: Receipt }): ReactNode {
   });
   const trigger = (
     <Button icon={<Download />} busy={patch.isPending}>
-      Download
+      <span className="max-md:sr-only">Download</span>
     </Button>
   );
   return (

@@ -61,7 +61,7 @@ function ApprovalItem({ tool, args, decision, by, reason }: ReceiptApproval): Re
   return (
     <Item icon={<Icon className={TONE_TEXT[tone]} />}>
       <p>
-        <Code text={tool} className="text-muted" /> <Code text={subjectOf(args)} />
+        <Code text={tool} className="mr-1 text-muted" /> <Code text={subjectOf(args)} />
       </p>
       <Prose text={`${label}${by ? ` by ${oneLine(by)}` : ""}${reason ? `: ${reason}` : ""}`} className="text-muted" />
     </Item>

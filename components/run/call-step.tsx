@@ -141,7 +141,7 @@ function Said({ label, text, reason }: { label: string; text: string; reason?: s
 
 function PendingApproval({ request }: { request: ApprovalRequest }): ReactNode {
   return (
-    <article id={request.id} aria-label="Approval" className="panel scroll-mt-20 border-warn/40">
+    <article id={request.id} aria-label="Approval" className="panel border-warn/40">
       <header className="flex h-9 items-center border-b border-warn/25 bg-warn-soft px-3">
         <StatusText {...APPROVAL.pending} />
       </header>

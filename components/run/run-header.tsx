@@ -33,7 +33,7 @@ export function RunHeader({
   ];
   return (
     <>
-      <header className="mb-2 flex flex-wrap items-end justify-between gap-3">
+      <header className="mb-2 flex items-start justify-between gap-3 sm:items-end">
         <div className="min-w-0">
           <p className="flex items-center gap-1 text-sm text-muted">
             <Link href="/runs" className="hover:text-ink">
@@ -49,9 +49,9 @@ export function RunHeader({
             ))}
           </div>
         </div>
-        <div className="flex flex-wrap gap-2">
+        <div className="flex max-w-1/2 shrink-0 flex-wrap justify-end gap-2">
           <ButtonLink href={`/contracts/new?from=${runId}`}>
-            <CopyPlus /> Edit and run again
+            <CopyPlus /> <span className="max-md:sr-only">Edit and run again</span>
           </ButtonLink>
           {children}
         </div>

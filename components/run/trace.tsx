@@ -38,7 +38,7 @@ function ChapterSteps({
           Show more of the {counted(hidden, "earlier step")}
         </Button>
       )}
-      <ol className="-mt-1 -mb-2">
+      <ol className="-mb-2">
         {entries.slice(hidden).map((entry) => (
           <EntryStep
             key={entry.key}

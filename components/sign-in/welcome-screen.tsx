@@ -19,11 +19,7 @@ export function WelcomeScreen(): ReactNode {
     location.replace(signedIn ? "/" : "/sign-in");
   };
   return (
-    <Doorway
-      title="Welcome to Belay"
-      lead="Create the owner's account."
-      footer="This link works once. The account lives only in this Belay's database."
-    >
+    <Doorway title="Welcome to Belay" lead="Create the owner's account." footer="This link works once.">
       <AccountForm action="Create account" send={send}>
         <Field
           label="Name"

@@ -47,7 +47,7 @@ export function WithAside({ aside, children }: { aside: ReactNode; children: Rea
   return (
     <div className="grid grid-cols-1 items-start gap-8 xl:grid-cols-[minmax(0,1fr)_15.5rem]">
       <div className="grid grid-cols-1 gap-6">{children}</div>
-      <aside className="grid grid-cols-1 gap-6 text-sm max-xl:border-t max-xl:pt-6 sm:max-xl:grid-cols-2">
+      <aside className="grid grid-cols-1 gap-6 text-sm max-xl:border-t max-xl:pt-6 sm:max-xl:grid-cols-2 xl:sticky xl:top-6">
         {aside}
       </aside>
     </div>

@@ -1,5 +1,5 @@
 import { CircleX, RotateCw, type LucideIcon } from "lucide-react";
-import type { ReactNode } from "react";
+import { useState, type ReactNode } from "react";
 import { explain } from "@/components/api/failure";
 import { Button } from "./button";
 
@@ -39,9 +39,19 @@ export function Empty({
   );
 }
 
-export function Failed({ what, error, retry }: { what: string; error: unknown; retry(): unknown }): ReactNode {
+export function Failed({
+  what,
+  error,
+  busy,
+  retry,
+}: {
+  what: string;
+  error: unknown;
+  busy?: boolean;
+  retry(): unknown;
+}): ReactNode {
   const again = (
-    <Button icon={<RotateCw />} onClick={() => retry()}>
+    <Button icon={<RotateCw />} busy={busy} onClick={() => retry()}>
       Try again
     </Button>
   );
@@ -57,6 +67,8 @@ export function Failed({ what, error, retry }: { what: string; error: unknown; r
 interface Query<Data> {
   data: Data | undefined;
   error: unknown;
+  errorUpdateCount: number;
+  isFetching: boolean;
   refetch(): unknown;
 }
 
@@ -72,9 +84,13 @@ export function Loaded<Data>({
   rows?: number;
   children(data: Data): ReactNode;
 }): ReactNode {
+  // A query forgets its error while it asks again, which would make a polled page flicker.
+  const [error, setError] = useState(query.error);
+  if (query.error && query.error !== error) setError(query.error);
+
   if (query.data !== undefined) return children(query.data);
-  return query.error ? (
-    <Failed what={what} error={query.error} retry={query.refetch} />
+  return error && query.errorUpdateCount > 0 ? (
+    <Failed what={what} error={error} busy={query.isFetching} retry={query.refetch} />
   ) : (
     <Loading what={what} rows={rows} />
   );

@@ -22,9 +22,15 @@ export async function inspect(page, name) {
     const look = `${name}-${size.width}-${colorScheme}`;
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize(size);
-    if (folder) await page.screenshot({ path: join(folder, `${look}.png`), fullPage: true });
+    if (folder) {
+      await page.evaluate(() => scrollTo(0, 0));
+      await page.screenshot({ path: join(folder, `${look}.png`), fullPage: true });
+    }
     await expect
-      .poll(() => page.evaluate(() => document.documentElement.scrollWidth - innerWidth), `${look} scrolls sideways`)
+      .poll(
+        () => page.evaluate(() => document.documentElement.scrollWidth - document.documentElement.clientWidth),
+        `${look} scrolls sideways`,
+      )
       .toBeLessThanOrEqual(0);
     if (audit) expect.soft(await seriousFaults(page), look).toEqual([]);
   }

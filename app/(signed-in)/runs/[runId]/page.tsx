@@ -2,9 +2,15 @@ import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { RunScreen } from "@/components/run/run-screen";
 
-export const metadata: Metadata = { title: "Run" };
+interface Props {
+  params: Promise<{ runId: string }>;
+}
 
-export default async function Page({ params }: { params: Promise<{ runId: string }> }): Promise<ReactNode> {
+export async function generateMetadata({ params }: Props): Promise<Metadata> {
+  return { title: (await params).runId };
+}
+
+export default async function Page({ params }: Props): Promise<ReactNode> {
   const { runId } = await params;
   return <RunScreen key={runId} runId={runId} />;
 }

@@ -1,0 +1,47 @@
+import { expect, test } from "vitest";
+import { storyOf } from "./story";
+
+const replied = (...parts) => ({ type: "model.replied", turn: 1, reply: { parts, ending: "complete" } });
+const call = (id) => ({ type: "call", id, name: "run_command", args: {} });
+
+/** Each entry as its kind and the seq of its events. */
+function told(...events) {
+  return storyOf(events.map((event, index) => ({ ...event, seq: index + 1 })))
+    .flatMap(({ entries }) => entries)
+    .map(({ kind, events: own }) => `${kind} ${own.map(({ seq }) => seq)}`);
+}
+
+test("gives each call its own approval, changes and result", () => {
+  expect(
+    told(
+      replied({ type: "text", text: "Two calls." }, call("a"), call("b")),
+      { type: "approval.requested", request: { id: "apr", callId: "b" } },
+      { type: "call.started", callId: "a" },
+      { type: "workspace.changed" },
+      { type: "call.finished", callId: "a" },
+      { type: "approval.answered", approvalId: "apr" },
+      { type: "call.finished", callId: "b" },
+    ),
+  ).toEqual(["words 1", "call 1,3,4,5", "call 1,2,6,7"]);
+});
+
+test("tells apart the calls of two turns that share an id", () => {
+  const finished = { type: "call.finished", callId: "a" };
+  expect(told(replied(call("a")), finished, replied(call("a")), finished)).toEqual(["call 1,2", "call 3,4"]);
+});
+
+test("shows an interrupted verification and its repeat as two", () => {
+  const types = [
+    "verification.started",
+    "check.started",
+    "run.leased",
+    "run.interrupted",
+    "verification.started",
+    "verification.finished",
+  ];
+  expect(told(...types.map((type) => ({ type })))).toEqual(["verification 1,2", "event 4", "verification 5,6"]);
+});
+
+test("shows words alone once, as a finish, and shows an empty reply", () => {
+  expect(told(replied({ type: "text", text: "Done." }), replied())).toEqual(["call 1", "words 2"]);
+});
