@@ -12,7 +12,9 @@ import { ensureHomeFolder } from "@/server/machine/home";
 import type { Settings } from "@/server/machine/settings";
 import { resolveModel } from "@/server/models/resolve";
 import type { Actor } from "@/server/run/records";
+import { readHiddenSource } from "@/server/workspace/hidden-source";
 import { captureBase } from "@/server/workspace/source";
+import { copiesOfContract, hiddenSourcesOf, storeHidden } from "./hidden";
 
 const MAX_NAME_CHARACTERS = 80;
 const GIT_URL = /^([a-z][a-z0-9+.-]*:\/\/|[^/\s]+@[^/\s]+:)/i;
@@ -43,6 +45,11 @@ export async function startRun(settings: Settings, journal: Journal, request: St
   }
   const { blobs } = journal;
   const model = await resolveModel({ id, directory, settings, blobs });
+  const judgeId = judgeIdOf(contract, id);
+  const judge = judgeId ? await resolveModel({ id: judgeId, directory, settings, blobs }) : undefined;
+  const sources = hiddenSourcesOf(contract, directory);
+  const hidden = await storeHidden(sources, (path) => readHiddenSource(path, settings.home), blobs);
+  const contractFiles = hidden.length > 0 ? await copiesOfContract(contractText, directory) : [];
   const source = locate(contract.workspace.source, directory);
   const base = await captureBase({
     source,
@@ -50,11 +57,28 @@ export async function startRun(settings: Settings, journal: Journal, request: St
     scratch: ensureHomeFolder(settings, "scratch"),
     blobs,
     exclude: [settings.home],
+    withhold: [...sources.map((each) => each.source), ...contractFiles],
   });
 
-  const name = oneLine(contract.name ?? contract.objective, MAX_NAME_CHARACTERS);
-  const facts = { name, contract, author, base, model, hidden: [], harness: HARNESS_VERSION };
+  const facts = { name: nameOf(contract), contract, author, base, model, judge, hidden, harness: HARNESS_VERSION };
   return createRun(journal, { organisationId, projectId, contractText, directory, idempotencyKey, facts });
+}
+
+export function nameOf(contract: Contract): string {
+  return oneLine(contract.name ?? contract.objective, MAX_NAME_CHARACTERS);
+}
+
+/** The model that rules on the sentences, or undefined when the contract asks for no judge. */
+export function judgeIdOf({ judge }: Contract, agentModel: string | undefined): string | undefined {
+  if (!judge || judge.model !== undefined) return judge?.model;
+  if (agentModel && !agentModel.startsWith("replay/")) return agentModel;
+  const problem = agentModel
+    ? "A scripted agent cannot double as the judge"
+    : "The contract names no model for its judge";
+  throw new BelayError(
+    "bad_input",
+    `${problem}. Add "judge: { model: anthropic/MODEL }", or a replay file of its own.`,
+  );
 }
 
 async function runStartedBy(journal: Journal, request: StartRequest): Promise<string | undefined> {
@@ -73,13 +97,13 @@ async function runStartedBy(journal: Journal, request: StartRequest): Promise<st
   return run?.id;
 }
 
-function validContract(text: string): Contract {
+export function validContract(text: string): Contract {
   const parsed = parseContract(text);
   if (parsed.ok) return parsed.contract;
   throw new BelayError("bad_input", parsed.problems.map((problem) => formatProblem("contract", problem)).join("\n"));
 }
 
-function locate(source: string | undefined, directory: string | undefined): string | undefined {
+export function locate(source: string | undefined, directory: string | undefined): string | undefined {
   if (source === undefined || GIT_URL.test(source)) return source;
   if (source === "~" || source.startsWith("~/")) return join(homedir(), source.slice(1));
   if (isAbsolute(source)) return resolve(source);

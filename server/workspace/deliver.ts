@@ -5,11 +5,11 @@ import { BelayError } from "@/server/base/errors";
 import type { Base } from "@/server/run/values";
 import { removeFolder } from "./folders";
 import { askGit, git, GitError, gitLine, streamGit, type GitContext } from "./git/command";
-import { checkedId, emptyTree, openObjects, readTree, writeTree, type Objects } from "./git/objects";
+import { folderEntry, graft, lookUp } from "./git/graft";
+import { checkedId, openObjects, type Objects } from "./git/objects";
 import { BELAY_IDENTITY } from "./git/throwaway";
-import { applyEdits, isTree } from "./git/tree";
 import { repositoryAt, resolveCommit, type UserRepository } from "./git/user-repository";
-import { ancestorsOf, namesOf, toRaw, type RawPath } from "./paths";
+import { ancestorsOf, childPath, namesOf, toRaw } from "./paths";
 import type { SnapshotStore } from "./store";
 
 const USE_THE_DIFF = "Apply the run's diff instead.";
@@ -36,7 +36,7 @@ export async function createBranch(input: {
     // The source may be a shallow clone, so git must not look behind the parent.
     await writeFile(join(stagingDir, "shallow"), `${parent}\n`);
     const parentTree = await gitLine(staging.context, ["rev-parse", `${parent}^{tree}`]);
-    const tree = await graft(staging, parentTree, subfolder, checkedId(input.tree));
+    const tree = await deliveredTree(staging, parentTree, base, checkedId(input.tree));
 
     const delivered = (): Promise<string | undefined> => deliveredCommit(repository, branch, parent, tree);
     const earlier = await delivered();
@@ -82,15 +82,14 @@ async function findParent(base: Base, depth: number): Promise<{ repository: User
   return { repository, parent };
 }
 
-/** The tree `outer`, with `result` in the place of the folder that the names lead to. */
-async function graft(objects: Objects, outer: string, [name, ...rest]: RawPath[], result: string): Promise<string> {
-  if (name === undefined) return result;
-  const tree = await readTree(objects, outer, "top");
-  const child = tree.entries.get(name);
-  const empty = emptyTree(objects.hash);
-  const id = await graft(objects, isTree(child) ? child.id : empty.id, rest, result);
-  const edits = new Map([[name, id === empty.id ? undefined : { id, entries: new Map() }]]);
-  return applyEdits(tree, edits, (content) => writeTree(objects, content)).id;
+/** The parent's tree with the result in the place of the source's folder, and the withheld paths as they were. */
+async function deliveredTree(objects: Objects, parentTree: string, base: Base, result: string): Promise<string> {
+  const subfolder = toRaw(base.subfolder ?? "");
+  let tree = await graft(objects, parentTree, subfolder, folderEntry(result));
+  for (const path of (base.withheld ?? []).map((withheld) => childPath(subfolder, toRaw(withheld)))) {
+    tree = await graft(objects, tree, path, await lookUp(objects, parentTree, path));
+  }
+  return tree;
 }
 
 /** The branch's commit when it is this delivery, undefined when there is no such branch, and else a conflict. */

@@ -14,6 +14,8 @@ export interface Capture {
   scratch: string;
   /** Real absolute paths. */
   exclude: string[];
+  /** Paths of the source that the base must not hold. */
+  withheld: RawPath[];
 }
 
 export function emptyBase(): Base {

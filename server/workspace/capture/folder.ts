@@ -22,7 +22,7 @@ export async function captureFolder(folder: string, capture: Capture, notes: str
   if (capture.exclude.some((path) => isWithin(folder, path))) {
     throw new BelayError("bad_input", `The source ${source} lies among Belay's own files. Choose another folder.`);
   }
-  const excluded = new Set(excludedWithin(folder, capture));
+  const excluded = new Set([...excludedWithin(folder, capture), ...capture.withheld]);
   const leftOut = { cache: [] as RawPath[], unreadable: [] as RawPath[] };
   const objects = openObjects(capture.scratch, "sha1");
   const files = await withFolder(folder, "as-is", async (root) => {

@@ -2,9 +2,10 @@ import { dirname, join, relative } from "node:path";
 import { BelayError } from "@/server/base/errors";
 import type { Base } from "@/server/run/values";
 import { askGit, git, GitError, splitRecords } from "../git/command";
+import { withoutPaths } from "../git/graft";
 import { hashNameOf, openObjects } from "../git/objects";
 import { repositoryAt, resolveCommit, type UserRepository } from "../git/user-repository";
-import { isWithin } from "../paths";
+import { childPath, isWithin, toRaw } from "../paths";
 import { emptyBase, excludedWithin, noteOn, type Capture } from "./capture";
 import { captureCommittedTree } from "./committed-tree";
 import { captureFolder } from "./folder";
@@ -40,9 +41,9 @@ export async function captureRepository(repository: UserRepository, folder: stri
     const problem = `The ref ${JSON.stringify(capture.ref)} has no folder ${JSON.stringify(subfolder)}`;
     throw new BelayError("bad_input", `${problem}. Check workspace.source and workspace.ref.`);
   }
-  const captured = await captureCommittedTree(objects, tree, excludedWithin(folder, capture), capture.blobs).catch(
-    (error: unknown) => Promise.reject(error instanceof GitError ? unreadable(folder, error) : error),
-  );
+  const captured = await withoutPaths(objects, tree, capture.withheld)
+    .then((shown) => captureCommittedTree(objects, shown, excludedWithin(folder, capture), capture.blobs))
+    .catch((error: unknown) => Promise.reject(error instanceof GitError ? unreadable(folder, error) : error));
   const ref = capture.ref ?? (await askGit(context, ["symbolic-ref", "--quiet", "--short", "HEAD"])) ?? null;
   const notes = [...(await uncommittedNotes(repository, subfolder, capture)), ...captured.notes];
   return { kind: "repository", source: folder, subfolder: subfolder || null, ref, commit, ...captured, notes };
@@ -72,7 +73,8 @@ async function uncommittedNotes(repository: UserRepository, subfolder: string, c
   const status = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=all"];
   try {
     const output = await git({ ...repository.context, config }, [...status, "--", `:(literal)${subfolder || "."}`]);
-    const excluded = excludedWithin(repository.top, capture);
+    const withheld = capture.withheld.map((path) => childPath(toRaw(subfolder), path));
+    const excluded = [...excludedWithin(repository.top, capture), ...withheld];
     const paths = splitRecords(output).map((record) => record.slice("XY ".length));
     const work = paths.filter((path) => !excluded.some((folder) => isWithin(path, folder)));
     return noteOn(work, "The source has uncommitted work, which was left out");

@@ -1,6 +1,7 @@
 import { BelayError } from "@/server/base/errors";
 import type { Base } from "@/server/run/values";
 import { git, GitError, gitLine, type GitContext } from "../git/command";
+import { withoutPaths } from "../git/graft";
 import { hashNameOf, openObjects } from "../git/objects";
 import { resolveCommit, userGit } from "../git/user-repository";
 import { emptyBase, type Capture } from "./capture";
@@ -28,7 +29,7 @@ export async function captureUrl(source: string, capture: Capture): Promise<Base
   }
 }
 
-async function fetchBase(source: string, shown: string, { ref, scratch, blobs }: Capture): Promise<Base> {
+async function fetchBase(source: string, shown: string, { ref, scratch, blobs, withheld }: Capture): Promise<Base> {
   const context = remoteGit(openObjects(scratch, "sha1").gitDir);
   const listing = await gitLine(context, ["ls-remote", "--symref", "--", source]);
   const refs = new Map([...listing.matchAll(/^([0-9a-f]+)\t(.+)$/gm)].map(([, id = "", name = ""]) => [name, id]));
@@ -54,7 +55,7 @@ async function fetchBase(source: string, shown: string, { ref, scratch, blobs }:
   }
   const tree = await gitLine(objects.context, ["rev-parse", `${commit}^{tree}`]);
   const defaultBranch = /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(listing)?.[1];
-  const captured = await captureCommittedTree(objects, tree, [], blobs);
+  const captured = await captureCommittedTree(objects, await withoutPaths(objects, tree, withheld), [], blobs);
   return { kind: "url", source: shown, subfolder: null, ref: ref ?? defaultBranch ?? null, commit, ...captured };
 }
 
