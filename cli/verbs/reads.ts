@@ -32,8 +32,12 @@ export function diff(runId: string): Promise<number> {
   });
 }
 
-export function receipt(runId: string, { json }: JsonOption): Promise<number> {
+export function receipt(runId: string, { json, dsse }: JsonOption & { dsse?: boolean }): Promise<number> {
   return withConnection(async ({ api }) => {
+    if (dsse) {
+      printJson(await api.receipts.envelope.query({ runId }));
+      return EXIT.ok;
+    }
     const found = (await api.receipts.get.query({ runId })) as Receipt;
     if (json) printJson(found);
     else process.stdout.write(receiptMarkdown(found));

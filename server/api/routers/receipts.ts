@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { envelopeOf } from "@/server/engine/envelope";
 import { readRun } from "@/server/journal/read";
 import { receiptOf, type Receipt } from "@/server/receipt/receipt";
 import { id } from "../inputs";
@@ -12,6 +13,12 @@ export const receiptsRouter = router({
     const receipt = receiptOf(await readRun(ctx.journal, await findFinishedRun(ctx, input.runId)));
     if (!receipt) throw new Error(`${input.runId} is marked finished, and its journal is not.`);
     return receipt;
+  }),
+
+  /** The receipt as an in-toto Statement in a DSSE envelope. */
+  envelope: procedure.input(ofRun).query(async ({ ctx, input }) => {
+    const run = await readRun(ctx.journal, await findFinishedRun(ctx, input.runId));
+    return envelopeOf(ctx.settings, ctx.journal, run);
   }),
 
   /** Every verification, oldest first, with each check's output. The receipt rests on the one whose tree is its own. */
