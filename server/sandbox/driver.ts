@@ -15,6 +15,7 @@ export interface Driver {
 /** One session's place. Its paths are the ones that commands see. */
 export interface Site {
   home: string;
+  tempFolder: string;
   /** Where the handed-over files appear. */
   settingsFolder: string;
   /** PATH and the variables that toolchains need. */

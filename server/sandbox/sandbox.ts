@@ -29,6 +29,8 @@ export interface Command {
   script: string;
   /** Fail on the first failing line or pipe member (`errexit`, `pipefail`). Otherwise it runs as `sh` would. */
   strict?: boolean;
+  /** Lasts until its background jobs have ended too, unless the script itself fails. */
+  waitForJobs?: boolean;
   timeoutMs: number;
   /** The most bytes of output to keep. */
   outputLimit: number;
@@ -40,6 +42,8 @@ export interface Command {
 
 /** Commands of one session share a loopback and /tmp, and their background jobs live until `close`. */
 export interface SandboxSession {
+  /** A folder for the session's own files, as commands see it. It goes when the session closes. */
+  readonly tempFolder: string;
   /** Resolves when the script's shell ends, even if a background job still holds its output open. */
   spawn(command: Command): Promise<CommandOutcome>;
   /** The distinct hosts asked for since the last call. */

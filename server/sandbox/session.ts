@@ -52,6 +52,10 @@ export class Session implements SandboxSession {
     this.#parts = parts;
   }
 
+  get tempFolder(): string {
+    return this.#parts.site.tempFolder;
+  }
+
   async start(): Promise<void> {
     await this.#supervised();
   }

@@ -113,7 +113,8 @@ export class SupervisorLink {
           });
         },
       });
-      this.#send({ type: "run", id, shell, env, script: command.script, separateStderr: Boolean(command.onStdout) });
+      const { script, waitForJobs } = command;
+      this.#send({ type: "run", id, shell, env, script, waitForJobs, separateStderr: Boolean(command.onStdout) });
     });
   }
 

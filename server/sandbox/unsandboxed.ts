@@ -21,6 +21,7 @@ export function unsandboxedDriver(settings: Settings): Driver {
       const home = resolve(options.home);
       return {
         home,
+        tempFolder: folder,
         settingsFolder: folder,
         env: { ...toolchains.env, PATH: searchPath(toolchains.path, home) },
         launch: (plan) => launch(plan, resolve(options.workspace), folder),

@@ -44,6 +44,7 @@ export function bubblewrapDriver(program: string, settings: Settings): Driver {
       const place = { workspace, home, hidden, user, asRoot, toolchains, readOnly: options.readOnly ?? [] };
       return {
         home: HOME,
+        tempFolder: "/tmp",
         settingsFolder: SETTINGS,
         env: { ...COPY_FROM_CACHES, ...toolchains.env, PATH: searchPath(visible, HOME) },
         firstScript: [allowsAnything(options.network) && OLDER_PNPM, toolchains.homeScript].filter(Boolean).join("\n"),

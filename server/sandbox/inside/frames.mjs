@@ -17,6 +17,7 @@ export const MAX_PAYLOAD_BYTES = 64 * 1024;
  *
  * @typedef {object} Run
  * @property {"run"} type
+ * @property {boolean} [waitForJobs]
  * @property {number} id
  * @property {string[]} shell
  * @property {string} script

@@ -4,6 +4,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { setTimeout as pause } from "node:timers/promises";
 
 const POLL_MS = 5;
+const WATCH_MS = 250;
 const PATIENCE_MS = 5_000;
 
 /**
@@ -15,10 +16,7 @@ const PATIENCE_MS = 5_000;
 export async function killMarked(first, last) {
   const deadline = Date.now() + PATIENCE_MS;
   do {
-    const marked = processIds().filter((pid) => {
-      const mark = Number(/^Max file locks +(\d+)/m.exec(readProcessFile(pid, "limits"))?.[1]);
-      return mark >= first && mark <= last;
-    });
+    const marked = markedProcesses(first, last);
     // Counted before the kill: a process that was alive may have forked since the list was read.
     const anyAlive = marked.some(isAlive);
     marked.forEach(kill);
@@ -48,6 +46,30 @@ export function kill(pid) {
   } catch {
     // It has already gone.
   }
+}
+
+/**
+ * Resolves once no process with the mark is alive.
+ * @param {number} mark
+ * @returns {Promise<void>}
+ */
+export async function outlastMarked(mark) {
+  // A daemon that forks while the list is read can be missed once.
+  for (let misses = 0; misses < 2; await pause(WATCH_MS)) {
+    misses = markedProcesses(mark, mark).some(isAlive) ? 0 : misses + 1;
+  }
+}
+
+/**
+ * @param {number} first
+ * @param {number} last
+ * @returns {number[]}
+ */
+function markedProcesses(first, last) {
+  return processIds().filter((pid) => {
+    const mark = Number(/^Max file locks +(\d+)/m.exec(readProcessFile(pid, "limits"))?.[1]);
+    return mark >= first && mark <= last;
+  });
 }
 
 /** @returns {number[]} */

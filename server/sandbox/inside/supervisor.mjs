@@ -7,7 +7,7 @@ import { constants } from "node:os";
 import { bridgeProxy, forwardPort } from "./bridge.mjs";
 import { encodeFrame, Frame } from "./frames.mjs";
 import { OutputPipe } from "./output-pipe.mjs";
-import { kill, killMarked } from "./process-marks.mjs";
+import { kill, killMarked, outlastMarked } from "./process-marks.mjs";
 import { quote } from "./quote.mjs";
 
 /** @typedef {import("./frames.mjs").Start} Start */
@@ -77,7 +77,7 @@ async function start(request) {
  * @param {import("./frames.mjs").Run} request
  * @returns {void}
  */
-function run({ id, shell, script, env, separateStderr }) {
+function run({ id, shell, script, env, separateStderr, waitForJobs }) {
   lastId = id;
   const openPipe = (/** @type {number} */ kind) =>
     new OutputPipe(`${session.pipeFolder}/${id}-${kind}`, (chunk) => send(kind, id, chunk));
@@ -103,12 +103,14 @@ function run({ id, shell, script, env, separateStderr }) {
   let report = "";
   child.stderr?.on("data", (chunk) => (report += chunk));
   child.on("close", async (_code, signal) => {
+    const ending = endingOf(report, signal);
+    if (waitForJobs && ending.exitCode === 0) await outlastMarked(session.firstMark + id);
     // When part of the command will not die, the whole sandbox has to go.
     if ((await running.get(id)?.stopping) === false) process.exit(1);
     running.delete(id);
     forgetEmptyGroups();
     pipes.forEach((pipe) => pipe.finish());
-    send(Frame.exit, id, Buffer.from(JSON.stringify(endingOf(report, signal))));
+    send(Frame.exit, id, Buffer.from(JSON.stringify(ending)));
   });
 }
 
