@@ -6,6 +6,7 @@ import { EXIT } from "../exit";
 import { journalReader, type Entry } from "../journal-reader";
 import { print, printJson, type JsonOption } from "../output";
 import { linesOf } from "../story";
+import { noteUnusedKey } from "./key";
 
 export function trace(runId: string, { json }: JsonOption): Promise<number> {
   return withConnection(async ({ api }) => {
@@ -33,8 +34,10 @@ export function diff(runId: string): Promise<number> {
 }
 
 export function receipt(runId: string, { json, dsse }: JsonOption & { dsse?: boolean }): Promise<number> {
-  return withConnection(async ({ api }) => {
+  return withConnection(async (connection) => {
+    const { api } = connection;
     if (dsse) {
+      noteUnusedKey(connection);
       printJson(await api.receipts.envelope.query({ runId }));
       return EXIT.ok;
     }

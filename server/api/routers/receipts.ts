@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { BUNDLE_CURSOR, bundlePiece } from "@/server/engine/bundle-export";
 import { envelopeOf } from "@/server/engine/envelope";
 import { readRun } from "@/server/journal/read";
 import { receiptOf, type Receipt } from "@/server/receipt/receipt";
@@ -20,6 +21,15 @@ export const receiptsRouter = router({
     const run = await readRun(ctx.journal, await findFinishedRun(ctx, input.runId));
     return envelopeOf(ctx.settings, ctx.journal, run);
   }),
+
+  /** One piece of the run's bundle. Decode the pieces and join them, until there is no `nextCursor`. */
+  bundle: procedure
+    .input(ofRun.extend({ cursor: z.string().regex(BUNDLE_CURSOR, "must be the last piece's nextCursor").nullish() }))
+    .query(async ({ ctx, input }) => {
+      const row = await findFinishedRun(ctx, input.runId);
+      const { frames, nextCursor } = await bundlePiece(ctx.settings, ctx.journal, row, input.cursor ?? null);
+      return { base64: Buffer.concat(frames).toString("base64"), nextCursor };
+    }),
 
   /** Every verification, oldest first, with each check's output. The receipt rests on the one whose tree is its own. */
   evidence: procedure.input(ofRun).query(async ({ ctx, input }) => {
