@@ -46,6 +46,11 @@ export interface SandboxSession {
   readonly tempFolder: string;
   /** Resolves when the script's shell ends, even if a background job still holds its output open. */
   spawn(command: Command): Promise<CommandOutcome>;
+  /**
+   * From now on, `ports` of this session's loopback lead to the same ports of `program`, and `belay-program CMD` runs
+   * a command there. Nothing leads back. Resolves with the cause when a port cannot be offered.
+   */
+  drive(program: SandboxSession, ports: number[]): Promise<string | undefined>;
   /** The distinct hosts asked for since the last call. */
   takeHostVisits(): HostVisit[];
   /** Ends every process of the session before it resolves. Safe to call twice. */

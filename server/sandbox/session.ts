@@ -1,14 +1,17 @@
+import type { Duplex } from "node:stream";
 import { BelayError, messageOf } from "@/server/base/errors";
 import type { CommandOutcome, HostVisit } from "@/server/run/values";
 import type { Site } from "./driver";
 import { baseEnvironment, proxyEnvironment } from "./environment";
+import { COMMAND_PORT } from "./inside/driving.mjs";
+import { MAX_SCRIPT_BYTES } from "./inside/frames.mjs";
+import { joinStreams } from "./inside/streams.mjs";
 import type { HostProxy } from "./network/proxy";
 import { findInFolders } from "./paths";
 import type { Handover } from "./registries/handover";
 import type { Command, SandboxSession } from "./sandbox";
 import { SupervisorLink } from "./supervisor-link";
 
-export const MAX_SCRIPT_BYTES = 2 * 1024 * 1024;
 const CANNOT_EXECUTE = 126;
 
 export interface SessionParts {
@@ -72,6 +75,20 @@ export class Session implements SandboxSession {
       return { ...refusal("The command was ended before it began."), exitCode: null, signal: "SIGKILL", timedOut };
     }
     return link.run(command, command.strict ? [systemBash(), "--norc", "-e", "-o", "pipefail"] : ["/bin/sh"], env);
+  }
+
+  async drive(program: SandboxSession, ports: number[]): Promise<string | undefined> {
+    if (!(program instanceof Session)) throw new Error("Only a session that a sandbox opened can be driven.");
+    // Bound to this supervisor: one that replaced it would lack the program and its services.
+    const target = await program.#supervised();
+    const { link, env } = await this.#supervised();
+    const folder = `${this.tempFolder}/.belay`;
+    const accept = (port: number, stream: Duplex): void => {
+      if (target.link.ended || ![COMMAND_PORT, ...ports].includes(port)) return void stream.destroy();
+      joinStreams(stream, port === COMMAND_PORT ? target.link.attach(target.env) : target.link.connect(port));
+    };
+    env.PATH = `${folder}:${env.PATH}`;
+    return (await link.listen({ ports, folder, node: process.execPath }, accept)) || undefined;
   }
 
   takeHostVisits(): HostVisit[] {

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { MAX_SCRIPT_BYTES } from "./session";
+import { MAX_SCRIPT_BYTES } from "./inside/frames.mjs";
 import { openSession, PATIENTLY, sleeper } from "./testing/fixtures";
 
 const SUPERVISOR = `$(sed -n 's/^PPid:\\s*//p' /proc/$PPID/status)`;

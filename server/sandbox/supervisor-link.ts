@@ -5,7 +5,8 @@ import { BoundedOutput } from "@/server/base/bounded-text";
 import { messageOf } from "@/server/base/errors";
 import type { CommandOutcome } from "@/server/run/values";
 import type { Launched } from "./driver";
-import { Frame, HEADER_BYTES, MAX_PAYLOAD_BYTES, type Request, type Start } from "./inside/frames.mjs";
+import { Frame, frameReader, type Listen, type Request, type Start } from "./inside/frames.mjs";
+import { Streams } from "./inside/streams.mjs";
 import type { Command } from "./sandbox";
 
 const START_TIMEOUT_MS = 60_000;
@@ -13,6 +14,8 @@ const START_TIMEOUT_MS = 60_000;
 const STOP_GRACE_MS = 8_000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const DIAGNOSTIC_BYTES = 2_000;
+export const MAX_CONNECTIONS = 512;
+const STREAM_FRAMES: number[] = [Frame.data, Frame.taken, Frame.end, Frame.close];
 const LOST = "The sandbox ended while this command ran. Its background jobs and /tmp are gone.";
 
 const readySchema = z.object({ proxyPort: z.number().int().nullable() });
@@ -32,8 +35,11 @@ export class SupervisorLink {
   readonly #channel: Duplex;
   readonly #listeners = new Map<number, Listener>();
   readonly #firstMark = randomInt(2 ** 40, 2 ** 47);
+  readonly #streams = new Streams((kind, id, payload) =>
+    this.#send({ type: "stream", kind, id, base64: payload.toString("base64") }),
+  );
   #lastId = 0;
-  #unread: Buffer = Buffer.alloc(0);
+  #listening: { answer(failure: string): void; accept(port: number, stream: Duplex): void } | undefined;
   #onReady: ((proxyPort: number | null) => void) | undefined;
   #ending: Promise<void> | undefined;
 
@@ -43,9 +49,10 @@ export class SupervisorLink {
     // A failure to end is reported to whoever calls `end` next.
     const lost = (): void => void this.end().catch(() => {});
     this.#channel.on("error", lost).on("close", lost);
+    const read = frameReader((kind, id, payload) => this.#receive(kind, id, payload));
     this.#channel.on("data", (chunk: Buffer) => {
       try {
-        this.#read(chunk);
+        read(chunk);
       } catch {
         lost();
       }
@@ -118,11 +125,32 @@ export class SupervisorLink {
     });
   }
 
+  /** Resolves with why it could not listen, or with nothing. */
+  listen(request: Omit<Listen, "type">, accept: (port: number, stream: Duplex) => void): Promise<string> {
+    return new Promise((answer) => {
+      if (this.ended) return answer("the sandbox ended");
+      this.#listening = { answer, accept };
+      this.#send({ type: "listen", ...request });
+    });
+  }
+
+  connect(port: number): Duplex {
+    this.#send({ type: "connect", id: ++this.#lastId, port });
+    return this.#streams.open(this.#lastId);
+  }
+
+  attach(env: Record<string, string>): Duplex {
+    this.#send({ type: "attach", id: ++this.#lastId, env });
+    return this.#streams.open(this.#lastId);
+  }
+
   end(): Promise<void> {
     this.#ending ??= this.#launched
       .end({ first: this.#firstMark, last: this.#firstMark + this.#lastId })
       .finally(() => this.#listeners.forEach((listener) => listener.end()));
     this.#channel.destroy();
+    this.#streams.closeAll();
+    this.#listening?.answer("the sandbox ended");
     return this.#ending;
   }
 
@@ -130,20 +158,15 @@ export class SupervisorLink {
     if (this.#channel.writable) this.#channel.write(`${JSON.stringify(request)}\n`);
   }
 
-  #read(chunk: Buffer): void {
-    let bytes = this.#unread.length > 0 ? Buffer.concat([this.#unread, chunk]) : chunk;
-    while (bytes.length >= HEADER_BYTES) {
-      const size = bytes.readUInt32BE(5);
-      if (size > MAX_PAYLOAD_BYTES) throw new Error("Frame too long.");
-      if (bytes.length < HEADER_BYTES + size) break;
-      this.#receive(bytes.readUInt8(0), bytes.readUInt32BE(1), bytes.subarray(HEADER_BYTES, HEADER_BYTES + size));
-      bytes = bytes.subarray(HEADER_BYTES + size);
-    }
-    this.#unread = bytes;
-  }
-
   #receive(kind: number, id: number, payload: Buffer): void {
     if (kind === Frame.ready) return this.#onReady?.(readySchema.parse(JSON.parse(payload.toString())).proxyPort);
+    if (STREAM_FRAMES.includes(kind)) return this.#streams.receive(kind, id, payload);
+    if (this.#listening && kind === Frame.listening) return this.#listening.answer(payload.toString());
+    if (this.#listening && kind === Frame.accepted) {
+      const stream = this.#streams.open(id);
+      if (this.#streams.size > MAX_CONNECTIONS) return void stream.destroy();
+      return this.#listening.accept(Number(payload.toString()), stream);
+    }
     const listener = this.#listeners.get(id);
     if (listener && kind === Frame.exit) listener.end(endingSchema.parse(JSON.parse(payload.toString())));
     else if (listener && (kind === Frame.stdout || kind === Frame.stderr)) listener.output(kind, payload);

@@ -4,11 +4,14 @@ import { spawn } from "node:child_process";
 import { closeSync, readdirSync, rmSync } from "node:fs";
 import { Socket } from "node:net";
 import { constants } from "node:os";
+import { serveCommand } from "./attached-command.mjs";
 import { bridgeProxy, forwardPort } from "./bridge.mjs";
+import { dial, listen } from "./driving.mjs";
 import { encodeFrame, Frame } from "./frames.mjs";
 import { OutputPipe } from "./output-pipe.mjs";
 import { kill, killMarked, outlastMarked } from "./process-marks.mjs";
 import { quote } from "./quote.mjs";
+import { Streams } from "./streams.mjs";
 
 /** @typedef {import("./frames.mjs").Start} Start */
 /** @typedef {{ exitCode: number | null, signal: string | null }} Ending */
@@ -16,9 +19,11 @@ import { quote } from "./quote.mjs";
 // Node reports death by a real-time signal as exit code 0, so the launcher reports the status, on its own stderr.
 // The command's stderr is descriptor 4.
 // Descriptors above it are ones that Belay itself inherited from whatever started it.
+// Input, when there is any, comes on a socket. It is turned into a pipe, so that `cat /dev/stdin` works.
 const LAUNCH = `
   for path in /dev/fd/*; do fd=\${path##*/}; [[ $fd == [0-4*] ]] || eval "exec $fd>&-"; done
   ulimit -S -x "$1" 2>/dev/null; shift
+  [[ -S /dev/fd/0 ]] && exec < <(exec 2>/dev/null 3>&- 4>&-; command -p cat)
   trap : HUP INT TERM
   (exec "$@" 2>&4 4>&-)
   echo "status $?" >&2`;
@@ -27,13 +32,16 @@ const LAUNCH = `
 const READ_SCRIPT = `_script=$(command -p cat <&3) || exit 126; exec 3<&-; eval "$_script"; eval "unset _script; $_script"`;
 
 const channel = new Socket({ fd: 3 });
-/** @type {Map<number, { pipes: OutputPipe[], pid: number | undefined, stopping?: Promise<boolean> }>} */
+const streams = new Streams(send);
+/** @type {Map<number, { pipes: OutputPipe[], pid: number | undefined, attached: boolean, stopping?: Promise<boolean> }>} */
 const running = new Map();
 /** @type {Set<number>} */
 const groups = new Set();
 /** @type {Start} */
 let session;
 let lastId = 0;
+/** Counts down, apart from the ids that Belay gives. */
+let acceptedId = 2 ** 32;
 let partialLine = "";
 
 // An agent that ends its own Node programs by name should not end this one.
@@ -41,7 +49,7 @@ process.title = "belay-supervisor";
 // Without a listener, this signal opens Node's inspector on the loopback that commands share.
 process.on("SIGUSR1", () => {});
 
-channel.on("drain", () => running.forEach(({ pipes }) => pipes.forEach((pipe) => pipe.resume())));
+channel.on("drain", () => running.forEach(({ attached }, id) => attached || resume(id)));
 channel.on("close", shutDown);
 channel.on("error", () => channel.destroy());
 // Not node:readline, which from Node 24 also ends a line at U+2028, a character that JSON leaves as it is.
@@ -52,7 +60,11 @@ channel.setEncoding("utf8").on("data", (text) => {
     const request = /** @type {import("./frames.mjs").Request} */ (JSON.parse(line));
     if (request.type === "start") void start(request);
     else if (request.type === "run") run(request);
-    else stop(request.id);
+    else if (request.type === "stop") stop(request.id);
+    else if (request.type === "listen") void offer(request);
+    else if (request.type === "connect") void dial(streams.open(request.id), request.port);
+    else if (request.type === "attach") attach(request);
+    else streams.receive(request.kind, request.id, Buffer.from(request.base64, "base64"));
   }
 });
 
@@ -74,13 +86,40 @@ async function start(request) {
 }
 
 /**
- * @param {import("./frames.mjs").Run} request
+ * @param {import("./frames.mjs").Listen} request
+ * @returns {Promise<void>}
+ */
+async function offer(request) {
+  const failure = await listen(request, (port) => {
+    send(Frame.accepted, --acceptedId, Buffer.from(`${port}`));
+    return streams.open(acceptedId);
+  }).catch((/** @type {Error} */ error) => error.message);
+  send(Frame.listening, 0, Buffer.from(failure ?? ""));
+}
+
+/**
+ * @param {import("./frames.mjs").Attach} request
  * @returns {void}
  */
-function run({ id, shell, script, env, separateStderr, waitForJobs }) {
-  lastId = id;
+function attach({ id, env }) {
+  serveCommand(streams.open(id), {
+    run: (script, attachment) =>
+      run({ type: "run", id, shell: ["/bin/sh"], script, env, separateStderr: true }, attachment),
+    resume: () => resume(id),
+    stop: () => stop(id),
+  });
+}
+
+/**
+ * @param {import("./frames.mjs").Run} request
+ * @param {import("./attached-command.mjs").Deliver} [attachment] takes the place of the channel
+ * @returns {import("./attached-command.mjs").Input} which only an attached command has
+ */
+function run({ id, shell, script, env, separateStderr, waitForJobs }, attachment) {
+  lastId = Math.max(lastId, id);
+  const deliver = attachment ?? ((kind, payload) => send(kind, id, payload));
   const openPipe = (/** @type {number} */ kind) =>
-    new OutputPipe(`${session.pipeFolder}/${id}-${kind}`, (chunk) => send(kind, id, chunk));
+    new OutputPipe(`${session.pipeFolder}/${id}-${kind}`, (chunk) => deliver(kind, chunk));
   const stdout = openPipe(Frame.stdout);
   const stderr = separateStderr ? openPipe(Frame.stderr) : stdout;
   const pipes = [...new Set([stdout, stderr])];
@@ -90,10 +129,10 @@ function run({ id, shell, script, env, separateStderr, waitForJobs }) {
     cwd: session.workspace,
     env: /** @type {NodeJS.ProcessEnv} */ ({}),
     detached: true,
-    stdio: ["ignore", stdout.writeEnd, "pipe", "pipe", stderr.writeEnd],
+    stdio: [attachment ? "pipe" : "ignore", stdout.writeEnd, "pipe", "pipe", stderr.writeEnd],
   });
   pipes.forEach((pipe) => closeSync(pipe.writeEnd));
-  running.set(id, { pipes, pid: child.pid });
+  running.set(id, { pipes, pid: child.pid, attached: Boolean(attachment) });
   if (child.pid) groups.add(child.pid);
 
   const variables = Object.entries(env).map(([name, value]) => `export ${quote(`${name}=${value}`)}\n`);
@@ -110,8 +149,9 @@ function run({ id, shell, script, env, separateStderr, waitForJobs }) {
     running.delete(id);
     forgetEmptyGroups();
     pipes.forEach((pipe) => pipe.finish());
-    send(Frame.exit, id, Buffer.from(JSON.stringify(ending)));
+    deliver(Frame.exit, Buffer.from(JSON.stringify(ending)));
   });
+  return child.stdin;
 }
 
 /**
@@ -125,6 +165,14 @@ function endingOf(report, launcherSignal) {
   const status = Number(found[1]);
   const signal = found.index > 0 && Object.entries(constants.signals).find(([, number]) => number === status - 128);
   return signal ? { exitCode: null, signal: signal[0] } : { exitCode: status, signal: null };
+}
+
+/**
+ * @param {number} id
+ * @returns {void}
+ */
+function resume(id) {
+  running.get(id)?.pipes.forEach((pipe) => pipe.resume());
 }
 
 /**
@@ -159,7 +207,7 @@ async function shutDown() {
   if (lastId > 0) await killMarked(session.firstMark, session.firstMark + lastId);
   // With no sandbox, the handed-over settings lie there too, and a killed Belay cannot remove them.
   const names = session ? readdirSync(session.pipeFolder) : [];
-  names.forEach((name) => rmSync(`${session.pipeFolder}/${name}`, { force: true }));
+  names.forEach((name) => rmSync(`${session.pipeFolder}/${name}`, { force: true, recursive: true }));
   process.exit(0);
 }
 
