@@ -1,0 +1,116 @@
+import { boundText } from "@/server/base/bounded-text";
+import type { CheckResult } from "@/server/run/evidence";
+import type { Verification } from "@/server/run/state";
+import type { Change } from "@/server/run/values";
+import { GitError, streamGit } from "@/server/workspace/git/command";
+import { checkedId } from "@/server/workspace/git/objects";
+import { leafAt, MODE } from "@/server/workspace/git/tree";
+import { describeSize } from "@/server/workspace/limits";
+import { fromRaw, isWithin, treePath } from "@/server/workspace/paths";
+import type { SnapshotStore } from "@/server/workspace/store";
+
+/** The most that is read of one file, or of one file's diff. */
+export const MAX_EXHIBIT_BYTES = 2 * 1024 * 1024;
+export const MAX_SEARCH_BYTES = 200_000;
+const MATCH_BYTES = 400;
+
+/** What was asked for does not exist, or cannot be shown. The message is for the judge. */
+export class NoExhibit extends Error {}
+
+/** Everything that a judge can see: two trees and the checks' results. It holds nothing of the agent's account. */
+export class Exhibits {
+  readonly changes: Change[];
+  readonly checks: CheckResult[];
+  readonly #store: SnapshotStore;
+  readonly #tree: string;
+
+  private constructor(store: SnapshotStore, { tree, checks }: Verification, changes: Change[]) {
+    this.#store = store;
+    this.#tree = checkedId(tree);
+    this.changes = changes;
+    // The judge's reasons go back to the agent, so it must know no more of a hidden check than the agent may.
+    this.checks = checks.map((check) => {
+      const { name, stage, hidden, status } = check;
+      return hidden ? { name, stage, hidden, run: "", status: status === "passed" ? status : "no_evidence" } : check;
+    });
+  }
+
+  static async of(store: SnapshotStore, verification: Verification): Promise<Exhibits> {
+    return new Exhibits(store, verification, await store.changes(store.base.tree, verification.tree));
+  }
+
+  /** A symlink's text is its target. It is never followed. */
+  async file(path: string): Promise<string> {
+    const leaf = leafAt(await this.#store.readTree(this.#tree), treePath(path));
+    if (!leaf || leaf.mode === MODE.submodule) throw new NoExhibit(`The result has no file ${JSON.stringify(path)}.`);
+    const text = await this.#git(["cat-file", "blob", leaf.id], MAX_EXHIBIT_BYTES);
+    if (text.includes("\0")) throw new NoExhibit(`${JSON.stringify(path)} is a binary file.`);
+    return text;
+  }
+
+  wholeDiff(limitBytes: number): Promise<string> {
+    return this.#diff([], limitBytes);
+  }
+
+  async diffOf(path: string): Promise<string> {
+    const wanted = normalPath(path);
+    const change = this.changes.find((each) => each.path === wanted || each.from === wanted);
+    if (!change) throw new NoExhibit(`The work did not change a file ${JSON.stringify(path)}.`);
+    return this.#diff(change.from === undefined ? [change.path] : [change.from, change.path], MAX_EXHIBIT_BYTES);
+  }
+
+  /** What a check found and printed. */
+  checkOutput(name: string): string {
+    const check = this.checks.find((each) => each.name === name);
+    if (!check) throw new NoExhibit(`No check named ${JSON.stringify(name)} ran.`);
+    if (check.hidden) throw new NoExhibit(`${JSON.stringify(name)} is a hidden check, whose output is not shown.`);
+    const { reason, findings = [], risks = [], cases = [], outcome } = check;
+    const tests = cases.map((test) => `${test.status}: ${test.name}`);
+    return [reason, ...findings, ...risks, ...tests, outcome?.output].filter(Boolean).join("\n");
+  }
+
+  async listing(folder: string): Promise<string> {
+    const parent = normalPath(folder);
+    const paths = (await this.#store.listPaths(this.#tree)).filter((path) => path !== parent && isWithin(path, parent));
+    if (paths.length === 0 && parent !== "") throw new NoExhibit(`The result has no folder ${JSON.stringify(folder)}.`);
+    const names = paths.map((path) => path.slice(parent === "" ? 0 : parent.length + 1).replace(/\/.*/s, "/"));
+    return [...new Set(names)].sort().join("\n");
+  }
+
+  /** Plain text, since a regular expression could take any amount of time. */
+  async matches(text: string, path: string): Promise<string> {
+    const within = normalPath(path);
+    if (within.split("/").includes("..")) throw new NoExhibit("A path cannot hold `..`.");
+    const args = ["grep", "-FIin", "-e", text, this.#tree, "--", ...(within ? [within] : [])];
+    const found = await this.#git(args, MAX_SEARCH_BYTES).catch((error: unknown) => {
+      // git says that nothing matched by failing in silence.
+      if (error instanceof GitError && error.reason === "") return "";
+      throw error;
+    });
+    const lines = found.split("\n").map((line) => line.replace(`${this.#tree}:`, ""));
+    return lines.map((line) => boundText(line, MATCH_BYTES).replaceAll("\n", " ")).join("\n");
+  }
+
+  #diff(paths: string[], limitBytes: number): Promise<string> {
+    const trees = [checkedId(this.#store.base.tree), this.#tree];
+    return this.#git(["diff-tree", "-r", "-M", "-p", ...trees, "--", ...paths], limitBytes);
+  }
+
+  async #git(args: string[], limitBytes: number): Promise<string> {
+    const { context } = this.#store.objects;
+    const config = [...(context.config ?? []), "core.quotePath=false"];
+    const chunks: Buffer[] = [];
+    let size = 0;
+    for await (const chunk of streamGit({ ...context, config }, ["--literal-pathspecs", ...args])) {
+      chunks.push(chunk);
+      size += chunk.length;
+      if (size > limitBytes) break;
+    }
+    const text = Buffer.concat(chunks).subarray(0, limitBytes).toString();
+    return size > limitBytes ? `${text}\n[Cut off after ${describeSize(limitBytes)}. There is more.]` : text;
+  }
+}
+
+function normalPath(path: string): string {
+  return fromRaw(treePath(path));
+}
