@@ -99,9 +99,10 @@ export class Exhibits {
   async #git(args: string[], limitBytes: number): Promise<string> {
     const { context } = this.#store.objects;
     const config = [...(context.config ?? []), "core.quotePath=false"];
+    const env = { ...context.env, GIT_LITERAL_PATHSPECS: "1" };
     const chunks: Buffer[] = [];
     let size = 0;
-    for await (const chunk of streamGit({ ...context, config }, ["--literal-pathspecs", ...args])) {
+    for await (const chunk of streamGit({ ...context, config, env }, args)) {
       chunks.push(chunk);
       size += chunk.length;
       if (size > limitBytes) break;
