@@ -18,7 +18,7 @@ export async function driveRun(engine: Engine, runId: string, shutdown: AbortSig
   const { journal, settings, sandbox } = engine;
   const lease = await Lease.take(journal, runId, "due");
   if (!lease) return;
-  const bench = new Workbench(lease, { home: settings.home, blobs: journal.blobs, sandbox });
+  const bench = new Workbench(lease, { settings, blobs: journal.blobs, sandbox });
   let dueInMs: number | null = 0;
   try {
     lease.record({ type: "run.leased", epoch: lease.epoch });

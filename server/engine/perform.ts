@@ -26,7 +26,7 @@ export interface Shift extends Engine {
 
 /** Does one step and records what came of it. */
 export async function perform(shift: Shift, step: Step, signal: AbortSignal): Promise<void> {
-  const { lease: recorder, bench, sandbox } = shift;
+  const { lease: recorder, bench, settings, journal, sandbox } = shift;
   switch (step.kind) {
     case "prepare_workspace":
       await bench.workspace(signal);
@@ -39,19 +39,20 @@ export async function perform(shift: Shift, step: Step, signal: AbortSignal): Pr
     case "make_call": {
       const workspace = await bench.workspace(signal);
       if (!workspace) return;
-      const sessions = { session: () => bench.session(), closeSession: () => bench.closeSession() };
+      const sessions = { session: () => bench.session(signal), closeSession: () => bench.closeSession() };
       return passCall({ recorder, store: await bench.store(), workspace, signal, ...sessions }, step.call);
     }
     case "verify": {
       const folder = join(await bench.folder(), "verifier");
-      return verify({ recorder, store: await bench.store(), sandbox, folder, signal }, step.attempt);
+      const lab = { settings, journal, recorder, store: await bench.store(), sandbox, folder, signal };
+      return verify(lab, step.attempt, shift.judge);
     }
     case "finish": {
       await bench.closeSession();
       const { base, tree } = recorder.run;
       const store = await bench.store();
       const changes = await store.changes(base.tree, tree);
-      const patch = await shift.journal.blobs.put(await store.patch(base.tree, tree));
+      const patch = await journal.blobs.put(await store.patch(base.tree, tree));
       return recorder.record({ type: "run.finished", verdict: step.verdict, stop: step.stop, tree, changes, patch });
     }
   }

@@ -3,14 +3,16 @@ import { join } from "node:path";
 import type { BlobStore } from "@/server/base/blobs";
 import { codeOf } from "@/server/base/errors";
 import type { Lease } from "@/server/journal/lease";
+import type { Settings } from "@/server/machine/settings";
 import type { Sandbox, SandboxSession } from "@/server/sandbox/sandbox";
-import { runSetup, sandboxOptions, type Place } from "@/server/verify/setup";
+import { openWithServices } from "@/server/verify/services";
+import { placeIn, runSetup, sandboxOptions, type Place } from "@/server/verify/setup";
 import { removeFolder } from "@/server/workspace/folders";
 import { openSnapshotStore, type SnapshotStore } from "@/server/workspace/store";
 import { createWorkspace, reopenWorkspace, type Workspace } from "@/server/workspace/workspace";
 
 interface Supplies {
-  home: string;
+  settings: Settings;
   blobs: BlobStore;
   sandbox: Sandbox;
 }
@@ -32,7 +34,7 @@ export class Workbench {
   constructor(lease: Lease, supplies: Supplies) {
     this.#lease = lease;
     this.#supplies = supplies;
-    this.#runFolder = join(supplies.home, "workspaces", lease.run.runId);
+    this.#runFolder = join(supplies.settings.home, "workspaces", lease.run.runId);
   }
 
   async folder(): Promise<string> {
@@ -50,15 +52,17 @@ export class Workbench {
   /** The agent's files as of the last checkpoint. Undefined when set-up failed, which the journal then says. */
   async workspace(signal: AbortSignal): Promise<Workspace | undefined> {
     const store = await this.store();
-    const place = await this.#place();
+    const place = placeIn(await this.folder());
     this.#workspace ??= this.#parkedFiles
       ? await reopenWorkspace(store, place.workspace)
       : await this.#build(store, place, signal);
     return this.#workspace;
   }
 
-  async session(): Promise<SandboxSession> {
-    this.#session ??= await this.#supplies.sandbox.open(sandboxOptions(this.#lease, await this.#place()));
+  async session(signal: AbortSignal): Promise<SandboxSession> {
+    const options = sandboxOptions(this.#lease, placeIn(await this.folder()));
+    const { services } = this.#lease.run.contract.workspace;
+    this.#session ??= await openWithServices(this.#supplies.sandbox, options, services, signal);
     return this.#session;
   }
 
@@ -82,22 +86,17 @@ export class Workbench {
   }
 
   async #build(store: SnapshotStore, place: Place, signal: AbortSignal): Promise<Workspace | undefined> {
-    const { sandbox } = this.#supplies;
+    const { settings, sandbox } = this.#supplies;
     const recorder = this.#lease;
     recorder.record({ type: "workspace.preparing" });
     await recorder.commit();
     const workspace = await createWorkspace(store, place.workspace);
-    const setup = await runSetup({ recorder, sandbox, signal }, place, "base");
+    const setup = await runSetup({ settings, recorder, sandbox, signal }, place, "base");
     recorder.record({ type: "workspace.prepared", sandbox: sandbox.facts, setup });
     if (recorder.run.stop) return undefined;
     await workspace.markSetupDone();
     if (recorder.run.tree !== workspace.tree) await workspace.restore(recorder.run.tree);
     return workspace;
-  }
-
-  async #place(): Promise<Place> {
-    const folder = await this.folder();
-    return { workspace: join(folder, "workspace"), home: join(folder, "home") };
   }
 
   /** Named after the files it holds, so that it is not found once another machine has moved the run on. */

@@ -59,6 +59,7 @@ function created(event: EventOf<"run.created">): RunState {
     unapprovedPaths: attested?.unapproved ?? [],
     attempt: attested ? 1 : 0,
     turn: 0,
+    judgeTurns: 0,
     turns: [],
     openCalls: [],
     claimedDone: attested !== undefined,
@@ -148,7 +149,7 @@ function changesBy(run: RunState, event: Exclude<JournalEvent, { type: "run.crea
     case "check.finished":
       return { verifying: run.verifying && { ...run.verifying, checks: [...run.verifying.checks, event.result] } };
     case "judge.replied":
-      return { cost: added(run.cost, event.reply.usage) };
+      return { judgeTurns: run.judgeTurns + 1, cost: added(run.cost, event.reply.usage) };
     case "sentence.ruled":
       return ruled(run, event);
     case "verification.finished": {

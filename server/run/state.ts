@@ -94,6 +94,8 @@ export interface RunState {
   attempt: number;
   /** Turns of the whole run. */
   turn: number;
+  /** Replies of the judge, over the whole run. */
+  judgeTurns: number;
   /** Turns of this attempt. */
   turns: Turn[];
   openCalls: OpenCall[];

@@ -1,17 +1,30 @@
+import { join } from "node:path";
 import type { Recorder } from "@/server/journal/lease";
+import { succeeded } from "@/server/run/stops";
 import type { CommandOutcome } from "@/server/run/values";
-import type { Sandbox, SandboxOptions } from "@/server/sandbox/sandbox";
+import type { SandboxOptions, SandboxSession } from "@/server/sandbox/sandbox";
+import type { Lab } from "./lab";
+import { keepCaches, seedCaches } from "./tool-caches";
 
 const SETUP_TIMEOUT_MS = 20 * 60_000;
 const OUTPUT_BYTES = 32_000;
 
 export type Place = Pick<SandboxOptions, "workspace" | "home">;
 
+export function placeIn(root: string): Place {
+  return { workspace: join(root, "workspace"), home: join(root, "home") };
+}
+
 /** What every sandbox of a run has in common. */
 export function sandboxOptions({ run }: Recorder, place: Place): SandboxOptions {
   const { env, network } = run.contract.workspace;
-  const hide = run.base.kind === "repository" || run.base.kind === "folder" ? [run.base.source ?? ""] : [];
-  return { ...place, env, hide, network: { hosts: network } };
+  const { kind, source } = run.base;
+  return { ...place, env, hide: source !== null && kind !== "url" ? [source] : [], network: { hosts: network } };
+}
+
+export function recordVisits(recorder: Recorder, session: SandboxSession, by: "setup" | "verifier"): void {
+  const visits = session.takeHostVisits();
+  if (visits.length > 0) recorder.record({ type: "network.visited", by, visits });
 }
 
 /**
@@ -19,30 +32,24 @@ export function sandboxOptions({ run }: Recorder, place: Place): SandboxOptions 
  * it needs. The agent may have rewritten what runs on the result, so there it gets those hosts and no others.
  */
 export async function runSetup(
-  { recorder, sandbox, signal }: { recorder: Recorder; sandbox: Sandbox; signal: AbortSignal },
+  { settings, recorder, sandbox, signal }: Pick<Lab, "settings" | "recorder" | "sandbox" | "signal">,
   place: Place,
   on: "base" | "result",
 ): Promise<CommandOutcome | undefined> {
   const { setup, network } = recorder.run.contract.workspace;
+  await seedCaches(settings, recorder.run, place.home);
   if (setup === undefined) return undefined;
   const session = await sandbox.open({
     ...sandboxOptions(recorder, place),
     network: { hosts: [...network, ...recorder.run.setupHosts], registries: true, anyPublicHost: on === "base" },
   });
-  try {
-    const outcome = await session.spawn({
-      script: setup,
-      strict: true,
-      timeoutMs: SETUP_TIMEOUT_MS,
-      outputLimit: OUTPUT_BYTES,
-      signal,
+  const outcome = await session
+    .spawn({ script: setup, strict: true, timeoutMs: SETUP_TIMEOUT_MS, outputLimit: OUTPUT_BYTES, signal })
+    .finally(() => {
+      recordVisits(recorder, session, on === "base" ? "setup" : "verifier");
+      return session.close();
     });
-    signal.throwIfAborted();
-    const visits = session.takeHostVisits();
-    if (visits.length > 0)
-      recorder.record({ type: "network.visited", by: on === "base" ? "setup" : "verifier", visits });
-    return outcome;
-  } finally {
-    await session.close();
-  }
+  signal.throwIfAborted();
+  if (on === "base" && succeeded(outcome)) await keepCaches(settings, recorder.run, place.home);
+  return outcome;
 }

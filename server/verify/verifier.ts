@@ -1,96 +1,99 @@
 import { join } from "node:path";
-import type { Check } from "@/server/contract/contract";
-import { STAGES } from "@/server/contract/stages";
-import type { Recorder } from "@/server/journal/lease";
-import { pathMatcher, violations } from "@/server/policy/paths";
-import { listed } from "@/server/receipt/not-verified";
-import type { CheckResult } from "@/server/run/evidence";
+import { describeRung, isHidden, ladderOf, type Rung } from "@/server/contract/ladder";
+import type { Stage } from "@/server/contract/stages";
+import type { Model } from "@/server/models/model";
+import { violations } from "@/server/policy/paths";
+import type { CheckResult, Violation } from "@/server/run/evidence";
 import { succeeded } from "@/server/run/stops";
-import type { CommandOutcome } from "@/server/run/values";
-import type { Sandbox } from "@/server/sandbox/sandbox";
-import { copyFolder, removeFolder } from "@/server/workspace/folders";
-import type { SnapshotStore } from "@/server/workspace/store";
-import { runCheck } from "./check";
-import { runSetup, sandboxOptions, type Place } from "./setup";
-
-export interface Verifier {
-  recorder: Recorder;
-  store: SnapshotStore;
-  sandbox: Sandbox;
-  /** A folder of its own, which it removes when it is done. */
-  folder: string;
-  signal: AbortSignal;
-}
+import type { Change, CommandOutcome } from "@/server/run/values";
+import { failedByCode } from "@/server/run/verdict";
+import { resolvePath } from "@/server/workspace/files/resolve";
+import { removeFolder } from "@/server/workspace/folders";
+import { leafAt, MODE } from "@/server/workspace/git/tree";
+import { treePath } from "@/server/workspace/paths";
+import { CannotRun } from "./cannot-run";
+import { runCommandCheck } from "./command-check";
+import { runDeclaredCheck } from "./declared-check";
+import { guardOf } from "./guard";
+import { judgeSentences } from "./judge/judge";
+import type { Lab } from "./lab";
+import { rigsOf, type Rigs } from "./rig";
 
 /** Judges the run's tree. It works from the snapshot alone, so nothing else of the agent's workspace carries over. */
-export async function verify(verifier: Verifier, attempt: number): Promise<void> {
-  const { recorder, store, sandbox, folder } = verifier;
+export async function verify(lab: Lab, attempt: number, judge: Model | undefined): Promise<void> {
+  const { recorder, store, sandbox, folder, signal } = lab;
   const { contract, base, tree } = recorder.run;
   recorder.record({ type: "verification.started", attempt, tree, sandbox: sandbox.facts });
   await recorder.commit();
-
-  const broken = violations(contract, await store.changes(base.tree, tree));
   try {
-    const setup = broken.length === 0 && contract.acceptance.checks.length > 0 ? await testResult(verifier) : undefined;
-    recorder.record({ type: "verification.finished", violations: broken, judgeEdits: [], setup });
+    const changes = await store.changes(base.tree, tree);
+    const broken = [...violations(contract, changes), ...(await escapingLinks(lab, changes))];
+    const guard = await guardOf(lab, changes);
+    const setup = broken.length === 0 ? await climbLadder(rigsOf(lab, guard)) : undefined;
+
+    const checks = recorder.run.verifying?.checks ?? [];
+    if (judge && !failedByCode({ violations: broken, setup, checks }))
+      await judgeSentences({ recorder, model: judge, store, signal });
+    recorder.record({ type: "verification.finished", violations: broken, judgeEdits: guard.edits, setup });
   } finally {
     await removeFolder(folder);
   }
 }
 
-/** Runs set-up and the checks on a fresh copy, and returns set-up's outcome. */
-async function testResult(verifier: Verifier): Promise<CommandOutcome | undefined> {
-  const { recorder, store, folder } = verifier;
-  const { contract, base, tree } = recorder.run;
-  const shared = join(folder, "shared");
-  await store.materialise(tree, placeIn(shared).workspace);
-  const setup = await runSetup(verifier, placeIn(shared), "result");
+/** Runs set-up, then the checks up to the first stage that fails. Returns set-up's outcome. */
+async function climbLadder(rigs: Rigs): Promise<CommandOutcome | undefined> {
+  const { recorder } = rigs.lab;
+  const ladder = ladderOf(recorder.run.contract);
+  if (ladder.length === 0) return undefined;
+  // With no agent's workspace before it, this is what shows which hosts set-up needs.
+  if (recorder.run.attested) await rigs.base.setUp();
+  const setup = await rigs.delivered.setUp();
   if (setup && !succeeded(setup)) return setup;
 
-  // Set-up ran the agent's code, so the protected files are laid over whatever it did.
-  const protectedPaths = (await store.listPaths(base.tree)).filter(pathMatcher(contract.constraints.protect));
-  await store.restore(base.tree, placeIn(shared).workspace, protectedPaths);
-
-  const checks = STAGES.flatMap((stage) => contract.acceptance.checks.filter((check) => check.stage === stage));
-  let failedStage: Check["stage"] | undefined;
-  for (const check of checks) {
-    if (failedStage && check.stage !== failedStage) break;
-    recorder.record({ type: "check.started", name: check.name });
+  let failedStage: Stage | undefined;
+  for (const rung of ladder) {
+    if (failedStage && rung.check.stage !== failedStage) break;
+    recorder.record({ type: "check.started", name: rung.check.name });
     await recorder.commit();
-
-    // Only a build may leave something for the checks after it, so any other check works on a copy.
-    const root = check.build || check === checks.at(-1) ? shared : join(folder, "copy");
-    if (root !== shared) await copyFolder(shared, root);
-    const result = await runGuarded(verifier, check, placeIn(root), protectedPaths);
-    if (root !== shared) await removeFolder(root);
-
+    const result = await resultOf(rigs, rung);
     recorder.record({ type: "check.finished", result });
-    if (result.status === "failed") failedStage = check.stage;
+    if (result.status === "failed") failedStage = result.stage;
   }
   return setup;
 }
 
-async function runGuarded(
-  verifier: Verifier,
-  check: Check,
-  place: Place,
-  protectedPaths: string[],
-): Promise<CheckResult> {
-  const { recorder, store, sandbox, signal } = verifier;
-  const session = await sandbox.open({ ...sandboxOptions(recorder, place), readOnly: protectedPaths });
-  let result: CheckResult;
+async function resultOf(rigs: Rigs, rung: Rung): Promise<CheckResult> {
+  const { name, stage } = rung.check;
+  const facts = {
+    name,
+    stage,
+    run: describeRung(rung),
+    hidden: (rung.kind === "command" && isHidden(rung.check)) || undefined,
+  };
   try {
-    result = await runCheck(check, session, signal);
-    const visits = session.takeHostVisits();
-    if (visits.length > 0) recorder.record({ type: "network.visited", by: "verifier", visits });
-  } finally {
-    await session.close();
+    return {
+      ...facts,
+      ...(await (rung.kind === "command" ? runCommandCheck(rigs, rung.check) : runDeclaredCheck(rigs, rung.check))),
+    };
+  } catch (error) {
+    rigs.lab.signal.throwIfAborted();
+    if (error instanceof CannotRun)
+      return { ...facts, status: "failed", reason: error.message, outcome: error.outcome };
+    throw error;
   }
-  const altered = await store.altered(recorder.run.base.tree, place.workspace, protectedPaths);
-  if (altered.length === 0) return result;
-  return { ...result, status: "failed", reason: `Protected files changed while it ran: ${listed(altered)}.` };
 }
 
-function placeIn(root: string): Place {
-  return { workspace: join(root, "workspace"), home: join(root, "home") };
+/** What such a link points at is no part of the result, and differs on the machine that receives it. */
+async function escapingLinks({ recorder, store, folder }: Lab, changes: Change[]): Promise<Violation[]> {
+  const tree = await store.readTree(recorder.run.tree);
+  const links = changes.map(({ path }) => path).filter((path) => leafAt(tree, treePath(path))?.mode === MODE.symlink);
+  if (links.length === 0) return [];
+  const copy = join(folder, "links");
+  await store.materialise(tree.id, copy);
+  const escaping: Violation[] = [];
+  for (const path of links) {
+    const absolute = (await store.readFile(tree.id, path))?.[0] === "/".charCodeAt(0);
+    if (absolute || !(await resolvePath(copy, path)).ok) escaping.push({ path, clause: "symlink" });
+  }
+  return escaping;
 }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { newId } from "@/server/base/ids";
 import type { RunEvent } from "@/server/run/events";
 import { endingOf, succeeded } from "@/server/run/stops";
+import { CannotRun } from "@/server/verify/cannot-run";
 import { defineTool, type Tool } from "../tool";
 
 const DEFAULT_TIMEOUT_S = 120;
@@ -21,7 +22,13 @@ export const runCommandTool: Tool = defineTool({
     background: z.boolean().optional().describe("Return at once and leave it running, with its output in a file."),
   }),
   async run({ command, timeout_s: timeoutS = DEFAULT_TIMEOUT_S, background }, workplace) {
-    const session = await workplace.session();
+    const session = await workplace.session().catch((error: unknown) => {
+      if (error instanceof CannotRun) return error;
+      throw error;
+    });
+    if (session instanceof CannotRun) {
+      return { ok: false, error: `The command did not run. ${session.message}\n${session.outcome?.output ?? ""}` };
+    }
     const outcome = await session.spawn({
       script: background ? inBackground(command) : command,
       timeoutMs: timeoutS * 1000,
