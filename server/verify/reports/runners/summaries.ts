@@ -97,7 +97,7 @@ const SUMMARIES: Record<string, [RegExp, (found: Found) => TestCounts]> = {
   ],
   noTests: [
     line(
-      String.raw`(?:No tests found, exiting with code \d|No test files found, exiting with code \d|Error: No test files found|No tests executed!$|\[INFO\] (?:No tests to run|Tests are skipped)\.$|No test is available in |No test matches the given testcase filter)`,
+      String.raw`(?:No tests found, exiting with code \d|No test files found, exiting with code \d|Error: No test files found|No tests executed!$|\[INFO\] No tests to run\.$|No test is available in |No test matches the given testcase filter)`,
     ),
     () => NONE,
   ],
