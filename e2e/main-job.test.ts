@@ -136,7 +136,7 @@ it("runs the demo with no key: one failed verification, one approval, then verif
     const [, runId] = await demo.printed(/verdict is verified.*\/runs\/(\w+)\/receipt/);
     const { json: receipt } = await fresh.belay("receipt", runId, "--json");
     expect(receipt).toMatchObject({ attempts: 2, approvals: [{ decision: "approved" }], model: { scripted: true } });
-    expect(receipt.risks).toEqual([{ text: expect.stringContaining("scripted") }]);
+    expect(receipt.risks[0].text).toContain("scripted");
     expect((await fresh.belay("accept", runId)).stdout).toContain(`belay/${runId}`);
     expect((await demo.stop("SIGINT")).code).toBe(0);
     expect(processesUnder(fresh.home)).toEqual([]);

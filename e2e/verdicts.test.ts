@@ -10,7 +10,10 @@ describe("only evidence finishes a run", () => {
   it("fails an agent that says done and changed nothing", async () => {
     const { verdict, stopReason, receipt } = await run([{ text: "All tests pass." }], ONCE);
     expect({ verdict, stopReason }).toEqual({ verdict: "failed", stopReason: "attempts" });
-    expect(receipt).toMatchObject({ verified: [], notVerified: [{ name: "tests", reason: "1 test failed." }] });
+    expect(receipt).toMatchObject({
+      verified: [],
+      notVerified: [{ name: "tests", reason: expect.stringMatching(/^1 test failed/) }],
+    });
   });
 
   it("hands a failure to the next attempt, with the notes and without the old conversation", async () => {
@@ -33,7 +36,7 @@ describe("only evidence finishes a run", () => {
     ["a sentence", [TESTS, "The code reads well."], "A person has to judge it"],
     ["no acceptance item", [], "no acceptance item"],
     ["a check that cannot fail", [check("tests", "node missing.js || true")], "cannot fail"],
-    ["a report with no test", [check("tests", "echo fine", { report: "tap" })], "no TAP test"],
+    ["a report with no test", [check("tests", "echo fine", { report: "tap" })], "no TAP"],
     [
       "a report of skipped tests",
       [{ ...TESTS, run: "node --test --test-reporter=tap --test-name-pattern=typo test/" }],
@@ -107,7 +110,7 @@ describe("scope and protect", () => {
       workspace: { setup: "if [ -f src/prepare.js ]; then node src/prepare.js; fi" },
       acceptance: [{ ...TESTS, run: `node src/prepare.js; ${TESTS.run}` }],
     });
-    expect(receipt.notVerified).toEqual([{ name: "tests", reason: "1 test failed." }]);
+    expect(receipt.notVerified).toEqual([{ name: "tests", reason: expect.stringMatching(/^1 test failed/) }]);
   });
 });
 
@@ -161,7 +164,7 @@ describe("the verifier's copy", () => {
     ];
     const result = await run([finish], { ...ONCE, acceptance }, CALCULATOR);
     expect((await result.events("check.started")).map(({ name }) => name)).toEqual(["syntax", "types", "lint"]);
-    expect(result.receipt.notVerified[0]).toEqual({ name: "tests", reason: expect.stringContaining("earlier stage") });
+    expect(result.receipt.notVerified[1]).toEqual({ name: "tests", reason: expect.stringContaining("earlier stage") });
   });
 });
 

@@ -10,6 +10,8 @@ export interface Context {
   settings: Settings;
   journal: Journal;
   caller: Caller;
+  /** Told why a procedure refused, before any answer is sent. */
+  onRefusal?(error: TRPCError): void;
 }
 
 const CODES: Record<ErrorKind, TRPC_ERROR_CODE_KEY> = {
@@ -38,9 +40,14 @@ function describeInput({ issues }: z.ZodError): string {
 export const router = trpc.router;
 
 /** Gives each known failure its HTTP status. */
-export const procedure = trpc.procedure.use(async ({ next }) => {
+export const procedure = trpc.procedure.use(async ({ ctx, next }) => {
   const result = await next();
-  const cause = result.ok ? undefined : result.error.cause;
-  if (cause instanceof BelayError) throw new TRPCError({ code: CODES[cause.kind], message: cause.message, cause });
-  return result;
+  if (result.ok) return result;
+  const { cause } = result.error;
+  const error =
+    cause instanceof BelayError
+      ? new TRPCError({ code: CODES[cause.kind], message: cause.message, cause })
+      : result.error;
+  ctx.onRefusal?.(error);
+  throw error;
 });

@@ -31,7 +31,7 @@ export function notVerifiedOf(run: RunState, changes: Change[]): Gap[] {
   }
   for (const name of constraints.sentences) {
     const ruling = rulingOn(verification, "constraints", name);
-    if (ruling?.decision === "rejected") gaps.push({ name, reason: whyNotHeld(ruling) });
+    if (ruling && ruling.decision !== "holds") gaps.push({ name, reason: whyNotHeld(ruling) });
   }
   if (verification?.unapproved.length) {
     gaps.push({

@@ -53,9 +53,7 @@ export function risksOf(run: RunState, changes: Change[]): string[] {
   if (run.cost.estimated) risks.push("The provider did not report every token count, so the cost is an estimate.");
 
   const { scope, constraints } = run.contract;
-  const unruled = constraints.sentences.filter(
-    (sentence) => (rulingOn(verification, "constraints", sentence)?.decision ?? "undecided") === "undecided",
-  );
+  const unruled = constraints.sentences.filter((sentence) => !rulingOn(verification, "constraints", sentence));
   for (const sentence of [...scope.sentences, ...unruled]) {
     risks.push(`Only the prompt held this clause, and nothing checked it: ${sentence}`);
   }

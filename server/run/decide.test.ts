@@ -57,6 +57,20 @@ describe("the verdict", () => {
     expect(decide(after(run, verification(run, statuses)))).toMatchObject([{ kind: "finish", verdict, stop: null }]);
   });
 
+  it("is unverified when a judge could not decide on a constraint", () => {
+    const run = after(startedRun({ ...CHECKED, constraints: ["Keep the API."] }), [claimed]);
+    const ruling = {
+      section: "constraints",
+      sentence: "Keep the API.",
+      decision: "undecided",
+      reason: "",
+      citations: [],
+      by: REVIEWER,
+    };
+    const events = verification(run, { tests: "passed" }).toSpliced(-1, 0, { type: "sentence.ruled", ruling });
+    expect(decide(after(run, events))).toMatchObject([{ verdict: "unverified" }]);
+  });
+
   it("is stopped, not failed, when the files changed after the last failure", () => {
     const first = after(startedRun({ ...CHECKED, budget: { turns: 1 } }), [claimed]);
     const second = after(first, [...verification(first, { tests: "failed" }), { type: "attempt.started", attempt: 2 }]);

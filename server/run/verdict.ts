@@ -17,7 +17,8 @@ export function verdictOf(contract: Contract, verification: Verification): Exclu
       (sentence) => rulingOn(verification, "acceptance", sentence)?.decision === "holds",
     ),
   ];
-  return items.length > 0 && items.every(Boolean) && unapproved.length === 0 ? "verified" : "unverified";
+  const open = unapproved.length > 0 || rulings.some(({ decision }) => decision === "undecided");
+  return items.length > 0 && items.every(Boolean) && !open ? "verified" : "unverified";
 }
 
 /** Something enforced failed, which no ruling can overturn. */

@@ -54,7 +54,7 @@ function copyAt(lab: Lab, readOnly: string[], place: Place): Copy {
       await mkdir(empty.workspace);
       const driver = { ...empty, env: {}, hide: options.hide, network: { hosts: [] } };
       const { services } = recorder.run.contract.workspace;
-      const input = { sandbox, program: options, driver, isolation, services, scratch: folder, signal };
+      const input = { sandbox, program: options, driver, isolation, services, signal };
       return withIsolated(input, (session) => use(session, empty.workspace));
     },
   };

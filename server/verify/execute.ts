@@ -113,7 +113,7 @@ function inSandbox(
   program: Place | undefined,
   use: (session: SandboxSession) => Promise<CommandOutcome>,
 ): Promise<CommandOutcome> {
-  const { recorder, sandbox, folder, signal } = lab;
+  const { recorder, sandbox, signal } = lab;
   // With a network, the code under test could put hidden text where the agent can fetch it.
   const optionsAt = (where: Place): SandboxOptions => ({
     ...sandboxOptions(recorder, where),
@@ -129,7 +129,6 @@ function inSandbox(
       driver: optionsAt(place),
       isolation: check.isolated,
       services,
-      scratch: folder,
       signal,
     },
     use,

@@ -1,5 +1,6 @@
 import { randomBytes, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
+import type { TRPCError } from "@trpc/server";
 import { nodeHTTPRequestHandler } from "@trpc/server/adapters/node-http";
 import { getHTTPStatusCodeFromError } from "@trpc/server/http";
 import { TRPC_ERROR_CODES_BY_KEY } from "@trpc/server/rpc";
@@ -107,6 +108,7 @@ function serveTrpc(
   res: ServerResponse,
 ): Promise<void> {
   res.setHeader("cache-control", "no-store");
+  let refusal: TRPCError | undefined;
   return nodeHTTPRequestHandler({
     req,
     res,
@@ -114,10 +116,15 @@ function serveTrpc(
     router: appRouter,
     maxBodySize: MAX_BODY_BYTES,
     maxBatchSize: MAX_BATCH,
-    createContext: () => ({ settings: site.settings, journal: site.journal, caller }),
+    createContext: () => ({
+      settings: site.settings,
+      journal: site.journal,
+      caller,
+      onRefusal: (error: TRPCError) => (refusal = error),
+    }),
     // tRPC would answer 200 to a stream that was refused before it began.
-    responseMeta: ({ type, errors: [error] }) =>
-      type === "subscription" && error ? { status: getHTTPStatusCodeFromError(error) } : {},
+    responseMeta: ({ type }) =>
+      type === "subscription" && refusal ? { status: getHTTPStatusCodeFromError(refusal) } : {},
     onError: ({ error, path }) => {
       if (error.code === "INTERNAL_SERVER_ERROR") log.error({ err: error.cause ?? error, path }, "A request failed.");
     },

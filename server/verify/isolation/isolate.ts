@@ -12,8 +12,6 @@ export interface IsolatedInput {
   driver: SandboxOptions;
   isolation: Isolation;
   services: Service[];
-  /** Unused: the two sandboxes share no folder. */
-  scratch?: string;
   signal: AbortSignal;
 }
 
