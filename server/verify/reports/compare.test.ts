@@ -30,6 +30,7 @@ it.each([
   [["+t.js", "+a"], ["+a"], ["missing t.js"]],
   [["+a"], ["+t.js"], ["missing a", "added t.js"]],
   [["-s", "+s > a"], ["+s > a"], ["fixed s"]],
+  [["-s", "+s > a"], ["-s > a"], ["broken s > a"]],
   [["+s"], ["+s > a"], ["added s > a"]],
   [["+s", "+s > a"], ["+s > a"], ["missing s"]],
 ])("compares %j with %j", (base, now, expected) => {

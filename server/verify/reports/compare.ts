@@ -87,7 +87,8 @@ function explainAbsences(gone: TestCase[], now: TestCase[], result: TestComparis
     parents.delete(test.name);
     if (status) {
       const list = PAIRINGS.find(([before, after]) => before === test.status && after === status)?.[2];
-      if (list) result[list].push({ name: test.name, status });
+      // A subtest that fails is listed under its own name, and is no old failure.
+      if (list && status !== "failed") result[list].push({ name: test.name, status });
     } else if (test.wholeFile && replacements > 0) replacements -= 1;
     else result.missing.push(test);
   }

@@ -121,7 +121,10 @@ class JunitReader {
     const { name = "", classname = "" } = test.attributes;
     const status = statusOf(test);
     if (status === "failed" || test.retried) this.#failuresSeen += 1;
-    const suites = addsToName(classname, name, suite.name) ? joinNames(suite.path, classname) : suite.path;
+    // jest-junit names a suite after its file's first group, which changes when a test is added above it.
+    const isJestTitle = classname === name && name.includes(" ") && !isScriptPath(suite.name);
+    const path = isJestTitle ? "" : suite.path;
+    const suites = addsToName(classname, name, suite.name) ? joinNames(path, classname) : path;
     const message = test.failures.join("\n\n");
     const wholeFile = standsForFile(test, suite);
     this.#add(

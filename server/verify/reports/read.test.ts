@@ -128,3 +128,8 @@ it("bounds names and failure text, and drops colour", () => {
   expect(test.message).toMatch(/^red 😀/);
   expect(Buffer.byteLength(test.message)).toBeLessThan(2100);
 });
+
+it("keeps a Jest test's name when another group comes first in its file", () => {
+  const under = (first) => `<testsuite name="${first}"><testcase classname="cart adds" name="cart adds"/></testsuite>`;
+  expect(readFile(under("new group"))).toEqual(readFile(under("cart")));
+});
