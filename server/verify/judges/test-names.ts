@@ -1,3 +1,5 @@
+import { nameOf } from "./tree";
+
 /** What a file is to the tests. Only `test` holds tests; the others serve them. */
 export type TestRole = "test" | "helper" | "snapshot" | "fixture";
 
@@ -36,10 +38,6 @@ const INSTALLED = /(^|\/)(node_modules|\.?venv|site-packages|\.tox|\.nox|__pypac
 const LOOSE_FOLDER =
   /(?:^|\/)(fixtures?|goldens?|expected|snapshots?|mocks?|stubs|testing|specs?|cases|baselines?|cassettes)\//i;
 const LOOSE_NAME = /(?:^|\/)((?:[^/]*[._-])?(?:expected|golden|fixtures?|baseline)(?:[._-][^/]*)?)$/i;
-
-export function nameOf(path: string): string {
-  return path.slice(path.lastIndexOf("/") + 1);
-}
 
 export function isCode(path: string): boolean {
   return CODE.test(path);
