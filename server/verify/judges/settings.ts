@@ -99,7 +99,7 @@ const CI_FILES =
 
 /** Keys whose values name code that a runner loads, or more settings. */
 const LOADING_KEYS =
-  /\b(setupFiles\w*|global(Setup|Teardown)|require|file|extends|preset|(test)?[eE]nvironment|reporters?|(test)?[rR]unner|testSequencer|resolver|snapshotSerializers|transform|plugins|preload|projects|references|bootstrap)["']?\s*[:=]\s*(\[[^\]]{0,2000}\]|\{[^}]{0,2000}\}|(\s*- .+)+|.+)/g;
+  /\b(setupFiles\w*|global(Setup|Teardown)|require|file|extends|preset|(test)?[eE]nvironment|reporters?|(test)?[rR]unner|testSequencer|resolver|snapshotSerializers|transform|plugins|preload|projects|references|bootstrap)["']?\s*[:=]\s*(?<value>\[[^\]]{0,2000}\]|\{[^}]{0,2000}\}|(\s*- .+)+|.+)/g;
 const IMPORTS = /(?:from|import|require)\s*\(?\s*["'](\.[^"']+)["']/g;
 
 export function settingAt(path: string, programs: ReadonlySet<string>): Setting | undefined {
@@ -118,7 +118,7 @@ export function isCiFile(path: string): boolean {
 export function filesNamedBy(base: Tree, path: string, text: string): string[] {
   const folder = folderOf(path);
   const find = (written: string): string[] => [locate(base, folder, written) ?? []].flat();
-  const values = [...text.matchAll(LOADING_KEYS)].map((match) => match[2]!);
+  const values = [...text.matchAll(LOADING_KEYS)].map((match) => match.groups!.value!);
   const loaded = values
     .flatMap((value) => [...quotedIn(value), ...value.split(/\s+/)])
     .filter((word) => /[./]\w/.test(word));

@@ -84,13 +84,12 @@ async function isGuardedScript(name: string, work: Table, base: Table, context: 
   const byName = [...(reach.scripts.get(path) ?? [])];
   const isAsked = (script: string): boolean =>
     [...byName, ...reach.everywhere].some((asked) => isCalled(asked, script));
-  if (LIFECYCLE_HOOKS.includes(name))
-    return reach.programs.size > 0 && [...reach.programs].some((each) => /^(npm|pnpm|yarn|bun)$/.test(each));
+  if (LIFECYCLE_HOOKS.includes(name)) return [...reach.programs].some((each) => /^(npm|pnpm|yarn|bun)$/.test(each));
   if (!isAsked(name)) return isAsked(name.replace(/^(pre|post)/, ""));
   if (valueAt(base, ["scripts", name]) !== undefined) return true;
 
   // A check that asks for a script which the base lacks leaves it to the work, unless it hides one that would run.
-  if (byName.includes(name)) return reach.programs.has(name) || (await hidesAnother(name, context));
+  if (byName.includes(name)) return context.isTool(name) || (await hidesAnother(name, context));
   const commands = commandsOf(String(valueAt(work, ["scripts", name])), { folder: "", observed: false });
   return !commands.every(
     ({ words, env }) =>
