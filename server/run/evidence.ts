@@ -14,6 +14,8 @@ export const testCaseSchema = z.object({
   message: z.string().optional(),
   /** It stands for a whole file or package, as when one fails to load, and is no named test. */
   wholeFile: z.boolean().optional(),
+  /** For a runner that reports each assertion, and counts those. */
+  assertions: testCountsSchema.optional(),
   /** The runner says that it passed only on a retry. */
   flaky: z.boolean().optional(),
 });

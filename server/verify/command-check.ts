@@ -1,6 +1,6 @@
 import type { Check } from "@/server/contract/contract";
 import { listed } from "@/server/receipt/not-verified";
-import type { CheckResult, TestCase } from "@/server/run/evidence";
+import type { CheckResult, TestCase, TestCounts } from "@/server/run/evidence";
 import { saveArtifact } from "./artifacts";
 import { baselineOf } from "./baseline";
 import { holdToCanaries } from "./canary-run";
@@ -80,14 +80,15 @@ async function trial(rigs: Rigs, scales: Scales): Promise<Trial> {
   // A new test could patch what the old ones look at. It stays only where the check cannot run without it.
   const isTestRun = ranTests(baseline.report) > 0 || baseline.canaryFiles.length > 0;
   const edited = hasGuardedVersions(guard);
-  const without = isTestRun || (edited && baseline.passed) ? guard.newTests : [];
+  const without = isTestRun || (edited && baseline.passed && !baseline.report) ? guard.newTests : [];
   if (!edited && without.length === 0) return { execution, weighed };
 
   const guarded = await runOn(rigs, rigs.guarded, check, { without });
   const second = weigh(scales, guarded.outcome, guarded.report);
-  // With only its known failures left, or no test yet, the base's suite has nothing to say against the work.
-  if (second.status === "passed" || (second.status === "no_evidence" && !baseline.report?.tests.passed && !edited))
-    return { execution, weighed };
+  if (second.status === "passed") return { execution, weighed };
+  // When known failures are all that the base's tests come to, they have nothing to say against the work.
+  const onlyKnown = second.status === "no_evidence" && !guarded.report?.fault && Boolean(guarded.report?.tests.failed);
+  if (onlyKnown) return { execution, weighed };
   const paths = listed([...guard.reverted, ...guard.merged.map(({ path }) => path), ...without]);
   const reason = `It passes only thanks to changes to ${paths}. With those as on the base: ${second.reason} To allow such a change, put the file's exact path in the scope.`;
   return { execution: guarded, weighed: { ...second, reason } };
@@ -142,8 +143,16 @@ async function recordOf(
   const rank = ({ status }: TestCase): number => ["failed", "skipped", "passed"].indexOf(status);
   return {
     outcome,
-    tests: report?.tests,
+    tests: report && countsShown(report),
     cases: cases.toSorted((a, b) => rank(a) - rank(b)).slice(0, MAX_CASES_SHOWN),
     artifacts,
   };
+}
+
+/** The runner's own count, which for tape is of assertions. */
+function countsShown({ cases, tests }: TestReport): TestCounts {
+  if (!cases.some(({ assertions }) => assertions)) return tests;
+  const total = (status: keyof TestCounts): number =>
+    cases.reduce((sum, test) => sum + (test.assertions?.[status] ?? Number(test.status === status)), 0);
+  return { passed: total("passed"), failed: total("failed"), skipped: total("skipped") };
 }

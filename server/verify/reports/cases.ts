@@ -31,11 +31,12 @@ export function joinNames(...parts: string[]): string {
 }
 
 /** Every reader makes its cases here, so that all are bounded and named alike. */
-export function caseOf(suites: string, { name, status, message, wholeFile, flaky }: TestCase): TestCase {
+export function caseOf(suites: string, { name, status, message, wholeFile, flaky, assertions }: TestCase): TestCase {
   const test: TestCase = { name: joinNames(suites, name.trim() || "(unnamed)"), status };
   const text = status === "failed" && message ? failureText(message) : "";
   if (text) test.message = text;
   if (wholeFile) test.wholeFile = true;
+  if (assertions) test.assertions = assertions;
   if (flaky && status === "passed") test.flaky = true;
   return test;
 }

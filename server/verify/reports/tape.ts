@@ -1,4 +1,4 @@
-import type { TestNode } from "./cases";
+import { countCases, type TestNode } from "./cases";
 
 /** A comment, and how many test points came before it. */
 export interface Heading {
@@ -18,16 +18,10 @@ export function groupAssertions(points: TestNode[], headings: Heading[]): TestNo
   return headings.flatMap(({ text, position }, index): TestNode[] => {
     const assertions = points.slice(position, headings[index + 1]?.position);
     if (assertions.length === 0) return text.startsWith("SKIP ") ? [{ name: text.slice(5), status: "skipped" }] : [];
-    const failed = assertions.filter(({ status }) => status === "failed");
-    if (failed.length > 0) {
-      return [
-        {
-          name: text,
-          status: "failed",
-          message: failed.map(({ name, message = "" }) => `${name}\n${message}`).join("\n"),
-        },
-      ];
-    }
-    return [{ name: text, status: assertions.some(({ status }) => status === "passed") ? "passed" : "skipped" }];
+    const counts = countCases(assertions);
+    const status = counts.failed > 0 ? "failed" : counts.passed > 0 ? "passed" : "skipped";
+    const failures = assertions.filter((point) => point.status === "failed");
+    const message = failures.map((point) => `${point.name}\n${point.message ?? ""}`).join("\n");
+    return [{ name: text, status, message, assertions: counts }];
   });
 }
