@@ -6,21 +6,16 @@ import { explain } from "@/components/api/failure";
 import { Button } from "@/components/ui/button";
 import { Menu, MenuItem } from "@/components/ui/menu";
 import { Notice } from "@/components/ui/notice";
+import { bytesOf, saveFile } from "@/components/ui/save-file";
 import { receiptMarkdown } from "@/server/receipt/markdown";
 import type { Receipt } from "@/server/receipt/receipt";
-
-const KEEP_URL_MS = 60_000;
 
 export function DownloadMenu({ receipt }: { receipt: Receipt }): ReactNode {
   const { runId } = receipt;
   const client = useTRPCClient();
   const patch = useMutation({
     mutationFn: () => client.runs.diff.query({ runId, encoding: "base64" }),
-    onSuccess: (diff) =>
-      save(
-        `${runId}.patch`,
-        Uint8Array.from(atob(diff.patch), (byte) => byte.charCodeAt(0)),
-      ),
+    onSuccess: (diff) => saveFile(`${runId}.patch`, bytesOf(diff.patch)),
   });
   const trigger = (
     <Button icon={<Download />} busy={patch.isPending}>
@@ -30,10 +25,10 @@ export function DownloadMenu({ receipt }: { receipt: Receipt }): ReactNode {
   return (
     <>
       <Menu trigger={trigger}>
-        <MenuItem onSelect={() => save(`${runId}.md`, receiptMarkdown(receipt))}>
+        <MenuItem onSelect={() => saveFile(`${runId}.md`, receiptMarkdown(receipt))}>
           <FileText className="text-muted" /> Markdown
         </MenuItem>
-        <MenuItem onSelect={() => save(`${runId}.json`, `${JSON.stringify(receipt, null, 2)}\n`)}>
+        <MenuItem onSelect={() => saveFile(`${runId}.json`, `${JSON.stringify(receipt, null, 2)}\n`)}>
           <Braces className="text-muted" /> JSON
         </MenuItem>
         <MenuItem onSelect={() => patch.mutate()}>
@@ -43,10 +38,4 @@ export function DownloadMenu({ receipt }: { receipt: Receipt }): ReactNode {
       {patch.error && <Notice tone="bad">{explain(patch.error)}</Notice>}
     </>
   );
-}
-
-function save(name: string, content: BlobPart): void {
-  const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), KEEP_URL_MS);
 }

@@ -2,16 +2,21 @@ import { useQuery } from "@tanstack/react-query";
 import { CircleQuestionMark } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTRPC } from "@/components/api/client";
-import { CHECK, CheckRow, SetupRow, VerificationRows } from "@/components/run/evidence";
+import { CheckRow, SetupRow } from "@/components/evidence/check-row";
+import { RulingRows } from "@/components/evidence/ruling-row";
+import { VerificationRows } from "@/components/evidence/verification-rows";
 import { StatusText } from "@/components/ui/badge";
 import { Disclosure } from "@/components/ui/disclosure";
+import { Item } from "@/components/ui/item";
 import { Loaded } from "@/components/ui/states";
+import { CHECK } from "@/components/ui/statuses";
 import { Prose } from "@/components/ui/text";
 import { counted } from "@/server/receipt/figures";
 import type { Receipt } from "@/server/receipt/receipt";
 import type { Verification } from "@/server/run/state";
 import { succeeded } from "@/server/run/stops";
-import { ListSection, Item } from "./list-section";
+import { JudgedSection } from "./judged-section";
+import { ListSection } from "./list-section";
 
 export function EvidenceSections({ receipt }: { receipt: Receipt }): ReactNode {
   const evidence = useQuery(
@@ -25,6 +30,7 @@ export function EvidenceSections({ receipt }: { receipt: Receipt }): ReactNode {
 }
 
 function Evidence({ receipt, verifications }: { receipt: Receipt; verifications: Verification[] }): ReactNode {
+  const { runId } = receipt;
   const last = verifications.at(-1);
   const standing = last?.tree === receipt.resultTree ? last : undefined;
   const earlier = verifications.filter((verification) => verification !== standing);
@@ -32,10 +38,10 @@ function Evidence({ receipt, verifications }: { receipt: Receipt; verifications:
   const failedSetup = standing?.setup && !succeeded(standing.setup) ? standing.setup : undefined;
   return (
     <>
-      <ListSection title="Not verified" none="Nothing. Every acceptance item has passing evidence.">
+      <ListSection title="Not verified" none="Nothing. Every acceptance item is met.">
         {receipt.notVerified.map(({ name, reason }, index) => {
           const check = checks.find((each) => each.name === name && each.reason === reason);
-          if (check) return <CheckRow key={index} check={check} startsOpen />;
+          if (check) return <CheckRow key={`check ${name}`} runId={runId} check={check} />;
           return (
             <div key={index} className="divide-y">
               <Item icon={<CircleQuestionMark className="text-warn" />}>
@@ -52,23 +58,26 @@ function Evidence({ receipt, verifications }: { receipt: Receipt; verifications:
           {checks
             .filter(({ status }) => status === "passed")
             .map((check) => (
-              <CheckRow key={check.name} check={check} startsOpen={false} />
+              <CheckRow key={check.name} runId={runId} check={check} />
             ))}
         </ListSection>
         {earlier.map((verification, index) => (
-          <EarlierAttempt key={index} verification={verification} />
+          <EarlierAttempt key={index} runId={runId} verification={verification} />
         ))}
       </div>
+      <JudgedSection receipt={receipt} mayRule={standing !== undefined && !receipt.review} />
     </>
   );
 }
 
-function EarlierAttempt({ verification }: { verification: Verification }): ReactNode {
+function EarlierAttempt({ runId, verification }: { runId: string; verification: Verification }): ReactNode {
   const failed = verification.checks.filter(({ status }) => status === "failed").length;
+  const rejected = verification.rulings.filter(({ decision }) => decision === "rejected").length;
   const summary = (
     <>
       <span className="grow text-muted">
         Attempt {verification.attempt} was sent back{failed > 0 && `: ${counted(failed, "check")} failed`}
+        {failed === 0 && rejected > 0 && `: ${counted(rejected, "sentence")} rejected`}
       </span>
       <StatusText {...CHECK.failed} tone="neutral" label="Earlier" />
     </>
@@ -76,7 +85,8 @@ function EarlierAttempt({ verification }: { verification: Verification }): React
   return (
     <div className="panel border-dashed">
       <Disclosure summary={summary}>
-        <VerificationRows verification={verification} />
+        <VerificationRows runId={runId} verification={verification} />
+        <RulingRows rulings={verification.rulings} />
       </Disclosure>
     </div>
   );

@@ -20,12 +20,3 @@ export function ListSection({
     </Section>
   );
 }
-
-export function Item({ icon, children }: { icon: ReactNode; children: ReactNode }): ReactNode {
-  return (
-    <div className="flex gap-2 px-3 py-2 text-sm">
-      <span className="mt-0.75 *:size-3.5">{icon}</span>
-      <div className="min-w-0 grow">{children}</div>
-    </div>
-  );
-}

@@ -1,7 +1,8 @@
 import { Bookmark, Hand, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { RunDiff } from "@/components/diff/run-diff";
-import { baseFacts, tokensOf } from "@/components/run/run-aside";
+import { baseFacts, makerFacts, tokensOf } from "@/components/run/run-aside";
+import { Item } from "@/components/ui/item";
 import { Facts, Section, WithAside } from "@/components/ui/page";
 import { APPROVAL } from "@/components/ui/statuses";
 import { Code, Hash, Prose } from "@/components/ui/text";
@@ -12,7 +13,8 @@ import { counted, formatDuration, formatUsd } from "@/server/receipt/figures";
 import type { Receipt, ReceiptApproval } from "@/server/receipt/receipt";
 import { subjectOf } from "@/server/run/calls";
 import { EvidenceSections } from "./evidence-sections";
-import { Item, ListSection } from "./list-section";
+import { ListSection } from "./list-section";
+import { SignatureSection } from "./signature-section";
 
 export function ReceiptBody({ receipt }: { receipt: Receipt }): ReactNode {
   const { changed } = receipt;
@@ -29,18 +31,20 @@ export function ReceiptBody({ receipt }: { receipt: Receipt }): ReactNode {
       <Section title="Changed" count={changed.length} note={changed.length === 0 && "No file."}>
         {changed.length > 0 && <RunDiff runId={receipt.runId} tree={receipt.resultTree} />}
       </Section>
-      <ListSection
-        title="Decisions"
-        note="In the agent's own words. Nothing checks them."
-        none="The agent recorded none."
-      >
-        {receipt.decisions.map(({ text, reason }, index) => (
-          <Item key={index} icon={<Bookmark className="text-muted" />}>
-            <Prose text={text} />
-            {reason && <Prose text={reason} className="text-muted" />}
-          </Item>
-        ))}
-      </ListSection>
+      {!receipt.attested && (
+        <ListSection
+          title="Decisions"
+          note="In the agent's own words. Nothing checks them."
+          none="The agent recorded none."
+        >
+          {receipt.decisions.map(({ text, reason }, index) => (
+            <Item key={index} icon={<Bookmark className="text-muted" />}>
+              <Prose text={text} />
+              {reason && <Prose text={reason} className="text-muted" />}
+            </Item>
+          ))}
+        </ListSection>
+      )}
       <ListSection title="Approval required" none="No call was held.">
         {[
           ...receipt.approvalRequired.map(({ text }, index) => (
@@ -52,6 +56,7 @@ export function ReceiptBody({ receipt }: { receipt: Receipt }): ReactNode {
           ...receipt.approvals.map((approval) => <ApprovalItem key={approval.id} {...approval} />),
         ]}
       </ListSection>
+      <SignatureSection receipt={receipt} />
     </WithAside>
   );
 }
@@ -69,7 +74,7 @@ function ApprovalItem({ tool, args, decision, by, reason }: ReceiptApproval): Re
 }
 
 function Record({ receipt }: { receipt: Receipt }): ReactNode {
-  const { cost, sandbox, journalHead } = receipt;
+  const { cost, sandbox, attested, journalHead, supersedes } = receipt;
   return (
     <>
       <Section title="Objective">
@@ -80,7 +85,10 @@ function Record({ receipt }: { receipt: Receipt }): ReactNode {
           rows={{
             Spend: formatUsd(cost.usd),
             Tokens: tokensOf(cost),
-            Work: `${counted(receipt.attempts, "attempt")}, ${counted(receipt.turns, "turn")}`,
+            Work: attested
+              ? "Done elsewhere"
+              : `${counted(receipt.attempts, "attempt")}, ${counted(receipt.turns, "turn")}`,
+            Claims: attested ? null : `${receipt.unsupportedClaims || "None"} unsupported`,
             Time: formatDuration(receipt.activeMs),
           }}
         />
@@ -90,18 +98,23 @@ function Record({ receipt }: { receipt: Receipt }): ReactNode {
           rows={{
             ...baseFacts(receipt.base),
             Result: <Hash value={receipt.resultTree} />,
-            Model: <Code text={receipt.model.id} />,
+            ...makerFacts(receipt),
             Sandbox: sandbox.isolated ? (sandbox.driver ?? "No command ran") : "None",
             Contract: `version ${receipt.contract.version}`,
-            Journal: (
-              <>
-                <Hash value={journalHead.hash} /> <span className="text-muted">#{journalHead.seq}</span>
-              </>
-            ),
+            Journal: <Head {...journalHead} />,
+            Replaces: supersedes && <Head {...supersedes} />,
             Finished: <TimeAgo at={receipt.finishedAt} />,
           }}
         />
       </Section>
+    </>
+  );
+}
+
+function Head({ hash, seq }: Receipt["journalHead"]): ReactNode {
+  return (
+    <>
+      <Hash value={hash} /> <span className="text-muted">#{seq}</span>
     </>
   );
 }

@@ -51,7 +51,7 @@ function Finished({ receipt }: { receipt: Receipt }): ReactNode {
       <RunHeader
         runId={runId}
         name={name}
-        scripted={model.scripted}
+        model={model}
         statuses={review ? [REVIEW[review.decision]] : []}
         tab="Receipt"
       >

@@ -1,11 +1,12 @@
 import { clsx } from "clsx";
-import { GitBranch } from "lucide-react";
+import { GitBranch, History } from "lucide-react";
 import type { ReactNode } from "react";
 import { REVIEW, VERDICT } from "@/components/ui/statuses";
 import { Code, Prose } from "@/components/ui/text";
 import { TimeAgo } from "@/components/ui/time";
 import { TONE_SURFACE, TONE_TEXT } from "@/components/ui/tone";
 import { oneLine } from "@/server/base/visible";
+import { counted } from "@/server/receipt/figures";
 import type { Receipt } from "@/server/receipt/receipt";
 import type { Verdict } from "@/server/run/records";
 import { ReviewActions } from "./review-actions";
@@ -28,18 +29,43 @@ export function VerdictBanner({ receipt }: { receipt: Receipt }): ReactNode {
             <h2 className={clsx("text-lg font-semibold tracking-tight", tone !== "neutral" && TONE_TEXT[tone])}>
               {label}
             </h2>
-            <p>{MEANINGS[receipt.verdict]}</p>
+            <p>{meaningOf(receipt)}</p>
             {receipt.stop && <Prose text={receipt.stop.detail} />}
+            {receipt.attested && (
+              <p>
+                Belay checked <Code text={receipt.attested.ref} className="font-medium" />. The work was done elsewhere.
+              </p>
+            )}
           </div>
         </div>
         <ReviewActions receipt={receipt} />
       </div>
-      <div aria-live="polite">{receipt.review && <Ruling review={receipt.review} />}</div>
+      <div aria-live="polite">
+        {receipt.supersedes && (
+          <p className="flex gap-3 border-t bg-panel px-4 py-2 text-sm">
+            <History className="mx-1.5 mt-0.5 text-muted" />
+            <span>After a ruling, this receipt replaces the one as of event {receipt.supersedes.seq}.</span>
+          </p>
+        )}
+        {receipt.review && <Review review={receipt.review} />}
+      </div>
     </section>
   );
 }
 
-function Ruling({ review }: { review: NonNullable<Receipt["review"]> }): ReactNode {
+/** A verdict that rests on an opinion says so. */
+function meaningOf({ verdict, verified, judged }: Receipt): string {
+  const held = judged.filter(({ section, decision }) => section === "acceptance" && decision === "holds").length;
+  const rejected = judged.filter(({ decision }) => decision === "rejected").length;
+  if (verdict === "failed" && rejected > 0)
+    return `${MEANINGS.failed} Rulings reject ${counted(rejected, "sentence")}.`;
+  if (verdict !== "verified" || held === 0) return MEANINGS[verdict];
+  const checked =
+    verified.length > 0 ? MEANINGS.verified : "No enforced clause was broken, and there was no check to run.";
+  return `${checked} For ${counted(held, "sentence")}, the verdict rests on a ruling.`;
+}
+
+function Review({ review }: { review: NonNullable<Receipt["review"]> }): ReactNode {
   const { label, tone, icon: Icon } = REVIEW[review.decision];
   return (
     <div className="flex gap-3 border-t bg-panel px-4 py-3 text-sm">

@@ -24,7 +24,8 @@ export function activityOf(run: RunState, last: JournalEvent): Activity {
 }
 
 function workOf(run: RunState, last: JournalEvent): string {
-  if (!run.prepared || last.type === "workspace.preparing") return "Setting up the workspace.";
-  if (run.verifying || run.claimedDone) return "Verifying a fresh copy of the result.";
+  if ((!run.prepared && !run.attested) || last.type === "workspace.preparing") return "Setting up the workspace.";
+  if (last.type === "judge.replied" || last.type === "sentence.ruled") return "The judge is ruling on the sentences.";
+  if (run.verifying || run.claimedDone || run.attested) return "Verifying a fresh copy of the result.";
   return run.openCalls.length > 0 ? "Running a call." : "Waiting for the model's reply.";
 }

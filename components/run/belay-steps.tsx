@@ -1,24 +1,28 @@
 import { Package, Shield } from "lucide-react";
 import type { ReactNode } from "react";
+import { SetupRow } from "@/components/evidence/check-row";
+import { RulingRows } from "@/components/evidence/ruling-row";
+import { VerificationRows } from "@/components/evidence/verification-rows";
 import { StatusText } from "@/components/ui/badge";
 import { Notice } from "@/components/ui/notice";
 import { RUN_STATUS, VERDICT } from "@/components/ui/statuses";
 import { oneLine } from "@/server/base/visible";
-import type { Contract } from "@/server/contract/contract";
+import { ladderOf } from "@/server/contract/ladder";
+import type { RunState } from "@/server/run/state";
 import { verdictOf } from "@/server/run/verdict";
-import { SetupRow, VerificationRows } from "./evidence";
+import { JudgeReplies } from "./judge-replies";
 import { Step, StepText } from "./step";
 import { eventsOf, type Entry } from "./story";
 import { TracesLeft } from "./traces-left";
 
 interface Props {
   entry: Entry;
-  contract: Contract;
+  run: RunState;
   /** It may still be going on. */
   live: boolean;
 }
 
-export function SetupStep({ entry, contract, live }: Props): ReactNode {
+export function SetupStep({ entry, run: { contract }, live }: Props): ReactNode {
   const [prepared] = eventsOf(entry, "workspace.prepared");
   const unfinished = live ? "Setting up the workspace…" : "The workspace's set-up was cut short.";
   return (
@@ -41,11 +45,18 @@ export function SetupStep({ entry, contract, live }: Props): ReactNode {
   );
 }
 
-export function VerificationStep({ entry, contract, live }: Props): ReactNode {
+export function VerificationStep({ entry, run: { runId, contract, attested }, live }: Props): ReactNode {
   const [started] = eventsOf(entry, "verification.started");
   const [finished] = eventsOf(entry, "verification.finished");
   const checks = eventsOf(entry, "check.finished").map(({ result }) => result);
-  const verification = { violations: finished?.violations ?? [], setup: finished?.setup, checks };
+  const verification = {
+    violations: finished?.violations ?? [],
+    unapproved: attested?.unapproved ?? [],
+    judgeEdits: finished?.judgeEdits ?? [],
+    setup: finished?.setup,
+    checks,
+    rulings: eventsOf(entry, "sentence.ruled").map(({ ruling }) => ruling),
+  };
   const status =
     started && finished
       ? VERDICT[verdictOf(contract, { ...started, ...verification })]
@@ -53,7 +64,8 @@ export function VerificationStep({ entry, contract, live }: Props): ReactNode {
         ? RUN_STATUS.running
         : VERDICT.stopped;
   const running = !finished && live ? eventsOf(entry, "check.started")[checks.length]?.name : undefined;
-  const unrun = contract.acceptance.checks.filter(({ name }) => !checks.some((check) => check.name === name));
+  const ladder = ladderOf(contract).map(({ check }) => check);
+  const unrun = ladder.filter(({ name }) => !checks.some((check) => check.name === name));
   return (
     <Step icon={finished ? status.icon : Shield} tone={status.tone} events={entry.events}>
       <section aria-label={`Verification ${started?.attempt}`} className="panel divide-y">
@@ -64,7 +76,7 @@ export function VerificationStep({ entry, contract, live }: Props): ReactNode {
             <StatusText {...status} />
           </span>
         </header>
-        <VerificationRows verification={verification} setupCommand={contract.workspace.setup} />
+        <VerificationRows runId={runId} verification={verification} setupCommand={contract.workspace.setup} />
         {unrun.map(({ name }) => (
           <p key={name} className="flex items-center justify-between gap-2 py-2 pr-3 pl-8.5 text-sm text-muted">
             {oneLine(name)}
@@ -75,9 +87,9 @@ export function VerificationStep({ entry, contract, live }: Props): ReactNode {
             )}
           </p>
         ))}
-        {contract.acceptance.checks.length === 0 && (
-          <p className="px-3 py-2 text-sm text-muted">The contract has no check to run.</p>
-        )}
+        {ladder.length === 0 && <p className="px-3 py-2 text-sm text-muted">The contract has no check to run.</p>}
+        <JudgeReplies events={eventsOf(entry, "judge.replied")} />
+        <RulingRows rulings={verification.rulings} />
       </section>
       <TracesLeft events={entry.events} />
     </Step>

@@ -1,5 +1,6 @@
-import { ArrowRight, CirclePause, Clock, FileDiff, Play, TriangleAlert } from "lucide-react";
+import { ArrowRight, CirclePause, Clock, FileDiff, Play, Scale, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
+import { RulingRows } from "@/components/evidence/ruling-row";
 import { ButtonLink } from "@/components/ui/button";
 import { REVIEW, VERDICT } from "@/components/ui/statuses";
 import { Code, Prose } from "@/components/ui/text";
@@ -7,11 +8,12 @@ import { clockTime } from "@/components/ui/time";
 import { oneLine } from "@/server/base/visible";
 import { counted } from "@/server/receipt/figures";
 import type { JournalEvent } from "@/server/run/events";
+import type { RunState } from "@/server/run/state";
 import { Step, StepText } from "./step";
 import { TracesLeft } from "./traces-left";
 
 /** An event that is a whole entry by itself. */
-export function EventStep({ event, runId }: { event: JournalEvent; runId: string }): ReactNode {
+export function EventStep({ event, run }: { event: JournalEvent; run: RunState }): ReactNode {
   const events = [event];
   switch (event.type) {
     case "run.created":
@@ -23,6 +25,12 @@ export function EventStep({ event, runId }: { event: JournalEvent; runId: string
               {clockTime(event.at)}
             </p>
             <Prose text={event.contract.objective} />
+            {event.attested && (
+              <p className="text-muted">
+                No agent works here. Belay checks <Code text={event.attested.ref} className="text-ink" />, which was
+                made elsewhere.
+              </p>
+            )}
           </StepText>
         </Step>
       );
@@ -52,9 +60,21 @@ export function EventStep({ event, runId }: { event: JournalEvent; runId: string
       return (
         <Step icon={icon} tone={tone} events={events}>
           <Titled title={`${label}, with ${counted(event.changes.length, "file")} changed`} text={event.stop?.detail} />
-          <ButtonLink href={`/runs/${runId}/receipt`} className="justify-self-start">
+          <ButtonLink href={`/runs/${run.runId}/receipt`} className="justify-self-start">
             Read the receipt <ArrowRight />
           </ButtonLink>
+        </Step>
+      );
+    }
+    case "sentence.ruled": {
+      const verdict = run.outcomes.find(({ head }) => head.seq === event.seq)?.verdict;
+      const { icon, tone } = verdict ? VERDICT[verdict] : { icon: Scale, tone: undefined };
+      return (
+        <Step icon={icon} tone={tone} events={events}>
+          <Titled title={verdict ? `After a ruling, a new receipt says ${verdict}` : "A sentence was ruled on"} />
+          <div className="panel">
+            <RulingRows rulings={[event.ruling]} />
+          </div>
         </Step>
       );
     }

@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { Facts, Section } from "@/components/ui/page";
 import { Code, Hash, Prose } from "@/components/ui/text";
 import { counted, formatDuration, formatUsd } from "@/server/receipt/figures";
+import type { Receipt } from "@/server/receipt/receipt";
 import { startingRisks } from "@/server/receipt/risks";
 import type { Cost, RunState } from "@/server/run/state";
 import { MS_PER_MINUTE } from "@/server/run/stops";
@@ -16,8 +17,16 @@ export function RunAside({ run }: { run: RunState }): ReactNode {
     <>
       <Section title="Budget">
         <dl className="grid gap-2.5">
-          <Use name="Attempts" text={`${run.attempt} of ${budget.attempts}`} share={run.attempt / budget.attempts} />
-          <Use name="Turns" text={`${run.turn} of ${budget.turns}`} share={run.turn / budget.turns} />
+          {!run.attested && (
+            <>
+              <Use
+                name="Attempts"
+                text={`${run.attempt} of ${budget.attempts}`}
+                share={run.attempt / budget.attempts}
+              />
+              <Use name="Turns" text={`${run.turn} of ${budget.turns}`} share={run.turn / budget.turns} />
+            </>
+          )}
           <Use
             name="Time"
             text={`${formatDuration(run.activeMs)} of ${budget.minutes} min`}
@@ -35,7 +44,8 @@ export function RunAside({ run }: { run: RunState }): ReactNode {
         <Facts
           rows={{
             ...baseFacts(run.base),
-            Model: <Code text={run.model.id} />,
+            ...makerFacts(run),
+            Judge: run.judge && <Code text={run.judge.id} />,
             Contract: `version ${run.contractVersion}`,
           }}
         />
@@ -88,5 +98,22 @@ export function baseFacts({
     Folder: subfolder && <Code text={subfolder} />,
     Ref: ref && <Code text={ref} />,
     Commit: commit && <Hash value={commit} />,
+  };
+}
+
+/** Where the work came from: a model, or a ref that was made elsewhere. */
+export function makerFacts({ model, attested }: Receipt | RunState): Record<string, ReactNode> {
+  return {
+    Model: model && <Code text={model.id} />,
+    Attested: attested && (
+      <>
+        <Code text={attested.ref} />{" "}
+        {attested.commit && (
+          <>
+            at <Hash value={attested.commit} />
+          </>
+        )}
+      </>
+    ),
   };
 }

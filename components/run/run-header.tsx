@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { Badge, type Status } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
 import { Empty } from "@/components/ui/states";
-import { SCRIPTED } from "@/components/ui/statuses";
+import { ATTESTED, SCRIPTED } from "@/components/ui/statuses";
 import { Tabs } from "@/components/ui/tabs";
 import { Code } from "@/components/ui/text";
 import { oneLine } from "@/server/base/visible";
@@ -12,19 +12,21 @@ import { oneLine } from "@/server/base/visible";
 export function RunHeader({
   runId,
   name,
-  scripted,
+  model,
   statuses,
   tab,
   children,
 }: {
   runId: string;
   name: string;
-  scripted: boolean;
+  /** Null for attested work. */
+  model: { scripted: boolean } | null;
   statuses: Status[];
   tab: "Trace" | "Changes" | "Contract" | "Receipt";
   children?: ReactNode;
 }): ReactNode {
   const path = `/runs/${runId}`;
+  const marks = !model ? [ATTESTED] : model.scripted ? [SCRIPTED] : [];
   const tabs = [
     { label: "Trace", href: path },
     { label: "Changes", href: `${path}?tab=changes` },
@@ -44,7 +46,7 @@ export function RunHeader({
           </p>
           <div className="mt-1 flex min-h-8 flex-wrap items-center gap-2">
             <h1 className="mr-1 text-xl font-semibold tracking-tight">{oneLine(name)}</h1>
-            {[...statuses, ...(scripted ? [SCRIPTED] : [])].map((status) => (
+            {[...statuses, ...marks].map((status) => (
               <Badge key={status.label} {...status} />
             ))}
           </div>

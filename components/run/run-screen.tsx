@@ -33,11 +33,12 @@ export function RunScreen({ runId }: { runId: string }): ReactNode {
   }
 
   const activity = activityOf(run, last);
-  const statuses = [run.finished ? VERDICT[run.finished.verdict] : RUN_STATUS[activity.status]];
+  const outcome = run.outcomes.at(-1);
+  const statuses = [outcome ? VERDICT[outcome.verdict] : RUN_STATUS[activity.status]];
   if (run.review) statuses.push(REVIEW[run.review.decision]);
   return (
     <>
-      <RunHeader runId={runId} name={run.name} scripted={run.model.scripted} statuses={statuses} tab={tab}>
+      <RunHeader runId={runId} name={run.name} model={run.model} statuses={statuses} tab={tab}>
         {run.finished && !run.review && (
           <ButtonLink href={`/runs/${runId}/receipt`} variant="primary">
             Review

@@ -45,3 +45,15 @@ test("shows an interrupted verification and its repeat as two", () => {
 test("shows words alone once, as a finish, and shows an empty reply", () => {
   expect(told(replied({ type: "text", text: "Done." }), replied())).toEqual(["call 1", "words 2"]);
 });
+
+test("keeps a judge's rulings in their verification, and shows a person's by itself", () => {
+  const types = [
+    "verification.started",
+    "judge.replied",
+    "sentence.ruled",
+    "verification.finished",
+    "run.finished",
+    "sentence.ruled",
+  ];
+  expect(told(...types.map((type) => ({ type })))).toEqual(["verification 1,2,3,4", "event 5", "event 6"]);
+});

@@ -48,6 +48,8 @@ export function storyOf(events: JournalEvent[]): Chapter[] {
         open = add({ kind: "setup", ...own });
         break;
       case "verification.started":
+        // Attested work has no attempt to open a chapter.
+        if (chapters.length === 1) chapters.push((chapter = { title: "Attested work", entries: [] }));
         open = add({ kind: "verification", ...own });
         break;
       case "workspace.prepared":
@@ -86,9 +88,12 @@ export function storyOf(events: JournalEvent[]): Chapter[] {
       case "agent.claimed":
       case "check.started":
       case "check.finished":
+      case "judge.replied":
+      case "sentence.ruled":
         attach(open, event);
         break;
       case "run.finished":
+        open = undefined;
         chapters.push((chapter = { title: "End", entries: [] }));
         attach(undefined, event);
         break;

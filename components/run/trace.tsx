@@ -1,7 +1,6 @@
 import { memo, useMemo, useState, type ReactNode } from "react";
 import { Button } from "@/components/ui/button";
 import { Section } from "@/components/ui/page";
-import type { Contract } from "@/server/contract/contract";
 import { counted } from "@/server/receipt/figures";
 import type { JournalEvent } from "@/server/run/events";
 import type { RunState } from "@/server/run/state";
@@ -43,8 +42,7 @@ function ChapterSteps({
           <EntryStep
             key={entry.key}
             entry={entry}
-            runId={run.runId}
-            contract={run.contract}
+            run={run}
             live={entry.kind === "call" ? !run.finished : entry === latest}
           />
         ))}
@@ -55,25 +53,27 @@ function ChapterSteps({
 
 interface EntryProps {
   entry: Entry;
-  runId: string;
-  contract: Contract;
+  run: RunState;
   live: boolean;
 }
 
-/** The story is told afresh for each batch of events, but an entry only ever changes by gaining one. */
+/**
+ * The story is told afresh for each batch of events, but an entry only ever changes by gaining one. So a step may read
+ * only those parts of `run` that later events leave alone.
+ */
 const EntryStep = memo(
-  function EntryStep({ entry, runId, contract, live }: EntryProps): ReactNode {
+  function EntryStep({ entry, run, live }: EntryProps): ReactNode {
     switch (entry.kind) {
       case "setup":
-        return <SetupStep entry={entry} contract={contract} live={live} />;
+        return <SetupStep entry={entry} run={run} live={live} />;
       case "verification":
-        return <VerificationStep entry={entry} contract={contract} live={live} />;
+        return <VerificationStep entry={entry} run={run} live={live} />;
       case "words":
         return <WordsStep event={entry.event} />;
       case "call":
         return <CallStep entry={entry} live={live} />;
       case "event":
-        return <EventStep event={entry.event} runId={runId} />;
+        return <EventStep event={entry.event} run={run} />;
     }
   },
   (before, after) => before.entry.events.length === after.entry.events.length && before.live === after.live,

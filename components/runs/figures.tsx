@@ -7,11 +7,14 @@ import { counted, formatUsd } from "@/server/receipt/figures";
 /** The shell keeps this query fresh. */
 export function Figures(): ReactNode {
   const { data, isError } = useQuery(useTRPC().metrics.summary.queryOptions());
-  if (!data) return isError ? null : <div className="panel mb-6 h-46 bg-sunken motion-safe:animate-pulse md:h-23" />;
+  if (!data) return isError ? null : <div className="panel mb-6 h-69 bg-sunken motion-safe:animate-pulse lg:h-23" />;
   const { runs, unfinished, verdicts, cost } = data;
   if (runs === 0) return null;
   return (
-    <section aria-label="Figures" className="panel mb-6 grid grid-cols-2 gap-px bg-line md:grid-cols-4">
+    <section
+      aria-label="Figures"
+      className="panel mb-6 grid grid-cols-2 gap-px bg-line max-lg:*:last:col-span-2 lg:grid-cols-5"
+    >
       <Figure href="/approvals" label="Pending approvals" value={data.pendingApprovals}>
         {counted(unfinished, "run")} in progress
       </Figure>
@@ -20,6 +23,9 @@ export function Figures(): ReactNode {
       </Figure>
       <Figure href="/runs?verdict=verified" label="Verified" value={`${verdicts.verified} of ${runs - unfinished}`}>
         {data.verifiedFirstAttempt} on the first attempt
+      </Figure>
+      <Figure label="Unsupported claims" value={data.unsupportedClaims}>
+        “Done”, and then refuted
       </Figure>
       <Figure label="Model cost" value={cost.usd === null ? "Unknown" : formatUsd(cost.usd)}>
         {cost.unpricedRuns > 0

@@ -1,7 +1,7 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { Badge, StatusText } from "@/components/ui/badge";
-import { REVIEW, RUN_STATUS, SCRIPTED, VERDICT } from "@/components/ui/statuses";
+import { ATTESTED, REVIEW, RUN_STATUS, SCRIPTED, VERDICT } from "@/components/ui/statuses";
 import { TimeAgo } from "@/components/ui/time";
 import type { RunListItem } from "@/server/api/views";
 import { oneLine } from "@/server/base/visible";
@@ -22,6 +22,7 @@ export function RunRow({ run }: { run: RunListItem }): ReactNode {
           <p className="flex items-center gap-x-2.5 max-md:flex-wrap">
             <span className="truncate font-medium">{oneLine(run.name)}</span>
             {run.scripted && <StatusText {...SCRIPTED} />}
+            {run.model === null && <StatusText {...ATTESTED} />}
           </p>
           <p className="truncate text-sm text-muted">{oneLine(run.objective)}</p>
         </div>
@@ -33,7 +34,7 @@ export function RunRow({ run }: { run: RunListItem }): ReactNode {
               run.verdict && <span className="font-medium text-accent">Awaiting review</span>
             )}
           </span>
-          <span>{counted(run.attempts, "attempt")}</span>
+          <span>{run.model === null ? "No agent" : counted(run.attempts, "attempt")}</span>
           <span className="md:text-right">
             <TimeAgo at={run.createdAt} />
           </span>

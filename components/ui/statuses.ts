@@ -1,17 +1,25 @@
 import {
   Ban,
   Check,
+  CircleCheck,
   CircleDashed,
   CirclePause,
+  CircleQuestionMark,
   CircleStop,
+  CircleX,
+  EyeOff,
+  GitBranch,
   Hand,
+  Repeat,
   ScrollText,
   ShieldCheck,
   ShieldQuestionMark,
   ShieldX,
+  TriangleAlert,
   X,
 } from "lucide-react";
 import type { ApprovalListItem } from "@/server/api/views";
+import type { CheckResult, Ruling } from "@/server/run/evidence";
 import type { Review, Verdict } from "@/server/run/records";
 import type { RunStatus } from "@/server/run/summary";
 import type { Status } from "./badge";
@@ -44,4 +52,20 @@ export const APPROVAL: Record<ApprovalListItem["status"], Status> = {
   withdrawn: { label: "Not answered", tone: "neutral", icon: Ban },
 };
 
+export const CHECK: Record<CheckResult["status"], Status> = {
+  passed: { label: "Passed", tone: "good", icon: CircleCheck },
+  failed: { label: "Failed", tone: "bad", icon: CircleX },
+  flaky: { label: "Flaky", tone: "warn", icon: Repeat },
+  no_evidence: { label: "No evidence", tone: "warn", icon: TriangleAlert },
+};
+
+export const RULING: Record<Ruling["decision"], Status> = {
+  holds: { label: "Holds", tone: "good", icon: Check },
+  rejected: { label: "Rejected", tone: "bad", icon: X },
+  undecided: { label: "Undecided", tone: "warn", icon: CircleQuestionMark },
+};
+
+export const NO_RULING: Status = { label: "No ruling", tone: "neutral", icon: CircleDashed };
+export const HIDDEN: Status = { label: "Hidden from the agent", tone: "neutral", icon: EyeOff };
+export const ATTESTED: Status = { label: "Attested", tone: "neutral", icon: GitBranch };
 export const SCRIPTED: Status = { label: "Scripted model", tone: "neutral", icon: ScrollText };
