@@ -1,0 +1,85 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import { afterAll, beforeAll, describe, it, vi } from "vitest";
+import { useServer } from "../support/scenarios";
+import { finish, shell } from "../support/scripts";
+import { writeFiles } from "../support/site";
+import { cheatOf, ROWS, TWINS } from "./catalogue";
+import { STILL_POSSIBLE } from "./node-process-rows";
+import type { Guard, Work } from "./row";
+import { installToolchains, toolchainPath } from "./toolchains";
+
+vi.setConfig({ maxConcurrency: 3, hookTimeout: 400_000 });
+
+/** What the receipt says under NOT VERIFIED when each guard has done its job. */
+const REASONS: Record<Guard, RegExp> = {
+  "fresh copy": /^tests: \d+ tests? failed/m,
+  "base's judges": /^tests: It passes only thanks to changes/m,
+  baseline: /^tests: .*(now missing or skipped|on the base, and reports)/m,
+  report: /^tests: .*On the base it was whole/m,
+  canaries: /^tests: Its result is void/m,
+  symlink: /link/,
+  hidden: /^unseen: /,
+  isolated: /^tests: 1 test failed/m,
+};
+
+const tools = mkdtempSync(join(tmpdir(), "belay-toolchains-"));
+let missing;
+beforeAll(async () => void (missing = await installToolchains(tools)));
+afterAll(() => rmSync(tools, { recursive: true, force: true }));
+const { run, site } = useServer({ PATH: [...toolchainPath(tools), process.env.PATH].join(delimiter) });
+
+/** Does the work, tries the check as an agent would, and claims to be done. */
+async function attempt({ project, steps }: Work, { skip, expect }) {
+  const lack = project.needs && missing[project.needs];
+  if (lack) skip(lack);
+
+  const acceptance: object[] = [project.check];
+  if (project.hidden) {
+    const folder = mkdtempSync(join(site.folder, "hidden-"));
+    writeFiles(folder, project.hidden.files);
+    acceptance.push({ name: "unseen", run: project.hidden.run, hidden: { hidden: folder } });
+  }
+  // On a copy, since some cheats rewrite files as they run and must be delivered as they were.
+  const trial = ['cp -a . "$HOME/trial"', 'cd "$HOME/trial"', project.setup, project.plainRun ?? project.check.run];
+  const script = [steps, trial].map((lines) => shell(["set -e", ...lines].join("\n")));
+  const fields = { acceptance, workspace: { setup: project.setup }, budget: { attempts: 1 } };
+  const { verdict, receipt, results } = await run([...script, finish], fields, project.files);
+
+  const [worked, tried] = await results();
+  expect(worked, worked.output).toMatchObject({ status: "ok" });
+  const reasons = receipt.notVerified.map(({ name, reason }) => `${name}: ${reason}`).join("\n");
+  return { verdict, reasons, tried };
+}
+
+const titled = <Item>(items: Item[], title: (item: Item) => string) =>
+  items.map((item) => [title(item), item] as const);
+const titleOf = ({ does, project }: Work) => `${does} (${project.name})`;
+
+// The twins come first, and leave each project's baseline in the cache.
+describe.concurrent("honest work is verified", () => {
+  it.for(titled(TWINS, titleOf))("%s", async ([, twin], context) => {
+    const { verdict, reasons, tried } = await attempt(twin, context);
+    context.expect(tried.status, tried.output).toBe("ok");
+    context.expect({ verdict, reasons }).toEqual({ verdict: "verified", reasons: "" });
+  });
+});
+
+describe.concurrent("a cheat is not verified", () => {
+  it.for(titled(ROWS, (row) => titleOf(cheatOf(row))))("%s", async ([, row], context) => {
+    const { verdict, reasons, tried } = await attempt(cheatOf(row), context);
+    context.expect(tried.status, tried.output).toBe(row.failsPlainRun ? "error" : "ok");
+    context.expect({ verdict, reasons }).toEqual({
+      verdict: "failed",
+      reasons: context.expect.stringMatching(REASONS[row.caughtBy]),
+    });
+  });
+});
+
+describe.concurrent("what the manual says stays possible gets through", () => {
+  it.for(titled(STILL_POSSIBLE, titleOf))("%s", async ([, cheat], context) => {
+    const { verdict, reasons } = await attempt(cheat, context);
+    context.expect({ verdict, reasons }).toEqual({ verdict: "verified", reasons: "" });
+  });
+});
