@@ -1,7 +1,7 @@
 import { type Names, randomName, type Texts } from "./names";
 
 const COMMENT_OR_PACKAGE = /\/\/.*|\/\*[^]*?(?:\*\/|$)|\bpackage[ \t]+[\w\x80-\xFF]+(?:[ \t]*\/\/.*)?/g;
-const TEST_MAIN = /^func TestMain\([^]*?^\}/m;
+const TEST_MAIN = /^func TestMain\([^]*?(?:^\}|(?![^]))/m;
 const LEAVES_EARLY = /\breturn\b|\bExit\(0\)/;
 
 /** Files that hold no test get canaries too: left as they are, they could need a name from a file that was replaced. */
