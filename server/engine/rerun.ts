@@ -2,13 +2,11 @@ import { mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { BelayError } from "@/server/base/errors";
-import type { Contract } from "@/server/contract/contract";
 import { createRun, type NewRun } from "@/server/journal/create";
 import { openJournal, type Journal } from "@/server/journal/journal";
 import { readEvents, readRun } from "@/server/journal/read";
 import { readSettings, type Settings } from "@/server/machine/settings";
 import type { RunState } from "@/server/run/state";
-import { standingVerification } from "@/server/run/verdict";
 import { selectSandbox } from "@/server/sandbox/select";
 import { removeFolder } from "@/server/workspace/folders";
 import type { Bundle } from "./bundle-open";
@@ -49,7 +47,7 @@ async function createRerun(journal: Journal, { run, contractText }: Bundle): Pro
   });
   const facts: NewRun["facts"] = {
     name: run.name,
-    contract: contractToRerun(run),
+    contract: { ...run.contract, judge: undefined },
     // Not the operator, whose runs may use this machine's secrets.
     author: { kind: "token", id: "rerun", name: "belay verify --rerun" },
     // The source was a path on another machine, and means nothing here.
@@ -61,16 +59,6 @@ async function createRerun(journal: Journal, { run, contractText }: Bundle): Pro
   };
   const start = { organisationId, projectId, contractText, directory: undefined, idempotencyKey: undefined };
   return createRun(journal, { ...start, facts });
-}
-
-/** Attested work has no approvals. An exact path in `scope` frees a check's file just as its approval did. */
-function contractToRerun(run: RunState): Contract {
-  const { judge: _judge, ...contract } = run.contract;
-  const edits = standingVerification(run)?.judgeEdits ?? [];
-  const approved = edits.filter(({ held }) => held === "approved").map(({ path }) => path);
-  if (approved.length === 0) return contract;
-  const { paths, sentences } = contract.scope;
-  return { ...contract, scope: { paths: [...(paths.length > 0 ? paths : ["**"]), ...approved], sentences } };
 }
 
 /** Attested work waits for nobody, so one lease ends it, unless Belay itself cannot go on. */
