@@ -38,3 +38,34 @@ test("a check that cannot fail is advisory, and says that it is no evidence", ()
     how: "It cannot fail, so it is no evidence.",
   });
 });
+
+test("shows services, the terms of a check and declared checks as enforced", () => {
+  const contract = contractOf(`objective: x
+workspace: { services: { name: db, run: ./db } }
+acceptance:
+  - { name: t, run: make, fails_before: true, known_failures: [a, b], hidden: { unseen: ../private }, isolated: true }
+  - file: a.pdf
+  - { name: size, metric: { run: ./size, max_increase: 5% } }`);
+  const enforced = describeClauses(contract).filter(({ hold, section }) => hold === "enforced" && section !== "budget");
+  expect(enforced.map(({ text }) => text)).toEqual([
+    "no network",
+    "service db: ./db",
+    "t: make",
+    "t: fails before",
+    "t: known failures a, b",
+    "t: hidden unseen",
+    "file a.pdf exists and is not empty",
+    "size: metric ./size prints a number that is at most 5% above the base's",
+  ]);
+  expect(enforced[2]?.how).toContain("second sandbox");
+});
+
+test.each([
+  ["true", [/^judged A model rules.*belay rule/, /^judged A model rules.*belay rule/]],
+  ["false", [/^advisory/, /^judged .*until a person rules/]],
+])("with judge: %s, says who rules on constraints and acceptance", (judge, expected) => {
+  const all = describeClauses(contractOf(`objective: x\nconstraints: Be so.\nacceptance: Be so.\njudge: ${judge}`));
+  expect(all.filter(({ text }) => text === "Be so.").map(({ hold, how }) => `${hold} ${how}`)).toEqual(
+    expected.map((pattern) => expect.stringMatching(pattern)),
+  );
+});

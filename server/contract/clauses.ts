@@ -1,17 +1,27 @@
 import { cannotFail } from "./cannot-fail";
 import type { Budget, Check, Clause, Contract, Hold } from "./contract";
+import { type DeclaredCheck, describeDeclared } from "./declared";
+import { isHidden } from "./ladder";
 
+const BY_MODEL = 'A model rules on it, citing evidence; a person can rule instead with "belay rule".';
+const BY_PERSON = 'Stays NOT VERIFIED until a person rules on it with "belay rule".';
 const ONLY_TOLD = "The agent is told; nothing checks it.";
 
 /** Every clause of the contract, with how it is held. */
 export function describeClauses(contract: Contract): Clause[] {
-  const { workspace, scope, constraints, acceptance, approvalRequired: approvals } = contract;
+  const { workspace, scope, constraints, acceptance, approvalRequired: approvals, judge } = contract;
   const labelled = (label: string, items: string[]): string[] => items.map((item) => `${label} ${item}`);
   return [
     ...clauses("objective", [contract.objective], "advisory", "The agent is told; only acceptance proves it."),
     ...(workspace.network.length > 0
       ? clauses("workspace", labelled("network", workspace.network), "enforced", "Commands reach only listed hosts.")
       : clauses("workspace", ["no network"], "enforced", "The sandbox lets the agent's commands reach no host.")),
+    ...clauses(
+      "workspace",
+      workspace.services.map(({ name, run }) => `service ${name}: ${run}`),
+      "enforced",
+      "Started fresh on the sandbox's own loopback, for the agent and for each verification.",
+    ),
     ...clauses("scope", scope.paths, "enforced", "A change outside the scope is refused, or fails verification."),
     ...clauses("scope", scope.sentences, "advisory", ONLY_TOLD),
     ...clauses(
@@ -20,9 +30,12 @@ export function describeClauses(contract: Contract): Clause[] {
       "enforced",
       "A change to a protected path is refused, or fails verification.",
     ),
-    ...clauses("constraints", constraints.sentences, "advisory", ONLY_TOLD),
-    ...acceptance.checks.map(checkClause),
-    ...clauses("acceptance", acceptance.sentences, "judged", "Stays NOT VERIFIED, for whoever reviews the receipt."),
+    ...(judge
+      ? clauses("constraints", constraints.sentences, "judged", BY_MODEL)
+      : clauses("constraints", constraints.sentences, "advisory", ONLY_TOLD)),
+    ...acceptance.checks.flatMap(checkClauses),
+    ...acceptance.declared.map(declaredClause),
+    ...clauses("acceptance", acceptance.sentences, "judged", judge ? BY_MODEL : BY_PERSON),
     ...clauses(
       "approval_required",
       labelled("command", approvals.commands),
@@ -50,13 +63,54 @@ function clauses(section: Clause["section"], texts: string[], hold: Hold, how: s
   return texts.map((text) => ({ section, text, hold, how }));
 }
 
-function checkClause(check: Check): Clause {
+function checkClauses(check: Check): Clause[] {
   const text = check.name === check.run ? check.run : `${check.name}: ${check.run}`;
-  if (cannotFail(check)) {
-    return { section: "acceptance", text, hold: "advisory", how: "It cannot fail, so it is no evidence." };
+  if (cannotFail(check)) return clauses("acceptance", [text], "advisory", "It cannot fail, so it is no evidence.");
+  const also = (applies: boolean, term: string, how: string): Clause[] =>
+    clauses("acceptance", applies ? [`${check.name}: ${term}`] : [], "enforced", how);
+  const runs = check.isolated
+    ? "Belay runs it on the base's files, with the result in a second sandbox"
+    : "Belay runs it on a fresh copy of the result";
+  return [
+    ...clauses("acceptance", [text], "enforced", `${runs}${check.report ? ", and counts its tests" : ""}.`),
+    ...also(check.failsBefore, "fails before", "It must fail on the base, with the new tests laid over it."),
+    ...also(
+      check.knownFailures.length > 0,
+      `known failures ${check.knownFailures.join(", ")}`,
+      "They may fail only if they fail on the base too, and are listed under RISKS.",
+    ),
+    ...also(
+      isHidden(check),
+      `hidden ${Object.keys(check.hidden).join(", ")}`,
+      "Only this check sees these files, and the agent learns only whether it passed.",
+    ),
+  ];
+}
+
+function declaredClause(check: DeclaredCheck): Clause {
+  const asked = describeDeclared(check);
+  const text = asked.startsWith(check.name) ? asked : `${check.name}: ${asked}`;
+  return { section: "acceptance", text, hold: "enforced", how: howDeclaredIsHeld(check) };
+}
+
+function howDeclaredIsHeld(check: DeclaredCheck): string {
+  switch (check.kind) {
+    case "file":
+    case "json":
+    case "markdown":
+      return "Belay reads it from a fresh copy of the result.";
+    case "scan":
+      return "Belay scans the base and the result, and compares their findings.";
+    case "metric":
+      return `Belay measures a fresh copy of the result${(check.maxIncrease ?? check.maxDecrease) ? ", and of the base" : ""}.`;
+    case "http":
+    case "sql":
+      return check.target === "sandbox"
+        ? "Belay asks the server in the sandbox of a fresh copy of the result."
+        : "Belay asks the outside host itself; a private address must be in BELAY_ALLOW_HOSTS.";
+    case "browser":
+      return "Chromium opens it from a second sandbox, at desktop and phone size.";
   }
-  const how = `Belay runs it on a fresh copy of the result${check.report ? ", and counts its tests" : ""}.`;
-  return { section: "acceptance", text, hold: "enforced", how };
 }
 
 function limitsOf({ attempts, turns, minutes, usd }: Budget): string[] {

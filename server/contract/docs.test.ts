@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import Ajv from "ajv";
 import { format, resolveConfig } from "prettier";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { z } from "zod";
 import { packageRoot } from "@/server/machine/package-root";
 import { contractJsonSchema } from "./json-schema";
 import { parseContract } from "./parse";
@@ -34,15 +34,19 @@ test("the manual's examples are valid and draw no warning", () => {
 });
 
 test("an editor that follows the JSON Schema accepts valid contracts and flags faults", () => {
-  const editor = z.fromJSONSchema(contractJsonSchema() as never);
+  const editor = new Ajv({ strict: false }).compile(contractJsonSchema());
   for (const text of [...examples, FULL_CONTRACT]) {
-    expect(editor.safeParse(parse(text, { merge: true })).error).toBeUndefined();
+    editor(parse(text, { merge: true }));
+    expect(editor.errors).toBeNull();
   }
   for (const faulty of [
     {},
     { objective: "x", budget: { turn: 3 } },
     { objective: "x", acceptance: [{ run: "x", stage: "y" }] },
+    { objective: "x", acceptance: [{ run: "x", reruns: "1" }] },
+    { objective: "x", acceptance: [{ run: "x", file: "y" }] },
+    { objective: "x", acceptance: [{ name: "x" }] },
   ]) {
-    expect(editor.safeParse(faulty).success).toBe(false);
+    expect(editor(faulty)).toBe(false);
   }
 });

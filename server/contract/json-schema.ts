@@ -7,7 +7,7 @@ import { writtenSchema } from "./written";
 export function contractJsonSchema(): object {
   const unsupported = new Set<unknown>(
     fieldsOf(writtenSchema)
-      .filter(({ path }) => UNSUPPORTED.has(path) && !UNSUPPORTED.get(path)?.except)
+      .filter(({ path }) => UNSUPPORTED.has(path))
       .map(({ schema }) => schema),
   );
   const schema = z.toJSONSchema(writtenSchema, {

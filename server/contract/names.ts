@@ -33,6 +33,29 @@ export function readPathPattern(text: string): string | Refusal {
   return text;
 }
 
+export function readOutputPattern(text: string): string | Refusal {
+  if (text.startsWith("!")) return new Refusal(`${quote(text)} only excludes files. Name the files to read.`);
+  if (/^[./]*$/.test(text)) return new Refusal(`${quote(text)} is the whole workspace. Name a file or a glob in it.`);
+  return readPathPattern(text);
+}
+
+/** One file or folder, without `./` or a slash at its end. Brackets and braces are part of its name. */
+export function readLiteralPath(text: string): string | Refusal {
+  if (/[*?]|^!/.test(text)) return new Refusal(`${quote(text)} is a pattern. Name one file or folder.`);
+  const checked = readOutputPattern(text);
+  if (checked instanceof Refusal) return checked;
+  const names = text.split("/").filter((name) => name !== "" && name !== ".");
+  return names.includes(".git") ? new Refusal(`${quote(text)} is inside .git. Use another path.`) : names.join("/");
+}
+
+export function readReport(text: string): string | Refusal {
+  if (/^tap(1[34])?$/i.test(text)) return "tap";
+  if (!/^(junit([ _-]?xml)?|xunit|xml|ctrf|json|true|false|yes|no|stdout)$/i.test(text)) return readOutputPattern(text);
+  return new Refusal(
+    `${quote(text)} does not say where the report is. Give the file that the command writes, such as reports/junit.xml, or "tap" for standard output.`,
+  );
+}
+
 export function isSentence(scopeItem: string): boolean {
   return /\s/.test(scopeItem);
 }

@@ -1,6 +1,9 @@
 import type { Check, Contract } from "./contract";
+import { DEFAULTS } from "./defaults";
 import { isSentence } from "./names";
-import { DEFAULTS, type WrittenCheck, type WrittenContract } from "./written";
+import { normaliseDeclared } from "./normalise-declared";
+import type { WrittenContract } from "./written";
+import { isCommandCheck, type WrittenCommandCheck } from "./written-check";
 
 const BUILD_WORD = /\b(build|compile)\b/i;
 
@@ -10,6 +13,12 @@ export function normalise(written: WrittenContract): Contract {
   const approvals = written.approval_required ?? [];
   const rules = structured(approvals);
   const scopePaths = scope.flatMap((item) => (typeof item !== "string" ? item.path : isSentence(item) ? [] : [item]));
+  const checks = structured(acceptance).filter(isCommandCheck).map(normaliseCheck);
+  const surroundings = {
+    hasServices: Boolean(workspace.services?.length),
+    builds: checks.filter(({ build }) => build),
+  };
+  const declared = structured(acceptance).flatMap((item) => normaliseDeclared(item, surroundings) ?? []);
   return withoutAbsent({
     name: written.name,
     objective: written.objective,
@@ -19,14 +28,14 @@ export function normalise(written: WrittenContract): Contract {
       setup: workspace.setup?.join("\n") || undefined,
       network: distinct(workspace.network ?? []),
       env: workspace.env ?? {},
-      services: workspace.services ?? [],
+      services: (workspace.services ?? []).map(withoutAbsent),
     }),
     scope: { paths: distinct(scopePaths), sentences: sentences(scope).filter(isSentence) },
     constraints: {
       protect: distinct(structured(constraints).flatMap((item) => item.protect)),
       sentences: sentences(constraints),
     },
-    acceptance: { checks: structured(acceptance).map(normaliseCheck), declared: [], sentences: sentences(acceptance) },
+    acceptance: { checks, declared, sentences: sentences(acceptance) },
     approvalRequired: {
       commands: distinct(rules.flatMap((rule) => rule.command ?? [])),
       paths: distinct(rules.flatMap((rule) => rule.path ?? [])),
@@ -44,23 +53,29 @@ export function normalise(written: WrittenContract): Contract {
   });
 }
 
-export function normaliseCheck(written: WrittenCheck): Check {
+export function normaliseCheck(written: WrittenCommandCheck): Check {
   const name = written.name ?? written.run;
+  const mayBuild = !written.report && !written.isolated && Object.keys(written.hidden ?? {}).length === 0;
   return withoutAbsent({
     name,
     run: written.run,
     stage: written.stage ?? DEFAULTS.stage,
-    report: written.report?.toLowerCase() === "tap" ? "tap" : written.report,
+    report: written.report,
     timeoutMs: written.timeout ?? DEFAULTS.timeoutMinutes * 60_000,
-    build: written.build ?? (!written.report && (BUILD_WORD.test(name) || BUILD_WORD.test(written.run))),
+    build: written.build ?? (mayBuild && (BUILD_WORD.test(name) || BUILD_WORD.test(written.run))),
     failsBefore: written.fails_before ?? false,
     knownFailures: distinct(written.known_failures ?? []),
     hidden: written.hidden ?? {},
     reruns: written.reruns ?? DEFAULTS.reruns,
     canaries: written.canaries ?? true,
-    isolated: written.isolated ? { ports: [], ...(written.isolated === true ? {} : written.isolated) } : undefined,
+    isolated: isolationOf(written.isolated),
     artifacts: distinct(written.artifacts ?? []),
   });
+}
+
+function isolationOf(written: WrittenCommandCheck["isolated"]): Check["isolated"] {
+  if (!written) return undefined;
+  return written === true ? { ports: [] } : withoutAbsent({ ...written, ports: [...new Set(written.ports)] });
 }
 
 function sentences(items: unknown[]): string[] {

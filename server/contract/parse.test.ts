@@ -6,6 +6,16 @@ const withObjective = (rest: string) => contractOf(`objective: x\n${rest}`);
 const check = (fields: string) =>
   withObjective(`acceptance:\n  - ${fields.replaceAll("\n", "\n    ")}`).acceptance.checks[0];
 
+const PLAIN = {
+  build: false,
+  failsBefore: false,
+  knownFailures: [],
+  hidden: {},
+  reruns: 1,
+  canaries: true,
+  artifacts: [],
+};
+
 test("sorts every clause into what code holds and what is a sentence", () => {
   expect(contractOf(FULL_CONTRACT)).toStrictEqual({
     name: "fix-rounding",
@@ -16,21 +26,23 @@ test("sorts every clause into what code holds and what is a sentence", () => {
       setup: "npm ci",
       network: ["api.example.com", "*.example.org", "localhost:8080"],
       env: { TZ: "UTC" },
+      services: [],
     },
     scope: { paths: ["src/**", "docs/user guide"], sentences: ["Leave the old exporter alone."] },
     constraints: { protect: ["test/billing/**", "package.json"], sentences: ["Keep the public API as it is."] },
     acceptance: {
       checks: [
-        { name: "types", run: "npx tsc --noEmit", stage: "types", timeoutMs: 600_000, build: false },
+        { name: "types", run: "npx tsc --noEmit", stage: "types", timeoutMs: 600_000, ...PLAIN },
         {
           name: "tests",
           run: "node --test --test-reporter=tap",
           stage: "unit",
           report: "tap",
           timeoutMs: 120_000,
-          build: false,
+          ...PLAIN,
         },
       ],
+      declared: [],
       sentences: ["The error message is clear to a customer."],
     },
     approvalRequired: {
@@ -108,9 +120,41 @@ test.each([
   ["run: npm run build\nreport: tap", false],
   ["run: npm run build\nbuild: false", false],
   ["run: make\nbuild: true", true],
+  ["run: npm run build\nisolated: true", false],
+  ["run: npm run build\nhidden: { a: b }", false],
   ["run: node builder.js", false],
 ])("%j is a build: %s", (fields, build) => {
   expect(check(fields)?.build).toBe(build);
+});
+
+test("reads what a command check may ask for", () => {
+  const fields = `run: x
+report: reports/*.xml
+fails_before: yes
+known_failures: legacy export
+hidden: { "./test/[id]/": ../private }
+reruns: 0
+canaries: false
+isolated: { start: node app.js, ports: [80, 80] }
+artifacts: coverage`;
+  expect(check(fields)).toMatchObject({
+    report: "reports/*.xml",
+    failsBefore: true,
+    knownFailures: ["legacy export"],
+    hidden: { "test/[id]": "../private" },
+    reruns: 0,
+    canaries: false,
+    isolated: { start: "node app.js", ports: [80] },
+    artifacts: ["coverage"],
+  });
+});
+
+test.each([
+  ["true", {}],
+  ["false", undefined],
+  ["{ model: openai/x }", { model: "openai/x" }],
+])("reads judge: %s", (text, judge) => {
+  expect(withObjective(`judge: ${text}`).judge).toEqual(judge);
 });
 
 describe("quantities", () => {

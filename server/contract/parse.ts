@@ -1,10 +1,12 @@
 import type { ParsedContract, Problem } from "./contract";
 import { MAX_CONTRACT_BYTES, TOO_LARGE } from "./decode";
-import { type Finding, quote, toProblems } from "./findings";
+import { type Finding, quote, type Span, toProblems } from "./findings";
 import { normalise, normaliseCheck } from "./normalise";
+import { nameOf } from "./normalise-declared";
 import { type Placed, readTree } from "./read-tree";
-import { findWarnings, type PlacedCheck } from "./warnings";
-import { writtenCheckSchema, writtenSchema } from "./written";
+import { findWarnings } from "./warnings";
+import { writtenSchema } from "./written";
+import { isCommandCheck, type WrittenCheck, writtenCheckSchema } from "./written-check";
 import { parseYaml } from "./yaml-syntax";
 import { buildTree } from "./yaml-tree";
 
@@ -23,12 +25,24 @@ export function parseContract(source: string): ParsedContract {
 
   const reading = readTree(tree);
   const checks = checksIn(reading.placed);
-  const problems = [...treeProblems, ...reading.problems, ...repeatedNames(checks)];
+  const checkNames = checks.map(({ written, span }) => ({ name: nameOf(written), span }));
+  const serviceNames = reading.placed
+    .filter(({ field }) => field === "workspace.services.name")
+    .map(({ value, node }) => ({ name: String(value).trim(), span: node.span }));
+  const problems = [
+    ...treeProblems,
+    ...reading.problems,
+    ...repeatedNames("checks", checkNames),
+    ...repeatedNames("services", serviceNames),
+  ];
   if (problems.length > 0) return refused(problems);
+  const commands = checks.flatMap(({ written, span }) =>
+    isCommandCheck(written) ? [{ check: normaliseCheck(written), span }] : [],
+  );
   return {
     ok: true,
     contract: normalise(writtenSchema.parse(reading.value)),
-    warnings: toProblems(text, findWarnings(text, reading.placed, checks)),
+    warnings: toProblems(text, findWarnings(text, reading.placed, commands)),
   };
 }
 
@@ -36,18 +50,18 @@ export function formatProblem(fileName: string, problem: Problem): string {
   return `${fileName}:${problem.line}:${problem.column} ${problem.message}`;
 }
 
-function checksIn(placed: Placed[]): PlacedCheck[] {
+function checksIn(placed: Placed[]): { written: WrittenCheck; span: Span }[] {
   return placed.flatMap(({ field, value, node }) => {
     const written = field === "acceptance" && node.kind === "map" && writtenCheckSchema.safeParse(value).data;
-    return written ? [{ check: normaliseCheck(written), span: node.span }] : [];
+    return written ? [{ written, span: node.span }] : [];
   });
 }
 
-function repeatedNames(checks: PlacedCheck[]): Finding[] {
+function repeatedNames(what: string, named: { name: string; span: Span }[]): Finding[] {
   const seen = new Set<string>();
-  return checks.flatMap(({ check: { name }, span }) => {
+  return named.flatMap(({ name, span }) => {
     const repeated = seen.has(name);
     seen.add(name);
-    return repeated ? [{ span, message: `two checks are named ${quote(name)}. Give each its own "name".` }] : [];
+    return repeated ? [{ span, message: `two ${what} are named ${quote(name)}. Give each its own "name".` }] : [];
   });
 }

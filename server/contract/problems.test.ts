@@ -40,7 +40,7 @@ test.each([
   ["model: openai/x", /^2:1 .*belongs under "agent"/],
   ["workspace:\n  scope: src", /^3:3 .*belongs at the top level/],
   ["acceptance:\n  - protect: a", /^3:5 .*belongs under "constraints"/],
-  ["colour: red", /^2:1 unknown key "colour". Use one of: name, .*agent\.$/],
+  ["colour: red", /^2:1 unknown key "colour". Use one of: name, .*agent, judge\.$/],
   ["__proto__: { a: b }", /^2:1 unknown key/],
   ["approval-required: [a]", /Did you mean "approval_required"/],
   ["acceptance:\n  - rnu: make", /^3:5 .*Did you mean "run"/],
@@ -68,6 +68,23 @@ test.each([
   ["scope: src\\lib", /backslash/],
   ["constraints:\n  - protect: a.json, b.json", /comma/],
   ["budget: { usd: 1,50 }", /a comma ends the value/],
+  ["workspace:\n  services: [{ name: db, run: a }, { name: db, run: b }]", /^3:44 two services are named "db"/],
+  ["workspace:\n  services: { name: db }", /no "run"/],
+  ["acceptance: { run: a, report: junit }", /where the report is.*junit\.xml/],
+  ["acceptance: { run: a, report: ../r.xml }", /"\.\."/],
+  ["acceptance: { run: a, artifacts: /var/log }", /absolute/],
+  ["acceptance: { run: a, artifacts: '!a' }", /only excludes/],
+  ["acceptance: { run: a, hidden: { 'test/*.js': b } }", /is a pattern/],
+  ["acceptance: { run: a, hidden: { ../a: b } }", /"\.\."/],
+  ["acceptance: { run: a, hidden: { ./: b } }", /whole workspace/],
+  ["acceptance: { run: a, hidden: { .git/hooks: b } }", /inside \.git/],
+  ["acceptance: { run: a, hidden: { a: b, a/c: d } }", /inside another hidden path/],
+  ["acceptance:\n  run: a\n  build: true\n  hidden: { a: b }", /^4:3 .*"hidden" leaves is never kept/],
+  ["acceptance: { run: a, build: true, isolated: true }", /"isolated" leaves is never kept/],
+  ["acceptance: { run: a, isolated: { ports: [80, 65536] } }", /"65536" is not a port/],
+  ["acceptance: { run: a, isolated: { prots: 80 } }", /Did you mean "ports"/],
+  ["acceptance: { run: a, reruns: 6 }", /from 0 to 5/],
+  ["judge: { model: gpt }", /not provider\/name/],
 ])("%j gets one problem with its line and cause", (rest, expected) => {
   expect(problemsOf(`objective: x\n${rest}\n`)).toEqual([expect.stringMatching(expected)]);
 });
@@ -83,11 +100,6 @@ test.each([
 });
 
 test.each([
-  ["workspace.services", "workspace:\n  services: [{ name: db, run: x }]"],
-  ["acceptance.fails_before", "acceptance:\n  fails_before: true\n  run: x"],
-  ["acceptance.known_failures", "acceptance:\n  known_failures: [a]\n  run: x"],
-  ["acceptance.hidden", "acceptance:\n  hidden: { a: b }\n  run: x"],
-  ["acceptance.report other than tap", "acceptance:\n  report: junit.xml\n  run: x"],
   ["budget.stalled_attempts", "budget:\n  stalled_attempts: 2"],
   ["budget.deleted_files", "budget:\n  deleted_files: 0"],
   ["agent.context_tokens", "agent:\n  context_tokens: 32000"],

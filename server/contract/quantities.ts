@@ -43,6 +43,22 @@ export function readCount(text: string): number | Refusal {
   return new Refusal(`${quote(text)} is not a whole number from 1 to ${MAX_COUNT}. Write it in digits alone.`);
 }
 
+export function readWholeNumber(text: string, most: number): number | Refusal {
+  if (/^\d+$/.test(text) && Number(text) <= most) return Number(text);
+  return new Refusal(`${quote(text)} is not a whole number from 0 to ${most}. Write it in digits alone.`);
+}
+
+export function readPort(text: string): number | Refusal {
+  if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= 65_535) return Number(text);
+  return new Refusal(`${quote(text)} is not a port. Write a number from 1 to 65535, with no host.`);
+}
+
+export function readNumber(text: string): number | Refusal {
+  const size = decimal(text.replace(/^-(?!\+)/, ""));
+  if (size !== undefined) return text.startsWith("-") ? 0 - size : size;
+  return new Refusal(`${quote(text)} is not a number. Write it like 250 or 0.5, with no unit or thousands separator.`);
+}
+
 export function readFlag(text: string): boolean | Refusal {
   if (/^(true|yes|on)$/i.test(text)) return true;
   if (/^(false|no|off)$/i.test(text)) return false;

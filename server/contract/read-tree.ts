@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { type Finding, quote, type Span } from "./findings";
+import { readInlineSchema } from "./inline-schema";
 import { fieldPath, type Shapes, shapesOf } from "./shapes";
 import { explainUnknownKey, homesOf, likelyKey } from "./unknown-key";
 import { asksForNothing, UNSUPPORTED } from "./unsupported";
@@ -43,8 +44,9 @@ function read(node: TreeNode, schema: z.ZodType, field: string, reading: Reading
   }
   let value: unknown;
   if (node.kind === "text" && scalar) value = readScalar(node, scalar, field, reading);
+  else if (node.kind === "map" && shapes.inlineSchema) value = readInlineSchema(node, field, reading.problems);
   else if (node.kind === "map" && record) value = readRecord(node, record, field, reading);
-  else if (node.kind === "map" && object && !(scalar && isSplitSentence(node, Object.keys(object.shape)))) {
+  else if (node.kind === "map" && object && !(scalar && isSplitSentence(node, field, Object.keys(object.shape)))) {
     value = readObject(node, shapes, field, reading);
   } else refuse(node.span, explainWrongShape(node, shapes, field), reading);
   if (value !== undefined) reading.placed.push({ field, value, node });
@@ -62,7 +64,9 @@ function readObject(node: MapNode, shapes: Shapes, field: string, reading: Readi
   const value: Record<string, unknown> = {};
   // Keys that are present, if only misspelt or refused, and so are not reported as missing too.
   const given = new Set<string | undefined>();
-  for (const [key, entry] of distinctEntries(node, (text) => text.trim().toLowerCase(), reading)) {
+  const problemsBefore = reading.problems.length;
+  const entries = distinctEntries(node, (text) => text.trim().toLowerCase(), reading);
+  for (const [key, entry] of entries) {
     const path = fieldPath(field, key);
     if (EXTENSION_KEY.test(path) || (!key.includes(".") && isUnsupported(entry, path, reading))) {
       if (path === "workflow" || path === "stages") given.add(asksForNothing(entry.value) ? path : "objective");
@@ -79,12 +83,27 @@ function readObject(node: MapNode, shapes: Shapes, field: string, reading: Readi
   }
   // An item with no key of its kind is something else, and the unknown key's message has said what.
   if (field && given.size === 1 && given.has(undefined)) return undefined;
+  const start = node.entries[0]?.key.span ?? node.span;
   for (const key of keys.filter((name) => !(shape[name] instanceof z.ZodOptional) && !given.has(name))) {
     const cause = field ? `this item of ${field} has no "${key}". Add it` : `the contract has no "${key}". Add it`;
-    const fix = shapes.scalar ? ", or put the item in quotes if it is a sentence." : ", and say what to achieve.";
-    refuse(node.entries[0]?.key.span ?? node.span, `${cause}${shapes.scalar || !field ? fix : "."}`, reading);
+    const isItem = shapes.scalar && !field.includes(".");
+    const fix = isItem
+      ? ", or put the item in quotes if it is a sentence."
+      : field
+        ? "."
+        : ", and say what to achieve.";
+    refuse(start, cause + fix, reading);
+  }
+  const isWhole = reading.problems.length === problemsBefore && !node.entries.some((entry) => isBroken(entry.value));
+  for (const { code, path, message } of (isWhole && shapes.object?.safeParse(value).error?.issues) || []) {
+    if (code === "custom") refuse(entries.get(String(path[0]))?.key.span ?? start, `${field}: ${message}`, reading);
   }
   return value;
+}
+
+function isBroken(node: TreeNode): boolean {
+  if (node.kind === "map") return node.entries.some(({ value }) => isBroken(value));
+  return node.kind === "list" ? node.items.some(isBroken) : node.kind === "broken";
 }
 
 function readRecord(node: MapNode, schema: NonNullable<Shapes["record"]>, field: string, reading: Reading): object {
@@ -118,17 +137,18 @@ function distinctEntries(node: MapNode, nameOf: (key: string) => string, reading
 
 /** Whether the entry is to be left out as not supported. It is refused too, unless it asks for nothing. */
 function isUnsupported({ key, value }: Entry, path: string, reading: Reading): boolean {
-  const unsupported = UNSUPPORTED.get(path);
-  if (!unsupported || (value.kind === "text" && value.text.trim().toLowerCase() === unsupported.except)) return false;
-  const subject = unsupported.except ? `${path} other than ${unsupported.except}` : path;
-  if (!asksForNothing(value)) refuse(key.span, `${subject} is not supported yet. ${unsupported.advice}`, reading);
+  const advice = UNSUPPORTED.get(path);
+  if (!advice) return false;
+  if (!asksForNothing(value)) refuse(key.span, `${path} is not supported yet. ${advice}`, reading);
   return true;
 }
 
 /** `- Note: keep it short` is a map with one key to YAML, and a sentence to its author. */
-function isSplitSentence({ entries: [entry, second] }: MapNode, keys: string[]): boolean {
+function isSplitSentence({ entries: [entry, second] }: MapNode, field: string, keys: string[]): boolean {
   if (!entry || second || !entry.key.plain) return false;
   const key = entry.key.text;
+  // Deeper down, the text is a path or a command, and one word before a colon is meant as a key.
+  if (field.includes(".") && /^\w+$/.test(key)) return false;
   return !likelyKey(key, keys) && (key !== key.toLowerCase() || homesOf(key).length === 0);
 }
 

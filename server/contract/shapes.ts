@@ -7,7 +7,11 @@ export interface Shapes {
   object?: z.ZodObject<Record<string, z.ZodType>>;
   record?: z.ZodRecord<z.ZodType<string>, z.ZodType>;
   scalar?: z.ZodType;
+  inlineSchema?: true;
 }
+
+/** A JSON Schema inside the contract. Unlike everywhere else, its scalars have YAML's types. */
+export const inlineSchema = z.record(z.string(), z.unknown());
 
 export interface Field {
   /** Its keys from the top, without list positions, such as `acceptance.run`. */
@@ -16,6 +20,7 @@ export interface Field {
 }
 
 export function shapesOf(schema: z.ZodType): Shapes {
+  if (schema === inlineSchema) return { inlineSchema: true };
   if (schema instanceof z.ZodOptional) return shapesOf(schema.unwrap() as z.ZodType);
   if (schema instanceof z.ZodPipe && schema.in instanceof z.ZodUnion) return shapesOf(schema.in);
   if (schema instanceof z.ZodUnion) return Object.assign({}, ...(schema.options as z.ZodType[]).map(shapesOf));

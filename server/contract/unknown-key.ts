@@ -19,6 +19,15 @@ const SYNONYMS: [RegExp, string][] = [
   [/^(repo|repository)$/, "source"],
   [/^(branch|commit|tag)$/, "ref"],
   [/^environment$/, "env"],
+  [/^(file.)?exists$/, "file"],
+  [/^json.?schema$/, "json"],
+  [/^(sarif|security)$/, "scan"],
+  [/^(sarif|output)$/, "report"],
+  [/^read.?back$/, "http"],
+  [/^(file|files)$/, "path"],
+  [/^(database|dsn)$/, "url"],
+  [/^(assert|condition)$/, "expect"],
+  [/^retries$/, "reruns"],
   [/^(cost|dollars)$/, "usd"],
 ];
 
@@ -46,9 +55,6 @@ export function explainUnknownKey(key: string, parent: string, validKeys: string
   const homes = homesOf(key);
   if (homes.length > 0 && !(likely && parent)) return `${unknown} It belongs ${homes.join(" or ")}.`;
   if (likely) return `${unknown} Did you mean "${likely}"?`;
-  const offered = validKeys.filter((name) => {
-    const unsupported = UNSUPPORTED.get(fieldPath(parent, name));
-    return !unsupported || unsupported.except;
-  });
+  const offered = validKeys.filter((name) => !UNSUPPORTED.has(fieldPath(parent, name)));
   return `${unknown} Use one of: ${offered.join(", ")}.`;
 }

@@ -11,7 +11,14 @@ export interface PlacedCheck {
 }
 
 const PATH_FIELDS = ["scope.path", "constraints.protect", "approval_required.path"];
-const SCRIPT_FIELDS = ["acceptance.run", "workspace.setup"];
+const FILE_FIELDS = ["acceptance.file", "acceptance.markdown"];
+const SCRIPT_FIELDS = [
+  "acceptance.run",
+  "acceptance.scan.run",
+  "acceptance.metric.run",
+  "workspace.setup",
+  "workspace.services.run",
+];
 const LOOKS_LIKE_COMMAND = /^(\.\/|(npm|npx|pnpm|yarn|node|git|cargo|go|pytest|python3?|make|mvn|rm)( |$))(.*[^.])?$/;
 
 /** Things that are valid, but probably do not mean what their author thinks. */
@@ -61,7 +68,8 @@ function valueSurprise(field: string, value: string): string | undefined {
   if (field === "scope" && isSentence(value) && /^\S*[/*]/.test(value) && /[/*.][^\s.]+$|\/$/.test(lastWord(value))) {
     return `${shown} has a space, so it is read as a sentence and is not enforced. Write one path an item, with "path: " before one that has spaces.`;
   }
-  const isPath = PATH_FIELDS.includes(field) || (field === "scope" && !isSentence(value));
+  const isPath =
+    PATH_FIELDS.includes(field) || FILE_FIELDS.includes(field) || (field === "scope" && !isSentence(value));
   if (isPath && (/[^./][.。]$/.test(value) || (isSentence(value) && !/[/.]/.test(value)))) {
     return `${shown} is read as one path. If it is a sentence or several paths, give each an item of its own.`;
   }

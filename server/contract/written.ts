@@ -1,40 +1,11 @@
 import { z } from "zod";
 import { BUILT_IN_TOOLS } from "./contract";
-import {
-  readChoice,
-  readCommandPattern,
-  readHost,
-  readModel,
-  readPathPattern,
-  readScopeItem,
-  readVariableName,
-} from "./names";
-import { readCount, readFlag, readMinutes, readTimeoutMs, readUsd } from "./quantities";
+import { DEFAULTS } from "./defaults";
+import { ANY_SCALAR, choice, count, flag, list, optional, path, QUANTITY, text } from "./fields";
+import { readCommandPattern, readHost, readModel, readScopeItem, readVariableName } from "./names";
+import { readMinutes, readUsd } from "./quantities";
 import { scalar } from "./scalar";
-import { STAGES } from "./stages";
-
-export const DEFAULTS = { stage: "unit", timeoutMinutes: 10, reruns: 1, attempts: 3, turns: 200, minutes: 60 } as const;
-
-const ANY_SCALAR = { type: ["string", "number", "boolean"] };
-const QUANTITY = { type: ["number", "string"] };
-
-const text = scalar((value) => value, ANY_SCALAR);
-const path = scalar(readPathPattern, ANY_SCALAR);
-const flag = scalar(readFlag, { type: "boolean" });
-const count = scalar(readCount, { type: "integer", minimum: 1 });
-
-function choice<Name extends string>(names: readonly Name[]): z.ZodType<Name, string> {
-  return scalar((value) => readChoice(value, names), { enum: names });
-}
-
-/** A list, which may be written as its only item. */
-function list<Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> {
-  return z.union([z.array(item), item]).transform((value) => [value].flat() as z.output<Item>[]);
-}
-
-function optional<Value extends z.ZodType>(value: Value, description: string): z.ZodOptional<Value> {
-  return value.optional().describe(description);
-}
+import { writtenCheckSchema } from "./written-check";
 
 const service = z.strictObject({
   name: text.describe("The service's name."),
@@ -55,45 +26,6 @@ const workspace = z.strictObject({
   env: optional(z.record(scalar(readVariableName), variable), "Plain variables for every command. Never secrets."),
   services: optional(list(service), "Servers to start on the sandbox's own loopback."),
 });
-
-export const writtenCheckSchema = z.strictObject({
-  name: optional(text, "The check's name on the receipt. Default: its command."),
-  run: text.describe("A shell script. It fails when any line or any member of a pipe fails."),
-  stage: optional(choice(STAGES), `Checks run in the order ${STAGES.join(", ")}. Default: ${DEFAULTS.stage}.`),
-  report: optional(text, "`tap` reads standard output; a path or glob reads those JUnit, TAP or CTRF files."),
-  timeout: optional(
-    scalar(readTimeoutMs, QUANTITY),
-    `Such as \`120s\`, \`5m\` or \`1h30m\`; a bare number is seconds. Default: ${DEFAULTS.timeoutMinutes}m.`,
-  ),
-  build: optional(
-    flag,
-    "Later checks see the files that this one leaves. Default: true if it has no report and its name or command has the word build or compile.",
-  ),
-  fails_before: optional(flag, "The check must fail without the change and pass with it."),
-  known_failures: optional(list(text), "Tests that may keep failing if they also fail on the base."),
-  hidden: optional(
-    z.record(scalar(readPathPattern), text),
-    "Files or folders that only this check sees, as `path: source`. The source is relative to this file.",
-  ),
-  reruns: optional(
-    choice(["0", "1", "2", "3", "4", "5"]).transform(Number),
-    `How often a failed check runs again, to tell a flake from a failure. Default: ${DEFAULTS.reruns}.`,
-  ),
-  canaries: optional(flag, "Plant tests that must pass and must fail, to catch a forged result. Default: true."),
-  isolated: optional(
-    z.union([
-      flag,
-      z.strictObject({
-        start: optional(text, "A command that starts the program in its own sandbox."),
-        ready: optional(text, "A command that succeeds there once the program is ready."),
-        ports: optional(list(count), "The program's ports, which the check then finds on its own loopback."),
-      }),
-    ]),
-    "Run the check on the base's files, and the program under test in a second sandbox.",
-  ),
-  artifacts: optional(list(path), "Paths or globs of files that the check leaves, to keep with the run."),
-});
-export type WrittenCheck = z.output<typeof writtenCheckSchema>;
 
 const approval = z.strictObject({
   command: optional(list(scalar(readCommandPattern)), "Commands that wait for a person, such as `git push`."),
@@ -169,7 +101,7 @@ export const writtenSchema = z.strictObject({
   ),
   acceptance: optional(
     list(z.union([text, writtenCheckSchema])),
-    "What proves the work: checks that Belay runs, and sentences for the reviewer.",
+    "What proves the work: checks that Belay runs, and sentences for a judge or a person.",
   ),
   approval_required: optional(list(z.union([text, approval])), "What needs a person: rules and sentences."),
   budget: optional(budget, "When the run stops."),

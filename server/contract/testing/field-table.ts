@@ -1,19 +1,25 @@
 import { fieldsOf } from "../shapes";
 import { UNSUPPORTED } from "../unsupported";
 import { writtenSchema } from "../written";
+import { DECLARED_KINDS } from "../written-check";
 
-/** The manual's table of fields. The parts of a field that is not supported are left out. */
+const LEFT_OUT = [...UNSUPPORTED.keys(), ...DECLARED_KINDS.map((kind) => `acceptance.${kind}`)];
+
+/** The manual's table of fields, without the parts of declared checks and of fields that are not supported. */
 export function fieldTable(): string {
-  const rows = fieldsOf(writtenSchema)
-    .filter(({ path }) => ![...UNSUPPORTED.keys()].some((parent) => path.startsWith(`${parent}.`)))
-    .map(({ path, schema }) => {
-      const unsupported = UNSUPPORTED.get(path);
-      const note = !unsupported
-        ? ""
-        : unsupported.except
-          ? " Other values are not supported yet."
-          : " **Not supported yet.**";
-      return `| \`${path}\` | ${schema.description}${note} |`;
-    });
+  return tableOf(
+    fieldsOf(writtenSchema).filter(({ path }) => !LEFT_OUT.some((parent) => path.startsWith(`${parent}.`))),
+  );
+}
+
+export function kindTable(kind: string): string {
+  return tableOf(fieldsOf(fieldsOf(writtenSchema).find(({ path }) => path === `acceptance.${kind}`)!.schema));
+}
+
+function tableOf(fields: ReturnType<typeof fieldsOf>): string {
+  const rows = fields.map(
+    ({ path, schema }) =>
+      `| \`${path}\` | ${schema.description}${UNSUPPORTED.has(path) ? " **Not supported yet.**" : ""} |`,
+  );
   return ["| Field | Meaning |", "| --- | --- |", ...rows].join("\n");
 }
