@@ -1,3 +1,44 @@
-import { router } from "../trpc";
+import { z } from "zod";
+import { BelayError } from "@/server/base/errors";
+import { readRun } from "@/server/journal/read";
+import type { Artifact } from "@/server/run/evidence";
+import type { Actor } from "@/server/run/records";
+import { id } from "../inputs";
+import { type Context, procedure, router } from "../trpc";
+import { findRun } from "../views";
 
-export const artifactsRouter = router({});
+export interface ArtifactListItem extends Artifact {
+  check: string;
+  attempt: number;
+  owner: Actor;
+}
+
+const digest = z.string().regex(/^[\da-f]{64}$/, "must be 64 hexadecimal digits");
+
+async function artifactsOf(context: Context, runId: string): Promise<ArtifactListItem[]> {
+  const { verifications, verifying, author } = await readRun(context.journal, await findRun(context, runId));
+  return [...verifications, ...(verifying ? [verifying] : [])].flatMap(({ attempt, checks }) =>
+    checks.flatMap(({ name: check, artifacts = [] }) =>
+      artifacts.map((each) => ({ ...each, check, attempt, owner: author })),
+    ),
+  );
+}
+
+export const artifactsRouter = router({
+  /** Oldest first. */
+  list: procedure
+    .input(z.object({ runId: id }))
+    .query(async ({ ctx, input }) => ({ items: await artifactsOf(ctx, input.runId) })),
+
+  /** Blobs are shared between runs, so only a digest in this run's journal is served. */
+  get: procedure.input(z.object({ runId: id, digest })).query(async ({ ctx, input }) => {
+    const artifact = (await artifactsOf(ctx, input.runId)).findLast((each) => each.digest === input.digest);
+    if (!artifact) {
+      throw new BelayError(
+        "not_found",
+        `${input.runId} has no such artifact. "belay artifacts ${input.runId}" lists them.`,
+      );
+    }
+    return { ...artifact, base64: Buffer.from(await ctx.journal.blobs.get(artifact.digest)).toString("base64") };
+  }),
+});

@@ -1,3 +1,4 @@
+import type { Isolation } from "@/server/contract/contract";
 import type { Settings } from "@/server/machine/settings";
 import type { Artifact, CheckResult } from "@/server/run/evidence";
 import type { RunState } from "@/server/run/state";
@@ -24,6 +25,11 @@ export interface Copy {
   folder: string;
   /** Opens a sandbox on it with the contract's services running, and closes it afterwards. */
   inSandbox<Result>(use: (session: SandboxSession) => Promise<Result>): Promise<Result>;
+  /** Starts the program in this copy's sandbox, and lends an empty second one whose loopback has its ports. */
+  beside<Result>(
+    isolation: Isolation,
+    use: (driver: SandboxSession, driverFolder: string) => Promise<Result>,
+  ): Promise<Result>;
 }
 
 export type Finding = Pick<CheckResult, "status" | "reason" | "outcome" | "findings" | "risks" | "artifacts">;

@@ -1,0 +1,85 @@
+import { cp, readFile } from "node:fs/promises";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import { z } from "zod";
+import { BelayError } from "@/server/base/errors";
+import { type BrowserCheck, describeExpectation, describeStep } from "@/server/contract/kinds/browser";
+import { packageRoot } from "@/server/machine/package-root";
+import { programCache } from "@/server/machine/program-search";
+import { ensureProgram } from "@/server/machine/programs";
+import type { Settings } from "@/server/machine/settings";
+import { endingOf, succeeded } from "@/server/run/stops";
+import { WORKSPACE } from "@/server/sandbox/bubblewrap/layout";
+import { layFiles, readFiles } from "@/server/workspace/loose-files";
+import type { DeclaredContext, Finding } from "./context";
+import { Concluded, fromFaults } from "./findings";
+import { runForOutput } from "./printed";
+import { insideFile, isolationOf } from "./reach";
+
+const MAX_VISITS_BYTES = 48 * 1024 * 1024;
+
+export interface Plan {
+  chromium: string;
+  url: string;
+  steps: (BrowserCheck["steps"][number] & { said: string })[];
+  expect: (BrowserCheck["expect"][number] & { said: string })[];
+}
+
+const visitSchema = z.object({ screen: z.string(), faults: z.array(z.string()), screenshot: z.string().optional() });
+export type Visit = z.infer<typeof visitSchema>;
+
+/** The page is the agent's code, so Chromium runs in a second sandbox that has only the app's port. */
+export async function checkBrowser(check: BrowserCheck, context: DeclaredContext): Promise<Finding> {
+  const { settings, signal } = context;
+  const installed = await ensureProgram("chromium", settings).catch((error: unknown) => {
+    throw error instanceof BelayError ? new Concluded("no_evidence", error.message) : error;
+  });
+  const { outcome, stdout } = await context.withCopy("result", (copy) =>
+    copy.beside(isolationOf(check), async (driver, folder) => {
+      await layDriver(folder, {
+        chromium: await offerChromium(installed, folder, settings),
+        url: check.url,
+        steps: check.steps.map((step) => ({ ...step, said: describeStep(step) })),
+        expect: check.expect.map((each) => ({ ...each, said: describeExpectation(each) })),
+      });
+      return runForOutput(driver, { script: "node browse.mjs", limitBytes: MAX_VISITS_BYTES, signal });
+    }),
+  );
+  if (!succeeded(outcome)) return { status: "no_evidence", reason: `The browser ${endingOf(outcome)}.`, outcome };
+  if (stdout === undefined) return { status: "no_evidence", reason: "Its screenshots are over 48 MiB." };
+
+  const visits = z.array(visitSchema).min(1).parse(JSON.parse(stdout));
+  const artifacts = [];
+  for (const { screen, screenshot } of visits) {
+    if (screenshot) artifacts.push(await context.saveArtifact(`${screen}.png`, Buffer.from(screenshot, "base64")));
+  }
+  const faults = [...new Set(visits.flatMap((visit) => visit.faults))].map((fault) => {
+    const screens = visits.filter((visit) => visit.faults.includes(fault)).map(({ screen }) => screen);
+    return `On ${screens.join(" and ")}: ${fault}.`;
+  });
+  const shown = check.expect.map((each) => `On desktop and phone, it shows ${describeExpectation(each)}.`);
+  return { ...fromFaults(faults, [...shown, "The console has no error."]), artifacts };
+}
+
+async function layDriver(folder: string, plan: Plan): Promise<void> {
+  const library = dirname(createRequire(join(packageRoot(), "package.json")).resolve("playwright-core/package.json"));
+  const files = await readFiles(library, "**", Infinity);
+  await layFiles(folder, [
+    ...files.map((file) => ({ ...file, path: `node_modules/playwright-core/${file.path}` })),
+    await insideFile("browse.mjs"),
+    { path: "plan.json", bytes: Buffer.from(JSON.stringify(plan)) },
+  ]);
+}
+
+/** A sandbox sees the system's Chromium where it is. One that Belay unpacked into its cache has to be copied in. */
+async function offerChromium(installed: string, folder: string, settings: Settings): Promise<string> {
+  if (!installed.startsWith(`${programCache(settings)}/`)) return installed;
+  const unpacked = dirname(dirname(installed));
+  const inside = `${WORKSPACE}/chromium`;
+  await cp(join(unpacked, "root"), join(folder, "chromium/root"), { recursive: true, verbatimSymlinks: true });
+  const launcher = await readFile(installed);
+  if (launcher.subarray(0, 2).toString() !== "#!") return `${inside}/root/usr/lib/chromium/chromium`;
+  const bytes = Buffer.from(launcher.toString().replaceAll(unpacked, inside));
+  await layFiles(folder, [{ path: "launch-chromium", bytes, executable: true }]);
+  return `${WORKSPACE}/launch-chromium`;
+}

@@ -1,0 +1,54 @@
+import { unescape } from "node:querystring";
+import type { ClientConfig } from "pg";
+import { namesSecret } from "@/server/contract/kinds/read-back";
+import { DATABASE_URL_EXAMPLE, isDatabaseUrl, type SqlCheck } from "@/server/contract/kinds/sql";
+import { counted } from "@/server/receipt/figures";
+import { isPublicAddress, withoutBrackets } from "@/server/sandbox/network/host-rules";
+import type { DeclaredContext, Finding } from "./context";
+import { Concluded } from "./findings";
+import type { NoReply } from "./get";
+import type { Reach, Way } from "./reach";
+import { type Answer, readBack } from "./read-back";
+import { Secrets } from "./secrets";
+import { onThread } from "./thread";
+
+export async function checkSql(check: SqlCheck, context: DeclaredContext): Promise<Finding> {
+  const secrets = new Secrets(context);
+  const address = secrets.fill(check.url, check.url.includes("://") ? encodeURIComponent : String);
+  if (!isDatabaseUrl(address)) throw new Concluded("no_evidence", `Its URL is not like ${DATABASE_URL_EXAMPLE}.`);
+  const url = new URL(address);
+  if (namesSecret(check.url)) secrets.hide(unescape(url.password));
+
+  const ask = async (reach: Reach): Promise<Answer> => {
+    const way = await reach(url);
+    if (way.kind === "refused") return { problem: way.reason, lasting: true };
+    if (way.kind === "direct" && way.addresses.length === 0)
+      return { problem: "its name does not resolve", lasting: false };
+    const input = { login: loginOf(url, way), query: check.query, way };
+    const answer = await onThread<{ rows: object[] } | NoReply>("query", input, {
+      doing: "The query",
+      signal: context.signal,
+    });
+    if ("problem" in answer) return answer;
+    const rows = JSON.stringify(answer.rows, (_, value: unknown) =>
+      typeof value === "bigint" ? String(value) : value,
+    );
+    return { data: answer, shown: `It gave ${counted(answer.rows.length, "row")}: ${rows}` };
+  };
+  return readBack(check, context, { secrets, ask });
+}
+
+/** Of the URL's parameters only `sslmode` is read. Others could name a second host, or a file on this one. */
+function loginOf(url: URL, way: Way): ClientConfig {
+  const isPublic = way.kind === "direct" && way.addresses.some(isPublicAddress);
+  const mode = url.searchParams.get("sslmode") ?? (isPublic ? "verify-full" : "disable");
+  const user = unescape(url.username) || "postgres";
+  const host = withoutBrackets(way.target.host);
+  return {
+    host,
+    user,
+    password: unescape(url.password),
+    database: unescape(url.pathname.slice(1)) || user,
+    ssl: mode !== "disable" && { host, rejectUnauthorized: mode !== "no-verify" },
+  };
+}
