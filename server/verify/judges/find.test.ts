@@ -77,6 +77,7 @@ describe("what a command runs", () => {
     ["node -r ./pre.js app.js", "pre.js"],
     ["NODE_OPTIONS=--import=./pre.mjs node --test", "pre.mjs"],
     ["npx jest --config conf/unit.json", "conf/unit.json"],
+    ["node node_modules/jest/bin/jest.js", "jest.config.js"],
     ["make test", "Makefile"],
     ["npx tsc", "tsconfig.json"],
     ["true", ".github/workflows/ci.yml"],
@@ -93,6 +94,9 @@ describe("what a command runs", () => {
     ["grep -c x README.md", "README.md"],
     ["tsc src/a.ts", "src/a.ts"],
     ["bash -n deploy.sh", "deploy.sh"],
+    ["nginx -t -c nginx.conf", "nginx.conf"],
+    ["psql --file schema.sql", "schema.sql"],
+    ["python app.py --config app.yaml", "app.yaml"],
     ["node --test", "tsconfig.json"],
     ["node --test", "Makefile"],
   ])("`%s` leaves %s to the work", async (run, path) => {
@@ -216,6 +220,14 @@ describe("package.json", () => {
     expect((await judge("npm test", { "package.json": "{}" }, { "package.json": "{" })).held).toEqual({
       "package.json": "base",
     });
+  });
+
+  it("holds the set-up file that its jest section names", async () => {
+    const base = {
+      "package.json": json({ jest: { setupFiles: ["<rootDir>/boot.js"] }, exports: { require: "./a.js" } }),
+    };
+    const { held } = await judge("jest", { ...base, "boot.js": "", "a.js": "" }, { "boot.js": "x", "a.js": "x" });
+    expect(held).toEqual({ "boot.js": "base" });
   });
 
   it("lets a new workspace package compile, but not run hooks", async () => {

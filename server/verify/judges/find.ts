@@ -1,8 +1,10 @@
 import type { Contract } from "@/server/contract/contract";
 import type { Change } from "@/server/run/values";
+import { JSON_FORMAT, readTable } from "./data";
 import { dependencyEdits, isDependencyFile } from "./dependencies/edits";
 import { onlyGained, onlySourcesChanged } from "./gains";
 import { BASE, type JudgeEdit, type Judges, KEPT, merged, settingsEdit } from "./judges";
+import { packageManifests } from "./package-scripts";
 import { withBaseTests } from "./rust-tests";
 import { isJudgingScript } from "./scripts";
 import { filesNamedBy, isCiFile, settingAt, uses } from "./settings";
@@ -73,11 +75,12 @@ async function followSettings(base: Tree, reach: Reach): Promise<void> {
   const given = [...reach.files].filter(([, use]) => use === "settings").map(([path]) => path);
   const found = [...base.paths].filter((path) => !isInstalled(path) && settingAt(path, reach.programs)?.kind);
   const settings = new Set([...given, ...found]);
-  if (uses(reach.programs, /^(jest|mocha|ava)$/) && base.paths.has("package.json")) settings.add("package.json");
+  if (uses(reach.programs, /^(jest|mocha|ava)$/)) packageManifests(base).forEach((path) => settings.add(path));
   for (const path of settings) {
     const text = (await base.text(path)) ?? "";
     // Outside its runner's section, a manifest's `require` keys name the product.
-    const part = path === "package.json" ? (/^ {0,4}"(jest|mocha|ava)": *\{[^]*/m.exec(text)?.[0] ?? "") : text;
+    const manifest = nameOf(path) === "package.json" && (readTable(JSON_FORMAT, text) ?? {});
+    const part = manifest ? JSON.stringify([manifest.jest, manifest.mocha, manifest.ava], null, 1) : text;
     for (const named of filesNamedBy(base, path, part)) {
       if (!reach.files.has(named)) reach.files.set(named, "settings");
       if (/config|preset|\.json$/i.test(nameOf(named))) settings.add(named);
@@ -184,7 +187,7 @@ async function isMentioned(path: string, { result, touched }: Survey, byTests: b
   const stem = nameOf(path)
     .replace(/\.\w+$/, "")
     .replace(/\W/g, "\\$&");
-  const mention = new RegExp(byTests ? stem : `^.*\\b(import|require|from|mod)\\b.*\\b${stem}\\b`, "m");
+  const mention = new RegExp(byTests ? stem : `\\b(import|require|from|mod)\\b.{0,200}\\b${stem}\\b`);
   const readers = touched.filter((each) => each !== path && isCode(each) && (testRole(each) !== undefined) === byTests);
   for (const reader of readers.slice(0, MAX_SEARCHED_FILES))
     if (mention.test((await result.text(reader)) ?? "")) return true;

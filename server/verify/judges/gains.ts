@@ -2,11 +2,14 @@ import { diffArrays } from "diff";
 import { nameOf } from "./tree";
 
 const MAX_CHANGED_LINES = 2_000;
+const MAX_REQUIREMENT_LENGTH = 500;
 const REQUIREMENT = String.raw`[A-Za-z0-9][\w.-]*(\[[\w, -]*\])?\s*(\(?\s*[<>=!~][<>=!~\w.*+, -]*\)?)?\s*(;[^@]*)?`;
 
 /** A Python requirement that names no path and no address. */
 export function isRegistryRequirement(text: string): boolean {
-  return new RegExp(`^${REQUIREMENT}$`).test(text) && !/\.(whl|zip|gz)\b/.test(text);
+  return (
+    text.length <= MAX_REQUIREMENT_LENGTH && new RegExp(`^${REQUIREMENT}$`).test(text) && !/\.(whl|zip|gz)\b/.test(text)
+  );
 }
 
 /** For files that are code or plain lists: the lines that each may gain without changing how checks run. */
@@ -30,7 +33,10 @@ export function onlyGained(path: string, before: string, after: string): boolean
   const parts = harmless && diffArrays(linesOf(before), linesOf(after), { maxEditLength: MAX_CHANGED_LINES });
   return (
     !!parts &&
-    parts.every(({ added, removed, value }) => !removed && (!added || value.every((line) => harmless.test(line))))
+    parts.every(
+      ({ added, removed, value }) =>
+        !removed && (!added || value.every((line) => line.length <= MAX_REQUIREMENT_LENGTH && harmless.test(line))),
+    )
   );
 }
 

@@ -1,5 +1,5 @@
 /** A formatted test module ends at the first brace in the margin. */
-const TEST_MODULES = /^#\[cfg\(test\)\]\s*(?:#\[.*\]\s*)*(?:pub )?mod \w+ *(?:;|\{[^]*?^\})/gm;
+const TEST_MODULES = /^#\[cfg\(test\)\]\s*(?:#\[.*\]\s*)*(?:pub )?mod \w+ *(?:;|\{[^]*?(?:^\}|$(?![^])))/gm;
 
 /** The work's Rust source with the base's test modules, or undefined when it left them alone. */
 export function withBaseTests(before: string, after: string): string | undefined {

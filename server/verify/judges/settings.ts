@@ -13,6 +13,7 @@ export interface Setting {
 const RUNNER = "a test runner's settings";
 const CHECKER = "a checker's settings";
 const INSTALLER = "a package manager's settings";
+const TOOLCHAIN = "a choice of toolchain";
 const JS_TESTS = "vitest|jest|mocha|ava|tap|tape|jasmine|karma|playwright|cypress|react-scripts";
 const PYTHON = String.raw`python[\d.]*|pytest|py\.test|tox|nox|uv|uvx|poetry|pdm|hatch|pip3?|coverage|mypy`;
 const PYTEST = String.raw`pytest|py\.test|tox|nox|hatch`;
@@ -91,7 +92,7 @@ const SETTINGS: Setting[] = [
   ),
   setting("rspec|rubocop|rake|bundle", String.raw`\.rspec|\.rubocop[\w.]*\.yml|\.bundle/config`, RUNNER),
   setting("phpunit|pest|phpstan|composer", String.raw`(phpunit\.xml|phpstan\.neon)(\.dist)?`, RUNNER, "runner"),
-  setting(".*", String.raw`\.tool-versions|\.?mise\.toml|\.nvmrc|\.node-version`, "a choice of toolchain"),
+  setting(".*", String.raw`\.tool-versions|\.?mise\.toml|\.nvmrc|\.node-version`, TOOLCHAIN),
 ];
 
 const CI_FILES =
@@ -104,6 +105,11 @@ const IMPORTS = /(?:from|import|require)\s*\(?\s*["'](\.[^"']+)["']/g;
 
 export function settingAt(path: string, programs: ReadonlySet<string>): Setting | undefined {
   return SETTINGS.find((each) => each.path.test(path) && uses(programs, each.tools));
+}
+
+/** Whether the program is a runner or a checker, so that settings given to it are no part of the product. */
+export function readsSettings(program: string): boolean {
+  return SETTINGS.some(({ tools, what }) => what !== TOOLCHAIN && tools.test(program));
 }
 
 export function uses(programs: ReadonlySet<string>, tools: RegExp): boolean {

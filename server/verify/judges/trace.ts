@@ -15,6 +15,7 @@ import {
   scriptCall,
 } from "./package-scripts";
 import { helpersOf, isJudgingScript, isProductPath, isShell, locate } from "./scripts";
+import { readsSettings } from "./settings";
 import { looseName } from "./test-names";
 import { folderOf, nameOf, resolve, type Tree } from "./tree";
 
@@ -28,6 +29,7 @@ const LOADS =
 const CONFIGURES = /^(-c|-p|--config(-file|uration)?|--project|--tsconfig|--rcfile|--ignore-path|--cov-config)$/;
 const TEXT_TOOLS =
   /^(e?grep|rg|wc|cat|cp|mv|rm|mkdir|head|tail|jq|sed|test|\[|ls|diff|cmp|sort|cut|tar|git|sh|bash|gcc|cc|pip3?|uv)$/;
+const LOADABLE = /\.([cm]?[jt]sx?|py|rb|php)$|\.env\b/;
 const SOURCE_ONLY = /^(--check|-c|-n|-l|-e|--eval|-p|--print|--test)$/;
 
 export type Use = "script" | "settings" | "expected" | "makefile";
@@ -103,7 +105,7 @@ class Tracer {
         );
     folders(env.PATH).forEach((folder) => this.reach.pathFolders.add(folder));
     folders(env.PYTHONPATH).forEach((folder) => this.reach.folders.add(folder));
-    await this.options(`${env.NODE_OPTIONS ?? ""} ${env.PYTEST_ADDOPTS ?? ""}`.split(/\s+/), step);
+    await this.options(`${env.NODE_OPTIONS ?? ""} ${env.PYTEST_ADDOPTS ?? ""}`.split(/\s+/), step, true);
     if (env.BASH_ENV) await this.run(env.BASH_ENV, { ...step, prepares: true });
   }
 
@@ -114,7 +116,8 @@ class Tracer {
     this.reach.programs.add(program);
     this.reach.folders.add(step.folder);
     this.expectedFiles(program, args, step);
-    if (!TEXT_TOOLS.test(program)) await this.options(args, step);
+    if (!TEXT_TOOLS.test(program))
+      await this.options(args, step, readsSettings(program) && !INTERPRETERS.test(program));
 
     if (name.includes("/")) await this.run(name, step);
     else for (const folder of this.reach.pathFolders) await this.run(name, { ...step, folder });
@@ -152,6 +155,9 @@ class Tracer {
       await this.run(file.replaceAll(".", "/"), step);
       return this.command(args.slice(options.length), step);
     }
+    const installed = /node_modules\/(?:\.bin\/|@[^/]+\/)?([^/]+)/.exec(file)?.[1];
+    if (installed)
+      return this.command([installed.replace(/^typescript$/, "tsc"), ...args.slice(options.length + 1)], step);
     const isShellFlag = (word: string): boolean => word === "-e" && /\.(ba)?sh$/.test(file);
     if (!options.some((word) => SOURCE_ONLY.test(word) && !isShellFlag(word))) await this.run(file, step);
   }
@@ -177,8 +183,8 @@ class Tracer {
     for (const helper of helpersOf(this.base, path, text, step.folder)) await this.code(helper, step);
   }
 
-  private async options(args: string[], step: Step): Promise<void> {
-    for (const written of optionValues(args, CONFIGURES)) {
+  private async options(args: string[], step: Step, isTool: boolean): Promise<void> {
+    for (const written of isTool ? optionValues(args, CONFIGURES) : []) {
       const path = resolve(step.folder, written);
       if (
         this.base.paths.has(path) &&
@@ -191,6 +197,7 @@ class Tracer {
       const path =
         locate(this.base, step.folder, written) ?? locate(this.base, step.folder, written.replaceAll(".", "/"));
       if (path === undefined) this.reach.programs.add(written.split("/")[0]!);
+      else if (!LOADABLE.test(path)) continue;
       else if (!isProductPath(path) || /setup|register|preload|loader/i.test(path)) await this.code(path, step);
     }
   }

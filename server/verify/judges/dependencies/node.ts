@@ -90,13 +90,17 @@ async function isGuardedScript(name: string, work: Table, base: Table, context: 
 
   // A check that asks for a script which the base lacks leaves it to the work, unless it hides one that would run.
   if (byName.includes(name)) return context.isTool(name) || (await hidesAnother(name, context));
-  const commands = commandsOf(String(valueAt(work, ["scripts", name])), { folder: "", observed: false });
-  return !commands.every(
-    ({ words, env }) =>
-      COMPILERS.test(words[0] ?? "") &&
-      Object.keys(env).length === 0 &&
-      !words.some((word) => /node_modules|\.\./.test(word)),
-  );
+  return !onlyBuilds(String(valueAt(work, ["scripts", name])), context);
+}
+
+/** Whether a new script does no more than run a compiler, or a build script that the checks already ran on the base. */
+function onlyBuilds(script: string, { path, reach }: Context): boolean {
+  return commandsOf(script, { folder: folderOf(path), observed: false }).every(({ words, folder, env }) => {
+    const [program = "", ...args] = words;
+    if (Object.keys(env).length > 0) return false;
+    if (/^(node|sh|bash)$/.test(program)) return args.length === 1 && reach.files.has(resolve(folder, args[0]!));
+    return COMPILERS.test(program) && !args.some((word) => /node_modules|\.\./.test(word));
+  });
 }
 
 async function hidesAnother(name: string, { path, base, reach }: Context): Promise<boolean> {
