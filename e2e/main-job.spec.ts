@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { button, expect, held, region, test, writeContract } from "./browser/fixtures";
+import { button, downloadBy, expect, held, region, test, writeContract } from "./browser/fixtures";
 import { inspect } from "./browser/inspect";
 import { call, finish, shell, TESTS, write, wrongFix } from "./support/scripts";
 import { git } from "./support/site";
@@ -75,6 +75,7 @@ test("writes a contract, watches its run, approves a call, reads the receipt and
     await page.getByRole("link", { name: "Read the receipt" }).click();
     await expect(region(page, "Verdict").getByRole("heading")).toHaveText("Verified");
     await button(region(page, "Verified"), /^tests 1 passed, 0 failed/).click();
+    await button(region(page, "Verified"), "Whole output").click();
     await expect(region(page, "Verified")).toContainText("ok 1 - adds");
     await button(page, /^Attempt 1 was sent back/).click();
     await expect(page.getByText("0 passed, 1 failed, 0 skipped")).toBeVisible();
@@ -110,9 +111,6 @@ test("writes a contract, watches its run, approves a call, reads the receipt and
 
 async function download(page, format) {
   await button(page, "Download").click();
-  const [file] = await Promise.all([
-    page.waitForEvent("download"),
-    page.getByRole("menuitem", { name: format }).click(),
-  ]);
+  const file = await downloadBy(page.getByRole("menuitem", { name: format }));
   return readFileSync(await file.path(), "utf8");
 }

@@ -20,6 +20,13 @@ test("keeps the list of runs fresh, and its filters in the URL", async ({ page, 
   await page.reload();
   await expect(row("listed-stopped")).toBeVisible();
   await expect(row("listed-good")).toHaveCount(0);
+  await expect(page.getByLabel("Status").getByRole("option")).toHaveText([
+    "Any status",
+    "Queued",
+    "Running",
+    "Waiting",
+    "Finished",
+  ]);
   await page.getByLabel("Status").selectOption("running");
   await expect(page.getByText("No run matches")).toBeVisible();
 });

@@ -11,11 +11,13 @@ import { formatDuration, formatTests } from "@/server/receipt/figures";
 import type { CheckResult } from "@/server/run/evidence";
 import { endingOf, succeeded } from "@/server/run/stops";
 import type { CommandOutcome } from "@/server/run/values";
+import { Artifacts } from "./artifacts";
+import { picturesAmong } from "./pictures";
 import { TestList } from "./test-list";
 
 /** It starts open when there is something to look into. */
 export function CheckRow({ runId, check }: { runId: string; check: CheckResult }): ReactNode {
-  const { name, status, hidden, reason, outcome, tests, cases = [], findings = [], risks = [] } = check;
+  const { name, status, hidden, reason, outcome, tests, cases = [], findings = [], risks = [], artifacts = [] } = check;
   const summary = (
     <RowSummary
       name={name}
@@ -27,7 +29,7 @@ export function CheckRow({ runId, check }: { runId: string; check: CheckResult }
     </RowSummary>
   );
   return (
-    <Disclosure summary={summary} startsOpen={status !== "passed"}>
+    <Disclosure summary={summary} startsOpen={status !== "passed" || picturesAmong(artifacts).length > 0}>
       {outcome ? <Command text={check.run} /> : <Prose text={check.run} className="bg-sunken px-3 py-2 text-sm" />}
       {reason && <Prose text={reason} className="px-3 py-2 text-sm" />}
       <TestList cases={cases} counts={tests} />
@@ -43,6 +45,7 @@ export function CheckRow({ runId, check }: { runId: string; check: CheckResult }
           <Prose text={risk} className="first-letter:uppercase" />
         </Item>
       ))}
+      <Artifacts runId={runId} artifacts={artifacts} />
       {outcome &&
         (cases.length > 0 ? (
           <Disclosure summary={<span className="text-muted">Whole output</span>}>

@@ -22,6 +22,7 @@ export async function startBelay() {
     return {
       url: server.url,
       link,
+      site,
       stop: site.remove,
       contract(script, fields = {}, files = CALCULATOR) {
         // The suffix tells scripts apart, and the price table still knows the name.
@@ -117,6 +118,11 @@ export async function writeContract(page, text) {
   await page.getByRole("textbox", { name: "Contract" }).click();
   await page.keyboard.press("ControlOrMeta+a");
   await page.keyboard.insertText(text);
+}
+
+export async function downloadBy(control) {
+  const [file] = await Promise.all([control.page().waitForEvent("download"), control.click()]);
+  return file;
 }
 
 export const region = (page, name) => page.getByRole("region", { name, exact: true });
