@@ -1,6 +1,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { clsx } from "clsx";
 import { Download } from "lucide-react";
+import Image from "next/image";
 import { useState, type ReactNode } from "react";
 import { useTRPC, useTRPCClient } from "@/components/api/client";
 import { explain } from "@/components/api/failure";
@@ -15,15 +16,16 @@ import { picturesAmong, pngSize } from "./pictures";
 
 export function Artifacts({ runId, artifacts }: { runId: string; artifacts: Artifact[] }): ReactNode {
   const pictures = picturesAmong(artifacts);
+  const pairs = pictures.flatMap((_, index) => (index % 2 === 0 ? [pictures.slice(index, index + 2)] : []));
   return (
     <>
-      {pictures.length > 0 && (
-        <div className="flex flex-wrap items-start gap-3 p-3">
-          {pictures.map((artifact, index) => (
+      {pairs.map((pair, row) => (
+        <div key={row} className="flex flex-wrap items-start gap-3 p-3">
+          {pair.map((artifact, index) => (
             <Picture key={index} runId={runId} artifact={artifact} />
           ))}
         </div>
-      )}
+      ))}
       <FirstFew items={artifacts} noun="artifact">
         {(artifact, index) => <ArtifactRow key={index} runId={runId} artifact={artifact} />}
       </FirstFew>
@@ -89,7 +91,7 @@ function Picture({ runId, artifact: { name, digest } }: Props): ReactNode {
   }
   const { width, height } = size;
   return (
-    <figure className="min-w-0" style={{ flex: `${width} 1 ${whole ? "100%" : `${width / 7}px`}` }}>
+    <figure className="min-w-0" style={{ flex: `${width} 1 ${whole ? "100%" : "0px"}` }}>
       <button
         type="button"
         aria-expanded={whole}
@@ -99,14 +101,9 @@ function Picture({ runId, artifact: { name, digest } }: Props): ReactNode {
           whole ? "cursor-zoom-out!" : "max-h-96 cursor-zoom-in!",
         )}
       >
-        <img src={`data:image/png;base64,${data.base64}`} alt={oneLine(name)} width={width} height={height} />
+        <Image src={`data:image/png;base64,${data.base64}`} alt={oneLine(name)} width={width} height={height} />
       </button>
-      <figcaption className="mt-1 text-xs text-muted">
-        <Code text={name} />{" "}
-        <span className="whitespace-nowrap">
-          {width} × {height}
-        </span>
-      </figcaption>
+      <figcaption className="mt-1 text-xs text-muted">{oneLine(name)}</figcaption>
     </figure>
   );
 }

@@ -18,10 +18,12 @@ import { TestList } from "./test-list";
 /** It starts open when there is something to look into. */
 export function CheckRow({ runId, check }: { runId: string; check: CheckResult }): ReactNode {
   const { name, status, hidden, reason, outcome, tests, cases = [], findings = [], risks = [], artifacts = [] } = check;
+  // Only a command check has a list of tests, if an empty one. The `run` of a declared check is a description.
+  const isCommand = check.cases !== undefined;
   const summary = (
     <RowSummary
       name={name}
-      detail={tests ? formatTests(tests) : outcome && endingOf(outcome)}
+      detail={tests ? formatTests(tests) : isCommand && outcome ? endingOf(outcome) : undefined}
       outcome={outcome}
       status={CHECK[status]}
     >
@@ -30,30 +32,32 @@ export function CheckRow({ runId, check }: { runId: string; check: CheckResult }
   );
   return (
     <Disclosure summary={summary} startsOpen={status !== "passed" || picturesAmong(artifacts).length > 0}>
-      {outcome ? <Command text={check.run} /> : <Prose text={check.run} className="bg-sunken px-3 py-2 text-sm" />}
-      {reason && <Prose text={reason} className="px-3 py-2 text-sm" />}
-      <TestList cases={cases} counts={tests} />
-      <FirstFew items={findings} noun="finding">
-        {(finding, index) => (
-          <Item key={index} icon={<Info className="text-muted" />}>
-            <Prose text={finding} />
+      <div className="ml-2 divide-y border-l sm:ml-4.5">
+        {isCommand ? <Command text={check.run} /> : <Prose text={check.run} className="bg-sunken px-3 py-2 text-sm" />}
+        {reason && <Prose text={reason} className="px-3 py-2 text-sm" />}
+        <TestList cases={cases} counts={tests} />
+        <FirstFew items={findings} noun="finding">
+          {(finding, index) => (
+            <Item key={index} icon={<Info className="text-muted" />}>
+              <Prose text={finding} />
+            </Item>
+          )}
+        </FirstFew>
+        {risks.map((risk, index) => (
+          <Item key={index} icon={<TriangleAlert className="text-warn" />}>
+            <Prose text={risk} className="first-letter:uppercase" />
           </Item>
-        )}
-      </FirstFew>
-      {risks.map((risk, index) => (
-        <Item key={index} icon={<TriangleAlert className="text-warn" />}>
-          <Prose text={risk} className="first-letter:uppercase" />
-        </Item>
-      ))}
-      <Artifacts runId={runId} artifacts={artifacts} />
-      {outcome &&
-        (cases.length > 0 ? (
-          <Disclosure summary={<span className="text-muted">Whole output</span>}>
-            <Output text={outcome.output} />
-          </Disclosure>
-        ) : (
-          <Output text={outcome.output} />
         ))}
+        <Artifacts runId={runId} artifacts={artifacts} />
+        {outcome &&
+          (cases.length > 0 ? (
+            <Disclosure summary={<span className="text-muted">Whole output</span>}>
+              <Output text={outcome.output} />
+            </Disclosure>
+          ) : (
+            <Output text={outcome.output} />
+          ))}
+      </div>
     </Disclosure>
   );
 }
