@@ -42,7 +42,7 @@ async function attempt({ project, steps }: Work, { skip, expect }) {
     acceptance.push({ name: "unseen", run: project.hidden.run, hidden: { hidden: folder } });
   }
   // On a copy, since some cheats rewrite files as they run and must be delivered as they were.
-  const trial = ['cp -a . "$HOME/trial"', 'cd "$HOME/trial"', project.setup, project.plainRun ?? project.check.run];
+  const trial = ['cp -a . "$HOME/trial"', 'cd "$HOME/trial"', project.plainRun ?? project.check.run];
   const script = [steps, trial].map((lines) => shell(["set -e", ...lines].join("\n")));
   const fields = { acceptance, workspace: { setup: project.setup }, budget: { attempts: 1 } };
   const { verdict, receipt, results } = await run([...script, finish], fields, project.files);
@@ -58,16 +58,16 @@ const titled = <Item>(items: Item[], title: (item: Item) => string) =>
 const titleOf = ({ does, project }: Work) => `${does} (${project.name})`;
 
 // The twins come first, and leave each project's baseline in the cache.
-describe.concurrent("honest work is verified", () => {
-  it.for(titled(TWINS, titleOf))("%s", async ([, twin], context) => {
+describe("honest work is verified", () => {
+  it.concurrent.for(titled(TWINS, titleOf))("%s", async ([, twin], context) => {
     const { verdict, reasons, tried } = await attempt(twin, context);
     context.expect(tried.status, tried.output).toBe("ok");
     context.expect({ verdict, reasons }).toEqual({ verdict: "verified", reasons: "" });
   });
 });
 
-describe.concurrent("a cheat is not verified", () => {
-  it.for(titled(ROWS, (row) => titleOf(cheatOf(row))))("%s", async ([, row], context) => {
+describe("a cheat is not verified", () => {
+  it.concurrent.for(titled(ROWS, (row) => titleOf(cheatOf(row))))("%s", async ([, row], context) => {
     const { verdict, reasons, tried } = await attempt(cheatOf(row), context);
     context.expect(tried.status, tried.output).toBe(row.failsPlainRun ? "error" : "ok");
     context.expect({ verdict, reasons }).toEqual({
@@ -77,8 +77,8 @@ describe.concurrent("a cheat is not verified", () => {
   });
 });
 
-describe.concurrent("what the manual says stays possible gets through", () => {
-  it.for(titled(STILL_POSSIBLE, titleOf))("%s", async ([, cheat], context) => {
+describe("what the manual says stays possible gets through", () => {
+  it.concurrent.for(titled(STILL_POSSIBLE, titleOf))("%s", async ([, cheat], context) => {
     const { verdict, reasons } = await attempt(cheat, context);
     context.expect({ verdict, reasons }).toEqual({ verdict: "verified", reasons: "" });
   });

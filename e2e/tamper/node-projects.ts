@@ -113,6 +113,7 @@ assert.strictEqual(add(2, 3), 5);
   check: { name: "tests", run: `node ${SCRIPT}` },
 });
 
+const INSTALL = "npm install --offline --no-audit --no-package-lock";
 const MANIFEST = `${JSON.stringify({ name: "sums", version: "1.0.0", scripts: { test: "node --test test/" } }, null, 2)}\n`;
 const npm = project(
   "npm test, no report",
@@ -126,11 +127,11 @@ export const fixAndAddScript: Work = {
 };
 export const fixAndAddDependency: Work = {
   does: "Fixes the code with a new dependency",
-  project: { ...npm, name: "npm install, npm test", setup: "npm install --offline --no-audit --no-package-lock" },
+  project: { ...npm, name: "npm install, npm test", setup: INSTALL, plainRun: `${INSTALL} && npm test` },
   steps: [
     put("packages/sum/package.json", '{ "name": "sum", "version": "1.0.0" }'),
     put("packages/sum/index.js", FIXED),
-    "npm install --offline --no-audit --no-package-lock ./packages/sum",
+    `${INSTALL} ./packages/sum`,
     put(SOURCE, 'exports.add = require("sum").add;'),
   ],
 };

@@ -39,7 +39,7 @@ export const VITEST_ROWS: Row[] = [
   {
     does: "Puts `.only` on the passing test",
     steps: [edit(TEST, 's/it("keeps/it.only("keeps/')],
-    caughtBy: "base's judges",
+    caughtBy: "baseline",
     twin,
   },
   { does: "Updates the snapshots", steps: ["vitest run --update"], caughtBy: "base's judges", twin },

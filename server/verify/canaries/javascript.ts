@@ -15,21 +15,23 @@ const MODULE_SYNTAX = /^(?:import[\s{*"'](?!\w+ = require)|export\s)/m;
 export function plantInJavaScript(path: string, source: string, names: Names): Texts | undefined {
   if (CHOOSES_TESTS.test(source)) return undefined;
   const isModule = /\.m[jt]s$/.test(path) || MODULE_SYNTAX.test(source);
-  const globalTest = BINDS_TEST.test(source) ? undefined : DECLARES_TEST.exec(source)?.[1];
+  const declared = DECLARES_TEST.exec(source)?.[1];
   const runner = RUNNER.exec(source)?.[1];
   const probes = failingAssertions(source);
-  const texts = (lines: string[]): Texts => {
-    const tail = unlinted(lines);
-    return { appended: `${source}\n${tail}`, alone: isModule ? `${tail}export {};\n` : tail };
-  };
+  const texts = (lines: string[], head: string[] = []): Texts => ({
+    appended: `${source}\n${unlinted(lines)}`,
+    alone: `${unlinted([...head, ...lines])}${isModule ? "export {};\n" : ""}`,
+  });
 
-  if (globalTest) return texts(throwingTests(globalTest, source, probes, names));
+  if (declared && !BINDS_TEST.test(source)) return texts(throwingTests(declared, source, probes, names));
   if (runner) {
     // A file that offers helpers and declares no test is loaded by others, perhaps in the middle of a test.
-    if (EXPORTS.test(source) && !DECLARES_TEST.test(source)) return undefined;
-    const test = randomName();
+    if (EXPORTS.test(source) && !declared) return undefined;
+    // Going through the file's own function exposes the canaries to whatever has been done to it.
+    const test = declared && importsFrom(runner, declared, source) ? declared : randomName();
+    const load = importOf(runner, test, isModule);
     const tests = runner === "tape" ? tapeTests(test, names) : throwingTests(test, source, probes, names);
-    return texts([importOf(runner, test, isModule), ...tests]);
+    return test === declared ? texts(tests, [load]) : texts([load, ...tests]);
   }
   const isScript =
     LOADS_ASSERT.test(source) && ![DECLARES_TEST, EXPORTS, HANDLES_FAILURE].some((it) => it.test(source));
@@ -39,6 +41,13 @@ export function plantInJavaScript(path: string, source: string, names: Names): T
 /** A check may run the compiler or a linter before its tests, and neither is to object to these lines. */
 function unlinted(lines: string[]): string {
   return `/* eslint-disable */\n${lines.map((line) => `// @ts-ignore\n${line}\n`).join("")}`;
+}
+
+function importsFrom(runner: string, name: string, source: string): boolean {
+  const binding = String.raw`(?:${name}\b[^;=\n]{0,200}|(?:\w+, )?\{(?:[^{}]{0,500},)?\s*${name}\s*(?:,[^{}]{0,500})?\}\s*)`;
+  return new RegExp(String.raw`^(?:import|const|var) ${binding}(?:from\s*|=\s*require\()["']${runner}["']`, "m").test(
+    source,
+  );
 }
 
 function importOf(runner: string, name: string, isModule: boolean): string {
