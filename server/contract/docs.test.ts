@@ -8,11 +8,17 @@ import { packageRoot } from "@/server/machine/package-root";
 import { contractJsonSchema } from "./json-schema";
 import { parseContract } from "./parse";
 import { FULL_CONTRACT } from "./testing/contracts";
-import { fieldTable } from "./testing/field-table";
+import { fieldTable, kindTable } from "./testing/field-table";
+import { DECLARED_KINDS } from "./written-check";
 
 const manualPath = join(packageRoot(), "docs/contract.md");
 const manual = readFileSync(manualPath, "utf8");
 const examples = [...manual.matchAll(/```yaml\n(.*?)```/gs)].map((match) => match[1]!);
+const checksPath = join(packageRoot(), "docs/checks.md");
+const checksManual = readFileSync(checksPath, "utf8");
+const checkExamples = [...checksManual.matchAll(/```yaml\n(.*?)```/gs)].map(
+  (match) => `objective: x\nacceptance:\n${match[1]}`,
+);
 
 async function expectFile(filepath: string, text: string) {
   await expect(await format(text, { ...(await resolveConfig(filepath)), filepath })).toMatchFileSnapshot(filepath);
@@ -28,14 +34,24 @@ test("the manual's table of fields is current", async () => {
   await expectFile(manualPath, `${before}<!-- fields -->\n\n${fieldTable()}\n\n<!-- /fields -->${after}`);
 });
 
+test("the manual's table of each declared check is current", async () => {
+  const tables = /(<!-- (\w+) -->).*?(<!-- \/\2 -->)/gs;
+  await expectFile(
+    checksPath,
+    checksManual.replace(tables, (_, open, kind, close) => `${open}\n\n${kindTable(kind)}\n\n${close}`),
+  );
+});
+
 test("the manual's examples are valid and draw no warning", () => {
   expect(examples).toHaveLength(3);
-  for (const example of examples) expect(parseContract(example)).toMatchObject({ ok: true, warnings: [] });
+  expect(checkExamples).toHaveLength(DECLARED_KINDS.length);
+  for (const example of [...examples, ...checkExamples])
+    expect(parseContract(example)).toMatchObject({ ok: true, warnings: [] });
 });
 
 test("an editor that follows the JSON Schema accepts valid contracts and flags faults", () => {
   const editor = new Ajv({ strict: false }).compile(contractJsonSchema());
-  for (const text of [...examples, FULL_CONTRACT]) {
+  for (const text of [...examples, ...checkExamples, FULL_CONTRACT]) {
     editor(parse(text, { merge: true }));
     expect(editor.errors).toBeNull();
   }

@@ -18,6 +18,7 @@ export async function checkSql(check: SqlCheck, context: DeclaredContext): Promi
   if (!isDatabaseUrl(address)) throw new Concluded("no_evidence", `Its URL is not like ${DATABASE_URL_EXAMPLE}.`);
   const url = new URL(address);
   if (namesSecret(check.url)) secrets.hide(unescape(url.password));
+  if (!check.url.includes("://")) secrets.hide(url.hostname);
 
   const ask = async (reach: Reach): Promise<Answer> => {
     const way = await reach(url);
