@@ -1,4 +1,4 @@
-import { open } from "node:fs/promises";
+import { open, stat } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import { BelayError, codeOf, messageOf } from "@/server/base/errors";
 import { visible } from "@/server/base/visible";
@@ -21,6 +21,12 @@ export async function loadContract(file: string): Promise<{ text: string; report
   for (const warning of report.warnings)
     tell(visible(formatProblem(file, { ...warning, message: `warning: ${warning.message}` })));
   return { text, report };
+}
+
+/** For a file in a checkout that a branch may have deleted, garbled or linked to a device. */
+export async function contractTextIfReadable(file: string): Promise<string | undefined> {
+  const stats = await stat(file).catch(() => undefined);
+  return stats?.isFile() || file.startsWith("/dev/") ? readText(file).catch(() => undefined) : undefined;
 }
 
 async function readText(file: string): Promise<string> {

@@ -29,7 +29,7 @@ export function resume(runId: string, options: JsonOption): Promise<number> {
   });
 }
 
-async function workerIfAlone({ settings, journal }: Connection): Promise<Work | undefined> {
+export async function workerIfAlone({ settings, journal }: Connection): Promise<Work | undefined> {
   if (!journal) return undefined;
   const [{ selectSandbox }, { workSolo }] = await Promise.all([
     import("@/server/sandbox/select"),
@@ -39,21 +39,25 @@ async function workerIfAlone({ settings, journal }: Connection): Promise<Work | 
   return (runId, stop) => workSolo({ settings, journal, sandbox }, runId, stop);
 }
 
-async function attend(
+export async function attend(
   connection: Connection,
   work: Work | undefined,
   runId: string,
   afterSeq: number,
-  { json = false }: JsonOption,
+  { json = false, unattended = false }: JsonOption & { unattended?: boolean },
 ): Promise<number> {
   const shutdown = shutdownSignal();
   const done = new AbortController();
   const stop = AbortSignal.any([shutdown, done.signal]);
   // Whichever ends first, by failure too, ends the other.
   const [followed, worked] = await Promise.allSettled([
-    follow(connection.api, runId, { afterSeq, quiet: json, ask: !json && canAsk(), stay: false, stop }).finally(() =>
-      done.abort(),
-    ),
+    follow(connection.api, runId, {
+      afterSeq,
+      quiet: json,
+      ask: !json && !unattended && canAsk(),
+      stay: false,
+      stop,
+    }).finally(() => done.abort()),
     work?.(runId, stop).finally(() => done.abort()),
   ]);
   if (worked.status === "rejected") throw worked.reason;
@@ -70,7 +74,7 @@ function conclude({ publicUrl, journal }: Connection, { view, interruption }: Fo
   const { runId, receipt } = view;
   if (receipt) {
     if (receipt.stop) tell(`belay: ${oneLine(receipt.stop.detail)}`);
-    if (!json && !receipt.review && receipt.changed.length > 0) {
+    if (!json && !receipt.review && !receipt.attested && receipt.changed.length > 0) {
       tell(`\nNext: belay diff ${runId}, then belay accept ${runId} or belay reject ${runId} --reason TEXT`);
     }
     return view.verdict === "verified" ? EXIT.ok : EXIT.notVerified;

@@ -97,10 +97,10 @@ async function runStartedBy(journal: Journal, request: StartRequest): Promise<st
   return run?.id;
 }
 
-export function validContract(text: string): Contract {
+export function validContract(text: string, file: string = "contract"): Contract {
   const parsed = parseContract(text);
   if (parsed.ok) return parsed.contract;
-  throw new BelayError("bad_input", parsed.problems.map((problem) => formatProblem("contract", problem)).join("\n"));
+  throw new BelayError("bad_input", parsed.problems.map((problem) => formatProblem(file, problem)).join("\n"));
 }
 
 export function locate(source: string | undefined, directory: string | undefined): string | undefined {

@@ -91,7 +91,7 @@ test("refuses when the source or its commit has gone", async () => {
   await expect(deliver()).rejects.toMatchObject(conflict("no longer a git repository"));
   expect(existsSync(join(source, ".git"))).toBe(false);
   sh(source, "git init -q");
-  await expect(deliver()).rejects.toMatchObject(conflict("no longer has the commit"));
+  await expect(deliver()).rejects.toMatchObject(conflict("lacks the commit"));
 });
 
 test.runIf(isRoot)("leaves nothing of root's in another user's repository", async () => {

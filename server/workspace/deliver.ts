@@ -78,7 +78,11 @@ async function findParent(base: Base, depth: number): Promise<{ repository: User
   const repository = await repositoryAt(top);
   if (!repository) throw new BelayError("conflict", `${top} is no longer a git repository. ${USE_THE_DIFF}`);
   const parent = await resolveCommit(repository.context, base.commit);
-  if (!parent) throw new BelayError("conflict", `${top} no longer has the commit ${base.commit}. ${USE_THE_DIFF}`);
+  if (!parent)
+    throw new BelayError(
+      "conflict",
+      `${top} lacks the commit ${base.commit}. Fetch it, or apply the run's diff instead.`,
+    );
   return { repository, parent };
 }
 

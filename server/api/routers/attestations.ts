@@ -1,3 +1,38 @@
-import { router } from "../trpc";
+import { isAbsolute, resolve } from "node:path";
+import { z } from "zod";
+import { defaultProjectOf } from "@/server/auth/caller";
+import { startAttestation } from "@/server/engine/attest";
+import { storableText } from "../inputs";
+import { procedure, router } from "../trpc";
 
-export const attestationsRouter = router({});
+const absolutePath = storableText
+  .max(4096)
+  .refine(isAbsolute, "must be an absolute path")
+  .transform((path) => resolve(path));
+const gitRef = storableText.max(1024).regex(/^[^-\p{Cc}]\P{Cc}*$/u, "must name a branch, a tag or a commit");
+
+export const attestationsRouter = router({
+  /** Paths are the server's. When the base commit has `file`, that version takes the place of `contract`. */
+  start: procedure
+    .input(
+      z
+        .object({
+          contract: storableText.optional(),
+          file: absolutePath.optional(),
+          ref: gitRef,
+          base: gitRef.optional(),
+          targetBranch: gitRef.optional(),
+          workingDirectory: absolutePath.optional(),
+        })
+        .refine(({ contract, file }) => (contract ?? file) !== undefined, "needs a contract or a file"),
+    )
+    .mutation(async ({ ctx: { settings, journal, caller }, input: { contract, ...options } }) =>
+      startAttestation(settings, journal, {
+        ...options,
+        contractText: contract,
+        organisationId: caller.organisationId,
+        projectId: await defaultProjectOf(journal.database, caller),
+        author: caller.actor,
+      }),
+    ),
+});

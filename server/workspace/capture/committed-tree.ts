@@ -23,6 +23,12 @@ export async function captureCommittedTree(
   excluded: RawPath[],
   blobs: BlobStore,
 ): Promise<Pick<Base, "tree" | "packs" | "notes">> {
+  const notes = await checkCommittedTree(objects, tree, excluded);
+  return { tree, packs: await saveTreePack(objects, tree, blobs), notes };
+}
+
+/** Refuses a tree that breaks a limit, and returns notes on what its files leave out. */
+export async function checkCommittedTree(objects: Objects, tree: string, excluded: RawPath[]): Promise<string[]> {
   const submodules: RawPath[] = [];
   const attributeFiles: Listed[] = [];
   let files = 0;
@@ -42,11 +48,10 @@ export async function captureCommittedTree(
   for await (const [{ path }, content] of readBlobs(objects, attributeFiles)) {
     if (content.includes("filter=lfs")) lfsRules.push(path);
   }
-  const notes = [
+  return [
     ...noteOn(submodules, "Submodules were left out, and are empty folders"),
     ...noteOn(lfsRules, "Git LFS content was left out, so these list files that hold only a pointer"),
   ];
-  return { tree, packs: await saveTreePack(objects, tree, blobs), notes };
 }
 
 function problemOf({ path, size, mode }: Listed, excluded: RawPath[]): string | undefined {
@@ -66,7 +71,7 @@ function totalProblem(files: number, bytes: number): string | undefined {
 }
 
 // Streamed, because a few objects that repeat one folder can describe billions of files.
-async function* listTree(objects: Objects, tree: string): AsyncGenerator<Listed> {
+export async function* listTree(objects: Objects, tree: string): AsyncGenerator<Listed> {
   let partial = "";
   for await (const chunk of streamGit(objects.context, ["ls-tree", "-r", "-l", "-z", tree])) {
     const records = (partial + chunk.toString("latin1")).split("\0");

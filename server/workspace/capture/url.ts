@@ -6,19 +6,14 @@ import { hashNameOf, openObjects } from "../git/objects";
 import { resolveCommit, userGit } from "../git/user-repository";
 import { emptyBase, type Capture } from "./capture";
 import { captureCommittedTree } from "./committed-tree";
-import { parseGitUrl } from "./git-url";
+import { parseGitUrl, type GitUrl } from "./git-url";
 
 const STALLED_SECONDS = 60;
 const FETCH = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules"];
 
 /** Fetches one commit with the operator's own credential helpers and ssh keys. */
 export async function captureUrl(source: string, capture: Capture): Promise<Base> {
-  const url = parseGitUrl(source);
-  if (!url) {
-    // Not quoted: text that cannot be parsed may hold a password anywhere.
-    const forms = "an absolute folder, https://host/path, ssh://host/path, user@host:path or file:///path";
-    throw new BelayError("bad_input", `workspace.source is not a source that Belay can read. Use ${forms}.`);
-  }
+  const url = readGitUrl(source);
   try {
     return await fetchBase(source, url.shown, capture);
   } catch (error) {
@@ -27,6 +22,16 @@ export async function captureUrl(source: string, capture: Capture): Promise<Base
     const fix = "Check the URL, and that git can reach it without a prompt.";
     throw new BelayError("bad_input", `Cannot fetch ${url.shown} (${reason}). ${fix}`);
   }
+}
+
+export function readGitUrl(source: string): GitUrl {
+  const url = parseGitUrl(source);
+  if (!url) {
+    // Not quoted: text that cannot be parsed may hold a password anywhere.
+    const forms = "an absolute folder, https://host/path, ssh://host/path, user@host:path or file:///path";
+    throw new BelayError("bad_input", `workspace.source is not a source that Belay can read. Use ${forms}.`);
+  }
+  return url;
 }
 
 async function fetchBase(source: string, shown: string, { ref, scratch, blobs, withheld }: Capture): Promise<Base> {
@@ -75,7 +80,7 @@ async function fetchRef(context: GitContext, source: string, ref: string): Promi
   }
 }
 
-function remoteGit(gitDir: string): GitContext {
+export function remoteGit(gitDir: string): GitContext {
   const noPrompt = { GIT_ASKPASS: "", SSH_ASKPASS_REQUIRE: "never", DISPLAY: undefined, GCM_INTERACTIVE: "never" };
   const { env, config = [] } = userGit(gitDir, { ...noPrompt, GIT_ALLOW_PROTOCOL: "https:ssh:file" });
   const stallLimit = ["http.lowSpeedLimit=1", `http.lowSpeedTime=${STALLED_SECONDS}`];

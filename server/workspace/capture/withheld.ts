@@ -22,7 +22,10 @@ export function withheldWithin(folder: string, paths: string[]): RawPath[] {
   return [...inside].filter((path) => !ancestorsOf(path).some((parent) => inside.has(parent))).toSorted();
 }
 
-export function markWithheld(base: Base, withheld: RawPath[]): Base {
+export function markWithheld<Captured extends Pick<Base, "notes" | "withheld">>(
+  base: Captured,
+  withheld: RawPath[],
+): Captured {
   if (withheld.length === 0) return base;
   const notes = [...base.notes, ...noteOn(withheld, "Left out of the workspace, to keep the hidden checks unseen")];
   return { ...base, withheld: withheld.map(fromRaw), notes };

@@ -10,9 +10,10 @@ import type { Objects } from "./objects";
 const PRESENT_PACKS = "belay-packs";
 const PACK_OBJECTS = ["pack-objects", "--stdout", "--quiet", "--delta-base-offset", "--threads=1"];
 
-/** Stores everything that a tree holds. Returns the blobs that, joined in order, make one git pack. */
-export function saveTreePack(objects: Objects, tree: string, blobs: BlobStore): Promise<string[]> {
-  return savePieces(streamGit(objects.context, [...PACK_OBJECTS, "--revs", "--window=0"], `${tree}\n`), blobs);
+/** Stores what a tree holds, less what the tree `stored` does. Returns the blobs that, joined in order, make one git pack. */
+export function saveTreePack(objects: Objects, tree: string, blobs: BlobStore, stored?: string): Promise<string[]> {
+  const request = stored ? `${tree}\n^${stored}\n` : `${tree}\n`;
+  return savePieces(streamGit(objects.context, [...PACK_OBJECTS, "--revs", "--window=0"], request), blobs);
 }
 
 /** Stores the `added` objects, by id, as deltas against what `previousTree` has at the same path. */

@@ -27,6 +27,7 @@ export function userGit(gitDir: string, env: GitContext["env"] = {}): GitContext
       GIT_DIR: gitDir,
       GIT_OPTIONAL_LOCKS: "0",
       GIT_NO_REPLACE_OBJECTS: "1",
+      GIT_GRAFT_FILE: "/dev/null/none",
       GIT_NO_LAZY_FETCH: "1",
       GIT_ALLOW_PROTOCOL: "none",
       GIT_TERMINAL_PROMPT: "0",

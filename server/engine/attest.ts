@@ -1,0 +1,125 @@
+import { mkdtemp, realpath } from "node:fs/promises";
+import { dirname, join, relative } from "node:path";
+import { HARNESS_VERSION } from "@/server/agents/built-in";
+import { BelayError } from "@/server/base/errors";
+import { formatProblem } from "@/server/contract/parse";
+import { reportOn } from "@/server/contract/report";
+import { pathsOf } from "@/server/gateway/checkpoint";
+import { createRun } from "@/server/journal/create";
+import type { Journal } from "@/server/journal/journal";
+import { ensureHomeFolder } from "@/server/machine/home";
+import type { Settings } from "@/server/machine/settings";
+import { pathMatcher } from "@/server/policy/paths";
+import type { Actor } from "@/server/run/records";
+import type { Base } from "@/server/run/values";
+import { captureWork } from "@/server/workspace/branch/capture-work";
+import { provenanceOf } from "@/server/workspace/branch/provenance";
+import { withheldWithin } from "@/server/workspace/capture/withheld";
+import { removeFolder } from "@/server/workspace/folders";
+import { GitError } from "@/server/workspace/git/command";
+import { fromRaw, isWithin, toRaw, type RawPath } from "@/server/workspace/paths";
+import { findSubject, type Subject, type SubjectRequest } from "./attest-subject";
+import { hiddenSourcesOf, storeHidden } from "./hidden";
+import { judgeIdOf, nameOf } from "./start";
+
+export interface AttestRequest extends SubjectRequest {
+  organisationId: string;
+  projectId: string;
+  author: Actor;
+}
+
+export interface Attestation {
+  runId: string;
+  /** `chosen` says how, such as "the merge base with main, the remote's default branch". */
+  base: { commit: string; chosen: string };
+  /** About the contract that was used, a line each. */
+  warnings: string[];
+}
+
+/** Queues a run that only verifies work done elsewhere. Bad input is refused before any run exists. */
+export async function startAttestation(
+  settings: Settings,
+  journal: Journal,
+  request: AttestRequest,
+): Promise<Attestation> {
+  const scratch = await mkdtemp(join(ensureHomeFolder(settings, "scratch"), "attest-"));
+  try {
+    return await pinAndQueue(settings, journal, request, scratch);
+  } catch (error) {
+    if (!(error instanceof GitError)) throw error;
+    const fix = "Check its permissions, and that it is not a partial or damaged clone.";
+    throw new BelayError("bad_input", `Git cannot read the repository (${error.reason}). ${fix}`);
+  } finally {
+    await removeFolder(scratch);
+  }
+}
+
+async function pinAndQueue(
+  settings: Settings,
+  journal: Journal,
+  request: AttestRequest,
+  scratch: string,
+): Promise<Attestation> {
+  const { organisationId, projectId, author, file, ref } = request;
+  const { blobs } = journal;
+  const subject = await findSubject(request, scratch);
+  const { contract, contractText, inputs, span, subfolder } = subject;
+  const directory = file && dirname(file);
+
+  const id = judgeIdOf(contract, contract.agent.model ?? settings.defaultModel);
+  const judge = id ? await inputs.judge({ id, directory, settings, blobs, scratch }) : undefined;
+  const sources = hiddenSourcesOf(contract, directory);
+  const hidden = await storeHidden(sources, (source) => inputs.hidden(source, settings.home), blobs);
+  const secret = [...sources.map(({ source }) => source), ...(file && hidden.length > 0 ? [file] : [])];
+
+  const { repository, remote } = span.history;
+  const folder = repository && join(repository.top, fromRaw(subfolder));
+  const home = await realpath(settings.home);
+  const excluded = folder && isWithin(home, folder) ? [toRaw(relative(folder, home))] : [];
+  const work = await captureWork(span, { subfolder, withheld: await withheldOf(subject, secret), excluded, blobs });
+  const base: Base = {
+    kind: folder ? "repository" : "url",
+    source: folder ?? remote?.name ?? null,
+    ...work.base,
+    notes: [...inputs.notes, ...work.base.notes],
+  };
+
+  const unapproved = [...new Set(pathsOf(work.changes))].filter(pathMatcher(contract.approvalRequired.paths));
+  const attested = { ref, commit: span.work, checkpoints: work.checkpoints, unapproved };
+  const facts = {
+    name: nameOf(contract),
+    contract,
+    author,
+    base,
+    model: null,
+    judge,
+    hidden,
+    attested,
+    harness: HARNESS_VERSION,
+  };
+  const runId = await createRun(journal, {
+    organisationId,
+    projectId,
+    contractText,
+    directory,
+    idempotencyKey: undefined,
+    facts,
+  });
+  const warnings = reportOn(contractText).warnings.map((warning) =>
+    formatProblem(file ?? "contract", { ...warning, message: `warning: ${warning.message}` }),
+  );
+  return { runId, base: { commit: span.base, chosen: span.chosen }, warnings };
+}
+
+async function withheldOf({ inputs, span, subfolder }: Subject, secret: string[]): Promise<RawPath[]> {
+  // The contract may lie in another checkout of the repository that it names.
+  const checkouts = inputs.span !== span && inputs.span.work === span.work ? [span, inputs.span] : [span];
+  const withheld: RawPath[] = [];
+  for (const checkout of checkouts) {
+    const top = checkout.history.repository?.top;
+    if (top === undefined) continue;
+    const real = await Promise.all(secret.map(async (path) => (await provenanceOf(path, checkout)).absolute));
+    withheld.push(...withheldWithin(join(top, fromRaw(subfolder)), [...secret, ...real]));
+  }
+  return [...new Set(withheld)];
+}
