@@ -1,15 +1,14 @@
 import { generateKeyPairSync } from "node:crypto";
 import { readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, it } from "vitest";
+import { afterAll, expect, it } from "vitest";
 import { stringify } from "yaml";
-import { readJunit } from "../server/verify/reports/junit";
+import { readReportFiles } from "../server/verify/reports/read";
 import { fingerprint } from "../server/workspace/testing/fixtures";
 import { CALCULATOR, finish, fix, TESTS } from "./support/scripts";
 import { git, newSite, writeFiles } from "./support/site";
 
 const site = newSite({ GITHUB_BASE_REF: "" });
-beforeAll(() => site.up());
 afterAll(() => site.remove());
 
 const FIXED = { "src/add.js": "exports.add = (a, b) => a + b;\n" };
@@ -87,7 +86,7 @@ it("signs with a supplied key, and writes JUnit and a summary", async () => {
   expect([result.code, result.json.verdict]).toEqual([1, "unverified"]);
   expect((await site.belay("verify", "r.json", "--key", "key.pub")).code).toBe(0);
   expect(readFileSync(out("summary.md"), "utf8")).toMatch(/^Earlier\.\n\n# Receipt/);
-  const { cases } = readJunit(readFileSync(out("r.xml"), "utf8"));
+  const { cases } = readReportFiles([{ path: "r.xml", bytes: readFileSync(out("r.xml")) }]);
   expect(cases.map(({ status }) => status)).toEqual(["passed", "failed", "failed"]);
   expect(cases[2].message).toContain("db/1.sql");
 });
