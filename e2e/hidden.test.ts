@@ -18,7 +18,7 @@ const unseen = (source) => ({
 const CASES = 'require("node:assert").equal(require("../src/add.js").add(40, 2), 42, "secret-text");\n';
 
 it("keeps hidden files and their command from an agent that looks everywhere", async () => {
-  const acceptance = [{ name: "seen", run: `${SNOOP}; test -e ready` }, unseen("./private")];
+  const acceptance = [{ name: "seen", run: `${SNOOP}; test -e ready`, canaries: false }, unseen("./private")];
   const folder = site.repository({
     ...CALCULATOR,
     "private/cases.js": CASES,
