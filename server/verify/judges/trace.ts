@@ -260,7 +260,7 @@ class Tracer {
         const isMain = asked.some((each) => isCalled(each, name));
         if (!isMain && !asked.some((each) => isCalled(each, name.replace(/^(pre|post)/, "")))) continue;
         found = true;
-        const prepares = step.prepares || !isMain || /^build/.test(name);
+        const prepares = step.prepares || !isMain || name.startsWith("build");
         await this.script(String(text), { ...step, folder: folderOf(path), file: undefined, prepares });
       }
     }

@@ -4,8 +4,18 @@ import { resolve, folderOf } from "../tree";
 
 const CARGO_LISTS = ["dependencies", "dev-dependencies", "build-dependencies"];
 const CARGO_SETTINGS = [
-  ...["patch", "replace", "profile", "lints", "workspace lints", "workspace exclude", "workspace default-members"],
-  ...["package build", "package autotests", "lib test", "lib doctest", "lib harness"],
+  "patch",
+  "replace",
+  "profile",
+  "lints",
+  "workspace lints",
+  "workspace exclude",
+  "workspace default-members",
+  "package build",
+  "package autotests",
+  "lib test",
+  "lib doctest",
+  "lib harness",
 ];
 
 export const CARGO_TOML: Manifest = {

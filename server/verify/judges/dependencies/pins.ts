@@ -60,7 +60,7 @@ function npmPins(lock: Table): Pin[] | undefined {
   });
 }
 
-function pnpmPins({ packages, snapshots, importers, catalogs: _, time: __, ...settings }: Table): Pin[] {
+function pnpmPins({ packages, snapshots, importers, ...settings }: Table): Pin[] {
   const withoutPeers = (text: string): string => text.replace(/\(.*/, "");
   const needsOf = (entry: unknown): Record<string, string> =>
     Object.fromEntries(
@@ -167,7 +167,7 @@ function composerPins(lock: Table): Pin[] {
       name: String(name),
       version: String(version),
       source: JSON.stringify([dist, source, autoload, bin]),
-      origin: /^https:/.test(String(tableOf(dist).url)) ? "registry" : "other",
+      origin: String(tableOf(dist).url).startsWith("https:") ? "registry" : "other",
     }));
 }
 
