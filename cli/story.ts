@@ -48,7 +48,7 @@ function wordsFor(event: JournalEvent, before: RunState | undefined, after: RunS
       return text ? [["plain", text]] : [];
     }
     case "model.failed":
-      return event.retryAt ? [["warn", `${event.failure.message} Trying again.`]] : [];
+      return event.retryAt ? [["warn", `Belay will retry this: ${event.failure.message}`]] : [];
     case "approval.requested": {
       const { id, callId, tool, reason } = event.request;
       return [["warn", `${callText(callId, tool)} waits for approval ${id}: ${reason}`]];

@@ -90,6 +90,15 @@ it("stops on a failing set-up before it asks the model", async () => {
   expect(model.requests).toEqual([]);
 });
 
+it("names the cause in npm's own words when set-up lacks a lockfile", async () => {
+  await expectOneLine(
+    ["run", contract({ workspace: { setup: "npm ci" } }), "--json"],
+    KEY,
+    1,
+    /can only install with an existing/,
+  );
+});
+
 it("stops on a model that the provider does not know", async () => {
   await site.model([
     { status: 404, body: { type: "error", error: { type: "not_found_error", message: "model: claude-typo" } } },

@@ -170,6 +170,18 @@ describe("approvals", () => {
     expect(result.requests()[3].text).toContain("No schema changes.");
   });
 
+  it("are not got around by accepting a run that stopped with a denied change", async () => {
+    const result = await run([shell("mkdir migrations; touch migrations/1.sql"), finish], {
+      ...GATED,
+      budget: { turns: 2 },
+    });
+    await decide(result.pendingApprovals[0], "deny", { reason: "No." });
+    expect((await result.settled()).verdict).toBe("stopped");
+    await expect(server.api.runs.accept.mutate({ runId: result.runId })).rejects.toThrow(
+      "migrations/1.sql without the approval",
+    );
+  });
+
   it("hold no worker: more runs wait than the worker has places, and another still finishes", async () => {
     const waiting = await Promise.all(Array.from({ length: 9 }, () => run([shell("tee x")], GATED)));
     expect(waiting.map(({ status }) => status)).toEqual(Array(9).fill("waiting"));

@@ -48,7 +48,9 @@ async function open(
     throw error;
   }
 
-  const prisma = new PrismaClient({ adapter: new PrismaPg(pool) });
+  // Prisma gives a transaction five seconds, which one that waits for a row on a busy machine can outlast.
+  const transactionOptions = { maxWait: 60_000, timeout: 120_000 };
+  const prisma = new PrismaClient({ adapter: new PrismaPg(pool), transactionOptions });
   const shutDown = async (): Promise<void> => {
     try {
       await prisma.$disconnect();

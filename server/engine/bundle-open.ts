@@ -67,20 +67,17 @@ async function readChain(
   return { events, unsignedEvents: head.seq - events.length };
 }
 
+/** A later version may word a receipt differently or add to it, and must still open this bundle. These cannot change. */
+const FACTS = ["runId", "verdict", "resultTree", "changed", "contract", "attempts", "turns", "journalHead"] as const;
+
 function foldSigned(events: Frame[], signed: SignedReceipt): RunState {
   const run = folded(events, signed.runId);
   const receipt = receiptOf(run);
   if (!receipt) throw new NotValid("The bundle's journal is of a run that has not finished.");
-  const computed: Record<string, unknown> = { ...statementOf(receipt).predicate };
-  const stated: Record<string, unknown> = { ...signed };
-  const differing = Object.keys({ ...computed, ...stated }).filter(
-    (field) => canonicalJson(computed[field]) !== canonicalJson(stated[field]),
-  );
+  const computed = statementOf(receipt).predicate;
+  const differing = FACTS.filter((field) => canonicalJson(computed[field]) !== canonicalJson(signed[field]));
   if (differing.length === 0) return run;
-  throw new NotValid(
-    `The bundle's journal does not give the signed receipt: they differ in ${differing.join(", ")}. ` +
-      "If another version of Belay signed it, verify it with that version.",
-  );
+  throw new NotValid(`The bundle's journal does not give the signed receipt: they differ in ${differing.join(", ")}.`);
 }
 
 function folded(events: Frame[], runId: string): RunState {

@@ -4,8 +4,9 @@ import { visible } from "@/server/base/visible";
 import type { Journal } from "@/server/journal/journal";
 import { Lease } from "@/server/journal/lease";
 import type { Settings } from "@/server/machine/settings";
+import { listed } from "@/server/receipt/not-verified";
 import type { Review } from "@/server/run/records";
-import type { RunState } from "@/server/run/state";
+import { unapprovedChanges, type RunState } from "@/server/run/state";
 import { createBranch } from "@/server/workspace/deliver";
 import { withSnapshots } from "./snapshots";
 
@@ -49,6 +50,14 @@ export async function leaseFinished(journal: Journal, runId: string): Promise<Le
 
 async function deliver(settings: Settings, journal: Journal, run: RunState): Promise<Review["delivery"]> {
   const { base, runId, tree } = run;
+  // Attested work never had the chance to ask, so there the review is the approval.
+  const unapproved = run.attested ? [] : unapprovedChanges(run);
+  if (unapproved.length > 0) {
+    throw new BelayError(
+      "conflict",
+      `${runId} changed ${listed(unapproved)} without the approval that it needs, so it cannot be accepted. Reject it, or take parts of "belay diff ${runId}".`,
+    );
+  }
   if (base.kind !== "repository" || base.source === null) return undefined;
   const branch = `belay/${runId}`;
   const message = `${run.name}\n\n${visible(run.contract.objective).trim()}\n\nBelay-Run: ${runId}\nBelay-Verdict: ${run.outcomes.at(-1)?.verdict}\n`;

@@ -33,6 +33,8 @@ export interface Endpoint {
   urlVariable: string;
 }
 
+const WHERE = ". If a Belay server or worker is running, set it there and restart that.";
+
 export const MAX_MODEL_NAME_LENGTH = 256;
 
 /** The providers that have what they need: a key, or for `compatible` a URL. */
@@ -47,7 +49,7 @@ export function findEndpoint(id: string, settings: Settings): Endpoint {
   const { keyVariable, urlVariable, hostedUrl } = PROVIDERS[provider];
 
   const key = setting(settings, keyVariable);
-  if (!key && hostedUrl) throw new BelayError("bad_input", `${id} needs an API key. Set ${keyVariable}.`);
+  if (!key && hostedUrl) throw new BelayError("bad_input", `${id} needs an API key. Set ${keyVariable}${WHERE}`);
   if (key && !/^[ -~]+$/.test(key)) {
     throw new BelayError(
       "bad_input",
@@ -59,7 +61,7 @@ export function findEndpoint(id: string, settings: Settings): Endpoint {
   if (!url) {
     throw new BelayError(
       "bad_input",
-      `${id} needs a server. Set ${urlVariable} to its URL, such as http://localhost:11434/v1.`,
+      `${id} needs a server. Set ${urlVariable} to its URL, such as http://localhost:11434/v1${WHERE}`,
     );
   }
   return { id, provider, name, baseUrl: baseUrlOf(provider, url), key, keyVariable, urlVariable };

@@ -1,5 +1,5 @@
 import type { JudgeEdit } from "@/server/run/evidence";
-import type { RunState } from "@/server/run/state";
+import { unapprovedChanges, type RunState } from "@/server/run/state";
 import type { Change } from "@/server/run/values";
 import { rulingOn, standingVerification } from "@/server/run/verdict";
 import { listed } from "./not-verified";
@@ -35,8 +35,7 @@ export function risksOf(run: RunState, changes: Change[]): string[] {
   }
   if (changes.length === 0 && (run.turn > 0 || run.attested)) risks.push("No file changed.");
 
-  const paths = new Set(changes.flatMap(({ path, from }) => [path, from]));
-  const unapproved = run.unapprovedPaths.filter((path) => paths.has(path));
+  const unapproved = unapprovedChanges(run);
   if (unapproved.length > 0) risks.push(`Changed without the approval that they need: ${listed(unapproved)}.`);
 
   const verification = standingVerification(run);

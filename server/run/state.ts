@@ -131,3 +131,9 @@ export function approvalOf(run: RunState, call: OpenCall): Approval | undefined 
     ? undefined
     : run.approvals.findLast(({ request }) => request.id === call.approvalId);
 }
+
+/** The paths of a finished run's result that need an approval and have had none. */
+export function unapprovedChanges({ finished, unapprovedPaths }: RunState): string[] {
+  const changed = new Set(finished?.changes.flatMap(({ path, from }) => [path, from]));
+  return unapprovedPaths.filter((path) => changed.has(path));
+}

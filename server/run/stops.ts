@@ -41,8 +41,10 @@ const MAX_CAUSE_CHARACTERS = 200;
 /** The line of a failed command's output that most likely names the cause. */
 function causeIn(output: string): string | undefined {
   const lines = output.split(/[\r\n]+/).filter((line) => line.trim() !== "");
-  // A package manager's first error line is often a bare code, and its last one the path of a log.
-  const telling = lines.find((line) => /error|fatal|not found|denied/i.test(line) && !/\bcode \S+$/.test(line));
+  // npm's first error lines are a bare code or blank, and its last one is the path of a log.
+  const telling = lines.find(
+    (line) => /error|fatal|not found|denied/i.test(line) && !/^npm error\s*(code \S+)?$/.test(line),
+  );
   const line = (telling ?? lines.at(-1))?.trim();
   return line && Array.from(line).slice(0, MAX_CAUSE_CHARACTERS).join("");
 }
