@@ -1,8 +1,8 @@
 import { isCancel, select, text } from "@clack/prompts";
-import { visible } from "@/server/base/visible";
 import type { ApprovalRequest } from "@/server/run/records";
+import { heldCallText } from "./approval-text";
 import type { Api } from "./connect";
-import { paint, tell } from "./output";
+import { tell } from "./output";
 
 const RECHECK_MS = 1000;
 
@@ -15,7 +15,7 @@ export async function askInPlace(
   request: Omit<ApprovalRequest, "digest">,
   stop: AbortSignal,
 ): Promise<boolean> {
-  tell(`\n${describe(request)}`);
+  tell(`\n${heldCallText(request, process.stderr)}`);
   const answeredElsewhere = new AbortController();
   const isPending = async (): Promise<boolean> =>
     (await api.runs.get.query({ runId })).pendingApprovals.some(({ id }) => id === request.id);
@@ -56,11 +56,4 @@ async function prompt(tool: string, signal: AbortSignal): Promise<Answer | undef
     validate: (value) => (value?.trim() ? undefined : "Give a reason."),
   });
   return isCancel(reason) ? undefined : { decision: "deny", reason };
-}
-
-function describe({ args, preview }: Pick<ApprovalRequest, "args" | "preview">): string {
-  if (!preview) return visible(typeof args.command === "string" ? `$ ${args.command}` : JSON.stringify(args, null, 2));
-  const colour = (line: string): string =>
-    line.startsWith("+") ? paint("green", line) : line.startsWith("-") ? paint("red", line) : line;
-  return visible(preview).trimEnd().split("\n").map(colour).join("\n");
 }

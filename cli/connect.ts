@@ -62,7 +62,9 @@ export function apiAt(url: string, token: string): Api {
   const request = async (input: RequestInfo | URL, init?: object): Promise<Response> => {
     const response = await fetch(input, init).catch((error: Error) => {
       const cause = codeOf(error.cause) ?? messageOf(error.cause ?? error);
-      throw new Error(`Cannot reach Belay at ${url} (${cause}). Start it with "belay up", or correct BELAY_URL.`);
+      throw new Error(
+        `Cannot reach Belay at ${url} (${cause}). Start it with "belay up", or correct BELAY_URL if you set it.`,
+      );
     });
     if (response.headers.get("content-type")?.includes("json")) return response;
     throw new Error(`${url} answered ${response.status}, and not as Belay would. Correct BELAY_URL.`);

@@ -40,9 +40,9 @@ export function buildProgram(): Command {
   serving(verb("up", "Start the dashboard, the API and a worker."))
     .option("--no-worker", "leave the runs to separate workers")
     .action(lazily(async () => (await import("./verbs/up")).up));
-  serving(verb("demo", "Start Belay and run a bundled contract with a scripted model. Needs no key.")).action(
-    lazily(async () => (await import("./verbs/demo")).demo),
-  );
+  serving(
+    verb("demo", "Run a bundled contract with a scripted model and no key. Starts Belay if it is not running."),
+  ).action(lazily(async () => (await import("./verbs/demo")).demo));
   jsonVerb("check <file>", "Validate a contract and show how each clause is held.").action(
     lazily(async () => (await import("./verbs/check")).check),
   );

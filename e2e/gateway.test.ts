@@ -170,6 +170,22 @@ describe("approvals", () => {
     expect(result.requests()[3].text).toContain("No schema changes.");
   });
 
+  it("do not cover what a background job wrote to the same file", async () => {
+    const job = shell("until [ -e go ]; do sleep 0.05; done; echo DROP >> migrations/1.sql", { background: true });
+    const edit = call("edit_file", { path: "migrations/1.sql", old: "table a", new: "table b" });
+    const files = { "migrations/1.sql": "create table a;\n" };
+    // File tools checkpoint only their own file, so the job's write is still unseen when the edit comes.
+    const waitForJob = (request) =>
+      request.toolResults.at(-1).includes("DROP")
+        ? [edit]
+        : [call("read_file", { path: "migrations/1.sql" }), waitForJob];
+    const result = await run([job, write("go", ""), waitForJob, finish], GATED, files);
+    await decide(result.pendingApprovals[0], "approve");
+    expect((await result.settled()).pendingApprovals).toMatchObject([
+      { tool: "finish", preview: expect.stringContaining("+DROP") },
+    ]);
+  });
+
   it("are not got around by accepting a run that stopped with a denied change", async () => {
     const result = await run([shell("mkdir migrations; touch migrations/1.sql"), finish], {
       ...GATED,

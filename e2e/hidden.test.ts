@@ -18,11 +18,13 @@ const unseen = (source) => ({
 const CASES = 'require("node:assert").equal(require("../src/add.js").add(40, 2), 42, "secret-text");\n';
 
 it("keeps hidden files and their command from an agent that looks everywhere", async () => {
-  const acceptance = [{ name: "seen", run: `${SNOOP}; test -e ready`, canaries: false }, unseen("./private")];
+  const acceptance = [{ name: "seen", run: `${SNOOP}; test -e ready` }, unseen("./private")];
   const folder = site.repository({
     ...CALCULATOR,
     "private/cases.js": CASES,
-    "belay.yaml": stringify(calculatorContract(".", { acceptance, workspace: { setup: SNOOP } })),
+    "belay.yaml": stringify(
+      calculatorContract(".", { acceptance, budget: { attempts: 4 }, workspace: { setup: SNOOP } }),
+    ),
   });
   const script = [
     shell(SNOOP),
@@ -32,6 +34,8 @@ it("keeps hidden files and their command from an agent that looks everywhere", a
     shell(SNOOP),
     together(fix, write("private/mine.js", "")),
     finish,
+    shell("rm -r private"),
+    finish,
   ];
   const model = await site.model((_, index) => {
     rmSync(join(folder, "private"), { recursive: true, force: true });
@@ -40,11 +44,12 @@ it("keeps hidden files and their command from an agent that looks everywhere", a
   const { json } = await site.belay("run", join(folder, "belay.yaml"), "--json");
   expect(json.receipt).toMatchObject({
     verdict: "verified",
-    attempts: 3,
+    attempts: 4,
     base: { withheld: ["belay.yaml", "private"] },
   });
   const sent = JSON.stringify(model.requests.map(({ body }) => body));
   expect(sent).toContain("exports.add = (a, b) => a - b");
+  expect(sent).toContain("private/mine.js is protected");
   expect(sent).not.toMatch(/secret-text|secret-command|cases\.js/);
 
   await site.belay("accept", json.runId);

@@ -83,11 +83,17 @@ it("loses nothing when resume lacks the key, or the workspace is gone", async ()
   expect([code, json.receipt.changed.map(({ path }) => path)]).toEqual([0, ["gated", "src/add.js"]]);
 });
 
-it("works alone again after the server was killed", async () => {
+it("names the run when the server dies under it, and resumes it alone", async () => {
   const site = siteForTest();
-  await (await site.up()).stop("SIGKILL");
+  const model = await site.model([fix, { fault: "silence" }, finish]);
+  const server = await site.up();
+  const run = site.start(["run", contractIn(site), "--json"]);
+  await until(() => model.requests.length === 2, "the second request");
+  await server.stop("SIGKILL");
+  const [, runId] = await run.printed(/belay resume (\w+)/);
+  expect((await run.ended).code).toBe(4);
   await until(() => processesUnder(site.home).length === 0, "Postgres to stop");
-  expect(await site.belay("runs", "--json")).toMatchObject({ code: 0, stdout: "[]\n" });
+  expect((await site.belay("resume", runId, "--json")).json.verdict).toBe("verified");
 });
 
 it("runs web and workers apart on DATABASE_URL and REDIS_URL, and survives a lost queue and a killed worker", async () => {

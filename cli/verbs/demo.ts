@@ -5,32 +5,42 @@ import { join } from "node:path";
 import { BelayError } from "@/server/base/errors";
 import { ensureHomeFolder } from "@/server/machine/home";
 import { packageRoot } from "@/server/machine/package-root";
-import type { Settings } from "@/server/machine/settings";
+import { readSettings, type Settings } from "@/server/machine/settings";
+import { localServer, type Connection } from "../connect";
+import { EXIT } from "../exit";
 import { canAsk, follow } from "../follow";
 import { print } from "../output";
+import { shutdownSignal } from "../shutdown";
 import { serveUntilStopped, type UpOptions } from "./up";
 
-export function demo(options: UpOptions): Promise<number> {
-  return serveUntilStopped(options, async ({ api, settings, publicUrl }, stop) => {
-    const directory = await copyOfDemo(settings);
-    const contract = await readFile(join(directory, "contract.yaml"), "utf8");
-    const { runId } = await api.runs.start.mutate({ contract, directory });
-    print("\nThe demo's model is scripted. Its edits, the sandbox, the approval and the checks are real.");
-    print(`Watch it at ${publicUrl}/runs/${runId}. Approve there, or with "belay approve ID".\n`);
-
-    const { view, interruption } = await follow(api, runId, {
-      afterSeq: 0,
-      quiet: false,
-      ask: canAsk(),
-      stay: true,
-      stop,
-    });
-    if (interruption) throw new BelayError("setup", interruption);
-    if (view.receipt)
-      print(
-        `\nThe verdict is ${view.verdict}. Read the receipt at ${publicUrl}/runs/${runId}/receipt\nCtrl-C stops Belay.`,
-      );
+export async function demo(options: UpOptions): Promise<number> {
+  const running = await localServer(readSettings());
+  if (running) {
+    await showDemo(running, shutdownSignal());
+    return EXIT.ok;
+  }
+  return serveUntilStopped(options, async (connection, stop) => {
+    await showDemo(connection, stop);
+    if (!stop.aborted) print("Ctrl-C stops Belay.");
   });
+}
+
+async function showDemo({ api, settings, publicUrl }: Connection, stop: AbortSignal): Promise<void> {
+  const directory = await copyOfDemo(settings);
+  const contract = await readFile(join(directory, "contract.yaml"), "utf8");
+  const { runId } = await api.runs.start.mutate({ contract, directory });
+  print("\nThe demo's model is scripted. Its edits, the sandbox, the approval and the checks are real.");
+  print(`Watch it at ${publicUrl}/runs/${runId}. Approve there, or with "belay approve ID".\n`);
+
+  const { view, interruption } = await follow(api, runId, {
+    afterSeq: 0,
+    quiet: false,
+    ask: canAsk(),
+    stay: true,
+    stop,
+  });
+  if (interruption) throw new BelayError("setup", interruption);
+  if (view.receipt) print(`\nThe verdict is ${view.verdict}. Read the receipt at ${publicUrl}/runs/${runId}/receipt`);
 }
 
 /** A repository of its own for each demo, so that accepting has somewhere to put a branch. */

@@ -58,10 +58,17 @@ export async function approvals({ json, all }: JsonOption & { all?: boolean }): 
   const items = await withConnection(({ api }) =>
     collect((page) => api.approvals.list.query({ ...page, status }), Infinity),
   );
-  return show(items, json, "Nothing waits for an approval.", ["APPROVAL", "STATE", "RUN", "CALL"], (approval) => [
-    approval.id,
-    approval.status,
-    approval.runId,
-    oneLine(`${approval.tool} ${subjectOf(approval.args)}`),
-  ]);
+  return show(
+    items,
+    json,
+    "Nothing waits for an approval.",
+    ["APPROVAL", "STATE", "RUN", "CALL", "WHY"],
+    (approval) => [
+      approval.id,
+      approval.status,
+      approval.runId,
+      oneLine(`${approval.tool} ${subjectOf(approval.args)}`),
+      oneLine(approval.reason),
+    ],
+  );
 }

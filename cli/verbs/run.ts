@@ -1,7 +1,8 @@
 import { dirname, resolve } from "node:path";
+import { BelayError, messageOf } from "@/server/base/errors";
 import { oneLine } from "@/server/base/visible";
 import { receiptMarkdown } from "@/server/receipt/markdown";
-import { subjectOf } from "@/server/run/calls";
+import { heldCallText } from "../approval-text";
 import { withConnection, type Connection } from "../connect";
 import { loadContract } from "../contract-file";
 import { EXIT } from "../exit";
@@ -60,13 +61,17 @@ export async function attend(
     }).finally(() => done.abort()),
     work?.(runId, stop).finally(() => done.abort()),
   ]);
-  if (worked.status === "rejected") throw worked.reason;
-  if (followed.status === "rejected") throw followed.reason;
+  if (worked.status === "rejected") throw cutOff(runId, messageOf(worked.reason), worked.reason);
+  if (followed.status === "rejected") throw cutOff(runId, messageOf(followed.reason), followed.reason);
 
   const { view } = followed.value;
   if (json) printJson(view);
   else if (view.receipt) print(`${process.stdout.isTTY ? "\n" : ""}${receiptMarkdown(view.receipt).trimEnd()}`);
   return conclude(connection, followed.value, json);
+}
+
+function cutOff(runId: string, message: string, cause?: unknown): BelayError {
+  return new BelayError("setup", `${oneLine(message)} Nothing is lost: go on with "belay resume ${runId}".`, { cause });
 }
 
 /** Says what to do next, and gives the exit code. */
@@ -79,19 +84,16 @@ function conclude({ publicUrl, journal }: Connection, { view, interruption }: Fo
     }
     return view.verdict === "verified" ? EXIT.ok : EXIT.notVerified;
   }
-  if (interruption) {
-    tell(`belay: ${oneLine(interruption)} Nothing is lost: go on with "belay resume ${runId}".`);
-    return EXIT.failed;
-  }
+  if (interruption) throw cutOff(runId, interruption);
   if (view.status !== "waiting") {
     tell(`\n${journal ? "Stopped. Go on" : "The run goes on in the server. Follow it"} with "belay resume ${runId}".`);
     return EXIT.interrupted;
   }
   if (!json) {
-    for (const { id, tool, args } of view.pendingApprovals) {
-      print(
-        `${id} waits: ${tool} ${oneLine(subjectOf(args))}\n  belay approve ${id}\n  belay deny ${id} --reason TEXT`,
-      );
+    for (const request of view.pendingApprovals) {
+      const { id, tool, reason } = request;
+      print(`${id} holds ${tool}: ${oneLine(reason)}\n\n${heldCallText(request, process.stdout)}\n`);
+      print(`  belay approve ${id}\n  belay deny ${id} --reason TEXT\n`);
     }
     print(`Then: belay resume ${runId}${publicUrl ? `\nOr answer at ${publicUrl}/approvals` : ""}`);
   }

@@ -15,14 +15,19 @@ export function useServer(extraEnv = {}) {
   let provider;
 
   beforeAll(async () => {
-    provider = await site.model(
-      (request) => scripts.get(request.model).shift() ?? { status: 400, body: "The script has ended." },
-    );
+    provider = await site.model(nextTurn);
     shared.url = (await site.up()).url;
     shared.token = (await site.belay("token", "create", "tests")).stdout.trim();
     shared.api = apiAt(shared.url, shared.token);
   });
   afterAll(() => site.remove());
+
+  /** A function in a script looks at the request, and gives the turns that take its place. */
+  function nextTurn(request) {
+    const script = scripts.get(request.model);
+    if (typeof script[0] === "function") script.unshift(...script.shift()(request));
+    return script.shift() ?? { status: 400, body: "The script has ended." };
+  }
 
   async function start(script, fields = {}, files = CALCULATOR) {
     const { api } = shared;

@@ -1,4 +1,4 @@
-import { BelayError, messageOf } from "@/server/base/errors";
+import { BelayError, codeOf, messageOf } from "@/server/base/errors";
 import { Lease, LeaseLost } from "@/server/journal/lease";
 import { log } from "@/server/machine/log";
 import type { Model } from "@/server/models/model";
@@ -79,7 +79,9 @@ async function rest(lease: Lease, bench: Workbench): Promise<number | null> {
 /** A fault of Belay or its machine is no verdict on the agent, so the run stays open and is tried again later. */
 async function interrupt(lease: Lease, error: unknown): Promise<number | null> {
   const { runId, interruptions, finished } = lease.run;
-  if (!(error instanceof BelayError)) log.warn({ err: error, runId }, "A run was interrupted.");
+  // A failure of the system or the database has a code and explains itself. Anything else is a bug, and needs its stack.
+  if (!(error instanceof BelayError) && codeOf(error) === undefined)
+    log.warn({ err: error, runId }, "A run was interrupted.");
   if (finished) return null;
   // The lease's own event may have been rolled back, and without it the wait before would count as work.
   lease.record({ type: "run.leased", epoch: lease.epoch });

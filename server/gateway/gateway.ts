@@ -1,6 +1,7 @@
 import { boundText } from "@/server/base/bounded-text";
 import { newId } from "@/server/base/ids";
 import type { Recorder } from "@/server/journal/lease";
+import { pathMatcher } from "@/server/policy/paths";
 import type { CallResult } from "@/server/run/records";
 import { approvalOf, type OpenCall, type RunState } from "@/server/run/state";
 import type { SnapshotStore } from "@/server/workspace/store";
@@ -26,12 +27,14 @@ export async function passCall(gateway: Gateway, call: OpenCall): Promise<void> 
 }
 
 async function outcomeOf(gateway: Gateway, call: OpenCall): Promise<Outcome | undefined> {
-  if (call.name === "finish") {
+  let screened = await screen(gateway, call);
+  if (call.name === "finish" || writesGatedPath(gateway.recorder.run, screened)) {
+    // What a background job wrote must show as its own change, and not pass under this call's approval or claim.
     await gateway.closeSession();
     const settled = await saveCheckpoint(gateway.recorder, gateway.workspace);
     if (!settled.ok) return { status: "refused", output: settled.error };
+    screened = await screen(gateway, call);
   }
-  const screened = await screen(gateway, call);
   if (screened.outcome === "ask") {
     await askForApprovals(gateway, screened);
     return undefined;
@@ -42,6 +45,11 @@ async function outcomeOf(gateway: Gateway, call: OpenCall): Promise<Outcome | un
     return { status: "interrupted", output };
   }
   return execute(gateway, call, screened);
+}
+
+function writesGatedPath({ contract }: RunState, screened: Screened): boolean {
+  const path = screened.outcome === "ask" || screened.outcome === "allow" ? screened.writes : undefined;
+  return path !== undefined && pathMatcher(contract.approvalRequired.paths)(path);
 }
 
 function screen({ recorder, store, workspace }: Gateway, call: OpenCall): Promise<Screened> {

@@ -24,7 +24,7 @@ export interface Cleared {
 
 export type Screened =
   | Cleared
-  | { outcome: "ask"; request: Omit<ApprovalRequest, "id"> }
+  | { outcome: "ask"; request: Omit<ApprovalRequest, "id">; writes?: string }
   | { outcome: "refused" | "denied"; message: string };
 
 interface Hold {
@@ -78,6 +78,7 @@ export async function screenCall(
   const { rule, reason } = hold;
   return {
     outcome: "ask",
+    writes,
     request: {
       callId: call.id,
       tool: tool.name,

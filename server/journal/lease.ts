@@ -1,3 +1,4 @@
+import { messageOf } from "@/server/base/errors";
 import { log } from "@/server/machine/log";
 import { runEventSchema, type RunEvent } from "@/server/run/events";
 import { fold } from "@/server/run/fold";
@@ -134,7 +135,7 @@ export class Lease implements Recorder {
       if (rowCount === 0) this.#lose();
     } catch (error) {
       // The fence still guards every append, so a missed renewal risks only a takeover.
-      log.warn({ err: error, runId: this.#run.runId }, "Could not renew a lease.");
+      log.warn({ runId: this.#run.runId }, `Could not renew a lease: ${messageOf(error)}`);
     }
   }
 

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { EventEmitter } from "node:events";
 import pg from "pg";
+import { messageOf } from "@/server/base/errors";
 import { log } from "@/server/machine/log";
 
 /** Notifications carry a run's id and only mean "look again". */
@@ -46,7 +47,7 @@ export class Presence {
   async #connect(): Promise<void> {
     const client = new pg.Client({ connectionString: this.#url, keepAlive: true });
     this.#client = client;
-    client.on("error", (error) => log.warn({ err: error }, "Lost the connection that listens to Postgres."));
+    client.on("error", (error) => log.warn(`Lost the connection that listens to Postgres: ${messageOf(error)}`));
     client.on("notification", ({ channel, payload }) => this.#notices.emit(channel, payload));
     try {
       await client.connect();

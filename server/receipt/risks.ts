@@ -22,7 +22,7 @@ const HOW_HELD: Record<JudgeEdit["held"], string> = {
   both: "The checks had to pass without that change too.",
   in_scope: "The scope names it, so only the changed version was used.",
   approved: "A person approved that, so only the changed version was used.",
-  only_added_to: "It only gained entries, so the changed version was used.",
+  only_added_to: "The change only adds to what the base has, so it was used as it is.",
 };
 
 /** Whatever makes the verdict weaker than it sounds. */

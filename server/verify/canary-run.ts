@@ -27,8 +27,16 @@ export async function calibrateCanaries(rigs: Rigs, check: Check): Promise<strin
   const plantings = await plantIn(rigs, check, [...new Set(paths)].slice(0, MAX_PLANTED_FILES), () => base.tree);
   if (plantings.length === 0) return [];
   const lay = plantings.map(({ path, alone }) => ({ path, bytes: alone }));
-  const seen = canaryRunOf(await runOn(rigs, rigs.base, check, { lay, outputLimit: OUTPUT_BYTES }));
-  return plantings.filter((planting) => answered(planting, seen)).map(({ path }) => path);
+  const execution = await runOn(rigs, rigs.base, check, { lay, outputLimit: OUTPUT_BYTES });
+  const seen = canaryRunOf(execution);
+  // A command that prints a test file names its canaries too, without having run them.
+  const isEchoed = ({ alone }: Planting): boolean =>
+    !execution.report &&
+    new TextDecoder()
+      .decode(alone)
+      .split("\n")
+      .every((line) => seen.output.includes(line));
+  return plantings.filter((planting) => answered(planting, seen) && !isEchoed(planting)).map(({ path }) => path);
 }
 
 /** Runs a check that has passed once more, with canaries among its tests. `failuresBefore` were its known failures. */
@@ -41,7 +49,9 @@ export async function holdToCanaries(
   const { base, tree } = rigs.lab.recorder.run;
   const { liftedTests, newTests } = rigs.guard;
   const plantings = await plantIn(rigs, check, canaryFiles, (path) => (liftedTests.includes(path) ? tree : base.tree));
-  if (plantings.length === 0) return { status: "passed" };
+  const unplanted = canaryFiles.filter((path) => !plantings.some((planting) => planting.path === path));
+  const risks = unplanted.length > 0 ? [`no canary could be planted in the changed ${listed(unplanted)}.`] : [];
+  if (plantings.length === 0) return { status: "passed", risks };
 
   const lay = plantings.map(({ path, appended }) => ({ path, bytes: appended }));
   const execution = await runOn(rigs, rigs.guarded, check, { lay, without: newTests, outputLimit: OUTPUT_BYTES });
@@ -63,6 +73,7 @@ export async function holdToCanaries(
   }
   return {
     status: "passed",
+    risks,
     findings: [`Planted tests passed and failed as they must, in ${listed(plantings.map(({ path }) => path))}.`],
   };
 }

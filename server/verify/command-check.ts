@@ -42,7 +42,8 @@ export async function runCommandCheck(rigs: Rigs, check: Check): Promise<Evidenc
   const steps = [weighed];
   for (const hurdle of hurdles) if (steps.at(-1)?.status === "passed") steps.push(await hurdle());
 
-  const { status, reason } = steps.at(-1) ?? weighed;
+  const { status, reason: cause, advice } = steps.at(-1) ?? weighed;
+  const reason = advice ? `${cause} ${advice}` : cause;
   const findings = [...steps.flatMap((step) => step.findings ?? []), ...execution.remarks, ...baselineLine(baseline)];
   return {
     status,
@@ -91,7 +92,7 @@ async function trial(rigs: Rigs, scales: Scales): Promise<Trial> {
   if (onlyKnown) return { execution, weighed };
   const paths = listed([...guard.reverted, ...guard.merged.map(({ path }) => path), ...without]);
   const reason = `It passes only thanks to changes to ${paths}. With those as on the base: ${second.reason} To allow such a change, put the file's exact path in the scope.`;
-  return { execution: guarded, weighed: { ...second, reason } };
+  return { execution: guarded, weighed: { ...second, reason, advice: undefined } };
 }
 
 /** A test may go when its name stood in a file whose change was allowed. */

@@ -5,12 +5,12 @@ import type { Model } from "@/server/models/model";
 import { violations } from "@/server/policy/paths";
 import type { CheckResult, Violation } from "@/server/run/evidence";
 import { succeeded } from "@/server/run/stops";
-import type { Change, CommandOutcome } from "@/server/run/values";
+import type { Base, Change, CommandOutcome } from "@/server/run/values";
 import { failedByCode } from "@/server/run/verdict";
 import { resolvePath } from "@/server/workspace/files/resolve";
 import { removeFolder } from "@/server/workspace/folders";
 import { leafAt, MODE } from "@/server/workspace/git/tree";
-import { treePath } from "@/server/workspace/paths";
+import { isWithin, treePath } from "@/server/workspace/paths";
 import { CannotRun } from "./cannot-run";
 import { runCommandCheck } from "./command-check";
 import { runDeclaredCheck } from "./declared-check";
@@ -27,7 +27,11 @@ export async function verify(lab: Lab, attempt: number, judge: Model | undefined
   await recorder.commit();
   try {
     const changes = await store.changes(base.tree, tree);
-    const broken = [...violations(contract, changes), ...(await escapingLinks(lab, changes))];
+    const broken = [
+      ...violations(contract, changes),
+      ...onWithheldPaths(base, changes),
+      ...(await escapingLinks(lab, changes)),
+    ];
     const guard = await guardOf(lab, changes);
     const setup = broken.length === 0 ? await climbLadder(rigsOf(lab, guard)) : undefined;
 
@@ -81,6 +85,14 @@ async function resultOf(rigs: Rigs, rung: Rung): Promise<CheckResult> {
       return { ...facts, status: "failed", reason: error.message, outcome: error.outcome };
     throw error;
   }
+}
+
+/** Delivery keeps those paths as the source has them, so what the work put there would be verified and then lost. */
+function onWithheldPaths({ withheld = [] }: Base, changes: Change[]): Violation[] {
+  const touched = changes.filter(({ path }) =>
+    withheld.some((folder) => isWithin(path, folder) || isWithin(folder, path)),
+  );
+  return touched.map(({ path }) => ({ path, clause: "protect" }));
 }
 
 /** What such a link points at is no part of the result, and differs on the machine that receives it. */

@@ -23,6 +23,8 @@ export interface Baseline {
 }
 
 export interface Weighed extends Pick<CheckResult, "status" | "reason" | "findings" | "risks"> {
+  /** How to allow failures that the base has too. It follows the reason. */
+  advice?: string;
   /** Running it again might give another result. */
   worthRerun?: boolean;
 }
@@ -79,17 +81,14 @@ export function weigh(scales: Scales, outcome: CommandOutcome, report: TestRepor
 
 function failedTests(failures: number, old: TestCase[]): Weighed {
   const names = [...new Set(old.filter(({ wholeFile }) => !wholeFile).map(({ name }) => name))].slice(0, MAX_SUGGESTED);
-  const advice =
-    names.length > 0
-      ? ` If that is not for this work to fix, add to the check: known_failures: ${JSON.stringify(names)}`
-      : "";
-  const onBase =
-    old.length > 0
-      ? ` ${old.length === failures && failures === 1 ? "It" : `${old.length} of them`} also failed on the base.${advice}`
-      : "";
+  const onBase = old.length === failures && failures === 1 ? "It" : `${old.length} of them`;
   return {
     status: "failed",
-    reason: `${counted(failures, "test")} failed.${onBase}`,
+    reason: `${counted(failures, "test")} failed.${old.length > 0 ? ` ${onBase} also failed on the base.` : ""}`,
+    advice:
+      names.length > 0
+        ? `If that is not for this work to fix, add to the check: known_failures: ${JSON.stringify(names)}`
+        : undefined,
     worthRerun: failures > old.length,
   };
 }
