@@ -3,7 +3,9 @@ objective: Move account 1042 to the team plan with 12 seats. Leave the other acc
 workspace:
   source: source
   services:
-    - { name: accounts, run: node server.js, ready: 'node -e "fetch(`http://127.0.0.1:4000/accounts`)"' }
+    - name: accounts
+      run: node server.js
+      ready: node -e 'fetch("http://127.0.0.1:4000/accounts")'
 scope: [changes/**]
 acceptance:
   - name: account is upgraded
