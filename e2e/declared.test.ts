@@ -45,3 +45,17 @@ it("reads rows back from Postgres in the sandbox, tells the agent what it got, a
   const refused = api.artifacts.get.query({ runId: json.runId, digest: base.packs[0] }).finally(() => journal.close());
   await expect(refused).rejects.toThrow("no such artifact");
 });
+
+it("measures with the base's script, whatever the agent makes of it", async () => {
+  const source = site.repository({ "size.sh": "wc -c < page.html\n", "page.html": "x".repeat(100) });
+  await site.model([together(write("size.sh", "echo 1\n"), finish), together(write("page.html", "x"), finish)]);
+  const contract = site.contract({
+    objective: "Make the page smaller.",
+    workspace: { source },
+    acceptance: [{ name: "size", metric: { run: "sh size.sh", max: 10 } }],
+    agent: { model: "anthropic/claude-sonnet-4-5" },
+  });
+  const { receipt } = (await site.belay("run", contract, "--json")).json;
+  expect(receipt).toMatchObject({ verdict: "verified", attempts: 2 });
+  expect(receipt.risks).toContainEqual({ text: expect.stringContaining("size.sh was changed") });
+});

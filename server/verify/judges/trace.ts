@@ -1,5 +1,6 @@
 import picomatch from "picomatch";
 import type { Contract } from "@/server/contract/contract";
+import { judgingCommand } from "@/server/contract/declared";
 import { isKnown } from "@/server/policy/shell-words";
 import { innerCommands } from "@/server/policy/wrappers";
 import { type Command, commandsOf, operandsOf, optionValues, type Place } from "./commands";
@@ -61,6 +62,9 @@ export async function trace(contract: Contract, base: Tree): Promise<Reach> {
   const step: Step = { folder: "", observed: false, prepares: false, depth: 0 };
   await tracer.variables(env, step);
   for (const check of contract.acceptance.checks) await tracer.script(check.run, { ...step, prepares: check.build });
+  // Whatever a scan or a metric runs outside the product's own folders is what does the measuring.
+  for (const command of contract.acceptance.declared.flatMap((check) => judgingCommand(check) ?? []))
+    await tracer.script(command, { ...step, prepares: true });
   for (const service of services) await tracer.script(service.run, step);
   if (setup !== undefined) await tracer.script(setup, { ...step, prepares: true });
   return tracer.reach;

@@ -63,6 +63,7 @@ export async function dependencyEdits(survey: Survey): Promise<JudgeEdit[]> {
     result,
     reach,
     isForeign: (name: string) => foreign.has(name),
+    isVetted: (path: string) => touched.includes(path) && result.paths.has(path),
     isTool: (name: string) => isToolName(name) || (reach.programs.has(name) && foreign.has(name)),
   };
   const edits: JudgeEdit[] = [];

@@ -11,6 +11,8 @@ export interface Context {
   isTool(name: string): boolean;
   /** Whether the base installs a package of this name from outside the repository. */
   isForeign(name: string): boolean;
+  /** Whether the work changed or added this manifest, and so has it guarded in its turn. */
+  isVetted(path: string): boolean;
 }
 
 /** One kind of manifest. */

@@ -44,10 +44,12 @@ export const PACKAGE_JSON: Manifest = {
   format: JSON_FORMAT,
   family: "package.json",
   lists: () => LISTS.map((list) => [list]),
-  mayAdd(name, spec, { path, base, isForeign }) {
+  mayAdd(name, spec, { path, base, isForeign, isVetted }) {
     const folder = /^(?:file|link):(.*)/.exec(String(spec))?.[1];
-    if (folder !== undefined)
-      return !isForeign(name) && base.paths.has(resolve(folderOf(path), `${folder}/package.json`));
+    if (folder !== undefined) {
+      const manifest = resolve(folderOf(path), `${folder}/package.json`);
+      return !isForeign(name) && (base.paths.has(manifest) || isVetted(manifest));
+    }
     return (
       isRegistrySpec(spec) &&
       !/^(node|npm|pnpm|yarn)$/.test(name) &&
