@@ -139,7 +139,7 @@ test("shows attested work, with its edited test and each kind of weak check", as
     "test/add.test.js": `// Sums.\n${CALCULATOR["test/add.test.js"]}`,
   });
   git(source, "commit", "--all", "--message=Add");
-  writeFiles(site.folder, { "private/unseen.js": "" });
+  writeFiles(site.folder, { "private/unseen.js": "console.log(1);\n" });
   const acceptance = [
     { name: "shaky", run: "cp made.json ctrf.json", report: "ctrf.json" },
     { name: "empty", run: "echo 1..0", report: "tap" },
