@@ -1,5 +1,6 @@
 import { useEffect, useState } from "react";
 import { useTRPCClient } from "@/components/api/client";
+import { statusOf } from "@/components/api/failure";
 import type { JournalEvent } from "@/server/run/events";
 import { fold } from "@/server/run/fold";
 import type { RunState } from "@/server/run/state";
@@ -38,6 +39,10 @@ export function useJournal(runId: string): FollowedJournal {
       error = cause;
       publishSoon();
     };
+    const refused = (cause: unknown): void => {
+      ended ||= statusOf(cause) === 404 || statusOf(cause) === 400;
+      report(cause);
+    };
     const close = (): void => {
       clearTimeout(retry);
       stream?.unsubscribe();
@@ -64,9 +69,9 @@ export function useJournal(runId: string): FollowedJournal {
             if (!ended) retry = setTimeout(follow, RECONNECT_MS);
           },
           onError: (cause) => {
-            ended = cause.data?.code === "NOT_FOUND" || cause.data?.code === "BAD_REQUEST";
             retry = setTimeout(follow, RECONNECT_MS);
-            report(cause);
+            // EventSource hides the status of a refusal, so a plain request asks for it.
+            client.runs.get.query({ runId }).then(() => report(cause), refused);
           },
         },
       );
