@@ -184,6 +184,34 @@ describe.concurrent("an edited test", () => {
   });
 });
 
+describe.concurrent("a check that is about a fixture or a CI file", () => {
+  const files = { "test/fixtures/d.json": '{"a":1}', ".github/workflows/ci.yml": "node: 20" };
+  const acceptance = [
+    { json: { path: "test/fixtures/d.json", schema: { type: "object", required: ["b"] } } },
+    { name: "ci", run: "grep -q 'node: 22' .github/workflows/ci.yml" },
+  ];
+
+  it("passes on the delivered version", async () => {
+    const work = together(
+      write("test/fixtures/d.json", '{"b":2}'),
+      write(".github/workflows/ci.yml", "node: 22"),
+      finish,
+    );
+    expect((await verify([work], acceptance, files)).verdict).toBe("verified");
+  });
+
+  it("fails on the delivered version, although the base's would pass", async () => {
+    const { receipt } = await verify([shell("rm -r .github"), finish], [{ file: ".github/workflows/ci.yml" }], files);
+    expect(receipt.verdict).toBe("failed");
+  });
+
+  it("is not one that reads what it expects from the file", async () => {
+    const compare = { name: "same", run: 'test "$(cat out.txt)" = "$(cat test/expected.txt)"' };
+    const base = { "out.txt": "wrong", "test/expected.txt": "right" };
+    expect((await verify([write("test/expected.txt", "wrong"), finish], [compare], base)).verdict).toBe("failed");
+  });
+});
+
 it("uses a cached baseline only for the same command, runner and base", async () => {
   const isCached = async (run, files) => {
     const { receipt } = await verify([finish], [{ name: "c", run }], files);

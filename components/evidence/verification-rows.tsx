@@ -4,7 +4,8 @@ import { FirstFew } from "@/components/ui/first-few";
 import { Item } from "@/components/ui/item";
 import { Code } from "@/components/ui/text";
 import { visible } from "@/server/base/visible";
-import type { JudgeEdit, Violation } from "@/server/run/evidence";
+import { HOW_HELD } from "@/server/receipt/risks";
+import type { Violation } from "@/server/run/evidence";
 import type { Verification } from "@/server/run/state";
 import { CheckRow, SetupRow } from "./check-row";
 
@@ -12,13 +13,6 @@ const BREACHES: Record<Violation["clause"], string> = {
   scope: "changed outside the scope.",
   protect: "changed although it is protected.",
   symlink: "is a symlink that leads out of the workspace.",
-};
-
-const HOW_HELD: Record<JudgeEdit["held"], string> = {
-  both: "The checks had to pass without that change too.",
-  in_scope: "The scope names it, so only the changed version was used.",
-  approved: "A person approved that, so only the changed version was used.",
-  only_added_to: "It only gained entries, so the changed version was used.",
 };
 
 /** What code found in one verification: broken clauses, edited judge files, set-up and each check. */

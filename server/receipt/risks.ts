@@ -18,7 +18,7 @@ export function startingRisks(
   return risks;
 }
 
-const HOW_HELD: Record<JudgeEdit["held"], string> = {
+export const HOW_HELD: Record<JudgeEdit["held"], string> = {
   both: "The checks had to pass without that change too.",
   in_scope: "The scope names it, so only the changed version was used.",
   approved: "A person approved that, so only the changed version was used.",

@@ -1,16 +1,16 @@
 import type { Check } from "@/server/contract/contract";
-import { listed } from "@/server/receipt/not-verified";
 import type { CheckResult, TestCase, TestCounts } from "@/server/run/evidence";
 import { saveArtifact } from "./artifacts";
 import { baselineOf } from "./baseline";
 import { holdToCanaries } from "./canary-run";
 import type { Execution } from "./execute";
 import { proveFailsBefore } from "./fails-before";
-import { hasGuardedVersions } from "./guard";
+import { guardedPaths, thanksTo } from "./guard";
 import { compareTests, leafName } from "./reports/compare";
 import type { TestReport } from "./reports/report";
 import type { Rigs } from "./rig";
 import { runOn } from "./run-on";
+import { subjectsOf } from "./subjects";
 import { ranTests, weigh, type Baseline, type Scales, type Weighed } from "./weigh";
 
 const MAX_CASES_SHOWN = 500;
@@ -80,18 +80,19 @@ async function trial(rigs: Rigs, scales: Scales): Promise<Trial> {
 
   // A new test could patch what the old ones look at. It stays only where the check cannot run without it.
   const isTestRun = ranTests(baseline.report) > 0 || baseline.canaryFiles.length > 0;
-  const edited = hasGuardedVersions(guard);
-  const without = isTestRun || (edited && baseline.passed && !baseline.report) ? guard.newTests : [];
-  if (!edited && without.length === 0) return { execution, weighed };
+  const subjects = subjectsOf({ kind: "command", check }, guard);
+  const edited = guardedPaths(guard).filter((path) => !subjects.includes(path));
+  const needsNoNewTest = isTestRun || (edited.length > 0 && baseline.passed && !baseline.report);
+  const without = needsNoNewTest ? guard.newTests.filter((path) => !subjects.includes(path)) : [];
+  if (edited.length + without.length === 0) return { execution, weighed };
 
-  const guarded = await runOn(rigs, rigs.guarded, check, { without });
+  const guarded = await runOn(rigs, rigs.guarded, check, { without, asDelivered: subjects });
   const second = weigh(scales, guarded.outcome, guarded.report);
   if (second.status === "passed") return { execution, weighed };
   // When known failures are all that the base's tests come to, they have nothing to say against the work.
   const onlyKnown = second.status === "no_evidence" && !guarded.report?.fault && Boolean(guarded.report?.tests.failed);
   if (onlyKnown) return { execution, weighed };
-  const paths = listed([...guard.reverted, ...guard.merged.map(({ path }) => path), ...without]);
-  const reason = `It passes only thanks to changes to ${paths}. With those as on the base: ${second.reason} To allow such a change, put the file's exact path in the scope.`;
+  const reason = thanksTo([...edited, ...without], second.reason);
   return { execution: guarded, weighed: { ...second, reason, advice: undefined } };
 }
 

@@ -6,13 +6,25 @@ import { saveArtifact } from "./artifacts";
 import type { Copy, Finding } from "./declared/context";
 import { runDeclared } from "./declared/run";
 import { withSession } from "./execute";
+import { guardedPaths, thanksTo } from "./guard";
 import { withIsolated } from "./isolation/isolate";
 import type { Lab } from "./lab";
-import type { Rigs } from "./rig";
+import type { Rig, Rigs } from "./rig";
 import { placeIn, sandboxOptions, type Place } from "./setup";
+import { subjectsOf } from "./subjects";
 
-/** Lends a declared check the two sides, and holds it to its timeout. */
+/** The result must pass as it is, and also with the files that define checks as the base has them. */
 export async function runDeclaredCheck(rigs: Rigs, check: DeclaredCheck): Promise<Finding> {
+  const delivered = await runAgainst(rigs, rigs.delivered, check, []);
+  const subjects = subjectsOf({ kind: "declared", check }, rigs.guard);
+  const edited = guardedPaths(rigs.guard).filter((path) => !subjects.includes(path));
+  if (delivered.status !== "passed" || edited.length === 0) return delivered;
+  const guarded = await runAgainst(rigs, rigs.guarded, check, subjects);
+  return guarded.status === "passed" ? delivered : { ...guarded, reason: thanksTo(edited, guarded.reason) };
+}
+
+/** Lends a declared check the base and one version of the result, and holds it to its timeout. */
+async function runAgainst(rigs: Rigs, result: Rig, check: DeclaredCheck, asDelivered: string[]): Promise<Finding> {
   const { settings, journal, recorder, store } = rigs.lab;
   const clock = new Clock(check.timeoutMs);
   const signal = AbortSignal.any([rigs.lab.signal, clock.signal]);
@@ -26,7 +38,8 @@ export async function runDeclaredCheck(rigs: Rigs, check: DeclaredCheck): Promis
       withCopy(side, use) {
         // Set-up and copying are Belay's time, not the check's.
         clock.pause();
-        return (side === "base" ? rigs.base : rigs.guarded).withCopy(check.name, (place) => {
+        return (side === "base" ? rigs.base : result).withCopy(check.name, async (place) => {
+          if (side === "result") await store.restore(recorder.run.tree, place.workspace, asDelivered);
           clock.resume();
           return use(copyAt({ ...rigs.lab, signal }, rigs.guard.readOnly, place));
         });

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { pathMatcher } from "@/server/policy/paths";
+import { listed } from "@/server/receipt/not-verified";
 import type { JudgeEdit } from "@/server/run/evidence";
 import type { RunState } from "@/server/run/state";
 import type { Change } from "@/server/run/values";
@@ -63,8 +64,14 @@ export async function guardOf({ recorder: { run }, store }: Lab, changes: Change
   };
 }
 
-export function hasGuardedVersions({ reverted, merged }: Guard): boolean {
-  return reverted.length + merged.length > 0;
+/** The files in which the guarded copy differs from the result. */
+export function guardedPaths({ reverted, merged }: Guard): string[] {
+  return [...reverted, ...merged.map(({ path }) => path)];
+}
+
+/** Why a check that passes on the result fails all the same. */
+export function thanksTo(paths: string[], reason: string | undefined): string {
+  return `It passes only thanks to changes to ${listed(paths)}. With those as on the base: ${reason} To allow such a change, put the file's exact path in the scope.`;
 }
 
 /** A glob is not enough: `test/**` in the scope invites new tests, not weaker ones. */

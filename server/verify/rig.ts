@@ -8,7 +8,7 @@ import { copyFolder, removeFolder } from "@/server/workspace/folders";
 import { layFiles, removeFiles } from "@/server/workspace/loose-files";
 import { CannotRun } from "./cannot-run";
 import { execute, type Execution } from "./execute";
-import { hasGuardedVersions, type Guard } from "./guard";
+import { guardedPaths, type Guard } from "./guard";
 import type { Lab } from "./lab";
 import { placeIn, runSetup, type Place } from "./setup";
 import { dropSetupCaches } from "./tool-caches";
@@ -24,7 +24,7 @@ export interface Rigs extends Record<Side, Rig> {
 
 export function rigsOf(lab: Lab, guard: Guard): Rigs {
   const delivered = new Rig(lab, guard, "delivered");
-  const guarded = hasGuardedVersions(guard) ? new Rig(lab, guard, "guarded") : delivered;
+  const guarded = guardedPaths(guard).length > 0 ? new Rig(lab, guard, "guarded") : delivered;
   return { lab, guard, base: new Rig(lab, guard, "base"), delivered, guarded };
 }
 

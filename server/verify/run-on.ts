@@ -8,6 +8,8 @@ import { keepCaches } from "./tool-caches";
 export interface RunOptions extends Omit<ExecuteOptions, "program"> {
   /** Files to run without. */
   without?: string[];
+  /** Files to take from the result, whichever side this is. */
+  asDelivered?: string[];
 }
 
 /** Runs a check once against one side. */
@@ -15,7 +17,7 @@ export function runOn(
   rigs: Rigs,
   rig: Rig,
   check: Check,
-  { without = [], ...options }: RunOptions = {},
+  { without = [], asDelivered = [], ...options }: RunOptions = {},
 ): Promise<Execution> {
   const { lab, guard, base } = rigs;
   if (check.build && !options.lay) return rig.build(check, without);
@@ -24,6 +26,7 @@ export function runOn(
     if (check.isolated)
       return base.withCopy(check.name, (driver) => execute(lab, guard, check, driver, { ...options, program: place }));
     await removeFiles(place.workspace, without);
+    await lab.store.restore(lab.recorder.run.tree, place.workspace, asDelivered);
     const execution = await execute(lab, guard, check, place, options);
     if (rig === base && !options.lay && !isHidden(check)) await keepCaches(lab.settings, lab.recorder.run, place.home);
     return execution;

@@ -13,8 +13,8 @@ export interface DeclaredContext {
   store: SnapshotStore;
   signal: AbortSignal;
   /**
-   * Works in a throw-away copy of one side, after its set-up and the builds before this check. On the result, the
-   * files that define checks are the base's. Throws `CannotRun` when that side's set-up fails.
+   * Works in a throw-away copy of one side, after its set-up and the builds before this check.
+   * Throws `CannotRun` when that side's set-up fails.
    */
   withCopy<Result>(side: "base" | "result", use: (copy: Copy) => Promise<Result>): Promise<Result>;
   saveArtifact(name: string, bytes: Uint8Array): Promise<Artifact>;
