@@ -8,7 +8,13 @@ import { reportProgress } from "../../server/machine/progress.mjs";
 const KEEP_REPLACED_BUILD_MS = 30 * 24 * 60 * 60 * 1000;
 
 /** @satisfies {import("esbuild").BuildOptions} */
-const OPTIONS = { bundle: true, format: "esm", platform: "node", target: "node20", packages: "external" };
+const OPTIONS = { bundle: true, format: "esm", platform: "node", target: "node20" };
+
+// Node takes longer to find a package's many files than to run them, so packages are bundled too. These are not:
+// they load files of their own at run time, share state with one that does, or only the server needs them.
+const NOT_BUNDLED = ["next", "pg", "@prisma/*", "pino", "bullmq", "ioredis", "better-auth", "undici"];
+const REQUIRE_FOR_COMMONJS = `import { createRequire as createRequireHere } from "node:module";
+const require = createRequireHere(import.meta.url);`;
 
 /**
  * Each build gets a folder of its own, because a running process still loads chunks of the build that it started on.
@@ -26,6 +32,8 @@ export async function bundleCli(root) {
       entryPoints: ["cli/main.ts"],
       outdir: folder,
       splitting: true,
+      external: NOT_BUNDLED,
+      banner: { js: REQUIRE_FOR_COMMONJS },
       logLevel: "error",
     });
   } catch (cause) {
@@ -42,7 +50,13 @@ export async function bundleCli(root) {
  * @returns {Promise<any>}
  */
 export async function importSource(root, path) {
-  const { outputFiles } = await build({ ...OPTIONS, absWorkingDir: root, entryPoints: [path], write: false });
+  const { outputFiles } = await build({
+    ...OPTIONS,
+    packages: "external",
+    absWorkingDir: root,
+    entryPoints: [path],
+    write: false,
+  });
   const file = join(root, "dist", "set-up", `${basename(path, ".ts")}.js`);
   replaceFile(file, outputFiles[0]?.text ?? "");
   return import(pathToFileURL(file).href);
