@@ -105,6 +105,12 @@ describe.concurrent("an old failure", () => {
     );
   });
 
+  it("does not excuse the commands that it kept from running", async () => {
+    const check = { ...TESTS, run: `${TESTS.run}\ngrep -q Usage README.md`, known_failures: ["legacy export"] };
+    const { verdict, receipt } = await verify([fix, finish], [check], WITH_LEGACY);
+    expect([verdict, receipt.notVerified[0].reason]).toEqual(["unverified", expect.stringContaining("grep -q Usage")]);
+  });
+
   it("does not excuse another exit code", async () => {
     const check = {
       ...TESTS,

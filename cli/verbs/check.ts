@@ -18,7 +18,7 @@ function clauseLines({ section, hold, text, how }: Clause, index: number, clause
   const heading = clauses[index - 1]?.section === section ? [] : [`\n${styled("bold", section)}`];
   return [
     ...heading,
-    `  ${styled(STYLES[hold], hold.padEnd(8))}  ${oneLine(text)}`,
+    `  ${styled(STYLES[hold], hold.padEnd(8))}  ${oneLine(text.trim().replaceAll("\n", " ⏎ "))}`,
     styled("dim", `            ${oneLine(how)}`),
   ];
 }

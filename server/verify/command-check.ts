@@ -1,11 +1,14 @@
 import type { Check } from "@/server/contract/contract";
 import type { CheckResult, TestCase, TestCounts } from "@/server/run/evidence";
+import { succeeded } from "@/server/run/stops";
+import { commandAfterRunner } from "./after-runner";
 import { saveArtifact } from "./artifacts";
 import { baselineOf } from "./baseline";
 import { holdToCanaries } from "./canary-run";
 import type { Execution } from "./execute";
 import { proveFailsBefore } from "./fails-before";
 import { guardedPaths, thanksTo } from "./guard";
+import { treeOf } from "./judges/tree";
 import { compareTests, leafName } from "./reports/compare";
 import type { TestReport } from "./reports/report";
 import type { Rigs } from "./rig";
@@ -35,6 +38,7 @@ export async function runCommandCheck(rigs: Rigs, check: Check): Promise<Evidenc
       found
         ? { status: "passed" }
         : { status: "no_evidence", reason: "Set-up failed on the base, so there is nothing to compare with." },
+    () => (succeeded(execution.outcome) ? { status: "passed" } : ranToItsEnd(rigs, check)),
     () => holdToCanaries(rigs, check, baseline, report?.tests.failed ?? 0),
     () => (check.failsBefore ? proveFailsBefore(rigs, check, baseline, report) : { status: "passed" }),
     () => ({ status: "passed", risks: weaknesses(rigs, check, baseline, report) }),
@@ -51,6 +55,23 @@ export async function runCommandCheck(rigs: Rigs, check: Check): Promise<Evidenc
     findings,
     risks: steps.flatMap((step) => step.risks ?? []),
     ...(await recordOf(rigs, execution)),
+  };
+}
+
+/** For a check whose known failures made it exit with an error. */
+async function ranToItsEnd({ lab: { store, recorder } }: Rigs, check: Check): Promise<Weighed> {
+  const { tree } = recorder.run.base;
+  const base = treeOf(await store.listPaths(tree), (path) => store.readFile(tree, path));
+  const unrun = await commandAfterRunner(check.run, base.text);
+  if (unrun === undefined) {
+    return {
+      status: "passed",
+      risks: ["a runner that stops at a failing file or package ran nothing after the known failure."],
+    };
+  }
+  return {
+    status: "no_evidence",
+    reason: `A known failure ends it before "${unrun}" can run. Give that command a check of its own.`,
   };
 }
 
