@@ -10,7 +10,7 @@ import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { Code } from "@/components/ui/text";
 import { visible } from "@/server/base/visible";
-import type { Problem } from "@/server/contract/contract";
+import type { Problem } from "@/server/contract/findings";
 import { reportOn } from "@/server/contract/report";
 import { counted } from "@/server/receipt/figures";
 import { ClauseList } from "./clause-list";

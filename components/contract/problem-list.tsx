@@ -2,7 +2,7 @@ import { CircleX, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { Section } from "@/components/ui/page";
 import { visible } from "@/server/base/visible";
-import type { Problem } from "@/server/contract/contract";
+import type { Problem } from "@/server/contract/findings";
 
 export function ProblemList({
   title,

@@ -4,7 +4,7 @@ import { setDiagnostics, type Diagnostic } from "@codemirror/lint";
 import { EditorState, type Text } from "@codemirror/state";
 import { EditorView, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
 import { useEffect, useEffectEvent, useImperativeHandle, useRef, type ReactNode, type Ref } from "react";
-import type { Problem } from "@/server/contract/contract";
+import type { Problem } from "@/server/contract/findings";
 import type { ContractReport } from "@/server/contract/report";
 import { editorLook } from "./editor-look";
 

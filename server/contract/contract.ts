@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { declaredCheckSchema } from "./declared";
+import type { Problem } from "./findings";
 import { STAGES } from "./stages";
 
 export const serviceSchema = z.object({ name: z.string(), run: z.string(), ready: z.string().optional() });
@@ -101,15 +102,6 @@ export interface Clause {
   hold: Hold;
   /** One short sentence on how it is held. */
   how: string;
-}
-
-/** A fault in a contract's text. Lines and columns count from 1. */
-export interface Problem {
-  line: number;
-  column: number;
-  endLine: number;
-  endColumn: number;
-  message: string;
 }
 
 export type ParsedContract = { ok: true; contract: Contract; warnings: Problem[] } | { ok: false; problems: Problem[] };

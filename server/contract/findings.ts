@@ -1,4 +1,11 @@
-import type { Problem } from "./contract";
+/** A fault in a contract's text. Lines and columns count from 1. */
+export interface Problem {
+  line: number;
+  column: number;
+  endLine: number;
+  endColumn: number;
+  message: string;
+}
 
 export const MAX_PROBLEMS = 100;
 const LONGEST_QUOTE = 60;

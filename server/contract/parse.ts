@@ -1,6 +1,6 @@
-import type { ParsedContract, Problem } from "./contract";
+import type { ParsedContract } from "./contract";
 import { MAX_CONTRACT_BYTES, TOO_LARGE } from "./decode";
-import { type Finding, quote, type Span, toProblems } from "./findings";
+import { type Finding, type Problem, quote, type Span, toProblems } from "./findings";
 import { normalise, normaliseCheck } from "./normalise";
 import { nameOf } from "./normalise-declared";
 import { type Placed, readTree } from "./read-tree";

@@ -1,5 +1,6 @@
 import { describeClauses } from "./clauses";
-import type { Clause, Problem } from "./contract";
+import type { Clause } from "./contract";
+import type { Problem } from "./findings";
 import { parseContract } from "./parse";
 
 /** What `belay check` and the editor show of a contract. */
