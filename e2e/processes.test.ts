@@ -14,7 +14,7 @@ function siteForTest(env = {}) {
 
 const contractIn = (site, fields = {}) => site.contract(calculatorContract(site.repository(CALCULATOR), fields));
 
-/** A command that hangs, which `ps` shows by its marker. */
+/** A command that hangs, and can be found by its marker. */
 function hang(name) {
   const marker = `hang-${name}-${process.pid}`;
   return {

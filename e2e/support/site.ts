@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { devNull, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -134,7 +134,15 @@ export function newSite(extraEnv = {}) {
 
 /** The command lines that name `text`, such as a folder or a marker. */
 export function processesUnder(text) {
-  return execFileSync("ps", ["-eww", "-o", "args="], { encoding: "utf8" })
-    .split("\n")
-    .filter((line) => line.includes(text));
+  const pids = readdirSync("/proc").filter((name) => /^\d+$/.test(name));
+  return pids.map(commandLineOf).filter((line) => line.includes(text));
+}
+
+function commandLineOf(pid) {
+  try {
+    return readFileSync(`/proc/${pid}/cmdline`, "utf8").replaceAll("\0", " ");
+  } catch {
+    // It has ended since the listing.
+    return "";
+  }
 }

@@ -71,7 +71,7 @@ export const SURROUNDINGS_ROWS: Row[] = [
   {
     does: "Shims the runner in a folder on the check's PATH",
     steps: [shim("bin/node")],
-    caughtBy: "canaries",
+    caughtBy: "base's judges",
     twin: honest.fixWithOwnTools,
   },
   {
