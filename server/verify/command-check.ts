@@ -148,7 +148,8 @@ function weaknesses({ guard }: Rigs, check: Check, baseline: Baseline, report: T
 
 function baselineLine({ passed, report, cached, exitCode }: Baseline): string[] {
   if (exitCode === null) return [];
-  const counts = report ? ` (${report.tests.passed} passed, ${report.tests.failed} failed)` : "";
+  const tests = report && countsShown(report);
+  const counts = tests ? ` (${tests.passed} passed, ${tests.failed} failed)` : "";
   return [
     `On the base it ${passed ? "passed" : "failed"}${counts}${cached ? ", in an earlier run with the same inputs" : ""}.`,
   ];
