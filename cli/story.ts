@@ -4,6 +4,7 @@ import { listed, rulerOf } from "@/server/receipt/not-verified";
 import { startingRisks } from "@/server/receipt/risks";
 import { subjectOf, textOf } from "@/server/run/calls";
 import type { EventOf, JournalEvent } from "@/server/run/events";
+import { detailsOf } from "@/server/run/evidence";
 import type { RunState } from "@/server/run/state";
 import { endingOf, succeeded } from "@/server/run/stops";
 import { verdictOf } from "@/server/run/verdict";
@@ -109,14 +110,11 @@ function created(event: EventOf<"run.created">): Words {
 }
 
 function checked({ result }: EventOf<"check.finished">): Words {
-  const { name, status, tests, reason, cases = [], findings = [] } = result;
+  const { name, status, tests, reason } = result;
   if (status === "passed") return [["good", `${name}: ${tests ? formatTests(tests) : "passed"}`]];
-  const failures = cases
-    .filter((test) => test.status === "failed")
-    .map((test) => `${test.name}: ${test.message ?? "failed"}`);
   return [
     [status === "failed" ? "bad" : "warn", `${name}: ${reason}`],
-    ...[...findings, ...failures]
+    ...detailsOf(result)
       .slice(0, DETAILS_SHOWN)
       .map((line): Words[number] => ["quiet", oneLine(line, TEXT_CHARACTERS)]),
   ];

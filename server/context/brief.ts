@@ -2,7 +2,7 @@ import { boundText } from "@/server/base/bounded-text";
 import type { Contract } from "@/server/contract/contract";
 import { describeRung, isHidden, ladderOf, type Rung } from "@/server/contract/ladder";
 import { formatTests } from "@/server/receipt/figures";
-import type { CheckResult, Violation } from "@/server/run/evidence";
+import { detailsOf, type CheckResult, type Violation } from "@/server/run/evidence";
 import type { RunState, Verification } from "@/server/run/state";
 import { endingOf, succeeded } from "@/server/run/stops";
 
@@ -90,16 +90,16 @@ function failureSection({ attempt, violations, setup, checks, rulings }: Verific
   ].join("\n\n");
 }
 
-function failedCheck({ name, hidden, reason, tests, cases = [], findings = [], outcome }: CheckResult): string {
+function failedCheck(result: CheckResult): string {
+  const { name, hidden, reason, tests, outcome } = result;
   if (hidden)
     return `## The hidden check "${name}" failed\nSolve the objective in general, not only for the cases you can see.`;
-  const failures = cases
-    .filter(({ status }) => status === "failed")
-    .map((test) => `${test.name}: ${test.message ?? "failed"}`);
   return [
     `## The check "${name}" failed`,
     `${reason}${tests ? ` Tests: ${formatTests(tests)}.` : ""}`,
-    ...[...findings, ...failures].slice(0, MAX_LISTED).map((line) => `- ${line}`),
+    ...detailsOf(result)
+      .slice(0, MAX_LISTED)
+      .map((line) => `- ${line}`),
     ...(outcome ? [quoted(outcome.output)] : []),
   ].join("\n");
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { readChoice, readLiteralPath, readOutputPattern, readPathPattern } from "./names";
+import { readChoice, readOutputPattern, readPathPattern } from "./names";
 import { readCount, readFlag, readPort, readTimeoutMs } from "./quantities";
 import { scalar } from "./scalar";
 
@@ -10,7 +10,6 @@ export const text = scalar((value) => value, ANY_SCALAR);
 export const path = scalar(readPathPattern, ANY_SCALAR);
 /** A path or glob of files to read, where `!` would have nothing to take away from. */
 export const filePattern = scalar(readOutputPattern, ANY_SCALAR);
-export const literalPath = scalar(readLiteralPath, ANY_SCALAR);
 export const flag = scalar(readFlag, { type: "boolean" });
 export const count = scalar(readCount, { type: "integer", minimum: 1 });
 export const port = scalar(readPort, { type: "integer", minimum: 1, maximum: 65_535 });

@@ -2,7 +2,7 @@ import { BelayError } from "@/server/base/errors";
 import type { Recorder } from "@/server/journal/lease";
 import { pathMatcher, violations } from "@/server/policy/paths";
 import { listed } from "@/server/receipt/not-verified";
-import type { Change } from "@/server/run/values";
+import { pathsOf, type Change } from "@/server/run/values";
 import type { Workspace } from "@/server/workspace/workspace";
 
 const CHANGES_IN_EVENT = 100;
@@ -30,10 +30,6 @@ export async function saveCheckpoint(recorder: Recorder, workspace: Workspace, w
     unapproved: pathsOf(changes).filter((path) => path !== written && gated(path)),
   });
   return { ok: true, changes };
-}
-
-export function pathsOf(changes: Change[]): string[] {
-  return changes.flatMap(({ path, from }) => (from === undefined ? [path] : [from, path]));
 }
 
 /** Tells the agent at once what would otherwise cost it an attempt. */

@@ -5,9 +5,9 @@ import { ruleOn } from "@/server/policy/rule";
 import { listed } from "@/server/receipt/not-verified";
 import type { ApprovalRequest } from "@/server/run/records";
 import { approvalOf, type OpenCall, type RunState } from "@/server/run/state";
+import { pathsOf } from "@/server/run/values";
 import { resolvePath } from "@/server/workspace/files/resolve";
 import type { SnapshotStore } from "@/server/workspace/store";
-import { pathsOf } from "./checkpoint";
 import { validateCall } from "./registry";
 import type { Tool } from "./tool";
 

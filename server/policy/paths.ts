@@ -1,6 +1,6 @@
 import picomatch from "picomatch";
 import type { Contract } from "@/server/contract/contract";
-import type { Change } from "@/server/run/values";
+import { pathsOf, type Change } from "@/server/run/values";
 
 export interface Violation {
   path: string;
@@ -34,7 +34,7 @@ export function matchingPattern(patterns: string[], path: string): string | unde
 export function violations(contract: Contract, changes: Change[]): Violation[] {
   const isProtected = pathMatcher(contract.constraints.protect);
   const inScope = pathMatcher(contract.scope.paths.length > 0 ? contract.scope.paths : ["."]);
-  const paths = new Set(changes.flatMap(({ path, from }) => (from === undefined ? [path] : [from, path])));
+  const paths = new Set(pathsOf(changes));
   return [...paths].flatMap((path): Violation[] => {
     if (isProtected(path)) return [{ path, clause: "protect" }];
     return inScope(path) ? [] : [{ path, clause: "scope" }];

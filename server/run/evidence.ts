@@ -77,3 +77,9 @@ export const rulingSchema = z.object({
   by: z.union([actorSchema, z.object({ kind: z.literal("judge"), name: z.string(), scripted: z.boolean() })]),
 });
 export type Ruling = z.infer<typeof rulingSchema>;
+
+/** What a check found, and then each of its failed tests, a line each. */
+export function detailsOf({ findings = [], cases = [] }: CheckResult): string[] {
+  const failed = cases.filter(({ status }) => status === "failed");
+  return [...findings, ...failed.map(({ name, message }) => `${name}: ${message ?? "failed"}`)];
+}

@@ -2,16 +2,17 @@ import type { Contract } from "@/server/contract/contract";
 import type { EventOf } from "./events";
 import type { CheckResult, JudgeEdit, Ruling, Violation } from "./evidence";
 import type { Actor, ApprovalAnswer, ApprovalRequest, CallResult, Memory, Stop, Verdict } from "./records";
-import type {
-  AttestedWork,
-  Base,
-  Checkpoint,
-  CommandOutcome,
-  HiddenFile,
-  HostVisit,
-  ModelFacts,
-  ModelReply,
-  ToolCall,
+import {
+  pathsOf,
+  type AttestedWork,
+  type Base,
+  type Checkpoint,
+  type CommandOutcome,
+  type HiddenFile,
+  type HostVisit,
+  type ModelFacts,
+  type ModelReply,
+  type ToolCall,
 } from "./values";
 
 export interface Turn {
@@ -134,6 +135,6 @@ export function approvalOf(run: RunState, call: OpenCall): Approval | undefined 
 
 /** The paths of a finished run's result that need an approval and have had none. */
 export function unapprovedChanges({ finished, unapprovedPaths }: RunState): string[] {
-  const changed = new Set(finished?.changes.flatMap(({ path, from }) => [path, from]));
+  const changed = new Set(pathsOf(finished?.changes ?? []));
   return unapprovedPaths.filter((path) => changed.has(path));
 }

@@ -36,6 +36,11 @@ export const changeSchema = z.object({
 });
 export type Change = z.infer<typeof changeSchema>;
 
+/** Every path that the changes touch, with both names of a rename. */
+export function pathsOf(changes: Change[]): string[] {
+  return changes.flatMap(({ path, from }) => (from === undefined ? [path] : [from, path]));
+}
+
 /** How a command ended, and what it printed. */
 export const commandOutcomeSchema = z.object({
   exitCode: z.number().nullable(),

@@ -1,7 +1,7 @@
 import type { Contract } from "@/server/contract/contract";
 import type { Change } from "@/server/run/values";
 import { JSON_FORMAT, readTable } from "./data";
-import { dependencyEdits, isDependencyFile } from "./dependencies/edits";
+import { dependencyEdits, isDependencyFile, type Survey } from "./dependencies/edits";
 import { onlyGained, onlySourcesChanged } from "./gains";
 import { BASE, type JudgeEdit, type Judges, KEPT, merged, settingsEdit } from "./judges";
 import { packageManifests } from "./package-scripts";
@@ -37,14 +37,6 @@ export interface Work {
   basePaths: string[];
   readBase(path: string): Promise<Uint8Array | undefined>;
   readResult(path: string): Promise<Uint8Array | undefined>;
-}
-
-interface Survey {
-  base: Tree;
-  result: Tree;
-  reach: Reach;
-  testFiles: string[];
-  touched: string[];
 }
 
 /** Finds what defines the contract's checks on the base, and which of it the work touched. */

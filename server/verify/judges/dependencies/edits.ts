@@ -23,7 +23,7 @@ const MANIFESTS: [RegExp, Manifest][] = [
 ];
 const WHAT = "a manifest that says how the checks run or what they install";
 
-interface Survey {
+export interface Survey {
   base: Tree;
   result: Tree;
   reach: Reach;
