@@ -3,10 +3,16 @@ import { join } from "node:path";
 import { Command, InvalidArgumentError } from "commander";
 import { packageRoot } from "@/server/machine/package-root";
 import { lazily } from "./lazily";
+import { addApprovalVerbs } from "./verb-groups/approvals";
 import { addAttestVerbs } from "./verb-groups/attest";
 import { addRuleVerbs } from "./verb-groups/rule";
 import { addSigningVerbs } from "./verb-groups/signing";
 import { addArtifactVerbs } from "./verb-groups/artifact";
+import { addEffectVerbs } from "./verb-groups/effects";
+import { addPolicyVerbs } from "./verb-groups/policy";
+import { addToolVerbs } from "./verb-groups/tools";
+import { addMcpVerbs } from "./verb-groups/mcp";
+import { addSecretVerbs } from "./verb-groups/secrets";
 
 const DEFAULT_PORT = 4400;
 const DEFAULT_CONCURRENCY = 8;
@@ -55,15 +61,7 @@ export function buildProgram(): Command {
   jsonVerb("runs", "List runs, newest first.")
     .option("--limit <n>", "the most to list", wholeNumber(1, 1_000_000))
     .action(lazily(async () => (await import("./verbs/lists")).runs));
-  jsonVerb("approvals", "List the approvals that wait for an answer, newest first.")
-    .option("--all", "include answered ones")
-    .action(lazily(async () => (await import("./verbs/lists")).approvals));
-  jsonVerb("approve <id>", "Let a held call run, once.")
-    .option("--reason <text>", "kept on the receipt")
-    .action(lazily(async () => (await import("./verbs/answers")).approve));
-  jsonVerb("deny <id>", "Refuse a held call.")
-    .requiredOption("--reason <text>", "told to the agent")
-    .action(lazily(async () => (await import("./verbs/answers")).deny));
+  addApprovalVerbs(program);
   jsonVerb("accept <run>", "Accept a result. For a local git source, this creates the branch belay/RUN there.").action(
     lazily(async () => (await import("./verbs/answers")).accept),
   );
@@ -83,6 +81,11 @@ export function buildProgram(): Command {
   addRuleVerbs(program);
   addSigningVerbs(program);
   addArtifactVerbs(program);
+  addEffectVerbs(program);
+  addPolicyVerbs(program);
+  addToolVerbs(program);
+  addMcpVerbs(program);
+  addSecretVerbs(program);
   verb("token", "Manage API tokens.")
     .command("create <name>")
     .description("Print a new API token. It cannot be shown again.")

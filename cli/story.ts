@@ -6,7 +6,8 @@ import { subjectOf, textOf } from "@/server/run/calls";
 import type { EventOf, JournalEvent } from "@/server/run/events";
 import { detailsOf } from "@/server/run/evidence";
 import type { RunState } from "@/server/run/state";
-import { endingOf, succeeded } from "@/server/run/stops";
+import type { Wait } from "@/server/run/decide";
+import { cancelStop, endingOf, succeeded } from "@/server/run/stops";
 import { verdictOf } from "@/server/run/verdict";
 
 const SUBJECT_CHARACTERS = 100;
@@ -63,11 +64,23 @@ function wordsFor(event: JournalEvent, before: RunState | undefined, after: RunS
         ],
       ];
     }
+    case "approval.expired":
+      return [["warn", `${event.approvalId} expired with no answer`]];
+    case "effect.moved":
+      return effectMoved(event, after);
+    case "tools.offered":
+      return event.problem ? [["warn", `The tools of ${event.source} are not available: ${event.problem}`]] : [];
+    case "subagent.started":
+      return [["quiet", `A subagent takes over: ${oneLine(event.task, TEXT_CHARACTERS)}`]];
+    case "subagent.finished":
+      return [["quiet", "The subagent hands back"]];
+    case "run.cancelled":
+      return [["warn", cancelStop(event).detail]];
     case "call.finished": {
       const call = callText(event.callId, event.tool);
-      return event.status === "ok"
-        ? [["good", call]]
-        : [["bad", `${call}: ${oneLine(event.output.split("\n")[0] ?? "", TEXT_CHARACTERS)}`]];
+      const [why = ""] = event.untrusted === event.tool && event.notes ? event.notes : event.output.split("\n");
+      const rule = event.decision ? ` (${event.decision.rule})` : "";
+      return event.status === "ok" ? [["good", call]] : [["bad", `${call}: ${oneLine(why, TEXT_CHARACTERS)}${rule}`]];
     }
     case "verification.started":
       return [["heading", `Verifying attempt ${event.attempt} on a fresh copy`]];
@@ -84,6 +97,9 @@ function wordsFor(event: JournalEvent, before: RunState | undefined, after: RunS
       return [["heading", `Finished: ${event.verdict}, ${counted(event.changes.length, "file")} changed`]];
     case "review.recorded":
       return [["heading", `${event.by.name} ${event.decision} it${event.reason ? `: ${event.reason}` : ""}`]];
+    case "policy.loaded":
+    case "effect.prepared":
+    case "effect.deferred":
     case "judge.replied":
     case "run.leased":
     case "run.waiting":
@@ -99,6 +115,7 @@ function wordsFor(event: JournalEvent, before: RunState | undefined, after: RunS
 
 function created(event: EventOf<"run.created">): Words {
   const { source, commit } = event.base;
+  if (event.rollback) return [["heading", `${event.runId} ${event.name}`]];
   return [
     ["heading", `${event.runId} ${event.name}`],
     [
@@ -106,6 +123,17 @@ function created(event: EventOf<"run.created">): Words {
       `From ${source ?? "an empty workspace"}${commit ? ` at ${commit.slice(0, 12)}` : ""}, ${event.model ? `with ${event.model.id}` : `attesting ${event.attested?.ref}`}`,
     ],
     ...startingRisks(event).map((risk): Words[number] => ["warn", risk]),
+  ];
+}
+
+function effectMoved({ effectId, state, detail = "" }: EventOf<"effect.moved">, run: RunState): Words {
+  if (["validated", "approved", "refused"].includes(state)) return [];
+  const tool = run.effects.find(({ id }) => id === effectId)?.tool;
+  return [
+    [
+      state === "unknown" ? "warn" : "quiet",
+      `The effect ${effectId} (${tool}) is ${state}. ${oneLine(detail, TEXT_CHARACTERS)}`,
+    ],
   ];
 }
 
@@ -130,11 +158,17 @@ function verified({ violations, setup }: EventOf<"verification.finished">, after
   return words;
 }
 
+const WAITS: Record<Wait["for"], string> = {
+  approval: "Waiting for approval",
+  outcome: "Waiting for a person to say what became of an effect",
+  confirmation: "Waiting for an effect to be confirmed",
+  retry: "Waiting to ask the model again",
+};
+
 /** What the run is busy with after an event, for a status line. */
 export function activityAfter(event: JournalEvent, run: RunState): string {
   if (event.type === "run.created") return "Waiting for a worker";
-  if (event.type === "run.waiting")
-    return event.for === "retry" ? "Waiting to ask the model again" : "Waiting for approval";
+  if (event.type === "run.waiting") return WAITS[event.for];
   if (event.type === "workspace.preparing") return "Preparing the workspace";
   if (event.type === "check.started") return `Running the check ${event.name}`;
   if (run.verifying) return "Verifying";

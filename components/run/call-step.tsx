@@ -24,7 +24,7 @@ import { Disclosure } from "@/components/ui/disclosure";
 import { APPROVAL, RUN_STATUS } from "@/components/ui/statuses";
 import { Code, Output, Prose } from "@/components/ui/text";
 import { oneLine } from "@/server/base/visible";
-import type { BuiltInTool } from "@/server/contract/contract";
+import type { BuiltInTool } from "@/server/contract/tools";
 import { formatDuration } from "@/server/receipt/figures";
 import { subjectOf } from "@/server/run/calls";
 import type { ApprovalRequest, CallResult } from "@/server/run/records";
@@ -37,6 +37,12 @@ const MAX_SUBJECT_CHARACTERS = 200;
 const MAX_TOOL_NAME_CHARACTERS = 24;
 
 const TOOLS: Record<BuiltInTool, { verb: string; icon: Status["icon"] }> = {
+  fetch_url: { verb: "Fetch", icon: Wrench },
+  web_search: { verb: "Search the web", icon: Wrench },
+  browser: { verb: "Browse", icon: Wrench },
+  ask_human: { verb: "Ask", icon: Wrench },
+  delegate: { verb: "Delegate", icon: Wrench },
+
   read_file: { verb: "Read", icon: FileText },
   write_file: { verb: "Write", icon: FilePlus },
   edit_file: { verb: "Edit", icon: FilePen },

@@ -40,6 +40,15 @@ export function storyOf(events: JournalEvent[]): Chapter[] {
         open = undefined;
         break;
       case "run.waiting":
+      case "run.cancelled":
+      case "policy.loaded":
+      case "tools.offered":
+      case "approval.expired":
+      case "effect.prepared":
+      case "effect.moved":
+      case "effect.deferred":
+      case "subagent.started":
+      case "subagent.finished":
         break;
       case "attempt.started":
         chapters.push((chapter = { title: `Attempt ${event.attempt}`, entries: [] }));

@@ -1,6 +1,13 @@
+import { createTRPCClient, localLink } from "@trpc/client";
 import { afterAll, beforeAll } from "vitest";
 import { stringify } from "yaml";
+import { connectAlone } from "@/cli/alone";
 import { apiAt } from "@/cli/connect";
+import { appRouter } from "@/server/api/router";
+import { HOME_ORGANISATION } from "@/server/auth/caller";
+import { readSettings } from "@/server/machine/settings";
+import { selectSandbox } from "@/server/sandbox/select";
+import { startWorker } from "@/workers/worker";
 import { CALCULATOR, calculatorContract } from "./scripts";
 import { newSite, until } from "./site";
 
@@ -9,18 +16,44 @@ import { newSite, until } from "./site";
  * API with a token.
  */
 export function useServer(extraEnv = {}) {
+  return useScenarios(extraEnv, async (shared) => {
+    shared.url = (await shared.site.up()).url;
+    shared.token = (await shared.site.belay("token", "create", "tests")).stdout.trim();
+    shared.api = apiAt(shared.url, shared.token);
+  });
+}
+
+/**
+ * The same API and worker inside the test's own process, with no HTTP and no pages, so it starts faster. `api` is the
+ * operator's, `as(actor)` is anyone else's, and `settings` is live: a test may add to `allowHosts` or `env`.
+ */
+export function useEngine(extraEnv = {}) {
+  return useScenarios(extraEnv, async (shared) => {
+    const { api, settings, journal } = await connectAlone(readSettings(shared.site.env));
+    const worker = await startWorker({ settings, journal, sandbox: await selectSandbox(settings) }, 8);
+    const as = (actor) => {
+      const context = { settings, journal, caller: { organisationId: HOME_ORGANISATION, actor } };
+      return createTRPCClient({ links: [localLink({ router: appRouter, createContext: async () => context })] });
+    };
+    Object.assign(shared, { api, settings, journal, as });
+    return () => worker.stop().finally(() => journal.close());
+  });
+}
+
+function useScenarios(extraEnv, open) {
   const site = newSite(extraEnv);
   const scripts = new Map();
-  const shared = { site, url: "", token: "", api: undefined, start, run };
-  let provider;
+  const shared = { site, api: undefined, start, run };
+  let provider, close;
 
   beforeAll(async () => {
     provider = await site.model(nextTurn);
-    shared.url = (await site.up()).url;
-    shared.token = (await site.belay("token", "create", "tests")).stdout.trim();
-    shared.api = apiAt(shared.url, shared.token);
+    close = await open(shared);
   });
-  afterAll(() => site.remove());
+  afterAll(async () => {
+    await close?.();
+    await site.remove();
+  });
 
   /** A function in a script looks at the request, and gives the turns that take its place. */
   function nextTurn(request) {

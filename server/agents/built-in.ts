@@ -1,22 +1,30 @@
 import { sha256 } from "@/server/base/digest";
 import { compileContext, SYSTEM_PROMPT } from "@/server/context/compile";
-import { TOOL_DESCRIPTIONS } from "@/server/gateway/registry";
-import type { Recorder } from "@/server/journal/lease";
+import { BUILT_IN_DESCRIPTIONS, offeredTo } from "@/server/gateway/registry";
+import type { Workplace } from "@/server/gateway/tool";
 import type { Model } from "@/server/models/model";
 import type { ModelFailure } from "@/server/run/values";
 
 /** Changes whenever the prompt or a tool's description does. */
-export const HARNESS_VERSION: string = `built-in-${sha256(JSON.stringify([SYSTEM_PROMPT, TOOL_DESCRIPTIONS])).slice(0, 12)}`;
+export const HARNESS_VERSION: string = `built-in-${sha256(JSON.stringify([SYSTEM_PROMPT, BUILT_IN_DESCRIPTIONS])).slice(0, 12)}`;
 
 const MAX_RETRIES = 5;
 const FIRST_BACK_OFF_MS = 1000;
 const MAX_BACK_OFF_MS = 10 * 60_000;
 
 /** One turn of the built-in agent. Its calls are only journalled here; the gateway makes them. */
-export async function takeTurn(recorder: Recorder, model: Model, turn: number, signal: AbortSignal): Promise<void> {
+export async function takeTurn(
+  { recorder, settings }: Pick<Workplace, "recorder" | "settings" | "journal">,
+  model: Model,
+  turn: number,
+  signal: AbortSignal,
+): Promise<void> {
   await recorder.commit();
   const began = performance.now();
-  const result = await model.reply({ turn, ...compileContext(recorder.run), tools: TOOL_DESCRIPTIONS }, signal);
+  const result = await model.reply(
+    { turn, ...compileContext(recorder.run), tools: offeredTo(recorder.run, settings) },
+    signal,
+  );
   if (result.ok) {
     const durationMs = Math.round(performance.now() - began);
     recorder.record({ type: "model.replied", turn, reply: result.reply, durationMs });

@@ -12,6 +12,11 @@ import { keysRouter } from "./routers/keys";
 import { artifactsRouter } from "./routers/artifacts";
 import { receiptsRouter } from "./routers/receipts";
 import { runsRouter } from "./routers/runs";
+import { effectsRouter } from "./routers/effects";
+import { policiesRouter } from "./routers/policies";
+import { toolsRouter } from "./routers/tools";
+import { mcpRouter } from "./routers/mcp";
+import { secretsRouter } from "./routers/secrets";
 import { procedure, router } from "./trpc";
 
 export const appRouter = router({
@@ -22,6 +27,11 @@ export const appRouter = router({
   rulings: rulingsRouter,
   keys: keysRouter,
   artifacts: artifactsRouter,
+  effects: effectsRouter,
+  policies: policiesRouter,
+  tools: toolsRouter,
+  mcp: mcpRouter,
+  secrets: secretsRouter,
 
   contracts: router({
     /** A mutation only because a contract is too long for a URL. It stores nothing. */
@@ -36,7 +46,7 @@ export const appRouter = router({
     create: procedure
       .input(z.object({ name: storableText.trim().min(1).max(100) }))
       .mutation(async ({ ctx, input }) => ({
-        token: await createToken(ctx.journal.database, ctx.caller.organisationId, oneLine(input.name)),
+        token: await createToken(ctx.journal.database, ctx.caller, oneLine(input.name)),
       })),
   }),
 

@@ -9,13 +9,21 @@ export function newSecret(): string {
 }
 
 /** Only the token's hash is stored, so this is the one time it can be read. */
-export async function createToken({ prisma }: Database, organisationId: string, name: string): Promise<string> {
+export async function createToken(
+  { prisma }: Database,
+  { organisationId, actor }: Caller,
+  name: string,
+): Promise<string> {
   const token = `belay_${newSecret()}`;
-  await prisma.apiToken.create({ data: { id: newId("tok"), organisationId, name, hash: sha256(token) } });
+  // The operator makes tokens for other people, so each of those stands for itself.
+  const ownerId = actor.kind === "operator" ? null : (actor.owner ?? actor.id);
+  await prisma.apiToken.create({ data: { id: newId("tok"), organisationId, name, ownerId, hash: sha256(token) } });
   return token;
 }
 
 export async function callerOfToken({ prisma }: Database, token: string): Promise<Caller | undefined> {
   const row = await prisma.apiToken.findUnique({ where: { hash: sha256(token) } });
-  return row ? { organisationId: row.organisationId, actor: { kind: "token", id: row.id, name: row.name } } : undefined;
+  if (!row) return undefined;
+  const { organisationId, id, name, ownerId } = row;
+  return { organisationId, actor: { kind: "token", id, name, ...(ownerId !== null && { owner: ownerId }) } };
 }

@@ -2,16 +2,20 @@ import { boundText } from "@/server/base/bounded-text";
 import type { Contract } from "@/server/contract/contract";
 import { describeRung, isHidden, ladderOf, type Rung } from "@/server/contract/ladder";
 import { formatTests } from "@/server/receipt/figures";
+import { mayHaveHappened } from "@/server/run/effects";
 import { detailsOf, type CheckResult, type Violation } from "@/server/run/evidence";
 import type { RunState, Verification } from "@/server/run/state";
 import { endingOf, succeeded } from "@/server/run/stops";
 
 const EVIDENCE_BYTES_PER_CHECK = 8000;
+const EFFECT_BYTES = 1000;
 const MAX_LISTED = 30;
 
 /** What an attempt starts from: the whole contract, the agent's notes and the last evidence. */
 export function briefOf(run: RunState): string {
+  if (run.delegation) return subagentBrief(run, run.delegation.task);
   const notes = run.memories.slice(0, run.memoriesBeforeAttempt);
+  const earlier = run.effects.slice(0, run.effectsBeforeAttempt).filter(mayHaveHappened);
   const failed = run.verifications.at(-1);
   return [
     `# Objective\n\n${run.contract.objective}`,
@@ -20,6 +24,14 @@ export function briefOf(run: RunState): string {
       "Your notes from earlier attempts",
       notes.map(({ kind, text, reason }) => `${kind}: ${text}${reason ? ` (${reason})` : ""}`),
     ),
+    section(
+      "Effects of earlier attempts, which must not be sent again",
+      earlier.map(({ tool, args, state }) => `${tool} ${boundText(JSON.stringify(args), EFFECT_BYTES)}: ${state}`),
+    ),
+    section(
+      "Tools that are not available",
+      Object.entries(run.unavailable).map(([name, problem]) => `${name}: ${problem}`),
+    ),
     failed && failureSection(failed),
     `This is attempt ${run.attempt} of ${run.contract.budget.attempts}. The run may take ${run.contract.budget.turns} turns in all.`,
   ]
@@ -27,8 +39,18 @@ export function briefOf(run: RunState): string {
     .join("\n\n");
 }
 
+function subagentBrief({ contract }: RunState, task: string): string {
+  return [
+    `# Your task\n\nYou are a subagent. Do only this task, then call finish with a summary for the agent who gave it to you.\n\n${task}`,
+    `# The objective that it serves\n\n${contract.objective}`,
+    ...contractSections(contract),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
 function contractSections(contract: Contract): string[] {
-  const { workspace, scope, constraints, acceptance, approvalRequired } = contract;
+  const { workspace, scope, constraints, acceptance, approvalRequired, budget } = contract;
   const listing = (lead: string, items: string[]): string[] =>
     items.length > 0 ? [`${lead}: ${items.join(", ")}`] : [];
   return [
@@ -40,7 +62,13 @@ function contractSections(contract: Contract): string[] {
         : "Commands have no network.",
     ]),
     section("Scope", [...listing("Change only these paths", scope.paths), ...scope.sentences]),
-    section("Constraints", [...listing("Do not change these paths", constraints.protect), ...constraints.sentences]),
+    section("Constraints", [
+      ...listing("Do not change these paths", constraints.protect),
+      ...constraints.sentences,
+      ...(budget.deletedFiles === undefined
+        ? []
+        : [`The run stops if you delete more than ${budget.deletedFiles} files.`]),
+    ]),
     section("Acceptance", [
       ...ladderOf(contract).map(demandOf),
       ...acceptance.sentences,
@@ -48,7 +76,7 @@ function contractSections(contract: Contract): string[] {
     ]),
     section("What needs a person's approval", [
       ...listing("These commands", approvalRequired.commands),
-      ...listing("Changes to these paths", approvalRequired.paths),
+      ...listing("Changes to these paths", [...approvalRequired.paths, ...approvalRequired.pathsOnce]),
       ...listing("These tools", approvalRequired.tools),
       ...approvalRequired.sentences.map((sentence) => `${sentence} (If you do this, record it as a decision.)`),
     ]),

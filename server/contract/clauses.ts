@@ -48,6 +48,12 @@ export function describeClauses(contract: Contract): Clause[] {
       "enforced",
       "A file tool waits for a person first; what a command changes is put to one before verification.",
     ),
+    ...clauses(
+      "approval_required",
+      labelled("path", approvals.pathsOnce),
+      "enforced",
+      "Its changes are put to a person once, as a diff, before verification.",
+    ),
     ...clauses("approval_required", labelled("tool", approvals.tools), "enforced", "Every call waits for a person."),
     ...clauses(
       "approval_required",
@@ -113,8 +119,10 @@ function howDeclaredIsHeld(check: DeclaredCheck): string {
   }
 }
 
-function limitsOf({ attempts, turns, minutes, usd }: Budget): string[] {
+function limitsOf({ attempts, turns, minutes, usd, deletedFiles }: Budget): string[] {
   const counted = (count: number, unit: string): string => `${count} ${unit}${count === 1 ? "" : "s"}`;
   const limits = [counted(attempts, "attempt"), counted(turns, "turn"), counted(minutes, "minute")];
-  return usd === undefined ? limits : [...limits, `${usd} USD`];
+  if (usd !== undefined) limits.push(`${usd} USD`);
+  if (deletedFiles !== undefined) limits.push(counted(deletedFiles, "deleted file"));
+  return limits;
 }

@@ -1,7 +1,9 @@
 import { z } from "zod";
 import { declaredCheckSchema } from "./declared";
 import type { Problem } from "./findings";
+import { ruleSchema } from "./rules";
 import { STAGES } from "./stages";
+import { contractToolsSchema } from "./tools";
 
 export const serviceSchema = z.object({ name: z.string(), run: z.string(), ready: z.string().optional() });
 export type Service = z.infer<typeof serviceSchema>;
@@ -41,6 +43,7 @@ export const budgetSchema = z.object({
   turns: z.number(),
   minutes: z.number(),
   usd: z.number().optional(),
+  deletedFiles: z.number().optional(),
 });
 export type Budget = z.infer<typeof budgetSchema>;
 
@@ -70,9 +73,13 @@ export const contractSchema = z.object({
   approvalRequired: z.object({
     commands: z.array(z.string()),
     paths: z.array(z.string()),
+    /** Paths that are put to a person once, on the final diff. */
+    pathsOnce: z.array(z.string()),
     tools: z.array(z.string()),
     sentences: z.array(z.string()),
   }),
+  tools: contractToolsSchema,
+  policy: z.array(ruleSchema),
   budget: budgetSchema,
   agent: z.object({ model: z.string().optional() }),
   /** Present when a model rules on the sentences. With no `model`, it is the agent's. */
@@ -80,24 +87,20 @@ export const contractSchema = z.object({
 });
 export type Contract = z.infer<typeof contractSchema>;
 
-/** The tools of the built-in agent. */
-export const BUILT_IN_TOOLS = [
-  "read_file",
-  "write_file",
-  "edit_file",
-  "list_directory",
-  "search_files",
-  "run_command",
-  "remember",
-  "finish",
-] as const;
-export type BuiltInTool = (typeof BUILT_IN_TOOLS)[number];
-
 /** How a clause is held: by code, by a judge or a person, or by the prompt alone. */
 export type Hold = "enforced" | "judged" | "advisory";
 
 export interface Clause {
-  section: "objective" | "workspace" | "scope" | "constraints" | "acceptance" | "approval_required" | "budget";
+  section:
+    | "objective"
+    | "workspace"
+    | "scope"
+    | "constraints"
+    | "acceptance"
+    | "approval_required"
+    | "tools"
+    | "policy"
+    | "budget";
   text: string;
   hold: Hold;
   /** One short sentence on how it is held. */

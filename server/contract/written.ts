@@ -1,11 +1,13 @@
 import { z } from "zod";
-import { BUILT_IN_TOOLS } from "./contract";
 import { DEFAULTS } from "./defaults";
 import { ANY_SCALAR, choice, count, flag, list, optional, path, QUANTITY, text } from "./fields";
 import { readCommandPattern, readHost, readModel, readScopeItem, readVariableName } from "./names";
 import { readMinutes, readUsd } from "./quantities";
 import { scalar } from "./scalar";
+import { BUILT_IN_TOOLS } from "./tools";
 import { writtenCheckSchema } from "./written-check";
+import { writtenRuleSchema } from "./written-rule";
+import { writtenToolSchema } from "./written-tool";
 
 const service = z.strictObject({
   name: text.describe("The service's name."),
@@ -30,7 +32,8 @@ const workspace = z.strictObject({
 const approval = z.strictObject({
   command: optional(list(scalar(readCommandPattern)), "Commands that wait for a person, such as `git push`."),
   path: optional(list(path), "Paths or globs whose changes a person must approve."),
-  tool: optional(list(choice(BUILT_IN_TOOLS)), "Tools whose every call waits for a person."),
+  once: optional(flag, "Ask about these paths once, on the final diff, and not for each write."),
+  tool: optional(list(text), "Tools whose every call waits for a person."),
 });
 
 const budget = z.strictObject({
@@ -51,34 +54,6 @@ const agent = z.strictObject({
   acp: optional(text, "An agent that speaks the Agent Client Protocol, by name or command line."),
   command: optional(text, "A program to run as the agent. It gets the brief on standard input."),
   remote: optional(flag, "An outside agent does the work through Belay's MCP endpoint."),
-});
-
-const tool = z.strictObject({
-  name: text.describe("The name that the agent calls."),
-  description: optional(text, "What the tool does, for the agent."),
-  risk: optional(choice(["read", "reversible", "external", "irreversible"]), "What a call can do."),
-  input: optional(z.record(z.string(), z.unknown()), "The JSON Schema of the arguments."),
-  http: optional(
-    z.strictObject({
-      method: optional(text, "The HTTP method."),
-      url: text.describe("Where the request goes."),
-      headers: optional(z.record(z.string(), text), "Request headers. They may name secrets."),
-    }),
-    "The request to send. The arguments are its JSON body.",
-  ),
-  idempotent: optional(flag, "The service honours the Idempotency-Key header."),
-  confirm: optional(
-    z.strictObject({ url: text.describe("What to read back."), until: text.describe("A CEL condition on the reply.") }),
-    "How to confirm that the effect took place.",
-  ),
-});
-
-const rule = z.strictObject({
-  tool: optional(text, "The tool that the rule is about."),
-  when: optional(text, "A CEL condition on the call."),
-  // oxlint-disable-next-line no-thenable
-  then: choice(["allow", "ask", "deny"]).describe("What happens to a call that matches."),
-  reason: optional(text, "Why, for the agent and the reviewer."),
 });
 
 /** A contract as people write it. Every scalar reaches this schema as its source text. */
@@ -110,8 +85,12 @@ export const writtenSchema = z.strictObject({
     z.union([flag, z.strictObject({ model: scalar(readModel).describe("The judge's model, if not the agent's.") })]),
     "Have a model rule on the sentences in `acceptance` and `constraints`. Default: a person does.",
   ),
-  tools: optional(list(tool), "HTTP tools that the agent may call."),
-  policy: optional(list(rule), "Rules that allow, hold or refuse tool calls."),
+  built_in_tools: optional(list(choice(BUILT_IN_TOOLS)), "The built-in tools that the agent gets. Default: all."),
+  tools: optional(
+    list(z.union([text, writtenToolSchema])),
+    "More tools: names that are registered on the project, and HTTP tools or MCP servers of this contract's own.",
+  ),
+  policy: optional(list(writtenRuleSchema), "Rules that allow, hold or refuse tool calls."),
 });
 export type WrittenContract = z.output<typeof writtenSchema>;
 

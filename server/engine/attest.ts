@@ -8,7 +8,7 @@ import { createRun } from "@/server/journal/create";
 import type { Journal } from "@/server/journal/journal";
 import { ensureHomeFolder } from "@/server/machine/home";
 import type { Settings } from "@/server/machine/settings";
-import { pathMatcher } from "@/server/policy/paths";
+import { pathHold } from "@/server/policy/rule";
 import type { Actor } from "@/server/run/records";
 import { pathsOf, type Base } from "@/server/run/values";
 import { captureWork } from "@/server/workspace/branch/capture-work";
@@ -83,7 +83,9 @@ async function pinAndQueue(
     notes: [...inputs.notes, ...work.base.notes],
   };
 
-  const unapproved = [...new Set(pathsOf(work.changes))].filter(pathMatcher(contract.approvalRequired.paths));
+  const unapproved = [...new Set(pathsOf(work.changes))].filter(
+    (path) => pathHold({ contract, policy: [] }, path) !== "none",
+  );
   const attested = { ref, commit: span.work, checkpoints: work.checkpoints, unapproved };
   const facts = {
     name: nameOf(contract),

@@ -1,11 +1,16 @@
 import { BelayError, codeOf, messageOf } from "@/server/base/errors";
+import { LivePolicy } from "@/server/gateway/live-policy";
+import { expireApprovals } from "@/server/journal/approvals";
+import { watchForCancel } from "@/server/journal/cancel";
 import { Lease, LeaseLost } from "@/server/journal/lease";
 import { log } from "@/server/machine/log";
 import type { Model } from "@/server/models/model";
 import { openModel } from "@/server/models/open";
-import { decide, type Step } from "@/server/run/decide";
+import { decide, waitOf, type Step } from "@/server/run/decide";
+import { pendingApprovals } from "@/server/run/state";
 import { remainingMs } from "@/server/run/stops";
 import type { ModelFacts } from "@/server/run/values";
+import { openVault } from "@/server/secrets/vault";
 import { perform, type Engine, type Shift } from "./perform";
 import { Workbench } from "./workbench";
 
@@ -18,62 +23,71 @@ export async function driveRun(engine: Engine, runId: string, shutdown: AbortSig
   const { journal, settings, sandbox } = engine;
   const lease = await Lease.take(journal, runId, "due");
   if (!lease) return;
-  const bench = new Workbench(lease, { settings, blobs: journal.blobs, sandbox });
+  const cancel = new AbortController();
+  const unwatch = watchForCancel(journal, runId, () => cancel.abort());
+  let bench: Workbench | undefined;
   let dueInMs: number | null = 0;
   try {
     lease.record({ type: "run.leased", epoch: lease.epoch });
+    const vault = await openVault(settings, journal.database, lease.run);
+    lease.filterThrough(vault.redactEvent);
+    bench = new Workbench(lease, { settings, journal, sandbox, vault });
     const open = (facts?: ModelFacts | null): Promise<Model> | undefined =>
-      facts ? openModel(facts, { settings, blobs: journal.blobs }) : undefined;
+      facts && !lease.run.finished ? openModel(facts, { settings, blobs: journal.blobs }) : undefined;
     const [model, judge] = await Promise.all([open(lease.run.model), open(lease.run.judge)]);
-    await work({ ...engine, lease, bench, model, judge }, AbortSignal.any([shutdown, lease.lost]));
+    const shift = { ...engine, lease, bench, vault, policy: new LivePolicy(journal, lease), model, judge };
+    await work(shift, AbortSignal.any([shutdown, lease.lost]), cancel.signal);
     dueInMs = await rest(lease, bench);
   } catch (error) {
     lease.rollBack();
-    await bench.discard();
+    await bench?.discard();
     if (!shutdown.aborted && !(error instanceof LeaseLost)) dueInMs = await interrupt(lease, error);
   } finally {
+    unwatch();
     await lease.release(dueInMs);
   }
 }
 
 /** Decide, perform, append. A step commits what is recorded before it acts, so events travel in batches. */
-async function work(shift: Shift, stop: AbortSignal): Promise<void> {
-  const { lease } = shift;
+async function work(shift: Shift, stop: AbortSignal, cancel: AbortSignal): Promise<void> {
+  const { lease, journal } = shift;
+  const isOverdue = pendingApprovals(lease.run).some(({ expiresAt }) => Date.parse(expiresAt) <= Date.now());
+  if (isOverdue) await expireApprovals(journal, lease.run.runId);
   await lease.takeSignals();
   for (let steps = decide(lease.run); steps.length > 0; steps = decide(lease.run)) {
-    for (const step of steps) await performInTime(shift, step, stop);
+    for (const step of steps) await performInTime(shift, step, stop, cancel);
+    if (cancel.aborted) await lease.takeSignals();
   }
 }
 
-async function performInTime(shift: Shift, step: Step, stop: AbortSignal): Promise<void> {
+async function performInTime(shift: Shift, step: Step, stop: AbortSignal, cancel: AbortSignal): Promise<void> {
   const { lease } = shift;
   if (stop.aborted) await lease.commit();
   stop.throwIfAborted();
 
   const cut = new AbortController();
   const onStop = (): void => cut.abort(stop.reason);
-  stop.addEventListener("abort", onStop);
+  for (const signal of [stop, cancel]) signal.addEventListener("abort", onStop);
   const deadline = setTimeout(() => cut.abort(), Math.min(Math.max(0, remainingMs(lease.run)), MAX_TIMER_MS));
   try {
     await perform(shift, step, cut.signal);
   } catch (error) {
     stop.throwIfAborted();
     if (!cut.signal.aborted || step.kind === "finish") throw error;
-    lease.record({ type: "budget.exhausted", budget: "minutes" });
+    if (!cancel.aborted) lease.record({ type: "budget.exhausted", budget: "minutes" });
   } finally {
     clearTimeout(deadline);
-    stop.removeEventListener("abort", onStop);
+    for (const signal of [stop, cancel]) signal.removeEventListener("abort", onStop);
   }
 }
 
 /** Ends the lease's work in good order, and says when the run is next due. */
 async function rest(lease: Lease, bench: Workbench): Promise<number | null> {
-  const { finished, retryAt } = lease.run;
-  if (!finished)
-    lease.record({ type: "run.waiting", for: retryAt ? "retry" : "approval", until: retryAt ?? undefined });
+  const wait = lease.run.finished ? undefined : waitOf(lease.run);
+  if (wait) lease.record({ type: "run.waiting", ...wait });
   await lease.commit();
-  await (finished ? bench.discard() : bench.park());
-  return retryAt && !finished ? Math.max(0, Date.parse(retryAt) - Date.now()) : null;
+  await (lease.run.finished ? bench.discard() : bench.park());
+  return wait?.until ? Math.max(0, Date.parse(wait.until) - Date.now()) : null;
 }
 
 /** A fault of Belay or its machine is no verdict on the agent, so the run stays open and is tried again later. */

@@ -1,12 +1,15 @@
 import { join } from "node:path";
 import { takeTurn } from "@/server/agents/built-in";
+import { closeEffects } from "@/server/gateway/effects/prepare";
 import { passCall } from "@/server/gateway/gateway";
+import type { LivePolicy } from "@/server/gateway/live-policy";
 import type { Journal } from "@/server/journal/journal";
 import type { Lease } from "@/server/journal/lease";
 import type { Settings } from "@/server/machine/settings";
 import type { Model } from "@/server/models/model";
 import type { Step } from "@/server/run/decide";
 import type { Sandbox } from "@/server/sandbox/sandbox";
+import type { Vault } from "@/server/secrets/vault";
 import { verify } from "@/server/verify/verifier";
 import type { Workbench } from "./workbench";
 
@@ -20,13 +23,16 @@ export interface Engine {
 export interface Shift extends Engine {
   lease: Lease;
   bench: Workbench;
+  vault: Vault;
+  policy: LivePolicy;
   model: Model | undefined;
   judge: Model | undefined;
 }
 
 /** Does one step and records what came of it. */
 export async function perform(shift: Shift, step: Step, signal: AbortSignal): Promise<void> {
-  const { lease: recorder, bench, settings, journal, sandbox } = shift;
+  const { lease: recorder, bench, settings, journal, sandbox, vault, policy } = shift;
+  const { toolbox } = bench;
   switch (step.kind) {
     case "prepare_workspace":
       await bench.workspace(signal);
@@ -35,20 +41,37 @@ export async function perform(shift: Shift, step: Step, signal: AbortSignal): Pr
       return recorder.record({ type: "attempt.started", attempt: step.attempt });
     case "take_turn":
       if (!shift.model) throw new Error("Attested work has no agent to take a turn.");
-      return takeTurn(recorder, shift.model, step.turn, signal);
+      await toolbox.offerAll(signal);
+      return takeTurn({ recorder, settings, journal }, shift.model, step.turn, signal);
     case "make_call": {
       const workspace = await bench.workspace(signal);
       if (!workspace) return;
+      await toolbox.offerAll(signal);
       const sessions = { session: () => bench.session(signal), closeSession: () => bench.closeSession() };
-      return passCall({ recorder, store: await bench.store(), workspace, signal, ...sessions }, step.call);
+      return passCall(
+        {
+          settings,
+          journal,
+          recorder,
+          vault,
+          policy,
+          toolbox,
+          store: await bench.store(),
+          workspace,
+          signal,
+          ...sessions,
+        },
+        step.call,
+      );
     }
     case "verify": {
       const folder = join(await bench.folder(), "verifier");
-      const lab = { settings, journal, recorder, store: await bench.store(), sandbox, folder, signal };
+      const lab = { settings, journal, recorder, vault, store: await bench.store(), sandbox, folder, signal };
       return verify(lab, step.attempt, shift.judge);
     }
     case "finish": {
       await bench.closeSession();
+      closeEffects(recorder);
       const { base, tree } = recorder.run;
       const store = await bench.store();
       const changes = await store.changes(base.tree, tree);

@@ -15,6 +15,7 @@ import type { Actor } from "@/server/run/records";
 import { readHiddenSource } from "@/server/workspace/hidden-source";
 import { captureBase } from "@/server/workspace/source";
 import { copiesOfContract, hiddenSourcesOf, storeHidden } from "./hidden";
+import { pinTools } from "./pin-tools";
 
 const MAX_NAME_CHARACTERS = 80;
 const GIT_URL = /^([a-z][a-z0-9+.-]*:\/\/|[^/\s]+@[^/\s]+:)/i;
@@ -43,6 +44,7 @@ export async function startRun(settings: Settings, journal: Journal, request: St
       'The contract names no model. Add "agent: { model: anthropic/MODEL }", or set BELAY_MODEL.',
     );
   }
+  const tools = await pinTools(journal.database, projectId, contract);
   const { blobs } = journal;
   const model = await resolveModel({ id, directory, settings, blobs });
   const judgeId = judgeIdOf(contract, id);
@@ -60,7 +62,17 @@ export async function startRun(settings: Settings, journal: Journal, request: St
     withhold: [...sources.map((each) => each.source), ...contractFiles],
   });
 
-  const facts = { name: nameOf(contract), contract, author, base, model, judge, hidden, harness: HARNESS_VERSION };
+  const facts = {
+    name: nameOf(contract),
+    contract,
+    author,
+    base,
+    model,
+    judge,
+    hidden,
+    tools,
+    harness: HARNESS_VERSION,
+  };
   return createRun(journal, { organisationId, projectId, contractText, directory, idempotencyKey, facts });
 }
 

@@ -1,27 +1,24 @@
 import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { BlobStore } from "@/server/base/blobs";
 import { codeOf } from "@/server/base/errors";
+import type { Supplies as ToolSupplies } from "@/server/gateway/outside/source";
+import { Toolbox } from "@/server/gateway/outside/toolbox";
 import type { Lease } from "@/server/journal/lease";
-import type { Settings } from "@/server/machine/settings";
-import type { Sandbox, SandboxSession } from "@/server/sandbox/sandbox";
+import type { SandboxSession } from "@/server/sandbox/sandbox";
 import { openWithServices } from "@/server/verify/services";
 import { placeIn, runSetup, sandboxOptions, type Place } from "@/server/verify/setup";
 import { removeFolder } from "@/server/workspace/folders";
 import { openSnapshotStore, type SnapshotStore } from "@/server/workspace/store";
 import { createWorkspace, reopenWorkspace, type Workspace } from "@/server/workspace/workspace";
 
-interface Supplies {
-  settings: Settings;
-  blobs: BlobStore;
-  sandbox: Sandbox;
-}
+type Supplies = Pick<ToolSupplies, "settings" | "journal" | "sandbox" | "vault">;
 
 /**
  * A run's folders and processes on this machine, for the length of one lease. They are only a cache: the journal is
  * enough to build them again. A waiting run parks them, so that it need not repeat its set-up.
  */
 export class Workbench {
+  readonly toolbox: Toolbox;
   readonly #lease: Lease;
   readonly #supplies: Supplies;
   readonly #runFolder: string;
@@ -35,6 +32,12 @@ export class Workbench {
     this.#lease = lease;
     this.#supplies = supplies;
     this.#runFolder = join(supplies.settings.home, "workspaces", lease.run.runId);
+    this.toolbox = new Toolbox({
+      ...supplies,
+      recorder: lease,
+      folder: async () => join(await this.folder(), "tools"),
+      workspaceFolder: async (signal) => (await this.workspace(signal))?.folder,
+    });
   }
 
   async folder(): Promise<string> {
@@ -45,7 +48,7 @@ export class Workbench {
   async store(): Promise<SnapshotStore> {
     const { base, checkpoints } = this.#lease.run;
     const gitDir = join(await this.folder(), "git");
-    this.#store ??= await openSnapshotStore({ gitDir, base, checkpoints, blobs: this.#supplies.blobs });
+    this.#store ??= await openSnapshotStore({ gitDir, base, checkpoints, blobs: this.#supplies.journal.blobs });
     return this.#store;
   }
 
@@ -67,7 +70,7 @@ export class Workbench {
   }
 
   async closeSession(): Promise<void> {
-    await this.#session?.close();
+    await Promise.all([this.#session?.close(), this.toolbox.close()]);
     this.#session = undefined;
   }
 

@@ -1,111 +1,97 @@
 import { boundText } from "@/server/base/bounded-text";
-import { newId } from "@/server/base/ids";
-import type { Recorder } from "@/server/journal/lease";
-import { pathMatcher } from "@/server/policy/paths";
-import type { CallResult } from "@/server/run/records";
-import { approvalOf, type OpenCall, type RunState } from "@/server/run/state";
-import type { SnapshotStore } from "@/server/workspace/store";
-import { saveCheckpoint, scopeWarning } from "./checkpoint";
-import { screenCall, type Cleared, type Screened } from "./screen";
-import type { Workplace } from "./tool";
+import { pathHold } from "@/server/policy/rule";
+import { approvalOf, effectOf, type OpenCall, type RunState } from "@/server/run/state";
+import { runBuiltIn } from "./built-in";
+import { saveCheckpoint } from "./checkpoint";
+import { dropEffect, prepareEffect } from "./effects/prepare";
+import { pursueEffect, startEffect } from "./effects/pursue";
+import { requestApproval } from "./hold";
+import { readOutside } from "./outside/call";
+import { isOutside } from "./registry";
+import { screenCall, type Held, type Screened } from "./screen";
+import type { Gateway, Outcome } from "./tool";
 
 const MAX_RESULT_BYTES = 32_000;
 
-export interface Gateway extends Workplace {
-  recorder: Recorder;
-  store: SnapshotStore;
-}
-
-type Outcome = Omit<CallResult, "callId" | "tool">;
-
-/** The one door for tools. Afterwards the call has either a result or a pending approval. */
+/** The one door for tools. Afterwards the call has a result, or waits for a person, a confirmation or a subagent. */
 export async function passCall(gateway: Gateway, call: OpenCall): Promise<void> {
-  const outcome = await outcomeOf(gateway, call);
-  if (!outcome) return;
-  const output = boundText(outcome.output, MAX_RESULT_BYTES);
-  gateway.recorder.record({ type: "call.finished", callId: call.id, tool: call.name, ...outcome, output });
+  const { recorder, vault } = gateway;
+  const { outcome, afterwards } = await outcomeOf(gateway, call);
+  if (outcome) {
+    const output = boundText(vault.redact(outcome.output), MAX_RESULT_BYTES);
+    const notes = [editNote(recorder.run, call, outcome), ...(outcome.notes ?? [])].filter(
+      (note) => note !== undefined,
+    );
+    const result = { ...outcome, output, notes: notes.length > 0 ? notes : undefined };
+    recorder.record({ type: "call.finished", callId: call.id, tool: call.name, ...result });
+  }
+  if (afterwards) recorder.record(afterwards);
 }
 
-async function outcomeOf(gateway: Gateway, call: OpenCall): Promise<Outcome | undefined> {
-  let screened = await screen(gateway, call);
-  if (call.name === "finish" || writesGatedPath(gateway.recorder.run, screened)) {
-    // What a background job wrote must show as its own change, and not pass under this call's approval or claim.
-    await gateway.closeSession();
-    const settled = await saveCheckpoint(gateway.recorder, gateway.workspace);
-    if (!settled.ok) return { status: "refused", output: settled.error };
-    screened = await screen(gateway, call);
+async function outcomeOf(gateway: Gateway, call: OpenCall): ReturnType<typeof runBuiltIn> {
+  const { run } = gateway.recorder;
+  if (call.summary !== undefined) {
+    const untrusted = run.untrustedTools.length > 0 ? "a subagent, after untrusted content" : undefined;
+    return { outcome: { status: "ok", output: call.summary || "The subagent gave no summary.", untrusted } };
+  }
+  // What has been sent is past asking about. All that is left is to learn what became of it.
+  if (effectOf(run, call)?.sends) return { outcome: await pursueEffect(gateway, call) };
+
+  const screened = await screenAfresh(gateway, call);
+  if (screened.outcome === "stop") {
+    dropEffect(gateway.recorder, call, screened.result.output);
+    return { outcome: screened.result };
   }
   if (screened.outcome === "ask") {
-    await askForApprovals(gateway, screened);
-    return undefined;
+    await askForApprovals(gateway, call, screened);
+    return {};
   }
-  if (screened.outcome !== "allow") return { status: screened.outcome, output: screened.message };
-  if (call.started && !mayRepeat(gateway.recorder.run, call, screened)) {
-    const output = "Belay was interrupted while this ran, so its outcome is unknown. Its changes to files were undone.";
-    return { status: "interrupted", output };
-  }
-  return execute(gateway, call, screened);
+  const { tool } = screened;
+  if (!isOutside(tool)) return runBuiltIn(gateway, call, { ...screened, tool });
+  const pass = screened.decision.risk === "read" ? readOutside : startEffect;
+  return { outcome: await pass(gateway, call, { ...screened, tool }) };
 }
 
-function writesGatedPath({ contract }: RunState, screened: Screened): boolean {
-  const path = screened.outcome === "ask" || screened.outcome === "allow" ? screened.writes : undefined;
-  return path !== undefined && pathMatcher(contract.approvalRequired.paths)(path);
+/** Screens the call against the policy, the tool's definition and the files as they are at this moment. */
+async function screenAfresh(gateway: Gateway, call: OpenCall): Promise<Screened> {
+  const { recorder, toolbox, policy, signal } = gateway;
+  const source = recorder.run.tools.find(({ name }) => name === call.name)?.source;
+  const problem = source === undefined ? undefined : await toolbox.refresh(source, signal);
+  if (problem) return { outcome: "stop", result: { status: "error", output: `The call was not sent. ${problem}` } };
+  await policy.refresh(source !== undefined);
+
+  const screened = await screenCall(gateway, call);
+  const isClaim = call.name === "finish" && !recorder.run.delegation;
+  if (!isClaim && !writesHeldPath(recorder.run, screened)) return screened;
+  // What a background job wrote must show as its own change, and not pass under this call's approval or claim.
+  await gateway.closeSession();
+  const settled = await saveCheckpoint(gateway, undefined);
+  return settled.ok
+    ? screenCall(gateway, call)
+    : { outcome: "stop", result: { status: "refused", output: settled.error } };
 }
 
-function screen({ recorder, store, workspace }: Gateway, call: OpenCall): Promise<Screened> {
-  return screenCall(recorder.run, call, store, workspace.folder);
+function writesHeldPath(run: RunState, screened: Screened): boolean {
+  if (screened.outcome === "stop" || screened.tool.risk === "read") return false;
+  const { path } = screened.decision;
+  return path !== undefined && pathHold(run, path) === "each";
 }
 
 /** Also asks for the reply's later calls, so that a person can answer them all in one sitting. */
-async function askForApprovals(gateway: Gateway, first: Screened): Promise<void> {
-  const later = gateway.recorder.run.openCalls
-    .slice(1)
-    .filter(({ approvalId, name }) => !approvalId && name !== "finish");
-  const screened = [first];
-  for (const call of later) screened.push(await screen(gateway, call));
-  for (const each of screened) {
-    if (each.outcome !== "ask") continue;
-    gateway.recorder.record({ type: "approval.requested", request: { id: newId("apr"), ...each.request } });
+async function askForApprovals(gateway: Gateway, first: OpenCall, held: Held): Promise<void> {
+  const ask = async (call: OpenCall, screened: Held): Promise<void> => {
+    prepareEffect(gateway.recorder, call, screened);
+    await requestApproval(gateway, call, screened);
+  };
+  await ask(first, held);
+  for (const call of gateway.recorder.run.openCalls.slice(1)) {
+    const screened = call.approvalId || call.name === "finish" ? undefined : await screenCall(gateway, call);
+    if (screened?.outcome === "ask") await ask(call, screened);
   }
 }
 
-/** After a crash the files go back to the last checkpoint, so only a command that could reach further is not repeated. */
-function mayRepeat(run: RunState, call: OpenCall, { tool }: Cleared): boolean {
-  return tool.target !== "shell" || (!approvalOf(run, call) && run.contract.workspace.network.length === 0);
-}
-
-async function execute(gateway: Gateway, call: OpenCall, cleared: Cleared): Promise<Outcome> {
-  const { recorder } = gateway;
-  const { tool, args } = cleared;
-  recorder.record({ type: "call.started", callId: call.id, tool: tool.name });
-  await recorder.commit();
-
-  const began = performance.now();
-  const result = await tool.run(args, gateway);
-  gateway.signal.throwIfAborted();
-  const durationMs = Math.round(performance.now() - began);
-
-  const remarks = [editRemark(recorder.run, call), await keepChanges(gateway, cleared)];
-  for (const event of result.events ?? []) recorder.record(event);
-  const output = [
-    result.ok ? result.output : result.error,
-    ...remarks.filter(Boolean).map((remark) => `[Belay] ${remark}`),
-  ];
-  return { status: result.ok ? "ok" : "error", output: output.join("\n"), durationMs };
-}
-
-function editRemark(run: RunState, call: OpenCall): string | undefined {
+function editNote(run: RunState, call: OpenCall, { status }: Outcome): string | undefined {
   const answer = approvalOf(run, call)?.answer;
-  return answer?.args && `${answer.by.name} approved this with other arguments: ${JSON.stringify(answer.args)}`;
-}
-
-/** Checkpoints what the call changed, and returns what the agent should know about it. */
-async function keepChanges({ recorder, workspace }: Gateway, { tool, writes }: Cleared): Promise<string | undefined> {
-  if (tool.target !== "shell" && writes === undefined) return undefined;
-  const saved = await saveCheckpoint(recorder, workspace, writes);
-  if (!saved.ok) return saved.error;
-  if (writes !== undefined && saved.changes.length === 0 && (await workspace.isIgnored(writes))) {
-    return "This path is ignored, so it will not be part of the result.";
-  }
-  return scopeWarning(recorder, saved.changes);
+  if (!answer?.args || status === "denied") return undefined;
+  return `${answer.by.name} approved this with other arguments: ${JSON.stringify(answer.args)}`;
 }

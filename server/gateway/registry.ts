@@ -1,52 +1,111 @@
 import { z } from "zod";
 import { oneLine } from "@/server/base/visible";
+import type { Args } from "@/server/contract/tools";
+import type { Settings } from "@/server/machine/settings";
 import type { ToolDescription } from "@/server/models/model";
+import { listed } from "@/server/receipt/not-verified";
+import type { ToolFacts } from "@/server/run/rights";
+import type { RunState } from "@/server/run/state";
 import type { ToolCall } from "@/server/run/values";
+import { faultsIn } from "./outside/arguments";
 import type { Tool } from "./tool";
+import { askHumanTool } from "./tools/ask-human";
+import { browserTool } from "./tools/browser";
+import { delegateTool } from "./tools/delegate";
 import { editFileTool } from "./tools/edit-file";
+import { fetchUrlTool } from "./tools/fetch-url";
 import { finishTool } from "./tools/finish";
 import { listDirectoryTool } from "./tools/list-directory";
 import { readFileTool } from "./tools/read-file";
 import { rememberTool } from "./tools/remember";
 import { runCommandTool } from "./tools/run-command";
 import { searchFilesTool } from "./tools/search-files";
+import { webSearchTool } from "./tools/web-search";
 import { writeFileTool } from "./tools/write-file";
 
-const TOOLS: Tool[] = [
+export const BUILT_IN: Tool[] = [
   readFileTool,
   writeFileTool,
   editFileTool,
   listDirectoryTool,
   searchFilesTool,
   runCommandTool,
+  fetchUrlTool,
+  webSearchTool,
+  browserTool,
   rememberTool,
+  askHumanTool,
+  delegateTool,
   finishTool,
 ];
 
-export const TOOL_DESCRIPTIONS: ToolDescription[] = TOOLS.map(({ name, description, input }) => {
+export const BUILT_IN_DESCRIPTIONS: ToolDescription[] = BUILT_IN.map(({ name, description, input }) => {
   const { $schema: _dialect, ...schema } = z.toJSONSchema(input, { io: "input" });
   return { name, description, input: schema };
 });
 
-export type Validated = { ok: true; tool: Tool; args: Record<string, unknown> } | { ok: false; error: string };
+/** Far more than a service takes, and little enough for a reviewer's page and a CEL condition. */
+const MAX_OUTSIDE_ARGUMENT_BYTES = 256 * 1024;
 
-export function validateCall({ name, args, malformed }: Omit<ToolCall, "id">): Validated {
+export type AnyTool = Tool | ToolFacts;
+
+export function isOutside(tool: AnyTool): tool is ToolFacts {
+  return "source" in tool;
+}
+
+function builtInOf({ contract, delegation }: RunState, settings: Settings): Tool[] {
+  return BUILT_IN.filter(({ name, isConfigured }) => {
+    if (name === "finish") return true;
+    if (name === "delegate" && delegation) return false;
+    return (contract.tools.builtIn?.includes(name) ?? true) && (isConfigured?.(settings) ?? true);
+  });
+}
+
+/** What the model is told that it can call. */
+export function offeredTo(run: RunState, settings: Settings): ToolDescription[] {
+  const names = new Set<string>(builtInOf(run, settings).map(({ name }) => name));
+  return [
+    ...BUILT_IN_DESCRIPTIONS.filter(({ name }) => names.has(name)),
+    ...run.tools.map(({ name, description, input }) => ({ name, description, input })),
+  ];
+}
+
+export type Validated = { ok: true; tool: AnyTool; args: Args } | { ok: false; error: string };
+
+export async function validateCall(
+  run: RunState,
+  settings: Settings,
+  { name, args, malformed }: Omit<ToolCall, "id">,
+): Promise<Validated> {
   if (malformed) return { ok: false, error: "The arguments were cut off or are not valid JSON. Send the call again." };
-  const tool = TOOLS.find((each) => each.name === name);
+  const tools = [...builtInOf(run, settings), ...run.tools];
+  const tool = tools.find((each) => each.name === name);
   if (!tool) {
-    const known = TOOLS.map((each) => each.name).join(", ");
+    const known = listed(tools.map((each) => each.name));
     return { ok: false, error: `There is no tool "${oneLine(name, 80)}". Use one of: ${known}.` };
+  }
+  const invalid = (faults: string[]): Validated => ({
+    ok: false,
+    error: `Invalid arguments for ${name}. ${faults.join("; ")}.`,
+  });
+  if (!isArgs(args)) return invalid(["They must be a JSON object"]);
+  if (isOutside(tool)) {
+    if (Buffer.byteLength(JSON.stringify(args)) > MAX_OUTSIDE_ARGUMENT_BYTES) return invalid(["They are over 256 KiB"]);
+    const faults = await faultsIn(args, tool.input);
+    return faults.length > 0 ? invalid(faults) : { ok: true, tool, args };
   }
   const parsed = tool.input.safeParse(withoutNulls(args));
   if (parsed.success) return { ok: true, tool, args: parsed.data };
-  const faults = parsed.error.issues.map(({ path, message }) =>
-    path.length > 0 ? `${path.join(".")}: ${message}` : message,
+  return invalid(
+    parsed.error.issues.map(({ path, message }) => (path.length > 0 ? `${path.join(".")}: ${message}` : message)),
   );
-  return { ok: false, error: `Invalid arguments for ${name}. ${faults.join("; ")}.` };
+}
+
+function isArgs(args: unknown): args is Args {
+  return typeof args === "object" && args !== null && !Array.isArray(args);
 }
 
 /** Models often send null for an optional argument that they mean to leave out. */
-function withoutNulls(args: unknown): unknown {
-  if (typeof args !== "object" || args === null || Array.isArray(args)) return args;
+function withoutNulls(args: Args): Args {
   return Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null));
 }

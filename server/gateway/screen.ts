@@ -1,127 +1,127 @@
-import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
-import { boundText } from "@/server/base/bounded-text";
+import { isDeepStrictEqual } from "node:util";
 import { sha256 } from "@/server/base/digest";
-import { ruleOn } from "@/server/policy/rule";
-import { listed } from "@/server/receipt/not-verified";
-import type { ApprovalRequest } from "@/server/run/records";
-import { approvalOf, type OpenCall, type RunState } from "@/server/run/state";
+import type { Args } from "@/server/contract/tools";
+import { ruleOn, ruleOnChanges } from "@/server/policy/rule";
+import { isUnconfirmed } from "@/server/run/effects";
+import { isSameParty, type ApprovalRequest } from "@/server/run/records";
+import type { Decision } from "@/server/run/rights";
+import { approvalOf, type Approval, type OpenCall, type RunState } from "@/server/run/state";
 import { pathsOf } from "@/server/run/values";
 import { resolvePath } from "@/server/workspace/files/resolve";
-import type { SnapshotStore } from "@/server/workspace/store";
-import { validateCall } from "./registry";
-import type { Tool } from "./tool";
+import { unmetPrecondition } from "./outside/read-back";
+import { isOutside, validateCall, type AnyTool } from "./registry";
+import { ruledCall } from "./ruled-call";
+import type { Gateway, Outcome } from "./tool";
 
-const PREVIEW_BYTES = 200_000;
-const PREVIEW_TIMEOUT_MS = 1000;
-
-export interface Cleared {
+export interface Cleared<Of extends AnyTool = AnyTool> {
   outcome: "allow";
-  tool: Tool;
-  args: Record<string, unknown>;
-  /** The file that it will write. */
-  writes?: string;
+  tool: Of;
+  args: Args;
+  decision: Decision;
 }
 
-export type Screened =
-  | Cleared
-  | { outcome: "ask"; request: Omit<ApprovalRequest, "id">; writes?: string }
-  | { outcome: "refused" | "denied"; message: string };
+export interface Held extends Omit<Cleared, "outcome"> {
+  outcome: "ask";
+  kind: ApprovalRequest["kind"];
+  digest: string;
+  /** For a `result`: the paths whose diff is put to the person. */
+  paths?: string[];
+}
 
-interface Hold {
-  rule: string;
-  reason: string;
-  /** What the arguments point at just now: a resolved path, or a tree. */
+export type Screened = Cleared | Held | { outcome: "stop"; result: Outcome };
+
+interface Ruled extends Pick<Held, "decision" | "kind" | "paths"> {
+  /** What the arguments point at just now: a resolved path, a tree, or a tool's definition. */
   subject: string;
-  preview(): Promise<string | undefined>;
 }
 
-/** Arguments, then policy, then approval. It changes nothing, and runs again after an answer. */
-export async function screenCall(
-  run: RunState,
-  call: OpenCall,
-  store: SnapshotStore,
-  folder: string,
-): Promise<Screened> {
+/** Arguments, then policy, then preconditions, then approval. It changes nothing, and runs again after an answer. */
+export async function screenCall(gateway: Gateway, call: OpenCall): Promise<Screened> {
+  const { run } = gateway.recorder;
   const approval = approvalOf(run, call);
-  const answer = approval?.answer;
-  if (answer?.decision === "deny") {
-    const reason = answer.reason ? ` Reason: ${answer.reason}` : "";
-    return { outcome: "denied", message: `Denied by ${answer.by.name}, so it did not run.${reason}` };
-  }
+  const denial = approval && denialIn(approval);
+  if (denial) return { outcome: "stop", result: { status: "denied", output: denial } };
 
-  const validated = validateCall({ ...call, args: answer?.args ?? call.args });
-  if (!validated.ok) return { outcome: "refused", message: validated.error };
+  const validated = await validateCall(run, gateway.settings, { ...call, args: approval?.answer?.args ?? call.args });
+  if (!validated.ok) return refuse(validated.error);
   const { tool } = validated;
-
   let { args } = validated;
-  if (tool.target === "path") {
-    const resolved = await resolvePath(folder, String(args.path));
-    if (!resolved.ok) return { outcome: "refused", message: resolved.error };
+  if (!isOutside(tool) && tool.target === "path") {
+    const resolved = await resolvePath(gateway.workspace.folder, String(args.path));
+    if (!resolved.ok) return refuse(resolved.error);
     args = { ...args, path: resolved.path };
   }
-  const writes = tool.target === "path" && tool.risk !== "read" ? String(args.path) : undefined;
-  const command = tool.target === "shell" ? String(args.command) : undefined;
 
-  const ruling = ruleOn(run.contract, { tool: tool.name, writes, command });
-  if (ruling.outcome === "deny") return { outcome: "refused", message: ruling.reason };
-  const hold: Hold | undefined =
-    (tool.target === "claim" ? await holdOnResult(run, store) : undefined) ??
-    (ruling.outcome === "ask"
-      ? { ...ruling, subject: writes ?? "", preview: () => previewOf(tool, args, run.tree, store) }
-      : undefined);
-  if (!hold) return { outcome: "allow", tool, args, writes };
+  const ruled = await rule(gateway, tool, args);
+  const { decision, kind, paths, subject } = ruled;
+  if (decision.outcome === "deny") return refuse(decision.reason ?? `Refused by ${decision.rule}.`, decision);
+  const unmet = isOutside(tool) ? await unmetPrecondition(gateway, tool, args) : undefined;
+  if (unmet) return refuse(unmet);
 
-  const digest = sha256(JSON.stringify([tool.name, args, hold.subject]));
-  // A reviewer who wrote the arguments has approved them. The agent's are approved only as they were shown.
-  if (answer && (answer.args || approval.request.digest === digest)) return { outcome: "allow", tool, args, writes };
-  const preview = await hold.preview();
-  const { rule, reason } = hold;
-  return {
-    outcome: "ask",
-    writes,
-    request: {
-      callId: call.id,
-      tool: tool.name,
-      args,
-      rule,
-      reason,
-      digest,
-      preview: preview && boundText(preview, PREVIEW_BYTES),
-    },
-  };
+  if (decision.outcome === "allow" || (approval && covers(run, approval, tool, args, ruled))) {
+    return { outcome: "allow", tool, args, decision };
+  }
+  return { outcome: "ask", tool, args, decision, kind, paths, digest: digestOf(tool, args, subject) };
 }
 
-/** A command can change a gated path without naming it, so those changes are put to a person with the claim. */
-async function holdOnResult(run: RunState, store: SnapshotStore): Promise<Hold | undefined> {
+function refuse(output: string, decision?: Decision): Screened {
+  return { outcome: "stop", result: { status: "refused", output, decision } };
+}
+
+function denialIn({ request, answer, expired }: Approval): string | undefined {
+  const isQuestion = request.kind === "question";
+  if (expired) {
+    return isQuestion
+      ? "Nobody answered in time. Decide for yourself, or finish and say what is open."
+      : "Nobody approved this in time, so it did not run. Go on without it, or finish and say what is left to do.";
+  }
+  if (answer?.decision !== "deny") return undefined;
+  const reason = answer.reason ? ` Reason: ${answer.reason}` : "";
+  return `${isQuestion ? `${answer.by.name} declined to answer.` : `Denied by ${answer.by.name}, so it did not run.`}${reason}`;
+}
+
+/** Policy's word on the call, and the few holds that no rule can lift. */
+async function rule(gateway: Gateway, tool: AnyTool, args: Args): Promise<Ruled> {
+  const { run } = gateway.recorder;
+  const decision = ruleOn(run, ruledCall(run, gateway.settings, tool, args));
+  const ruled: Ruled = { decision, kind: "call", subject: isOutside(tool) ? tool.definition : (decision.path ?? "") };
+  const hold = (name: string, reason: string): Ruled => ({
+    ...ruled,
+    decision: { ...decision, outcome: "ask", rule: name, reason },
+  });
+  if (decision.outcome === "deny") return ruled;
+  if (isOutside(tool)) {
+    if (run.rollback) return hold("rollback", `This undoes an effect of ${run.rollback.of}.`);
+    const twin = run.effects.find(
+      (effect) => isUnconfirmed(effect) && effect.tool === tool.name && isDeepStrictEqual(effect.args, args),
+    );
+    const reason = `The same call was sent before, as ${twin?.id}, and may have taken place. This could do it twice.`;
+    return twin ? hold("repeat of an unconfirmed effect", reason) : ruled;
+  }
+  if (tool.target === "question") return { ...hold("ask_human", "The agent has a question."), kind: "question" };
+  return (tool.target === "claim" && !run.delegation && (await ruleOnResult(gateway))) || ruled;
+}
+
+/** A command can change a held path without naming it, so those changes are ruled on with the claim. */
+async function ruleOnResult({ recorder: { run }, store }: Gateway): Promise<Ruled | undefined> {
   if (run.unapprovedPaths.length === 0) return undefined;
   const changed = new Set(pathsOf(await store.changes(run.base.tree, run.tree)));
   const paths = run.unapprovedPaths.filter((path) => changed.has(path));
-  if (paths.length === 0) return undefined;
-  return {
-    rule: "approval_required: path",
-    reason: `Commands changed paths that need approval: ${listed(paths)}. Approving keeps those changes in the result.`,
-    subject: run.tree,
-    preview: async () => new TextDecoder().decode(await store.patch(run.base.tree, run.tree, paths)),
-  };
+  const decision = paths.length > 0 ? ruleOnChanges(run, paths) : undefined;
+  return decision && decision.outcome !== "allow" ? { decision, kind: "result", paths, subject: run.tree } : undefined;
 }
 
-async function previewOf(
-  tool: Tool,
-  args: Record<string, unknown>,
-  tree: string,
-  store: SnapshotStore,
-): Promise<string | undefined> {
-  if (!tool.preview) return undefined;
-  const path = String(args.path);
-  const bytes = await store.readFile(tree, path);
-  const before = new TextDecoder().decode(bytes);
-  const after = tool.preview(args, before);
-  // With nothing to show, the reviewer reads the arguments instead of an empty diff.
-  if (before === after) return undefined;
-  return createTwoFilesPatch(bytes ? `a/${path}` : "/dev/null", `b/${path}`, before, after, undefined, undefined, {
-    context: 3,
-    stripTrailingCr: true,
-    timeout: PREVIEW_TIMEOUT_MS,
-    headerOptions: FILE_HEADERS_ONLY,
-  });
+/** Whether the answer holds for the call as it is now. If not, it is asked again. */
+function covers(run: RunState, { request, answer }: Approval, tool: AnyTool, args: Args, ruled: Ruled): boolean {
+  if (!answer || request.kind !== ruled.kind) return false;
+  if (request.kind === "question") return true;
+  if (Date.now() > Date.parse(request.expiresAt)) return false;
+  if (ruled.decision.risk === "irreversible" && isSameParty(answer.by, run.author)) return false;
+  // A reviewer who wrote the arguments has approved them, and the file that they name. All else must be as it was shown.
+  if (answer.args && ruled.decision.path !== undefined) return true;
+  return request.digest === digestOf(tool, answer.args ? request.args : args, ruled.subject);
+}
+
+function digestOf(tool: AnyTool, args: Args, subject: string): string {
+  return sha256(JSON.stringify([tool.name, args, subject]));
 }

@@ -1,38 +1,62 @@
 import type { z } from "zod";
-import type { BuiltInTool } from "@/server/contract/contract";
+import type { Args, BuiltInTool } from "@/server/contract/tools";
+import type { Journal } from "@/server/journal/journal";
+import type { Recorder } from "@/server/journal/lease";
+import type { Settings } from "@/server/machine/settings";
 import type { RunEvent } from "@/server/run/events";
+import type { CallResult } from "@/server/run/records";
 import type { SandboxSession } from "@/server/sandbox/sandbox";
+import type { Vault } from "@/server/secrets/vault";
+import type { SnapshotStore } from "@/server/workspace/store";
 import type { Workspace } from "@/server/workspace/workspace";
+import type { LivePolicy } from "./live-policy";
+import type { Toolbox } from "./outside/toolbox";
 
 /** Where a run's tools work. */
 export interface Workplace {
+  settings: Settings;
+  journal: Journal;
+  recorder: Recorder;
+  vault: Vault;
   workspace: Workspace;
   /** The agent's sandbox, opened on first use. */
   session(): Promise<SandboxSession>;
-  /** Ends the agent's processes, so that nothing changes the files any more. */
-  closeSession(): Promise<void>;
   signal: AbortSignal;
 }
 
-export type ToolResult =
-  { ok: true; output: string; events?: RunEvent[] } | { ok: false; error: string; events?: RunEvent[] };
+/** What the gateway works with to pass one call. */
+export interface Gateway extends Workplace {
+  store: SnapshotStore;
+  toolbox: Toolbox;
+  policy: LivePolicy;
+  /** Ends the agent's processes and its MCP servers, so that nothing changes the files any more. */
+  closeSession(): Promise<void>;
+}
 
-export interface Tool<Args = Record<string, unknown>> {
+export type Outcome = Omit<CallResult, "callId" | "tool">;
+
+export type ToolResult = ({ ok: true; output: string } | { ok: false; error: string }) &
+  Pick<CallResult, "untrusted" | "images" | "notes"> & { events?: RunEvent[] };
+
+export interface Tool<Input = Args> {
   name: BuiltInTool;
   description: string;
-  input: z.ZodType<Args>;
+  input: z.ZodType<Input>;
   risk: "read" | "reversible";
   /**
    * What it works on. The gateway resolves the argument `path` of a `path` tool before policy and the tool see it,
-   * shows policy the argument `command` of a `shell` tool, and settles the files before a `claim`.
+   * shows policy the `command` of a `shell` tool and the `url` of a `web` tool, settles the files before a `claim`, and
+   * holds a `question` for a person. What runs in the sandbox, a `shell` or a `sandbox` tool, is followed by a checkpoint.
    */
-  target: "path" | "shell" | "claim" | "none";
+  target: "path" | "shell" | "sandbox" | "web" | "claim" | "question" | "subagent" | "none";
+  /** Absent when it needs no setting of the operator's. */
+  isConfigured?(settings: Settings): boolean;
   /** The text that its file would have after the call, for the person who approves it. */
-  preview?(args: Args, current: string): string;
-  run(args: Args, workplace: Workplace): Promise<ToolResult>;
+  preview?(args: Input, current: string): string;
+  run(args: Input, workplace: Workplace): Promise<ToolResult>;
 }
 
 /** Forgets the arguments' type. The gateway calls a tool only with what its own `input` has parsed. */
-export function defineTool<Args extends Record<string, unknown>>(tool: Tool<Args>): Tool {
+export function defineTool<Input extends Args>(tool: Tool<Input>): Tool {
   return tool as Tool;
 }

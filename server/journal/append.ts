@@ -24,8 +24,12 @@ const APPEND = `
     INSERT INTO events (run_id, seq, type, body, hash)
     SELECT fenced.id, event.* FROM fenced, unnest($10::int[], $11::text[], $12::text[], $13::text[]) AS event
   ), asked AS (
-    INSERT INTO approvals (run_id, id, request)
-    SELECT fenced.id, approval.* FROM fenced, unnest($14::text[], $15::text[]) AS approval
+    INSERT INTO approvals (run_id, id, request, expires_at)
+    SELECT fenced.id, approval.* FROM fenced, unnest($14::text[], $15::text[], $18::timestamptz[]) AS approval
+  ), moved AS (
+    INSERT INTO effects (run_id, id, state, body)
+    SELECT fenced.id, effect.* FROM fenced, unnest($19::text[], $20::text[], $21::text[]) AS effect
+    ON CONFLICT (id) DO UPDATE SET state = excluded.state, body = excluded.body
   ), withdrawn AS (
     UPDATE approvals SET status = 'withdrawn'
     FROM fenced WHERE $4 = 'finished' AND run_id = fenced.id AND status = 'pending'
@@ -42,6 +46,8 @@ export async function append(
   { entries, signalIds }: Batch,
 ): Promise<boolean> {
   const requests = entries.flatMap(({ event }) => (event.type === "approval.requested" ? [event.request] : []));
+  const touched = new Set(entries.flatMap(({ event }) => ("effectId" in event ? [event.effectId] : [])));
+  const effects = touched.size === 0 ? [] : run.effects.filter(({ id, sends }) => sends > 0 && touched.has(id));
   const { rowCount } = await pool.query({
     name: "append",
     text: APPEND,
@@ -63,6 +69,10 @@ export async function append(
       requests.map((request) => JSON.stringify(request)),
       signalIds,
       unsupportedClaims(run),
+      requests.map(({ expiresAt }) => expiresAt),
+      effects.map(({ id }) => id),
+      effects.map(({ state }) => state),
+      effects.map((effect) => JSON.stringify(effect)),
     ],
   });
   return rowCount === 1;
@@ -70,6 +80,6 @@ export async function append(
 
 function statusAfter(run: RunState, last: JournalEvent | undefined): RunStatus {
   if (run.finished) return "finished";
-  if (last?.type === "run.waiting") return last.for === "approval" ? "waiting" : "queued";
+  if (last?.type === "run.waiting") return last.for === "approval" || last.for === "outcome" ? "waiting" : "queued";
   return last?.type === "run.interrupted" ? "queued" : "running";
 }

@@ -14,7 +14,10 @@ export interface NewRun {
   contractText: string;
   directory: string | undefined;
   idempotencyKey: string | undefined;
-  facts: Omit<Extract<RunEvent, { type: "run.created" }>, "type" | "runId" | "contractVersion" | "contractDigest">;
+  facts: Omit<
+    Extract<RunEvent, { type: "run.created" }>,
+    "type" | "runId" | "organisationId" | "projectId" | "contractVersion" | "contractDigest"
+  >;
 }
 
 /** Stores a run with its first event, and returns its id. A key that was used before gives the run it started. */
@@ -31,6 +34,8 @@ export function createRun({ database }: Journal, input: NewRun): Promise<string>
     const { event, stored } = link(emptyHead(runId), {
       type: "run.created",
       runId,
+      organisationId,
+      projectId,
       contractVersion: version.version,
       contractDigest: version.digest,
       ...facts,

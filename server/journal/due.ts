@@ -23,7 +23,7 @@ export async function dueRuns({ database }: Journal, runId?: string): Promise<Du
 /** Ends a run's back-off. A run that waits for a person, or has finished, is left as it is. */
 export async function makeDue({ database }: Journal, runId: string): Promise<void> {
   await database.pool.query(
-    `WITH due AS (UPDATE runs SET due_at = date_trunc('milliseconds', now()) WHERE id = $1 AND due_at > now() RETURNING id)
+    `WITH due AS (UPDATE runs SET due_at = date_trunc('milliseconds', now()) WHERE id = $1 AND due_at > now() AND status <> 'waiting' RETURNING id)
      SELECT pg_notify('${CHANNELS.due}', id) FROM due`,
     [runId],
   );

@@ -127,6 +127,9 @@ describe("an approval", () => {
     const runId = await newRun();
     const lease = await Lease.take(journal, runId, "due");
     const request = {
+      kind: "call",
+      risk: "reversible",
+      expiresAt: "2999-01-01T00:00:00.000Z",
       id: `apr_${runId}`,
       callId: "c",
       tool: "run_command",
@@ -171,6 +174,6 @@ describe("an approval", () => {
     lease.record({ type: "run.finished", verdict: "stopped", stop: null, tree: "", changes: [], patch: "" });
     await lease.commit();
     await lease.release(null);
-    await expect(answer("approve")).rejects.toThrow("its run has finished");
+    await expect(answer("approve")).rejects.toThrow("its run was cancelled or has finished");
   });
 });

@@ -38,6 +38,7 @@ export class Lease implements Recorder {
   readonly #journal: Journal;
   readonly #lost = new AbortController();
   readonly #renewal: NodeJS.Timeout;
+  #filter = (event: RunEvent): RunEvent => event;
   #run: RunState;
   #committed: RunState;
   #batch: Batch = { entries: [], signalIds: [] };
@@ -71,8 +72,13 @@ export class Lease implements Recorder {
     return this.#lost.signal;
   }
 
+  /** Every event from now on passes through `filter`. The model sees only the journal, so this guards both. */
+  filterThrough(filter: (event: RunEvent) => RunEvent): void {
+    this.#filter = filter;
+  }
+
   record(event: RunEvent): void {
-    const entry = link(this.#run.head, event);
+    const entry = link(this.#run.head, this.#filter(event));
     this.#run = fold(this.#run, entry.event);
     this.#batch.entries.push(entry);
   }
@@ -119,8 +125,9 @@ export class Lease implements Recorder {
       if (released === 0) return;
       // A second statement, to see a signal whose sender held the row's lock while the first one waited for it.
       await tx.$executeRaw`
-        UPDATE runs SET due_at = date_trunc('milliseconds', now()), status = 'queued'
-        WHERE id = ${runId} AND status <> 'finished' AND EXISTS (SELECT FROM signals WHERE run_id = ${runId})`;
+        UPDATE runs
+        SET due_at = date_trunc('milliseconds', now()), status = CASE WHEN status = 'finished' THEN status ELSE 'queued' END
+        WHERE id = ${runId} AND EXISTS (SELECT FROM signals WHERE run_id = ${runId})`;
       await tx.$executeRaw`SELECT pg_notify(${CHANNELS.due}, id) FROM runs WHERE id = ${runId} AND due_at <= now()`;
     });
   }

@@ -1,22 +1,30 @@
 import type { Contract } from "@/server/contract/contract";
+import type { Decision } from "@/server/run/rights";
+import type { RuledCall, RuledRun } from "./call";
 import { matchCommand } from "./commands";
 import { matchingPattern, normalisePath, pathMatcher } from "./paths";
 
-export interface RuledCall {
-  tool: string;
-  /** The file that a file tool would change, from the workspace's root, with symbolic links resolved. */
-  writes?: string;
-  /** The shell script that the call would run. */
-  command?: string;
+type Ruling = Omit<Decision, "risk">;
+
+/** What policy says about one tool call. The strictest rule of any level wins. */
+export function ruleOn({ contract }: RuledRun, call: RuledCall): Decision {
+  const { risk, path } = call;
+  const writes = risk === "read" ? undefined : path;
+  const denial = writes === undefined ? undefined : denyWrite(contract, writes);
+  const outcome = risk === "irreversible" || call.unlisted ? "deny" : risk === "external" ? "ask" : "allow";
+  return { ...(denial ?? askFor(contract, call, writes) ?? { outcome, rule: `default for ${risk}` }), risk, path };
 }
 
-/** `rule` names the clause. `reason` is a sentence for the reviewer (ask) or the agent (deny). */
-export type Ruling = { outcome: "allow" } | { outcome: "ask" | "deny"; rule: string; reason: string };
+/** Whether a change to a path is held back: at `each` write, or once at the `end`. */
+export function pathHold({ contract }: Pick<RuledRun, "contract" | "policy">, path: string): "none" | "each" | "end" {
+  if (pathMatcher(contract.approvalRequired.paths)(path)) return "each";
+  return pathMatcher(contract.approvalRequired.pathsOnce)(path) ? "end" : "none";
+}
 
-/** What the contract says about one tool call. The strictest clause wins. */
-export function ruleOn(contract: Contract, call: RuledCall): Ruling {
-  const denial = call.writes === undefined ? undefined : denyWrite(contract, call.writes);
-  return denial ?? askFor(contract, call) ?? { outcome: "allow" };
+/** What policy says about held paths that were changed with no approval, when the agent claims to be done. */
+export function ruleOnChanges(_run: RuledRun, paths: string[]): Decision {
+  const reason = `These changed paths need approval: ${paths.join(", ")}. Approving keeps those changes in the result.`;
+  return { outcome: "ask", rule: "approval_required: path", reason, risk: "reversible" };
 }
 
 function denyWrite({ constraints, scope }: Contract, path: string): Ruling | undefined {
@@ -35,7 +43,11 @@ function denyWrite({ constraints, scope }: Contract, path: string): Ruling | und
   return { outcome: "deny", rule: `scope: ${allowed}`, reason };
 }
 
-function askFor({ approvalRequired: rules }: Contract, { tool, writes, command }: RuledCall): Ruling | undefined {
+function askFor(
+  { approvalRequired: rules }: Contract,
+  { tool, command }: RuledCall,
+  writes?: string,
+): Ruling | undefined {
   const ask = (rule: string, reason: string): Ruling => ({
     outcome: "ask",
     rule: `approval_required: ${rule}`,

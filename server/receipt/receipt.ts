@@ -1,6 +1,7 @@
 import { sha256 } from "@/server/base/digest";
 import { describeClauses } from "@/server/contract/clauses";
 import type { Clause } from "@/server/contract/contract";
+import type { Effect } from "@/server/run/effects";
 import type { CheckResult, Ruling, TestCounts } from "@/server/run/evidence";
 import type { Review, Stop, Verdict } from "@/server/run/records";
 import type { Cost, RunState } from "@/server/run/state";
@@ -18,6 +19,14 @@ export interface ReceiptApproval {
   decision: "approved" | "denied" | "unanswered";
   by: string | null;
   reason: string | null;
+}
+
+export interface ReceiptEffect extends Pick<Effect, "id" | "tool" | "args" | "state"> {
+  detail: string | null;
+  /** Null when a rule allowed it. */
+  approvedBy: string | null;
+  /** The person who said what became of it. Null when the service did. */
+  settledBy: string | null;
 }
 
 export interface Receipt {
@@ -39,7 +48,8 @@ export interface Receipt {
   approvals: ReceiptApproval[];
   /** Sentences of `approval_required`, for the person who accepts the result. */
   approvalRequired: { text: string }[];
-  effects: { tool: string; state: string }[];
+  /** Those that were sent. */
+  effects: ReceiptEffect[];
   /** Times that the agent said "done" and verification then refuted it. */
   unsupportedClaims: number;
   attempts: number;
@@ -101,8 +111,17 @@ export function receiptOf(run: RunState): Receipt | null {
       reason: answer?.reason ?? null,
     })),
     approvalRequired: contract.approvalRequired.sentences.map((text) => ({ text })),
-    // An effect changes something outside the workspace, and no built-in tool does.
-    effects: [],
+    effects: run.effects
+      .filter(({ sends }) => sends > 0)
+      .map(({ id, tool, args, state, detail, approvedBy, settledBy }) => ({
+        id,
+        tool,
+        args,
+        state,
+        detail: detail ?? null,
+        approvedBy: approvedBy?.name ?? null,
+        settledBy: settledBy?.name ?? null,
+      })),
     unsupportedClaims: unsupportedClaims(run),
     attempts: run.attempt,
     turns: run.turn,

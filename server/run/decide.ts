@@ -1,7 +1,7 @@
 import type { Stop, Verdict } from "./records";
-import { approvalOf, type OpenCall, type RunState } from "./state";
+import { approvalOf, effectOf, isPending, type OpenCall, type RunState } from "./state";
 import { budgetStop, exceededBudget, remainingMs } from "./stops";
-import { standingVerification, verdictOf } from "./verdict";
+import { rollbackVerdict, standingVerification, verdictOf, withEffects } from "./verdict";
 
 /** A step keeps its id until the journal shows that it is done. */
 export type Step = { id: string } & (
@@ -19,7 +19,7 @@ export function decide(run: RunState): Step[] {
 
   const verification = run.verifications.findLast(({ attempt }) => attempt === run.attempt);
   const verdict = verification && verdictOf(run.contract, verification);
-  if (verdict && (verdict !== "failed" || run.attested)) return [finish(verdict, null)];
+  if (verdict && (verdict !== "failed" || run.attested)) return [finish(withEffects(run, verdict), null)];
   if (verdict && run.attempt >= run.contract.budget.attempts) return [stop(run, budgetStop(run, "attempts"))];
 
   if (run.stop) return [stop(run, run.stop)];
@@ -28,7 +28,8 @@ export function decide(run: RunState): Step[] {
 
   // Calls run in the order they were written, because a later one may rely on an earlier one.
   const [call] = run.openCalls;
-  if (call) return isHeld(run, call) ? [] : [{ id: `call-${run.turn}-${call.id}`, kind: "make_call", call }];
+  if (call) return waitOf(run) ? [] : [{ id: `call-${run.turn}-${call.id}`, kind: "make_call", call }];
+  if (run.rollback) return [finish(rollbackVerdict(run), null)];
   if (run.claimedDone) return [{ id: `verify-${run.attempt}`, kind: "verify", attempt: run.attempt }];
 
   const exceeded = exceededBudget(run);
@@ -39,9 +40,21 @@ export function decide(run: RunState): Step[] {
   return run.retryAt ? [] : [{ id: `turn-${run.turn + 1}`, kind: "take_turn", turn: run.turn + 1 }];
 }
 
-function isHeld(run: RunState, call: OpenCall): boolean {
+export interface Wait {
+  for: "approval" | "outcome" | "confirmation" | "retry";
+  /** When it ends by itself. */
+  until?: string | undefined;
+}
+
+/** What keeps the next call or turn from being made. */
+export function waitOf(run: RunState): Wait | undefined {
+  const [call] = run.openCalls;
+  if (!call) return run.retryAt ? { for: "retry", until: run.retryAt } : undefined;
   const approval = approvalOf(run, call);
-  return approval !== undefined && approval.answer === undefined;
+  if (approval && isPending(approval)) return { for: "approval", until: approval.request.expiresAt };
+  const effect = effectOf(run, call);
+  if (effect?.state === "unknown") return { for: "outcome" };
+  return run.retryAt ? { for: "confirmation", until: run.retryAt } : undefined;
 }
 
 function finish(verdict: Verdict, cause: Stop | null): Step {

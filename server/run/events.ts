@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { contractSchema } from "@/server/contract/contract";
+import { argsSchema } from "@/server/contract/tools";
+import { effectMoveSchema, rollbackSchema } from "./effects";
 import { checkResultSchema, judgeEditSchema, rulingSchema, violationSchema } from "./evidence";
 import {
   actorSchema,
@@ -11,6 +13,7 @@ import {
   stopSchema,
   VERDICTS,
 } from "./records";
+import { decisionSchema, pinnedToolSchema, policyLayerSchema, toolFactsSchema } from "./rights";
 import {
   attestedWorkSchema,
   baseSchema,
@@ -38,6 +41,8 @@ function event<const Type extends string, Shape extends z.ZodRawShape>(
 export const runEventSchema = z.discriminatedUnion("type", [
   event("run.created", {
     runId: z.string(),
+    organisationId: z.string(),
+    projectId: z.string(),
     /** The contract's name, or one made from its objective. */
     name: z.string(),
     contract: contractSchema,
@@ -45,19 +50,26 @@ export const runEventSchema = z.discriminatedUnion("type", [
     contractDigest: z.string(),
     author: actorSchema,
     base: baseSchema,
-    /** Null for attested work, which has no agent. */
+    /** Null for attested work and rollbacks, which have no agent. */
     model: modelFactsSchema.nullable(),
     judge: modelFactsSchema.optional(),
     hidden: z.array(hiddenFileSchema),
     attested: attestedWorkSchema.optional(),
+    rollback: rollbackSchema.optional(),
+    tools: z.array(pinnedToolSchema).optional(),
     /** The version of the prompt and the tools. */
     harness: z.string(),
   }),
   /** A worker took the run. The time before this is not charged to it. */
   event("run.leased", { epoch: z.number() }),
-  event("run.waiting", { for: z.enum(["approval", "retry"]), until: z.string().optional() }),
+  event("run.waiting", { for: z.enum(["approval", "retry", "confirmation", "outcome"]), until: z.string().optional() }),
   /** Belay itself could not go on. The run is tried again later. */
   event("run.interrupted", { message: z.string() }),
+  event("run.cancelled", { by: actorSchema, reason: z.string().optional() }),
+  /** The organisation's and the project's policy, whenever it is not what the journal last said. */
+  event("policy.loaded", { layers: z.array(policyLayerSchema) }),
+  /** The tools of one HTTP declaration or MCP server, whenever they are not what the journal last said. */
+  event("tools.offered", { source: z.string(), tools: z.array(toolFactsSchema), problem: z.string().optional() }),
   event("workspace.preparing", {}),
   event("workspace.prepared", { sandbox: sandboxFactsSchema, setup: commandOutcomeSchema.optional() }),
   event("workspace.changed", {
@@ -67,16 +79,26 @@ export const runEventSchema = z.discriminatedUnion("type", [
     total: z.number(),
     /** Changed paths that need an approval and had none, because a command changed them. */
     unapproved: z.array(z.string()),
+    /** Files of the base that are gone. Counted only under a `deleted_files` budget. */
+    deleted: z.number().optional(),
   }),
   event("network.visited", { by: z.enum(["setup", "agent", "verifier"]), visits: z.array(hostVisitSchema) }),
   event("attempt.started", { attempt: z.number() }),
   event("model.replied", { turn: z.number(), reply: modelReplySchema, durationMs: z.number() }),
   event("model.failed", { failure: modelFailureSchema, retryAt: z.string().optional() }),
-  event("approval.requested", { request: approvalRequestSchema }),
+  event("approval.requested", { request: approvalRequestSchema, decision: decisionSchema.optional() }),
   event("approval.answered", { approvalId: z.string(), answer: approvalAnswerSchema }),
+  event("approval.expired", { approvalId: z.string() }),
   /** The intent: committed before the tool runs. */
-  event("call.started", { callId: z.string(), tool: z.string() }),
+  event("call.started", { callId: z.string(), tool: z.string(), decision: decisionSchema.optional() }),
   event("call.finished", callResultSchema.shape),
+  event("effect.prepared", { effectId: z.string(), callId: z.string(), tool: z.string(), args: argsSchema }),
+  event("effect.moved", effectMoveSchema.shape),
+  /** Belay looks at it again at `until`, and holds no worker meanwhile. */
+  event("effect.deferred", { effectId: z.string(), until: z.string(), detail: z.string() }),
+  /** The turns from here to `subagent.finished` are a subagent's. */
+  event("subagent.started", { task: z.string() }),
+  event("subagent.finished", { summary: z.string() }),
   event("memory.recorded", memorySchema.shape),
   /** The agent says that it is done, which starts a verification and nothing more. */
   event("agent.claimed", { summary: z.string() }),

@@ -1,10 +1,11 @@
 import { callsOf } from "./calls";
 import type { EventOf, JournalEvent } from "./events";
+import { changesByCallEvent, withLastTurn } from "./fold-calls";
 import type { Stop } from "./records";
-import type { Cost, OpenCall, RunState, Turn, Verification } from "./state";
-import { budgetStop, setupFailure, succeeded } from "./stops";
+import type { Cost, RunState, Verification } from "./state";
+import { budgetStop, cancelStop, deletionStop, setupFailure, succeeded } from "./stops";
 import type { SandboxFacts, Usage } from "./values";
-import { standingVerification, verdictOf } from "./verdict";
+import { standingVerification, verdictAfterFinish } from "./verdict";
 
 /** Replies in a row that may ask for nothing before the model is given up on. */
 export const MAX_IDLE_REPLIES = 3;
@@ -34,6 +35,8 @@ function created(event: EventOf<"run.created">): RunState {
   const checkpoints = attested?.checkpoints ?? [];
   return {
     runId,
+    organisationId: event.organisationId,
+    projectId: event.projectId,
     name,
     contract,
     contractVersion,
@@ -44,6 +47,8 @@ function created(event: EventOf<"run.created">): RunState {
     judge,
     hidden,
     attested,
+    rollback: event.rollback,
+    pinnedTools: event.tools ?? [],
     harness: event.harness,
     createdAt: event.at,
     head: headOf(event),
@@ -57,11 +62,19 @@ function created(event: EventOf<"run.created">): RunState {
     tree: checkpoints.at(-1)?.tree ?? base.tree,
     checkpoints,
     unapprovedPaths: attested?.unapproved ?? [],
-    attempt: attested ? 1 : 0,
+    policy: [],
+    tools: [],
+    unavailable: {},
+    effects: [],
+    effectsBeforeAttempt: 0,
+    callCounts: {},
+    untrustedTools: [],
+    attempt: attested || event.rollback ? 1 : 0,
     turn: 0,
     judgeTurns: 0,
     turns: [],
-    openCalls: [],
+    openCalls: (event.rollback?.calls ?? []).map((call) => ({ ...call, started: false })),
+    delegation: null,
     claimedDone: attested !== undefined,
     approvals: [],
     memories: [],
@@ -84,6 +97,12 @@ function changesBy(run: RunState, event: Exclude<JournalEvent, { type: "run.crea
       return { retryAt: null };
     case "run.interrupted":
       return { interruptions: run.interruptions + 1 };
+    case "run.cancelled":
+      return run.finished ? {} : { stop: cancelStop(event) };
+    case "policy.loaded":
+      return { policy: event.layers };
+    case "tools.offered":
+      return offered(run, event);
     case "run.waiting":
     case "workspace.preparing":
     case "check.started":
@@ -95,39 +114,23 @@ function changesBy(run: RunState, event: Exclude<JournalEvent, { type: "run.crea
         tree: event.checkpoint.tree,
         checkpoints: [...run.checkpoints, event.checkpoint],
         unapprovedPaths: union(run.unapprovedPaths, event.unapproved),
+        stop: run.stop ?? deletionStop(run, event.deleted ?? 0),
       };
     case "network.visited":
       return visited(run, event);
     case "attempt.started":
-      return { attempt: event.attempt, turns: [], memoriesBeforeAttempt: run.memories.length };
+      return {
+        attempt: event.attempt,
+        turns: [],
+        memoriesBeforeAttempt: run.memories.length,
+        effectsBeforeAttempt: run.effects.length,
+      };
     case "model.replied":
       return replied(run, event);
     case "model.failed":
       return event.retryAt
         ? { retryAt: event.retryAt, modelFailures: run.modelFailures + 1 }
         : { stop: { reason: "model_error", detail: event.failure.message } };
-    case "approval.requested":
-      return {
-        approvals: [...run.approvals, { request: event.request }],
-        openCalls: withCall(run, event.request.callId, { approvalId: event.request.id }),
-      };
-    case "approval.answered":
-      return {
-        approvals: run.approvals.map((approval) =>
-          approval.request.id === event.approvalId && !approval.answer
-            ? { ...approval, answer: event.answer }
-            : approval,
-        ),
-      };
-    case "call.started":
-      return { openCalls: withCall(run, event.callId, { started: true }) };
-    case "call.finished": {
-      const { callId, tool, status, output } = event;
-      return {
-        openCalls: run.openCalls.filter(({ id }) => id !== callId),
-        turns: withLastTurn(run, (turn) => ({ results: [...turn.results, { callId, tool, status, output }] })),
-      };
-    }
     case "memory.recorded":
       return { memories: [...run.memories, { kind: event.kind, text: event.text, reason: event.reason }] };
     case "agent.claimed":
@@ -163,6 +166,8 @@ function changesBy(run: RunState, event: Exclude<JournalEvent, { type: "run.crea
       return { finished: event, outcomes: [{ verdict: event.verdict, stop: event.stop, head: headOf(event) }] };
     case "review.recorded":
       return { review: event };
+    default:
+      return changesByCallEvent(run, event);
   }
 }
 
@@ -172,6 +177,18 @@ function prepared(run: RunState, { sandbox, setup }: EventOf<"workspace.prepared
       ? { reason: "setup_failed", detail: `${setupFailure(setup)}. Fix that command and start the contract again.` }
       : run.stop;
   return { ...ranIn(run, sandbox), prepared: true, stop, turns: withLastTurn(run, () => ({ rebuilt: true })) };
+}
+
+function offered(run: RunState, { source, tools, problem }: EventOf<"tools.offered">): Partial<RunState> {
+  const order = run.pinnedTools.map(({ declaration }) => declaration.name);
+  const others = Object.entries(run.unavailable).filter(([name]) => name !== source);
+  return {
+    // A stable order keeps the prompt's prefix cached.
+    tools: [...run.tools.filter((tool) => tool.source !== source), ...tools].toSorted(
+      (a, b) => order.indexOf(a.source) - order.indexOf(b.source),
+    ),
+    unavailable: Object.fromEntries(problem === undefined ? others : [...others, [source, problem]]),
+  };
 }
 
 function visited(run: RunState, { by, visits }: EventOf<"network.visited">): Partial<RunState> {
@@ -215,12 +232,14 @@ function ruled(run: RunState, event: EventOf<"sentence.ruled">): Partial<RunStat
   const standing = standingVerification(run);
   if (!standing) return {};
   const verification = withRuling(standing);
-  const verdict = verdictOf(run.contract, verification);
+  const verifications = run.verifications.with(-1, verification);
+  const verdict = verdictAfterFinish({ ...run, verifications });
+  const { stop } = run.finished;
   return {
-    verifications: run.verifications.with(-1, verification),
+    verifications,
     outcomes: [
       ...run.outcomes,
-      { verdict, stop: verdict === "failed" ? run.finished.stop : null, head: headOf(event) },
+      { verdict, stop: verdict === "failed" || verdict === "stopped" ? stop : null, head: headOf(event) },
     ],
   };
 }
@@ -240,15 +259,6 @@ function added(cost: Cost, usage: Usage): Cost {
 
 function ranIn(run: RunState, sandbox: SandboxFacts): Partial<RunState> {
   return { sandboxDriver: sandbox.driver, unsandboxed: run.unsandboxed || !sandbox.isolated };
-}
-
-function withCall(run: RunState, callId: string, change: Partial<OpenCall>): OpenCall[] {
-  return run.openCalls.map((call) => (call.id === callId ? { ...call, ...change } : call));
-}
-
-function withLastTurn(run: RunState, change: (turn: Turn) => Partial<Turn>): Turn[] {
-  const last = run.turns.at(-1);
-  return last ? run.turns.with(-1, { ...last, ...change(last) }) : run.turns;
 }
 
 function union(known: string[], more: string[]): string[] {

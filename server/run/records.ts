@@ -1,15 +1,25 @@
 import { z } from "zod";
+import { decisionSchema } from "./rights";
 
 /** Who did something: a signed-in person, an API token, or the operator's own command line. */
 export const actorSchema = z.object({
   kind: z.enum(["person", "token", "operator"]),
   id: z.string(),
   name: z.string(),
+  /** For a token: the id of the person or token that made it. */
+  owner: z.string().optional(),
 });
 export type Actor = z.infer<typeof actorSchema>;
 
+/** A token counts as whoever made it, so that nobody becomes their own second pair of eyes. */
+export function isSameParty(one: Actor, other: Actor): boolean {
+  return (one.owner ?? one.id) === (other.owner ?? other.id);
+}
+
 export const approvalRequestSchema = z.object({
   id: z.string(),
+  /** `result`: the final diff of gated paths. `question`: from `ask_human`; its answer is the approval's reason. */
+  kind: z.enum(["call", "result", "question"]),
   callId: z.string(),
   tool: z.string(),
   args: z.record(z.string(), z.unknown()),
@@ -20,6 +30,16 @@ export const approvalRequestSchema = z.object({
   digest: z.string(),
   /** What would change, as a unified diff. */
   preview: z.string().optional(),
+  risk: decisionSchema.shape.risk,
+  expiresAt: z.string(),
+  /** What an HTTP or MCP call does, such as `POST https://billing.example/invoices`. */
+  action: z.string().optional(),
+  /** What the tool said that it would do. */
+  dryRun: z.object({ ok: z.boolean(), output: z.string() }).optional(),
+  /** For an effect: the tool that undoes it, or null when none does. */
+  undo: z.string().nullable().optional(),
+  /** The run's author, when someone else has to approve. */
+  notBy: actorSchema.optional(),
 });
 export type ApprovalRequest = z.infer<typeof approvalRequestSchema>;
 
@@ -32,6 +52,9 @@ export const approvalAnswerSchema = z.object({
 });
 export type ApprovalAnswer = z.infer<typeof approvalAnswerSchema>;
 
+export const imageSchema = z.object({ blob: z.string(), mediaType: z.string() });
+export type Image = z.infer<typeof imageSchema>;
+
 export const callResultSchema = z.object({
   callId: z.string(),
   tool: z.string(),
@@ -39,6 +62,13 @@ export const callResultSchema = z.object({
   status: z.enum(["ok", "error", "refused", "denied", "interrupted"]),
   /** What the agent is told. */
   output: z.string(),
+  /** Where `output` and `images` came from, when that is outside Belay and the workspace. They are data. */
+  untrusted: z.string().optional(),
+  images: z.array(imageSchema).optional(),
+  /** Belay's own words, which stand apart from the output. */
+  notes: z.array(z.string()).optional(),
+  /** Present when policy refused it. */
+  decision: decisionSchema.optional(),
   durationMs: z.number().optional(),
 });
 export type CallResult = z.infer<typeof callResultSchema>;
@@ -54,7 +84,7 @@ export const VERDICTS = ["verified", "unverified", "failed", "stopped"] as const
 export type Verdict = (typeof VERDICTS)[number];
 
 export const stopSchema = z.object({
-  reason: z.enum(["attempts", "turns", "minutes", "usd", "model_error", "setup_failed"]),
+  reason: z.enum(["attempts", "turns", "minutes", "usd", "deleted_files", "cancelled", "model_error", "setup_failed"]),
   /** One line with the cause and the fix. */
   detail: z.string(),
 });

@@ -1,7 +1,9 @@
 import type { Contract } from "@/server/contract/contract";
+import type { Effect, Rollback } from "./effects";
 import type { EventOf } from "./events";
 import type { CheckResult, JudgeEdit, Ruling, Violation } from "./evidence";
 import type { Actor, ApprovalAnswer, ApprovalRequest, CallResult, Memory, Stop, Verdict } from "./records";
+import type { PinnedTool, PolicyLayer, ToolFacts } from "./rights";
 import {
   pathsOf,
   type AttestedWork,
@@ -26,11 +28,22 @@ export interface OpenCall extends ToolCall {
   /** Its intent is in the journal, and its outcome is not. */
   started: boolean;
   approvalId?: string;
+  effectId?: string;
+  /** For `delegate`: what its subagent said at its end. */
+  summary?: string;
+}
+
+/** The agent's own turns and calls, set aside while a subagent works. */
+export interface Delegation {
+  task: string;
+  turns: Turn[];
+  openCalls: OpenCall[];
 }
 
 export interface Approval {
   request: ApprovalRequest;
   answer?: ApprovalAnswer;
+  expired?: boolean;
 }
 
 export interface Verification {
@@ -63,6 +76,8 @@ export interface Cost {
 /** Everything that is known about a run: the fold of its journal. */
 export interface RunState {
   runId: string;
+  organisationId: string;
+  projectId: string;
   name: string;
   contract: Contract;
   contractVersion: number;
@@ -73,6 +88,8 @@ export interface RunState {
   judge: ModelFacts | undefined;
   hidden: HiddenFile[];
   attested: AttestedWork | undefined;
+  rollback: Rollback | undefined;
+  pinnedTools: PinnedTool[];
   harness: string;
   createdAt: string;
 
@@ -92,6 +109,19 @@ export interface RunState {
   checkpoints: Checkpoint[];
   unapprovedPaths: string[];
 
+  policy: PolicyLayer[];
+  /** The HTTP and MCP tools that the agent is offered. */
+  tools: ToolFacts[];
+  /** Why an MCP server offers none, by its name. */
+  unavailable: Record<string, string>;
+  effects: Effect[];
+  /** How many of `effects` came before this attempt. */
+  effectsBeforeAttempt: number;
+  /** Calls that policy let start, by tool, over the whole run. */
+  callCounts: Record<string, number>;
+  /** The tools that have brought in untrusted content. */
+  untrustedTools: string[];
+
   attempt: number;
   /** Turns of the whole run. */
   turn: number;
@@ -100,13 +130,14 @@ export interface RunState {
   /** Turns of this attempt. */
   turns: Turn[];
   openCalls: OpenCall[];
+  delegation: Delegation | null;
   claimedDone: boolean;
   approvals: Approval[];
   memories: Memory[];
   /** How many of `memories` came before this attempt. */
   memoriesBeforeAttempt: number;
 
-  /** When to ask the model again, after a failure that may pass. */
+  /** When to ask the model again after a failure that may pass, or to look at an effect again. */
   retryAt: string | null;
   /** Failed model requests in a row. */
   modelFailures: number;
@@ -123,14 +154,22 @@ export interface RunState {
   review: EventOf<"review.recorded"> | null;
 }
 
+export function isPending({ answer, expired }: Approval): boolean {
+  return !answer && !expired;
+}
+
 export function pendingApprovals(run: RunState): ApprovalRequest[] {
-  return run.finished ? [] : run.approvals.filter(({ answer }) => !answer).map(({ request }) => request);
+  return run.finished ? [] : run.approvals.filter(isPending).map(({ request }) => request);
 }
 
 export function approvalOf(run: RunState, call: OpenCall): Approval | undefined {
   return call.approvalId === undefined
     ? undefined
     : run.approvals.findLast(({ request }) => request.id === call.approvalId);
+}
+
+export function effectOf(run: RunState, call: OpenCall): Effect | undefined {
+  return call.effectId === undefined ? undefined : run.effects.findLast(({ id }) => id === call.effectId);
 }
 
 /** The paths of a finished run's result that need an approval and have had none. */

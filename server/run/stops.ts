@@ -1,4 +1,4 @@
-import type { Stop } from "./records";
+import type { Actor, Stop } from "./records";
 import type { RunState } from "./state";
 import type { CommandOutcome } from "./values";
 
@@ -11,6 +11,17 @@ export function budgetStop(run: RunState, budget: BudgetName): Stop {
     reason: budget,
     detail: `The budget "${budget}: ${run.contract.budget[budget]}" is used up. Raise it in the contract to allow more.`,
   };
+}
+
+export function deletionStop({ contract }: RunState, deleted: number): Stop | null {
+  const limit = contract.budget.deletedFiles;
+  if (limit === undefined || deleted <= limit) return null;
+  const detail = `${deleted} files were deleted, and the budget is "deleted_files: ${limit}". Raise it in the contract to allow more.`;
+  return { reason: "deleted_files", detail };
+}
+
+export function cancelStop({ by, reason }: { by: Actor; reason?: string | undefined }): Stop {
+  return { reason: "cancelled", detail: `Cancelled by ${by.name}${reason ? `: ${reason}` : "."}` };
 }
 
 export function remainingMs(run: RunState): number {

@@ -1,5 +1,6 @@
 import type { Contract } from "@/server/contract/contract";
 import { ladderOf } from "@/server/contract/ladder";
+import { isUnconfirmed } from "./effects";
 import type { Ruling } from "./evidence";
 import type { Verdict } from "./records";
 import type { RunState, Verification } from "./state";
@@ -19,6 +20,27 @@ export function verdictOf(contract: Contract, verification: Verification): Exclu
   ];
   const open = unapproved.length > 0 || rulings.some(({ decision }) => decision === "undecided");
   return items.length > 0 && items.every(Boolean) && !open ? "verified" : "unverified";
+}
+
+/** Checks say nothing about the world outside, so one unconfirmed effect keeps the whole run from `verified`. */
+export function withEffects<Given extends Verdict>({ effects }: RunState, verdict: Given): Given | "unverified" {
+  return verdict === "verified" && effects.some(isUnconfirmed) ? "unverified" : verdict;
+}
+
+/** Each effect to undo is a rollback's acceptance item. */
+export function rollbackVerdict({ rollback, effects }: RunState): "verified" | "unverified" {
+  const undone = rollback?.calls.every(({ id }) =>
+    effects.some((each) => each.callId === id && each.state === "verified"),
+  );
+  return undone && rollback?.cannotUndo.length === 0 ? "verified" : "unverified";
+}
+
+/** The verdict of a finished run, with the rulings and the news of effects that have come since. */
+export function verdictAfterFinish(run: RunState): Verdict {
+  if (run.finished?.verdict === "stopped") return "stopped";
+  if (run.rollback) return rollbackVerdict(run);
+  const verification = standingVerification(run);
+  return verification ? withEffects(run, verdictOf(run.contract, verification)) : "stopped";
 }
 
 /** Something enforced failed, which no ruling can overturn. */

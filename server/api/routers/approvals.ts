@@ -3,6 +3,7 @@ import { BelayError } from "@/server/base/errors";
 import { oneLine } from "@/server/base/visible";
 import { validateCall } from "@/server/gateway/registry";
 import { answerApproval } from "@/server/journal/approvals";
+import { readRun } from "@/server/journal/read";
 import { id, pageOf, paging, reason } from "../inputs";
 import { procedure, router } from "../trpc";
 import { approvalListItem } from "../views";
@@ -43,7 +44,7 @@ export const approvalsRouter = router({
         args: z.record(z.string(), z.unknown()).optional(),
       }),
     )
-    .mutation(async ({ ctx: { journal, caller }, input: { id: approvalId, ...answer } }) => {
+    .mutation(async ({ ctx: { settings, journal, caller }, input: { id: approvalId, ...answer } }) => {
       const row = await journal.database.prisma.approval.findFirst({
         where: { id: approvalId, run: { organisationId: caller.organisationId } },
         include: { run: true },
@@ -56,7 +57,10 @@ export const approvalsRouter = router({
       if (answer.args) {
         if (answer.decision === "deny")
           throw new BelayError("bad_input", "args go with approve. Leave them out to deny.");
-        const edited = validateCall({ name: approvalListItem(row).tool, args: answer.args });
+        const edited = await validateCall(await readRun(journal, row.run), settings, {
+          name: approvalListItem(row).tool,
+          args: answer.args,
+        });
         if (!edited.ok) throw new BelayError("bad_input", edited.error);
       }
       await answerApproval(journal, row, { ...answer, by: caller.actor });

@@ -5,6 +5,7 @@ import { defaultProjectOf } from "@/server/auth/caller";
 import { reviewRun } from "@/server/engine/review";
 import { patchOf } from "@/server/engine/snapshots";
 import { startRun } from "@/server/engine/start";
+import { cancelRun } from "@/server/journal/cancel";
 import { makeDue } from "@/server/journal/due";
 import { followEvents, readEvents, readRun } from "@/server/journal/read";
 import { VERDICTS } from "@/server/run/records";
@@ -105,6 +106,13 @@ export const runsRouter = router({
     const { headSeq } = await findRun(ctx, input.runId);
     await makeDue(ctx.journal, input.runId);
     return { seq: headSeq };
+  }),
+
+  /** Stops a run where it is. It finishes with a receipt, and its pending approvals are withdrawn. */
+  cancel: procedure.input(ofRun.extend({ reason: reason.optional() })).mutation(async ({ ctx, input }) => {
+    await findRun(ctx, input.runId);
+    await cancelRun(ctx.journal, input.runId, ctx.caller.actor, input.reason);
+    return { runId: input.runId };
   }),
 
   accept: procedure.input(ofRun).mutation(async ({ ctx, input }) => {

@@ -7,9 +7,8 @@ export const finishTool: Tool = defineTool({
   risk: "read",
   target: "claim",
   input: z.strictObject({ summary: z.string().default("").describe("What you changed, in a few sentences.") }),
-  run: async ({ summary }) => ({
-    ok: true,
-    output: "Verification starts now.",
-    events: [{ type: "agent.claimed", summary }],
-  }),
+  run: async ({ summary }, { recorder }) =>
+    recorder.run.delegation
+      ? { ok: true, output: "Handed back.", events: [{ type: "subagent.finished", summary }] }
+      : { ok: true, output: "Verification starts now.", events: [{ type: "agent.claimed", summary }] },
 });

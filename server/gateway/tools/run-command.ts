@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { newId } from "@/server/base/ids";
+import { listed } from "@/server/receipt/not-verified";
 import type { RunEvent } from "@/server/run/events";
 import { endingOf, succeeded } from "@/server/run/stops";
 import { CannotRun } from "@/server/verify/cannot-run";
@@ -39,7 +40,9 @@ export const runCommandTool: Tool = defineTool({
     const events: RunEvent[] = visits.length > 0 ? [{ type: "network.visited", by: "agent", visits }] : [];
     const printed = outcome.output === "" ? " It printed no output." : `\n${outcome.output}`;
     const report = `The command ${endingOf(outcome)}.${printed}`;
-    return succeeded(outcome) ? { ok: true, output: report, events } : { ok: false, error: report, events };
+    const reached = visits.filter(({ allowed }) => allowed).map(({ host }) => host);
+    const more = { events, untrusted: reached.length > 0 ? `a command that reached ${listed(reached)}` : undefined };
+    return succeeded(outcome) ? { ok: true, output: report, ...more } : { ok: false, error: report, ...more };
   },
 });
 

@@ -37,7 +37,15 @@ export function after(run, events, elapsedMs = 0) {
 
 export function createdRun(fields) {
   return after(undefined, [
-    { type: "run.created", runId: "run_1", contractVersion: 1, contractDigest: "d", ...factsOf(fields) },
+    {
+      type: "run.created",
+      runId: "run_1",
+      organisationId: "org_default",
+      projectId: "prj_default",
+      contractVersion: 1,
+      contractDigest: "d",
+      ...factsOf(fields),
+    },
   ]);
 }
 

@@ -1,0 +1,10 @@
+import { sha256 } from "@/server/base/digest";
+import { oneLine } from "@/server/base/visible";
+
+const MARK_CHARACTERS = 12;
+
+/** Fences text from outside. The fence holds a digest of the text, so the text cannot hold the fence's end. */
+export function asData(text: string, source: string): string {
+  const tag = `untrusted-${sha256(text).slice(0, MARK_CHARACTERS)}`;
+  return `<${tag} from=${JSON.stringify(oneLine(source, 200))}>\n${text}\n</${tag}>`;
+}

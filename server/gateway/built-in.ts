@@ -1,0 +1,42 @@
+import type { RunEvent } from "@/server/run/events";
+import { approvalOf, type OpenCall, type RunState } from "@/server/run/state";
+import { keepChanges } from "./checkpoint";
+import type { Cleared } from "./screen";
+import type { Gateway, Outcome, Tool } from "./tool";
+
+/** `afterwards` changes whose turn it is, so it is recorded after the call's result. */
+export async function runBuiltIn(
+  gateway: Gateway,
+  call: OpenCall,
+  { tool, args, decision }: Cleared<Tool>,
+): Promise<{ outcome?: Outcome | undefined; afterwards?: RunEvent | undefined }> {
+  const { recorder, signal } = gateway;
+  if (call.started && !mayRepeat(recorder.run, call, tool)) {
+    const output = "Belay was interrupted while this ran, so its outcome is unknown. Its changes to files were undone.";
+    return { outcome: { status: "interrupted", output } };
+  }
+  recorder.record({ type: "call.started", callId: call.id, tool: tool.name, decision });
+  await recorder.commit();
+
+  const began = performance.now();
+  const result = await tool.run(args, gateway);
+  signal.throwIfAborted();
+  const durationMs = Math.round(performance.now() - began);
+
+  const written = tool.risk === "read" ? undefined : decision.path;
+  const mayHaveChanged = tool.target === "shell" || tool.target === "sandbox" || written !== undefined;
+  const notes = [...(result.notes ?? []), ...(mayHaveChanged ? await keepChanges(gateway, written) : [])];
+  const { events = [], untrusted, images } = result;
+  const afterwards = events.find(({ type }) => type === "subagent.started" || type === "subagent.finished");
+  for (const event of events) if (event !== afterwards) recorder.record(event);
+  if (tool.target === "subagent") return { afterwards };
+
+  const output = result.ok ? result.output : result.error;
+  return { outcome: { status: result.ok ? "ok" : "error", output, untrusted, images, notes, durationMs }, afterwards };
+}
+
+/** After a crash the files go back to the last checkpoint, so only a call that could reach further is not repeated. */
+function mayRepeat(run: RunState, call: OpenCall, { target }: Tool): boolean {
+  if (target !== "shell" && target !== "sandbox") return true;
+  return !approvalOf(run, call) && run.contract.workspace.network.length === 0;
+}

@@ -1,0 +1,74 @@
+import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
+import { boundText } from "@/server/base/bounded-text";
+import { newId } from "@/server/base/ids";
+import type { ApprovalRequest } from "@/server/run/records";
+import type { ToolFacts } from "@/server/run/rights";
+import type { OpenCall } from "@/server/run/state";
+import { isOutside } from "./registry";
+import type { Held } from "./screen";
+import type { Gateway } from "./tool";
+
+const DEFAULT_EXPIRY_MS = 14 * 24 * 60 * 60_000;
+const PREVIEW_BYTES = 200_000;
+const PREVIEW_TIMEOUT_MS = 1000;
+const DRY_RUN_BYTES = 16_000;
+
+/** Puts a call to a person, with what they need to decide. */
+export async function requestApproval(gateway: Gateway, call: OpenCall, held: Held): Promise<void> {
+  const { recorder, vault } = gateway;
+  const { tool, args, decision, kind, digest } = held;
+  const preview = await previewOf(gateway, held);
+  const request: ApprovalRequest = {
+    id: newId("apr"),
+    kind,
+    callId: call.id,
+    tool: tool.name,
+    args,
+    rule: decision.rule,
+    reason: decision.reason ?? `Held by ${decision.rule}.`,
+    digest,
+    preview: preview && boundText(vault.redact(preview), PREVIEW_BYTES),
+    risk: decision.risk,
+    ...(isOutside(tool) && (await aboutEffect(gateway, tool, held))),
+    notBy: decision.risk === "irreversible" ? recorder.run.author : undefined,
+    expiresAt: new Date(Date.now() + (decision.expiresMs ?? DEFAULT_EXPIRY_MS)).toISOString(),
+  };
+  recorder.record({ type: "approval.requested", request, decision });
+}
+
+async function aboutEffect(
+  { toolbox, signal }: Gateway,
+  tool: ToolFacts,
+  { args, decision }: Held,
+): Promise<Pick<ApprovalRequest, "action" | "undo" | "dryRun">> {
+  const { action, behaviour, source, review } = tool;
+  // What was a dry run under the old definition may be the real thing under the new one.
+  const tried = behaviour.dryRun && review !== "changed" && (await toolbox.source(source).dryRun(tool, args, signal));
+  const ok = tried && (tried.outcome === "done" || tried.outcome === "accepted");
+  const said = tried && [ok && tried.output ? "" : tried.detail, tried.output].filter(Boolean).join("\n");
+  return {
+    action,
+    undo: decision.risk === "read" ? undefined : (behaviour.undo?.tool ?? null),
+    dryRun: said ? { ok: Boolean(ok), output: boundText(said, DRY_RUN_BYTES) } : undefined,
+  };
+}
+
+async function previewOf(
+  { recorder: { run }, store }: Gateway,
+  { tool, args, paths }: Held,
+): Promise<string | undefined> {
+  if (paths) return new TextDecoder().decode(await store.patch(run.base.tree, run.tree, paths));
+  if (isOutside(tool) || !tool.preview) return undefined;
+  const path = String(args.path);
+  const bytes = await store.readFile(run.tree, path);
+  const before = new TextDecoder().decode(bytes);
+  const after = tool.preview(args, before);
+  // With nothing to show, the reviewer reads the arguments instead of an empty diff.
+  if (before === after) return undefined;
+  return createTwoFilesPatch(bytes ? `a/${path}` : "/dev/null", `b/${path}`, before, after, undefined, undefined, {
+    context: 3,
+    stripTrailingCr: true,
+    timeout: PREVIEW_TIMEOUT_MS,
+    headerOptions: FILE_HEADERS_ONLY,
+  });
+}

@@ -1,0 +1,24 @@
+import type { Args, Risk } from "@/server/contract/tools";
+import type { ToolFacts } from "@/server/run/rights";
+import type { RunState } from "@/server/run/state";
+
+/** What policy knows about a run. */
+export type RuledRun = Pick<RunState, "contract" | "policy" | "effects" | "callCounts" | "untrustedTools">;
+
+/** What policy knows about a call. */
+export interface RuledCall {
+  tool: string;
+  args: Args;
+  /** The tool's own class, before any policy raises it. */
+  risk: Risk;
+  /** Present for an HTTP or MCP tool. */
+  outside?: Pick<ToolFacts, "kind" | "source" | "riskSetBy" | "review">;
+  /** The file that a file tool names, from the workspace's root, with symbolic links resolved. */
+  path?: string;
+  /** The shell script that it would run. */
+  command?: string;
+  /** Where it would go, as `name:port`. */
+  host?: string;
+  /** It would fetch from a host that nobody listed, so it is refused unless a rule names its tool. */
+  unlisted?: boolean;
+}

@@ -1,0 +1,85 @@
+import { z } from "zod";
+import { argsSchema, type Args } from "@/server/contract/tools";
+import { actorSchema, type Actor } from "./records";
+
+/**
+ * An effect moves from `prepared` to `verified`. `approved` is its intent, committed before it is sent. It ends early
+ * as `refused` (never sent) or `failed` (sent, and known not to have taken place), or gets stuck as `unknown`.
+ */
+export const EFFECT_STATES = [
+  "prepared",
+  "validated",
+  "approved",
+  "executed",
+  "verified",
+  "refused",
+  "failed",
+  "unknown",
+] as const;
+export type EffectState = (typeof EFFECT_STATES)[number];
+
+export const effectMoveSchema = z.object({
+  effectId: z.string(),
+  state: z.enum(EFFECT_STATES),
+  /** How Belay knows, or why it does not. */
+  detail: z.string().optional(),
+  /** With `approved`: the arguments that are sent. */
+  args: argsSchema.optional(),
+  /** What the service answered, for `${result.…}`. */
+  result: z.unknown().optional(),
+  /** The person who approved it, or who said what became of it. */
+  by: actorSchema.optional(),
+});
+export type EffectMove = z.infer<typeof effectMoveSchema>;
+
+/** A tool call that changes something outside the workspace. Its id is also its Idempotency-Key. */
+export interface Effect {
+  id: string;
+  callId: string;
+  tool: string;
+  args: Args;
+  state: EffectState;
+  detail?: string;
+  result?: unknown;
+  /** How often its intent was committed. Only an idempotent one has more than 1. */
+  sends: number;
+  sentAt?: string;
+  /** When it came to its state. */
+  movedAt: string;
+  /** Times that Belay has put it off since then. */
+  deferrals: number;
+  approvedBy?: Actor;
+  settledBy?: Actor;
+}
+
+/** A run that undoes another's effects. It has no agent: its calls are fixed when it is created. */
+export const rollbackSchema = z.object({
+  of: z.string(),
+  /** Latest effect first. Each call's id is that of the effect that it undoes. */
+  calls: z.array(z.object({ id: z.string(), name: z.string(), args: argsSchema })),
+  cannotUndo: z.array(z.object({ effectId: z.string(), tool: z.string(), reason: z.string() })),
+});
+export type Rollback = z.infer<typeof rollbackSchema>;
+
+export function isSettled({ state }: Pick<Effect, "state">): boolean {
+  return state === "verified" || state === "failed" || state === "refused";
+}
+
+/** It has taken place, or may have. */
+export function mayHaveHappened({ sends, state }: Effect): boolean {
+  return sends > 0 && state !== "failed";
+}
+
+/** It was sent, and nothing shows whether it took place. */
+export function isUnconfirmed(effect: Effect): boolean {
+  return effect.sends > 0 && !isSettled(effect);
+}
+
+/** The first word on an effect's end stands, so a late poll or callback cannot reopen it. */
+export function moved(effect: Effect, move: EffectMove, at: string): Effect {
+  if (isSettled(effect)) return effect;
+  const { state, detail, args = effect.args, result = effect.result, by } = move;
+  const next = { ...effect, state, detail, args, result, movedAt: at, deferrals: 0 };
+  if (state !== "approved") return { ...next, settledBy: by };
+  return { ...next, sends: effect.sends + 1, sentAt: at, approvedBy: by ?? effect.approvedBy };
+}
