@@ -1,13 +1,7 @@
+import type { NetworkAccess } from "@/server/outbound/host-rules";
 import type { CommandOutcome, HostVisit, SandboxFacts } from "@/server/run/values";
 
-export interface NetworkAccess {
-  /** `host`, `host:port` or `*.domain`. */
-  hosts: string[];
-  /** Also the operator's package registries, with their settings (mirrors, certificates). For `setup`. */
-  registries?: boolean;
-  /** Also any public host. Only for a set-up that no agent has influenced. */
-  anyPublicHost?: boolean;
-}
+export type { NetworkAccess };
 
 export interface SandboxOptions {
   /** The one writable folder of the host, and every command's working directory. */

@@ -6,7 +6,7 @@ import { bubblewrapDriver } from "./bubblewrap/driver";
 import { probe } from "./bubblewrap/probe";
 import type { Driver } from "./driver";
 import { checkEnvironment, GIT_CONFIG } from "./environment";
-import { allowsAnything, hostRules } from "./network/host-rules";
+import { allowsAnything, hostRules } from "@/server/outbound/host-rules";
 import { HostProxy } from "./network/proxy";
 import { isFolder } from "./paths";
 import { registryReader } from "./registries/registries";

@@ -8,7 +8,7 @@ import { BelayError, messageOf } from "@/server/base/errors";
 import type { Settings } from "@/server/machine/settings";
 import type { Driver, Launched } from "../driver";
 import { kill, waitUntilGone } from "../inside/process-marks.mjs";
-import { allowsAnything } from "../network/host-rules";
+import { allowsAnything } from "@/server/outbound/host-rules";
 import { isWithin, orNothing, realPath } from "../paths";
 import { findToolchains, searchPath } from "../toolchains/find";
 import { HOME, LAUNCHER, layOut, PIPES, PROXY_SOCKET, SETTINGS, WORKSPACE, type Layout, type User } from "./layout";

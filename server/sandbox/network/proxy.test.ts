@@ -3,7 +3,7 @@ import { connect } from "node:net";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { openSession, serve } from "../testing/fixtures";
-import { hostRules } from "./host-rules";
+import { hostRules } from "@/server/outbound/host-rules";
 import { HostProxy, MAX_VISITS } from "./proxy";
 
 async function proxyFor(hosts: string[], allowHosts: string[], env = {}) {

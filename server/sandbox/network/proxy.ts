@@ -15,8 +15,8 @@ import { pipeline, type Duplex } from "node:stream";
 import { messageOf } from "@/server/base/errors";
 import type { HostVisit } from "@/server/run/values";
 import { orNothing } from "../paths";
-import { authorityOf, loopbackTargets, parseTarget, type Target } from "./host-rules";
-import { connectAlong, routeTo, tunnelThrough, upstreamHeaders, type Network } from "./route";
+import { authorityOf, loopbackTargets, parseTarget, type Target } from "@/server/outbound/host-rules";
+import { connectAlong, routeTo, tunnelThrough, upstreamHeaders, type Network } from "@/server/outbound/route";
 
 /** Of each kind, allowed and refused, between two calls of `takeVisits`. */
 export const MAX_VISITS = 200;

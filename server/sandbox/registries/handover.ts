@@ -1,6 +1,6 @@
 import { isAbsolute, join, resolve } from "node:path";
 import { unescape } from "node:querystring";
-import { authorityOf } from "../network/host-rules";
+import { authorityOf } from "@/server/outbound/host-rules";
 import { isFolder, orNothing, textOf } from "../paths";
 import type { NetworkAccess } from "../sandbox";
 

@@ -1,6 +1,6 @@
 import { isAbsolute, join } from "node:path";
 import type { Environment } from "@/server/machine/settings";
-import { allowsAnything } from "../network/host-rules";
+import { allowsAnything } from "@/server/outbound/host-rules";
 import { operatorHome, textOf } from "../paths";
 import type { NetworkAccess } from "../sandbox";
 import { handOverCargo } from "./cargo";

@@ -1,7 +1,7 @@
 import type { HttpCheck } from "@/server/contract/kinds/http";
 import type { DeclaredContext, Finding } from "./context";
 import { get } from "./get";
-import type { Reach } from "./reach";
+import type { Reach } from "@/server/outbound/way";
 import { type Answer, readBack } from "./read-back";
 import { Secrets } from "./secrets";
 

@@ -4,37 +4,12 @@ import type { Isolation } from "@/server/contract/contract";
 import type { ReadBack } from "@/server/contract/kinds/read-back";
 import { shortPathTo } from "@/server/database/embedded/short-path";
 import { packageRoot } from "@/server/machine/package-root";
-import type { Environment, Settings } from "@/server/machine/settings";
-import { hostRules, isLoopbackName, parseTarget, type Target } from "@/server/sandbox/network/host-rules";
-import { type Route, routeTo } from "@/server/sandbox/network/route";
+import { isLoopbackName } from "@/server/outbound/host-rules";
+import { outside, portOf, type Reach } from "@/server/outbound/way";
 import { layFiles, type LooseFile } from "@/server/workspace/loose-files";
 import { CannotRun } from "../cannot-run";
 import type { DeclaredContext } from "./context";
 import { UNTIL_ABORTED_MS } from "./printed";
-
-export type Way = (Route | { kind: "socket"; path: string }) & { target: Target };
-
-/** Decides how Belay gets to a URL's host, if it may. It is asked again for each redirect. */
-export type Reach = (url: URL) => Promise<Way>;
-
-export function portOf({ port, protocol }: URL): number {
-  return Number(port) || (protocol === "https:" ? 443 : protocol === "http:" ? 80 : 5432);
-}
-
-/** Any public host, and the private ones that the operator lists. */
-export function outside(settings: Settings): Reach {
-  const rules = hostRules({ hosts: [], anyPublicHost: true }, [], settings.allowHosts);
-  return async (url) => {
-    const authority = `${url.hostname}:${portOf(url)}`;
-    const target = parseTarget(authority);
-    if (!target) return { kind: "refused", reason: "its host is not valid", target: { host: "", port: 0 } };
-    // The operator's proxy carries only HTTP.
-    const env: Environment = url.protocol.startsWith("http") ? settings.env : {};
-    const route = await routeTo(target, url.protocol === "https:" ? "https" : "http", { rules, env });
-    if (route.kind !== "refused") return { ...route, target };
-    return { ...route, target, reason: `${authority} is not a public address, and BELAY_ALLOW_HOSTS does not list it` };
-  };
-}
 
 /** With no `ready`, it is ready once its port is open, even when a service is what opens it. */
 export function isolationOf({ url, start, ready }: Pick<ReadBack, "url" | "start" | "ready">): Isolation {

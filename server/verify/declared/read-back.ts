@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ReadBack } from "@/server/contract/kinds/read-back";
+import type { Reach } from "@/server/outbound/way";
 import type { DeclaredContext, Finding } from "./context";
 import { Concluded } from "./findings";
 import type { NoReply } from "./get";
-import { type Reach, withReach } from "./reach";
+import { withReach } from "./reach";
 import type { Secrets } from "./secrets";
 import { onThread } from "./thread";
 

@@ -3,11 +3,11 @@ import type { ClientConfig } from "pg";
 import { namesSecret } from "@/server/contract/kinds/read-back";
 import { DATABASE_URL_EXAMPLE, isDatabaseUrl, type SqlCheck } from "@/server/contract/kinds/sql";
 import { counted } from "@/server/receipt/figures";
-import { isPublicAddress, withoutBrackets } from "@/server/sandbox/network/host-rules";
+import { isPublicAddress, withoutBrackets } from "@/server/outbound/host-rules";
 import type { DeclaredContext, Finding } from "./context";
 import { Concluded } from "./findings";
 import type { NoReply } from "./get";
-import type { Reach, Way } from "./reach";
+import type { Reach, Passage } from "@/server/outbound/way";
 import { type Answer, readBack } from "./read-back";
 import { Secrets } from "./secrets";
 import { onThread } from "./thread";
@@ -40,7 +40,7 @@ export async function checkSql(check: SqlCheck, context: DeclaredContext): Promi
 }
 
 /** Of the URL's parameters only `sslmode` is read. Others could name a second host, or a file on this one. */
-function loginOf(url: URL, way: Way): ClientConfig {
+function loginOf(url: URL, way: Passage): ClientConfig {
   const isPublic = way.kind === "direct" && way.addresses.some(isPublicAddress);
   const mode = url.searchParams.get("sslmode") ?? (isPublic ? "verify-full" : "disable");
   const user = unescape(url.username) || "postgres";

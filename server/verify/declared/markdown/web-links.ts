@@ -1,7 +1,7 @@
 import type { DeclaredContext } from "../context";
 import { Concluded, quoted } from "../findings";
 import { get } from "../get";
-import { outside } from "../reach";
+import { outside } from "@/server/outbound/way";
 import type { PlacedLink } from "./links";
 
 const MAX_WEB_LINKS = 100;

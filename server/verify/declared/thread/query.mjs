@@ -9,7 +9,7 @@ const MAX_BYTES = 4 * 1024 * 1024;
 const TIMEOUT_MS = 30_000;
 const { INT8, NUMERIC, DATE, TIMESTAMP, TIMESTAMPTZ, INTERVAL, BYTEA } = pg.types.builtins;
 
-/** @type {{ login: pg.ClientConfig, query: string, way: import("../reach").Way }} */
+/** @type {{ login: pg.ClientConfig, query: string, way: import("@/server/outbound/way").Passage }} */
 const { login, query, way } = workerData;
 const socket = new Socket();
 const tooLarge = { problem: "the rows are over 4 MiB. Select less", lasting: true };

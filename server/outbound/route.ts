@@ -6,7 +6,6 @@ import { connect, isIP, type Socket } from "node:net";
 import { unescape } from "node:querystring";
 import { connect as connectSecurely } from "node:tls";
 import type { Environment } from "@/server/machine/settings";
-import { orNothing } from "../paths";
 import {
   isLoopbackName,
   isPublicAddress,
@@ -114,5 +113,5 @@ function upstreamFor({ host, port }: Target, scheme: string, env: Environment): 
     (entry) => entry === "*" || [`.${host}`, `.${host}:${port}`].some((name) => name.endsWith(`.${entry}`)),
   );
   if (!address || excepted || isLoopbackName(host)) return undefined;
-  return orNothing(() => new URL(address.includes("://") ? address : `http://${address}`));
+  return URL.parse(address.includes("://") ? address : `http://${address}`) ?? undefined;
 }

@@ -1,6 +1,13 @@
 import ipaddr from "ipaddr.js";
-import { orNothing } from "../paths";
-import type { NetworkAccess } from "../sandbox";
+
+export interface NetworkAccess {
+  /** `host`, `host:port` or `*.domain`. */
+  hosts: string[];
+  /** Also the operator's package registries, with their settings (mirrors, certificates). For `setup`. */
+  registries?: boolean;
+  /** Also any public host. Only for a set-up that no agent has influenced. */
+  anyPublicHost?: boolean;
+}
 
 /** A host as a URL spells it: lower case, IPv4 in four decimal parts, IPv6 in brackets. */
 export interface Target {
@@ -43,11 +50,10 @@ export function allowsAnything({ hosts, registries, anyPublicHost }: NetworkAcce
 }
 
 export function hostRules(network: NetworkAccess, registryHosts: string[], allowHosts: string[]): HostRules {
-  const parse = (texts: string[]): Pattern[] => texts.flatMap((text) => parsePattern(text) ?? []);
   return {
-    listed: parse([...network.hosts, ...registryHosts]),
+    listed: parsePatterns([...network.hosts, ...registryHosts]),
     anyPublicHost: network.anyPublicHost ?? false,
-    trusted: parse([...allowHosts, ...registryHosts]),
+    trusted: parsePatterns([...allowHosts, ...registryHosts]),
   };
 }
 
@@ -67,6 +73,12 @@ export function matchesAny(patterns: Pattern[], { host, port }: Target): boolean
       (pattern.port === undefined || pattern.port === port) &&
       (pattern.host.startsWith("*.") ? host.endsWith(pattern.host.slice(1)) : host === pattern.host),
   );
+}
+
+/** Whether one of `hosts` (`host`, `host:port` or `*.domain`) covers the URL. */
+export function listsHostOf(hosts: string[], url: URL): boolean {
+  const target = parseTarget(authorityOf(url));
+  return target !== undefined && matchesAny(parsePatterns(hosts), target);
 }
 
 export function mayAskFor(rules: HostRules, target: Target): boolean {
@@ -97,11 +109,15 @@ export function withoutBrackets(host: string): string {
   return host.replace(/^\[|\]$/g, "");
 }
 
+function parsePatterns(texts: string[]): Pattern[] {
+  return texts.flatMap((text) => parsePattern(text) ?? []);
+}
+
 function parsePattern(text: string): Pattern | undefined {
   const bracketed = ipaddr.IPv6.isValid(text) ? `[${text}]` : text;
   const [, wildcard = "", name, port] =
     /^(\*\.)?(\[[\da-f:.]+\]|[^\s:/\\@?#*[\]]+)(?::(\d{1,5}))?$/i.exec(bracketed) ?? [];
-  const host = name && orNothing(() => new URL(`http://${name}`).hostname.replace(/\.$/, ""));
+  const host = name && URL.parse(`http://${name}`)?.hostname.replace(/\.$/, "");
   if (!host || host.length > MAX_HOST_LENGTH || !/^(\[.*\]|[\w-]+(\.[\w-]+)*)$/.test(host)) return undefined;
   return Number(port) > 65_535 ? undefined : { host: wildcard + host, port: port ? Number(port) : undefined };
 }
