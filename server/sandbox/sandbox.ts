@@ -11,6 +11,8 @@ export interface SandboxOptions {
    * `setup` put there, such as a module cache.
    */
   home: string;
+  /** Commands cannot change HOME. */
+  sealHome?: boolean;
   env: Record<string, string>;
   network: NetworkAccess;
   /** Paths in the workspace that commands cannot change. */
@@ -34,12 +36,27 @@ export interface Command {
   signal?: AbortSignal;
 }
 
+export interface Attachment {
+  script: string;
+  onStdout(chunk: Buffer): void;
+  onStderr(chunk: Buffer): void;
+}
+
+export interface AttachedCommand {
+  /** Sends bytes to its stdin. Returns how many still wait for it to read them. */
+  write(bytes: Uint8Array): number;
+  /** Undefined when the sandbox ended under it. */
+  ended: Promise<Pick<CommandOutcome, "exitCode" | "signal"> | undefined>;
+}
+
 /** Commands of one session share a loopback and /tmp, and their background jobs live until `close`. */
 export interface SandboxSession {
   /** A folder for the session's own files, as commands see it. It goes when the session closes. */
   readonly tempFolder: string;
   /** Resolves when the script's shell ends, even if a background job still holds its output open. */
   spawn(command: Command): Promise<CommandOutcome>;
+  /** Starts a script whose stdin stays open. It runs until it exits or the session closes. */
+  attach(attachment: Attachment): Promise<AttachedCommand>;
   /**
    * From now on, `ports` of this session's loopback lead to the same ports of `program`, and `belay-program CMD` runs
    * a command there. Nothing leads back. Resolves with the cause when a port cannot be offered.

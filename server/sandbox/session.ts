@@ -1,6 +1,7 @@
 import type { Duplex } from "node:stream";
 import { BelayError, messageOf } from "@/server/base/errors";
 import type { CommandOutcome, HostVisit } from "@/server/run/values";
+import { attachCommand } from "./attached";
 import type { Site } from "./driver";
 import { baseEnvironment, proxyEnvironment } from "./environment";
 import { COMMAND_PORT } from "./inside/driving.mjs";
@@ -9,7 +10,7 @@ import { joinStreams } from "./inside/streams.mjs";
 import type { HostProxy } from "./network/proxy";
 import { findInFolders } from "./paths";
 import type { Handover } from "./registries/handover";
-import type { Command, SandboxSession } from "./sandbox";
+import type { AttachedCommand, Attachment, Command, SandboxSession } from "./sandbox";
 import { SupervisorLink } from "./supervisor-link";
 
 const CANNOT_EXECUTE = 126;
@@ -75,6 +76,12 @@ export class Session implements SandboxSession {
       return { ...refusal("The command was ended before it began."), exitCode: null, signal: "SIGKILL", timedOut };
     }
     return link.run(command, command.strict ? [systemBash(), "--norc", "-e", "-o", "pipefail"] : ["/bin/sh"], env);
+  }
+
+  async attach(attachment: Attachment): Promise<AttachedCommand> {
+    if (this.#closing) throw new Error("This sandbox session is closed.");
+    const { link, env } = await this.#supervised();
+    return attachCommand(link.attach(env), attachment);
   }
 
   async drive(program: SandboxSession, ports: number[]): Promise<string | undefined> {

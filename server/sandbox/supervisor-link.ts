@@ -19,7 +19,7 @@ const STREAM_FRAMES: number[] = [Frame.data, Frame.taken, Frame.end, Frame.close
 const LOST = "The sandbox ended while this command ran. Its background jobs and /tmp are gone.";
 
 const readySchema = z.object({ proxyPort: z.number().int().nullable() });
-const endingSchema = z.object({ exitCode: z.number().int().nullable(), signal: z.string().max(20).nullable() });
+export const endingSchema = z.object({ exitCode: z.number().int().nullable(), signal: z.string().max(20).nullable() });
 type Ending = z.infer<typeof endingSchema>;
 const KILLED: Ending = { exitCode: null, signal: "SIGKILL" };
 

@@ -49,7 +49,7 @@ export function bubblewrapDriver(program: string, settings: Settings): Driver {
         env: { ...COPY_FROM_CACHES, ...toolchains.env, PATH: searchPath(visible, HOME) },
         firstScript: [allowsAnything(options.network) && OLDER_PNPM, toolchains.homeScript].filter(Boolean).join("\n"),
         async launch(plan) {
-          const child = startBubblewrap(program, layOut(place, plan, FIRST_FILE_FD));
+          const child = startBubblewrap(program, layOut({ ...place, sealHome: options.sealHome }, plan, FIRST_FILE_FD));
           return {
             process: child,
             start: {

@@ -28,6 +28,7 @@ export interface User {
 export interface Place {
   workspace: string;
   home: string;
+  sealHome?: boolean;
   readOnly: string[];
   hidden: string[];
   toolchains: Toolchains;
@@ -60,6 +61,7 @@ export function layOut(place: Place, { handover, proxySocket }: LaunchPlan, firs
     ["--proc", "/proc", "--remount-ro", "/proc", "--dev", "/dev"],
     ...["/tmp", "/var/tmp", "/dev/shm", PIPES].map(scratch),
     ["--bind", place.workspace, WORKSPACE, "--dir", dirname(HOME), "--bind", place.home, HOME],
+    place.sealHome ? ["--remount-ro", HOME] : [],
     host.args,
     ...host.emptyFiles.map((path) => file(path, "")),
     ...place.toolchains.rehashers.filter(host.shows).map((path) => file(path, "#!/bin/sh\n", "0555")),
