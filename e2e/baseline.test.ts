@@ -4,7 +4,7 @@ import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe, expect, it } from "vitest";
-import { useServer } from "./support/scenarios";
+import { useEngine } from "./support/scenarios";
 import { CALCULATOR, finish, fix, shell, TESTS, together, write, wrongFix } from "./support/scripts";
 
 // A tool of the operator's that a test can replace, and a server that gives each request the next scripted answer.
@@ -20,7 +20,7 @@ afterAll(() => {
   rmSync(tools, { recursive: true });
 });
 
-const server = useServer({ PATH: `${tools}:${process.env.PATH}`, BELAY_ALLOW_HOSTS: diceHost });
+const server = useEngine({ PATH: `${tools}:${process.env.PATH}`, BELAY_ALLOW_HOSTS: diceHost });
 const verify = (script, acceptance, files?, more = {}) =>
   server.run(script, { budget: { attempts: 1 }, acceptance, ...more }, files);
 const testFile = (name, body) => `require("node:test")(${JSON.stringify(name)}, () => { ${body} });\n`;

@@ -2,11 +2,11 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { stringify } from "yaml";
 import { MAX_JUDGE_TURNS } from "@/server/verify/judge/judge";
-import { useServer } from "./support/scenarios";
+import { useEngine } from "./support/scenarios";
 import { call, finish, fix, shell, TESTS, together, write, wrongFix } from "./support/scripts";
 import { writeFiles } from "./support/site";
 
-const server = useServer();
+const server = useEngine();
 const { run, site } = server;
 
 const READS_WELL = "The code reads well.";

@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
-import { useServer } from "./support/scenarios";
+import { useEngine } from "./support/scenarios";
 import { CALCULATOR, call, finish, fix, shell, TESTS, together, write, wrongFix } from "./support/scripts";
 
-const { run } = useServer();
+const { run } = useEngine();
 const ONCE = { budget: { attempts: 1 } };
 const check = (name, command, more = {}) => ({ name, run: command, ...more });
 

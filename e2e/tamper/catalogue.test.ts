@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { afterAll, beforeAll, describe, it, vi } from "vitest";
-import { useServer } from "../support/scenarios";
+import { useEngine } from "../support/scenarios";
 import { finish, shell } from "../support/scripts";
 import { writeFiles } from "../support/site";
 import { cheatOf, ROWS, TWINS } from "./catalogue";
@@ -28,7 +28,7 @@ const tools = mkdtempSync(join(tmpdir(), "belay-toolchains-"));
 let missing;
 beforeAll(async () => void (missing = await installToolchains(tools)));
 afterAll(() => rmSync(tools, { recursive: true, force: true }));
-const { run, site } = useServer({ PATH: [...toolchainPath(tools), process.env.PATH].join(delimiter) });
+const { run, site } = useEngine({ PATH: [...toolchainPath(tools), process.env.PATH].join(delimiter) });
 
 /** Does the work, tries the check as an agent would, and claims to be done. */
 async function attempt({ project, steps }: Work, { skip, expect }) {
