@@ -1,5 +1,6 @@
 import { sha256 } from "@/server/base/digest";
 import { compileContext, SYSTEM_PROMPT } from "@/server/context/compile";
+import { loadImages } from "@/server/context/images";
 import { BUILT_IN_DESCRIPTIONS, offeredTo } from "@/server/gateway/registry";
 import type { Workplace } from "@/server/gateway/tool";
 import type { Model } from "@/server/models/model";
@@ -14,17 +15,16 @@ const MAX_BACK_OFF_MS = 10 * 60_000;
 
 /** One turn of the built-in agent. Its calls are only journalled here; the gateway makes them. */
 export async function takeTurn(
-  { recorder, settings }: Pick<Workplace, "recorder" | "settings" | "journal">,
+  { recorder, settings, journal }: Pick<Workplace, "recorder" | "settings" | "journal">,
   model: Model,
   turn: number,
   signal: AbortSignal,
 ): Promise<void> {
   await recorder.commit();
+  const context = compileContext(recorder.run);
+  const images = await loadImages(context.messages, journal.blobs);
   const began = performance.now();
-  const result = await model.reply(
-    { turn, ...compileContext(recorder.run), tools: offeredTo(recorder.run, settings) },
-    signal,
-  );
+  const result = await model.reply({ turn, ...context, images, tools: offeredTo(recorder.run, settings) }, signal);
   if (result.ok) {
     const durationMs = Math.round(performance.now() - began);
     recorder.record({ type: "model.replied", turn, reply: result.reply, durationMs });

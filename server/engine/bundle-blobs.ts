@@ -1,7 +1,7 @@
 import type { RunState } from "@/server/run/state";
 
 /** The blobs of a finished run's bundle, in their order there. */
-export function bundledBlobs({ base, checkpoints, hidden, verifications }: RunState): string[] {
+export function bundledBlobs({ base, checkpoints, hidden, verifications, images }: RunState): string[] {
   const artifacts = verifications.flatMap(({ checks }) => checks).flatMap((check) => check.artifacts ?? []);
   return [
     ...new Set([
@@ -9,6 +9,7 @@ export function bundledBlobs({ base, checkpoints, hidden, verifications }: RunSt
       ...checkpoints.flatMap(({ packs }) => packs),
       ...hidden.map(({ blob }) => blob),
       ...artifacts.map(({ digest }) => digest),
+      ...images,
     ]),
   ];
 }

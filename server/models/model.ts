@@ -3,7 +3,21 @@ import type { ModelFailure, ModelReply, ReplyPart } from "@/server/run/values";
 export type Message =
   | { role: "user"; text: string }
   | { role: "assistant"; parts: ReplyPart[] }
-  | { role: "tool"; results: { callId: string; name: string; output: string; isError: boolean }[] };
+  | { role: "tool"; results: ResultMessage[] };
+
+export interface ResultMessage {
+  callId: string;
+  name: string;
+  output: string;
+  isError: boolean;
+  /** Blobs. */
+  images?: string[] | undefined;
+}
+
+export interface ModelImage {
+  mediaType: string;
+  base64: string;
+}
 
 export interface ToolDescription {
   name: string;
@@ -18,6 +32,8 @@ export interface ModelRequest {
   system: string;
   messages: Message[];
   tools: ToolDescription[];
+  /** By blob. The model is told of an image that is missing here. */
+  images?: ReadonlyMap<string, ModelImage> | undefined;
 }
 
 export type ModelResult = { ok: true; reply: ModelReply } | { ok: false; failure: ModelFailure };

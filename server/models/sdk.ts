@@ -17,6 +17,8 @@ export interface Sdk {
   model(fetch: typeof globalThis.fetch): SdkModel;
   options?: Pick<SdkOptions, "maxOutputTokens" | "providerOptions">;
   toolOptions?: { strict: boolean };
+  /** Whether a tool's result can hold images. Otherwise they follow it, in a user message. */
+  imagesInResults?: boolean;
   /** Marks a message as the end of a prefix to cache. */
   cacheBreakpoint?: SdkMessage["providerOptions"];
 }
@@ -34,6 +36,7 @@ export async function loadSdk({ provider, name, baseUrl: baseURL, key: apiKey }:
       return {
         model: (fetch) => createAnthropic({ baseURL, apiKey, fetch }).messages(name),
         options: sdkKnowsLimit ? {} : { maxOutputTokens: UNKNOWN_MODEL_OUTPUT_TOKENS },
+        imagesInResults: true,
         cacheBreakpoint: { anthropic: { cacheControl: { type: "ephemeral" } } },
       };
     }
@@ -45,6 +48,7 @@ export async function loadSdk({ provider, name, baseUrl: baseURL, key: apiKey }:
         options: { providerOptions: { openai: { store: false } } },
         // The Responses API is strict by default, which makes every optional argument required.
         toolOptions: { strict: false },
+        imagesInResults: true,
       };
     }
     case "google": {

@@ -2,6 +2,7 @@ import type { ModelFailure } from "@/server/run/values";
 import { callIdsFor } from "./calls";
 import { Exchange, MAX_STREAM_BYTES } from "./exchange";
 import { explainFailure, failure } from "./failures";
+import { withImageFallback } from "./image-fallback";
 import type { Model, ModelRequest, ModelResult } from "./model";
 import type { Price } from "./prices";
 import { callOptionsOf } from "./prompt";
@@ -22,7 +23,7 @@ interface Source {
 
 /** A model behind a provider's streaming API. */
 export function streamedModel(source: Source): Model {
-  return {
+  return withImageFallback({
     async reply(request, signal) {
       signal.throwIfAborted();
       const exchange = new Exchange(source.idleSeconds, signal);
@@ -35,7 +36,7 @@ export function streamedModel(source: Source): Model {
         exchange.close();
       }
     },
-  };
+  });
 }
 
 async function readReply(source: Source, request: ModelRequest, exchange: Exchange): Promise<ModelResult> {

@@ -4,6 +4,7 @@ import type { Price } from "./prices";
 import type { SdkFinish } from "./sdk";
 
 const CHARACTERS_PER_TOKEN = 4;
+const TOKENS_PER_IMAGE = 1500;
 
 export function usageOf(input: {
   reported: SdkFinish["usage"] | undefined;
@@ -17,7 +18,8 @@ export function usageOf(input: {
   const reportedOutput = count(reported?.outputTokens.total);
   const cacheReadTokens = count(reported?.inputTokens.cacheRead);
   const cacheWriteTokens = count(reported?.inputTokens.cacheWrite);
-  const inputTokens = reportedInput || estimate(JSON.stringify(request).length);
+  const inputTokens =
+    reportedInput || estimate(JSON.stringify(request).length) + (request.images?.size ?? 0) * TOKENS_PER_IMAGE;
   const outputTokens = reportedOutput || estimate(replyCharacters);
   const tokens = {
     inputTokens: Math.max(inputTokens, cacheReadTokens + cacheWriteTokens),

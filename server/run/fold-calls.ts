@@ -72,6 +72,7 @@ function finished(run: RunState, event: EventOf<"call.finished">): Partial<RunSt
   return {
     openCalls: run.openCalls.filter(({ id }) => id !== callId),
     turns: withLastTurn(run, (turn) => ({ results: [...turn.results, result] })),
+    images: images ? [...run.images, ...images.map(({ blob }) => blob)] : run.images,
     untrustedTools: isNewSource ? [...run.untrustedTools, tool] : run.untrustedTools,
   };
 }

@@ -61,6 +61,7 @@ function created(event: EventOf<"run.created">): RunState {
     refusedHosts: [],
     tree: checkpoints.at(-1)?.tree ?? base.tree,
     checkpoints,
+    images: [],
     unapprovedPaths: attested?.unapproved ?? [],
     policy: [],
     tools: [],

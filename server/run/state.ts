@@ -107,6 +107,8 @@ export interface RunState {
   refusedHosts: HostVisit[];
   tree: string;
   checkpoints: Checkpoint[];
+  /** The blobs of every image that a tool returned. */
+  images: string[];
   unapprovedPaths: string[];
 
   policy: PolicyLayer[];

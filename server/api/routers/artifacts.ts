@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { BelayError } from "@/server/base/errors";
+import { imageTypeOf } from "@/server/base/images";
 import { readRun } from "@/server/journal/read";
 import type { Artifact } from "@/server/run/evidence";
 import type { Actor } from "@/server/run/records";
@@ -40,5 +41,19 @@ export const artifactsRouter = router({
       );
     }
     return { ...artifact, base64: Buffer.from(await ctx.journal.blobs.get(artifact.digest)).toString("base64") };
+  }),
+
+  /** An image that a tool returned in this run. Its type is read from its bytes, so a page can show it safely. */
+  image: procedure.input(z.object({ runId: id, blob: digest })).query(async ({ ctx, input }) => {
+    const { images } = await readRun(ctx.journal, await findRun(ctx, input.runId));
+    const bytes = images.includes(input.blob) ? await ctx.journal.blobs.get(input.blob) : undefined;
+    const mediaType = bytes && imageTypeOf(bytes);
+    if (!bytes || !mediaType) {
+      throw new BelayError(
+        "not_found",
+        `${input.runId} has no such PNG, JPEG, GIF or WebP image. Its trace names them.`,
+      );
+    }
+    return { mediaType, base64: Buffer.from(bytes).toString("base64") };
   }),
 });

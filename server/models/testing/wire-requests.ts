@@ -5,7 +5,7 @@ type Json = SeenRequest["body"];
 /** One piece of a conversation, whatever its format. */
 type Entry = { side: "model" | "user" } & (
   | { type: "text"; text: string }
-  | { type: "reasoning" }
+  | { type: "reasoning" | "image" }
   | { type: "call"; id: string; name: string; args: unknown }
   | { type: "result"; id: string; text: string }
 );
@@ -61,6 +61,7 @@ const READERS: Record<WireFormat, (body: Json) => Entry[]> = {
         const side = role === "assistant" ? "model" : "user";
         if (block.type === "tool_use") return { side, type: "call", id: block.id, name: block.name, args: block.input };
         if (block.tool_use_id) return { side, type: "result", id: block.tool_use_id, text: textOf(block.content) };
+        if (block.type === "image") return { side, type: "image" };
         return /thinking/.test(block.type) ? { side, type: "reasoning" } : { side, type: "text", text: block.text };
       }),
     ),
@@ -85,10 +86,11 @@ const READERS: Record<WireFormat, (body: Json) => Entry[]> = {
 
   google: (body) =>
     body.contents.flatMap(({ role, parts }: Json) =>
-      partsOf(parts).map(({ functionCall: call, functionResponse: result, thought, text }): Entry => {
+      partsOf(parts).map(({ functionCall: call, functionResponse: result, thought, text, inlineData }): Entry => {
         const side = role === "model" ? "model" : "user";
         if (call) return { side, type: "call", id: call.id, name: call.name, args: call.args };
         if (result) return { side, type: "result", id: result.id, text: result.response.content };
+        if (inlineData) return { side, type: "image" };
         return thought ? { side, type: "reasoning" } : { side, type: "text", text };
       }),
     ),
