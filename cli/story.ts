@@ -88,7 +88,9 @@ function wordsFor(event: JournalEvent, before: RunState | undefined, after: RunS
       return checked(event);
     case "sentence.ruled": {
       const { sentence, decision, reason } = event.ruling;
-      const tone = ({ holds: "good", rejected: "bad", undecided: "warn" } as const)[decision];
+      const tone = (
+        { holds: "good", not_triggered: "good", rejected: "bad", triggered: "warn", undecided: "warn" } as const
+      )[decision];
       return [[tone, `${sentence} (${decision}, by ${rulerOf(event.ruling)}: ${oneLine(reason, TEXT_CHARACTERS)})`]];
     }
     case "verification.finished":

@@ -7,12 +7,17 @@ import { Code, Prose, Verbatim } from "@/components/ui/text";
 import { oneLine } from "@/server/base/visible";
 import type { Ruling } from "@/server/run/evidence";
 
-const SECTIONS: Record<Ruling["section"], string> = { acceptance: "Acceptance", constraints: "Constraint" };
+const SECTIONS: Record<Ruling["section"], string> = {
+  acceptance: "Acceptance",
+  constraints: "Constraint",
+  approval_required: "Approval required",
+};
 
 const SOURCES: Record<Ruling["citations"][number]["source"], string> = {
   file: "From the file",
   diff: "From the diff of",
   check: "From the check",
+  effect: "From the effect",
 };
 
 /** A sentence of the contract, and the ruling on it if there is one. */
@@ -38,19 +43,23 @@ export function RulingRow({
         {ruling?.by.kind === "judge" && ruling.by.scripted && <StatusText {...SCRIPTED} label="Scripted judge" />}
       </p>
       {ruling && <Prose text={ruling.reason} className="mt-1" />}
-      {ruling?.citations.map(({ source, name, quote }, index) => (
-        <figure key={index} className="mt-2">
-          <figcaption className="mb-1 text-xs text-muted">
-            {SOURCES[source]} <Code text={name} />
-          </figcaption>
-          <blockquote className="border-l-2 border-line-strong">
-            <Verbatim text={quote} />
-          </blockquote>
-        </figure>
-      ))}
+      {ruling && <Citations citations={ruling.citations} />}
       {children}
     </Item>
   );
+}
+
+export function Citations({ citations }: Pick<Ruling, "citations">): ReactNode {
+  return citations.map(({ source, name, quote }, index) => (
+    <figure key={index} className="mt-2">
+      <figcaption className="mb-1 text-xs text-muted">
+        {SOURCES[source]} <Code text={name} />
+      </figcaption>
+      <blockquote className="border-l-2 border-line-strong">
+        <Verbatim text={quote} />
+      </blockquote>
+    </figure>
+  ));
 }
 
 export function RulingRows({ rulings }: { rulings: Ruling[] }): ReactNode {

@@ -1,5 +1,6 @@
-import { Bookmark, Hand, TriangleAlert } from "lucide-react";
+import { Bookmark, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
+import { SentenceItem } from "@/components/approvals/sentences";
 import { RunDiff } from "@/components/diff/run-diff";
 import { baseFacts, makerFacts, tokensOf } from "@/components/run/run-aside";
 import { Item } from "@/components/ui/item";
@@ -47,12 +48,7 @@ export function ReceiptBody({ receipt }: { receipt: Receipt }): ReactNode {
       )}
       <ListSection title="Approval required" none="No call was held.">
         {[
-          ...receipt.approvalRequired.map(({ text }, index) => (
-            <Item key={index} icon={<Hand className="text-warn" />}>
-              <Prose text={text} />
-              <p className="text-muted">Nothing enforced this sentence. Check it before you accept.</p>
-            </Item>
-          )),
+          ...receipt.approvalRequired.map((sentence) => <SentenceItem key={sentence.text} sentence={sentence} />),
           ...receipt.approvals.map((approval) => <ApprovalItem key={approval.id} {...approval} />),
         ]}
       </ListSection>
@@ -62,7 +58,7 @@ export function ReceiptBody({ receipt }: { receipt: Receipt }): ReactNode {
 }
 
 function ApprovalItem({ tool, args, decision, by, reason }: ReceiptApproval): ReactNode {
-  const { label, tone, icon: Icon } = APPROVAL[decision === "unanswered" ? "withdrawn" : decision];
+  const { label, tone, icon: Icon } = APPROVAL[decision];
   return (
     <Item icon={<Icon className={TONE_TEXT[tone]} />}>
       <p>

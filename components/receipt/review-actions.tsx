@@ -3,20 +3,27 @@ import { Check, X } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { useTRPC, useTRPCClient } from "@/components/api/client";
 import { explain } from "@/components/api/failure";
+import { SentenceTicks } from "@/components/approvals/sentences";
 import { Button } from "@/components/ui/button";
 import { Dialog, DialogActions } from "@/components/ui/dialog";
 import { ReasonField } from "@/components/ui/field";
 import { Notice } from "@/components/ui/notice";
+import { needingPerson } from "@/server/receipt/approval-sentences";
 import type { Receipt } from "@/server/receipt/receipt";
 
-export function ReviewActions({ receipt: { runId, verdict, review } }: { receipt: Receipt }): ReactNode {
+export function ReviewActions({ receipt }: { receipt: Receipt }): ReactNode {
+  const { runId, verdict, review } = receipt;
+  const open = needingPerson(receipt.approvalRequired);
   const trpc = useTRPC();
   const client = useTRPCClient();
   const queries = useQueryClient();
   const [reason, setReason] = useState("");
+  const [approved, setApproved] = useState<string[]>([]);
   const rule = useMutation({
     mutationFn: (decision: "accept" | "reject") =>
-      decision === "accept" ? client.runs.accept.mutate({ runId }) : client.runs.reject.mutate({ runId, reason }),
+      decision === "accept"
+        ? client.runs.accept.mutate({ runId, approved })
+        : client.runs.reject.mutate({ runId, reason }),
     onSettled: () => queries.invalidateQueries(trpc.runs.get.queryFilter({ runId })),
   });
   const failure = rule.error && <Notice tone="bad">{explain(rule.error)}</Notice>;
@@ -24,7 +31,13 @@ export function ReviewActions({ receipt: { runId, verdict, review } }: { receipt
   if (review) return failureInPlace;
 
   const accept = (label: string): ReactNode => (
-    <Button variant="primary" icon={<Check />} busy={rule.isPending} onClick={() => rule.mutate("accept")}>
+    <Button
+      variant="primary"
+      icon={<Check />}
+      busy={rule.isPending}
+      disabled={open.some(({ text }) => !approved.includes(text))}
+      onClick={() => rule.mutate("accept")}
+    >
       {label}
     </Button>
   );
@@ -52,17 +65,22 @@ export function ReviewActions({ receipt: { runId, verdict, review } }: { receipt
             </DialogActions>
           </form>
         </Dialog>
-        {verdict === "verified" ? (
+        {verdict === "verified" && open.length === 0 ? (
           accept("Accept")
         ) : (
           <Dialog
             trigger={<Button>Accept…</Button>}
-            title="Accept a result that is not verified?"
-            lead={`The verdict is "${verdict}", and accepting does not change it. You vouch for everything under Not verified.`}
+            title={verdict === "verified" ? "Approve and accept" : "Accept a result that is not verified?"}
+            lead={
+              verdict === "verified"
+                ? "The contract asks for a person's approval before delivery."
+                : `The verdict is "${verdict}", and accepting does not change it. You vouch for everything under Not verified.`
+            }
           >
             <div className="grid gap-4">
+              {open.length > 0 && <SentenceTicks sentences={open} ticked={approved} onChange={setApproved} />}
               {failure}
-              <DialogActions>{accept("Accept anyway")}</DialogActions>
+              <DialogActions>{accept(verdict === "verified" ? "Accept" : "Accept anyway")}</DialogActions>
             </div>
           </Dialog>
         )}

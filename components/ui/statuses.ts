@@ -15,6 +15,7 @@ import {
   ShieldCheck,
   ShieldQuestionMark,
   ShieldX,
+  TimerOff,
   TriangleAlert,
   X,
 } from "lucide-react";
@@ -49,7 +50,8 @@ export const APPROVAL: Record<ApprovalListItem["status"], Status> = {
   pending: { label: "Needs approval", tone: "warn", icon: Hand },
   approved: { label: "Approved", tone: "good", icon: Check },
   denied: { label: "Denied", tone: "bad", icon: X },
-  withdrawn: { label: "Not answered", tone: "neutral", icon: Ban },
+  expired: { label: "Expired", tone: "neutral", icon: TimerOff },
+  withdrawn: { label: "Withdrawn", tone: "neutral", icon: Ban },
 };
 
 export const CHECK: Record<CheckResult["status"], Status> = {
@@ -62,6 +64,8 @@ export const CHECK: Record<CheckResult["status"], Status> = {
 export const RULING: Record<Ruling["decision"], Status> = {
   holds: { label: "Holds", tone: "good", icon: Check },
   rejected: { label: "Rejected", tone: "bad", icon: X },
+  not_triggered: { label: "Not triggered", tone: "good", icon: Check },
+  triggered: { label: "Triggered", tone: "warn", icon: Hand },
   undecided: { label: "Undecided", tone: "warn", icon: CircleQuestionMark },
 };
 

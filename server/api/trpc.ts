@@ -19,6 +19,7 @@ const CODES: Record<ErrorKind, TRPC_ERROR_CODE_KEY> = {
   not_found: "NOT_FOUND",
   conflict: "CONFLICT",
   unauthorized: "UNAUTHORIZED",
+  forbidden: "FORBIDDEN",
   setup: "SERVICE_UNAVAILABLE",
 };
 

@@ -1,8 +1,10 @@
 import { BelayError } from "@/server/base/errors";
 import { oneLine } from "@/server/base/visible";
 import type { Approval, Run } from "@/server/database/generated/client";
+import { requestIn, statusOf } from "@/server/journal/approvals";
 import { readRun } from "@/server/journal/read";
 import { receiptOf, type Receipt } from "@/server/receipt/receipt";
+import type { ApprovalStatus } from "@/server/run/approvals";
 import type { ApprovalAnswer, ApprovalRequest, Review, Verdict } from "@/server/run/records";
 import type { RunStatus, RunSummary } from "@/server/run/summary";
 import type { Context } from "./trpc";
@@ -29,7 +31,7 @@ export interface RunListItem extends RunSummary {
 export interface ApprovalListItem extends ApprovalRequest {
   runId: string;
   run: Pick<RunSummary, "name" | "objective" | "model" | "scripted">;
-  status: "pending" | "approved" | "denied" | "withdrawn";
+  status: ApprovalStatus;
   requestedAt: string;
   answeredAt: string | null;
   answer: ApprovalAnswer | null;
@@ -69,14 +71,15 @@ export async function runView(context: Context, id: string): Promise<RunView> {
     where: { id },
     select: { approvals: { where: { status: "pending" }, orderBy: { number: "asc" } }, signals: { take: 1 } },
   });
+  const pending = approvals.filter((approval) => statusOf(approval) === "pending");
   // An answer may arrive just as the run begins to wait, and then the run is about to go on.
-  const answered = signals.length > 0 || approvals.length === 0;
+  const answered = signals.length > 0 || pending.length < approvals.length || approvals.length === 0;
   return {
     runId: id,
     status: status === "waiting" && answered ? "queued" : status,
     verdict,
     stopReason,
-    pendingApprovals: approvals.map(({ request }) => JSON.parse(request) as ApprovalRequest),
+    pendingApprovals: pending.map(requestIn),
     receipt: null,
   };
 }
@@ -96,10 +99,10 @@ export function runListItem(row: Run): RunListItem {
 export function approvalListItem(row: Approval & { run: Run }): ApprovalListItem {
   const { name, objective, model, scripted } = runListItem(row.run);
   return {
-    ...(JSON.parse(row.request) as ApprovalRequest),
+    ...requestIn(row),
     runId: row.runId,
     run: { name, objective, model, scripted },
-    status: row.status as ApprovalListItem["status"],
+    status: statusOf(row),
     requestedAt: row.requestedAt.toISOString(),
     answeredAt: row.answeredAt?.toISOString() ?? null,
     answer: row.answer === null ? null : (JSON.parse(row.answer) as ApprovalAnswer),

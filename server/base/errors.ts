@@ -1,5 +1,5 @@
-/** Who has to act: the caller (`bad_input`, `not_found`, `conflict`, `unauthorized`) or the operator (`setup`). */
-export type ErrorKind = "bad_input" | "not_found" | "conflict" | "unauthorized" | "setup";
+/** Who has to act: the caller (`bad_input`, `not_found`, `conflict`, `unauthorized`, `forbidden`) or the operator (`setup`). */
+export type ErrorKind = "bad_input" | "not_found" | "conflict" | "unauthorized" | "forbidden" | "setup";
 
 /** A failure with a known cause. Its message says what is wrong and what to do, and is shown without a stack. */
 export class BelayError extends Error {

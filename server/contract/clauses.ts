@@ -59,7 +59,9 @@ export function describeClauses(contract: Contract): Clause[] {
       "approval_required",
       approvals.sentences,
       "judged",
-      "No call is held; the agent is told, and the receipt puts it to the reviewer before delivery.",
+      judge
+        ? "No call is held. Unless a model rules that the work does not do it, a person approves it before delivery."
+        : "No call is held. A person approves it before delivery, by accepting the result.",
     ),
     ...clauses("budget", limitsOf(contract.budget), "enforced", "The run stops at this limit."),
   ];

@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { BelayError } from "@/server/base/errors";
-import { visible } from "@/server/base/visible";
+import { oneLine, visible } from "@/server/base/visible";
 import type { Journal } from "@/server/journal/journal";
 import { Lease } from "@/server/journal/lease";
 import type { Settings } from "@/server/machine/settings";
+import { approvalSentencesOf, needingPerson } from "@/server/receipt/approval-sentences";
 import { listed } from "@/server/receipt/not-verified";
 import type { Review } from "@/server/run/records";
 import { unapprovedChanges, type RunState } from "@/server/run/state";
@@ -29,13 +30,28 @@ export async function reviewRun(
         `${runId} was already ${run.review.decision} by ${run.review.by.name}, so nothing changed.`,
       );
     }
-    const delivery = ruling.decision === "accepted" ? await deliver(settings, journal, run) : undefined;
-    lease.record({ type: "review.recorded", ...ruling, delivery });
+    const accepts = ruling.decision === "accepted";
+    const approved = accepts ? sentencesApproved(run, ruling.approved) : undefined;
+    const review = { ...ruling, approved, delivery: accepts ? await deliver(settings, journal, run) : undefined };
+    lease.record({ type: "review.recorded", ...review });
     await lease.commit();
-    return { ...ruling, delivery };
+    return review;
   } finally {
     await lease.release(null);
   }
+}
+
+/** Accepting approves every sentence that needs a person. A reviewer who names them must name them all. */
+function sentencesApproved(run: RunState, named: string[] | undefined): string[] | undefined {
+  const open = needingPerson(approvalSentencesOf(run)).map(({ text }) => text);
+  const missed = open.find((text) => named !== undefined && !named.includes(text));
+  if (missed !== undefined) {
+    throw new BelayError(
+      "conflict",
+      `Accepting ${run.runId} also approves "${oneLine(missed)}". Add it to approved, or reject the result.`,
+    );
+  }
+  return open.length > 0 ? open : undefined;
 }
 
 /** The worker that finished the run, or another reviewer, may hold it a moment longer. */

@@ -1,13 +1,21 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Journal } from "@/server/journal/journal";
 import type { Recorder } from "@/server/journal/lease";
-import { policyLayerSchema } from "@/server/run/rights";
+import { policyLayerSchema, type PolicyLayer } from "@/server/run/rights";
 
 const FRESH_FOR_MS = 1000;
 
 const LATEST_LAYERS = `
   SELECT DISTINCT ON (owner_id = $2) layer FROM policy_versions
   WHERE owner_id IN ($1, $2) ORDER BY owner_id = $2, version DESC`;
+
+export async function savedPolicy(
+  { database }: Journal,
+  { organisationId, projectId }: { organisationId: string; projectId: string },
+): Promise<PolicyLayer[]> {
+  const { rows } = await database.pool.query<{ layer: string }>(LATEST_LAYERS, [organisationId, projectId]);
+  return rows.map(({ layer }) => policyLayerSchema.parse(JSON.parse(layer)));
+}
 
 /** Keeps a run under today's policy, so that a rule saved while it works or waits holds for its next call. */
 export class LivePolicy {
@@ -21,13 +29,9 @@ export class LivePolicy {
   /** `exactly` is for calls that reach outside. The others may go by a policy that is a second old. */
   async refresh(exactly: boolean): Promise<void> {
     if (!exactly && performance.now() - this.#readAt < FRESH_FOR_MS) return;
-    const { organisationId, projectId, policy } = this.recorder.run;
-    const { rows } = await this.journal.database.pool.query<{ layer: string }>(LATEST_LAYERS, [
-      organisationId,
-      projectId,
-    ]);
+    const { policy } = this.recorder.run;
+    const layers = await savedPolicy(this.journal, this.recorder.run);
     this.#readAt = performance.now();
-    const layers = rows.map(({ layer }) => policyLayerSchema.parse(JSON.parse(layer)));
     if (!isDeepStrictEqual(layers, policy)) this.recorder.record({ type: "policy.loaded", layers });
   }
 }

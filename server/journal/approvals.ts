@@ -1,25 +1,26 @@
 import { BelayError } from "@/server/base/errors";
-import type { Approval } from "@/server/database/generated/client";
-import { approvalAnswerSchema, type ApprovalAnswer } from "@/server/run/records";
+import type { Approval, Prisma } from "@/server/database/generated/client";
+import type { ApprovalStatus } from "@/server/run/approvals";
+import { approvalAnswerSchema, type ApprovalAnswer, type ApprovalRequest } from "@/server/run/records";
 import type { Journal } from "./journal";
 import { withSignals } from "./signals";
 
-/** Takes the first answer to an approval and signals it to the run. Any later answer is told why it does not count. */
-export function answerApproval(
+/** Takes the first answer to each approval and signals it to the run. If one comes too late, none of them counts. */
+export function answerApprovals(
   journal: Journal,
-  { id, runId }: { id: string; runId: string },
-  answer: ApprovalAnswer,
+  runId: string,
+  answers: { id: string; answer: ApprovalAnswer }[],
 ): Promise<void> {
   return withSignals(journal, runId, async ({ tx, send }) => {
-    const approval = await tx.approval.findUniqueOrThrow({ where: { id } });
-    if (statusOf(approval) !== "pending") throw new BelayError("conflict", tooLate(approval));
-
-    const status = answer.decision === "approve" ? "approved" : "denied";
-    await tx.approval.update({
-      where: { id },
-      data: { status, answer: JSON.stringify(answer), answeredAt: new Date() },
-    });
-    await send(`answer-${id}`, { type: "approval.answered", approvalId: id, answer });
+    for (const { id, answer } of answers) {
+      requirePending(await tx.approval.findUniqueOrThrow({ where: { id, runId } }));
+      const status = answer.decision === "approve" ? "approved" : "denied";
+      await tx.approval.update({
+        where: { id },
+        data: { status, answer: JSON.stringify(answer), answeredAt: new Date() },
+      });
+      await send(`answer-${id}`, { type: "approval.answered", approvalId: id, answer });
+    }
   });
 }
 
@@ -35,11 +36,25 @@ export function expireApprovals(journal: Journal, runId: string): Promise<void> 
 }
 
 /** An approval has expired from the moment that its time is up, even if no worker has looked at it since. */
-export function statusOf({ status, expiresAt }: Pick<Approval, "status" | "expiresAt">): string {
-  return status === "pending" && expiresAt !== null && expiresAt <= new Date() ? "expired" : status;
+export function statusOf({ status, expiresAt }: Pick<Approval, "status" | "expiresAt">): ApprovalStatus {
+  return status === "pending" && expiresAt !== null && expiresAt <= new Date() ? "expired" : (status as ApprovalStatus);
 }
 
-function tooLate(approval: Approval): string {
+/** The rows that `statusOf` calls pending. */
+export function stillPending(): Prisma.ApprovalWhereInput {
+  return { status: "pending", OR: [{ expiresAt: null }, { expiresAt: { gt: new Date() } }] };
+}
+
+export function requestIn({ request }: Approval): ApprovalRequest {
+  return JSON.parse(request) as ApprovalRequest;
+}
+
+export function requirePending(approval: Approval): void {
+  if (statusOf(approval) !== "pending") throw new BelayError("conflict", tooLate(approval));
+}
+
+/** Why an answer to an approval that is no longer pending does not count. */
+export function tooLate(approval: Approval): string {
   const { id, status, answer, expiresAt } = approval;
   if (statusOf(approval) === "expired") {
     return `${id} expired at ${expiresAt?.toISOString()}, so the call did not run and nothing changed.`;

@@ -1,5 +1,6 @@
 import { BelayError } from "@/server/base/errors";
 import type { Actor } from "@/server/run/records";
+import { stillPending } from "./approvals";
 import type { Journal } from "./journal";
 import { withSignals } from "./signals";
 
@@ -9,7 +10,7 @@ const signalId = (runId: string): string => `cancel-${runId}`;
 export function cancelRun(journal: Journal, runId: string, by: Actor, reason: string | undefined): Promise<void> {
   return withSignals(journal, runId, async ({ tx, status, send }) => {
     if (status === "finished") throw new BelayError("conflict", `${runId} has already finished, so nothing changed.`);
-    await tx.approval.updateMany({ where: { runId, status: "pending" }, data: { status: "withdrawn" } });
+    await tx.approval.updateMany({ where: { runId, ...stillPending() }, data: { status: "withdrawn" } });
     await send(signalId(runId), { type: "run.cancelled", by, reason });
   });
 }

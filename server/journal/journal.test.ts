@@ -3,7 +3,7 @@ import { ensureHomeOrganisation } from "@/server/auth/caller";
 import { temporaryHome } from "@/server/database/testing/servers";
 import { until } from "@/server/machine/testing/processes";
 import { factsOf, replied, REVIEWER } from "@/server/run/testing/runs";
-import { answerApproval } from "./approvals";
+import { answerApprovals } from "./approvals";
 import { createRun } from "./create";
 import { dueRuns } from "./due";
 import { openJournal } from "./journal";
@@ -143,7 +143,7 @@ describe("an approval", () => {
     return {
       runId,
       lease,
-      answer: (decision) => answerApproval(journal, { id: request.id, runId }, { decision, by: REVIEWER }),
+      answer: (decision) => answerApprovals(journal, runId, [{ id: request.id, answer: { decision, by: REVIEWER } }]),
     };
   }
 

@@ -1,4 +1,5 @@
 import type { Database } from "@/server/database/connect";
+import { stillPending } from "@/server/journal/approvals";
 import type { Verdict } from "@/server/run/records";
 
 export interface MetricsSummary {
@@ -26,7 +27,7 @@ export async function summariseMetrics({ prisma }: Database, organisationId: str
       _count: { _all: true, usd: true },
       _sum: { usd: true, unsupportedClaims: true },
     }),
-    prisma.approval.count({ where: { status: "pending", run: { organisationId } } }),
+    prisma.approval.count({ where: { ...stillPending(), run: { organisationId } } }),
   ]);
   type Group = (typeof groups)[number];
   const total = (value: (group: Group) => number): number => groups.reduce((sum, group) => sum + value(group), 0);

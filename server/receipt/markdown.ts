@@ -2,6 +2,7 @@ import { oneLine, visible } from "@/server/base/visible";
 import { subjectOf } from "@/server/run/calls";
 import type { Ruling } from "@/server/run/evidence";
 import type { Change } from "@/server/run/values";
+import { standingOf, type ApprovalSentence } from "./approval-sentences";
 import { counted, formatCost, formatDuration, formatTests } from "./figures";
 import { rulerOf } from "./not-verified";
 import type { Receipt, ReceiptApproval } from "./receipt";
@@ -39,7 +40,7 @@ export function receiptMarkdown(receipt: Receipt): string {
       receipt.risks.map((risk) => text(risk.text)),
     ),
     section("APPROVAL REQUIRED", [
-      ...receipt.approvalRequired.map((clause) => `Check before accepting: ${text(clause.text)}`),
+      ...receipt.approvalRequired.map(sentenceLine),
       ...receipt.approvals.map(approvalLine),
       review ? reviewLine(review) : "The result has not been accepted or rejected yet.",
     ]),
@@ -67,8 +68,15 @@ function changeLine({ path, change, from }: Change): string {
 }
 
 function rulingLine(ruling: Ruling): string {
-  const cited = ruling.citations.map(({ name, quote }) => `\n  - ${code(name)}: ${code(quote)}`).join("");
-  return `${text(ruling.sentence)} — ${ruling.decision}, by ${text(rulerOf(ruling))}: ${text(ruling.reason)}${cited}`;
+  return `${text(ruling.sentence)} — ${ruling.decision}, by ${text(rulerOf(ruling))}: ${text(ruling.reason)}${cited(ruling)}`;
+}
+
+function sentenceLine(sentence: ApprovalSentence): string {
+  return `${text(sentence.text)} — ${text(standingOf(sentence))}${sentence.ruling ? cited(sentence.ruling) : ""}`;
+}
+
+function cited({ citations }: Ruling): string {
+  return citations.map(({ name, quote }) => `\n  - ${code(name)}: ${code(quote)}`).join("");
 }
 
 function evidenceSection({

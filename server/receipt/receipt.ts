@@ -1,12 +1,14 @@
 import { sha256 } from "@/server/base/digest";
 import { describeClauses } from "@/server/contract/clauses";
 import type { Clause } from "@/server/contract/contract";
+import type { ApprovalStatus } from "@/server/run/approvals";
 import type { Effect } from "@/server/run/effects";
 import type { CheckResult, Ruling, TestCounts } from "@/server/run/evidence";
 import type { Review, Stop, Verdict } from "@/server/run/records";
 import type { Cost, RunState } from "@/server/run/state";
 import type { Base, Change } from "@/server/run/values";
-import { standingVerification, unsupportedClaims } from "@/server/run/verdict";
+import { standingVerification, unsupportedClaims, verdictRulings } from "@/server/run/verdict";
+import { approvalSentencesOf, type ApprovalSentence } from "./approval-sentences";
 import { notVerifiedOf } from "./not-verified";
 import { risksOf } from "./risks";
 
@@ -16,7 +18,7 @@ export interface ReceiptApproval {
   /** The arguments that were answered, with the reviewer's edits. */
   args: Record<string, unknown>;
   rule: string;
-  decision: "approved" | "denied" | "unanswered";
+  decision: Exclude<ApprovalStatus, "pending">;
   by: string | null;
   reason: string | null;
 }
@@ -47,7 +49,7 @@ export interface Receipt {
   risks: { text: string }[];
   approvals: ReceiptApproval[];
   /** Sentences of `approval_required`, for the person who accepts the result. */
-  approvalRequired: { text: string }[];
+  approvalRequired: ApprovalSentence[];
   /** Those that were sent. */
   effects: ReceiptEffect[];
   /** Times that the agent said "done" and verification then refuted it. */
@@ -91,7 +93,7 @@ export function receiptOf(run: RunState): Receipt | null {
     verified: (verification?.checks ?? [])
       .filter(({ status }) => status === "passed")
       .map(({ name, run: command, tests }) => ({ name, run: command, ...(tests && { tests }) })),
-    judged: verification?.rulings ?? [],
+    judged: verdictRulings(verification),
     notVerified: notVerifiedOf(run, finished.changes),
     checks: (verification?.checks ?? []).map((result) => {
       const { outcome: _output, ...shown } = result;
@@ -101,16 +103,16 @@ export function receiptOf(run: RunState): Receipt | null {
       .filter(({ kind }) => kind === "decision")
       .map(({ text, reason }) => ({ text, reason: reason ?? null })),
     risks: risksOf(run, finished.changes).map((text) => ({ text })),
-    approvals: run.approvals.map(({ request, answer }) => ({
+    approvals: run.approvals.map(({ request, answer, expired }) => ({
       id: request.id,
       tool: request.tool,
       args: answer?.args ?? request.args,
       rule: request.rule,
-      decision: answer ? (answer.decision === "approve" ? "approved" : "denied") : "unanswered",
+      decision: answer ? (answer.decision === "approve" ? "approved" : "denied") : expired ? "expired" : "withdrawn",
       by: answer?.by.name ?? null,
       reason: answer?.reason ?? null,
     })),
-    approvalRequired: contract.approvalRequired.sentences.map((text) => ({ text })),
+    approvalRequired: approvalSentencesOf(run),
     effects: run.effects
       .filter(({ sends }) => sends > 0)
       .map(({ id, tool, args, state, detail, approvedBy, settledBy }) => ({
@@ -144,6 +146,7 @@ export function receiptOf(run: RunState): Receipt | null {
       by: review.by.name,
       at: review.at,
       reason: review.reason,
+      approved: review.approved,
       delivery: review.delivery,
     },
   };

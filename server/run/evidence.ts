@@ -68,12 +68,15 @@ export const judgeEditSchema = z.object({
 export type JudgeEdit = z.infer<typeof judgeEditSchema>;
 
 export const rulingSchema = z.object({
-  section: z.enum(["acceptance", "constraints"]),
+  section: z.enum(["acceptance", "constraints", "approval_required"]),
   sentence: z.string(),
-  decision: z.enum(["holds", "rejected", "undecided"]),
+  /** A sentence of `approval_required` is `triggered` when the work does that thing. It has no bearing on the verdict. */
+  decision: z.enum(["holds", "rejected", "triggered", "not_triggered", "undecided"]),
   reason: z.string(),
   /** What a judge pointed at. Belay has found each quote where it is said to be. */
-  citations: z.array(z.object({ source: z.enum(["file", "diff", "check"]), name: z.string(), quote: z.string() })),
+  citations: z.array(
+    z.object({ source: z.enum(["file", "diff", "check", "effect"]), name: z.string(), quote: z.string() }),
+  ),
   by: z.union([actorSchema, z.object({ kind: z.literal("judge"), name: z.string(), scripted: z.boolean() })]),
 });
 export type Ruling = z.infer<typeof rulingSchema>;

@@ -94,6 +94,8 @@ export const reviewSchema = z.object({
   decision: z.enum(["accepted", "rejected"]),
   by: actorSchema,
   reason: z.string().optional(),
+  /** The sentences of `approval_required` that needed a person, and that accepting approved. */
+  approved: z.array(z.string()).optional(),
   /** Where the result went, when the source is a local git repository. */
   delivery: z.object({ repository: z.string(), branch: z.string(), commit: z.string() }).optional(),
 });

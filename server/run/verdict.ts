@@ -8,7 +8,8 @@ import { succeeded } from "./stops";
 
 /** What one verification shows. `verified` needs at least one acceptance item, and passing evidence for each. */
 export function verdictOf(contract: Contract, verification: Verification): Exclude<Verdict, "stopped"> {
-  const { checks, rulings, unapproved } = verification;
+  const { checks, unapproved } = verification;
+  const rulings = verdictRulings(verification);
   if (failedByCode(verification) || rulings.some(({ decision }) => decision === "rejected")) return "failed";
   const items = [
     ...ladderOf(contract).map(({ check }) =>
@@ -54,6 +55,11 @@ export function failedByCode({
     (setup !== undefined && !succeeded(setup)) ||
     checks.some(({ status }) => status === "failed")
   );
+}
+
+/** All but those on `approval_required`, which say who has to look, and not whether the work is good. */
+export function verdictRulings(verification: Pick<Verification, "rulings"> | undefined): Ruling[] {
+  return verification?.rulings.filter(({ section }) => section !== "approval_required") ?? [];
 }
 
 export function rulingOn(

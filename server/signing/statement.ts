@@ -1,5 +1,6 @@
 import canonicalize from "canonicalize";
 import { z } from "zod";
+import { beforeReview } from "@/server/receipt/approval-sentences";
 import type { Receipt } from "@/server/receipt/receipt";
 import { VERDICTS } from "@/server/run/records";
 
@@ -36,7 +37,8 @@ const statementSchema = z
   })
   .refine(({ subject, predicate }) => subject[0].digest.gitTree === predicate.resultTree);
 
-export function statementOf({ review: _review, ...predicate }: Receipt): Statement {
+export function statementOf({ review: _review, ...receipt }: Receipt): Statement {
+  const predicate = { ...receipt, approvalRequired: receipt.approvalRequired.map(beforeReview) };
   return {
     _type: STATEMENT_TYPE,
     subject: [{ name: predicate.runId, digest: { gitTree: predicate.resultTree } }],

@@ -158,7 +158,7 @@ function setContentPolicy(request: IncomingMessage, response: ServerResponse): v
 function fail(response: ServerResponse, error: unknown): void {
   const status =
     error instanceof BelayError &&
-    { bad_input: 400, unauthorized: 401, not_found: 404, conflict: 409, setup: 503 }[error.kind];
+    { bad_input: 400, unauthorized: 401, forbidden: 403, not_found: 404, conflict: 409, setup: 503 }[error.kind];
   if (!status) log.error({ err: error }, "A request failed.");
   if (response.headersSent) response.destroy();
   else

@@ -1,14 +1,43 @@
 import { z } from "zod";
 import { BelayError } from "@/server/base/errors";
-import { oneLine } from "@/server/base/visible";
-import { validateCall } from "@/server/gateway/registry";
-import { answerApproval } from "@/server/journal/approvals";
-import { readRun } from "@/server/journal/read";
+import type { Run } from "@/server/database/generated/client";
+import { takeAnswers, type GivenAnswer } from "@/server/engine/answer";
+import { stillPending } from "@/server/journal/approvals";
+import { approvalDetail, findApproval } from "../approval-detail";
 import { id, pageOf, paging, reason } from "../inputs";
-import { procedure, router } from "../trpc";
+import { procedure, router, type Context } from "../trpc";
 import { approvalListItem } from "../views";
 
-const STATUS_FILTERS = { pending: { status: "pending" }, answered: { status: { not: "pending" } }, all: {} };
+const MAX_ANSWERS = 200;
+
+const digest = z.string().trim().toLowerCase().min(1).max(100);
+const answerInput = z.object({
+  id,
+  decision: z.enum(["approve", "deny"]),
+  reason: reason.optional(),
+  args: z.record(z.string(), z.unknown()).optional(),
+  digest: digest.optional(),
+});
+
+/** Resolves with the id of their run. */
+async function decideAll(context: Context, inputs: z.infer<typeof answerInput>[]): Promise<string> {
+  const given: GivenAnswer[] = [];
+  let run: Run | undefined;
+  for (const { id: approvalId, digest: seen, ...answer } of inputs) {
+    const approval = await findApproval(context, approvalId);
+    run ??= approval.run;
+    if (approval.runId !== run.id) {
+      throw new BelayError("bad_input", `${approval.id} belongs to another run. Answer one run's calls at a time.`);
+    }
+    if (given.some((each) => each.approval.id === approval.id)) {
+      throw new BelayError("bad_input", `${approval.id} is named twice. Give each approval one answer.`);
+    }
+    given.push({ approval, digest: seen, answer: { ...answer, by: context.caller.actor } });
+  }
+  if (!run) throw new BelayError("bad_input", "answers: give at least one.");
+  await takeAnswers(context.settings, context.journal, run, given);
+  return run.id;
+}
 
 export const approvalsRouter = router({
   list: procedure
@@ -19,7 +48,7 @@ export const approvalsRouter = router({
     )
     .query(({ ctx: { journal, caller }, input }) => {
       const filter = {
-        ...STATUS_FILTERS[input.status],
+        ...{ pending: stillPending(), answered: { NOT: stillPending() }, all: {} }[input.status],
         runId: input.runId,
         run: { organisationId: caller.organisationId },
       };
@@ -35,35 +64,19 @@ export const approvalsRouter = router({
       );
     }),
 
-  decide: procedure
-    .input(
-      z.object({
-        id,
-        decision: z.enum(["approve", "deny"]),
-        reason: reason.optional(),
-        args: z.record(z.string(), z.unknown()).optional(),
-      }),
-    )
-    .mutation(async ({ ctx: { settings, journal, caller }, input: { id: approvalId, ...answer } }) => {
-      const row = await journal.database.prisma.approval.findFirst({
-        where: { id: approvalId, run: { organisationId: caller.organisationId } },
-        include: { run: true },
-      });
-      if (!row)
-        throw new BelayError(
-          "not_found",
-          `There is no approval "${oneLine(approvalId)}". "belay approvals" lists them.`,
-        );
-      if (answer.args) {
-        if (answer.decision === "deny")
-          throw new BelayError("bad_input", "args go with approve. Leave them out to deny.");
-        const edited = await validateCall(await readRun(journal, row.run), settings, {
-          name: approvalListItem(row).tool,
-          args: answer.args,
-        });
-        if (!edited.ok) throw new BelayError("bad_input", edited.error);
-      }
-      await answerApproval(journal, row, { ...answer, by: caller.actor });
-      return { id: row.id, runId: row.runId, decision: answer.decision };
-    }),
+  get: procedure.input(z.object({ id })).query(({ ctx, input }) => approvalDetail(ctx, input.id)),
+
+  decide: procedure.input(answerInput).mutation(async ({ ctx, input }) => ({
+    id: input.id,
+    runId: await decideAll(ctx, [input]),
+    decision: input.decision,
+  })),
+
+  /** Several of one run's approvals, each bound to its digest. If one answer is refused, none is taken. */
+  decideMany: procedure
+    .input(z.object({ answers: z.array(answerInput.extend({ digest })).max(MAX_ANSWERS) }))
+    .mutation(async ({ ctx, input: { answers } }) => ({
+      runId: await decideAll(ctx, answers),
+      answers: answers.map((answer) => ({ id: answer.id, decision: answer.decision })),
+    })),
 });

@@ -115,10 +115,17 @@ export const runsRouter = router({
     return { runId: input.runId };
   }),
 
-  accept: procedure.input(ofRun).mutation(async ({ ctx, input }) => {
-    await findFinishedRun(ctx, input.runId);
-    return reviewRun(ctx.settings, ctx.journal, input.runId, { decision: "accepted", by: ctx.caller.actor });
-  }),
+  /** It approves the sentences of `approval_required` that need a person. `approved`, if given, must name them all. */
+  accept: procedure
+    .input(ofRun.extend({ approved: z.array(z.string()).optional() }))
+    .mutation(async ({ ctx, input }) => {
+      await findFinishedRun(ctx, input.runId);
+      return reviewRun(ctx.settings, ctx.journal, input.runId, {
+        decision: "accepted",
+        by: ctx.caller.actor,
+        approved: input.approved,
+      });
+    }),
 
   reject: procedure.input(ofRun.extend({ reason })).mutation(async ({ ctx, input }) => {
     await findFinishedRun(ctx, input.runId);

@@ -32,6 +32,8 @@ async function textsOf({ source, name }: Citation, exhibits: Exhibits): Promise<
       return [await exhibits.file(name)];
     case "check":
       return [exhibits.checkOutput(name)];
+    case "effect":
+      return [exhibits.effect(name)];
     case "diff":
       return readingsOf(await exhibits.diffOf(name));
   }

@@ -1,4 +1,5 @@
 import { boundText } from "@/server/base/bounded-text";
+import { mayHaveHappened, type Effect } from "@/server/run/effects";
 import type { CheckResult } from "@/server/run/evidence";
 import type { Verification } from "@/server/run/state";
 import type { Change } from "@/server/run/values";
@@ -17,17 +18,20 @@ const MATCH_BYTES = 400;
 /** What was asked for does not exist, or cannot be shown. The message is for the judge. */
 export class NoExhibit extends Error {}
 
-/** Everything that a judge can see: two trees and the checks' results. It holds nothing of the agent's account. */
+/** Everything that a judge can see: two trees, the checks' results and the effects. It holds nothing of the agent's account. */
 export class Exhibits {
   readonly changes: Change[];
   readonly checks: CheckResult[];
+  /** Those that took place, or may have. */
+  readonly effects: Effect[];
   readonly #store: SnapshotStore;
   readonly #tree: string;
 
-  private constructor(store: SnapshotStore, { tree, checks }: Verification, changes: Change[]) {
+  private constructor(store: SnapshotStore, { tree, checks }: Verification, changes: Change[], effects: Effect[]) {
     this.#store = store;
     this.#tree = checkedId(tree);
     this.changes = changes;
+    this.effects = effects.filter(mayHaveHappened);
     // The judge's reasons go back to the agent, so it must know no more of a hidden check than the agent may.
     this.checks = checks.map((check) => {
       const { name, stage, hidden, status } = check;
@@ -35,8 +39,8 @@ export class Exhibits {
     });
   }
 
-  static async of(store: SnapshotStore, verification: Verification): Promise<Exhibits> {
-    return new Exhibits(store, verification, await store.changes(store.base.tree, verification.tree));
+  static async of(store: SnapshotStore, verification: Verification, effects: Effect[] = []): Promise<Exhibits> {
+    return new Exhibits(store, verification, await store.changes(store.base.tree, verification.tree), effects);
   }
 
   /** A symlink's text is its target. It is never followed. */
@@ -67,6 +71,13 @@ export class Exhibits {
     const { reason, findings = [], risks = [], cases = [], outcome } = check;
     const tests = cases.map((test) => `${test.status}: ${test.name}`);
     return [reason, ...findings, ...risks, ...tests, outcome?.output].filter(Boolean).join("\n");
+  }
+
+  /** What was sent. The service's answer is left out: it is no part of the work. */
+  effect(id: string): string {
+    const effect = this.effects.find((each) => each.id === id);
+    if (!effect) throw new NoExhibit(`The work had no effect with the id ${JSON.stringify(id)}.`);
+    return `${effect.tool} ${JSON.stringify(effect.args)} (${effect.state})`;
   }
 
   async listing(folder: string): Promise<string> {

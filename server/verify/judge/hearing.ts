@@ -74,6 +74,10 @@ export class Hearing {
   async #rule({ sentence: number, decision, reason, citations = [] }: Proposal): Promise<Answer> {
     const open = this.#open.get(number);
     if (!open) return refusal(`Sentence ${number} is not open. ${this.#stillOpen()}`);
+    const fitting = open.section === "approval_required" ? ["triggered", "not_triggered"] : ["holds", "rejected"];
+    if (decision !== "undecided" && !fitting.includes(decision)) {
+      return refusal(`Sentence ${number} is of ${open.section}, so rule ${fitting.join(", ")} or undecided.`);
+    }
     const faults = citations.length === 0 && decision !== "undecided" ? ["It cites nothing."] : [];
     for (const [index, citation] of citations.entries()) {
       const fault = await faultOf(citation, this.#exhibits);

@@ -6,7 +6,7 @@ import type { SnapshotStore } from "@/server/workspace/store";
 import { Exhibits } from "./exhibits";
 import { Hearing } from "./hearing";
 import { JUDGE_PROMPT } from "./prompt";
-import { sentencesOf } from "./sentences";
+import { judgedSentencesOf } from "./sentences";
 import { JUDGE_TOOLS } from "./tools";
 
 /** In one verification. */
@@ -26,13 +26,13 @@ interface JudgeInput {
 /** Records one ruling for each sentence of the verification under way. One that the judge does not settle is `undecided`. */
 export async function judgeSentences(input: JudgeInput): Promise<void> {
   const { recorder, store } = input;
-  const { contract, verifying, judge } = recorder.run;
+  const { contract, verifying, judge, effects } = recorder.run;
   if (!verifying || !judge) throw new Error("A judge rules only during a verification of a run that has one.");
-  const sentences = sentencesOf(contract);
+  const sentences = judgedSentencesOf(contract);
   if (sentences.length === 0) return;
 
   const by = { kind: "judge", name: judge.id, scripted: judge.scripted } as const;
-  const hearing = new Hearing(await Exhibits.of(store, verifying), sentences, (finding) =>
+  const hearing = new Hearing(await Exhibits.of(store, verifying, effects), sentences, (finding) =>
     recorder.record({ type: "sentence.ruled", ruling: { ...finding, by } }),
   );
   const cause = await converse(input, hearing);

@@ -5,6 +5,9 @@ import type { Sentence } from "./sentences";
 
 export const OPENING_DIFF_BYTES = 80_000;
 const OPENING_CHANGES_BYTES = 12_000;
+/** Shared by all the effects. */
+const OPENING_EFFECTS_BYTES = 24_000;
+const MIN_EFFECT_BYTES = 200;
 /** Shared by all the checks. */
 const OPENING_OUTPUT_BYTES = 24_000;
 
@@ -23,7 +26,9 @@ Reject a sentence when any of these is true:
 
 Rule on the sentence as it is written, and not on your own taste. A passing check shows only what it tested. Say "holds" only after you have looked for a reason to reject and found none. When a diff is cut off, read the rest before you say so.
 
-"holds" and "rejected" need at least one citation: an exact quote from a file of the result, from one file's diff, or from a check's output. Each quote is looked up, and a ruling with one that is not there is refused. When something is missing, quote the place where it should be.
+A sentence marked (approval_required) is different. It names something that needs a person's approval, and you say only whether the work does that thing, in its diff or in its effects: "triggered" if it does, even in part, "not_triggered" if you have read all of both and it does not, and otherwise "undecided". None of these counts against the work.
+
+Every ruling but "undecided" needs at least one citation: an exact quote from a file of the result, from one file's diff, from a check's output, or from an effect. Each quote is looked up, and a ruling with one that is not there is refused. When something is missing, quote the place where it should be.
 
 A reason says what is wrong and where. It goes to the author. Never write a fix, a patch or replacement text.
 
@@ -40,7 +45,9 @@ export async function openingMessage(
   exhibits: Exhibits,
   id: string,
 ): Promise<string> {
-  const { changes, checks } = exhibits;
+  const { changes, checks, effects } = exhibits;
+  const effectBytes = Math.max(MIN_EFFECT_BYTES, OPENING_EFFECTS_BYTES / effects.length);
+  const sent = effects.map((effect) => `${effect.id}: ${boundText(exhibits.effect(effect.id), effectBytes)}`);
   const changed = changes.map(({ change, path }) => `${change} ${JSON.stringify(path)}`).join("\n");
   const outputBytes = OPENING_OUTPUT_BYTES / checks.length;
   const evidenceOf = (check: CheckResult): string =>
@@ -51,6 +58,7 @@ export async function openingMessage(
     `# Objective\n${objective}`,
     `# Changed files\n${changes.length > 0 ? untrusted(id, boundText(changed, OPENING_CHANGES_BYTES)) : "None."}`,
     `# Diff\n${untrusted(id, await exhibits.wholeDiff(OPENING_DIFF_BYTES))}`,
+    `# Effects outside the workspace\n${sent.length > 0 ? untrusted(id, sent.join("\n")) : "None."}`,
     `# Checks\n${checks.map(evidenceOf).join("\n\n") || "None."}`,
     `# Sentences to rule on\n${sentences.map(({ number, section, sentence }) => `${number}. (${section}) ${sentence}`).join("\n")}`,
   ].join("\n\n");

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { oneLine } from "@/server/base/visible";
 import type { ToolDescription } from "@/server/models/model";
+import { rulingSchema } from "@/server/run/evidence";
 import type { ToolCall } from "@/server/run/values";
 import { NoExhibit, type Exhibits } from "./exhibits";
 
@@ -26,6 +27,7 @@ const TOOLS = {
     .describe("Find the lines of the result that hold a plain text, in any case."),
   read_diff: z.object({ path: name, page }).describe("Read how the work changed one file."),
   read_check: z.object({ name, page }).describe("Read what one check found and printed."),
+  read_effect: z.object({ id: name, page }).describe("Read one call that the work sent to the outside."),
   rule: z
     .object({
       sentence: z.int().describe("Its number."),
@@ -33,14 +35,16 @@ const TOOLS = {
       citations: z
         .array(
           z.object({
-            source: z.enum(["file", "diff", "check"]),
-            name: name.describe("The file's path, for a file or a diff. Otherwise the check's name."),
+            source: z.enum(["file", "diff", "check", "effect"]),
+            name: name.describe(
+              "The file's path, for a file or a diff. Otherwise the check's name or the effect's id.",
+            ),
             quote: z.string().max(MAX_QUOTE_CHARACTERS),
           }),
         )
         .max(MAX_CITATIONS)
         .optional(),
-      decision: z.enum(["holds", "rejected", "undecided"]),
+      decision: rulingSchema.shape.decision,
     })
     .describe("Rule on one sentence. A ruling that is accepted is final."),
 };
@@ -95,6 +99,8 @@ async function answerTo({ tool, args }: Reading, exhibits: Exhibits): Promise<st
       return exhibits.matches(args.text, args.path ?? "");
     case "read_diff":
       return exhibits.diffOf(args.path);
+    case "read_effect":
+      return exhibits.effect(args.id);
     case "read_check":
       return exhibits.checkOutput(args.name);
   }

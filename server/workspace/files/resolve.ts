@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import type { OpenFolder } from "../disk/open-folder";
 import { withFolder } from "../disk/reach";
 import { fromRaw, isWithin, namesOf, toRaw, type RawPath } from "../paths";
@@ -15,6 +16,12 @@ export async function resolvePath(folder: string, path: string): Promise<{ ok: t
   } catch (error) {
     return refusalFor(error, raw);
   }
+}
+
+/** The path as `resolvePath` would give it if it met no symbolic link. One that leads outside still does. */
+export function withoutMount(path: string): string {
+  const plain = posix.normalize(path);
+  return isWithin(plain, MOUNT) ? posix.relative(MOUNT, plain) || "." : plain;
 }
 
 function follow(root: OpenFolder, path: RawPath): { ok: true; path: string } | Refusal {
