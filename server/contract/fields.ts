@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { readChoice, readOutputPattern, readPathPattern } from "./names";
+import { readChoice, readOutputPattern, readPathPattern, readVariableName } from "./names";
 import { readCount, readFlag, readPort, readTimeoutMs } from "./quantities";
 import { scalar } from "./scalar";
 
@@ -17,6 +17,15 @@ export const duration = scalar(readTimeoutMs, QUANTITY);
 
 export function choice<Name extends string>(names: readonly Name[]): z.ZodType<Name, string> {
   return scalar((value) => readChoice(value, names), { enum: names });
+}
+
+/** Variables for a sandbox. `refusal` is for a value that names a secret. */
+export function variables(refusal: string): z.ZodType<Record<string, string>> {
+  const value = z
+    .string()
+    .meta(ANY_SCALAR)
+    .refine((each) => !/\$\{[{\s]*secrets\b/i.test(each), refusal);
+  return z.record(scalar(readVariableName), value);
 }
 
 /** A list, which may be written as its only item. */

@@ -35,7 +35,7 @@ export function readInlineSchema(node: TreeNode, field: string, problems: Findin
   return valueOf(node);
 }
 
-function valueOf(node: TreeNode): unknown {
+export function valueOf(node: TreeNode): unknown {
   if (node.kind === "list") return node.items.map(valueOf);
   if (node.kind === "map") {
     const merged = node.entries.filter((entry) => entry.merged).toReversed();

@@ -2,6 +2,7 @@ import { patternWords } from "./command-pattern";
 import { quote } from "./findings";
 import { suggest } from "./nearest";
 import { Refusal } from "./scalar";
+import { BUILT_IN_TOOLS } from "./tools";
 
 export const MAX_PATTERN_LENGTH = 1024;
 export const PROVIDERS = ["anthropic", "openai", "google", "compatible", "replay"] as const;
@@ -98,4 +99,9 @@ export function readVariableName(text: string): string | Refusal {
   if (PROVIDER_SETTING.test(text)) return new Refusal(`${text} cannot be set here. ${OPERATOR_SETTING}`);
   if (/^[A-Za-z_]\w*$/.test(text) && text !== "__proto__") return text;
   return new Refusal(`${quote(text)} is not a variable's name. Use letters, digits and "_", with no digit first.`);
+}
+
+/** A built-in tool's name is read in any letter case. */
+export function readToolMention(text: string): string {
+  return BUILT_IN_TOOLS.find((name) => name === text.toLowerCase()) ?? text;
 }

@@ -2,6 +2,7 @@ import type { Check, Contract } from "./contract";
 import { DEFAULTS } from "./defaults";
 import { isSentence } from "./names";
 import { normaliseDeclared } from "./normalise-declared";
+import { normaliseTool } from "./normalise-tool";
 import type { WrittenContract } from "./written";
 import { isCommandCheck, type WrittenCommandCheck } from "./written-check";
 
@@ -43,7 +44,11 @@ export function normalise(written: WrittenContract): Contract {
       tools: distinct(rules.flatMap((rule) => rule.tool ?? [])),
       sentences: sentences(approvals),
     },
-    tools: withoutAbsent({ builtIn: written.built_in_tools, named: sentences(written.tools ?? []), declared: [] }),
+    tools: withoutAbsent({
+      builtIn: written.built_in_tools,
+      named: sentences(written.tools ?? []),
+      declared: structured(written.tools ?? []).map(normaliseTool),
+    }),
     policy: [],
     budget: withoutAbsent({
       attempts: budget.attempts ?? DEFAULTS.attempts,

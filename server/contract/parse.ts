@@ -4,6 +4,7 @@ import { type Finding, type Problem, quote, type Span, toProblems } from "./find
 import { normalise, normaliseCheck } from "./normalise";
 import { nameOf } from "./normalise-declared";
 import { type Placed, readTree } from "./read-tree";
+import { findUnknownTools, toolNamesIn } from "./tool-names";
 import { findWarnings } from "./warnings";
 import { writtenSchema } from "./written";
 import { isCommandCheck, type WrittenCheck, writtenCheckSchema } from "./written-check";
@@ -34,15 +35,20 @@ export function parseContract(source: string): ParsedContract {
     ...reading.problems,
     ...repeatedNames("checks", checkNames),
     ...repeatedNames("services", serviceNames),
+    ...repeatedNames("tools", toolNamesIn(reading.placed)),
   ];
   if (problems.length > 0) return refused(problems);
+  const contract = normalise(writtenSchema.parse(reading.value));
+  const unknownTools = findUnknownTools(reading.placed, contract.tools);
+  if (unknownTools.problems.length > 0) return refused(unknownTools.problems);
+
   const commands = checks.flatMap(({ written, span }) =>
     isCommandCheck(written) ? [{ check: normaliseCheck(written), span }] : [],
   );
   return {
     ok: true,
-    contract: normalise(writtenSchema.parse(reading.value)),
-    warnings: toProblems(text, findWarnings(text, reading.placed, commands)),
+    contract,
+    warnings: toProblems(text, [...findWarnings(text, reading.placed, commands), ...unknownTools.warnings]),
   };
 }
 

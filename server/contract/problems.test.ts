@@ -40,7 +40,7 @@ test.each([
   ["model: openai/x", /^2:1 .*belongs under "agent"/],
   ["workspace:\n  scope: src", /^3:3 .*belongs at the top level/],
   ["acceptance:\n  - protect: a", /^3:5 .*belongs under "constraints"/],
-  ["colour: red", /^2:1 unknown key "colour". Use one of: name, .*agent, judge\.$/],
+  ["colour: red", /^2:1 unknown key "colour". Use one of: name, .*agent, judge, /],
   ["__proto__: { a: b }", /^2:1 unknown key/],
   ["approval-required: [a]", /Did you mean "approval_required"/],
   ["acceptance:\n  - rnu: make", /^3:5 .*Did you mean "run"/],
@@ -101,12 +101,10 @@ test.each([
 
 test.each([
   ["budget.stalled_attempts", "budget:\n  stalled_attempts: 2"],
-  ["budget.deleted_files", "budget:\n  deleted_files: 0"],
   ["agent.context_tokens", "agent:\n  context_tokens: 32000"],
   ["agent.acp", "agent:\n  acp: codex"],
   ["agent.command", "agent:\n  command: ./agent"],
   ["agent.remote", "agent:\n  remote: true"],
-  ["tools", "\ntools: [{ name: a }]"],
   ["policy", "\npolicy: [{ then: deny }]"],
 ])("refuses %s by name", (name, rest) => {
   expect(problemsOf(`objective: x\n${rest}`)).toEqual([
@@ -127,7 +125,8 @@ test("points at a comment in JSON", () => {
 });
 
 test("reports every problem, in line order", () => {
-  const text = "budget: { turns: x }\nscope: [*a, /b]\nacceptance: [{ run: a }, { run: a }]\ntools: [a]\nobjective: x";
+  const text =
+    "budget: { turns: x }\nscope: [*a, /b]\nacceptance: [{ run: a }, { run: a }]\ntools: [{ name: a }]\nobjective: x";
   expect(problemsOf(text).map((problem) => problem.split(" ")[0])).toEqual(["1:18", "2:9", "2:13", "3:26", "4:1"]);
 });
 

@@ -13,6 +13,7 @@ const UNITS: [RegExp, number][] = [
   [/^(s|secs?|seconds?)$/, SECOND],
   [/^(m|mins?|minutes?)$/, MINUTE],
   [/^(h|hrs?|hours?)$/, HOUR],
+  [/^(d|days?)$/, 24 * HOUR],
 ];
 
 export function readTimeoutMs(text: string): number | Refusal {
@@ -20,6 +21,13 @@ export function readTimeoutMs(text: string): number | Refusal {
   if (ms === undefined) return new Refusal(`${quote(text)} is not a duration. Write it like 90s, 5m or 1h30m.`);
   if (ms >= 1 && ms <= MAX_TIMEOUT_HOURS * HOUR) return Math.round(ms);
   return new Refusal(`${quote(text)} is out of range. Give 1ms to ${MAX_TIMEOUT_HOURS}h; a bare number is seconds.`);
+}
+
+/** A wait holds no worker, so it may be longer than a timeout. */
+export function readWaitMs(text: string): number | Refusal {
+  const ms = durationMs(text, SECOND) ?? NaN;
+  if (ms >= 1 && ms <= MAX_MINUTES * MINUTE) return Math.round(ms);
+  return new Refusal(`${quote(text)} is not a duration of up to 7d. Write it like 90s, 5m or 2d.`);
 }
 
 export function readMinutes(text: string): number | Refusal {

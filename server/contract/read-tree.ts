@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { type Finding, quote, type Span } from "./findings";
-import { readInlineSchema } from "./inline-schema";
+import { readInlineSchema, valueOf } from "./inline-schema";
 import { fieldPath, type Shapes, shapesOf } from "./shapes";
 import { explainUnknownKey, homesOf, likelyKey } from "./unknown-key";
 import { asksForNothing, UNSUPPORTED } from "./unsupported";
@@ -45,6 +45,7 @@ function read(node: TreeNode, schema: z.ZodType, field: string, reading: Reading
   let value: unknown;
   if (node.kind === "text" && scalar) value = readScalar(node, scalar, field, reading);
   else if (node.kind === "map" && shapes.inlineSchema) value = readInlineSchema(node, field, reading.problems);
+  else if (node.kind === "map" && shapes.inlineData) value = valueOf(node);
   else if (node.kind === "map" && record) value = readRecord(node, record, field, reading);
   else if (node.kind === "map" && object && !(scalar && isSplitSentence(node, field, Object.keys(object.shape)))) {
     value = readObject(node, shapes, field, reading);

@@ -8,10 +8,14 @@ export interface Shapes {
   record?: z.ZodRecord<z.ZodType<string>, z.ZodType>;
   scalar?: z.ZodType;
   inlineSchema?: true;
+  inlineData?: true;
 }
 
 /** A JSON Schema inside the contract. Unlike everywhere else, its scalars have YAML's types. */
 export const inlineSchema = z.record(z.string(), z.unknown());
+
+/** Arguments of a tool. Their scalars have YAML's types too. */
+export const inlineData = z.record(z.string(), z.unknown());
 
 export interface Field {
   /** Its keys from the top, without list positions, such as `acceptance.run`. */
@@ -21,6 +25,7 @@ export interface Field {
 
 export function shapesOf(schema: z.ZodType): Shapes {
   if (schema === inlineSchema) return { inlineSchema: true };
+  if (schema === inlineData) return { inlineData: true };
   if (schema instanceof z.ZodOptional) return shapesOf(schema.unwrap() as z.ZodType);
   if (schema instanceof z.ZodPipe && schema.in instanceof z.ZodUnion) return shapesOf(schema.in);
   if (schema instanceof z.ZodUnion) return Object.assign({}, ...(schema.options as z.ZodType[]).map(shapesOf));

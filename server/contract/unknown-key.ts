@@ -36,10 +36,11 @@ export function likelyKey(key: string, validKeys: string[]): string | undefined 
   return synonym?.[1] ?? nearest(key, validKeys);
 }
 
-/** Where a key that is misplaced would be valid, in words. */
-export function homesOf(key: string): string[] {
+/** Where a key that is misplaced would be valid, in words. The many keys of a tool are offered only inside one. */
+export function homesOf(key: string, parent = ""): string[] {
   return FIELDS.map((path) => path.split("."))
     .filter((keys) => keys.at(-1) === key.toLowerCase() && !(keys.length > 1 && UNSUPPORTED.has(keys[0] ?? "")))
+    .filter((keys) => keys.length === 1 || keys[0] !== "tools" || parent.startsWith("tools"))
     .map((keys) => (keys.length === 1 ? "at the top level" : `under "${keys.slice(0, -1).join(".")}"`));
 }
 
@@ -52,7 +53,7 @@ export function explainUnknownKey(key: string, parent: string, validKeys: string
   if (/^\d+$/.test(key)) return `${unknown} Inside { }, a comma ends the value. Write a number like 0.50 or 1000.`;
   if (/^\w+[:=]/.test(key)) return `${unknown} Put a colon and a space between a key and its value.`;
   const likely = likelyKey(key, validKeys);
-  const homes = homesOf(key);
+  const homes = homesOf(key, parent);
   if (homes.length > 0 && !(likely && parent)) return `${unknown} It belongs ${homes.join(" or ")}.`;
   if (likely) return `${unknown} Did you mean "${likely}"?`;
   const offered = validKeys.filter((name) => !UNSUPPORTED.has(fieldPath(parent, name)));

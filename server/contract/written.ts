@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { DEFAULTS } from "./defaults";
-import { ANY_SCALAR, choice, count, flag, list, optional, path, QUANTITY, text } from "./fields";
-import { readCommandPattern, readHost, readModel, readScopeItem, readVariableName } from "./names";
+import { ANY_SCALAR, choice, count, flag, list, optional, path, QUANTITY, text, variables } from "./fields";
+import { readCommandPattern, readHost, readModel, readScopeItem, readToolMention } from "./names";
 import { readMinutes, readUsd } from "./quantities";
 import { scalar } from "./scalar";
 import { BUILT_IN_TOOLS } from "./tools";
@@ -15,17 +15,15 @@ const service = z.strictObject({
   ready: optional(text, "A command that succeeds once the service is ready."),
 });
 
-const variable = z
-  .string()
-  .meta(ANY_SCALAR)
-  .refine((value) => !/\$\{[{\s]*secrets\b/i.test(value), "the agent can read env, so it holds no secrets. Remove it.");
-
 const workspace = z.strictObject({
   source: optional(text, "A folder, relative to this file, or a git URL. Default: an empty workspace."),
   ref: optional(text, "The branch, tag or commit to start from. Default: the source's HEAD."),
   setup: optional(list(text), "A script, or a list of its lines, that installs what the work needs."),
   network: optional(list(scalar(readHost)), "Hosts that commands may reach: `host`, `host:port` or `*.domain`."),
-  env: optional(z.record(scalar(readVariableName), variable), "Plain variables for every command. Never secrets."),
+  env: optional(
+    variables("the agent can read env, so it holds no secrets. Remove it."),
+    "Plain variables for every command. Never secrets.",
+  ),
   services: optional(list(service), "Servers to start on the sandbox's own loopback."),
 });
 
@@ -33,7 +31,7 @@ const approval = z.strictObject({
   command: optional(list(scalar(readCommandPattern)), "Commands that wait for a person, such as `git push`."),
   path: optional(list(path), "Paths or globs whose changes a person must approve."),
   once: optional(flag, "Ask about these paths once, on the final diff, and not for each write."),
-  tool: optional(list(text), "Tools whose every call waits for a person."),
+  tool: optional(list(scalar(readToolMention)), "Tools whose every call waits for a person."),
 });
 
 const budget = z.strictObject({

@@ -23,7 +23,7 @@ export function readWebAddress(value: string): string | Refusal {
   return username || password ? new Refusal("this URL holds a login. Send it in a header, as a secret.") : value;
 }
 
-function readHeaderName(value: string): string | Refusal {
+export function readHeaderName(value: string): string | Refusal {
   if (OWN_HEADERS.test(value)) return new Refusal(`Belay sets the header ${quote(value)} itself. Remove it.`);
   return /^[\w-]+$/.test(value) ? value : new Refusal(`${quote(value)} is not a header's name.`);
 }

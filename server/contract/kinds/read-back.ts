@@ -25,12 +25,12 @@ export function isLoopback(url: string): boolean {
   return URL.canParse(url) && ["localhost", "127.0.0.1"].includes(new URL(url).hostname);
 }
 
-function readCondition(value: string, subject: keyof typeof VARIABLES): string | Refusal {
+export function readCondition(value: string, subject: keyof typeof VARIABLES): string | Refusal {
   if (value.length > MAX_CONDITION_LENGTH) {
     return new Refusal(`this is longer than ${MAX_CONDITION_LENGTH} characters. Split it into several checks.`);
   }
   const names = Object.keys(VARIABLES[subject]);
-  const help = `Write a CEL condition on ${names.join(", ")}, such as ${subject === "http" ? "status == 200" : "size(rows) == 1"}.`;
+  const help = `Write a CEL condition on ${names.join(", ")}, such as ${subject === "sql" ? "size(rows) == 1" : "status == 200"}.`;
   const { valid, type, error } = celEnvironment(subject).check(value);
   if (!valid) return new Refusal(`${error?.message.split("\n")[0]?.replace(/\.$/, "")}. ${help}`);
   if (type !== "bool" && type !== "dyn") return new Refusal(`this gives ${type}, not true or false. ${help}`);

@@ -3,7 +3,7 @@ import { UNSUPPORTED } from "../unsupported";
 import { writtenSchema } from "../written";
 import { DECLARED_KINDS } from "../written-check";
 
-const LEFT_OUT = [...UNSUPPORTED.keys(), ...DECLARED_KINDS.map((kind) => `acceptance.${kind}`)];
+const LEFT_OUT = [...UNSUPPORTED.keys(), "tools", ...DECLARED_KINDS.map((kind) => `acceptance.${kind}`)];
 
 /** The manual's table of fields, without the parts of declared checks and of fields that are not supported. */
 export function fieldTable(): string {

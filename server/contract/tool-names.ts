@@ -1,0 +1,58 @@
+import type { Contract } from "./contract";
+import { type Finding, quote, type Span } from "./findings";
+import { readToolMention } from "./names";
+import { nearest, suggest } from "./nearest";
+import type { Placed } from "./read-tree";
+import { type Behaviour, BUILT_IN_TOOLS, type ToolDeclaration } from "./tools";
+
+const UNDO_FIELDS = ["tools.undo.tool", "tools.each.undo.tool"];
+const RULE_FIELDS = ["approval_required.tool", "policy.tool"];
+const GLOB = /[*?[{]/;
+
+export function toolNamesIn(placed: Placed[]): { name: string; span: Span }[] {
+  return placed
+    .filter(({ field, node }) => field === "tools.name" || (field === "tools" && node.kind === "text"))
+    .map(({ value, node }) => ({ name: String(value).trim(), span: node.span }));
+}
+
+export function behavioursOf(declaration: ToolDeclaration): Behaviour[] {
+  return [declaration.behaviour, ...(declaration.kind === "mcp" ? Object.values(declaration.each) : [])];
+}
+
+/** An MCP server's tools are known only once it runs, so any name under its own counts. */
+export function isOfferedBy(declarations: ToolDeclaration[], tool: string): boolean {
+  return declarations.some(({ kind, name }) => (kind === "http" ? tool === name : tool.startsWith(`${name}__`)));
+}
+
+export function explainUnknownUndo(tool: string, declarations: ToolDeclaration[]): string {
+  const likely = nearest(
+    tool,
+    declarations.flatMap(({ kind, name }) => (kind === "http" ? [name] : [])),
+  );
+  const fix = likely ? `Did you mean "${likely}"?` : 'Add it under "tools". A tool of an MCP server is SERVER__TOOL.';
+  return `${quote(tool)} is no HTTP or MCP tool of this contract, so it can undo nothing. ${fix}`;
+}
+
+/** Mentions of tools that the contract does not have. What its project's tools offer is known only when a run starts. */
+export function findUnknownTools(
+  placed: Placed[],
+  { named, declared }: Contract["tools"],
+): { problems: Finding[]; warnings: Finding[] } {
+  const problems: Finding[] = [];
+  const warnings: Finding[] = [];
+  const names = [...BUILT_IN_TOOLS, ...named, ...declared.map(({ name }) => name)];
+  const isOpen = named.length > 0 || declared.some(({ kind }) => kind === "mcp");
+  for (const { field, value, node } of placed) {
+    if (!UNDO_FIELDS.includes(field) && !RULE_FIELDS.includes(field)) continue;
+    const { span } = node;
+    const tool = readToolMention(String(value).trim());
+    if (isOfferedBy(declared, tool) || named.includes(tool.split("__")[0] ?? "")) continue;
+    if (UNDO_FIELDS.includes(field)) {
+      problems.push({ span, message: `${field}: ${explainUnknownUndo(tool, declared)}` });
+    } else if (!names.includes(tool) && !GLOB.test(tool)) {
+      const message = `${field}: ${quote(tool)} is no tool of this contract, so it matches no call. ${suggest(tool, names)}`;
+      (isOpen ? warnings : problems).push({ span, message });
+    }
+  }
+  return { problems, warnings };
+}
