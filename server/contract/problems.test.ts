@@ -127,7 +127,7 @@ test("points at a comment in JSON", () => {
 test("reports every problem, in line order", () => {
   const text =
     "budget: { turns: x }\nscope: [*a, /b]\nacceptance: [{ run: a }, { run: a }]\ntools: [{ name: a }]\nobjective: x";
-  expect(problemsOf(text).map((problem) => problem.split(" ")[0])).toEqual(["1:18", "2:9", "2:13", "3:26", "4:1"]);
+  expect(problemsOf(text).map((problem) => problem.split(" ")[0])).toEqual(["1:18", "2:9", "2:13", "3:26", "4:11"]);
 });
 
 test("a key in a contract is never repeated in a message", () => {
