@@ -5,8 +5,8 @@ import { Refusal } from "./scalar";
 export const PLACEHOLDER = /\$\{([^{}]*)\}/g;
 
 const FORMS = {
-  args: { pattern: /^args(\.[^\s.]+)+$/, shown: "${args.NAME}" },
-  result: { pattern: /^result(\.[^\s.]+)*$/, shown: "${result.NAME}" },
+  args: { pattern: /^args(\.[^\s./?]+)+$/, shown: "${args.NAME}" },
+  result: { pattern: /^result(\.[^\s./?]+)*$/, shown: "${result.NAME}" },
   key: { pattern: /^key$/, shown: "${key}" },
   secrets: { pattern: /^secrets\.[A-Za-z_]\w*$/, shown: "${secrets.NAME}" },
 };
