@@ -37,6 +37,8 @@ export class SnapshotStore {
   /** The tree of the last checkpoint, or of the base when there is none. */
   latestTree: string;
   #baseTree: Tree | undefined;
+  /** A verification asks for the result again and again. */
+  #lastRead: Tree | undefined;
 
   constructor(objects: Objects, base: Base, blobs: BlobStore, latestTree: string) {
     this.objects = objects;
@@ -104,8 +106,9 @@ export class SnapshotStore {
   }
 
   async readTree(tree: string): Promise<Tree> {
-    if (tree !== this.base.tree) return readTree(this.objects, tree);
-    return (this.#baseTree ??= await readTree(this.objects, tree));
+    if (tree === this.base.tree) return (this.#baseTree ??= await readTree(this.objects, tree));
+    if (this.#lastRead?.id === tree) return this.#lastRead;
+    return (this.#lastRead = await readTree(this.objects, tree));
   }
 
   async #holds(root: OpenFolder, expected: Map<RawPath, Leaf | undefined>): Promise<boolean> {

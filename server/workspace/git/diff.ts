@@ -9,6 +9,7 @@ const RENAME_CANDIDATES = 1000;
 const DIFF_TREE = ["diff-tree", "-r", "-M", `-l${RENAME_CANDIDATES}`];
 
 export async function diffChanges(objects: Objects, from: string, to: string): Promise<Change[]> {
+  if (from === to) return [];
   const output = await git(objects.context, [...DIFF_TREE, "-z", "--name-status", checkedId(from), checkedId(to)]);
   const records = splitRecords(output).map(fromRaw);
   const changes: Change[] = [];
@@ -23,6 +24,7 @@ export async function diffChanges(objects: Objects, from: string, to: string): P
 }
 
 export async function diffPatch(objects: Objects, from: string, to: string, paths?: RawPath[]): Promise<Buffer> {
+  if (from === to) return Buffer.alloc(0);
   const target = paths && !paths.includes("") ? await takePaths(objects, from, to, paths) : to;
   return git(objects.context, [...DIFF_TREE, "-p", "--binary", checkedId(from), checkedId(target)]);
 }

@@ -68,6 +68,11 @@ export function writeTree(objects: Objects, content: Buffer): string {
   return writeLoose(objects, object, deflateSync(object, FASTEST));
 }
 
+export function writeCommit(objects: Objects, text: string): string {
+  const object = Buffer.from(`commit ${Buffer.byteLength(text)}\0${text}`);
+  return writeLoose(objects, object, deflateSync(object, FASTEST));
+}
+
 export async function writeBlob(objects: Objects, content: Buffer): Promise<string> {
   const object = Buffer.concat([Buffer.from(`blob ${content.length}\0`), content]);
   const large = object.length > BACKGROUND_DEFLATE_BYTES;
@@ -85,6 +90,7 @@ function writeLoose(objects: Objects, object: Buffer, deflated: Buffer): string 
 /** With `depth` "top", the tree's folders have their ids but no entries. */
 export async function readTree(objects: Objects, id: string, depth: "all" | "top" = "all"): Promise<Tree> {
   const root: Tree = { id, entries: new Map() };
+  if (id === emptyTree(objects.hash).id) return root;
   const folders = new Map<RawPath, Tree>([["", root]]);
   const listing = await git(objects.context, [
     "ls-tree",

@@ -3,8 +3,8 @@ import { join, resolve } from "node:path";
 import { CACHE_NAMES } from "../disk/ignore";
 import type { Owner } from "../disk/open-folder";
 import { rawBytes, type RawPath } from "../paths";
-import { git, gitLine, isolatedGit, type GitContext } from "./command";
-import { borrowObjects, formatConfig, type Objects } from "./objects";
+import { git, isolatedGit, type GitContext } from "./command";
+import { borrowObjects, checkedId, emptyTree, formatConfig, writeCommit, writeTree, type Objects } from "./objects";
 
 export const BELAY_IDENTITY = { name: "Belay", email: "belay@localhost" };
 
@@ -38,11 +38,23 @@ export async function addThrowawayGit(objects: Objects, tree: string, folder: st
 
   const env = { GIT_WORK_TREE: resolve(folder), ...borrowObjects([join(objects.gitDir, "objects")]) };
   const context: GitContext = { ...isolatedGit(gitDir, env), cwd: folder };
-  const commit = await gitLine(context, ["commit-tree", "-m", "Start of the workspace", tree]);
+  const own: Objects = { gitDir, hash: objects.hash, context };
+  const signature = `${BELAY_IDENTITY.name} <${BELAY_IDENTITY.email}> ${Math.floor(Date.now() / 1000)} +0000`;
+  const commit = writeCommit(
+    own,
+    `tree ${checkedId(tree)}\nauthor ${signature}\ncommitter ${signature}\n\nStart of the workspace\n`,
+  );
   writeFileSync(join(gitDir, "refs/heads/main"), `${commit}\n`);
-  await git(context, ["pack-objects", "--quiet", "--revs", "--window=0", join(gitDir, "objects/pack/pack")], "HEAD\n");
-  await git(context, ["read-tree", "HEAD"]);
-  await git(context, ["update-index", "-q", "--refresh"]);
+  if (tree === emptyTree(objects.hash).id) writeTree(own, Buffer.alloc(0));
+  else {
+    await git(
+      context,
+      ["pack-objects", "--quiet", "--revs", "--window=0", join(gitDir, "objects/pack/pack")],
+      "HEAD\n",
+    );
+    await git(context, ["read-tree", "HEAD"]);
+    await git(context, ["update-index", "-q", "--refresh"]);
+  }
 
   if (!owner) return;
   for (const path of ["", ...readdirSync(gitDir, { recursive: true, encoding: "utf8" })]) {
