@@ -1,10 +1,16 @@
-import { isCancel, select, text } from "@clack/prompts";
+import { confirm, isCancel, select, text } from "@clack/prompts";
+import { messageOf } from "@/server/base/errors";
+import { oneLine } from "@/server/base/visible";
+import { standingOf, type ApprovalSentence } from "@/server/receipt/approval-sentences";
+import { whyNotApprove } from "@/server/run/approvals";
 import type { ApprovalRequest } from "@/server/run/records";
-import { heldCallText } from "./approval-text";
+import { approvalText } from "./approval-text";
 import type { Api } from "./connect";
+import { httpStatusOf } from "./exit";
 import { tell } from "./output";
 
 const RECHECK_MS = 1000;
+const MAX_REASON_CHARACTERS = 4000;
 
 type Answer = { decision: "approve" | "deny"; reason?: string };
 
@@ -12,10 +18,11 @@ type Answer = { decision: "approve" | "deny"; reason?: string };
 export async function askInPlace(
   api: Api,
   runId: string,
-  request: Omit<ApprovalRequest, "digest">,
+  request: ApprovalRequest,
   stop: AbortSignal,
 ): Promise<boolean> {
-  tell(`\n${heldCallText(request, process.stderr)}`);
+  const barred = whyNotApprove(request, (await api.me.query()).actor);
+  tell(`\n${approvalText(request, process.stderr)}${barred ? `\n\n${barred}` : ""}`);
   const answeredElsewhere = new AbortController();
   const isPending = async (): Promise<boolean> =>
     (await api.runs.get.query({ runId })).pendingApprovals.some(({ id }) => id === request.id);
@@ -26,34 +33,53 @@ export async function askInPlace(
       .then((pending) => pending || answeredElsewhere.abort());
   }, RECHECK_MS);
   try {
-    const answer = await prompt(request.tool, AbortSignal.any([stop, answeredElsewhere.signal]));
+    const answer = await prompt(request, !barred, AbortSignal.any([stop, answeredElsewhere.signal]));
     if (!answer) return answeredElsewhere.signal.aborted;
-    if (await isPending()) await api.approvals.decide.mutate({ id: request.id, ...answer });
-    else tell("Someone else answered first.");
+    await api.approvals.decide.mutate({ id: request.id, digest: request.digest, ...answer }).catch((error: unknown) => {
+      if (httpStatusOf(error) !== 409) throw error;
+      tell(oneLine(messageOf(error)));
+    });
     return true;
   } finally {
     clearInterval(watch);
   }
 }
 
-async function prompt(tool: string, signal: AbortSignal): Promise<Answer | undefined> {
+async function prompt(
+  { kind, tool }: ApprovalRequest,
+  mayApprove: boolean,
+  signal: AbortSignal,
+): Promise<Answer | undefined> {
   const where = { signal, output: process.stderr };
-  const choice = await select({
+  const isQuestion = kind === "question";
+  const choice = await select<Answer["decision"] | "later">({
     ...where,
-    message: `Let ${tool} go ahead?`,
+    message: isQuestion ? "Answer the agent?" : `Let ${oneLine(tool)} go ahead?`,
     // A stray Enter must not approve.
     initialValue: "later",
     options: [
-      { value: "approve", label: "Approve" },
-      { value: "deny", label: "Deny" },
+      ...(mayApprove ? [{ value: "approve" as const, label: isQuestion ? "Answer" : "Approve" }] : []),
+      { value: "deny", label: isQuestion ? "Decline" : "Deny" },
       { value: "later", label: "Decide later" },
     ],
   });
-  if (choice !== "deny") return choice === "approve" ? { decision: "approve" } : undefined;
+  if (isCancel(choice) || choice === "later") return undefined;
+  if (choice === "approve" && !isQuestion) return { decision: choice };
   const reason = await text({
     ...where,
-    message: "Why? The agent is told.",
-    validate: (value) => (value?.trim() ? undefined : "Give a reason."),
+    message: choice === "approve" ? "Your answer" : "Why? The agent is told.",
+    validate: (value = "") =>
+      value.trim() === "" || value.length > MAX_REASON_CHARACTERS ? "Write 1 to 4,000 characters." : undefined,
   });
-  return isCancel(reason) ? undefined : { decision: "deny", reason };
+  return isCancel(reason) ? undefined : { decision: choice, reason };
+}
+
+/** True only when the person approves every one. */
+export async function askAboutSentences(sentences: ApprovalSentence[]): Promise<boolean> {
+  for (const sentence of sentences) {
+    tell(`\n${oneLine(standingOf(sentence))}`);
+    const message = `Approve: ${oneLine(sentence.text)}`;
+    if ((await confirm({ output: process.stderr, message, initialValue: false })) !== true) return false;
+  }
+  return true;
 }

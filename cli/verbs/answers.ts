@@ -1,34 +1,21 @@
 import { oneLine } from "@/server/base/visible";
+import { needingPerson } from "@/server/receipt/approval-sentences";
 import { withConnection } from "../connect";
 import { EXIT } from "../exit";
+import { canAsk } from "../follow";
 import { print, printJson, tell, type JsonOption } from "../output";
-
-function decide(
-  id: string,
-  decision: "approve" | "deny",
-  { json, reason }: JsonOption & { reason?: string },
-): Promise<number> {
-  return withConnection(async ({ api, journal }) => {
-    const answer = await api.approvals.decide.mutate({ id, decision, reason });
-    const next = `${journal ? "Go on" : "Follow the run"} with "belay resume ${answer.runId}".`;
-    if (json) printJson(answer);
-    else print(`${decision === "approve" ? "Approved" : "Denied"}. ${next}`);
-    return EXIT.ok;
-  });
-}
-
-export function approve(id: string, options: JsonOption & { reason?: string }): Promise<number> {
-  return decide(id, "approve", options);
-}
-
-export function deny(id: string, options: JsonOption & { reason: string }): Promise<number> {
-  return decide(id, "deny", options);
-}
 
 export function accept(runId: string, { json }: JsonOption): Promise<number> {
   return withConnection(async ({ api }) => {
+    const { verdict, receipt } = await api.runs.get.query({ runId });
+    const open = receipt && !receipt.review ? needingPerson(receipt.approvalRequired) : [];
+    const asks = open.length > 0 && !json && canAsk();
+    if (asks && !(await (await import("../ask")).askAboutSentences(open))) {
+      tell(`Not accepted. To turn it down: belay reject ${runId} --reason TEXT`);
+      return EXIT.waiting;
+    }
     const review = await api.runs.accept.mutate({ runId });
-    const { verdict } = await api.runs.get.query({ runId });
+    if (!asks) for (const text of review.approved ?? []) tell(`By accepting, you approved: ${oneLine(text)}`);
     if (verdict !== "verified")
       tell(`belay: warning: the verdict of ${runId} is ${verdict}, and its receipt still says so.`);
     const { delivery } = review;

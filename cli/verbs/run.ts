@@ -2,11 +2,11 @@ import { dirname, resolve } from "node:path";
 import { BelayError, messageOf } from "@/server/base/errors";
 import { oneLine } from "@/server/base/visible";
 import { receiptMarkdown } from "@/server/receipt/markdown";
-import { heldCallText } from "../approval-text";
+import { approvalText, howToAnswer } from "../approval-text";
 import { withConnection, type Connection } from "../connect";
 import { loadContract } from "../contract-file";
 import { EXIT } from "../exit";
-import { canAsk, follow, type Followed } from "../follow";
+import { canAsk, follow, type Followed, type Following } from "../follow";
 import { print, printJson, tell, type JsonOption } from "../output";
 import { shutdownSignal } from "../shutdown";
 
@@ -47,30 +47,33 @@ export async function attend(
   afterSeq: number,
   { json = false, unattended = false }: JsonOption & { unattended?: boolean },
 ): Promise<number> {
-  const shutdown = shutdownSignal();
+  const ask = !json && !unattended && canAsk();
+  const followed = await followAndWork(connection, work, runId, { afterSeq, quiet: json, ask, stay: false });
+  const { view } = followed;
+  if (json) printJson(view);
+  else if (view.receipt) print(`${process.stdout.isTTY ? "\n" : ""}${receiptMarkdown(view.receipt).trimEnd()}`);
+  return conclude(connection, followed, json);
+}
+
+export async function followAndWork(
+  { api }: Connection,
+  work: Work | undefined,
+  runId: string,
+  following: Omit<Following, "stop">,
+): Promise<Followed> {
   const done = new AbortController();
-  const stop = AbortSignal.any([shutdown, done.signal]);
+  const stop = AbortSignal.any([shutdownSignal(), done.signal]);
   // Whichever ends first, by failure too, ends the other.
   const [followed, worked] = await Promise.allSettled([
-    follow(connection.api, runId, {
-      afterSeq,
-      quiet: json,
-      ask: !json && !unattended && canAsk(),
-      stay: false,
-      stop,
-    }).finally(() => done.abort()),
+    follow(api, runId, { ...following, stop }).finally(() => done.abort()),
     work?.(runId, stop).finally(() => done.abort()),
   ]);
   if (worked.status === "rejected") throw cutOff(runId, messageOf(worked.reason), worked.reason);
   if (followed.status === "rejected") throw cutOff(runId, messageOf(followed.reason), followed.reason);
-
-  const { view } = followed.value;
-  if (json) printJson(view);
-  else if (view.receipt) print(`${process.stdout.isTTY ? "\n" : ""}${receiptMarkdown(view.receipt).trimEnd()}`);
-  return conclude(connection, followed.value, json);
+  return followed.value;
 }
 
-function cutOff(runId: string, message: string, cause?: unknown): BelayError {
+export function cutOff(runId: string, message: string, cause?: unknown): BelayError {
   return new BelayError("setup", `${oneLine(message)} Nothing is lost: go on with "belay resume ${runId}".`, { cause });
 }
 
@@ -91,9 +94,7 @@ function conclude({ publicUrl, journal }: Connection, { view, interruption }: Fo
   }
   if (!json) {
     for (const request of view.pendingApprovals) {
-      const { id, tool, reason } = request;
-      print(`${id} holds ${tool}: ${oneLine(reason)}\n\n${heldCallText(request, process.stdout)}\n`);
-      print(`  belay approve ${id}\n  belay deny ${id} --reason TEXT\n`);
+      print(`${request.id}: ${approvalText(request, process.stdout)}\n\n${howToAnswer(request)}\n`);
     }
     print(`Then: belay resume ${runId}${publicUrl ? `\nOr answer at ${publicUrl}/approvals` : ""}`);
   }

@@ -1,92 +1,109 @@
-import { useMutation, useQueryClient } from "@tanstack/react-query";
-import { Check, X } from "lucide-react";
+import { useMutation } from "@tanstack/react-query";
 import { useState, type ReactNode } from "react";
 import { useTRPC } from "@/components/api/client";
 import { explain, statusOf } from "@/components/api/failure";
 import { Button } from "@/components/ui/button";
-import { ReasonField, takeFocus } from "@/components/ui/field";
+import { takeFocus } from "@/components/ui/field";
 import { Notice } from "@/components/ui/notice";
+import { whyNotApprove } from "@/server/run/approvals";
+import type { ApprovalAnswer, ApprovalRequest } from "@/server/run/records";
+import { YourAnswer } from "./answer";
+import { ApproveButton } from "./approve-button";
+import { EditForm } from "./edit-form";
+import { useActor, useRefreshApprovals } from "./use-answering";
+import { WordsForm } from "./words-form";
 
-/** `instead` takes the place of the buttons when the approval is known to be settled by someone else. */
-export function AnswerForm({ id, instead }: { id: string; instead?: ReactNode }): ReactNode {
-  const trpc = useTRPC();
-  const queries = useQueryClient();
-  const [step, setStep] = useState<"choosing" | "denying" | "returned">("choosing");
-  const [reason, setReason] = useState("");
+type Form = "deny" | "edit" | "answer";
+
+export function AnswerForm({
+  request,
+  instead,
+  onAnswered,
+}: {
+  request: ApprovalRequest;
+  /** Takes the place of the buttons when the approval is known to have been settled elsewhere. */
+  instead?: ReactNode;
+  /** Given by a list that moves the focus on by itself. */
+  onAnswered?(): void;
+}): ReactNode {
+  const { id, digest, kind } = request;
+  const actor = useActor();
+  const [form, setForm] = useState<Form>();
+  const [left, setLeft] = useState<Form>();
   const decide = useMutation(
-    trpc.approvals.decide.mutationOptions({
-      onSettled: () => {
-        void queries.invalidateQueries(trpc.approvals.pathFilter());
-        void queries.invalidateQueries(trpc.metrics.pathFilter());
-      },
-    }),
+    useTRPC().approvals.decide.mutationOptions({ onSettled: useRefreshApprovals(), onSuccess: onAnswered }),
   );
 
   if (decide.isSuccess || statusOf(decide.error) === 409) {
-    const approved = decide.data?.decision === "approve";
     return (
-      <div ref={focusInPlace} tabIndex={-1} className="outline-none">
-        {decide.error ? (
-          <Notice tone="bad">{explain(decide.error)}</Notice>
+      <div ref={decide.error || !onAnswered ? focusInPlace : undefined} tabIndex={-1} className="outline-none">
+        {decide.isSuccess ? (
+          <YourAnswer kind={kind} {...decide.variables} />
         ) : (
-          <Notice tone={approved ? "good" : "neutral"}>
-            {approved ? "You approved this call. The run goes on." : "You denied this call. The agent is told why."}
-          </Notice>
+          <Notice tone="bad">{explain(decide.error)}</Notice>
         )}
       </div>
     );
   }
   if (instead && !decide.isPending) return instead;
 
-  return (
-    <form
-      className="grid gap-3"
-      onSubmit={(event) => {
-        event.preventDefault();
-        if (!decide.isPending) decide.mutate({ id, decision: "deny", reason });
-      }}
+  const send = (answer: Omit<ApprovalAnswer, "by">): void => decide.mutate({ id, digest, ...answer });
+  const busy = decide.isPending;
+  const failure = decide.error && <Notice tone="bad">{explain(decide.error)}</Notice>;
+  if (form) {
+    const onCancel = (): void => {
+      if (busy) return;
+      setLeft(form);
+      setForm(undefined);
+      decide.reset();
+    };
+    const shared = { busy, failure, onCancel };
+    return (
+      <div role="presentation" onKeyDown={({ key }) => key === "Escape" && onCancel()}>
+        {form === "edit" ? (
+          <EditForm {...shared} args={request.args} onApprove={(args) => send({ decision: "approve", args })} />
+        ) : (
+          <WordsForm
+            {...shared}
+            purpose={form === "deny" && kind === "question" ? "decline" : form}
+            onSend={(reason) => send({ decision: form === "deny" ? "deny" : "approve", reason })}
+          />
+        )}
+      </div>
+    );
+  }
+
+  const barred = actor && whyNotApprove(request, actor);
+  const opener = (opens: Form, key: string, label: string): ReactNode => (
+    <Button
+      ref={left === opens ? takeFocus : undefined}
+      variant={opens === "answer" ? "primary" : "plain"}
+      data-key={key}
+      disabled={busy}
+      onClick={() => setForm(opens)}
     >
-      {step === "denying" && (
-        <ReasonField
-          label="Reason"
-          placeholder="The agent reads this. Say what to do instead."
-          value={reason}
-          onChange={(event) => setReason(event.target.value)}
-        />
-      )}
-      {decide.error && <Notice tone="bad">{explain(decide.error)}</Notice>}
-      {/* Keyed, so that a held-down Enter cannot land on the button that takes another's place. */}
-      {step === "denying" ? (
-        <div key="deny" className="flex gap-2 max-sm:*:flex-1">
-          <Button type="submit" variant="danger" icon={<X />} busy={decide.isPending} disabled={reason.trim() === ""}>
-            Deny the call
-          </Button>
-          <Button onClick={() => setStep("returned")}>Cancel</Button>
-        </div>
-      ) : (
-        <div key="choose" className="flex gap-2 max-sm:*:flex-1">
-          <Button
-            variant="primary"
-            icon={<Check />}
-            busy={decide.isPending}
-            onClick={() => decide.mutate({ id, decision: "approve" })}
-          >
+      {label}
+    </Button>
+  );
+  return (
+    <div className="grid grid-cols-1 gap-3">
+      {barred && <Notice tone="warn">{barred}</Notice>}
+      {failure}
+      <div className="flex min-h-9.5 items-center gap-2 max-sm:*:grow">
+        {kind === "question" && opener("answer", "a", "Answer…")}
+        {kind !== "question" && !barred && (
+          <ApproveButton data-key="a" busy={busy} onApprove={() => send({ decision: "approve" })}>
             Approve
-          </Button>
-          <Button
-            ref={step === "returned" ? takeFocus : undefined}
-            disabled={decide.isPending}
-            onClick={() => setStep("denying")}
-          >
-            Deny…
-          </Button>
-        </div>
-      )}
-    </form>
+          </ApproveButton>
+        )}
+        {opener("deny", "d", kind === "question" ? "Decline…" : "Deny…")}
+        {kind === "call" && !barred && opener("edit", "e", "Edit…")}
+      </div>
+    </div>
   );
 }
 
-/** Tab then leads on to the next approval. */
+/** Tab then leads on from here. */
 function focusInPlace(element: HTMLElement | null): void {
   element?.focus({ preventScroll: true });
 }

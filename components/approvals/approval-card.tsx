@@ -1,48 +1,110 @@
+import { clsx } from "clsx";
+import { OctagonAlert, Send } from "lucide-react";
 import Link from "next/link";
-import type { ReactNode } from "react";
-import { StatusText } from "@/components/ui/badge";
+import type { ComponentProps, ReactNode } from "react";
+import { Badge, StatusText, type Status } from "@/components/ui/badge";
+import { Facts } from "@/components/ui/page";
 import { SCRIPTED } from "@/components/ui/statuses";
 import { Code, Prose } from "@/components/ui/text";
 import { TimeAgo } from "@/components/ui/time";
 import type { ApprovalListItem } from "@/server/api/views";
 import { oneLine } from "@/server/base/visible";
+import { howToUndo, whatWillHappen } from "@/server/run/approvals";
 import type { ApprovalRequest } from "@/server/run/records";
-import { HeldCall } from "./held-call";
+import { Evidence } from "./evidence";
+import { HeldCall, RawCall } from "./held-call";
 
-export function ApprovalCard({ approval, children }: { approval: ApprovalListItem; children: ReactNode }): ReactNode {
-  const { run } = approval;
+const RISKS: Partial<Record<ApprovalRequest["risk"], Status>> = {
+  external: { label: "External", tone: "warn", icon: Send },
+  irreversible: { label: "Irreversible", tone: "bad", icon: OctagonAlert },
+};
+
+/** The cards of one run. */
+export function RunGroup({
+  approval: { run, runId },
+  action,
+  children,
+}: {
+  approval: ApprovalListItem;
+  action?: ReactNode;
+  children: ReactNode;
+}): ReactNode {
   return (
-    <article aria-label={`${approval.tool} in ${oneLine(run.name)}`} className="panel">
-      <header className="border-b bg-sunken px-4 py-2.5">
-        <div className="flex flex-wrap items-center gap-x-2.5">
-          <h2 className="font-medium">
-            <Link href={`/runs/${approval.runId}`} prefetch={false} className="hover:underline">
-              {oneLine(run.name)}
-            </Link>
-          </h2>
-          {run.scripted && <StatusText {...SCRIPTED} />}
-          <span className="ml-auto text-xs text-muted">
-            <TimeAgo at={approval.answeredAt ?? approval.requestedAt} />
-          </span>
+    <section aria-label={oneLine(run.name)} className="panel divide-y">
+      <header className="flex items-center gap-3 bg-sunken px-4 py-2.5">
+        <div className="min-w-0 grow">
+          <div className="flex flex-wrap items-center gap-x-2.5">
+            <h2 className="font-medium">
+              <Link href={`/runs/${runId}`} prefetch={false} className="hover:underline">
+                {oneLine(run.name)}
+              </Link>
+            </h2>
+            {run.scripted && <StatusText {...SCRIPTED} />}
+          </div>
+          <p className="truncate text-sm text-muted">{oneLine(run.objective)}</p>
         </div>
-        <p className="truncate text-sm text-muted">{oneLine(run.objective)}</p>
+        {action}
       </header>
-      <div className="grid grid-cols-1 gap-3 p-4">
-        <WhyHeld {...approval} />
-        <HeldCall {...approval} />
-        {children}
+      {children}
+    </section>
+  );
+}
+
+export function ApprovalCard({
+  approval,
+  open = false,
+  className,
+  children,
+  ...props
+}: ComponentProps<"article"> & { approval: ApprovalListItem; open?: boolean }): ReactNode {
+  const { id, tool, run, risk, kind, expiresAt } = approval;
+  const mark = RISKS[risk];
+  return (
+    <article
+      aria-label={`${tool} in ${oneLine(run.name)}`}
+      className={clsx("grid grid-cols-1 gap-3 p-4", className)}
+      {...props}
+    >
+      <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
+        <h3 className="min-w-0 font-medium">{whatWillHappen(approval)}</h3>
+        {mark && <Badge {...mark} />}
+        <p className="text-xs text-muted max-sm:w-full sm:ml-auto">
+          <TimeAgo at={approval.answeredAt ?? approval.requestedAt} />
+          {open && (
+            <>
+              {" · expires "}
+              <TimeAgo at={expiresAt} ahead />
+            </>
+          )}
+        </p>
       </div>
+      <HeldCall {...approval} />
+      <WhyHeld {...approval} />
+      <div className="panel divide-y">
+        <Evidence id={id} />
+        {kind === "call" && <RawCall {...approval} />}
+      </div>
+      {children}
     </article>
   );
 }
 
-export function WhyHeld({ tool, rule, reason }: Pick<ApprovalRequest, "tool" | "rule" | "reason">): ReactNode {
-  return (
-    <div className="text-sm">
+export function WhyHeld(request: ApprovalRequest): ReactNode {
+  const { kind, rule, reason } = request;
+  if (kind === "question") return null;
+  const undoing = howToUndo(request);
+  const why = (
+    <>
       <Prose text={reason} />
-      <p className="text-xs leading-5 text-muted">
-        <Code text={tool} className="text-ink" /> held by <Code text={rule} className="text-ink" />
-      </p>
-    </div>
+      <Code text={rule} className="text-muted" />
+    </>
+  );
+  return (
+    <Facts
+      rows={{
+        "Why held": why,
+        Undo: undoing && <span className={undoing.possible ? "" : "text-warn"}>{undoing.text}</span>,
+      }}
+    />
   );
 }

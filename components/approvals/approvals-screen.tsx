@@ -10,7 +10,7 @@ import { PageHeader } from "@/components/ui/page";
 import { Empty, Loaded } from "@/components/ui/states";
 import { Tabs } from "@/components/ui/tabs";
 import { Answer } from "./answer";
-import { ApprovalCard } from "./approval-card";
+import { ApprovalCard, RunGroup } from "./approval-card";
 import { PendingList } from "./pending-list";
 
 const ANSWERED_PER_PAGE = 20;
@@ -25,7 +25,16 @@ export function ApprovalsScreen(): ReactNode {
     <div className="max-w-4xl">
       <PageHeader title="Approvals" lead="An approval covers exactly the call that you see, once." />
       <Tabs name="Approvals" tabs={TABS} current={answered ? "Answered" : "Pending"} />
-      {answered ? <AnsweredList /> : <PendingList />}
+      {answered ? <AnsweredList /> : <Waiting />}
+    </div>
+  );
+}
+
+/** Everything that needs a person, the most urgent kind first. */
+function Waiting(): ReactNode {
+  return (
+    <div className="grid grid-cols-1 gap-6">
+      <PendingList />
     </div>
   );
 }
@@ -48,9 +57,11 @@ function AnsweredList(): ReactNode {
         ) : (
           <div className="grid grid-cols-1 gap-4">
             {items.map((approval) => (
-              <ApprovalCard key={approval.id} approval={approval}>
-                <Answer answer={approval.answer} />
-              </ApprovalCard>
+              <RunGroup key={approval.id} approval={approval}>
+                <ApprovalCard approval={approval}>
+                  <Answer answer={approval.answer} expired={approval.status === "expired"} />
+                </ApprovalCard>
+              </RunGroup>
             ))}
             <MoreButton query={answered}>Show older answers</MoreButton>
           </div>

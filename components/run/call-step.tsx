@@ -26,6 +26,7 @@ import { Code, Output, Prose } from "@/components/ui/text";
 import { oneLine } from "@/server/base/visible";
 import type { BuiltInTool } from "@/server/contract/tools";
 import { formatDuration } from "@/server/receipt/figures";
+import { whatWillHappen } from "@/server/run/approvals";
 import { subjectOf } from "@/server/run/calls";
 import type { ApprovalRequest, CallResult } from "@/server/run/records";
 import { CallArguments } from "./call-arguments";
@@ -70,8 +71,9 @@ export function CallStep({ entry, live }: { entry: Entry & { kind: "call" }; liv
   const approvals = eventsOf(entry, "approval.requested").map(({ request }) => ({
     request,
     answer: answers.find(({ approvalId }) => approvalId === request.id)?.answer,
+    expired: eventsOf(entry, "approval.expired").some(({ approvalId }) => approvalId === request.id),
   }));
-  const pending = live && approvals.find(({ answer }) => !answer)?.request;
+  const pending = live && approvals.find(({ answer, expired }) => !answer && !expired)?.request;
   const { verb, icon } = Object.hasOwn(TOOLS, call.name)
     ? TOOLS[call.name as BuiltInTool]
     : { verb: oneLine(call.name, MAX_TOOL_NAME_CHARACTERS), icon: Wrench };
@@ -124,9 +126,9 @@ export function CallStep({ entry, live }: { entry: Entry & { kind: "call" }; liv
           </Disclosure>
         </div>
       )}
-      {approvals.map(({ request, answer }) => (
+      {approvals.map(({ request, answer, expired }) => (
         <div key={request.id} className="px-3">
-          <Answer answer={answer} />
+          <Answer answer={answer} expired={expired} />
         </div>
       ))}
       {/* A file tool's row already names the one file that it changed. */}
@@ -150,11 +152,12 @@ function PendingApproval({ request }: { request: ApprovalRequest }): ReactNode {
     <article id={request.id} aria-label="Approval" className="panel border-warn/40">
       <header className="flex h-9 items-center border-b border-warn/25 bg-warn-soft px-3">
         <StatusText {...APPROVAL.pending} />
+        <span className="ml-2 truncate text-sm">{whatWillHappen(request)}</span>
       </header>
       <div className="grid grid-cols-1 gap-3 p-3">
-        <WhyHeld {...request} />
         <HeldCall {...request} />
-        <AnswerForm id={request.id} />
+        <WhyHeld {...request} />
+        <AnswerForm request={request} />
       </div>
     </article>
   );

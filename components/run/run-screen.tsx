@@ -4,6 +4,7 @@ import { FileDiff } from "lucide-react";
 import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { explain, statusOf } from "@/components/api/failure";
+import { CancelRun } from "@/components/approvals/cancel-run";
 import { RunDiff } from "@/components/diff/run-diff";
 import { ButtonLink } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
@@ -39,6 +40,7 @@ export function RunScreen({ runId }: { runId: string }): ReactNode {
   return (
     <>
       <RunHeader runId={runId} name={run.name} model={run.model} statuses={statuses} tab={tab}>
+        {!run.finished && <CancelRun runId={runId} />}
         {run.finished && !run.review && (
           <ButtonLink href={`/runs/${runId}/receipt`} variant="primary">
             Review

@@ -43,7 +43,6 @@ export function storyOf(events: JournalEvent[]): Chapter[] {
       case "run.cancelled":
       case "policy.loaded":
       case "tools.offered":
-      case "approval.expired":
       case "effect.prepared":
       case "effect.moved":
       case "effect.deferred":
@@ -81,6 +80,7 @@ export function storyOf(events: JournalEvent[]): Chapter[] {
         attach(approvals.get(event.request.id), event);
         break;
       case "approval.answered":
+      case "approval.expired":
         attach(approvals.get(event.approvalId), event);
         break;
       case "call.started":

@@ -29,11 +29,11 @@ export function Dialog({
   );
 }
 
-export function DialogActions({ children }: { children: ReactNode }): ReactNode {
+export function DialogActions({ close = "Cancel", children }: { close?: string; children: ReactNode }): ReactNode {
   return (
     <div className="flex justify-end gap-2">
       <Primitive.Close asChild>
-        <Button>Cancel</Button>
+        <Button>{close}</Button>
       </Primitive.Close>
       {children}
     </div>

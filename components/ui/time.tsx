@@ -8,17 +8,22 @@ const UNITS = [
 ] as const;
 const relative = new Intl.RelativeTimeFormat("en", { style: "short" });
 
-export function TimeAgo({ at }: { at: string }): ReactNode {
+/** With `ahead`, how long it is until then. */
+export function TimeAgo({ at, ahead = false }: { at: string; ahead?: boolean }): ReactNode {
   const [now, setNow] = useState(Date.now);
   useEffect(() => {
     const timer = setInterval(() => setNow(Date.now()), TICK_MS);
     return () => clearInterval(timer);
   }, []);
-  const elapsed = now - Date.parse(at);
+  const elapsed = ahead ? Date.parse(at) - now : now - Date.parse(at);
   const unit = UNITS.find(([, ms]) => elapsed >= ms);
   return (
     <time dateTime={at} title={new Date(at).toLocaleString()} className="whitespace-nowrap">
-      {unit ? relative.format(-Math.floor(elapsed / unit[1]), unit[0]) : "just now"}
+      {unit
+        ? relative.format((ahead ? 1 : -1) * Math.floor(elapsed / unit[1]), unit[0])
+        : ahead
+          ? "within a minute"
+          : "just now"}
     </time>
   );
 }

@@ -32,8 +32,12 @@ export async function driveRun(engine: Engine, runId: string, shutdown: AbortSig
     const vault = await openVault(settings, journal.database, lease.run);
     lease.filterThrough(vault.redactEvent);
     bench = new Workbench(lease, { settings, journal, sandbox, vault });
+    // A cancelled run needs no model, and so no key, to finish.
+    await lease.takeSignals();
     const open = (facts?: ModelFacts | null): Promise<Model> | undefined =>
-      facts && !lease.run.finished ? openModel(facts, { settings, blobs: journal.blobs }) : undefined;
+      facts && !lease.run.finished && !lease.run.stop
+        ? openModel(facts, { settings, blobs: journal.blobs })
+        : undefined;
     const [model, judge] = await Promise.all([open(lease.run.model), open(lease.run.judge)]);
     const shift = { ...engine, lease, bench, vault, policy: new LivePolicy(journal, lease), model, judge };
     await work(shift, AbortSignal.any([shutdown, lease.lost]), cancel.signal);

@@ -1,0 +1,50 @@
+import { Check, X } from "lucide-react";
+import { useState, type ReactNode } from "react";
+import { Button } from "@/components/ui/button";
+import { ReasonField } from "@/components/ui/field";
+
+const FORMS = {
+  deny: { label: "Reason", hint: "The agent reads this. Say what to do instead.", submit: "Deny the call" },
+  decline: { label: "Reason", hint: "The agent reads this, and goes on with no answer.", submit: "Decline to answer" },
+  answer: { label: "Your answer", hint: "The agent reads this.", submit: "Send the answer" },
+};
+
+/** Takes words for the agent. */
+export function WordsForm({
+  purpose,
+  busy,
+  failure,
+  onSend,
+  onCancel,
+}: {
+  purpose: keyof typeof FORMS;
+  busy: boolean;
+  failure: ReactNode;
+  onSend(words: string): void;
+  onCancel(): void;
+}): ReactNode {
+  const [words, setWords] = useState("");
+  const { label, hint, submit } = FORMS[purpose];
+  const look =
+    purpose === "answer"
+      ? ({ variant: "primary", icon: <Check /> } as const)
+      : ({ variant: "danger", icon: <X /> } as const);
+  return (
+    <form
+      className="grid gap-3"
+      onSubmit={(event) => {
+        event.preventDefault();
+        if (!busy && words.trim() !== "") onSend(words);
+      }}
+    >
+      <ReasonField label={label} placeholder={hint} value={words} onChange={(event) => setWords(event.target.value)} />
+      {failure}
+      <div className="flex gap-2 max-sm:*:flex-1">
+        <Button type="submit" {...look} busy={busy} disabled={words.trim() === ""}>
+          {submit}
+        </Button>
+        <Button onClick={onCancel}>Cancel</Button>
+      </div>
+    </form>
+  );
+}
