@@ -87,6 +87,8 @@ async function performInTime(shift: Shift, step: Step, stop: AbortSignal, cancel
 
 /** Ends the lease's work in good order, and says when the run is next due. */
 async function rest(lease: Lease, bench: Workbench): Promise<number | null> {
+  // Closing records the last hosts that background jobs asked for.
+  await bench.closeSession();
   const wait = lease.run.finished ? undefined : waitOf(lease.run);
   if (wait) lease.record({ type: "run.waiting", ...wait });
   await lease.commit();

@@ -63,7 +63,7 @@ export class Workbench {
   }
 
   async session(signal: AbortSignal): Promise<SandboxSession> {
-    const options = sandboxOptions(this.#lease, placeIn(await this.folder()));
+    const options = sandboxOptions(this.#lease, placeIn(await this.folder()), "agent");
     const { services } = this.#lease.run.contract.workspace;
     this.#session ??= await openWithServices(this.#supplies.sandbox, options, services, signal);
     return this.#session;

@@ -47,7 +47,7 @@ export function risksOf(run: RunState, changes: Change[]): string[] {
     if (tests?.skipped) risks.push(`The check "${name}" skipped ${tests.skipped} of its tests.`);
   }
   if (run.refusedHosts.length > 0) {
-    risks.push(`The sandbox was refused these hosts: ${listed(run.refusedHosts.map(({ host }) => host))}.`);
+    risks.push(`The run was refused these hosts: ${listed(run.refusedHosts.map(({ host }) => host))}.`);
   }
   if (run.cost.estimated) risks.push("The provider did not report every token count, so the cost is an estimate.");
 

@@ -15,6 +15,8 @@ export interface SandboxOptions {
   sealHome?: boolean;
   env: Record<string, string>;
   network: NetworkAccess;
+  /** Called as the session closes, with the hosts that `takeHostVisits` has not yet given. */
+  onLastVisits?: (visits: HostVisit[]) => void;
   /** Paths in the workspace that commands cannot change. */
   readOnly?: string[];
   /** Host paths that no system or toolchain mount may expose, such as the run's source. */

@@ -48,7 +48,7 @@ function sandboxOf(driver: Driver, settings: Settings): Sandbox {
       handover.env.GIT_CONFIG_SYSTEM = handover.addFile("gitconfig", GIT_CONFIG);
       const rules = hostRules(network, [...handover.hosts], settings.allowHosts);
       const proxy = allowsAnything(network) ? new HostProxy({ rules, env: settings.env }) : undefined;
-      session = new Session({ site, handover, proxy, env });
+      session = new Session({ site, handover, proxy, onLastVisits: options.onLastVisits, env });
       await session.start();
       if (site.firstScript) {
         await session.spawn({ script: site.firstScript, timeoutMs: FIRST_SCRIPT_TIMEOUT_MS, outputLimit: 0 });

@@ -19,6 +19,7 @@ export interface SessionParts {
   site: Site;
   handover: Handover;
   proxy: HostProxy | undefined;
+  onLastVisits?: (visits: HostVisit[]) => void;
   /** The contract's variables. Commands get them; the supervisor never does. */
   env: Record<string, string>;
 }
@@ -114,6 +115,8 @@ export class Session implements SandboxSession {
     } finally {
       await this.#parts.proxy?.close();
       await this.#parts.site.dispose();
+      const visits = this.takeHostVisits();
+      if (visits.length > 0) this.#parts.onLastVisits?.(visits);
     }
   }
 

@@ -12,7 +12,7 @@ import type { Lab } from "./lab";
 import { MAX_REPORT_BYTES, readReportFiles, readTap, recogniseOutput } from "./reports/read";
 import type { TestReport } from "./reports/report";
 import { openWithServices } from "./services";
-import { recordVisits, sandboxOptions, type Place } from "./setup";
+import { sandboxOptions, type Place } from "./setup";
 
 const OUTPUT_BYTES = 64_000;
 const MAX_ARTIFACT_BYTES = 64 * 1024 * 1024;
@@ -100,7 +100,6 @@ export async function withSession<Result>(
   try {
     return await use(session);
   } finally {
-    recordVisits(recorder, session, "verifier");
     await session.close();
   }
 }

@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import type { Recorder } from "@/server/journal/lease";
+import type { EventOf } from "@/server/run/events";
 import { succeeded } from "@/server/run/stops";
 import type { CommandOutcome } from "@/server/run/values";
-import type { SandboxOptions, SandboxSession } from "@/server/sandbox/sandbox";
+import type { SandboxOptions } from "@/server/sandbox/sandbox";
 import type { Lab } from "./lab";
 import { keepCaches, seedCaches } from "./tool-caches";
 
@@ -16,15 +17,21 @@ export function placeIn(root: string): Place {
 }
 
 /** What every sandbox of a run has in common. */
-export function sandboxOptions({ run }: Recorder, place: Place): SandboxOptions {
+export function sandboxOptions(
+  recorder: Recorder,
+  place: Place,
+  by: EventOf<"network.visited">["by"] = "verifier",
+): SandboxOptions {
+  const { run } = recorder;
   const { env, network } = run.contract.workspace;
   const { kind, source } = run.base;
-  return { ...place, env, hide: source !== null && kind !== "url" ? [source] : [], network: { hosts: network } };
-}
-
-export function recordVisits(recorder: Recorder, session: SandboxSession, by: "setup" | "verifier"): void {
-  const visits = session.takeHostVisits();
-  if (visits.length > 0) recorder.record({ type: "network.visited", by, visits });
+  return {
+    ...place,
+    env,
+    hide: source !== null && kind !== "url" ? [source] : [],
+    network: { hosts: network },
+    onLastVisits: (visits) => recorder.record({ type: "network.visited", by, visits }),
+  };
 }
 
 /**
@@ -40,15 +47,12 @@ export async function runSetup(
   await seedCaches(settings, recorder.run, place.home);
   if (setup === undefined) return undefined;
   const session = await sandbox.open({
-    ...sandboxOptions(recorder, place),
+    ...sandboxOptions(recorder, place, on === "base" ? "setup" : "verifier"),
     network: { hosts: [...network, ...recorder.run.setupHosts], registries: true, anyPublicHost: on === "base" },
   });
   const outcome = await session
     .spawn({ script: setup, strict: true, timeoutMs: SETUP_TIMEOUT_MS, outputLimit: OUTPUT_BYTES, signal })
-    .finally(() => {
-      recordVisits(recorder, session, on === "base" ? "setup" : "verifier");
-      return session.close();
-    });
+    .finally(() => session.close());
   signal.throwIfAborted();
   if (on === "base" && succeeded(outcome)) await keepCaches(settings, recorder.run, place.home);
   return outcome;
