@@ -29,7 +29,7 @@ export async function contractTextIfReadable(file: string): Promise<string | und
   return stats?.isFile() || file.startsWith("/dev/") ? readText(file).catch(() => undefined) : undefined;
 }
 
-async function readText(file: string): Promise<string> {
+export async function readText(file: string): Promise<string> {
   try {
     // One byte past the limit is enough to refuse a file of any size.
     return decodeContract(await buffer((await open(file)).createReadStream({ end: MAX_CONTRACT_BYTES })));

@@ -2,6 +2,7 @@ import { cannotFail } from "./cannot-fail";
 import type { Budget, Check, Clause, Contract, Hold } from "./contract";
 import { type DeclaredCheck, describeDeclared } from "./declared";
 import { isHidden } from "./ladder";
+import { toolClauses } from "./tool-clauses";
 
 const BY_MODEL = 'A model rules on it, citing evidence; a person can rule instead with "belay rule".';
 const BY_PERSON = 'Stays NOT VERIFIED until a person rules on it with "belay rule".';
@@ -63,6 +64,7 @@ export function describeClauses(contract: Contract): Clause[] {
         ? "No call is held. Unless a model rules that the work does not do it, a person approves it before delivery."
         : "No call is held. A person approves it before delivery, by accepting the result.",
     ),
+    ...toolClauses(contract.tools),
     ...clauses("budget", limitsOf(contract.budget), "enforced", "The run stops at this limit."),
   ];
 }

@@ -9,19 +9,12 @@ import { findWarnings } from "./warnings";
 import { writtenSchema } from "./written";
 import { isCommandCheck, type WrittenCheck, writtenCheckSchema } from "./written-check";
 import { parseYaml } from "./yaml-syntax";
-import { buildTree } from "./yaml-tree";
+import { buildTree, type TreeNode } from "./yaml-tree";
 
 /** Reads a contract from YAML or JSON. Bad input never throws: every problem comes back, in line order. */
 export function parseContract(source: string): ParsedContract {
-  if (source.length > MAX_CONTRACT_BYTES || new TextEncoder().encode(source).length > MAX_CONTRACT_BYTES) {
-    return { ok: false, problems: toProblems("", [{ span: [0, 0], message: TOO_LARGE }]) };
-  }
-  const text = source.replace(/^\ufeff+/, "").replace(/\r\n?/g, "\n");
+  const { text, tree, problems: treeProblems } = readYaml(source);
   const refused = (findings: Finding[]): ParsedContract => ({ ok: false, problems: toProblems(text, findings) });
-
-  const syntax = parseYaml(text);
-  if (!syntax.ok) return refused(syntax.problems);
-  const { tree, problems: treeProblems } = buildTree(syntax.root);
   if (!tree) return refused(treeProblems);
 
   const reading = readTree(tree);
@@ -52,6 +45,16 @@ export function parseContract(source: string): ParsedContract {
   };
 }
 
+/** Spans point into `text`, which is the source with no BOM and with LF. With no tree, `problems` says why. */
+export function readYaml(source: string): { text: string; tree: TreeNode | null; problems: Finding[] } {
+  if (source.length > MAX_CONTRACT_BYTES || new TextEncoder().encode(source).length > MAX_CONTRACT_BYTES) {
+    return { text: "", tree: null, problems: [{ span: [0, 0], message: TOO_LARGE }] };
+  }
+  const text = source.replace(/^\ufeff+/, "").replace(/\r\n?/g, "\n");
+  const syntax = parseYaml(text);
+  return syntax.ok ? { text, ...buildTree(syntax.root) } : { text, tree: null, problems: syntax.problems };
+}
+
 export function formatProblem(fileName: string, problem: Problem): string {
   return `${fileName}:${problem.line}:${problem.column} ${problem.message}`;
 }
@@ -63,7 +66,7 @@ function checksIn(placed: Placed[]): { written: WrittenCheck; span: Span }[] {
   });
 }
 
-function repeatedNames(what: string, named: { name: string; span: Span }[]): Finding[] {
+export function repeatedNames(what: string, named: { name: string; span: Span }[]): Finding[] {
   const seen = new Set<string>();
   return named.flatMap(({ name, span }) => {
     const repeated = seen.has(name);

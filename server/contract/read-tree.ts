@@ -34,6 +34,12 @@ export function readTree(root: TreeNode): Reading & { value: unknown } {
   return { value: read(root, writtenSchema, "", reading), ...reading };
 }
 
+/** As `readTree`, for a part of a contract that stands in a file of its own. */
+export function readField(node: TreeNode, schema: z.ZodType, field: string): Reading & { value: unknown } {
+  const reading: Reading = { problems: [], placed: [] };
+  return { value: read(node, schema, field, reading), ...reading };
+}
+
 function read(node: TreeNode, schema: z.ZodType, field: string, reading: Reading): unknown {
   if (node.kind === "broken" || isEmpty(node)) return undefined;
   const shapes = shapesOf(schema);

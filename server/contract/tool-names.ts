@@ -19,6 +19,11 @@ export function behavioursOf(declaration: ToolDeclaration): Behaviour[] {
   return [declaration.behaviour, ...(declaration.kind === "mcp" ? Object.values(declaration.each) : [])];
 }
 
+/** The tools that undo its calls. */
+export function undosOf(declaration: ToolDeclaration): string[] {
+  return behavioursOf(declaration).flatMap(({ undo }) => undo?.tool ?? []);
+}
+
 /** An MCP server's tools are known only once it runs, so any name under its own counts. */
 export function isOfferedBy(declarations: ToolDeclaration[], tool: string): boolean {
   return declarations.some(({ kind, name }) => (kind === "http" ? tool === name : tool.startsWith(`${name}__`)));
@@ -29,8 +34,8 @@ export function explainUnknownUndo(tool: string, declarations: ToolDeclaration[]
     tool,
     declarations.flatMap(({ kind, name }) => (kind === "http" ? [name] : [])),
   );
-  const fix = likely ? `Did you mean "${likely}"?` : 'Add it under "tools". A tool of an MCP server is SERVER__TOOL.';
-  return `${quote(tool)} is no HTTP or MCP tool of this contract, so it can undo nothing. ${fix}`;
+  const fix = likely ? `Did you mean "${likely}"?` : "Add it to the list. A tool of an MCP server is SERVER__TOOL.";
+  return `${quote(tool)} is not among these HTTP and MCP tools, so it can undo nothing. ${fix}`;
 }
 
 /** Mentions of tools that the contract does not have. What its project's tools offer is known only when a run starts. */

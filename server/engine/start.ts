@@ -44,7 +44,7 @@ export async function startRun(settings: Settings, journal: Journal, request: St
       'The contract names no model. Add "agent: { model: anthropic/MODEL }", or set BELAY_MODEL.',
     );
   }
-  const tools = await pinTools(journal.database, projectId, contract);
+  const tools = await pinTools(journal.database, projectId, contract, settings.allowHosts);
   const { blobs } = journal;
   const model = await resolveModel({ id, directory, settings, blobs });
   const judgeId = judgeIdOf(contract, id);

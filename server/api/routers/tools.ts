@@ -1,3 +1,85 @@
-import { router } from "../trpc";
+import { z } from "zod";
+import { defaultProjectOf } from "@/server/auth/caller";
+import type { Problem } from "@/server/contract/findings";
+import { actionOf, secretsOf, urlsOf } from "@/server/contract/tool-reach";
+import type { Risk, ToolDeclaration } from "@/server/contract/tools";
+import {
+  checkTools,
+  type Registered,
+  registeredTools,
+  removeTool,
+  saveTools,
+} from "@/server/gateway/outside/registered";
+import { BUILT_IN } from "@/server/gateway/registry";
+import { authorityOf } from "@/server/outbound/host-rules";
+import { id, storableText } from "../inputs";
+import { procedure, router } from "../trpc";
 
-export const toolsRouter = router({});
+export interface ToolSummary {
+  name: string;
+  kind: ToolDeclaration["kind"];
+  /** Null for an MCP server, whose tools each have a class. */
+  risk: Risk | null;
+  action: string;
+  hosts: string[];
+  secrets: string[];
+}
+
+export type ToolView = ToolSummary & Registered;
+
+export interface BuiltInView {
+  name: string;
+  description: string;
+  risk: Risk;
+  /** Otherwise no agent is offered it. */
+  configured: boolean;
+}
+
+const ofText = z.object({ text: storableText });
+
+export const toolsRouter = router({
+  list: procedure.query(async ({ ctx }): Promise<{ items: ToolView[]; builtIn: BuiltInView[] }> => {
+    const { database } = ctx.journal;
+    const registered = await registeredTools(database, await defaultProjectOf(database, ctx.caller));
+    return {
+      items: registered.map((each) => ({ ...summaryOf(each.declaration), ...each })),
+      builtIn: BUILT_IN.map(({ name, description, risk, isConfigured }) => ({
+        name,
+        description,
+        risk,
+        configured: isConfigured?.(ctx.settings) ?? true,
+      })),
+    };
+  }),
+
+  check: procedure
+    .input(ofText)
+    .mutation(async ({ ctx, input }): Promise<{ valid: boolean; problems: Problem[]; tools: ToolSummary[] }> => {
+      const { database } = ctx.journal;
+      const parsed = await checkTools(database, await defaultProjectOf(database, ctx.caller), input.text);
+      return parsed.ok
+        ? { valid: true, problems: [], tools: parsed.tools.map(({ declaration }) => summaryOf(declaration)) }
+        : { valid: false, problems: parsed.problems, tools: [] };
+    }),
+
+  save: procedure.input(ofText).mutation(async ({ ctx: { journal, caller }, input }) => {
+    const projectId = await defaultProjectOf(journal.database, caller);
+    return { saved: await saveTools(journal.database, projectId, { text: input.text, by: caller.actor }) };
+  }),
+
+  remove: procedure.input(z.object({ name: id })).mutation(async ({ ctx: { journal, caller }, input: { name } }) => {
+    await removeTool(journal.database, await defaultProjectOf(journal.database, caller), name);
+    return { name };
+  }),
+});
+
+function summaryOf(declaration: ToolDeclaration): ToolSummary {
+  return {
+    name: declaration.name,
+    kind: declaration.kind,
+    risk: declaration.kind === "http" ? declaration.risk : null,
+    action: actionOf(declaration),
+    hosts: [...new Set(urlsOf(declaration).map((url) => authorityOf(new URL(url))))],
+    secrets: secretsOf(declaration),
+  };
+}

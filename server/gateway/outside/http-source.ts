@@ -1,5 +1,6 @@
 import canonicalize from "canonicalize";
 import { sha256 } from "@/server/base/digest";
+import { actionOf } from "@/server/contract/tool-reach";
 import type { Args, HttpTool } from "@/server/contract/tools";
 import { exchange } from "@/server/outbound/exchange";
 import { authorityOf } from "@/server/outbound/host-rules";
@@ -32,7 +33,7 @@ export function httpSource(tool: HttpTool, level: PinnedTool["level"], needs: Ne
 
 export function factsOf(tool: HttpTool, level: PinnedTool["level"]): ToolFacts {
   const { name, description, input, risk, http, behaviour } = tool;
-  const action = `${http.method} ${http.url}`;
+  const action = actionOf(tool);
   return {
     name,
     description: description || `Sends ${action}.`,

@@ -1,3 +1,4 @@
+import { requestOf } from "@/server/contract/tool-reach";
 import type { Args } from "@/server/contract/tools";
 import { exchange } from "@/server/outbound/exchange";
 import type { Effect } from "@/server/run/effects";
@@ -100,8 +101,8 @@ async function testReply(condition: string | undefined, reply: LookedUp, values:
 async function lookUp(looking: Looking, tool: ToolFacts, url: string, values: Values): Promise<Filled<LookedUp>> {
   const { settings, recorder, vault, signal } = looking;
   const { declaration } = recorder.run.pinnedTools.find((each) => each.declaration.name === tool.source) ?? {};
-  const own = declaration?.kind === "http" ? declaration.http : declaration?.transport;
-  const headers = own && "url" in own ? headersFor(url, own) : {};
+  const own = declaration && requestOf(declaration);
+  const headers = own ? headersFor(url, own) : {};
   const request = await buildRequest({ method: "GET", url, headers }, values, {}, vault);
   if (!request.ok) return request;
   const timeoutMs = Math.min(tool.behaviour.timeoutMs, MAX_LOOK_UP_MS);
