@@ -5,7 +5,7 @@ import { withoutBrackets } from "./host-rules";
 import { connectAlong, tunnelThrough } from "./route";
 import type { OpenPassage } from "./way";
 
-export type Trust = Pick<ConnectionOptions, "ca" | "rejectUnauthorized">;
+export type Trust = Pick<ConnectionOptions, "secureContext" | "rejectUnauthorized">;
 
 /** A new connection with its TLS handshake done, so that a failure here has sent nothing. `signal` ends it. */
 export async function openConnection(

@@ -8,6 +8,7 @@ import type { Driver } from "./driver";
 import { checkEnvironment, GIT_CONFIG } from "./environment";
 import { allowsAnything, hostRules } from "@/server/outbound/host-rules";
 import { HostProxy } from "./network/proxy";
+import { RegistryDesk } from "./network/registry-desk";
 import { isFolder } from "./paths";
 import { registryReader } from "./registries/registries";
 import type { Sandbox, SandboxOptions, SandboxSession } from "./sandbox";
@@ -47,7 +48,9 @@ function sandboxOf(driver: Driver, settings: Settings): Sandbox {
       const handover = await readRegistries(network, site.settingsFolder);
       handover.env.GIT_CONFIG_SYSTEM = handover.addFile("gitconfig", GIT_CONFIG);
       const rules = hostRules(network, [...handover.hosts], settings.allowHosts);
-      const proxy = allowsAnything(network) ? new HostProxy({ rules, env: settings.env }) : undefined;
+      const proxy = allowsAnything(network)
+        ? new HostProxy({ rules, env: settings.env }, new RegistryDesk(handover))
+        : undefined;
       session = new Session({ site, handover, proxy, onLastVisits: options.onLastVisits, env });
       await session.start();
       if (site.firstScript) {

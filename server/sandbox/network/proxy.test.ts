@@ -4,12 +4,18 @@ import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { openSession, serve } from "../testing/fixtures";
 import { hostRules } from "@/server/outbound/host-rules";
-import { HostProxy, MAX_VISITS } from "./proxy";
+import { Handover } from "../registries/handover";
+import { HostProxy } from "./proxy";
+import { RegistryDesk } from "./registry-desk";
+import { MAX_VISITS, Visits } from "./visits";
 
 async function proxyFor(hosts: string[], allowHosts: string[], env = {}) {
   const lookedUp: string[] = [];
   const resolve = async (host: string) => (lookedUp.push(host), ["127.0.0.1"]);
-  const proxy = new HostProxy({ rules: hostRules({ hosts }, [], allowHosts), env, resolve });
+  const proxy = new HostProxy(
+    { rules: hostRules({ hosts }, [], allowHosts), env, resolve },
+    new RegistryDesk(new Handover("/s")),
+  );
   const path = await proxy.listen();
   onTestFinished(() => proxy.close());
   const send = (request: string) => {
@@ -65,6 +71,12 @@ test("bounds its record of refusals without losing allowed visits", async () => 
   for (let index = 0; index < MAX_VISITS + 5; index++) await send(tunnel(`n${index}.test:${port}`));
   await send(tunnel(`a.test:${port}`));
   expect(proxy.takeVisits()).toHaveLength(MAX_VISITS + 1);
+});
+
+test("admits no host that it has no room to record", () => {
+  const visits = new Visits();
+  for (let index = 0; index < MAX_VISITS; index++) visits.allow(`n${index}.test:443`);
+  expect([visits.allow("n0.test:443"), visits.allow("late.test:443")]).toEqual([true, false]);
 });
 
 test("goes through the operator's own proxy, with its login", async () => {

@@ -1,43 +1,38 @@
 import { once } from "node:events";
 import { chmod, mkdtemp, rm } from "node:fs/promises";
-import {
-  createServer,
-  request as httpRequest,
-  STATUS_CODES,
-  type IncomingMessage,
-  type Server,
-  type ServerResponse,
-} from "node:http";
-import type { Socket } from "node:net";
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { pipeline, type Duplex } from "node:stream";
-import { messageOf } from "@/server/base/errors";
-import type { HostVisit } from "@/server/run/values";
-import { orNothing } from "../paths";
+import type { Duplex } from "node:stream";
 import { authorityOf, loopbackTargets, parseTarget, type Target } from "@/server/outbound/host-rules";
-import { connectAlong, routeTo, tunnelThrough, upstreamHeaders, type Network } from "@/server/outbound/route";
+import { connectAlong, routeTo, tunnelThrough, type Network, type Route } from "@/server/outbound/route";
+import type { HostVisit } from "@/server/run/values";
+import { forward } from "./forward";
+import { MALFORMED, type Refusal, refuse, refuseTunnel, unreachable } from "./refusal";
+import type { RegistryDesk } from "./registry-desk";
+import { MAX_VISITS, Visits } from "./visits";
 
-/** Of each kind, allowed and refused, between two calls of `takeVisits`. */
-export const MAX_VISITS = 200;
 export const MAX_CONNECTIONS = 512;
 /** A socket's whole path is limited to about 100 bytes. */
 const LONGEST_TEMP_FOLDER = 70;
-const HOP_HEADERS = ["connection", "keep-alive", "proxy-authorization", "proxy-connection", "te", "upgrade"];
+const ESTABLISHED = "HTTP/1.1 200 Connection established\r\n\r\n";
 
-type Dialled = { socket: Socket; upstream: URL | undefined } | { status: number; reason: string };
+type Admitted = Exclude<Route, { kind: "refused" }> & { target: Target };
 
 /** A sandbox's only way out: an HTTP proxy on a Unix socket that reaches the hosts its rules allow. */
 export class HostProxy {
   readonly loopbackTargets: Target[];
   readonly #network: Network;
   readonly #sockets = new Set<Duplex>();
-  readonly #allowed = new Map<string, HostVisit>();
-  readonly #refused = new Map<string, HostVisit>();
+  readonly #desk: RegistryDesk;
+  readonly #visits = new Visits();
+  /** For a tunnel whose requests the proxy reads, the registry that it leads to. */
+  readonly #origins = new WeakMap<Duplex, string>();
   #server: Server | undefined;
   #folder: string | undefined;
 
-  constructor(network: Network) {
+  constructor(network: Network, desk: RegistryDesk) {
+    this.#desk = desk;
     this.#network = network;
     this.loopbackTargets = loopbackTargets(network.rules);
   }
@@ -68,10 +63,7 @@ export class HostProxy {
   }
 
   takeVisits(): HostVisit[] {
-    const visits = [...this.#allowed.values(), ...this.#refused.values()];
-    this.#allowed.clear();
-    this.#refused.clear();
-    return visits;
+    return this.#visits.take();
   }
 
   async close(): Promise<void> {
@@ -82,79 +74,70 @@ export class HostProxy {
   }
 
   async #tunnel(request: IncomingMessage, client: Duplex, head: Buffer): Promise<void> {
-    const dialled = await this.#dial(request.url, "https", client);
-    if ("reason" in dialled) {
-      // Most programs show only the status line of a refused tunnel.
-      const line = `HTTP/1.1 ${dialled.status} ${STATUS_CODES[dialled.status]}: ${dialled.reason}`;
-      const body = `${dialled.reason}\n`;
-      const headers = `Content-Length: ${Buffer.byteLength(body)}\r\nConnection: close`;
-      client.end(`${line}\r\n${headers}\r\n\r\n${body}`, () => client.destroy());
-      return;
+    const passage = await this.#admit(request.url, "https");
+    if ("reason" in passage) return refuseTunnel(client, passage);
+    const { target } = passage;
+    const origin = this.#desk.originAt(`${target.host}:${target.port}`);
+    if (origin) return this.#readTunnel(client, head, origin);
+    try {
+      const socket = await connectAlong(passage, target);
+      if (client.destroyed) socket.destroy();
+      client.once("close", () => socket.destroy());
+      if (passage.kind === "upstream") await tunnelThrough(socket, passage.proxy, target);
+      client.write(ESTABLISHED);
+      socket.write(head);
+      socket.on("error", () => client.destroy()).pipe(client);
+      client.pipe(socket);
+    } catch (error) {
+      refuseTunnel(client, unreachable(target, error));
     }
-    const { socket } = dialled;
-    client.write("HTTP/1.1 200 Connection established\r\n\r\n");
-    socket.write(head);
-    socket.on("error", () => client.destroy()).pipe(client);
-    client.pipe(socket);
+  }
+
+  /** Serves the tunnel as one more connection to the proxy. */
+  #readTunnel(client: Duplex, head: Buffer, origin: string): void {
+    if (client.destroyed) return;
+    client.write(ESTABLISHED);
+    client.unshift(head);
+    const inner = this.#desk.open(client, origin);
+    this.#origins.set(inner, origin);
+    this.#server?.emit("connection", inner);
   }
 
   async #forward(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const url = orNothing(() => new URL(request.url ?? ""));
     // Without this, one connection could hold any number of others open by sending requests ahead.
     if (!response.socket) return void request.socket.destroy();
-    const dialled = await this.#dial(url?.protocol === "http:" ? authorityOf(url) : undefined, "http", response);
-    if ("reason" in dialled) {
-      response.writeHead(dialled.status, { "content-type": "text/plain" }).end(`${dialled.reason}\n`);
-      return;
+    const closed = new AbortController();
+    response.once("close", () => closed.abort());
+    const origin = request.url?.startsWith("/") ? this.#origins.get(request.socket) : undefined;
+    const url = URL.parse((origin ?? "") + request.url);
+    if (!url || (!origin && url.protocol !== "http:")) return refuse(response, MALFORMED);
+    const passage = await this.#admit(authorityOf(url), url.protocol === "https:" ? "https" : "http");
+    if ("reason" in passage) return refuse(response, passage);
+
+    const onward = { url, passage, signal: closed.signal };
+    const login = this.#desk.loginFor(request, url);
+    try {
+      if (login) await this.#desk.download({ ...onward, login }, request, response);
+      else await forward({ ...onward, trust: this.#desk.trustIn(url) }, request, response);
+    } catch (error) {
+      if (response.headersSent) throw error;
+      refuse(response, unreachable(passage.target, error));
     }
-    const { socket, upstream } = dialled;
-    const { origin, host, pathname, search } = url as URL;
-    const outgoing = httpRequest({
-      createConnection: () => socket,
-      method: request.method,
-      path: `${upstream ? origin : ""}${pathname}${search}`,
-      headers: { ...endToEndHeaders(request), host, ...(upstream && upstreamHeaders(upstream)) },
-    });
-    request.pipe(outgoing.on("error", () => response.destroy()));
-    const [answer] = (await once(outgoing, "response")) as [IncomingMessage];
-    response.writeHead(answer.statusCode ?? 502, endToEndHeaders(answer));
-    pipeline(answer, response, () => socket.destroy());
   }
 
-  /** The connection ends when `owner` closes. */
-  async #dial(
-    authority: string | undefined,
-    scheme: "http" | "https",
-    owner: Duplex | ServerResponse,
-  ): Promise<Dialled> {
+  async #admit(authority: string | undefined, scheme: "http" | "https"): Promise<Admitted | Refusal> {
     const target = parseTarget(authority ?? "");
-    if (!target) return { status: 400, reason: "This proxy takes CONNECT host:port, or a whole http:// URL." };
+    if (!target) return MALFORMED;
     const host = `${target.host}:${target.port}`;
     const route = await routeTo(target, scheme, this.#network);
-    if (route.kind === "refused") {
-      if (this.#refused.size < MAX_VISITS) this.#refused.set(host, { host, allowed: false, reason: route.reason });
-      return { status: 403, reason: route.reason };
-    }
-    if (this.#allowed.size < MAX_VISITS) this.#allowed.set(host, { host, allowed: true });
-
-    try {
-      const socket = await connectAlong(route, target);
-      if (owner.destroyed) socket.destroy();
-      owner.once("close", () => socket.destroy());
-      const upstream = route.kind === "upstream" ? route.proxy : undefined;
-      if (upstream && scheme === "https") await tunnelThrough(socket, upstream, target);
-      return { socket, upstream };
-    } catch (error) {
-      return { status: 502, reason: `${host} could not be reached: ${messageOf(error).replace(/\s+/g, " ")}.` };
-    }
+    if (route.kind !== "refused" && this.#visits.allow(host)) return { ...route, target };
+    const reason = route.kind === "refused" ? route.reason : `One command may reach at most ${MAX_VISITS} hosts.`;
+    this.#visits.refuse(host, reason);
+    return { status: 403, reason };
   }
 
   #track(socket: Duplex): void {
     this.#sockets.add(socket);
     socket.on("error", () => socket.destroy()).on("close", () => this.#sockets.delete(socket));
   }
-}
-
-function endToEndHeaders({ headers }: IncomingMessage): IncomingMessage["headers"] {
-  return Object.fromEntries(Object.entries(headers).filter(([name]) => !HOP_HEADERS.includes(name)));
 }

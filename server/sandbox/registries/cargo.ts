@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { stringify } from "smol-toml";
 import type { Environment } from "@/server/machine/settings";
-import { isFile, operatorHome } from "../paths";
+import { isFile, operatorHome, textOf } from "../paths";
 import type { Handover } from "./handover";
 import { mapStrings, readToml, tableOf, type Table } from "./toml";
 
@@ -19,13 +19,14 @@ export function handOverCargo(handover: Handover, env: Environment): void {
       name,
       Object.fromEntries(Object.entries(tableOf(source)).filter(([key]) => SOURCE_KEYS.includes(key))),
     ]);
-    handed[section] = mapStrings(Object.fromEntries(sources), (text) => handover.addUrls(text));
+    handed[section] = mapStrings(Object.fromEntries(sources), (text) => handover.addUrls(text, "cargo"));
   }
   if (Object.keys(handed).length > 0) handover.addFile("cargo.toml", stringify(handed));
 
   for (const [name, value] of Object.entries(env)) {
-    if (value && /^CARGO_REGISTRIES_\w+_(INDEX|PROTOCOL)$/.test(name)) handover.env[name] = handover.addUrls(value);
+    if (value && /^CARGO_REGISTRIES_\w+_(INDEX|PROTOCOL)$/.test(name))
+      handover.env[name] = handover.addUrls(value, "cargo");
   }
   const { cainfo } = tableOf(config.http);
-  if (typeof cainfo === "string") handover.addCertificates("CARGO_HTTP_CAINFO", cainfo);
+  if (typeof cainfo === "string") handover.addCertificates("CARGO_HTTP_CAINFO", textOf(cainfo));
 }

@@ -1,11 +1,22 @@
 import { isAbsolute, join, resolve } from "node:path";
-import { unescape } from "node:querystring";
+import { rootCertificates } from "node:tls";
 import { authorityOf } from "@/server/outbound/host-rules";
-import { isFolder, orNothing, textOf } from "../paths";
-import type { NetworkAccess } from "../sandbox";
+import { isFile, isFolder, textOf } from "../paths";
+import { type Credential, credentialIn, type Ecosystem, type Login } from "./logins";
 
-const WEB_URL = /https?:\/\/[^\s,|"']+/gi;
+const WEB_URL = /https?:\/\/(?:[^\s/]*@)?[^\s,|"']+/gi;
 const CERTIFICATE = /-----BEGIN ((?:TRUSTED )?CERTIFICATE)-----[^-]+-----END \1-----/g;
+const SYSTEM_BUNDLES = ["/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem"];
+
+export const CERTIFICATE_VARIABLES = [
+  "SSL_CERT_FILE",
+  "NODE_EXTRA_CA_CERTS",
+  "REQUESTS_CA_BUNDLE",
+  "CURL_CA_BUNDLE",
+  "PIP_CERT",
+  "GIT_SSL_CAINFO",
+  "CARGO_HTTP_CAINFO",
+];
 
 /** The operator's settings that one session gets. Files live outside its HOME and workspace, and end with it. */
 export class Handover {
@@ -16,14 +27,15 @@ export class Handover {
   readonly folders: string[] = [];
   /** The operator's registries, as `host:port`. */
   readonly hosts = new Set<string>();
-  readonly withRegistries: boolean;
-  readonly withCredentials: boolean;
+  /** For the proxy alone. */
+  readonly logins: Login[] = [];
+  /** Hosts whose certificate the operator has told a tool not to check, as `host` or `host:port`. */
+  readonly unverifiedHosts = new Set<string>();
+  readonly #certificates = new Set<string>();
   readonly #folder: string;
 
-  constructor(folder: string, network: NetworkAccess) {
+  constructor(folder: string) {
     this.#folder = folder;
-    this.withRegistries = Boolean(network.registries);
-    this.withCredentials = Boolean(network.registries && network.anyPublicHost);
   }
 
   addFile(name: string, content: string): string {
@@ -32,36 +44,49 @@ export class Handover {
     return path;
   }
 
-  /** Allows the hosts in a setting and returns it without logins. Those go into a netrc file, if they may be had. */
-  addUrls(setting: string): string {
+  /** Notes the registries in a setting, and returns it without their logins. */
+  addUrls(setting: string, ecosystem: Ecosystem): string {
     return setting.replace(WEB_URL, (text) => {
-      const url = orNothing(() => new URL(text));
+      const url = URL.parse(text);
       if (!url) return "";
-      if (this.withRegistries) this.hosts.add(authorityOf(url));
-      if (url.username && this.withCredentials) this.#addLogin(url);
+      this.hosts.add(authorityOf(url));
+      this.addLogin(text, ecosystem, credentialIn(url));
       return text.replace(/\/\/[^/]*@/, "//");
     });
   }
 
   /** As `addUrls`, for a setting that may also name folders of packages. */
-  addSources(setting: string): string {
+  addSources(setting: string, ecosystem: Ecosystem): string {
     const paths = setting.split(/[\s,]+/).map((source) => source.replace(/^file:\/\//, ""));
     this.folders.push(...paths.filter((path) => isAbsolute(path) && isFolder(path)).map((path) => resolve(path)));
-    return this.addUrls(setting);
+    return this.addUrls(setting, ecosystem);
   }
 
-  /** Points a variable at the certificates in a file. A private key in the same file stays behind. */
-  addCertificates(variable: string, path: string | undefined): void {
-    const certificates = textOf(path).match(CERTIFICATE)?.join("\n");
+  addLogin(address: string | undefined, ecosystem: Ecosystem, credential: Credential | undefined): void {
+    const registry = URL.parse(address ?? "");
+    if (registry && credential) this.logins.push({ ...credential, ecosystem, registry });
+  }
+
+  /** Points a variable at the certificates in a text. A private key in the same text stays behind. */
+  addCertificates(variable: string, text: string): void {
+    const certificates = text.match(CERTIFICATE);
     if (!certificates) return;
-    const content = `${certificates}\n`;
+    for (const certificate of certificates) this.#certificates.add(certificate);
+    const content = `${certificates.join("\n")}\n`;
     const same = [...this.files].find(([, other]) => other === content)?.[0];
     this.env[variable] = same ?? this.addFile(`${variable.toLowerCase()}.pem`, content);
   }
 
-  #addLogin({ hostname, username, password }: URL): void {
-    const word = (text: string): string => (/[\s"]/.test(text) || !text ? JSON.stringify(text) : text);
-    const line = `machine ${hostname} login ${word(unescape(username))} password ${word(unescape(password))}\n`;
-    this.env.NETRC = this.addFile("netrc", (this.files.get(this.env.NETRC ?? "") ?? "") + line);
+  /** The usual authorities, the system's and the operator's. */
+  certificates(): string[] {
+    const system = textOf(SYSTEM_BUNDLES.find(isFile)).match(CERTIFICATE) ?? rootCertificates;
+    return [...new Set([...system, ...this.#certificates])];
+  }
+
+  /** Makes every tool trust one more authority. */
+  trust(authority: string): void {
+    const bundle = this.addFile("trusted.pem", [...this.certificates(), authority].join("\n"));
+    for (const variable of CERTIFICATE_VARIABLES) this.env[variable] = bundle;
+    if (this.env.npm_config_cafile) this.env.npm_config_cafile = bundle;
   }
 }

@@ -1,27 +1,20 @@
 import { execFile } from "node:child_process";
 import { join } from "node:path";
-import { unescape } from "node:querystring";
 import ini from "ini";
 import type { Environment } from "@/server/machine/settings";
-import { findInFolders, operatorHome, orNothing, pathFolders, textOf } from "../paths";
+import { authorityOf } from "@/server/outbound/host-rules";
+import { findInFolders, operatorHome, pathFolders, textOf } from "../paths";
 import type { Handover } from "./handover";
+import { addNpmLogins, addVariableLogins } from "./npm-logins";
 
 const ASK_TIMEOUT_MS = 30_000;
 const REGISTRY_KEY = /^(@[^:]+:)?registry$/;
-const PLAIN_KEYS = ["strict-ssl", "ca", "replace-registry-host"];
-const CREDENTIAL_KEY = /^\/\/.*:(_authToken|_auth|username|_password|always-auth)$/;
+const PLAIN_KEYS = ["strict-ssl", "replace-registry-host"];
 const PLAIN_VARIABLES = [
   "COREPACK_NPM_REGISTRY",
   "COREPACK_INTEGRITY_KEYS",
   "YARN_REGISTRY",
   "YARN_NPM_REGISTRY_SERVER",
-];
-/** corepack and Yarn read these from nowhere but the environment. */
-const CREDENTIAL_VARIABLES = [
-  "COREPACK_NPM_TOKEN",
-  "COREPACK_NPM_USERNAME",
-  "COREPACK_NPM_PASSWORD",
-  "YARN_NPM_AUTH_TOKEN",
 ];
 
 export interface NpmAnswer {
@@ -42,26 +35,36 @@ export function askNpm(env: Environment): Promise<NpmAnswer> {
   });
 }
 
+export function handOverNpmCertificates(handover: Handover, env: Environment, answer: NpmAnswer): void {
+  const { cafile, ca = [] } = readConfig(env, answer);
+  const inline = [ca].flat().join("\n").replaceAll("\\n", "\n");
+  handover.addCertificates("npm_config_cafile", typeof cafile === "string" ? textOf(cafile) : inline);
+}
+
 export function handOverNpm(handover: Handover, env: Environment, answer: NpmAnswer): void {
   const config = readConfig(env, answer);
-  if (typeof config.cafile === "string") handover.addCertificates("npm_config_cafile", config.cafile);
-  if (!handover.withRegistries) return;
-
   const handed: Record<string, unknown> = {};
+  const registries: URL[] = [];
   for (const [key, value] of Object.entries(config)) {
-    if (PLAIN_KEYS.includes(key) || (handover.withCredentials && CREDENTIAL_KEY.test(key))) handed[key] = value;
+    if (PLAIN_KEYS.includes(key)) handed[key] = value;
     if (!REGISTRY_KEY.test(key) || typeof value !== "string") continue;
-    handed[key] = handover.addUrls(value);
-    const url = orNothing(() => new URL(value));
-    if (url?.username && handover.withCredentials) {
-      const login = Buffer.from(`${unescape(url.username)}:${unescape(url.password)}`).toString("base64");
-      handed[`//${url.host}${url.pathname.replace(/\/?$/, "/")}:_auth`] = login;
-    }
+    handed[key] = handover.addUrls(value, "npm");
+    const registry = URL.parse(value);
+    if (registry) registries.push(registry);
   }
   handover.env.NPM_CONFIG_USERCONFIG = handover.addFile("npmrc", ini.stringify(handed));
+  for (const name of PLAIN_VARIABLES) {
+    if (env[name] !== undefined) handover.env[name] = handover.addUrls(env[name], "npm");
+  }
 
-  for (const name of PLAIN_VARIABLES) if (env[name] !== undefined) handover.env[name] = handover.addUrls(env[name]);
-  for (const name of CREDENTIAL_VARIABLES) if (env[name] && handover.withCredentials) handover.env[name] = env[name];
+  addNpmLogins(
+    handover,
+    config,
+    registries.map(({ origin, pathname }) => origin + pathname),
+  );
+  addVariableLogins(handover, env);
+  if (String(config["strict-ssl"]) !== "false") return;
+  for (const registry of registries) handover.unverifiedHosts.add(authorityOf(registry));
 }
 
 function readConfig(env: Environment, answer: NpmAnswer): Record<string, unknown> {

@@ -1,8 +1,7 @@
-import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { openSession, serve, tempFolder, writeTree } from "../testing/fixtures";
+import { openSession, tempFolder, writeTree } from "../testing/fixtures";
 import { parsePipConfig } from "./python";
 import { registryReader } from "./registries";
 
@@ -10,43 +9,6 @@ const SECRET = "s3cret-token";
 const TRUSTED = { hosts: [], registries: true, anyPublicHost: true };
 const INFLUENCED = { hosts: [], registries: true };
 const CERTIFICATE = "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n";
-
-async function npmRegistry() {
-  const manifest = { name: "tiny", version: "1.0.0" };
-  const folder = writeTree(tempFolder(), {
-    "package/package.json": JSON.stringify(manifest),
-    "package/index.js": "console.log('tiny')",
-  });
-  const tarball = execFileSync("tar", ["-cz", "package"], { cwd: folder });
-  const logins = new Set<string | undefined>();
-  const { port } = await serve((request, response) => {
-    logins.add(request.headers.authorization);
-    const versions = { "1.0.0": { ...manifest, dist: { tarball: `http://${request.headers.host}/tiny.tgz` } } };
-    response.end(request.url === "/tiny.tgz" ? tarball : JSON.stringify({ name: "tiny", versions }));
-  });
-  const host = `127.0.0.1:${port}`;
-  const HOME = writeTree(tempFolder(), { ".npmrc": `registry=http://${host}/\n//${host}/:_authToken=\${TOKEN}\n` });
-  return { host, logins, operator: { HOME, TOKEN: SECRET } };
-}
-
-test("npm installs from the operator's registry with their token, which is not left behind", async () => {
-  const { host, logins, operator } = await npmRegistry();
-  const { session, output, home, workspace } = await openSession({ operator, network: TRUSTED });
-  expect(await output("npm install --no-audit tiny")).toContain("added 1 package");
-  expect([...logins]).toEqual([`Bearer ${SECRET}`]);
-  expect(session.takeHostVisits()).toEqual([{ host, allowed: true }]);
-  await session.close();
-
-  const later = await openSession({ operator, home, workspace });
-  expect(await later.output(`node -r tiny -e 0; grep -rl ${SECRET} ~ . /run/belay/settings`)).toBe("tiny\n");
-});
-
-test("a set-up that an agent influenced reaches the registry without the token", async () => {
-  const { logins, operator } = await npmRegistry();
-  const { output } = await openSession({ operator, network: INFLUENCED });
-  expect(await output("npm install --no-audit tiny")).toContain("added 1 package");
-  expect([...logins]).toEqual([undefined]);
-});
 
 function operatorSettings() {
   const HOME = writeTree(tempFolder(), {
@@ -75,19 +37,41 @@ test("reads every tool's registries, and leaves logins out", async () => {
   expect(JSON.stringify([handover.env, ...handover.files])).not.toMatch(/s3cret|cargo-token/);
 });
 
-test("hands logins to a trusted set-up in files, not in variables", async () => {
-  const { env, files } = await registryReader(operatorSettings())(TRUSTED, "/s");
-  expect(JSON.stringify(env)).not.toContain(SECRET);
-  expect(files.get(env.NETRC!)).toContain(`machine pip.test login me password ${SECRET}\n`);
-  expect(files.get("/s/npmrc")).toContain(`//npm.test/team/:_auth`);
-  expect([...files.values()].join()).not.toContain("cargo-token");
+test("keeps every tool's login for the proxy, even in a set-up of the untouched source", async () => {
+  const operator = {
+    ...operatorSettings(),
+    COREPACK_NPM_TOKEN: SECRET,
+    YARN_NPM_REGISTRY_SERVER: "https://yarn.test",
+    YARN_NPM_AUTH_TOKEN: SECRET,
+    UV_INDEX: "my-own=https://own.test/simple",
+    UV_INDEX_MY_OWN_PASSWORD: SECRET,
+    PIP_EXTRA_INDEX_URL: `https://me:a,${SECRET}@comma.test/simple`,
+    "npm_config_//other.test/npm/:_auth": btoa(`me:${SECRET}`),
+  };
+  const { env, files, logins } = await registryReader(operator)(TRUSTED, "/s");
+  expect(JSON.stringify([env, ...files])).not.toMatch(/s3cret|_auth/);
+  const hosts = "comma.test corepack.test go.test npm.test other.test own.test pip.test uv.test yarn.test";
+  expect(
+    logins
+      .map(({ registry }) => registry.host)
+      .sort()
+      .join(" "),
+  ).toBe(hosts);
+  expect(logins.every(({ secrets }) => secrets.join().includes(SECRET))).toBe(true);
+});
+
+test("gives an agent's commands the settings of those tools only whose registry is listed", async () => {
+  const { env, hosts } = await registryReader(operatorSettings())({ hosts: ["pip.test"] }, "/s");
+  expect([...hosts]).toEqual(["pip.test:443"]);
+  expect([env.PIP_INDEX_URL, env.GOPROXY]).toEqual(["https://pip.test/simple", undefined]);
 });
 
 test("any network gets certificates; only registries get folders of packages", async () => {
   const operator = operatorSettings();
   const script = `cat $SSL_CERT_FILE; ls ${operator.PIP_FIND_LINKS} 2>/dev/null`;
   expect(await (await openSession({ operator, network: { hosts: ["a.test"] } })).output(script)).toBe(CERTIFICATE);
-  expect(await (await openSession({ operator, network: INFLUENCED })).output(script)).toBe(`${CERTIFICATE}a.whl\n`);
+  const setup = await openSession({ operator, network: INFLUENCED });
+  expect(await setup.output(`grep -cx -e AAAA -e ${SECRET} $SSL_CERT_FILE; ls ${operator.PIP_FIND_LINKS}`)).toBe("1\na.whl\n");
 });
 
 test("reads pip's lists over several lines, and lets [install] win", () => {
