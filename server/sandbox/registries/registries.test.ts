@@ -71,7 +71,9 @@ test("any network gets certificates; only registries get folders of packages", a
   const script = `cat $SSL_CERT_FILE; ls ${operator.PIP_FIND_LINKS} 2>/dev/null`;
   expect(await (await openSession({ operator, network: { hosts: ["a.test"] } })).output(script)).toBe(CERTIFICATE);
   const setup = await openSession({ operator, network: INFLUENCED });
-  expect(await setup.output(`grep -cx -e AAAA -e ${SECRET} $SSL_CERT_FILE; ls ${operator.PIP_FIND_LINKS}`)).toBe("1\na.whl\n");
+  expect(await setup.output(`grep -cx -e AAAA -e ${SECRET} $SSL_CERT_FILE; ls ${operator.PIP_FIND_LINKS}`)).toBe(
+    "1\na.whl\n",
+  );
 });
 
 test("reads pip's lists over several lines, and lets [install] win", () => {
