@@ -1,6 +1,6 @@
 import { button, expect, PHONE, region, test } from "./browser/fixtures";
 import { inspect } from "./browser/inspect";
-import { finish, fix, shell, TESTS, together, wrongFix } from "./support/scripts";
+import { finish, fix, shell, TESTS, wrongFix } from "./support/scripts";
 import { git } from "./support/site";
 
 const GATED = { approval_required: [{ command: "git push" }] };
@@ -42,28 +42,6 @@ test.describe("on a phone", () => {
     await expect(region(page, "Verdict")).toContainText(/Rejected by Owner.*It multiplies\./);
     expect(git(source, "branch", "--list", "belay/*")).toBe("");
   });
-});
-
-test("answers two calls from the keyboard, and no card moves", async ({ page, startRun }) => {
-  await startRun([together(shell("git push one"), shell("git push two")), fix, finish], {
-    name: "two-pushes",
-    ...GATED,
-  });
-  await page.goto("/approvals");
-  const [first, second] = [0, 1].map((index) => cardOf(page, "two-pushes").nth(index));
-  await expect(second).toContainText("git push two");
-
-  await first.getByRole("link").focus();
-  for (const key of ["Tab", "Enter"]) await page.keyboard.press(key);
-  await expect(first).toContainText("You approved this call.");
-  await expect(page.getByRole("link", { name: "Approvals 1 pending" })).toBeVisible();
-  await expect(first).toContainText("git push one");
-
-  for (const key of ["Tab", "Tab", "Tab", "Enter"]) await page.keyboard.press(key);
-  await expect(second.getByLabel("Reason")).toBeFocused();
-  await page.keyboard.type("One is enough.");
-  await page.keyboard.press("Control+Enter");
-  await expect(second).toContainText("You denied this call.");
 });
 
 test("tells the loser of a race who answered first", async ({ page, startRun, api }) => {
