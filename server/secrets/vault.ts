@@ -1,7 +1,17 @@
 import type { Database } from "@/server/database/connect";
 import type { Settings } from "@/server/machine/settings";
+import { hostRules, matchesAny, parseTarget } from "@/server/outbound/host-rules";
 import type { RunEvent } from "@/server/run/events";
 import type { RunState } from "@/server/run/state";
+import { teach, teachCurrent } from "./known";
+import { operatorSecretOf } from "./operator-secrets";
+import { redactEvent } from "./redaction/data";
+import { Redactor } from "./redaction/redactor";
+import { openRunSecrets } from "./run-secrets";
+import type { OpenSecret } from "./store";
+import { faultOfValue } from "./value";
+
+const DEFAULT_PORTS: Record<string, number> = { "http:": 80, "https:": 443, "postgres:": 5432, "postgresql:": 5432 };
 
 export type Revealed = { ok: true; value: string } | { ok: false; problem: string };
 
@@ -9,18 +19,63 @@ export type Revealed = { ok: true; value: string } | { ok: false; problem: strin
 export interface Vault {
   /** The value, if it may be sent to `destination`. With null it is for Belay's own use, and is sent nowhere. */
   reveal(name: string, destination: URL | null): Promise<Revealed>;
-  /** Call it before cutting text short: half a secret would not be found. */
+  /** Call it before cutting text short: half a secret is found only at the cuts that Belay marks. */
   redact(text: string): string;
   redactEvent(event: RunEvent): RunEvent;
+  /** Knows every value that the project had when the vault was opened, or at any `reveal` since. */
+  redactor: Redactor;
 }
 
-export async function openVault(settings: Settings, _database: Database, run: RunState): Promise<Vault> {
+/** A run, or, with no `runId`, someone who works on a project outside any run. */
+export type VaultUser = Pick<RunState, "projectId" | "author"> & { runId?: string };
+
+export async function openVault(settings: Settings, database: Database, user: VaultUser): Promise<Vault> {
+  const store = { settings, database, projectId: user.projectId };
+  const redactor = new Redactor();
+  const [given] = await Promise.all([
+    user.runId === undefined ? new Map<string, string>() : openRunSecrets(store, user.runId),
+    teachCurrent(redactor, store),
+  ]);
+  teach(redactor, given);
+  const isOperators = user.author.kind === "operator";
+
+  async function reveal(name: string, destination: URL | null): Promise<Revealed> {
+    // Afresh each time, so that a new, rotated or removed secret counts at once.
+    const stored = (await teachCurrent(redactor, store)).find((secret) => secret.name === name);
+    const own = given.get(name) ?? (isOperators ? operatorSecretOf(settings.env, name) : undefined);
+    const value = own ?? stored?.value;
+    if (value === undefined) return { ok: false, problem: notSet(name, destination, isOperators) };
+    const fault = faultOfValue(value);
+    if (fault) return { ok: false, problem: `The secret ${name} ${fault}.` };
+    const problem = destination && refusalOf(name, own === undefined ? stored : undefined, destination, settings);
+    return problem ? { ok: false, problem } : { ok: true, value };
+  }
+
   return {
-    async reveal(name) {
-      const value = run.author.kind === "operator" ? settings.env[`BELAY_SECRET_${name}`]?.trim() : undefined;
-      return value ? { ok: true, value } : { ok: false, problem: `The secret ${name} is not set.` };
-    },
-    redact: (text) => text,
-    redactEvent: (event) => event,
+    reveal,
+    redact: (text) => redactor.redact(text),
+    redactEvent: (event) => redactEvent(redactor, event),
+    redactor,
   };
+}
+
+function notSet(name: string, destination: URL | null, isOperators: boolean): string {
+  const command = `belay secret set ${name}${destination ? ` --host ${destination.host}` : ""}`;
+  const other = isOperators
+    ? `, or start the run with BELAY_SECRET_${name}.`
+    : `. BELAY_SECRET_${name} counts only when the operator's own command line starts the run.`;
+  return `The secret ${name} is not set. Store it with "${command}"${other}`;
+}
+
+/** The operator's own secrets are bound to no hosts: the operator chose the contract that names them. */
+function refusalOf(name: string, bound: OpenSecret | undefined, url: URL, settings: Settings): string | undefined {
+  const target = parseTarget(`${url.hostname}:${url.port || DEFAULT_PORTS[url.protocol]}`);
+  if (!target) return `The secret ${name} is not sent, because its destination has no valid host.`;
+  const { listed, trusted } = hostRules({ hosts: bound?.hosts ?? [] }, [], settings.allowHosts);
+  if (bound && !matchesAny(listed, target)) {
+    const binding = bound.hosts.length > 0 ? `is bound to ${bound.hosts.join(", ")}` : "is bound to no host";
+    return `The secret ${name} ${binding}, and is not sent to this one. A person can set it again with other hosts.`;
+  }
+  if (url.protocol !== "http:" || matchesAny(trusted, target)) return undefined;
+  return `The secret ${name} is not sent over plain http to ${url.host}. Use https, or list the host in BELAY_ALLOW_HOSTS.`;
 }
