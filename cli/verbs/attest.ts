@@ -11,6 +11,7 @@ import { keyText } from "@/server/signing/key-text";
 import { loadSigningKey, type SigningKey } from "@/server/signing/keys";
 import { withConnection, type Api } from "../connect";
 import { contractTextIfReadable } from "../contract-file";
+import { secretsToGive } from "../given-secrets";
 import { tell, type JsonOption } from "../output";
 import { attend, workerIfAlone } from "./run";
 
@@ -51,7 +52,8 @@ export async function attest(file: string, options: AttestOptions): Promise<numb
     const { api } = connection;
     const work = await workerIfAlone(connection);
     const place = { file: resolve(file), workingDirectory: process.cwd() };
-    const started = await api.attestations.start.mutate({ contract, ref, base, targetBranch, ...place });
+    const secrets = secretsToGive(connection, contract ?? "");
+    const started = await api.attestations.start.mutate({ contract, ref, base, targetBranch, secrets, ...place });
     for (const warning of started.warnings) tell(visible(warning));
     tell(`Base: ${started.base.commit.slice(0, 12)}, ${oneLine(started.base.chosen)}.`);
     const code = await attend(connection, work, started.runId, 0, { json, unattended: true });

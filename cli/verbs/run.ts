@@ -7,6 +7,7 @@ import { withConnection, type Connection } from "../connect";
 import { loadContract } from "../contract-file";
 import { EXIT } from "../exit";
 import { canAsk, follow, type Followed, type Following } from "../follow";
+import { secretsToGive } from "../given-secrets";
 import { print, printJson, tell, type JsonOption } from "../output";
 import { shutdownSignal } from "../shutdown";
 
@@ -18,7 +19,8 @@ export async function run(file: string, options: JsonOption): Promise<number> {
   return withConnection(async (connection) => {
     // First, so that a machine with no sandbox refuses before there is a run.
     const work = await workerIfAlone(connection);
-    const { runId } = await connection.api.runs.start.mutate({ contract: text, directory: dirname(resolve(file)) });
+    const start = { contract: text, directory: dirname(resolve(file)), secrets: secretsToGive(connection, text) };
+    const { runId } = await connection.api.runs.start.mutate(start);
     return attend(connection, work, runId, 0, options);
   });
 }

@@ -62,5 +62,8 @@ async function pipedText(name: string): Promise<string> {
     if (bytes.length > 2 * MAX_SECRET_BYTES) return bytes.toString();
   }
   if (isUtf8(bytes)) return bytes.toString();
-  throw new BelayError("bad_input", `The value of ${name} is not UTF-8 text. Save it as UTF-8, or encode it in base64.`);
+  throw new BelayError(
+    "bad_input",
+    `The value of ${name} is not UTF-8 text. Save it as UTF-8, or encode it in base64.`,
+  );
 }

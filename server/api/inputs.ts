@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { MAX_SECRETS, SECRET_NAME } from "@/server/secrets/limits";
 
 /** Postgres cannot store NUL or half a surrogate pair in a text column. */
 export const storableText: z.ZodString = z
@@ -7,6 +8,14 @@ export const storableText: z.ZodString = z
 
 export const id: z.ZodString = storableText.min(1).max(100);
 export const reason: z.ZodString = z.string().trim().min(1, "must not be empty").max(4000);
+
+export const secretName: z.ZodString = z
+  .string()
+  .regex(SECRET_NAME, "must be up to 100 letters, digits and _, and not start with a digit");
+/** The BELAY_SECRET_* values that the operator's command line gives to one run. */
+export const givenSecrets = z
+  .record(secretName, z.string())
+  .refine((secrets) => Object.keys(secrets).length <= MAX_SECRETS, `must be ${MAX_SECRETS} at most`);
 
 const MAX_PAGE = 200;
 

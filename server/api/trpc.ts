@@ -4,6 +4,7 @@ import type { Caller } from "@/server/auth/caller";
 import { BelayError, type ErrorKind } from "@/server/base/errors";
 import type { Journal } from "@/server/journal/journal";
 import type { Settings } from "@/server/machine/settings";
+import { withoutTypedSecrets } from "./typed-text";
 
 /** There is no context without a caller, so no procedure can forget to ask for one. */
 export interface Context {
@@ -40,9 +41,11 @@ function describeInput({ issues }: z.ZodError): string {
 
 export const router = trpc.router;
 
-/** Gives each known failure its HTTP status. */
-export const procedure = trpc.procedure.use(async ({ ctx, next }) => {
-  const result = await next();
+/** Keeps secrets out of what people type, and gives each known failure its HTTP status. */
+export const procedure = trpc.procedure.use(async ({ ctx, type, getRawInput, next }) => {
+  const asking = { ...ctx, database: ctx.journal.database };
+  const redacted = async (): Promise<unknown> => withoutTypedSecrets(asking, await getRawInput());
+  const result = await next({ getRawInput: type === "mutation" ? redacted : getRawInput });
   if (result.ok) return result;
   const { cause } = result.error;
   const error =

@@ -11,6 +11,7 @@ import type { Settings } from "@/server/machine/settings";
 import { pathHold } from "@/server/policy/rule";
 import type { Actor } from "@/server/run/records";
 import { pathsOf, type Base } from "@/server/run/values";
+import { admit } from "@/server/secrets/admit";
 import { captureWork } from "@/server/workspace/branch/capture-work";
 import { provenanceOf } from "@/server/workspace/branch/provenance";
 import { withheldWithin } from "@/server/workspace/capture/withheld";
@@ -25,6 +26,8 @@ export interface AttestRequest extends SubjectRequest {
   organisationId: string;
   projectId: string;
   author: Actor;
+  /** The operator's BELAY_SECRET_* values, by name. */
+  secrets?: Record<string, string> | undefined;
 }
 
 export interface Attestation {
@@ -61,8 +64,10 @@ async function pinAndQueue(
 ): Promise<Attestation> {
   const { organisationId, projectId, author, file, ref } = request;
   const { blobs } = journal;
+  const { sealedSecrets, refuseSecretsIn } = await admit({ settings, database: journal.database, projectId }, request);
   const subject = await findSubject(request, scratch);
   const { contract, contractText, inputs, span, subfolder } = subject;
+  refuseSecretsIn("The contract", [contractText, contract]);
   const directory = file && dirname(file);
 
   const id = judgeIdOf(contract, contract.agent.model ?? settings.defaultModel);
@@ -104,6 +109,7 @@ async function pinAndQueue(
     contractText,
     directory,
     idempotencyKey: undefined,
+    sealedSecrets,
     facts,
   });
   const warnings = reportOn(contractText).warnings.map((warning) =>

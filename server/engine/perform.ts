@@ -9,6 +9,7 @@ import type { Settings } from "@/server/machine/settings";
 import type { Model } from "@/server/models/model";
 import type { Step } from "@/server/run/decide";
 import type { Sandbox } from "@/server/sandbox/sandbox";
+import { filesWithNewSecrets, shownPatch } from "@/server/secrets/shown-patch";
 import type { Vault } from "@/server/secrets/vault";
 import { verify } from "@/server/verify/verifier";
 import type { Workbench } from "./workbench";
@@ -75,8 +76,10 @@ export async function perform(shift: Shift, step: Step, signal: AbortSignal): Pr
       const { base, tree } = recorder.run;
       const store = await bench.store();
       const changes = await store.changes(base.tree, tree);
-      const patch = await journal.blobs.put(await store.patch(base.tree, tree));
-      return recorder.record({ type: "run.finished", verdict: step.verdict, stop: step.stop, tree, changes, patch });
+      const { bytes, isRedacted } = await shownPatch(store, tree, vault.redactor);
+      const secretFiles = isRedacted ? await filesWithNewSecrets(store, { tree, changes }, vault.redactor) : undefined;
+      const result = { tree, changes, patch: await journal.blobs.put(bytes), secretFiles };
+      return recorder.record({ type: "run.finished", verdict: step.verdict, stop: step.stop, ...result });
     }
   }
 }

@@ -4,6 +4,8 @@ import type { Journal } from "@/server/journal/journal";
 import { ensureHomeFolder } from "@/server/machine/home";
 import type { Settings } from "@/server/machine/settings";
 import type { RunState } from "@/server/run/state";
+import { shownPatch } from "@/server/secrets/shown-patch";
+import { openVault } from "@/server/secrets/vault";
 import { removeFolder } from "@/server/workspace/folders";
 import { openSnapshotStore, type SnapshotStore } from "@/server/workspace/store";
 
@@ -23,7 +25,8 @@ export async function withSnapshots<Result>(
 }
 
 /** The patch from the base to the result, or to the last checkpoint while the run goes on. */
-export function patchOf(settings: Settings, journal: Journal, run: RunState): Promise<Uint8Array> {
+export async function patchOf(settings: Settings, journal: Journal, run: RunState): Promise<Uint8Array> {
   if (run.finished) return journal.blobs.get(run.finished.patch);
-  return withSnapshots(settings, journal, run, (store) => store.patch(run.base.tree, run.tree));
+  const { redactor } = await openVault(settings, journal.database, run);
+  return (await withSnapshots(settings, journal, run, (store) => shownPatch(store, run.tree, redactor))).bytes;
 }

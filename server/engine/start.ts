@@ -12,6 +12,7 @@ import { ensureHomeFolder } from "@/server/machine/home";
 import type { Settings } from "@/server/machine/settings";
 import { resolveModel } from "@/server/models/resolve";
 import type { Actor } from "@/server/run/records";
+import { admit } from "@/server/secrets/admit";
 import { readHiddenSource } from "@/server/workspace/hidden-source";
 import { captureBase } from "@/server/workspace/source";
 import { copiesOfContract, hiddenSourcesOf, storeHidden } from "./hidden";
@@ -28,6 +29,8 @@ export interface StartRequest {
   /** The folder that the contract's relative paths start from. */
   directory?: string | undefined;
   idempotencyKey?: string | undefined;
+  /** The operator's BELAY_SECRET_* values, by name. */
+  secrets?: Record<string, string> | undefined;
 }
 
 /** Pins everything that a run depends on, then queues it. Bad input is refused before any run exists. */
@@ -36,6 +39,9 @@ export async function startRun(settings: Settings, journal: Journal, request: St
   const earlier = await runStartedBy(journal, request);
   if (earlier) return earlier;
 
+  const { sealedSecrets, refuseSecretsIn } = await admit({ settings, database: journal.database, projectId }, request);
+  // Before it is parsed, since a problem quotes the text.
+  refuseSecretsIn("The contract", contractText);
   const contract = validContract(contractText);
   const id = contract.agent.model ?? settings.defaultModel;
   if (!id) {
@@ -73,7 +79,9 @@ export async function startRun(settings: Settings, journal: Journal, request: St
     tools,
     harness: HARNESS_VERSION,
   };
-  return createRun(journal, { organisationId, projectId, contractText, directory, idempotencyKey, facts });
+  refuseSecretsIn("The contract, or a tool of the project,", [contract, tools]);
+  const run = { organisationId, projectId, contractText, directory, idempotencyKey, sealedSecrets, facts };
+  return createRun(journal, run);
 }
 
 export function nameOf(contract: Contract): string {

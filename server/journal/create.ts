@@ -14,6 +14,8 @@ export interface NewRun {
   contractText: string;
   directory: string | undefined;
   idempotencyKey: string | undefined;
+  /** From `sealRunSecrets`, or the column of another run of the project, to inherit its secrets. */
+  sealedSecrets?: string | null | undefined;
   facts: Omit<
     Extract<RunEvent, { type: "run.created" }>,
     "type" | "runId" | "organisationId" | "projectId" | "contractVersion" | "contractDigest"
@@ -49,6 +51,7 @@ export function createRun({ database }: Journal, input: NewRun): Promise<string>
         contractVersionId: version.id,
         directory,
         idempotencyKey,
+        sealedSecrets: input.sealedSecrets,
         headSeq: event.seq,
         status: "queued",
         usd: run.cost.usd,

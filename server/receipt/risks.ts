@@ -35,6 +35,12 @@ export function risksOf(run: RunState, changes: Change[]): string[] {
   }
   if (changes.length === 0 && (run.turn > 0 || run.attested)) risks.push("No file changed.");
 
+  const secretFiles = run.finished?.secretFiles;
+  for (const { path, secret } of secretFiles ?? []) {
+    risks.push(`${path} now holds the value of the secret ${secret}. Accepting the result delivers it.`);
+  }
+  if (secretFiles) risks.push("A secret is left out of the diff, so the diff differs from the files there.");
+
   const unapproved = unapprovedChanges(run);
   if (unapproved.length > 0) risks.push(`Changed without the approval that they need: ${listed(unapproved)}.`);
 

@@ -122,6 +122,8 @@ export const runEventSchema = z.discriminatedUnion("type", [
     changes: z.array(changeSchema),
     /** The blob that holds the patch from the base to `tree`. */
     patch: z.string(),
+    /** Present when the patch is redacted: the files that hold a secret which the base's version does not. */
+    secretFiles: z.array(z.object({ path: z.string(), secret: z.string() })).optional(),
   }),
   event("review.recorded", reviewSchema.shape),
 ]);

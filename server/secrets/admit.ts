@@ -24,9 +24,10 @@ export async function admit(
     const fix = "Store them with secrets.set instead.";
     throw new BelayError("bad_input", `Only the operator's own command line may give secrets to a run. ${fix}`);
   }
-  const given = Object.entries(secrets).map(
-    ([name, value]): NamedValue => [name, checkedValue(value, `BELAY_SECRET_${name}`)],
-  );
+  const given = Object.entries(secrets).map(([name, value]): NamedValue => [
+    name,
+    checkedValue(value, `BELAY_SECRET_${name}`),
+  ]);
   const redactor = new Redactor();
   teach(redactor, given);
   await teachCurrent(redactor, store);

@@ -1,4 +1,5 @@
 import { maskLogWith } from "@/server/machine/log";
+import type { Environment } from "@/server/machine/settings";
 import { privateValuesOf, type NamedValue } from "./operator-secrets";
 import { Redactor } from "./redaction/redactor";
 import { openSecrets, type OpenSecret, type SecretStore } from "./store";
@@ -14,9 +15,11 @@ export function teach(redactor: Redactor, values: Iterable<NamedValue>): void {
   maskLogWith((line) => everSeen.redact(line));
 }
 
-/** Teaches the redactor the project's secrets and the environment's as they are now, and gives the project's. */
-export async function teachCurrent(redactor: Redactor, store: SecretStore): Promise<OpenSecret[]> {
-  const stored = await openSecrets(store);
-  teach(redactor, [...stored.map(({ name, value }): NamedValue => [name, value]), ...privateValuesOf(store.settings.env)]);
-  return stored;
+/** Teaches the redactor the project's secrets and the environment's as they are now. */
+export async function teachCurrent(redactor: Redactor, store: SecretStore): Promise<void> {
+  teachAll(redactor, await openSecrets(store), store.settings.env);
+}
+
+export function teachAll(redactor: Redactor, stored: OpenSecret[], env: Environment): void {
+  teach(redactor, [...stored.map(({ name, value }): NamedValue => [name, value]), ...privateValuesOf(env)]);
 }

@@ -3,12 +3,12 @@ import type { Settings } from "@/server/machine/settings";
 import { hostRules, matchesAny, parseTarget } from "@/server/outbound/host-rules";
 import type { RunEvent } from "@/server/run/events";
 import type { RunState } from "@/server/run/state";
-import { teach, teachCurrent } from "./known";
+import { teach, teachAll } from "./known";
 import { operatorSecretOf } from "./operator-secrets";
 import { redactEvent } from "./redaction/data";
 import { Redactor } from "./redaction/redactor";
 import { openRunSecrets } from "./run-secrets";
-import type { OpenSecret } from "./store";
+import { openSecrets, type OpenSecret } from "./store";
 import { faultOfValue } from "./value";
 
 const DEFAULT_PORTS: Record<string, number> = { "http:": 80, "https:": 443, "postgres:": 5432, "postgresql:": 5432 };
@@ -31,17 +31,32 @@ export type VaultUser = Pick<RunState, "projectId" | "author"> & { runId?: strin
 
 export async function openVault(settings: Settings, database: Database, user: VaultUser): Promise<Vault> {
   const store = { settings, database, projectId: user.projectId };
+  const given = user.runId === undefined ? new Map<string, string>() : await openRunSecrets(store, user.runId);
+  return vaultOver(settings, { given, stored: () => openSecrets(store), isOperators: user.author.kind === "operator" });
+}
+
+interface Sources {
+  given: Map<string, string>;
+  stored(): Promise<OpenSecret[]>;
+  /** Whether this process's BELAY_SECRET_* count. */
+  isOperators: boolean;
+}
+
+export async function vaultOver(settings: Settings, sources: Sources): Promise<Vault> {
+  const { given, isOperators } = sources;
   const redactor = new Redactor();
-  const [given] = await Promise.all([
-    user.runId === undefined ? new Map<string, string>() : openRunSecrets(store, user.runId),
-    teachCurrent(redactor, store),
-  ]);
   teach(redactor, given);
-  const isOperators = user.author.kind === "operator";
+  await reload();
+
+  async function reload(): Promise<OpenSecret[]> {
+    const stored = await sources.stored();
+    teachAll(redactor, stored, settings.env);
+    return stored;
+  }
 
   async function reveal(name: string, destination: URL | null): Promise<Revealed> {
     // Afresh each time, so that a new, rotated or removed secret counts at once.
-    const stored = (await teachCurrent(redactor, store)).find((secret) => secret.name === name);
+    const stored = (await reload()).find((secret) => secret.name === name);
     const own = given.get(name) ?? (isOperators ? operatorSecretOf(settings.env, name) : undefined);
     const value = own ?? stored?.value;
     if (value === undefined) return { ok: false, problem: notSet(name, destination, isOperators) };
@@ -74,7 +89,9 @@ function refusalOf(name: string, bound: OpenSecret | undefined, url: URL, settin
   const { listed, trusted } = hostRules({ hosts: bound?.hosts ?? [] }, [], settings.allowHosts);
   if (bound && !matchesAny(listed, target)) {
     const binding = bound.hosts.length > 0 ? `is bound to ${bound.hosts.join(", ")}` : "is bound to no host";
-    return `The secret ${name} ${binding}, and is not sent to this one. A person can set it again with other hosts.`;
+    // A database's host may be part of the secret itself.
+    const where = url.protocol.startsWith("http") ? url.host : "this database";
+    return `The secret ${name} ${binding}, and is not sent to ${where}. A person can set it again with other hosts.`;
   }
   if (url.protocol !== "http:" || matchesAny(trusted, target)) return undefined;
   return `The secret ${name} is not sent over plain http to ${url.host}. Use https, or list the host in BELAY_ALLOW_HOSTS.`;

@@ -1,8 +1,8 @@
-import { randomUUID } from "node:crypto";
-import { link, open, readFile, rename, rm } from "node:fs/promises";
-import { dirname, join } from "node:path";
-import { BelayError, codeOf, messageOf } from "@/server/base/errors";
+import { rename } from "node:fs/promises";
+import { join } from "node:path";
+import { BelayError, messageOf } from "@/server/base/errors";
 import { ensureHomeFolder } from "@/server/machine/home";
+import { readOrMakePrivateFile, writePrivateFile } from "@/server/machine/private-file";
 import type { Settings } from "@/server/machine/settings";
 import { keyText } from "./key-text";
 import { loadSigningKey, newSigningKeyPem, type SigningKey } from "./keys";
@@ -12,7 +12,9 @@ export async function signingKeyOf(settings: Settings): Promise<SigningKey> {
   const supplied = suppliedKey(settings);
   const file = supplied ? undefined : keyFile(settings);
   try {
-    return loadSigningKey(file ? await readOrMake(file) : await keyText(supplied, "Its value"));
+    return loadSigningKey(
+      file ? await readOrMakePrivateFile(file, newSigningKeyPem) : await keyText(supplied, "Its value"),
+    );
   } catch (cause) {
     throw new BelayError("setup", `Cannot sign with ${file ?? "BELAY_SIGNING_KEY"}. ${messageOf(cause)}`, { cause });
   }
@@ -23,7 +25,9 @@ export async function replaceSigningKey(settings: Settings): Promise<SigningKey>
   if (suppliedKey(settings)) {
     throw new BelayError("conflict", "BELAY_SIGNING_KEY supplies the key. To rotate it, set that to a new key.");
   }
-  return loadSigningKey(await writeNewKey(keyFile(settings), rename));
+  const pem = newSigningKeyPem();
+  await writePrivateFile(keyFile(settings), pem, rename);
+  return loadSigningKey(pem);
 }
 
 function suppliedKey({ env }: Settings): string {
@@ -32,36 +36,4 @@ function suppliedKey({ env }: Settings): string {
 
 function keyFile(settings: Settings): string {
   return join(ensureHomeFolder(settings, "keys"), "signing.pem");
-}
-
-async function readOrMake(file: string): Promise<string> {
-  try {
-    return await readFile(file, "utf8");
-  } catch (error) {
-    if (codeOf(error) !== "ENOENT") throw error;
-  }
-  // A link never replaces a file, so of several processes that start at once, all use the first one's key.
-  await writeNewKey(file, link).catch((error: unknown) => {
-    if (codeOf(error) !== "EEXIST") throw error;
-  });
-  return readFile(file, "utf8");
-}
-
-/** The key is whole and on the disk before it gets its name. */
-async function writeNewKey(file: string, name: (draft: string, file: string) => Promise<void>): Promise<string> {
-  const pem = newSigningKeyPem();
-  const draft = `${file}.${randomUUID()}`;
-  try {
-    const handle = await open(draft, "wx", 0o600);
-    await handle
-      .writeFile(pem)
-      .then(() => handle.sync())
-      .finally(() => handle.close());
-    await name(draft, file);
-    const folder = await open(dirname(file));
-    await folder.sync().finally(() => folder.close());
-    return pem;
-  } finally {
-    await rm(draft, { force: true });
-  }
 }

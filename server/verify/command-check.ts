@@ -156,14 +156,16 @@ function baselineLine({ passed, report, cached, exitCode }: Baseline): string[] 
 }
 
 async function recordOf(
-  { lab: { journal } }: Rigs,
+  { lab: { journal, vault } }: Rigs,
   { outcome, report, files }: Execution,
 ): Promise<Pick<Evidence, "outcome" | "tests" | "cases" | "artifacts">> {
   const cases = report?.cases ?? [];
   const whole =
     cases.length > MAX_CASES_SHOWN ? [{ path: "tests.json", bytes: Buffer.from(JSON.stringify(cases)) }] : [];
   const artifacts = [];
-  for (const { path, bytes } of [...files, ...whole]) artifacts.push(await saveArtifact(journal.blobs, path, bytes));
+  for (const { path, bytes } of [...files, ...whole]) {
+    artifacts.push(await saveArtifact(journal.blobs, path, vault.redactor.redactBytes(bytes)));
+  }
   const rank = ({ status }: TestCase): number => ["failed", "skipped", "passed"].indexOf(status);
   return {
     outcome,

@@ -25,7 +25,7 @@ export async function runDeclaredCheck(rigs: Rigs, check: DeclaredCheck): Promis
 
 /** Lends a declared check the base and one version of the result, and holds it to its timeout. */
 async function runAgainst(rigs: Rigs, result: Rig, check: DeclaredCheck, asDelivered: string[]): Promise<Finding> {
-  const { settings, journal, recorder, store } = rigs.lab;
+  const { settings, journal, recorder, store, vault } = rigs.lab;
   const clock = new Clock(check.timeoutMs);
   const signal = AbortSignal.any([rigs.lab.signal, clock.signal]);
   try {
@@ -33,8 +33,9 @@ async function runAgainst(rigs: Rigs, result: Rig, check: DeclaredCheck, asDeliv
       settings,
       run: recorder.run,
       store,
+      vault,
       signal,
-      saveArtifact: (name, bytes) => saveArtifact(journal.blobs, name, bytes),
+      saveArtifact: (name, bytes) => saveArtifact(journal.blobs, name, vault.redactor.redactBytes(bytes)),
       withCopy(side, use) {
         // Set-up and copying are Belay's time, not the check's.
         clock.pause();

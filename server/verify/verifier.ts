@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { describeRung, isHidden, ladderOf, type Rung } from "@/server/contract/ladder";
 import type { Stage } from "@/server/contract/stages";
-import type { Model } from "@/server/models/model";
+import type { Model, ModelRequest } from "@/server/models/model";
 import { violations } from "@/server/policy/paths";
 import type { CheckResult, Violation } from "@/server/run/evidence";
 import { succeeded } from "@/server/run/stops";
@@ -11,6 +11,7 @@ import { resolvePath } from "@/server/workspace/files/resolve";
 import { removeFolder } from "@/server/workspace/folders";
 import { leafAt, MODE } from "@/server/workspace/git/tree";
 import { isWithin, treePath } from "@/server/workspace/paths";
+import { redactData } from "@/server/secrets/redaction/data";
 import { CannotRun } from "./cannot-run";
 import { runCommandCheck } from "./command-check";
 import { runDeclaredCheck } from "./declared-check";
@@ -37,7 +38,7 @@ export async function verify(lab: Lab, attempt: number, judge: Model | undefined
 
     const checks = recorder.run.verifying?.checks ?? [];
     if (judge && !failedByCode({ violations: broken, setup, checks }))
-      await judgeSentences({ recorder, model: judge, store, signal });
+      await judgeSentences({ recorder, model: withoutSecrets(judge, lab), store, signal });
     recorder.record({ type: "verification.finished", violations: broken, judgeEdits: guard.edits, setup });
   } finally {
     await removeFolder(folder);
@@ -108,4 +109,9 @@ async function escapingLinks({ recorder, store, folder }: Lab, changes: Change[]
     if (absolute || !(await resolvePath(copy, path)).ok) escaping.push({ path, clause: "symlink" });
   }
   return escaping;
+}
+
+/** A judge reads the result's files themselves, so its requests do not come from the redacted journal. */
+function withoutSecrets(judge: Model, { vault }: Lab): Model {
+  return { reply: (request, signal) => judge.reply(redactData(vault.redactor, request) as ModelRequest, signal) };
 }

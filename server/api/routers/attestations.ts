@@ -2,7 +2,7 @@ import { isAbsolute, resolve } from "node:path";
 import { z } from "zod";
 import { defaultProjectOf } from "@/server/auth/caller";
 import { startAttestation } from "@/server/engine/attest";
-import { storableText } from "../inputs";
+import { givenSecrets, storableText } from "../inputs";
 import { procedure, router } from "../trpc";
 
 const absolutePath = storableText
@@ -23,6 +23,7 @@ export const attestationsRouter = router({
           base: gitRef.optional(),
           targetBranch: gitRef.optional(),
           workingDirectory: absolutePath.optional(),
+          secrets: givenSecrets.optional(),
         })
         .refine(({ contract, file }) => (contract ?? file) !== undefined, "needs a contract or a file"),
     )

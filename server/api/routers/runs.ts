@@ -9,7 +9,7 @@ import { cancelRun } from "@/server/journal/cancel";
 import { makeDue } from "@/server/journal/due";
 import { followEvents, readEvents, readRun } from "@/server/journal/read";
 import { VERDICTS } from "@/server/run/records";
-import { id, pageOf, paging, reason, storableText } from "../inputs";
+import { givenSecrets, id, pageOf, paging, reason, storableText } from "../inputs";
 import { procedure, router } from "../trpc";
 import { findFinishedRun, findRun, runListItem, runView } from "../views";
 
@@ -27,6 +27,7 @@ export const runsRouter = router({
         contract: storableText,
         idempotencyKey: storableText.min(1).max(200).optional(),
         directory: storableText.max(4096).refine(isAbsolute, "must be an absolute path").optional(),
+        secrets: givenSecrets.optional(),
       }),
     )
     .mutation(async ({ ctx: { settings, journal, caller }, input: { contract, ...options } }) => {

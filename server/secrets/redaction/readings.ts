@@ -5,7 +5,15 @@ export type Reading = [meaning: string, end: number];
 export const SPECIAL = "%\\&+\r\n…";
 
 const NAMED: Record<string, string> = {
-  amp: "&", lt: "<", gt: ">", quot: '"', apos: "'", sol: "/", plus: "+", equals: "=", nbsp: "\u00a0",
+  amp: "&",
+  lt: "<",
+  gt: ">",
+  quot: '"',
+  apos: "'",
+  sol: "/",
+  plus: "+",
+  equals: "=",
+  nbsp: "\u00a0",
 };
 const CONTROLS: Record<string, string> = { b: "\b", f: "\f", n: "\n", r: "\r", t: "\t" };
 
@@ -37,7 +45,10 @@ export function resumptionsAt(text: string, at: number): number[] {
   if (!lineBreak) return [];
   const start = at + lineBreak[0].length;
   const starts = text[start] === "+" || text[start] === "-" ? [start, start + 1] : [start];
-  const indented = starts.map((each) => each + (matchAt(INDENT, text, each)?.[0].length ?? 0));
+  // Every blank may be the first that belongs to the secret.
+  const indented = starts.flatMap((each) =>
+    Array.from(matchAt(INDENT, text, each)?.[0] ?? "", (_, index) => each + index + 1),
+  );
   // A lone carriage return, for a secret whose line feeds became CRLF.
   return [...starts, ...indented, ...(text[at] === "\r" ? [at + 1] : [])];
 }
@@ -45,7 +56,7 @@ export function resumptionsAt(text: string, at: number): number[] {
 function percentReadings(text: string, at: number): Reading[] {
   const readings: Reading[] = text.startsWith("%25", at) ? [["%", at + 3]] : [];
   const bytes: number[] = [];
-  for (let end = at; bytes.length < 4; ) {
+  for (let end = at; bytes.length < 4;) {
     const escape = matchAt(PERCENT, text, end);
     if (!escape) break;
     bytes.push(parseInt(escape[1] ?? "", 16));

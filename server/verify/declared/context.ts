@@ -3,6 +3,7 @@ import type { Settings } from "@/server/machine/settings";
 import type { Artifact, CheckResult } from "@/server/run/evidence";
 import type { RunState } from "@/server/run/state";
 import type { SandboxSession } from "@/server/sandbox/sandbox";
+import type { Vault } from "@/server/secrets/vault";
 import type { SnapshotStore } from "@/server/workspace/store";
 
 /** What the verifier lends to a declared check. */
@@ -11,6 +12,7 @@ export interface DeclaredContext {
   run: RunState;
   /** Holds the base, `run.base.tree`, and the result, `run.tree`. */
   store: SnapshotStore;
+  vault: Vault;
   signal: AbortSignal;
   /**
    * Works in a throw-away copy of one side, after its set-up and the builds before this check.

@@ -5,7 +5,11 @@ import { Concluded } from "./findings";
 /** Fills in the secrets that may go to `destination`. Without one of them, the check is no evidence. */
 export async function fillSecrets(
   template: string,
-  { vault, destination, encode = String }: { vault: Vault; destination: URL | null; encode?: (value: string) => string },
+  {
+    vault,
+    destination,
+    encode = String,
+  }: { vault: Vault; destination: URL | null; encode?: (value: string) => string },
 ): Promise<string> {
   const values = new Map<string, string>();
   for (const [, name = ""] of template.matchAll(SECRET)) {

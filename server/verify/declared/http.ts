@@ -1,13 +1,16 @@
 import type { HttpCheck } from "@/server/contract/kinds/http";
 import type { DeclaredContext, Finding } from "./context";
+import { fillSecrets } from "./fill-secrets";
 import { get } from "./get";
 import type { Reach } from "@/server/outbound/way";
 import { type Answer, readBack } from "./read-back";
-import { Secrets } from "./secrets";
 
 export async function checkHttp(check: HttpCheck, context: DeclaredContext): Promise<Finding> {
-  const secrets = new Secrets(context);
-  const filled = Object.entries(check.headers).map(([name, value]) => [name.toLowerCase(), secrets.fill(value)]);
+  const filling = { vault: context.vault, destination: new URL(check.url) };
+  const filled: [string, string][] = [];
+  for (const [name, value] of Object.entries(check.headers)) {
+    filled.push([name.toLowerCase(), await fillSecrets(value, filling)]);
+  }
   const ask = async (reach: Reach): Promise<Answer> => {
     const reply = await get(check.url, {
       reach,
@@ -21,5 +24,5 @@ export async function checkHttp(check: HttpCheck, context: DeclaredContext): Pro
     const headers = named.map(([name, value]) => `, ${name}: ${value}`).join("");
     return { data: reply, shown: `It answered ${reply.status}${headers}, with ${reply.text.trim() || "no body"}` };
   };
-  return readBack(check, context, { secrets, ask });
+  return readBack(check, context, { redact: context.vault.redact, ask });
 }

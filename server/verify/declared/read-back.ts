@@ -5,7 +5,6 @@ import type { DeclaredContext, Finding } from "./context";
 import { Concluded } from "./findings";
 import type { NoReply } from "./get";
 import { withReach } from "./reach";
-import type { Secrets } from "./secrets";
 import { onThread } from "./thread";
 
 /** `data` is what the condition reads, and `shown` says it to a person. */
@@ -15,7 +14,7 @@ export type Answer = NoReply | { data: object; shown: string };
 export async function readBack(
   check: ReadBack,
   context: DeclaredContext,
-  { secrets, ask }: { secrets: Secrets; ask: (reach: Reach) => Promise<Answer> },
+  { redact, ask }: { redact: (text: string) => string; ask: (reach: Reach) => Promise<Answer> },
 ): Promise<Finding> {
   try {
     const { status, reason, findings } = await withReach(check, context, (reach) =>
@@ -23,11 +22,11 @@ export async function readBack(
     );
     return {
       status,
-      reason: reason && secrets.redact(reason),
-      findings: findings?.map((line) => secrets.redact(line)),
+      reason: reason && redact(reason),
+      findings: findings?.map((line) => redact(line)),
     };
   } catch (error) {
-    throw error instanceof Concluded ? new Concluded(error.status, secrets.redact(error.message)) : error;
+    throw error instanceof Concluded ? new Concluded(error.status, redact(error.message)) : error;
   }
 }
 

@@ -4,21 +4,27 @@ import { namesSecret } from "@/server/contract/kinds/read-back";
 import { DATABASE_URL_EXAMPLE, isDatabaseUrl, type SqlCheck } from "@/server/contract/kinds/sql";
 import { counted } from "@/server/receipt/figures";
 import { isPublicAddress, withoutBrackets } from "@/server/outbound/host-rules";
+import { Redactor } from "@/server/secrets/redaction/redactor";
 import type { DeclaredContext, Finding } from "./context";
+import { fillSecrets } from "./fill-secrets";
 import { Concluded } from "./findings";
 import type { NoReply } from "./get";
 import type { Reach, Passage } from "@/server/outbound/way";
 import { type Answer, readBack } from "./read-back";
-import { Secrets } from "./secrets";
 import { onThread } from "./thread";
 
 export async function checkSql(check: SqlCheck, context: DeclaredContext): Promise<Finding> {
-  const secrets = new Secrets(context);
-  const address = secrets.fill(check.url, check.url.includes("://") ? encodeURIComponent : String);
+  const { vault } = context;
+  const isWholeSecret = !check.url.includes("://");
+  const filling = { vault, encode: isWholeSecret ? String : encodeURIComponent };
+  // The host may be part of the secret, so it is read first, and only then asked whether it may go there.
+  const address = await fillSecrets(check.url, { ...filling, destination: null });
   if (!isDatabaseUrl(address)) throw new Concluded("no_evidence", `Its URL is not like ${DATABASE_URL_EXAMPLE}.`);
   const url = new URL(address);
-  if (namesSecret(check.url)) secrets.hide(unescape(url.password));
-  if (!check.url.includes("://")) secrets.hide(url.hostname);
+  await fillSecrets(check.url, { ...filling, destination: url });
+  const parts = new Redactor();
+  if (namesSecret(check.url)) parts.learn("password", unescape(url.password));
+  if (isWholeSecret) parts.learn("host", url.hostname);
 
   const ask = async (reach: Reach): Promise<Answer> => {
     const way = await reach(url);
@@ -36,7 +42,7 @@ export async function checkSql(check: SqlCheck, context: DeclaredContext): Promi
     );
     return { data: answer, shown: `It gave ${counted(answer.rows.length, "row")}: ${rows}` };
   };
-  return readBack(check, context, { secrets, ask });
+  return readBack(check, context, { redact: (text) => parts.redact(vault.redact(text)), ask });
 }
 
 /** Of the URL's parameters only `sslmode` is read. Others could name a second host, or a file on this one. */

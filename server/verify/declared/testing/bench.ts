@@ -4,6 +4,7 @@ import { stringify } from "yaml";
 import { contractOf } from "@/server/contract/testing/contracts";
 import { readSettings } from "@/server/machine/settings";
 import { selectSandbox } from "@/server/sandbox/select";
+import { vaultOver } from "@/server/secrets/vault";
 import { sh, startRun, temporaryFolder, writeFiles } from "@/server/workspace/testing/fixtures";
 import { saveArtifact } from "../../artifacts";
 import { withIsolated } from "../../isolation/isolate";
@@ -54,8 +55,10 @@ export async function verify(
     });
   }
 
+  const settings = readSettings({ PATH, HOME, ...env });
   const finding = await runDeclared(contract.acceptance.declared[0], {
-    settings: readSettings({ PATH, HOME, ...env }),
+    settings,
+    vault: await vaultOver(settings, { given: new Map(), stored: async () => [], isOperators: author === "operator" }),
     run: { contract, base: work.base, tree: work.workspace.tree, author: { kind: author } },
     store: work.store,
     signal,

@@ -1,7 +1,7 @@
 import type { Change } from "@/server/run/values";
-import { MARK, textOf, type Redactor } from "@/server/secrets/redaction/redactor";
 import { git } from "@/server/workspace/git/command";
 import type { SnapshotStore } from "@/server/workspace/store";
+import { MARK, textOf, type Redactor } from "./redaction/redactor";
 
 const BINARY_PART = /^index ([\da-f]+)\.\.([\da-f]+).*\nGIT binary patch\n/m;
 
@@ -10,8 +10,9 @@ export async function shownPatch(
   store: SnapshotStore,
   tree: string,
   redactor: Redactor,
+  paths?: string[],
 ): Promise<{ bytes: Uint8Array; isRedacted: boolean }> {
-  const bytes = await store.patch(store.base.tree, tree);
+  const bytes = await store.patch(store.base.tree, tree, paths);
   if (redactor.isEmpty) return { bytes, isRedacted: false };
   const { text, encoding } = textOf(bytes);
   let shown = "";
