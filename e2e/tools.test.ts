@@ -26,7 +26,7 @@ it("answers each bad call and each bad reply with a short error, and goes on", a
     if (url === "/huge") Readable.from(endless()).pipe(response);
     else if (url === "/dies") response.destroy();
     else if (url === "/missing") response.writeHead(404).end("No such record.");
-    else response.end(`You sent ${headers.authorization}\0`.replace(url === "/echo" ? "\0" : "", ""));
+    else response.end(url === "/binary" ? "a\0b" : `You sent ${headers.authorization}`);
   });
   belay.settings.allowHosts.push(service.host);
   const lookUp = {

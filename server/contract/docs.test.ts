@@ -8,7 +8,7 @@ import { packageRoot } from "@/server/machine/package-root";
 import { contractJsonSchema } from "./json-schema";
 import { parseContract } from "./parse";
 import { FULL_CONTRACT } from "./testing/contracts";
-import { fieldTable, kindTable } from "./testing/field-table";
+import { fieldTable, kindTable, toolTable } from "./testing/field-table";
 import { DECLARED_KINDS } from "./written-check";
 
 const manualPath = join(packageRoot(), "docs/contract.md");
@@ -32,6 +32,15 @@ test("the published JSON Schema is current", async () => {
 test("the manual's table of fields is current", async () => {
   const [before, , after] = manual.split(/<!-- \/?fields -->/);
   await expectFile(manualPath, `${before}<!-- fields -->\n\n${fieldTable()}\n\n<!-- /fields -->${after}`);
+});
+
+test("the manual's page on tools is current, and its examples are valid", async () => {
+  const path = join(packageRoot(), "docs/tools.md");
+  const page = readFileSync(path, "utf8");
+  const [before, , after] = page.split(/<!-- \/?fields -->/);
+  await expectFile(path, `${before}<!-- fields -->\n\n${toolTable()}\n\n<!-- /fields -->${after}`);
+  const parsed = [...page.matchAll(/```yaml\n(.*?)```/gs)].map(([, text]) => parseContract(`objective: x\n${text}`));
+  expect(parsed).toMatchObject([{ ok: true }, { ok: true }]);
 });
 
 test("the manual's table of each declared check is current", async () => {

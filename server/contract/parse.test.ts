@@ -48,9 +48,12 @@ test("sorts every clause into what code holds and what is a sentence", () => {
     approvalRequired: {
       commands: ["git push"],
       paths: ["src/migrations/**"],
+      pathsOnce: [],
       tools: ["remember"],
       sentences: ["Any change to the database schema."],
     },
+    tools: { named: [], declared: [] },
+    policy: [],
     budget: { attempts: 2, turns: 50, minutes: 30, usd: 2.5 },
     agent: { model: "replay/turns.json" },
   });

@@ -86,7 +86,7 @@ export const writtenSchema = z.strictObject({
   built_in_tools: optional(list(choice(BUILT_IN_TOOLS)), "The built-in tools that the agent gets. Default: all."),
   tools: optional(
     list(z.union([text, writtenToolSchema])),
-    "More tools: names that are registered on the project, and HTTP tools or MCP servers of this contract's own.",
+    "More [tools](tools.md): names that are registered on the project, and HTTP tools or MCP servers of this contract's own.",
   ),
   policy: optional(list(writtenRuleSchema), "Rules that allow, hold or refuse tool calls."),
 });

@@ -12,6 +12,11 @@ export function fieldTable(): string {
   );
 }
 
+export function toolTable(): string {
+  const fields = fieldsOf(fieldsOf(writtenSchema).find(({ path }) => path === "tools")!.schema);
+  return tableOf(fields.filter(({ path }) => !path.startsWith("each.")));
+}
+
 export function kindTable(kind: string): string {
   return tableOf(fieldsOf(fieldsOf(writtenSchema).find(({ path }) => path === `acceptance.${kind}`)!.schema));
 }

@@ -54,6 +54,6 @@ it("stops a pattern that never ends, and goes on to the next call", async () => 
     faultsIn({ a: `${"a".repeat(60)}!` }, schema),
     faultsIn({ a: "a" }, schema),
   ]);
-  expect(stuck).toEqual([expect.stringContaining("took over 2 s")]);
+  expect(stuck).toEqual([expect.stringContaining("took over 3 s")]);
   expect(next).toEqual([]);
 });

@@ -8,6 +8,7 @@ import { type Filled, fillHeaders, fillUrl, type Values, withinLength } from "./
 const WITHOUT_BODY = ["GET", "HEAD", "DELETE"];
 
 export type Declared = HttpTool["http"];
+type DryRun = NonNullable<HttpTool["behaviour"]["dryRun"]>;
 export type Built = Pick<Request, "url" | "method" | "headers" | "body">;
 
 /** A declared request with a call's values in it. `sent` travels as its body, or else in its query. */
@@ -39,6 +40,16 @@ export async function buildRequest(
 /** A tool's headers hold its credentials, which are for its own origin alone. */
 export function headersFor(url: string, own: Pick<Declared, "url" | "headers">): Record<string, string> {
   return new URL(url).origin === new URL(own.url).origin ? own.headers : {};
+}
+
+/** Nobody has approved a dry run, so no argument, however it is spelt, may contradict what makes it one. */
+export function dryRunArguments(args: Args, real: Declared, { url, args: changed = {} }: DryRun): Args {
+  const { searchParams: usual } = new URL(real.url);
+  const added = [...new URL(url ?? real.url).searchParams]
+    .filter(([name, value]) => usual.get(name) !== value && !value.includes("${"))
+    .map(([name]) => name);
+  const marks = new Set([...added, ...Object.keys(changed)].map(parameterOf));
+  return { ...Object.fromEntries(Object.entries(args).filter(([name]) => !marks.has(parameterOf(name)))), ...changed };
 }
 
 function unusedBy(template: string, args: Args): [string, unknown][] {

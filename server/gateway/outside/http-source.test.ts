@@ -60,12 +60,12 @@ describe("a request", () => {
   });
 
   it("has no key in a dry run, whose arguments win over the agent's", async () => {
-    const tool = await toolOn(json(200, {}), () => ({
+    const tool = await toolOn(json(200, {}), (url) => ({
       http: { headers: { Ref: "${key}", Mode: "real" } },
       success: "body.paid",
-      dry_run: { args: { dry: true }, headers: { mode: "test" } },
+      dry_run: { url: `${url}/pay?preview=1`, args: { dry: true }, headers: { mode: "test" } },
     }));
-    expect((await tool.dryRun({ n: 1, dry: false })).outcome).toBe("done");
+    expect((await tool.dryRun({ n: 1, dry: false, DRY: false, preview: 0 })).outcome).toBe("done");
     expect(tool.seen).toMatchObject([{ body: '{"n":1,"dry":true}', headers: { mode: "test" } }]);
     expect(JSON.stringify(tool.seen[0].headers)).not.toMatch(/idempotency|"ref"/);
   });

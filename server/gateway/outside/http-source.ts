@@ -6,7 +6,7 @@ import { exchange } from "@/server/outbound/exchange";
 import { authorityOf } from "@/server/outbound/host-rules";
 import type { PinnedTool, ToolFacts } from "@/server/run/rights";
 import { outcomeOfReply } from "./http-outcome";
-import { buildRequest, type Declared, headersFor } from "./http-request";
+import { buildRequest, type Declared, dryRunArguments, headersFor } from "./http-request";
 import { MAX_REPLY_BYTES, readReply } from "./reply";
 import type { Sending, Sent, Supplies, ToolSource } from "./source";
 import type { Filled } from "./template";
@@ -21,11 +21,11 @@ export function httpSource(tool: HttpTool, level: PinnedTool["level"], needs: Ne
     send: (_facts, args, sending) => call(tool, http, args, sending, needs),
     async dryRun(_facts, args, signal) {
       if (!behaviour.dryRun) return notSent("The tool declares no dry run.");
-      const { method = http.method, url = http.url, headers, args: changed } = behaviour.dryRun;
+      const { method = http.method, url = http.url, headers } = behaviour.dryRun;
       const declared = { method, url, headers: { ...headersFor(url, http), ...headers } };
       // `success` describes the reply to the real call.
       const tried = { ...tool, behaviour: { ...behaviour, success: undefined } };
-      return call(tried, declared, { ...args, ...changed }, { signal }, needs);
+      return call(tried, declared, dryRunArguments(args, http, behaviour.dryRun), { signal }, needs);
     },
     close: async () => {},
   };
@@ -33,10 +33,9 @@ export function httpSource(tool: HttpTool, level: PinnedTool["level"], needs: Ne
 
 export function factsOf(tool: HttpTool, level: PinnedTool["level"]): ToolFacts {
   const { name, description, input, risk, http, behaviour } = tool;
-  const action = actionOf(tool);
   return {
     name,
-    description: description || `Sends ${action}.`,
+    description: description || `Sends a ${http.method} request to ${new URL(http.url).host}.`,
     input,
     kind: "http",
     source: name,
@@ -44,7 +43,7 @@ export function factsOf(tool: HttpTool, level: PinnedTool["level"]): ToolFacts {
     riskSetBy: level,
     definition: sha256(canonicalize(tool) ?? ""),
     host: authorityOf(new URL(http.url)),
-    action,
+    action: actionOf(tool),
     behaviour,
   };
 }

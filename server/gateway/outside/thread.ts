@@ -3,7 +3,7 @@ import { messageOf } from "@/server/base/errors";
 import { answerOf, startThread, type ThreadAnswer } from "@/server/machine/thread";
 
 const MAX_START_SECONDS = 60;
-const MAX_TASK_SECONDS = 2;
+const MAX_TASK_SECONDS = 3;
 
 type Task = "condition" | "schema";
 

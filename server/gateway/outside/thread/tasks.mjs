@@ -11,4 +11,6 @@ parentPort?.on("message", ({ task, input }) => {
       : evaluateCondition(environment, input.condition, input.variables);
   parentPort?.postMessage(answer, []);
 });
+// The first compilation is by far the slowest, and must not count against a task's time.
+faultsBySchema({}, '{"properties":{"a":{"type":"string"}}}');
 parentPort?.postMessage("ready", []);
