@@ -72,9 +72,9 @@ test("tells a request that never left from one whose reply was lost, and resends
   expect((await ask(`${server.url}/reset`, way)).kind).toBe("lost");
   expect((await ask(`${server.url}/half`, way)).kind).toBe("lost");
   expect(server.seen.map(({ url }) => url)).toEqual(["/reset", "/half"]);
-  expect(await ask(server.url, way, { timeoutMs: 500 })).toMatchObject({
+  expect(await ask(server.url, way, { timeoutMs: 1000 })).toMatchObject({
     kind: "lost",
-    problem: "it gave no whole reply in 0.5 s",
+    problem: "it gave no whole reply in 1 s",
   });
 });
 
