@@ -5,6 +5,7 @@ import { ensureHomeFolder } from "@/server/machine/home";
 import { readSettings, type Settings } from "@/server/machine/settings";
 import { configuredProviders } from "@/server/models/providers";
 import { connectRedis } from "@/server/queue/run-queue";
+import { describeHolding } from "@/server/sandbox/limits/describe";
 import { selectSandbox } from "@/server/sandbox/select";
 import { localServer } from "../connect";
 import { EXIT } from "../exit";
@@ -29,6 +30,10 @@ const EXAMINATIONS: Record<string, (settings: Settings) => Promise<Finding>> = {
     return facts.isolated
       ? ok(facts.driver)
       : warning("None can start, and BELAY_ALLOW_UNSANDBOXED lets commands run without one.");
+  },
+  async limits(settings) {
+    const holding = await describeHolding(settings);
+    return holding ? ok(holding) : warning("Memory, disk and processes are limited only on Linux.");
   },
   async database(settings) {
     const database = await openDatabase(settings);

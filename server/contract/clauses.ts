@@ -2,6 +2,7 @@ import { cannotFail } from "./cannot-fail";
 import type { Budget, Check, Clause, Contract, Hold } from "./contract";
 import { type DeclaredCheck, describeDeclared } from "./declared";
 import { isHidden } from "./ladder";
+import { describeLimits } from "./limits";
 import { toolClauses } from "./tool-clauses";
 
 const BY_MODEL = 'A model rules on it, citing evidence; a person can rule instead with "belay rule".';
@@ -22,6 +23,12 @@ export function describeClauses(contract: Contract): Clause[] {
       workspace.services.map(({ name, run }) => `service ${name}: ${run}`),
       "enforced",
       "Started fresh on the sandbox's own loopback, for the agent and for each verification.",
+    ),
+    ...clauses(
+      "workspace",
+      labelled("at most", describeLimits(workspace.limits)),
+      "enforced",
+      "A command that takes its sandbox over this, or over the operator's ceiling, is ended.",
     ),
     ...clauses("scope", scope.paths, "enforced", "A change outside the scope is refused, or fails verification."),
     ...clauses("scope", scope.sentences, "advisory", ONLY_TOLD),

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { declaredCheckSchema } from "./declared";
 import type { Problem } from "./findings";
+import { limitsSchema } from "./limits";
 import { ruleSchema } from "./rules";
 import { STAGES } from "./stages";
 import { contractToolsSchema } from "./tools";
@@ -61,6 +62,7 @@ export const contractSchema = z.object({
     network: z.array(z.string()),
     env: z.record(z.string(), z.string()),
     services: z.array(serviceSchema),
+    limits: limitsSchema.partial().optional(),
   }),
   /** With no paths, every path is in scope. */
   scope: z.object({ paths: z.array(z.string()), sentences: z.array(z.string()) }),

@@ -30,6 +30,7 @@ export function normalise(written: WrittenContract): Contract {
       network: distinct(workspace.network ?? []),
       env: workspace.env ?? {},
       services: (workspace.services ?? []).map(withoutAbsent),
+      limits: workspace.limits && withoutAbsent(workspace.limits),
     }),
     scope: { paths: distinct(scopePaths), sentences: sentences(scope).filter(isSentence) },
     constraints: {

@@ -2,7 +2,8 @@ import { z } from "zod";
 import { DEFAULTS } from "./defaults";
 import { ANY_SCALAR, choice, count, flag, list, optional, path, QUANTITY, text, variables } from "./fields";
 import { readCommandPattern, readHost, readModel, readScopeItem, readToolMention } from "./names";
-import { readMinutes, readUsd } from "./quantities";
+import { writtenLimitsSchema } from "./limits";
+import { MAX_COUNT, readMinutes, readUsd, readWholeNumber } from "./quantities";
 import { scalar } from "./scalar";
 import { BUILT_IN_TOOLS } from "./tools";
 import { writtenCheckSchema } from "./written-check";
@@ -25,6 +26,7 @@ const workspace = z.strictObject({
     "Plain variables for every command. Never secrets.",
   ),
   services: optional(list(service), "Servers to start on the sandbox's own loopback."),
+  limits: optional(writtenLimitsSchema, "Limits for each sandbox, below the operator's ceilings."),
 });
 
 const approval = z.strictObject({
@@ -40,7 +42,10 @@ const budget = z.strictObject({
   minutes: optional(scalar(readMinutes, QUANTITY), `Working time; fractions allowed. Default: ${DEFAULTS.minutes}.`),
   usd: optional(scalar(readUsd, QUANTITY), "What the model may cost, in US dollars. Default: no limit."),
   stalled_attempts: optional(count, "How many attempts in a row may make no progress."),
-  deleted_files: optional(count, "How many files the agent may delete."),
+  deleted_files: optional(
+    scalar((value) => readWholeNumber(value, MAX_COUNT), { type: "integer", minimum: 0 }),
+    "How many files the agent may delete.",
+  ),
 });
 
 const agent = z.strictObject({

@@ -63,7 +63,8 @@ export class Workbench {
   }
 
   async session(signal: AbortSignal): Promise<SandboxSession> {
-    const options = sandboxOptions(this.#lease, placeIn(await this.folder()), "agent");
+    const folder = await this.folder();
+    const options = { ...sandboxOptions(this.#lease, placeIn(folder), "agent"), kit: join(folder, "kit") };
     const { services } = this.#lease.run.contract.workspace;
     this.#session ??= await openWithServices(this.#supplies.sandbox, options, services, signal);
     return this.#session;

@@ -16,7 +16,7 @@ export function budgetStop(run: RunState, budget: BudgetName): Stop {
 export function deletionStop({ contract }: RunState, deleted: number): Stop | null {
   const limit = contract.budget.deletedFiles;
   if (limit === undefined || deleted <= limit) return null;
-  const detail = `${deleted} files were deleted, and the budget is "deleted_files: ${limit}". Raise it in the contract to allow more.`;
+  const detail = `${deleted} ${deleted === 1 ? "file was" : "files were"} deleted, and the budget is "deleted_files: ${limit}". Raise it in the contract to allow more.`;
   return { reason: "deleted_files", detail };
 }
 
@@ -42,6 +42,7 @@ export function succeeded(outcome: CommandOutcome): boolean {
 
 /** How a command ended, to follow its name in a sentence. */
 export function endingOf(outcome: CommandOutcome): string {
+  if (outcome.breach) return `was ended at the sandbox's limit on ${outcome.breach.limit}`;
   if (outcome.timedOut) return `timed out after ${Math.round(outcome.durationMs / 1000)} s`;
   if (outcome.exitCode === null) return `was ended by ${outcome.signal ?? "a signal"}`;
   return `exited with code ${outcome.exitCode}`;
@@ -61,6 +62,6 @@ function causeIn(output: string): string | undefined {
 }
 
 export function setupFailure(outcome: CommandOutcome): string {
-  const cause = causeIn(outcome.output);
+  const cause = outcome.breach?.detail ?? causeIn(outcome.output);
   return `workspace.setup ${endingOf(outcome)}${cause ? ` (${cause})` : ""}`;
 }

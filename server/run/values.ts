@@ -42,6 +42,10 @@ export function pathsOf(changes: Change[]): string[] {
 }
 
 /** How a command ended, and what it printed. */
+/** A limit of the sandbox that was passed. `detail` says by how much, and what to do. */
+export const breachSchema = z.object({ limit: z.enum(["memory", "disk", "processes"]), detail: z.string() });
+export type Breach = z.infer<typeof breachSchema>;
+
 export const commandOutcomeSchema = z.object({
   exitCode: z.number().nullable(),
   signal: z.string().nullable(),
@@ -51,6 +55,7 @@ export const commandOutcomeSchema = z.object({
   output: z.string(),
   /** The size of everything printed. */
   outputBytes: z.number(),
+  breach: breachSchema.optional(),
 });
 export type CommandOutcome = z.infer<typeof commandOutcomeSchema>;
 

@@ -23,6 +23,7 @@ export function attachCommand(stream: Duplex, { script, onStdout, onStderr }: At
 
   return {
     ended: new Promise((resolve) => stream.on("close", () => resolve(ending))),
+    stop: () => void stream.destroy(),
     write(bytes) {
       for (let at = 0; at < bytes.length && stream.writable; at += MAX_PAYLOAD_BYTES) {
         stream.write(encodeFrame(Frame.stdin, 0, bytes.subarray(at, at + MAX_PAYLOAD_BYTES)));

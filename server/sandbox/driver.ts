@@ -1,10 +1,12 @@
 import type { ChildProcess } from "node:child_process";
 import { join } from "node:path";
+import type { Limits } from "@/server/contract/limits";
 import { packageRoot } from "@/server/machine/package-root";
 import type { SandboxFacts } from "@/server/run/values";
 import type { Start } from "./inside/frames.mjs";
+import type { Watched } from "./limits/watcher";
 import type { Handover } from "./registries/handover";
-import type { SandboxOptions } from "./sandbox";
+import type { Kit, SandboxOptions } from "./sandbox";
 
 /** What differs between kinds of sandbox: where things are, and how the supervisor is started and ended. */
 export interface Driver {
@@ -16,6 +18,7 @@ export interface Driver {
 export interface Site {
   home: string;
   tempFolder: string;
+  kit: Kit | undefined;
   /** Where the handed-over files appear. */
   settingsFolder: string;
   /** PATH and the variables that toolchains need. */
@@ -28,6 +31,7 @@ export interface Site {
 
 export interface LaunchPlan {
   handover: Handover;
+  limits: Limits;
   /** The proxy's socket on the host. */
   proxySocket: string | undefined;
 }
@@ -38,6 +42,8 @@ export interface Launched {
   start: Omit<Start, "type" | "forwards" | "firstMark">;
   /** Whether the proxy's socket stays reachable after its path on the host is removed. */
   holdsProxySocket: boolean;
+  /** What to watch, once the supervisor has started. Undefined on a system that has no /proc. */
+  watched(): Promise<Watched | undefined>;
   /** Ends the supervisor and every process under it. */
   end(marks: { first: number; last: number }): Promise<void>;
 }

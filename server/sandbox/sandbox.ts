@@ -1,3 +1,4 @@
+import type { Limits } from "@/server/contract/limits";
 import type { NetworkAccess } from "@/server/outbound/host-rules";
 import type { CommandOutcome, HostVisit, SandboxFacts } from "@/server/run/values";
 
@@ -21,6 +22,15 @@ export interface SandboxOptions {
   readOnly?: string[];
   /** Host paths that no system or toolchain mount may expose, such as the run's source. */
   hide?: string[];
+  /** Lower than the operator's ceilings, or they do not count. */
+  limits?: Partial<Limits> | undefined;
+  /** A host folder, made when missing, for programs that Belay adds while the session runs. Commands can only read it. */
+  kit?: string;
+}
+
+export interface Kit {
+  folder: string;
+  seenAt: string;
 }
 
 export interface Command {
@@ -47,7 +57,9 @@ export interface Attachment {
 export interface AttachedCommand {
   /** Sends bytes to its stdin. Returns how many still wait for it to read them. */
   write(bytes: Uint8Array): number;
-  /** Undefined when the sandbox ended under it. */
+  /** Ends it, with everything that it started. */
+  stop(): void;
+  /** Undefined when the sandbox ended under it. When a limit ended it, the end of its stderr says which. */
   ended: Promise<Pick<CommandOutcome, "exitCode" | "signal"> | undefined>;
 }
 
@@ -55,6 +67,7 @@ export interface AttachedCommand {
 export interface SandboxSession {
   /** A folder for the session's own files, as commands see it. It goes when the session closes. */
   readonly tempFolder: string;
+  readonly kit: Kit | undefined;
   /** Resolves when the script's shell ends, even if a background job still holds its output open. */
   spawn(command: Command): Promise<CommandOutcome>;
   /** Starts a script whose stdin stays open. It runs until it exits or the session closes. */
@@ -66,6 +79,8 @@ export interface SandboxSession {
   drive(program: SandboxSession, ports: number[]): Promise<string | undefined>;
   /** The distinct hosts asked for since the last call. */
   takeHostVisits(): HostVisit[];
+  /** Which background jobs a limit has ended, unless a command's outcome has said so. */
+  takeLimitNotes(): string[];
   /** Ends every process of the session before it resolves. Safe to call twice. */
   close(): Promise<void>;
 }

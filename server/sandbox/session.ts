@@ -1,5 +1,6 @@
 import type { Duplex } from "node:stream";
 import { BelayError, messageOf } from "@/server/base/errors";
+import type { Limits } from "@/server/contract/limits";
 import type { CommandOutcome, HostVisit } from "@/server/run/values";
 import { attachCommand } from "./attached";
 import type { Site } from "./driver";
@@ -7,10 +8,13 @@ import { baseEnvironment, proxyEnvironment } from "./environment";
 import { COMMAND_PORT } from "./inside/driving.mjs";
 import { MAX_SCRIPT_BYTES } from "./inside/frames.mjs";
 import { joinStreams } from "./inside/streams.mjs";
+import { FILE_BYTES_WHILE_FULL, fileRlimit } from "./limits/backstops";
+import { withLimits } from "./limits/breaches";
+import { Watcher } from "./limits/watcher";
 import type { HostProxy } from "./network/proxy";
 import { findInFolders } from "./paths";
 import type { Handover } from "./registries/handover";
-import type { AttachedCommand, Attachment, Command, SandboxSession } from "./sandbox";
+import type { AttachedCommand, Attachment, Command, Kit, SandboxSession } from "./sandbox";
 import { SupervisorLink } from "./supervisor-link";
 
 const CANNOT_EXECUTE = 126;
@@ -18,6 +22,8 @@ const CANNOT_EXECUTE = 126;
 export interface SessionParts {
   site: Site;
   handover: Handover;
+  limits: Limits;
+  cgroupParent: string | undefined;
   proxy: HostProxy | undefined;
   onLastVisits?: (visits: HostVisit[]) => void;
   /** The contract's variables. Commands get them; the supervisor never does. */
@@ -26,6 +32,7 @@ export interface SessionParts {
 
 interface Supervised {
   link: SupervisorLink;
+  watcher: Watcher | undefined;
   env: Record<string, string>;
 }
 
@@ -61,6 +68,10 @@ export class Session implements SandboxSession {
     return this.#parts.site.tempFolder;
   }
 
+  get kit(): Kit | undefined {
+    return this.#parts.site.kit;
+  }
+
   async start(): Promise<void> {
     await this.#supervised();
   }
@@ -71,18 +82,31 @@ export class Session implements SandboxSession {
     if (Buffer.byteLength(command.script) > MAX_SCRIPT_BYTES) {
       return refusal(`The script is over ${MAX_SCRIPT_BYTES} bytes. Split it, or put its data in a file.`);
     }
-    const { link, env } = await this.#supervised();
+    const { link, env, watcher } = await this.#supervised();
     if (command.signal?.aborted || link.ended) {
       const timedOut = Boolean(command.signal?.aborted);
       return { ...refusal("The command was ended before it began."), exitCode: null, signal: "SIGKILL", timedOut };
     }
-    return link.run(command, command.strict ? [systemBash(), "--norc", "-e", "-o", "pipefail"] : ["/bin/sh"], env);
+    const shell = command.strict ? [systemBash(), "--norc", "-e", "-o", "pipefail"] : ["/bin/sh"];
+    const maxFileBytes = watcher?.isDiskFull ? FILE_BYTES_WHILE_FULL : undefined;
+    const mark = link.nextMark;
+    watcher?.expect(mark);
+    const outcome = await link.run({ ...command, maxFileBytes }, shell, env);
+    return watcher ? withLimits(outcome, await watcher.settle(mark), watcher.takeNotes()) : outcome;
   }
 
   async attach(attachment: Attachment): Promise<AttachedCommand> {
     if (this.#closing) throw new Error("This sandbox session is closed.");
-    const { link, env } = await this.#supervised();
-    return attachCommand(link.attach(env), attachment);
+    const { link, env, watcher } = await this.#supervised();
+    const mark = link.nextMark;
+    watcher?.expect(mark);
+    const command = attachCommand(link.attach(env), attachment);
+    const ended = command.ended.then(async (ending) => {
+      const breach = await watcher?.settle(mark);
+      if (breach) attachment.onStderr(Buffer.from(`\n${breach.detail}\n`));
+      return ending;
+    });
+    return { ...command, ended };
   }
 
   async drive(program: SandboxSession, ports: number[]): Promise<string | undefined> {
@@ -103,6 +127,10 @@ export class Session implements SandboxSession {
     return this.#parts.proxy?.takeVisits() ?? [];
   }
 
+  takeLimitNotes(): string[] {
+    return this.#current?.watcher?.takeNotes() ?? [];
+  }
+
   close(): Promise<void> {
     this.#closing ??= this.#close();
     return this.#closing;
@@ -113,6 +141,7 @@ export class Session implements SandboxSession {
     try {
       await this.#current?.link.end();
     } finally {
+      this.#current?.watcher?.stop();
       await this.#parts.proxy?.close();
       await this.#parts.site.dispose();
       const visits = this.takeHostVisits();
@@ -127,16 +156,34 @@ export class Session implements SandboxSession {
   }
 
   async #launch(): Promise<Supervised> {
-    const { site, handover, proxy, env } = this.#parts;
+    const { site, handover, proxy, env, limits, cgroupParent } = this.#parts;
     await this.#current?.link.end();
-    const launched = await site.launch({ handover, proxySocket: await proxy?.listen() });
+    this.#current?.watcher?.stop();
+    const launched = await site.launch({ handover, limits, proxySocket: await proxy?.listen() });
     const link = new SupervisorLink(launched);
-    const proxyPort = await link.start(proxy?.loopbackTargets ?? []).catch(async (error: unknown) => {
-      await link.end();
-      throw new StartFailure(messageOf(error));
-    });
+    const proxyPort = await link
+      .start(proxy?.loopbackTargets ?? [], fileRlimit(limits))
+      .catch(async (error: unknown) => {
+        await link.end();
+        throw new StartFailure(messageOf(error));
+      });
+    const isOurMark = (mark: number): boolean => link.hasGiven(mark);
+    const watcher = await launched
+      .watched()
+      .then(
+        (watched) =>
+          watched && new Watcher({ ...watched, limits, cgroupParent, isOurMark, hasEnded: () => link.ended }),
+      )
+      .catch(async (error: unknown) => {
+        await link.end();
+        throw new StartFailure(`its limits cannot be held: ${messageOf(error)}`);
+      });
     const proxyEnv = proxyPort === null ? {} : proxyEnvironment(proxyPort);
-    this.#current = { link, env: { ...baseEnvironment(site.home), ...site.env, ...handover.env, ...proxyEnv, ...env } };
+    this.#current = {
+      link,
+      watcher,
+      env: { ...baseEnvironment(site.home), ...site.env, ...handover.env, ...proxyEnv, ...env },
+    };
     // Removed at once, so that a killed Belay leaves nothing in the host's temporary folder.
     if (launched.holdsProxySocket) await proxy?.removeSocket();
     return this.#current;

@@ -63,8 +63,17 @@ export class SupervisorLink {
     return this.#ending !== undefined;
   }
 
+  /** The mark of the next command to be run or attached. */
+  get nextMark(): number {
+    return this.#firstMark + this.#lastId + 1;
+  }
+
+  hasGiven(mark: number): boolean {
+    return mark > this.#firstMark && mark < this.nextMark;
+  }
+
   /** Resolves with the proxy's port once commands can run. Rejects with what the sandbox printed when it cannot start. */
-  start(forwards: Start["forwards"]): Promise<number | null> {
+  start(forwards: Start["forwards"], maxFileBytes: number): Promise<number | null> {
     const child = this.#launched.process;
     const diagnostics = new BoundedOutput(DIAGNOSTIC_BYTES);
     child.stderr?.on("data", (chunk: Buffer) => diagnostics.append(chunk));
@@ -74,11 +83,15 @@ export class SupervisorLink {
       timer = setTimeout(() => reject(new Error("it did not answer in time")), START_TIMEOUT_MS);
       child.on("error", reject);
       child.on("close", (code, signal) => reject(new Error(diagnostics.text() || `it ended with ${signal ?? code}`)));
-      this.#send({ type: "start", ...this.#launched.start, firstMark: this.#firstMark, forwards });
+      this.#send({ type: "start", ...this.#launched.start, firstMark: this.#firstMark, forwards, maxFileBytes });
     }).finally(() => clearTimeout(timer));
   }
 
-  run(command: Command, shell: string[], env: Record<string, string>): Promise<CommandOutcome> {
+  run(
+    command: Command & { maxFileBytes?: number | undefined },
+    shell: string[],
+    env: Record<string, string>,
+  ): Promise<CommandOutcome> {
     const id = ++this.#lastId;
     const startedAt = performance.now();
     const output = new BoundedOutput(command.outputLimit);
@@ -120,8 +133,17 @@ export class SupervisorLink {
           });
         },
       });
-      const { script, waitForJobs } = command;
-      this.#send({ type: "run", id, shell, env, script, waitForJobs, separateStderr: Boolean(command.onStdout) });
+      const { script, waitForJobs, maxFileBytes } = command;
+      this.#send({
+        type: "run",
+        id,
+        shell,
+        env,
+        script,
+        waitForJobs,
+        maxFileBytes,
+        separateStderr: Boolean(command.onStdout),
+      });
     });
   }
 

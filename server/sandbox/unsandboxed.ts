@@ -22,16 +22,22 @@ export function unsandboxedDriver(settings: Settings): Driver {
       return {
         home,
         tempFolder: folder,
+        kit: options.kit ? { folder: options.kit, seenAt: options.kit } : undefined,
         settingsFolder: folder,
         env: { ...toolchains.env, PATH: searchPath(toolchains.path, home) },
-        launch: (plan) => launch(plan, resolve(options.workspace), folder),
+        launch: (plan) => launch(plan, resolve(options.workspace), home, folder),
         dispose: () => rm(folder, { recursive: true, force: true }),
       };
     },
   };
 }
 
-async function launch({ handover, proxySocket }: LaunchPlan, workspace: string, folder: string): Promise<Launched> {
+async function launch(
+  { handover, proxySocket }: LaunchPlan,
+  workspace: string,
+  home: string,
+  folder: string,
+): Promise<Launched> {
   for (const [path, content] of handover.files) await writeFile(path, content, { mode: 0o600 });
   const launcher = systemBash();
   // Detached, so that Ctrl-C leaves it to see its channel close and end the commands.
@@ -46,6 +52,14 @@ async function launch({ handover, proxySocket }: LaunchPlan, workspace: string, 
     process: child,
     start: { workspace, pipeFolder: folder, launcher, proxySocket },
     holdsProxySocket: false,
+    async watched() {
+      if (process.platform !== "linux" || !child.pid) return undefined;
+      return {
+        root: child.pid,
+        keepsOrphans: false,
+        storage: { folders: [workspace, home, folder], scratch: {}, unlock: [] },
+      };
+    },
     async end(marks) {
       const timer = setTimeout(() => child.kill("SIGKILL"), SHUT_DOWN_GRACE_MS);
       await exited;

@@ -23,11 +23,12 @@ export function sandboxOptions(
   by: EventOf<"network.visited">["by"] = "verifier",
 ): SandboxOptions {
   const { run } = recorder;
-  const { env, network } = run.contract.workspace;
+  const { env, network, limits } = run.contract.workspace;
   const { kind, source } = run.base;
   return {
     ...place,
     env,
+    limits,
     hide: source !== null && kind !== "url" ? [source] : [],
     network: { hosts: network },
     onLastVisits: (visits) => recorder.record({ type: "network.visited", by, visits }),

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { supervisorFolder, type LaunchPlan } from "../driver";
+import { scratchBytes } from "../limits/backstops";
 import { entriesOf, textOf } from "../paths";
 import { systemBash } from "../session";
 import type { Toolchains } from "../toolchains/find";
@@ -14,6 +15,8 @@ export const SETTINGS = `${OWN}/settings`;
 export const PIPES = `${OWN}/pipes`;
 export const PROXY_SOCKET = `${OWN}/proxy`;
 export const LAUNCHER = `${OWN}/launcher`;
+export const KIT = `${OWN}/kit`;
+export const SCRATCH = ["/tmp", "/var/tmp", "/dev/shm"];
 const LOADER = `${OWN}/loader`;
 
 const NAMESPACES = ["--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"];
@@ -29,6 +32,9 @@ export interface Place {
   workspace: string;
   home: string;
   sealHome?: boolean;
+  kit: string | undefined;
+  /** Whether bubblewrap can size a tmpfs. */
+  canSize: boolean;
   readOnly: string[];
   hidden: string[];
   toolchains: Toolchains;
@@ -44,13 +50,14 @@ export interface Layout {
 }
 
 /** Everything that a sandbox sees, as bubblewrap's arguments. */
-export function layOut(place: Place, { handover, proxySocket }: LaunchPlan, firstFd: number): Layout {
+export function layOut(place: Place, { handover, proxySocket, limits }: LaunchPlan, firstFd: number): Layout {
   const files: Layout["files"] = [];
   const file = (path: string, content: string | Uint8Array, mode = "0444"): string[] => {
     const fd = firstFd + files.push(content) - 1;
     return ["--dir", dirname(path), "--perms", mode, "--ro-bind-data", `${fd}`, path];
   };
-  const scratch = (path: string): string[] => ["--perms", "1777", "--tmpfs", path];
+  const size = place.canSize ? ["--size", `${scratchBytes(limits)}`] : [];
+  const scratch = (path: string): string[] => [...size, "--perms", "1777", "--tmpfs", path];
   const host = hostMounts([...place.toolchains.mounts, ...handover.folders], place.toolchains.secrets, place.hidden);
   const loader = dynamicLoader();
   const cargoConfig = handover.files.get(`${SETTINGS}/cargo.toml`);
@@ -59,7 +66,9 @@ export function layOut(place: Place, { handover, proxySocket }: LaunchPlan, firs
     [...NAMESPACES, "--hostname", "sandbox", "--die-with-parent", "--new-session", "--chdir", "/"],
     ["--cap-drop", "ALL", ...(place.asRoot ? UNTIL_SUPERVISOR_STARTS : ["--unshare-user"])],
     ["--proc", "/proc", "--remount-ro", "/proc", "--dev", "/dev"],
-    ...["/tmp", "/var/tmp", "/dev/shm", PIPES].map(scratch),
+    ...[...SCRATCH, PIPES].map(scratch),
+    // It is a tmpfs too, and an ordinary user would own it.
+    ["--remount-ro", "/dev"],
     ["--bind", place.workspace, WORKSPACE, "--dir", dirname(HOME), "--bind", place.home, HOME],
     place.sealHome ? ["--remount-ro", HOME] : [],
     host.args,
@@ -73,6 +82,7 @@ export function layOut(place: Place, { handover, proxySocket }: LaunchPlan, firs
     // The kernel closes a process whose program cannot be read to ptrace and /proc/PID, even for its own user.
     file(LAUNCHER, readFileSync(systemBash()), "0111"),
     file(LOADER, readFileSync(loader ?? process.execPath), "0111"),
+    place.kit ? ["--ro-bind", place.kit, KIT] : [],
     proxySocket ? ["--ro-bind", proxySocket, PROXY_SOCKET] : [],
     readOnlyMounts(place.workspace, WORKSPACE, place.readOnly),
     ["--remount-ro", "/"],

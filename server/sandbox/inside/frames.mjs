@@ -28,6 +28,8 @@ export const MAX_SCRIPT_BYTES = 2 * 1024 * 1024;
  * @property {string} pipeFolder
  * @property {string} launcher The bash that starts each command and reports how it ended.
  * @property {number} firstMark
+ * @property {number} [maxProcesses]
+ * @property {number} [maxFileBytes]
  * @property {{ uid: number, gid: number }} [user] Whom to become, when started as root.
  * @property {string} [proxySocket]
  * @property {{ host: string, port: number }[]} forwards Ports of the host's loopback to offer on the sandbox's.
@@ -35,6 +37,7 @@ export const MAX_SCRIPT_BYTES = 2 * 1024 * 1024;
  * @typedef {object} Run
  * @property {"run"} type
  * @property {boolean} [waitForJobs]
+ * @property {number} [maxFileBytes] In place of the session's.
  * @property {number} id
  * @property {string[]} shell
  * @property {string} script

@@ -22,7 +22,8 @@ import { Streams } from "./streams.mjs";
 // Input, when there is any, comes on a socket. It is turned into a pipe, so that `cat /dev/stdin` works.
 const LAUNCH = `
   for path in /dev/fd/*; do fd=\${path##*/}; [[ $fd == [0-4*] ]] || eval "exec $fd>&-"; done
-  ulimit -S -x "$1" 2>/dev/null; shift
+  ulimit -S -x "$1" 2>/dev/null
+  { ulimit -c 0; [[ $2 ]] && ulimit -u "$2"; [[ $3 ]] && ulimit -f "$3"; } 2>/dev/null; shift 3
   [[ -S /dev/fd/0 ]] && exec < <(exec 2>/dev/null 3>&- 4>&-; command -p cat)
   trap : HUP INT TERM
   (exec "$@" 2>&4 4>&-)
@@ -115,7 +116,7 @@ function attach({ id, env }) {
  * @param {import("./attached-command.mjs").Deliver} [attachment] takes the place of the channel
  * @returns {import("./attached-command.mjs").Input} which only an attached command has
  */
-function run({ id, shell, script, env, separateStderr, waitForJobs }, attachment) {
+function run({ id, shell, script, env, separateStderr, waitForJobs, maxFileBytes = session.maxFileBytes }, attachment) {
   lastId = Math.max(lastId, id);
   const deliver = attachment ?? ((kind, payload) => send(kind, id, payload));
   const openPipe = (/** @type {number} */ kind) =>
@@ -125,7 +126,9 @@ function run({ id, shell, script, env, separateStderr, waitForJobs }, attachment
   const pipes = [...new Set([stdout, stderr])];
 
   const command = [...shell, "-c", READ_SCRIPT];
-  const child = spawn(session.launcher, ["--norc", "-c", LAUNCH, "launcher", `${session.firstMark + id}`, ...command], {
+  const limits = [session.firstMark + id, session.maxProcesses, maxFileBytes && Math.ceil(maxFileBytes / 1024)];
+  const ulimits = limits.map((limit) => `${limit ?? ""}`);
+  const child = spawn(session.launcher, ["--norc", "-c", LAUNCH, "launcher", ...ulimits, ...command], {
     cwd: session.workspace,
     env: /** @type {NodeJS.ProcessEnv} */ ({}),
     detached: true,

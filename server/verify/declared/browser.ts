@@ -1,16 +1,11 @@
-import { cp, readFile } from "node:fs/promises";
-import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
 import { z } from "zod";
 import { BelayError } from "@/server/base/errors";
 import { type BrowserCheck, describeExpectation, describeStep } from "@/server/contract/kinds/browser";
-import { packageRoot } from "@/server/machine/package-root";
-import { programCache } from "@/server/machine/program-search";
 import { ensureProgram } from "@/server/machine/programs";
-import type { Settings } from "@/server/machine/settings";
 import { endingOf, succeeded } from "@/server/run/stops";
 import { WORKSPACE } from "@/server/sandbox/bubblewrap/layout";
-import { layFiles, readFiles } from "@/server/workspace/loose-files";
+import { layFiles } from "@/server/workspace/loose-files";
+import { layChromium } from "./chromium";
 import type { DeclaredContext, Finding } from "./context";
 import { Concluded, fromFaults } from "./findings";
 import { runForOutput } from "./printed";
@@ -37,7 +32,7 @@ export async function checkBrowser(check: BrowserCheck, context: DeclaredContext
   const { outcome, stdout } = await context.withCopy("result", (copy) =>
     copy.beside(isolationOf(check), async (driver, folder) => {
       await layDriver(folder, {
-        chromium: await offerChromium(installed, folder, settings),
+        chromium: await layChromium(installed, { folder, seenAt: WORKSPACE }, settings),
         url: check.url,
         steps: check.steps.map((step) => ({ ...step, said: describeStep(step) })),
         expect: check.expect.map((each) => ({ ...each, said: describeExpectation(each) })),
@@ -62,24 +57,8 @@ export async function checkBrowser(check: BrowserCheck, context: DeclaredContext
 }
 
 async function layDriver(folder: string, plan: Plan): Promise<void> {
-  const library = dirname(createRequire(join(packageRoot(), "package.json")).resolve("playwright-core/package.json"));
-  const files = await readFiles(library, "**", Infinity);
   await layFiles(folder, [
-    ...files.map((file) => ({ ...file, path: `node_modules/playwright-core/${file.path}` })),
     await insideFile("browse.mjs"),
     { path: "plan.json", bytes: Buffer.from(JSON.stringify(plan)) },
   ]);
-}
-
-/** A sandbox sees the system's Chromium where it is. One that Belay unpacked into its cache has to be copied in. */
-async function offerChromium(installed: string, folder: string, settings: Settings): Promise<string> {
-  if (!installed.startsWith(`${programCache(settings)}/`)) return installed;
-  const unpacked = dirname(dirname(installed));
-  const inside = `${WORKSPACE}/chromium`;
-  await cp(join(unpacked, "root"), join(folder, "chromium/root"), { recursive: true, verbatimSymlinks: true });
-  const launcher = await readFile(installed);
-  if (launcher.subarray(0, 2).toString() !== "#!") return `${inside}/root/usr/lib/chromium/chromium`;
-  const bytes = Buffer.from(launcher.toString().replaceAll(unpacked, inside));
-  await layFiles(folder, [{ path: "launch-chromium", bytes, executable: true }]);
-  return `${WORKSPACE}/launch-chromium`;
 }
