@@ -1,6 +1,7 @@
 import { boundText } from "@/server/base/bounded-text";
 import type { Contract } from "@/server/contract/contract";
 import { describeRung, isHidden, ladderOf, type Rung } from "@/server/contract/ladder";
+import { describeLimits } from "@/server/contract/limits";
 import { formatTests } from "@/server/receipt/figures";
 import { mayHaveHappened } from "@/server/run/effects";
 import { detailsOf, type CheckResult, type Violation } from "@/server/run/evidence";
@@ -60,6 +61,7 @@ function contractSections(contract: Contract): string[] {
       workspace.network.length > 0
         ? `Commands can reach only: ${workspace.network.join(", ")}`
         : "Commands have no network.",
+      ...listing("Your commands together may use at most", describeLimits(workspace.limits)),
     ]),
     section("Scope", [...listing("Change only these paths", scope.paths), ...scope.sentences]),
     section("Constraints", [

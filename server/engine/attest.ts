@@ -91,7 +91,8 @@ async function pinAndQueue(
   const unapproved = [...new Set(pathsOf(work.changes))].filter(
     (path) => pathHold({ contract, policy: [] }, path) !== "none",
   );
-  const attested = { ref, commit: span.work, checkpoints: work.checkpoints, unapproved };
+  const deleted = work.changes.filter(({ change }) => change === "deleted").length;
+  const attested = { ref, commit: span.work, checkpoints: work.checkpoints, unapproved, deleted };
   const facts = {
     name: nameOf(contract),
     contract,

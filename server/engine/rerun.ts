@@ -54,7 +54,13 @@ async function createRerun(journal: Journal, { run, contractText }: Bundle): Pro
     base: { ...run.base, kind: "empty", source: null },
     model: null,
     hidden: run.hidden,
-    attested: { ref: run.runId, commit: null, checkpoints: run.checkpoints, unapproved: run.unapprovedPaths },
+    attested: {
+      ref: run.runId,
+      commit: null,
+      checkpoints: run.checkpoints,
+      unapproved: run.unapprovedPaths,
+      deleted: run.attested?.deleted,
+    },
     harness: run.harness,
   };
   const start = { organisationId, projectId, contractText, directory: undefined, idempotencyKey: undefined };

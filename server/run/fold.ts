@@ -85,7 +85,7 @@ function created(event: EventOf<"run.created">): RunState {
     interruptions: 0,
     verifying: null,
     verifications: [],
-    stop: null,
+    stop: deletionStop({ contract }, attested?.deleted ?? 0),
     finished: null,
     outcomes: [],
     review: null,

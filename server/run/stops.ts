@@ -13,7 +13,7 @@ export function budgetStop(run: RunState, budget: BudgetName): Stop {
   };
 }
 
-export function deletionStop({ contract }: RunState, deleted: number): Stop | null {
+export function deletionStop({ contract }: Pick<RunState, "contract">, deleted: number): Stop | null {
   const limit = contract.budget.deletedFiles;
   if (limit === undefined || deleted <= limit) return null;
   const detail = `${deleted} ${deleted === 1 ? "file was" : "files were"} deleted, and the budget is "deleted_files: ${limit}". Raise it in the contract to allow more.`;

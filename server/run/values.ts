@@ -144,5 +144,7 @@ export const attestedWorkSchema = z.object({
   checkpoints: z.array(checkpointSchema),
   /** Changed paths that need an approval and had none. */
   unapproved: z.array(z.string()),
+  /** Files of the base that are gone. */
+  deleted: z.number().optional(),
 });
 export type AttestedWork = z.infer<typeof attestedWorkSchema>;
