@@ -2,7 +2,8 @@ import { oneLine } from "@/server/base/visible";
 import { counted, formatDuration, formatTests } from "@/server/receipt/figures";
 import { listed, rulerOf } from "@/server/receipt/not-verified";
 import { startingRisks } from "@/server/receipt/risks";
-import { subjectOf, textOf } from "@/server/run/calls";
+import { gistOf, subjectOf, textOf } from "@/server/run/calls";
+import { needsPerson, standingOf } from "@/server/run/effects";
 import type { EventOf, JournalEvent } from "@/server/run/events";
 import { detailsOf } from "@/server/run/evidence";
 import type { RunState } from "@/server/run/state";
@@ -28,7 +29,7 @@ type Words = [Line["tone"], string][];
 
 function wordsFor(event: JournalEvent, before: RunState | undefined, after: RunState): Words {
   const callText = (callId: string, tool: string): string =>
-    `${tool} ${oneLine(subjectOf(before?.openCalls.find(({ id }) => id === callId)?.args), SUBJECT_CHARACTERS)}`;
+    `${tool} ${oneLine(gistOf(before?.openCalls.find(({ id }) => id === callId)?.args), SUBJECT_CHARACTERS)}`;
   switch (event.type) {
     case "run.created":
       return created(event);
@@ -117,7 +118,13 @@ function wordsFor(event: JournalEvent, before: RunState | undefined, after: RunS
 
 function created(event: EventOf<"run.created">): Words {
   const { source, commit } = event.base;
-  if (event.rollback) return [["heading", `${event.runId} ${event.name}`]];
+  if (event.rollback) {
+    const kept = event.rollback.cannotUndo.map(({ effectId, tool, reason }): Words[number] => [
+      "warn",
+      `Cannot undo ${tool} (${effectId}): ${reason}`,
+    ]);
+    return [["heading", `${event.runId} ${event.name}`], ...kept];
+  }
   return [
     ["heading", `${event.runId} ${event.name}`],
     [
@@ -128,12 +135,14 @@ function created(event: EventOf<"run.created">): Words {
   ];
 }
 
-function effectMoved({ effectId, state, detail = "" }: EventOf<"effect.moved">, run: RunState): Words {
+function effectMoved(event: EventOf<"effect.moved">, run: RunState): Words {
+  const { effectId, detail = "" } = event;
+  const state = standingOf(event);
   if (["validated", "approved", "refused"].includes(state)) return [];
   const tool = run.effects.find(({ id }) => id === effectId)?.tool;
   return [
     [
-      state === "unknown" ? "warn" : "quiet",
+      needsPerson(event) ? "warn" : "quiet",
       `The effect ${effectId} (${tool}) is ${state}. ${oneLine(detail, TEXT_CHARACTERS)}`,
     ],
   ];

@@ -8,7 +8,7 @@ import { print, printJson, table, tell, type JsonOption } from "../output";
 
 const PAGE = 200;
 
-async function collect<Item>(
+export async function collect<Item>(
   read: (page: { cursor: string | null; limit: number }) => Promise<Page<Item>>,
   most: number,
 ): Promise<Item[]> {
@@ -22,7 +22,7 @@ async function collect<Item>(
   return items;
 }
 
-function show<Item>(
+export function show<Item>(
   items: Item[],
   json: boolean | undefined,
   empty: string,

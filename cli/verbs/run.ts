@@ -5,6 +5,7 @@ import { receiptMarkdown } from "@/server/receipt/markdown";
 import { approvalText, howToAnswer } from "../approval-text";
 import { withConnection, type Connection } from "../connect";
 import { loadContract } from "../contract-file";
+import { unknownEffectText } from "../effect-text";
 import { EXIT } from "../exit";
 import { canAsk, follow, type Followed, type Following } from "../follow";
 import { secretsToGive } from "../given-secrets";
@@ -82,6 +83,8 @@ export function cutOff(runId: string, message: string, cause?: unknown): BelayEr
 /** Says what to do next, and gives the exit code. */
 function conclude({ publicUrl, journal }: Connection, { view, interruption }: Followed, json: boolean): number {
   const { runId, receipt } = view;
+  if (!json)
+    for (const effect of view.unknownEffects ?? []) (receipt ? tell : print)(unknownEffectText(effect, publicUrl));
   if (receipt) {
     if (receipt.stop) tell(`belay: ${oneLine(receipt.stop.detail)}`);
     if (!json && !receipt.review && !receipt.attested && receipt.changed.length > 0) {

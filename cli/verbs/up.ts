@@ -28,12 +28,17 @@ export async function serveUntilStopped(
   { host, port, concurrency, worker = true }: UpOptions,
   onReady: (connection: Connection, shutdown: AbortSignal) => Promise<void>,
 ): Promise<number> {
-  const settings = readSettings();
-  ensureHomeFolder(settings, ".");
+  const given = readSettings();
+  ensureHomeFolder(given, ".");
   const closers: (() => unknown)[] = [];
   try {
     const listener = await listen(host, port);
     closers.push(listener.close);
+    // The worker tells services where to send their callbacks.
+    const settings = {
+      ...given,
+      env: { ...given.env, BELAY_PUBLIC_URL: given.env.BELAY_PUBLIC_URL?.trim() || listener.url },
+    };
     const sandbox = worker ? await selectSandbox(settings) : undefined;
     const { api, journal } = await connectAlone(settings);
     closers.push(journal.close);

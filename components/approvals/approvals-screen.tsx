@@ -5,6 +5,7 @@ import { Inbox } from "lucide-react";
 import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { useTRPC } from "@/components/api/client";
+import { UnknownEffects } from "@/components/effects/unknown-effects";
 import { MoreButton } from "@/components/ui/more-button";
 import { PageHeader } from "@/components/ui/page";
 import { Empty, Loaded } from "@/components/ui/states";
@@ -34,6 +35,7 @@ export function ApprovalsScreen(): ReactNode {
 function Waiting(): ReactNode {
   return (
     <div className="grid grid-cols-1 gap-6">
+      <UnknownEffects />
       <PendingList />
     </div>
   );

@@ -30,7 +30,7 @@ export function EvidenceSections({ receipt }: { receipt: Receipt }): ReactNode {
 }
 
 function Evidence({ receipt, verifications }: { receipt: Receipt; verifications: Verification[] }): ReactNode {
-  const { runId } = receipt;
+  const { runId, rollbackOf } = receipt;
   const last = verifications.at(-1);
   const standing = last?.tree === receipt.resultTree ? last : undefined;
   const earlier = verifications.filter((verification) => verification !== standing);
@@ -38,7 +38,10 @@ function Evidence({ receipt, verifications }: { receipt: Receipt; verifications:
   const failedSetup = standing?.setup && !succeeded(standing.setup) ? standing.setup : undefined;
   return (
     <>
-      <ListSection title="Not verified" none="Nothing. Every acceptance item is met.">
+      <ListSection
+        title="Not verified"
+        none={rollbackOf ? "Nothing is left in place." : "Nothing. Every acceptance item is met."}
+      >
         {receipt.notVerified.map(({ name, reason }, index) => {
           const check = checks.find((each) => each.name === name && each.reason === reason);
           if (check) return <CheckRow key={`check ${name}`} runId={runId} check={check} />;
@@ -54,7 +57,14 @@ function Evidence({ receipt, verifications }: { receipt: Receipt; verifications:
         })}
       </ListSection>
       <div className="grid grid-cols-1 gap-2">
-        <ListSection title="Verified" none="Nothing. No check passed on the result.">
+        <ListSection
+          title="Verified"
+          none={
+            rollbackOf
+              ? "A rollback runs no checks. Its evidence is under Effects."
+              : "Nothing. No check passed on the result."
+          }
+        >
           {checks
             .filter(({ status }) => status === "passed")
             .map((check) => (

@@ -2,6 +2,7 @@ import { Bookmark, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { SentenceItem } from "@/components/approvals/sentences";
 import { RunDiff } from "@/components/diff/run-diff";
+import { EffectsSection } from "@/components/effects/effects-section";
 import { baseFacts, makerFacts, tokensOf } from "@/components/run/run-aside";
 import { Item } from "@/components/ui/item";
 import { Facts, Section, WithAside } from "@/components/ui/page";
@@ -12,7 +13,7 @@ import { TONE_TEXT } from "@/components/ui/tone";
 import { oneLine } from "@/server/base/visible";
 import { counted, formatDuration, formatUsd } from "@/server/receipt/figures";
 import type { Receipt, ReceiptApproval } from "@/server/receipt/receipt";
-import { subjectOf } from "@/server/run/calls";
+import { gistOf } from "@/server/run/calls";
 import { EvidenceSections } from "./evidence-sections";
 import { ListSection } from "./list-section";
 import { SignatureSection } from "./signature-section";
@@ -22,6 +23,7 @@ export function ReceiptBody({ receipt }: { receipt: Receipt }): ReactNode {
   return (
     <WithAside aside={<Record receipt={receipt} />}>
       <EvidenceSections receipt={receipt} />
+      <EffectsSection receipt={receipt} />
       <ListSection title="Risks" none="None found.">
         {receipt.risks.map(({ text }, index) => (
           <Item key={index} icon={<TriangleAlert className="text-warn" />}>
@@ -32,7 +34,7 @@ export function ReceiptBody({ receipt }: { receipt: Receipt }): ReactNode {
       <Section title="Changed" count={changed.length} note={changed.length === 0 && "No file."}>
         {changed.length > 0 && <RunDiff runId={receipt.runId} tree={receipt.resultTree} />}
       </Section>
-      {!receipt.attested && (
+      {receipt.model && (
         <ListSection
           title="Decisions"
           note="In the agent's own words. Nothing checks them."
@@ -62,7 +64,7 @@ function ApprovalItem({ tool, args, decision, by, reason }: ReceiptApproval): Re
   return (
     <Item icon={<Icon className={TONE_TEXT[tone]} />}>
       <p>
-        <Code text={tool} className="mr-1 text-muted" /> <Code text={subjectOf(args)} />
+        <Code text={tool} className="mr-1 text-muted" /> <Code text={gistOf(args)} />
       </p>
       <Prose text={`${label}${by ? ` by ${oneLine(by)}` : ""}${reason ? `: ${reason}` : ""}`} className="text-muted" />
     </Item>
@@ -83,8 +85,10 @@ function Record({ receipt }: { receipt: Receipt }): ReactNode {
             Tokens: tokensOf(cost),
             Work: attested
               ? "Done elsewhere"
-              : `${counted(receipt.attempts, "attempt")}, ${counted(receipt.turns, "turn")}`,
-            Claims: attested ? null : `${receipt.unsupportedClaims || "None"} unsupported`,
+              : receipt.rollbackOf
+                ? "No agent"
+                : `${counted(receipt.attempts, "attempt")}, ${counted(receipt.turns, "turn")}`,
+            Claims: !receipt.model ? null : `${receipt.unsupportedClaims || "None"} unsupported`,
             Time: formatDuration(receipt.activeMs),
           }}
         />

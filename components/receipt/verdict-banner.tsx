@@ -38,13 +38,15 @@ export function VerdictBanner({ receipt }: { receipt: Receipt }): ReactNode {
             )}
           </div>
         </div>
-        <ReviewActions receipt={receipt} />
+        {!receipt.rollbackOf && <ReviewActions receipt={receipt} />}
       </div>
       <div aria-live="polite">
         {receipt.supersedes && (
           <p className="flex gap-3 border-t bg-panel px-4 py-2 text-sm">
             <History className="mx-1.5 mt-0.5 text-muted" />
-            <span>After a ruling, this receipt replaces the one as of event {receipt.supersedes.seq}.</span>
+            <span>
+              After a ruling or a settled effect, this receipt replaces the one as of event {receipt.supersedes.seq}.
+            </span>
           </p>
         )}
         {receipt.review && <Review review={receipt.review} />}
@@ -54,7 +56,9 @@ export function VerdictBanner({ receipt }: { receipt: Receipt }): ReactNode {
 }
 
 /** A verdict that rests on an opinion says so. */
-function meaningOf({ verdict, verified, judged }: Receipt): string {
+function meaningOf({ verdict, verified, judged, rollbackOf }: Receipt): string {
+  if (rollbackOf)
+    return verdict === "verified" ? "Every effect was undone." : "Not every effect is known to be undone.";
   const held = judged.filter(({ section, decision }) => section === "acceptance" && decision === "holds").length;
   const rejected = judged.filter(({ decision }) => decision === "rejected").length;
   if (verdict === "failed" && rejected > 0)

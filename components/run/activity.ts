@@ -1,5 +1,6 @@
+import { waitOf, type Wait } from "@/server/run/decide";
 import type { JournalEvent } from "@/server/run/events";
-import { pendingApprovals, type RunState } from "@/server/run/state";
+import type { RunState } from "@/server/run/state";
 import type { RunStatus } from "@/server/run/summary";
 
 export interface Activity {
@@ -10,17 +11,20 @@ export interface Activity {
   backingOff?: boolean;
 }
 
+const WAITS: Record<Wait["for"], Activity> = {
+  approval: { status: "waiting", doing: "Waiting for an approval." },
+  outcome: { status: "waiting", doing: "Waiting for a person to say what became of an effect." },
+  confirmation: { status: "queued", backingOff: true, doing: "Waiting for an effect to be confirmed." },
+  retry: { status: "queued", backingOff: true, doing: "Waiting to ask the model again." },
+};
+
 export function activityOf(run: RunState, last: JournalEvent): Activity {
   if (run.finished) return { status: "finished", doing: "The run has finished." };
   if (last.type === "run.created") return { status: "queued", doing: "Waiting for a worker." };
   if (last.type === "run.interrupted")
     return { status: "queued", backingOff: true, doing: "Interrupted. Belay will try again." };
-  if (run.retryAt) return { status: "queued", backingOff: true, doing: "Waiting to ask the model again." };
-  const [call] = run.openCalls;
-  if (pendingApprovals(run).some(({ id }) => id === call?.approvalId)) {
-    return { status: "waiting", doing: "Waiting for an approval." };
-  }
-  return { status: "running", doing: workOf(run, last) };
+  const wait = waitOf(run);
+  return wait ? WAITS[wait.for] : { status: "running", doing: workOf(run, last) };
 }
 
 function workOf(run: RunState, last: JournalEvent): string {

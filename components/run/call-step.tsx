@@ -1,70 +1,32 @@
-import {
-  Ban,
-  Bookmark,
-  Check,
-  CircleDashed,
-  CircleStop,
-  FilePen,
-  FilePlus,
-  FileText,
-  Flag,
-  Folder,
-  Search,
-  Terminal,
-  Wrench,
-  X,
-} from "lucide-react";
 import type { ReactNode } from "react";
 import { Answer } from "@/components/approvals/answer";
 import { AnswerForm } from "@/components/approvals/answer-form";
 import { WhyHeld } from "@/components/approvals/approval-card";
 import { HeldCall } from "@/components/approvals/held-call";
-import { StatusText, type Status } from "@/components/ui/badge";
+import { EffectSteps } from "@/components/effects/effect-steps";
+import { EFFECT } from "@/components/effects/standings";
+import { StatusText } from "@/components/ui/badge";
+import { ButtonLink } from "@/components/ui/button";
 import { Disclosure } from "@/components/ui/disclosure";
-import { APPROVAL, RUN_STATUS } from "@/components/ui/statuses";
-import { Code, Output, Prose } from "@/components/ui/text";
+import { APPROVAL } from "@/components/ui/statuses";
+import { Code, Prose } from "@/components/ui/text";
 import { oneLine } from "@/server/base/visible";
-import type { BuiltInTool } from "@/server/contract/tools";
 import { formatDuration } from "@/server/receipt/figures";
 import { whatWillHappen } from "@/server/run/approvals";
-import { subjectOf } from "@/server/run/calls";
-import type { ApprovalRequest, CallResult } from "@/server/run/records";
+import { gistOf } from "@/server/run/calls";
+import { historyOf } from "@/server/run/effect-history";
+import { FOR_A_PERSON } from "@/server/run/effects";
+import type { ApprovalRequest } from "@/server/run/records";
 import { CallArguments } from "./call-arguments";
+import { lookOf, statusOfCall } from "./call-looks";
+import { CallOutput } from "./call-result";
 import { Step, StepText } from "./step";
-import { eventsOf, type Entry } from "./story";
+import { eventsOf, type CallEntry } from "./story";
 import { TracesLeft } from "./traces-left";
 
 const MAX_SUBJECT_CHARACTERS = 200;
-const MAX_TOOL_NAME_CHARACTERS = 24;
 
-const TOOLS: Record<BuiltInTool, { verb: string; icon: Status["icon"] }> = {
-  fetch_url: { verb: "Fetch", icon: Wrench },
-  web_search: { verb: "Search the web", icon: Wrench },
-  browser: { verb: "Browse", icon: Wrench },
-  ask_human: { verb: "Ask", icon: Wrench },
-  delegate: { verb: "Delegate", icon: Wrench },
-
-  read_file: { verb: "Read", icon: FileText },
-  write_file: { verb: "Write", icon: FilePlus },
-  edit_file: { verb: "Edit", icon: FilePen },
-  list_directory: { verb: "List", icon: Folder },
-  search_files: { verb: "Search", icon: Search },
-  run_command: { verb: "Run", icon: Terminal },
-  remember: { verb: "Remember", icon: Bookmark },
-  finish: { verb: "Finish", icon: Flag },
-};
-
-const RESULTS: Record<CallResult["status"], Status> = {
-  ok: { label: "Done", tone: "neutral", icon: Check },
-  error: { label: "Failed", tone: "bad", icon: X },
-  refused: { label: "Refused", tone: "bad", icon: Ban },
-  denied: APPROVAL.denied,
-  interrupted: { label: "Interrupted", tone: "warn", icon: CircleStop },
-};
-const NEXT: Status = { label: "Next", tone: "neutral", icon: CircleDashed };
-const NO_RESULT: Status = { label: "No result", tone: "neutral", icon: CircleStop };
-
-export function CallStep({ entry, live }: { entry: Entry & { kind: "call" }; live: boolean }): ReactNode {
+export function CallStep({ entry, runId, live }: { entry: CallEntry; runId: string; live: boolean }): ReactNode {
   const { call, events } = entry;
   const [result] = eventsOf(entry, "call.finished");
   const answers = eventsOf(entry, "approval.answered");
@@ -74,9 +36,7 @@ export function CallStep({ entry, live }: { entry: Entry & { kind: "call" }; liv
     expired: eventsOf(entry, "approval.expired").some(({ approvalId }) => approvalId === request.id),
   }));
   const pending = live && approvals.find(({ answer, expired }) => !answer && !expired)?.request;
-  const { verb, icon } = Object.hasOwn(TOOLS, call.name)
-    ? TOOLS[call.name as BuiltInTool]
-    : { verb: oneLine(call.name, MAX_TOOL_NAME_CHARACTERS), icon: Wrench };
+  const { verb, icon } = lookOf(entry);
 
   if (pending) {
     return (
@@ -88,14 +48,16 @@ export function CallStep({ entry, live }: { entry: Entry & { kind: "call" }; liv
 
   const [memory] = eventsOf(entry, "memory.recorded");
   const [claim] = eventsOf(entry, "agent.claimed");
-  const started = eventsOf(entry, "call.started").length > 0;
-  const status = result ? RESULTS[result.status] : !live ? NO_RESULT : started ? RUN_STATUS.running : NEXT;
+  const effectId = eventsOf(entry, "effect.prepared")[0]?.effectId;
+  const steps = effectId === undefined ? [] : historyOf(events, effectId);
+  const isOpenQuestion = FOR_A_PERSON.some((standing) => standing === steps.at(-1)?.state);
+  const status = statusOfCall(entry, steps, live);
   const writes = call.name === "edit_file" || call.name === "write_file";
   const summary = (
     <>
-      <span className="shrink-0 font-medium">{verb}</span>
+      <span className="max-w-1/2 shrink-0 truncate font-medium">{verb}</span>
       <span className="min-w-0 grow truncate text-muted">
-        <Code text={oneLine(subjectOf(call.args), MAX_SUBJECT_CHARACTERS)} className="whitespace-nowrap!" />
+        <Code text={oneLine(gistOf(call.args), MAX_SUBJECT_CHARACTERS)} className="whitespace-nowrap!" />
       </span>
       {result?.durationMs !== undefined && (
         <span className="shrink-0 text-xs text-muted tabular-nums max-sm:hidden">
@@ -119,12 +81,24 @@ export function CallStep({ entry, live }: { entry: Entry & { kind: "call" }; liv
         <div className="panel">
           <Disclosure
             summary={summary}
-            startsOpen={result?.status === "refused" || (call.name === "edit_file" && result?.status !== "denied")}
+            startsOpen={
+              isOpenQuestion ||
+              status === EFFECT.waiting ||
+              result?.status === "refused" ||
+              (call.name === "edit_file" && result?.status !== "denied")
+            }
           >
-            <CallArguments call={call} />
-            {result && <Output text={result.output} />}
+            <CallArguments call={call} tool={entry.tool} />
+            {result && <CallOutput runId={runId} result={result} />}
+            {steps.length > 0 && <EffectSteps steps={steps} />}
+            <DecidingRule entry={entry} />
           </Disclosure>
         </div>
+      )}
+      {isOpenQuestion && (
+        <ButtonLink href={`/effects/${effectId}`} variant="primary" className="justify-self-start">
+          Say what became of it
+        </ButtonLink>
       )}
       {approvals.map(({ request, answer, expired }) => (
         <div key={request.id} className="px-3">
@@ -134,6 +108,20 @@ export function CallStep({ entry, live }: { entry: Entry & { kind: "call" }; liv
       {/* A file tool's row already names the one file that it changed. */}
       {!writes && <TracesLeft events={events} />}
     </Step>
+  );
+}
+
+const DECIDED = { allow: "Allowed by", ask: "Held by", deny: "Refused by" };
+
+function DecidingRule({ entry }: { entry: CallEntry }): ReactNode {
+  const decision = entry.events
+    .map((event) => ("decision" in event ? event.decision : undefined))
+    .findLast((each) => typeof each === "object");
+  if (!decision) return null;
+  return (
+    <p className="px-3 py-1.5 text-xs text-muted">
+      {DECIDED[decision.outcome]} <Code text={decision.rule} className="text-ink" /> · risk: {decision.risk}
+    </p>
   );
 }
 

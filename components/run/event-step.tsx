@@ -9,7 +9,8 @@ import { oneLine } from "@/server/base/visible";
 import { counted } from "@/server/receipt/figures";
 import type { JournalEvent } from "@/server/run/events";
 import type { RunState } from "@/server/run/state";
-import { Step, StepText } from "./step";
+import { GatewayStep } from "./gateway-steps";
+import { Step, StepText, Titled } from "./step";
 import { TracesLeft } from "./traces-left";
 
 /** An event that is a whole entry by itself. */
@@ -25,6 +26,9 @@ export function EventStep({ event, run }: { event: JournalEvent; run: RunState }
               {clockTime(event.at)}
             </p>
             <Prose text={event.contract.objective} />
+            {event.rollback?.cannotUndo.map(({ effectId, tool, reason }) => (
+              <Prose key={effectId} text={`${tool} cannot be undone. ${reason}`} className="text-warn" />
+            ))}
             {event.attested && (
               <p className="text-muted">
                 No agent works here. Belay checks <Code text={event.attested.ref} className="text-ink" />, which was
@@ -34,6 +38,11 @@ export function EventStep({ event, run }: { event: JournalEvent; run: RunState }
           </StepText>
         </Step>
       );
+    case "run.cancelled":
+    case "policy.loaded":
+    case "tools.offered":
+    case "effect.moved":
+      return <GatewayStep event={event} run={run} />;
     case "model.failed":
       return (
         <Step icon={TriangleAlert} tone={event.retryAt ? "warn" : "bad"} events={events}>
@@ -59,7 +68,10 @@ export function EventStep({ event, run }: { event: JournalEvent; run: RunState }
       const { label, icon, tone } = VERDICT[event.verdict];
       return (
         <Step icon={icon} tone={tone} events={events}>
-          <Titled title={`${label}, with ${counted(event.changes.length, "file")} changed`} text={event.stop?.detail} />
+          <Titled
+            title={run.rollback ? label : `${label}, with ${counted(event.changes.length, "file")} changed`}
+            text={event.stop?.detail}
+          />
           <ButtonLink href={`/runs/${run.runId}/receipt`} className="justify-self-start">
             Read the receipt <ArrowRight />
           </ButtonLink>
@@ -95,13 +107,4 @@ export function EventStep({ event, run }: { event: JournalEvent; run: RunState }
         </Step>
       );
   }
-}
-
-function Titled({ title, text }: { title: string; text?: string }): ReactNode {
-  return (
-    <StepText>
-      <p className="font-medium">{title}</p>
-      {text && <Prose text={text} className="text-muted" />}
-    </StepText>
-  );
 }

@@ -17,7 +17,7 @@ export function RunAside({ run }: { run: RunState }): ReactNode {
     <>
       <Section title="Budget">
         <dl className="grid gap-2.5">
-          {!run.attested && (
+          {run.model && (
             <>
               <Use
                 name="Attempts"

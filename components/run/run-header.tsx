@@ -1,6 +1,7 @@
-import { ChevronRight, CopyPlus, SearchX } from "lucide-react";
+import { ArrowLeft, ChevronRight, CopyPlus, SearchX } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { ROLLBACK } from "@/components/effects/standings";
 import { Badge, type Status } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
 import { Empty } from "@/components/ui/states";
@@ -13,20 +14,22 @@ export function RunHeader({
   runId,
   name,
   model,
+  rollbackOf,
   statuses,
   tab,
   children,
 }: {
   runId: string;
   name: string;
-  /** Null for attested work. */
+  /** Null for attested work and rollbacks. */
   model: { scripted: boolean } | null;
+  rollbackOf: string | undefined;
   statuses: Status[];
   tab: "Trace" | "Changes" | "Contract" | "Receipt";
   children?: ReactNode;
 }): ReactNode {
   const path = `/runs/${runId}`;
-  const marks = !model ? [ATTESTED] : model.scripted ? [SCRIPTED] : [];
+  const marks = rollbackOf ? [ROLLBACK] : !model ? [ATTESTED] : model.scripted ? [SCRIPTED] : [];
   const tabs = [
     { label: "Trace", href: path },
     { label: "Changes", href: `${path}?tab=changes` },
@@ -52,9 +55,15 @@ export function RunHeader({
           </div>
         </div>
         <div className="flex max-w-1/2 shrink-0 flex-wrap justify-end gap-2">
-          <ButtonLink href={`/contracts/new?from=${runId}`}>
-            <CopyPlus /> <span className="max-md:sr-only">Edit and run again</span>
-          </ButtonLink>
+          {rollbackOf ? (
+            <ButtonLink href={`/runs/${rollbackOf}/receipt`}>
+              <ArrowLeft /> <span className="max-md:sr-only">The run that it undoes</span>
+            </ButtonLink>
+          ) : (
+            <ButtonLink href={`/contracts/new?from=${runId}`}>
+              <CopyPlus /> <span className="max-md:sr-only">Edit and run again</span>
+            </ButtonLink>
+          )}
           {children}
         </div>
       </header>

@@ -6,11 +6,13 @@ import type { ReactNode } from "react";
 import { explain, statusOf } from "@/components/api/failure";
 import { CancelRun } from "@/components/approvals/cancel-run";
 import { RunDiff } from "@/components/diff/run-diff";
+import { EffectsToSettle } from "@/components/effects/unknown-effects";
 import { ButtonLink } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { WithAside } from "@/components/ui/page";
 import { Empty, Failed, Loading } from "@/components/ui/states";
 import { REVIEW, RUN_STATUS, VERDICT } from "@/components/ui/statuses";
+import { needsPerson } from "@/server/run/effects";
 import { activityOf } from "./activity";
 import { ActivityBar } from "./activity-bar";
 import { ContractTab } from "./contract-tab";
@@ -39,9 +41,16 @@ export function RunScreen({ runId }: { runId: string }): ReactNode {
   if (run.review) statuses.push(REVIEW[run.review.decision]);
   return (
     <>
-      <RunHeader runId={runId} name={run.name} model={run.model} statuses={statuses} tab={tab}>
+      <RunHeader
+        runId={runId}
+        name={run.name}
+        model={run.model}
+        rollbackOf={run.rollback?.of}
+        statuses={statuses}
+        tab={tab}
+      >
         {!run.finished && <CancelRun runId={runId} />}
-        {run.finished && !run.review && (
+        {run.finished && !run.review && !run.rollback && (
           <ButtonLink href={`/runs/${runId}/receipt`} variant="primary">
             Review
           </ButtonLink>
@@ -49,6 +58,7 @@ export function RunScreen({ runId }: { runId: string }): ReactNode {
       </RunHeader>
       {tab === "Trace" && (
         <WithAside aside={<RunAside run={run} />}>
+          <EffectsToSettle effects={run.effects.filter(needsPerson)} />
           <Trace run={run} events={events} />
           {error !== undefined && <Notice tone="warn">The live trace is reconnecting. {explain(error)}</Notice>}
           {!run.finished && <ActivityBar run={run} activity={activity} />}

@@ -1,11 +1,14 @@
 import { clsx } from "clsx";
 import { Braces } from "lucide-react";
-import { useState, type ReactNode } from "react";
+import { createContext, use, useState, type Context, type ReactNode } from "react";
 import type { Status } from "@/components/ui/badge";
-import { Json } from "@/components/ui/text";
+import { Json, Prose } from "@/components/ui/text";
 import { clockTime } from "@/components/ui/time";
 import { TONE_TEXT, type Tone } from "@/components/ui/tone";
 import type { JournalEvent } from "@/server/run/events";
+
+/** True around the steps that a subagent took. */
+export const BySubagent: Context<boolean> = createContext(false);
 
 /** One stop on the trace's line, with its raw events a click away. */
 export function Step({
@@ -21,11 +24,19 @@ export function Step({
 }): ReactNode {
   const [raw, setRaw] = useState(false);
   const [first] = events;
+  const bySubagent = use(BySubagent);
   return (
-    <li className="group relative grid grid-cols-[1rem_minmax(0,1fr)_1.5rem] items-start gap-x-1.5 pb-2 sm:gap-x-2.5">
-      <span aria-hidden className="absolute top-8 -bottom-1 left-[7.5px] border-l group-last:hidden" />
+    <li
+      data-subagent={bySubagent || undefined}
+      className={clsx(
+        "group relative grid grid-cols-[1rem_minmax(0,1fr)_1.5rem] items-start gap-x-1.5 pb-2 sm:gap-x-2.5",
+        bySubagent && "ml-[7px] border-l-2 border-accent/40 pl-2.5 sm:pl-5",
+      )}
+    >
+      {!bySubagent && <span aria-hidden className="absolute top-8 -bottom-1 left-[7.5px] border-l group-last:hidden" />}
       <Icon className={clsx("mt-2.75", TONE_TEXT[tone])} />
       <div className="grid grid-cols-1 gap-2">
+        {bySubagent && <span className="sr-only">By a subagent:</span>}
         {children}
         {raw && (
           <div className="panel divide-y">
@@ -55,4 +66,13 @@ export function Step({
 /** Text that lines up with a step's icon. */
 export function StepText({ children }: { children: ReactNode }): ReactNode {
   return <div className="grid grid-cols-1 gap-1 pt-2.25 pb-1 text-sm">{children}</div>;
+}
+
+export function Titled({ title, text }: { title: string; text?: string }): ReactNode {
+  return (
+    <StepText>
+      <p className="font-medium">{title}</p>
+      {text && <Prose text={text} className="text-muted" />}
+    </StepText>
+  );
 }

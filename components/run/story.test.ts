@@ -57,3 +57,33 @@ test("keeps a judge's rulings in their verification, and shows a person's by its
   ];
   expect(told(...types.map((type) => ({ type })))).toEqual(["verification 1,2,3,4", "event 5", "event 6"]);
 });
+
+test("keeps an effect's steps with its call, and also shows what was learnt after the finish", () => {
+  const moved = { type: "effect.moved", effectId: "eff" };
+  expect(
+    told(
+      replied(call("a")),
+      { type: "policy.loaded" },
+      { type: "effect.prepared", effectId: "eff", callId: "a" },
+      { type: "effect.deferred", effectId: "eff" },
+      { type: "run.finished" },
+      moved,
+    ),
+  ).toEqual(["event 2", "call 1,3,4,6", "event 5", "event 6"]);
+});
+
+test("puts a subagent's steps below the call that delegated, although they share its id", () => {
+  const finished = (callId) => ({ type: "call.finished", callId });
+  expect(
+    told(
+      replied(call("a"), call("b")),
+      { type: "call.started", callId: "a" },
+      { type: "subagent.started" },
+      replied(call("a")),
+      finished("a"),
+      { type: "subagent.finished" },
+      finished("a"),
+      finished("b"),
+    ),
+  ).toEqual(["call 1,2,7", "call 4,5", "call 1,8"]);
+});

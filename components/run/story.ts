@@ -1,14 +1,17 @@
 import { callsOf } from "@/server/run/calls";
 import type { EventOf, JournalEvent } from "@/server/run/events";
+import type { ToolFacts } from "@/server/run/rights";
 import type { ToolCall } from "@/server/run/values";
 
 /** One line of the story, with the events that it is made from. */
-export type Entry = { key: string; events: JournalEvent[] } & (
+export type Entry = { key: string; events: JournalEvent[]; bySubagent?: boolean } & (
   | { kind: "setup" | "verification" }
   | { kind: "words"; event: EventOf<"model.replied"> }
-  | { kind: "call"; call: ToolCall }
+  | { kind: "call"; call: ToolCall; tool?: ToolFacts | undefined }
   | { kind: "event"; event: JournalEvent }
 );
+
+export type CallEntry = Entry & { kind: "call" };
 
 export interface Chapter {
   title: string;
@@ -19,18 +22,38 @@ export interface Chapter {
 export function storyOf(events: JournalEvent[]): Chapter[] {
   let chapter: Chapter = { title: "Start", entries: [] };
   const chapters = [chapter];
-  const calls = new Map<string, Entry>();
+  let calls = new Map<string, Entry>();
+  const tools = new Map<string, ToolFacts>();
+  const effects = new Map<string, Entry | undefined>();
+  /** While a subagent works: its parent's calls, and how many of them wait below its steps. */
+  let parent: { calls: Map<string, Entry>; below: number } | undefined;
   const approvals = new Map<string, Entry | undefined>();
   /** The set-up, call or verification under way, to which events that name no owner belong. */
   let open: Entry | undefined;
 
   const add = (entry: Entry): Entry => {
-    chapter.entries.push(entry);
+    if (parent) entry.bySubagent = true;
+    chapter.entries.splice(chapter.entries.length - (parent?.below ?? 0), 0, entry);
     return entry;
+  };
+  const addCalls = (event: JournalEvent, asked: ToolCall[]): void => {
+    for (const [index, call] of asked.entries()) {
+      const tool = tools.get(call.name);
+      calls.set(call.id, add({ kind: "call", call, tool, key: `${event.seq}.${index}`, events: [event] }));
+    }
   };
   const attach = (entry: Entry | undefined, event: JournalEvent): void => {
     if (entry) entry.events.push(event);
     else add({ kind: "event", key: String(event.seq), event, events: [event] });
+  };
+
+  /** Rules and tools are read when a call is about to be made, so they stand above the calls that are still to come. */
+  const addNews = (event: JournalEvent): void => {
+    const entry: Entry = { kind: "event", key: String(event.seq), event, events: [event], bySubagent: Boolean(parent) };
+    const next = [...calls.values()].find((each) => eventsOf(each, "call.finished").length === 0);
+    const place = next ? chapter.entries.lastIndexOf(next) : -1;
+    if (place === -1) add(entry);
+    else chapter.entries.splice(place, 0, entry);
   };
 
   for (const event of events) {
@@ -40,14 +63,36 @@ export function storyOf(events: JournalEvent[]): Chapter[] {
         open = undefined;
         break;
       case "run.waiting":
-      case "run.cancelled":
-      case "policy.loaded":
+        break;
+      case "run.created":
+        attach(undefined, event);
+        if (!event.rollback) break;
+        chapters.push((chapter = { title: "Rollback", entries: [] }));
+        addCalls(event, event.rollback.calls);
+        break;
       case "tools.offered":
+        for (const tool of event.tools) tools.set(tool.name, tool);
+        if (event.problem || event.tools.some(({ kind }) => kind === "mcp")) addNews(event);
+        break;
+      case "policy.loaded":
+        addNews(event);
+        break;
       case "effect.prepared":
+        effects.set(event.effectId, calls.get(event.callId));
+        attach(effects.get(event.effectId), event);
+        break;
       case "effect.moved":
       case "effect.deferred":
+        attach(effects.get(event.effectId), event);
+        if (chapter.title === "End") attach(undefined, event);
+        break;
       case "subagent.started":
+        parent = { calls, below: open ? chapter.entries.length - 1 - chapter.entries.indexOf(open) : 0 };
+        calls = new Map();
+        break;
       case "subagent.finished":
+        calls = parent?.calls ?? calls;
+        parent = undefined;
         break;
       case "attempt.started":
         chapters.push((chapter = { title: `Attempt ${event.attempt}`, entries: [] }));
@@ -71,9 +116,7 @@ export function storyOf(events: JournalEvent[]): Chapter[] {
         break;
       case "model.replied":
         if (hasWords(event)) add({ kind: "words", event, ...own });
-        for (const [index, call] of callsOf(event.reply, event.turn).entries()) {
-          calls.set(call.id, add({ kind: "call", call, key: `${event.seq}.${index}`, events: [event] }));
-        }
+        addCalls(event, callsOf(event.reply, event.turn));
         break;
       case "approval.requested":
         approvals.set(event.request.id, calls.get(event.request.callId));
@@ -85,6 +128,8 @@ export function storyOf(events: JournalEvent[]): Chapter[] {
         break;
       case "call.started":
         open = calls.get(event.callId);
+        // A rollback's calls are listed before its tools are.
+        if (open?.kind === "call") open.tool = tools.get(event.tool);
         attach(open, event);
         break;
       case "call.finished":
@@ -102,11 +147,11 @@ export function storyOf(events: JournalEvent[]): Chapter[] {
         attach(open, event);
         break;
       case "run.finished":
-        open = undefined;
+        open = parent = undefined;
         chapters.push((chapter = { title: "End", entries: [] }));
         attach(undefined, event);
         break;
-      case "run.created":
+      case "run.cancelled":
       case "run.interrupted":
       case "model.failed":
       case "budget.exhausted":

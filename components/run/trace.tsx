@@ -7,6 +7,7 @@ import type { RunState } from "@/server/run/state";
 import { SetupStep, VerificationStep } from "./belay-steps";
 import { CallStep } from "./call-step";
 import { EventStep } from "./event-step";
+import { BySubagent } from "./step";
 import { storyOf, type Chapter, type Entry } from "./story";
 import { WordsStep } from "./words-step";
 
@@ -39,12 +40,9 @@ function ChapterSteps({
       )}
       <ol className="-mb-2">
         {entries.slice(hidden).map((entry) => (
-          <EntryStep
-            key={entry.key}
-            entry={entry}
-            run={run}
-            live={entry.kind === "call" ? !run.finished : entry === latest}
-          />
+          <BySubagent key={entry.key} value={entry.bySubagent ?? false}>
+            <EntryStep entry={entry} run={run} live={entry.kind === "call" ? !run.finished : entry === latest} />
+          </BySubagent>
         ))}
       </ol>
     </Section>
@@ -71,7 +69,7 @@ const EntryStep = memo(
       case "words":
         return <WordsStep event={entry.event} />;
       case "call":
-        return <CallStep entry={entry} live={live} />;
+        return <CallStep entry={entry} runId={run.runId} live={live} />;
       case "event":
         return <EventStep event={entry.event} run={run} />;
     }

@@ -1,5 +1,6 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { ROLLBACK } from "@/components/effects/standings";
 import { Badge, StatusText } from "@/components/ui/badge";
 import { ATTESTED, REVIEW, RUN_STATUS, SCRIPTED, VERDICT } from "@/components/ui/statuses";
 import { TimeAgo } from "@/components/ui/time";
@@ -22,7 +23,7 @@ export function RunRow({ run }: { run: RunListItem }): ReactNode {
           <p className="flex items-center gap-x-2.5 max-md:flex-wrap">
             <span className="truncate font-medium">{oneLine(run.name)}</span>
             {run.scripted && <StatusText {...SCRIPTED} />}
-            {run.model === null && <StatusText {...ATTESTED} />}
+            {run.model === null && <StatusText {...(run.rollbackOf ? ROLLBACK : ATTESTED)} />}
           </p>
           <p className="truncate text-sm text-muted">{oneLine(run.objective)}</p>
         </div>
@@ -31,7 +32,7 @@ export function RunRow({ run }: { run: RunListItem }): ReactNode {
             {run.review ? (
               <StatusText {...REVIEW[run.review]} />
             ) : (
-              run.verdict && <span className="font-medium text-accent">Awaiting review</span>
+              run.verdict && !run.rollbackOf && <span className="font-medium text-accent">Awaiting review</span>
             )}
           </span>
           <span>{run.model === null ? "No agent" : counted(run.attempts, "attempt")}</span>

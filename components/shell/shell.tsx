@@ -16,7 +16,7 @@ import { AccountMenu } from "./account-menu";
 export function Shell({ children }: { children: ReactNode }): ReactNode {
   const summary = useQuery(useTRPC().metrics.summary.queryOptions(undefined, { refetchInterval: POLL_MS }));
   const leaving = useMutation({ mutationFn: signOut });
-  const pending = summary.data?.pendingApprovals ?? 0;
+  const pending = (summary.data?.pendingApprovals ?? 0) + (summary.data?.unknownEffects ?? 0);
   return (
     <div className="min-h-dvh lg:grid lg:grid-cols-[12.5rem_minmax(0,1fr)]">
       <a href="#content" className="panel fixed top-2 left-2 z-40 px-3 py-2 not-focus:sr-only">

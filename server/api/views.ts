@@ -7,6 +7,7 @@ import { receiptOf, type Receipt } from "@/server/receipt/receipt";
 import type { ApprovalStatus } from "@/server/run/approvals";
 import type { ApprovalAnswer, ApprovalRequest, Review, Verdict } from "@/server/run/records";
 import type { RunStatus, RunSummary } from "@/server/run/summary";
+import { unknownEffectsOf, type EffectListItem } from "./effect-views";
 import type { Context } from "./trpc";
 
 /** What `runs.get` returns, and `belay run --json` prints. */
@@ -16,6 +17,8 @@ export interface RunView {
   verdict: Verdict | null;
   stopReason: string | null;
   pendingApprovals: ApprovalRequest[];
+  /** Effects that wait for a person to say what became of them. Absent when there are none. */
+  unknownEffects?: EffectListItem[];
   receipt: Receipt | null;
 }
 
@@ -57,6 +60,8 @@ export async function runView(context: Context, id: string): Promise<RunView> {
   const { journal } = context;
   const row = await findRun(context, id);
   const { status, verdict, stopReason } = runListItem(row);
+  const unknownEffects = await unknownEffectsOf(journal, row);
+  const unknown = unknownEffects.length > 0 && { unknownEffects };
   if (status === "finished") {
     return {
       runId: id,
@@ -64,6 +69,7 @@ export async function runView(context: Context, id: string): Promise<RunView> {
       verdict,
       stopReason,
       pendingApprovals: [],
+      ...unknown,
       receipt: receiptOf(await readRun(journal, row)),
     };
   }
@@ -73,13 +79,15 @@ export async function runView(context: Context, id: string): Promise<RunView> {
   });
   const pending = approvals.filter((approval) => statusOf(approval) === "pending");
   // An answer may arrive just as the run begins to wait, and then the run is about to go on.
-  const answered = signals.length > 0 || pending.length < approvals.length || approvals.length === 0;
+  const nothingHolds = unknown ? (await findRun(context, id)).headSeq !== row.headSeq : approvals.length === 0;
+  const answered = signals.length > 0 || pending.length < approvals.length || nothingHolds;
   return {
     runId: id,
     status: status === "waiting" && answered ? "queued" : status,
     verdict,
     stopReason,
     pendingApprovals: pending.map(requestIn),
+    ...unknown,
     receipt: null,
   };
 }

@@ -7,6 +7,7 @@ import { log } from "@/server/machine/log";
 import type { Model } from "@/server/models/model";
 import { openModel } from "@/server/models/open";
 import { decide, waitOf, type Step } from "@/server/run/decide";
+import { isUnconfirmed } from "@/server/run/effects";
 import { pendingApprovals } from "@/server/run/state";
 import { remainingMs } from "@/server/run/stops";
 import type { ModelFacts } from "@/server/run/values";
@@ -60,7 +61,8 @@ async function work(shift: Shift, stop: AbortSignal, cancel: AbortSignal): Promi
   await lease.takeSignals();
   for (let steps = decide(lease.run); steps.length > 0; steps = decide(lease.run)) {
     for (const step of steps) await performInTime(shift, step, stop, cancel);
-    if (cancel.aborted) await lease.takeSignals();
+    // A callback or a person may have settled an effect meanwhile, and the verdict should know.
+    if (cancel.aborted || lease.run.effects.some(isUnconfirmed)) await lease.takeSignals();
   }
 }
 

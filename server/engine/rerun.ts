@@ -21,6 +21,12 @@ const NOT_INHERITED = /^(DATABASE_URL|REDIS_URL|BELAY_SIGNING_KEY|BELAY_ENCRYPTI
  * Undefined when `stop` ended it.
  */
 export async function rerunBundle(own: Settings, bundle: Bundle, stop: AbortSignal): Promise<Rerun | undefined> {
+  if (bundle.run.rollback) {
+    throw new BelayError(
+      "bad_input",
+      "This is the bundle of a rollback, which has no check to run again. Leave out --rerun.",
+    );
+  }
   const home = await mkdtemp(join(tmpdir(), "belay-rerun-"));
   try {
     const inherited = Object.entries(own.env).filter(([name]) => !NOT_INHERITED.test(name));

@@ -24,6 +24,12 @@ export async function reviewRun(
   const lease = await leaseFinished(journal, runId);
   try {
     const { run } = lease;
+    if (run.rollback) {
+      throw new BelayError(
+        "conflict",
+        `${runId} is a rollback. Each of its calls was put to a person, so it takes no review.`,
+      );
+    }
     if (run.review) {
       throw new BelayError(
         "conflict",

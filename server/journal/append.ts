@@ -1,4 +1,5 @@
 import type { Pool } from "pg";
+import { standingOf } from "@/server/run/effects";
 import type { JournalEvent } from "@/server/run/events";
 import type { RunState } from "@/server/run/state";
 import { summarise, type RunStatus } from "@/server/run/summary";
@@ -17,7 +18,8 @@ const APPEND = `
   WITH fenced AS (
     UPDATE runs
     SET head_seq = $3, status = $4, verdict = $5, review = $6, attempts = $7, usd = $8, summary = $9, unsupported_claims = $17,
-        due_at = CASE WHEN $4 = 'finished' THEN NULL ELSE due_at END
+        due_at = CASE WHEN $4 <> 'finished' THEN due_at
+                      WHEN EXISTS (SELECT FROM signals WHERE run_id = $1 AND signals.id <> ALL($16::text[])) THEN due_at END
     WHERE id = $1 AND lease_epoch = $2 AND lease_holder IS NOT NULL
     RETURNING id
   ), stored AS (
@@ -71,7 +73,7 @@ export async function append(
       unsupportedClaims(run),
       requests.map(({ expiresAt }) => expiresAt),
       effects.map(({ id }) => id),
-      effects.map(({ state }) => state),
+      effects.map(standingOf),
       effects.map((effect) => JSON.stringify(effect)),
     ],
   });

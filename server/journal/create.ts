@@ -52,6 +52,7 @@ export function createRun({ database }: Journal, input: NewRun): Promise<string>
         directory,
         idempotencyKey,
         sealedSecrets: input.sealedSecrets,
+        rollbackOf: facts.rollback?.of,
         headSeq: event.seq,
         status: "queued",
         usd: run.cost.usd,

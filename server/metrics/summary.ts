@@ -1,8 +1,10 @@
 import type { Database } from "@/server/database/connect";
 import { stillPending } from "@/server/journal/approvals";
+import { FOR_A_PERSON } from "@/server/run/effects";
 import type { Verdict } from "@/server/run/records";
 
 export interface MetricsSummary {
+  /** Rollbacks are counted apart, because no agent works in them. */
   runs: number;
   unfinished: number;
   verdicts: Record<Verdict, number>;
@@ -15,19 +17,24 @@ export interface MetricsSummary {
   /** Finished runs that nobody has accepted or rejected. */
   awaitingReview: number;
   pendingApprovals: number;
+  /** Effects that wait for a person to say what became of them. */
+  unknownEffects: number;
+  rollbacks: number;
   /** `usd` covers only the runs whose price is known, and is null when there is none. */
   cost: { usd: number | null; unpricedRuns: number };
 }
 
 export async function summariseMetrics({ prisma }: Database, organisationId: string): Promise<MetricsSummary> {
-  const [groups, pendingApprovals] = await Promise.all([
+  const [groups, pendingApprovals, unknownEffects, rollbacks] = await Promise.all([
     prisma.run.groupBy({
       by: ["verdict", "review", "attempts"],
-      where: { organisationId },
+      where: { organisationId, rollbackOf: null },
       _count: { _all: true, usd: true },
       _sum: { usd: true, unsupportedClaims: true },
     }),
     prisma.approval.count({ where: { ...stillPending(), run: { organisationId } } }),
+    prisma.effect.count({ where: { state: { in: FOR_A_PERSON }, run: { organisationId } } }),
+    prisma.run.count({ where: { organisationId, rollbackOf: { not: null } } }),
   ]);
   type Group = (typeof groups)[number];
   const total = (value: (group: Group) => number): number => groups.reduce((sum, group) => sum + value(group), 0);
@@ -51,6 +58,8 @@ export async function summariseMetrics({ prisma }: Database, organisationId: str
     rejected: count(({ review }) => review === "rejected"),
     awaitingReview: count(({ verdict, review }) => verdict !== null && review === null),
     pendingApprovals,
+    unknownEffects,
+    rollbacks,
     cost: { usd: pricedRuns > 0 ? total((group) => group._sum.usd ?? 0) : null, unpricedRuns: runs - pricedRuns },
   };
 }

@@ -1,11 +1,11 @@
 import { oneLine, visible } from "@/server/base/visible";
-import { subjectOf } from "@/server/run/calls";
+import { gistOf } from "@/server/run/calls";
 import type { Ruling } from "@/server/run/evidence";
 import type { Change } from "@/server/run/values";
 import { standingOf, type ApprovalSentence } from "./approval-sentences";
 import { counted, formatCost, formatDuration, formatTests } from "./figures";
 import { rulerOf } from "./not-verified";
-import type { Receipt, ReceiptApproval } from "./receipt";
+import type { Receipt, ReceiptApproval, ReceiptEffect } from "./receipt";
 
 const MAX_SUBJECT_CHARACTERS = 200;
 const MAX_TESTS_LISTED = 50;
@@ -17,6 +17,7 @@ export function receiptMarkdown(receipt: Receipt): string {
     `Verdict: **${verdict}**${stop ? `. ${text(stop.detail)}` : ""}`,
     `## OBJECTIVE\n\n${text(receipt.objective)}`,
     section("CHANGED", receipt.changed.map(changeLine)),
+    ...(receipt.effects.length > 0 ? [section("EFFECTS", receipt.effects.map(effectLine))] : []),
     section(
       "VERIFIED",
       receipt.verified.map(
@@ -42,7 +43,9 @@ export function receiptMarkdown(receipt: Receipt): string {
     section("APPROVAL REQUIRED", [
       ...receipt.approvalRequired.map(sentenceLine),
       ...receipt.approvals.map(approvalLine),
-      review ? reviewLine(review) : "The result has not been accepted or rejected yet.",
+      ...(receipt.rollbackOf
+        ? []
+        : [review ? reviewLine(review) : "The result has not been accepted or rejected yet."]),
     ]),
     ...receipt.checks.flatMap(evidenceSection),
     section("COST", [
@@ -65,6 +68,13 @@ function section(title: string, lines: string[], lead?: string): string {
 
 function changeLine({ path, change, from }: Change): string {
   return `${change} ${code(path)}${from === undefined ? "" : ` from ${code(from)}`}`;
+}
+
+function effectLine({ id, tool, args, state, detail, approvedBy, settledBy }: ReceiptEffect): string {
+  const call = `${text(tool)} ${code(oneLine(JSON.stringify(args), MAX_SUBJECT_CHARACTERS))}`;
+  const how = `${state === "executed" ? "executed, not confirmed" : state}${settledBy ? `, on the word of ${text(settledBy)}` : ""}`;
+  const leave = approvedBy ? `approved by ${text(approvedBy)}` : "allowed by policy";
+  return `${call}: ${how}${detail ? ` — ${text(detail)}` : ""} (${code(id)}, ${leave})`;
 }
 
 function rulingLine(ruling: Ruling): string {
@@ -97,7 +107,7 @@ function evidenceSection({
 }
 
 function approvalLine({ tool, args, decision, by, reason }: ReceiptApproval): string {
-  const call = `${text(tool)} ${code(oneLine(subjectOf(args), MAX_SUBJECT_CHARACTERS))}`;
+  const call = `${text(tool)} ${code(oneLine(gistOf(args), MAX_SUBJECT_CHARACTERS))}`;
   return `${call}: ${decision}${by ? ` by ${text(by)}` : ""}${reason ? ` — ${text(reason)}` : ""}`;
 }
 
@@ -114,6 +124,7 @@ function recordLines(receipt: Receipt): string[] {
     `Started from ${source}${base.commit ? ` at ${code(base.commit)}` : ""}`,
     `Result tree ${code(resultTree)}`,
     ...(model ? [`Model ${code(model.id)}${model.scripted ? " (scripted)" : ""}, harness ${code(harness)}`] : []),
+    ...(receipt.rollbackOf ? [`Rolls back ${code(receipt.rollbackOf)}, with no agent`] : []),
     ...(attested
       ? [`Work done elsewhere: ${code(attested.ref)}${attested.commit ? ` at ${code(attested.commit)}` : ""}`]
       : []),

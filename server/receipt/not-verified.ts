@@ -6,7 +6,7 @@ import { setupFailure, succeeded } from "@/server/run/stops";
 import type { Change } from "@/server/run/values";
 import { rulingOn, standingVerification } from "@/server/run/verdict";
 
-interface Gap {
+export interface Gap {
   name: string;
   reason: string;
 }

@@ -9,6 +9,7 @@ import type { Cost, RunState } from "@/server/run/state";
 import type { Base, Change } from "@/server/run/values";
 import { standingVerification, unsupportedClaims, verdictRulings } from "@/server/run/verdict";
 import { approvalSentencesOf, type ApprovalSentence } from "./approval-sentences";
+import { notUndone, outsideRisks, unconfirmedEffects } from "./effects";
 import { notVerifiedOf } from "./not-verified";
 import { risksOf } from "./risks";
 
@@ -24,6 +25,8 @@ export interface ReceiptApproval {
 }
 
 export interface ReceiptEffect extends Pick<Effect, "id" | "tool" | "args" | "state"> {
+  /** More than 1 when it was sent again with the same key. */
+  sends: number;
   detail: string | null;
   /** Null when a rule allowed it. */
   approvedBy: string | null;
@@ -61,16 +64,18 @@ export interface Receipt {
   clauses: Clause[];
   contract: { version: number; digest: string };
   author: string;
-  /** Null for attested work. */
+  /** Null for attested work and rollbacks. */
   model: { id: string; scripted: boolean } | null;
   attested: { ref: string; commit: string | null } | null;
+  /** Present for a rollback: the run whose effects it undoes. */
+  rollbackOf?: string;
   harness: string;
   sandbox: { driver: string | null; isolated: boolean };
   base: Omit<Base, "packs" | "notes">;
   resultTree: string;
-  /** The finish, or the last ruling after it. Its hash covers every event before it. */
+  /** The finish, or the last ruling or settled effect after it. Its hash covers every event before it. */
   journalHead: { seq: number; hash: string };
-  /** The `journalHead` of the receipt that a ruling replaced with this one. */
+  /** The `journalHead` of the receipt that this one replaces. */
   supersedes: { seq: number; hash: string } | null;
   finishedAt: string;
   review: (Omit<Review, "by"> & { by: string; at: string }) | null;
@@ -94,7 +99,7 @@ export function receiptOf(run: RunState): Receipt | null {
       .filter(({ status }) => status === "passed")
       .map(({ name, run: command, tests }) => ({ name, run: command, ...(tests && { tests }) })),
     judged: verdictRulings(verification),
-    notVerified: notVerifiedOf(run, finished.changes),
+    notVerified: run.rollback ? notUndone(run) : [...notVerifiedOf(run, finished.changes), ...unconfirmedEffects(run)],
     checks: (verification?.checks ?? []).map((result) => {
       const { outcome: _output, ...shown } = result;
       return { ...shown, evidence: sha256(JSON.stringify(result)) };
@@ -102,7 +107,7 @@ export function receiptOf(run: RunState): Receipt | null {
     decisions: run.memories
       .filter(({ kind }) => kind === "decision")
       .map(({ text, reason }) => ({ text, reason: reason ?? null })),
-    risks: risksOf(run, finished.changes).map((text) => ({ text })),
+    risks: [...risksOf(run, finished.changes), ...outsideRisks(run)].map((text) => ({ text })),
     approvals: run.approvals.map(({ request, answer, expired }) => ({
       id: request.id,
       tool: request.tool,
@@ -115,11 +120,12 @@ export function receiptOf(run: RunState): Receipt | null {
     approvalRequired: approvalSentencesOf(run),
     effects: run.effects
       .filter(({ sends }) => sends > 0)
-      .map(({ id, tool, args, state, detail, approvedBy, settledBy }) => ({
+      .map(({ id, tool, args, state, sends, detail, approvedBy, settledBy }) => ({
         id,
         tool,
         args,
         state,
+        sends,
         detail: detail ?? null,
         approvedBy: approvedBy?.name ?? null,
         settledBy: settledBy?.name ?? null,
@@ -129,11 +135,14 @@ export function receiptOf(run: RunState): Receipt | null {
     turns: run.turn,
     activeMs: run.activeMs,
     cost: run.cost,
-    clauses: describeClauses(contract),
+    clauses: describeClauses(contract).filter(
+      ({ section }) => !run.rollback || section === "tools" || section === "policy",
+    ),
     contract: { version: run.contractVersion, digest: run.contractDigest },
     author: run.author.name,
     model: run.model && { id: run.model.id, scripted: run.model.scripted },
     attested: run.attested ? { ref: run.attested.ref, commit: run.attested.commit } : null,
+    ...(run.rollback && { rollbackOf: run.rollback.of }),
     harness: run.harness,
     sandbox: { driver: run.sandboxDriver, isolated: !run.unsandboxed },
     base,

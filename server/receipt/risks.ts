@@ -1,3 +1,4 @@
+import { mayHaveHappened } from "@/server/run/effects";
 import type { JudgeEdit } from "@/server/run/evidence";
 import { unapprovedChanges, type RunState } from "@/server/run/state";
 import type { Change } from "@/server/run/values";
@@ -33,7 +34,8 @@ export function risksOf(run: RunState, changes: Change[]): string[] {
       "Commands ran with NO SANDBOX (BELAY_ALLOW_UNSANDBOXED), so the agent could reach this machine and its own judges.",
     );
   }
-  if (changes.length === 0 && (run.turn > 0 || run.attested)) risks.push("No file changed.");
+  if (changes.length === 0 && !run.effects.some(mayHaveHappened) && (run.turn > 0 || run.attested))
+    risks.push("No file changed.");
 
   const secretFiles = run.finished?.secretFiles;
   for (const { path, secret } of secretFiles ?? []) {

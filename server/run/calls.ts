@@ -30,3 +30,10 @@ export function subjectOf(args: unknown): string {
   const values = SUBJECT_KEYS.map((key) => (args as Record<string, unknown>)[key]);
   return values.find((value) => typeof value === "string") ?? "";
 }
+
+/** The subject, or for a tool whose arguments have none, all of them. */
+export function gistOf(args: unknown): string {
+  if (typeof args !== "object" || args === null) return "";
+  const pairs = (): string[] => Object.entries(args).map(([name, value]) => `${name}: ${JSON.stringify(value)}`);
+  return subjectOf(args) || pairs().join(", ");
+}

@@ -29,6 +29,8 @@ export const effectMoveSchema = z.object({
   result: z.unknown().optional(),
   /** The person who approved it, or who said what became of it. */
   by: actorSchema.optional(),
+  /** With `executed`: Belay no longer waits for a confirmation. */
+  givenUp: z.boolean().optional(),
 });
 export type EffectMove = z.infer<typeof effectMoveSchema>;
 
@@ -50,6 +52,7 @@ export interface Effect {
   deferrals: number;
   approvedBy?: Actor;
   settledBy?: Actor;
+  givenUp?: boolean;
 }
 
 /** A run that undoes another's effects. It has no agent: its calls are fixed when it is created. */
@@ -75,11 +78,25 @@ export function isUnconfirmed(effect: Effect): boolean {
   return effect.sends > 0 && !isSettled(effect);
 }
 
+/** Its state, with one that Belay has given up on told apart from one that it still waits for. */
+export type Standing = EffectState | "unconfirmed";
+
+export function standingOf({ state, givenUp }: Pick<Effect, "state" | "givenUp">): Standing {
+  return state === "executed" && givenUp ? "unconfirmed" : state;
+}
+
+/** Belay has done what it can, and only a person, or a late callback, can settle it. */
+export const FOR_A_PERSON: Standing[] = ["unknown", "unconfirmed"];
+
+export function needsPerson(effect: Pick<Effect, "state" | "givenUp">): boolean {
+  return FOR_A_PERSON.includes(standingOf(effect));
+}
+
 /** The first word on an effect's end stands, so a late poll or callback cannot reopen it. */
 export function moved(effect: Effect, move: EffectMove, at: string): Effect {
   if (isSettled(effect)) return effect;
-  const { state, detail, args = effect.args, result = effect.result, by } = move;
-  const next = { ...effect, state, detail, args, result, movedAt: at, deferrals: 0 };
+  const { state, detail, args = effect.args, result = effect.result, by, givenUp } = move;
+  const next = { ...effect, state, detail, args, result, givenUp, movedAt: at, deferrals: 0 };
   if (state !== "approved") return { ...next, settledBy: by };
   return { ...next, sends: effect.sends + 1, sentAt: at, approvedBy: by ?? effect.approvedBy };
 }

@@ -68,7 +68,8 @@ export function changesByCallEvent(run: RunState, event: CallEvent): Partial<Run
 function finished(run: RunState, event: EventOf<"call.finished">): Partial<RunState> {
   const { callId, tool, status, output, untrusted, images, notes } = event;
   const result = { callId, tool, status, output, untrusted, images, notes };
-  const isNewSource = untrusted !== undefined && !run.untrustedTools.includes(tool);
+  // A rollback has no agent to read it.
+  const isNewSource = untrusted !== undefined && !run.rollback && !run.untrustedTools.includes(tool);
   return {
     openCalls: run.openCalls.filter(({ id }) => id !== callId),
     turns: withLastTurn(run, (turn) => ({ results: [...turn.results, result] })),
@@ -81,7 +82,9 @@ function finished(run: RunState, event: EventOf<"call.finished">): Partial<RunSt
 function effectMoved(run: RunState, event: EventOf<"effect.moved">): Partial<RunState> {
   const effects = run.effects.map((effect) => (effect.id === event.effectId ? moved(effect, event, event.at) : effect));
   const last = run.outcomes.at(-1);
-  if (!last || effects.every((effect, index) => effect === run.effects[index])) return { effects };
+  // A callback ends the wait for it.
+  if (!last) return run.openCalls[0]?.effectId === event.effectId ? { effects, retryAt: null } : { effects };
+  if (effects.every((effect, index) => effect === run.effects[index])) return { effects };
   const { seq, hash, at } = event;
   const verdict = verdictAfterFinish({ ...run, effects });
   return { effects, outcomes: [...run.outcomes, { verdict, stop: last.stop, head: { seq, hash, at } }] };

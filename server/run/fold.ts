@@ -70,7 +70,7 @@ function created(event: EventOf<"run.created">): RunState {
     effectsBeforeAttempt: 0,
     callCounts: {},
     untrustedTools: [],
-    attempt: attested || event.rollback ? 1 : 0,
+    attempt: attested ? 1 : 0,
     turn: 0,
     judgeTurns: 0,
     turns: [],

@@ -8,8 +8,10 @@ export interface RunSummary {
   name: string;
   objective: string;
   author: string;
-  /** Null for attested work. */
+  /** Null for attested work and rollbacks. */
   model: string | null;
+  /** For a rollback: the run whose effects it undoes. */
+  rollbackOf?: string;
   scripted: boolean;
   attempts: number;
   turns: number;
@@ -28,6 +30,7 @@ export function summarise(run: RunState): RunSummary {
     objective: objective.slice(0, MAX_OBJECTIVE_CHARACTERS).join(""),
     author: run.author.name,
     model: run.model?.id ?? null,
+    rollbackOf: run.rollback?.of,
     scripted: run.model?.scripted ?? false,
     attempts: run.attempt,
     turns: run.turn,

@@ -5,6 +5,8 @@ ALTER TABLE "approvals" ADD CONSTRAINT "approvals_status_check"
 
 ALTER TABLE "api_tokens" ADD COLUMN "owner_id" TEXT;
 ALTER TABLE "runs" ADD COLUMN "sealed_secrets" TEXT;
+ALTER TABLE "runs" ADD COLUMN "rollback_of" TEXT;
+CREATE INDEX "runs_rollback_of_idx" ON "runs" ("rollback_of");
 
 CREATE TABLE "effects" (
   "id" TEXT NOT NULL,

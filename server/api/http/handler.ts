@@ -16,6 +16,7 @@ import { log } from "@/server/machine/log";
 import type { Settings } from "@/server/machine/settings";
 import { appRouter } from "../router";
 import { isAuthRoute, serveAuth } from "./auth-routes";
+import { CALLBACK_PREFIX, serveCallback } from "./callback-route";
 import { redirect, sendJson } from "./respond";
 
 const TRPC_PREFIX = "/api/trpc/";
@@ -41,7 +42,7 @@ export interface Site {
   servePage(request: IncomingMessage, response: ServerResponse): Promise<void>;
 }
 
-/** The one gate in front of the API and the pages. Only health and what it takes to sign in pass it unnamed. */
+/** The one gate in front of the API and the pages. Only health, signed callbacks and what it takes to sign in pass it unnamed. */
 export function requestHandler(site: Site): RequestListener {
   return (request, response) => {
     response.setHeader("x-content-type-options", "nosniff").setHeader("referrer-policy", "same-origin");
@@ -59,6 +60,7 @@ async function route(site: Site, request: IncomingMessage, response: ServerRespo
   request.url = pathname + url.search;
 
   if (pathname === "/api/health") return serveHealth(site, response);
+  if (pathname.startsWith(CALLBACK_PREFIX)) return serveCallback(site, pathname, request, response);
   if (isCrossSite(request, url)) return sendJson(response, 403, { message: "Requests from other sites are refused." });
   if (isAuthRoute(request.method, pathname)) {
     return serveAuth({ database: site.journal.database, signIn: site.signIn }, url, request, response);

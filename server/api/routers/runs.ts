@@ -57,7 +57,7 @@ export const runsRouter = router({
     )
     .query(({ ctx: { journal, caller }, input }) => {
       const { status, verdict, awaitingReview } = input;
-      const unreviewed = awaitingReview ? { AND: { status: "finished", review: null } } : {};
+      const unreviewed = awaitingReview ? { AND: { status: "finished", review: null, rollbackOf: null } } : {};
       const filter = { organisationId: caller.organisationId, status, verdict, ...unreviewed };
       return pageOf(
         input,

@@ -1,7 +1,7 @@
 import { sha256 } from "@/server/base/digest";
 import { oneLine } from "@/server/base/visible";
 import type { Recorder } from "@/server/journal/lease";
-import { isSettled } from "@/server/run/effects";
+import { isSettled, needsPerson, type Effect, type EffectMove } from "@/server/run/effects";
 import { effectOf, type OpenCall } from "@/server/run/state";
 import { isOutside } from "../registry";
 import type { Cleared } from "../screen";
@@ -30,21 +30,13 @@ export function dropEffect(recorder: Recorder, call: OpenCall, why: string): voi
 
 /** A run that stops leaves no effect on its way. */
 export function closeEffects(recorder: Recorder): void {
-  for (const { id: effectId, state, sends } of recorder.run.effects.filter((effect) => !isSettled(effect))) {
-    if (sends === 0) {
-      recorder.record({
-        type: "effect.moved",
-        effectId,
-        state: "refused",
-        detail: "The run ended before it was sent.",
-      });
-    } else if (state === "approved") {
-      recorder.record({
-        type: "effect.moved",
-        effectId,
-        state: "unknown",
-        detail: "The run ended before an answer came.",
-      });
-    }
+  for (const effect of recorder.run.effects.filter((each) => !isSettled(each) && !needsPerson(each))) {
+    recorder.record({ type: "effect.moved", effectId: effect.id, ...endOf(effect) });
   }
+}
+
+function endOf({ sends, state }: Effect): Omit<EffectMove, "effectId"> {
+  if (sends === 0) return { state: "refused", detail: "The run ended before it was sent." };
+  if (state === "approved") return { state: "unknown", detail: "The run ended before an answer came." };
+  return { state: "executed", givenUp: true, detail: "The run ended before it was confirmed." };
 }

@@ -1,5 +1,5 @@
 import { crashPoint } from "@/server/machine/crash-points";
-import type { Effect, EffectMove } from "@/server/run/effects";
+import { standingOf, type Effect, type EffectMove } from "@/server/run/effects";
 import type { ToolFacts } from "@/server/run/rights";
 import { approvalOf, effectOf, type OpenCall } from "@/server/run/state";
 import { sendOutside, toldAs, type Answer } from "../outside/call";
@@ -12,6 +12,8 @@ const MAX_SENDS = 4;
 const MAX_LOOK_UPS = 5;
 const FIRST_PAUSE_MS = 500;
 const MAX_PAUSE_MS = 60_000;
+/** Services commonly forget an Idempotency-Key after a day. */
+const KEY_LIFETIME_MS = 23 * 60 * 60_000;
 
 const DO_NOT_REPEAT = "Do not send it again. The run cannot be verified until a person says what became of it.";
 
@@ -104,8 +106,8 @@ function hasSendsLeft({ tool, effect }: Pursuit): boolean {
 
 /** The approval and the promise of idempotency were both for one definition of the tool. */
 async function mayResend(pursuit: Pursuit): Promise<boolean> {
-  if (!hasSendsLeft(pursuit)) return false;
-  const { gateway, tool } = pursuit;
+  const { gateway, tool, effect } = pursuit;
+  if (!hasSendsLeft(pursuit) || Date.now() - Date.parse(effect().sentAt ?? "") > KEY_LIFETIME_MS) return false;
   const listed = await gateway.toolbox.source(tool.source).list(gateway.signal);
   return listed.ok && listed.tools.some(({ name, definition }) => name === tool.name && definition === tool.definition);
 }
@@ -134,7 +136,11 @@ async function reconcile(pursuit: Pursuit): Promise<Outcome | undefined> {
 async function confirm(pursuit: Pursuit, answer: Answer | undefined): Promise<Outcome | undefined> {
   const { gateway, tool, effect, move } = pursuit;
   const terms = tool.behaviour.confirm;
-  if (effect().state !== "executed" || !terms) return conclude(pursuit, answer);
+  if (standingOf(effect()) !== "executed") return conclude(pursuit, answer);
+  if (!terms) {
+    move({ state: "executed", givenUp: true, detail: `${effect().detail} The tool has no "confirm" to check it by.` });
+    return conclude(pursuit, answer);
+  }
 
   const found = terms.url === undefined ? undefined : await confirmation(gateway, tool, effect());
   crashPoint("effect.after_confirm");
@@ -145,7 +151,7 @@ async function confirm(pursuit: Pursuit, answer: Answer | undefined): Promise<Ou
   const detail = found?.detail ?? "Its callback has not come.";
   const leftMs = Date.parse(effect().movedAt) + terms.withinMs - Date.now();
   if (leftMs > 0) return defer(pursuit, detail, found ? Math.min(leftMs, pauseAfter(effect().deferrals)) : leftMs);
-  move({ state: "executed", detail: `Not confirmed within ${terms.withinMs / 1000} s. ${detail}` });
+  move({ state: "executed", givenUp: true, detail: `Not confirmed within ${terms.withinMs / 1000} s. ${detail}` });
   return conclude(pursuit, answer);
 }
 

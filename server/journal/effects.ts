@@ -1,0 +1,36 @@
+import type { Effect as EffectRow } from "@/server/database/generated/client";
+import { isSettled, moved, standingOf, type Effect, type EffectMove } from "@/server/run/effects";
+import type { Journal } from "./journal";
+import { withSignals } from "./signals";
+
+export function effectIn({ body }: Pick<EffectRow, "body">): Effect {
+  return JSON.parse(body) as Effect;
+}
+
+export interface Signalled {
+  /** False when another word came first, or `may` refused. */
+  counted: boolean;
+  effect: Effect;
+  runHasFinished: boolean;
+}
+
+/** Takes the first word from outside on an effect's end, a person's or a callback's, and signals it to the run. */
+export function signalOutcome(
+  journal: Journal,
+  runId: string,
+  move: EffectMove,
+  may: (effect: Effect) => boolean,
+): Promise<Signalled> {
+  const where = { id: move.effectId };
+  return withSignals(journal, runId, async ({ tx, status, send }) => {
+    const runHasFinished = status === "finished";
+    const before = effectIn(await tx.effect.findUniqueOrThrow({ where }));
+    const counted =
+      !isSettled(before) && may(before) && (await send(`outcome-${move.effectId}`, { type: "effect.moved", ...move }));
+    if (!counted) return { counted, effect: before, runHasFinished };
+    // Lists show the answer at once, although a worker may journal it much later.
+    const effect = moved(before, move, new Date().toISOString());
+    await tx.effect.update({ where, data: { state: standingOf(effect), body: JSON.stringify(effect) } });
+    return { counted, effect, runHasFinished };
+  });
+}
