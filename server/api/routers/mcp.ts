@@ -1,3 +1,68 @@
-import { router } from "../trpc";
+import { z } from "zod";
+import { defaultProjectOf } from "@/server/auth/caller";
+import { BelayError } from "@/server/base/errors";
+import { oneLine } from "@/server/base/visible";
+import { riskSchema, toolDeclarationSchema, type McpServer } from "@/server/contract/tools";
+import type { Database } from "@/server/database/connect";
+import { addressOf, classTool, knownTools, serverIdOf, type KnownTool } from "@/server/gateway/mcp/classes";
+import { discover } from "@/server/gateway/mcp/discover";
+import { openVault } from "@/server/secrets/vault";
+import { id } from "../inputs";
+import { procedure, router } from "../trpc";
 
-export const mcpRouter = router({});
+export interface McpServerView {
+  /** Two declarations with one name and different `mcp` blocks are two servers. */
+  id: string;
+  name: string;
+  address: string;
+  /** Otherwise a contract declared it, or it was registered in this form earlier. */
+  registered: boolean;
+  tools: KnownTool[];
+}
+
+export const mcpRouter = router({
+  list: procedure.query(async ({ ctx: { journal, caller } }): Promise<{ items: McpServerView[] }> => {
+    const projectId = await defaultProjectOf(journal.database, caller);
+    const servers = new Map<string, McpServerView>();
+    for (const server of await registeredServers(journal.database, projectId)) {
+      servers.set(serverIdOf(server), viewOf(server, []));
+    }
+    for (const tool of await knownTools(journal.database, projectId)) {
+      const { serverId, server: name, address } = tool;
+      const view = servers.get(serverId) ?? { id: serverId, name, address, registered: false, tools: [] };
+      servers.set(serverId, view);
+      view.tools.push(tool);
+    }
+    return { items: [...servers.values()] };
+  }),
+
+  class: procedure
+    .input(z.object({ id, risk: riskSchema, digest: id }))
+    .mutation(async ({ ctx: { journal, caller }, input }) => {
+      const projectId = await defaultProjectOf(journal.database, caller);
+      return classTool(journal.database, projectId, { ...input, by: caller.actor });
+    }),
+
+  discover: procedure.input(z.object({ server: id })).mutation(async ({ ctx, input, signal }) => {
+    const { settings, caller } = ctx;
+    const { database } = ctx.journal;
+    const projectId = await defaultProjectOf(database, caller);
+    const server = (await registeredServers(database, projectId)).find(({ name }) => name === input.server);
+    if (!server) {
+      const advice = '"belay mcp" lists them, and "belay tools" registers one.';
+      throw new BelayError("not_found", `No MCP server "${oneLine(input.server)}" is registered. ${advice}`);
+    }
+    const vault = await openVault(settings, database, { projectId, author: caller.actor });
+    const discovery = { settings, database, vault, projectId, signal: signal ?? new AbortController().signal };
+    return viewOf(server, await discover(server, discovery));
+  }),
+});
+
+function viewOf(server: McpServer, tools: KnownTool[]): McpServerView {
+  return { id: serverIdOf(server), name: server.name, address: addressOf(server.transport), registered: true, tools };
+}
+
+async function registeredServers({ prisma }: Database, projectId: string): Promise<McpServer[]> {
+  const rows = await prisma.registeredTool.findMany({ where: { projectId }, orderBy: { name: "asc" } });
+  return rows.map((row) => toolDeclarationSchema.parse(JSON.parse(row.declaration))).filter((each) => each.kind === "mcp");
+}
