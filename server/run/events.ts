@@ -82,7 +82,7 @@ export const runEventSchema = z.discriminatedUnion("type", [
     /** Files of the base that are gone. Counted only under a `deleted_files` budget. */
     deleted: z.number().optional(),
   }),
-  event("network.visited", { by: z.enum(["setup", "agent", "verifier"]), visits: z.array(hostVisitSchema) }),
+  event("network.visited", { by: z.enum(["setup", "agent", "verifier", "mcp"]), visits: z.array(hostVisitSchema) }),
   event("attempt.started", { attempt: z.number() }),
   event("model.replied", { turn: z.number(), reply: modelReplySchema, durationMs: z.number() }),
   event("model.failed", { failure: modelFailureSchema, retryAt: z.string().optional() }),

@@ -45,6 +45,9 @@ CREATE TABLE "registered_tools" (
 CREATE TABLE "mcp_tools" (
   "id" TEXT NOT NULL,
   "project_id" TEXT NOT NULL,
+  "server_id" TEXT NOT NULL,
+  "server" TEXT NOT NULL,
+  "address" TEXT NOT NULL,
   "seen" TEXT NOT NULL,
   "accepted" TEXT NOT NULL,
   "risk" TEXT,

@@ -12,6 +12,7 @@ type Row = Awaited<ReturnType<Database["prisma"]["mcpTool"]["findFirstOrThrow"]>
 /** One tool of one declared server, as the project knows it. */
 export interface KnownTool {
   id: string;
+  serverId: string;
   server: string;
   /** The server's URL without its query, or its command. */
   address: string;
@@ -35,18 +36,18 @@ export interface KnownTool {
 export async function noteSeen(
   { prisma }: Database,
   projectId: string,
-  { name: server, transport }: McpServer,
+  declared: McpServer,
   definitions: Definition[],
 ): Promise<KnownTool[]> {
-  const address = addressOf(transport);
-  const seenById = new Map(definitions.map((each) => [digestOf(projectId, server, transport, each.name), textOf(each)]));
+  const [serverId, server, address] = [serverIdOf(declared), declared.name, addressOf(declared.transport)];
+  const seenById = new Map(definitions.map((each) => [digestOf(projectId, serverId, each.name), textOf(each)]));
   const read = (): Promise<Row[]> => prisma.mcpTool.findMany({ where: { projectId, address } });
   let rows = await read();
 
   const stored = new Map(rows.map(({ id, seen }) => [id, seen]));
   const news = [...seenById].filter(([id, seen]) => stored.get(id) !== seen);
   if (news.length > 0) {
-    const data = news.map(([id, seen]) => ({ id, projectId, server, address, seen, accepted: seen }));
+    const data = news.map(([id, seen]) => ({ id, projectId, serverId, server, address, seen, accepted: seen }));
     await prisma.mcpTool.createMany({ data, skipDuplicates: true });
     for (const [id, seen] of news) await prisma.mcpTool.updateMany({ where: { id, NOT: { seen } }, data: { seen } });
     rows = await read();
@@ -81,6 +82,11 @@ export async function classTool(
   throw new BelayError("conflict", "The tool's definition is not the one that you saw. Look at it again, then class it.");
 }
 
+/** A class holds for one name and one `mcp` block: another header or query can give a tool other powers. */
+export function serverIdOf({ name, transport }: McpServer): string {
+  return digestOf(name, transport);
+}
+
 export function addressOf(transport: McpServer["transport"]): string {
   if (transport.kind === "stdio") return oneLine(transport.command, 300);
   const { origin, pathname } = new URL(transport.url);
@@ -94,7 +100,7 @@ function irreversibleIn(rows: Row[]): Set<string> {
 }
 
 function knownOf(row: Row, floors: Set<string>): KnownTool {
-  const { id, server, address, classedBy, classedAt } = row;
+  const { id, serverId, server, address, classedBy, classedAt } = row;
   const [seen, accepted] = [JSON.parse(row.seen) as Definition, JSON.parse(row.accepted) as Definition];
   const given = riskSchema.safeParse(row.risk).data;
   const classed =
@@ -103,6 +109,7 @@ function knownOf(row: Row, floors: Set<string>): KnownTool {
   const binding = classed?.risk ?? (floors.has(textOf([address, seen.name])) ? "irreversible" : undefined);
   return {
     id,
+    serverId,
     server,
     address,
     name: offeredName(server, seen.name),
