@@ -64,7 +64,13 @@ function chosenOf(tools: [KnownTool, ...KnownTool[]], digest: string | undefined
 function serverText({ name, address, registered, tools }: McpServerView): string {
   const heading = `${name}: ${oneLine(address, 120)}${registered ? " (registered)" : ""}`;
   if (tools.length === 0) return `${heading}\nNo tool has been seen. "belay mcp discover ${name}" asks the server.`;
-  const rows = tools.map((tool) => [tool.name, tool.risk, standingOf(tool), hintsOf(tool), oneLine(tool.seen.description ?? "", 60)]);
+  const rows = tools.map((tool) => [
+    tool.name,
+    tool.risk,
+    standingOf(tool),
+    hintsOf(tool),
+    oneLine(tool.seen.description ?? "", 60),
+  ]);
   return `${heading}\n${table([["TOOL", "CLASS", "REVIEW", "ITS OWN HINTS", "DESCRIPTION"], ...rows])}`;
 }
 
@@ -80,7 +86,8 @@ function hintsOf({ hints }: KnownTool): string {
 function toolText(tool: KnownTool): string {
   const [before = "", after = ""] = [tool.accepted, tool.seen].map((each) => `${JSON.stringify(each, null, 2)}\n`);
   const options = { context: Infinity, headerOptions: FILE_HEADERS_ONLY };
-  const definition = before === after ? after : createTwoFilesPatch("accepted", "now", before, after, undefined, undefined, options);
+  const definition =
+    before === after ? after : createTwoFilesPatch("accepted", "now", before, after, undefined, undefined, options);
   const facts = [
     ["Tool", tool.name],
     ["Server", oneLine(tool.address)],

@@ -64,5 +64,7 @@ function viewOf(server: McpServer, tools: KnownTool[]): McpServerView {
 
 async function registeredServers({ prisma }: Database, projectId: string): Promise<McpServer[]> {
   const rows = await prisma.registeredTool.findMany({ where: { projectId }, orderBy: { name: "asc" } });
-  return rows.map((row) => toolDeclarationSchema.parse(JSON.parse(row.declaration))).filter((each) => each.kind === "mcp");
+  return rows
+    .map((row) => toolDeclarationSchema.parse(JSON.parse(row.declaration)))
+    .filter((each) => each.kind === "mcp");
 }

@@ -79,7 +79,10 @@ export async function classTool(
   if (isCurrent && (await mcpTool.updateMany({ where: { id, seen: row.seen }, data })).count === 1) {
     return knownOf({ ...row, ...data }, new Set());
   }
-  throw new BelayError("conflict", "The tool's definition is not the one that you saw. Look at it again, then class it.");
+  throw new BelayError(
+    "conflict",
+    "The tool's definition is not the one that you saw. Look at it again, then class it.",
+  );
 }
 
 /** A class holds for one name and one `mcp` block: another header or query can give a tool other powers. */
@@ -104,7 +107,9 @@ function knownOf(row: Row, floors: Set<string>): KnownTool {
   const [seen, accepted] = [JSON.parse(row.seen) as Definition, JSON.parse(row.accepted) as Definition];
   const given = riskSchema.safeParse(row.risk).data;
   const classed =
-    given && classedBy && classedAt ? { risk: given, by: JSON.parse(classedBy) as Actor, at: classedAt.toISOString() } : null;
+    given && classedBy && classedAt
+      ? { risk: given, by: JSON.parse(classedBy) as Actor, at: classedAt.toISOString() }
+      : null;
   const review = row.seen !== row.accepted ? "changed" : classed ? null : "new";
   const binding = classed?.risk ?? (floors.has(textOf([address, seen.name])) ? "irreversible" : undefined);
   return {

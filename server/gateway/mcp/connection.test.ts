@@ -8,14 +8,19 @@ const never = new AbortController().signal;
 async function slowCall(timeoutMs) {
   let reached, finish;
   const isReached = new Promise((resolve) => (reached = resolve));
-  const run = (_args, context) => (reached(context.mcpReq), new Promise((resolve) => (finish = () => resolve(text("done")))));
+  const run = (_args, context) => (
+    reached(context.mcpReq),
+    new Promise((resolve) => (finish = () => resolve(text("done"))))
+  );
   const { url, host } = await modernServer({ slow: { run } });
   const server = { name: "far", transport: { kind: "http", url, headers: {} } };
   const connection = await Connection.open(server, { settings: { env: {}, allowHosts: [host] } }, never);
   onTestFinished(() => (vi.useRealTimers(), connection.link.close()));
 
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
-  const result = connection.callTool({ name: "slow", input: {}, args: {}, timeoutMs }, never).catch((error) => error.message);
+  const result = connection
+    .callTool({ name: "slow", input: {}, args: {}, timeoutMs }, never)
+    .catch((error) => error.message);
   const request = await isReached;
   const { transport } = connection.link;
   const receive = transport.onmessage;

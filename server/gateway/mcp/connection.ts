@@ -51,7 +51,9 @@ export class Connection {
   ): Promise<Connection> {
     const { name, transport } = server;
     const isProgram = transport.kind === "stdio";
-    const opening = isProgram ? openStdioLink(name, transport, surroundings, signal) : openHttpLink(transport, surroundings);
+    const opening = isProgram
+      ? openStdioLink(name, transport, surroundings, signal)
+      : openHttpLink(transport, surroundings);
     const link = await opening.catch((error: unknown) => {
       throw error instanceof BelayError ? new ServerFault(error.message) : error;
     });

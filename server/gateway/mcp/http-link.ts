@@ -26,7 +26,7 @@ export async function openHttpLink(reached: Reached<"http">, { settings, vault }
   const transport = new StreamableHTTPClientTransport(url, {
     fetch: boundedFetch(guardedFetch(settings), () => lose(SENT_TOO_MUCH)),
     // Following a redirect would send a call a second time.
-    requestInit: { headers: filled.headers, redirect: "manual" },
+    requestInit: { headers: filled.value, redirect: "manual" },
     reconnectionOptions: RESUMING,
   });
   watchForHangUps(transport, () => lose("it hung up without an answer"));

@@ -11,3 +11,7 @@ export function mapTexts<Value>(value: Value, change: (text: string) => string):
   return isTooDeep(value) ? undefined : (copy(value) as Value);
 }
 
+/** Half a surrogate pair has no canonical JSON, and providers refuse it. */
+export function wellFormed(text: string): string {
+  return text.replace(/\p{Cs}/gu, "\ufffd");
+}

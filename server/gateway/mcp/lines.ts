@@ -5,7 +5,7 @@ export function lineReader(limit: number, onLine: (line: string) => void): (chun
   let pieces: Buffer[] = [];
   let size = 0;
   return (chunk) => {
-    for (let start = 0; start < chunk.length && size <= limit; ) {
+    for (let start = 0; start < chunk.length && size <= limit;) {
       const found = chunk.indexOf(NEWLINE, start);
       const end = found < 0 ? chunk.length : found;
       pieces.push(chunk.subarray(start, end));

@@ -54,8 +54,16 @@ export function mcpSource(server: McpServer, level: PinnedTool["level"], supplie
       signal.throwIfAborted();
       const output = boundText(redact(said), MAX_SAID_BYTES) || undefined;
       return wasTurnedDown(error)
-        ? { outcome: "failed", output, detail: `The server did not take the call: ${message}. Correct it, or go on without it.` }
-        : { outcome: "unclear", output, detail: `The server broke down during the call: ${message}. Other calls may still work.` };
+        ? {
+            outcome: "failed",
+            output,
+            detail: `The server did not take the call: ${message}. Correct it, or go on without it.`,
+          }
+        : {
+            outcome: "unclear",
+            output,
+            detail: `The server broke down during the call: ${message}. Other calls may still work.`,
+          };
     } finally {
       connection.link.reportVisits();
     }
@@ -98,7 +106,11 @@ async function weigh({ behaviour: { success } }: ToolFacts, args: Args, sent: Se
     : { ...sent, outcome: "unclear", detail: `The tool answered, but its success cannot be checked: ${error}.` };
 }
 
-function factsOf({ name, transport, each, ...server }: McpServer, level: PinnedTool["level"], tool: KnownTool): ToolFacts {
+function factsOf(
+  { name, transport, each, ...server }: McpServer,
+  level: PinnedTool["level"],
+  tool: KnownTool,
+): ToolFacts {
   const remoteName = tool.seen.name;
   const behaviour = (Object.hasOwn(each, remoteName) ? each[remoteName] : undefined) ?? server.behaviour;
   const place = transport.kind === "http" ? `at ${tool.address}` : "in a sandbox";

@@ -9,11 +9,20 @@ import { readResult } from "./results";
 const SEEDED = { seed: 1, numRuns: 200 };
 const redact = (text) => text.replaceAll("s3cret-value", "[secret]");
 const read = (result) => readResult(result, { redact, blobs: { put: async (bytes) => `${bytes.length}` } });
-const image = (bytes) => ({ type: "image", mimeType: "image/png", data: Buffer.from(bytes, "latin1").toString("base64") });
+const image = (bytes) => ({
+  type: "image",
+  mimeType: "image/png",
+  data: Buffer.from(bytes, "latin1").toString("base64"),
+});
 
 it("gives every tool a name of its own that providers take", () => {
-  const tool = fc.oneof(fc.string({ unit: "binary", maxLength: 80 }), fc.string({ unit: fc.constantFrom(..."a._ "), maxLength: 3 }));
-  const pairs = fc.uniqueArray(fc.tuple(fc.constantFrom("a", "a_", "a__a", "s".repeat(64)), tool), { selector: JSON.stringify });
+  const tool = fc.oneof(
+    fc.string({ unit: "binary", maxLength: 80 }),
+    fc.string({ unit: fc.constantFrom(..."a._ "), maxLength: 3 }),
+  );
+  const pairs = fc.uniqueArray(fc.tuple(fc.constantFrom("a", "a_", "a__a", "s".repeat(64)), tool), {
+    selector: JSON.stringify,
+  });
   const property = fc.property(pairs, (each) => {
     const names = each.map(([server, name]) => offeredName(server, name));
     return new Set(names).size === names.length && names.every((name) => /^[A-Za-z_][\w-]{0,63}$/.test(name));
@@ -40,7 +49,10 @@ it("splits a pasted command into set-up and start, or says what to write", () =>
     setup: expect.stringContaining("'@a/b@1.2'"),
     command: './server "$WORKSPACE" -v',
   });
-  expect(launchOf({ command: "uvx mcp-time@1.0 -z" })).toEqual({ setup: expect.stringContaining("'mcp-time==1.0'"), command: "venv/bin/mcp-time -z" });
+  expect(launchOf({ command: "uvx mcp-time@1.0 -z" })).toEqual({
+    setup: expect.stringContaining("'mcp-time==1.0'"),
+    command: "venv/bin/mcp-time -z",
+  });
   expect(launchOf({ command: "npx b", setup: "npm install b" })).toEqual({ command: "npx b", setup: "npm install b" });
   expect(() => launchOf({ command: "npx -p a b" })).toThrow("setup: npm install PACKAGE");
   expect(() => launchOf({ command: "docker run -i a" })).toThrow("write its url");
@@ -48,9 +60,16 @@ it("splits a pasted command into set-up and start, or says what to write", () =>
 
 it("makes any schema an object with properties, and bounds a description", () => {
   const inputSchema = { oneOf: [{ properties: { a: { const: 1 } } }, { properties: { a: { const: 2 }, b: {} } }] };
-  const [bare, wide] = definitionsIn([{ name: "b", inputSchema, description: "x".repeat(9000) }, null, { name: "a" }], [], redact);
+  const [bare, wide] = definitionsIn(
+    [{ name: "b", inputSchema, description: "x".repeat(9000) }, null, { name: "a" }],
+    [],
+    redact,
+  );
   expect(describe(bare, bare)).toEqual({ description: "a", input: { type: "object", properties: {} } });
-  expect(describe(wide, wide).input).toEqual({ type: "object", properties: { a: { anyOf: [{ const: 1 }, { const: 2 }] }, b: {} } });
+  expect(describe(wide, wide).input).toEqual({
+    type: "object",
+    properties: { a: { anyOf: [{ const: 1 }, { const: 2 }] }, b: {} },
+  });
   expect(describe(wide, wide).description.length).toBeLessThan(4100);
 });
 
@@ -65,7 +84,10 @@ it("refuses a list that is too long, too deep or at odds with itself, unless `on
 });
 
 it("redacts a result before it cuts it", async () => {
-  const { output, result } = await read({ content: [{ type: "text", text: "s3cret-value".repeat(9001) }], structuredContent: { a: "s3cret-value" } });
+  const { output, result } = await read({
+    content: [{ type: "text", text: "s3cret-value".repeat(9001) }],
+    structuredContent: { a: "s3cret-value" },
+  });
   expect(output).toContain("bytes left out");
   expect(output).not.toMatch(/s3|value/);
   expect(result).toEqual({ a: "[secret]" });

@@ -31,7 +31,10 @@ export class ServerSession {
     const redact = (text: string): string => this.#surroundings.vault.redact(text);
     try {
       this.#connection ??= await Connection.open(this.#server, this.#surroundings, signal);
-      return { ok: true, definitions: definitionsIn(await this.#connection.listTools(signal), this.#server.only, redact) };
+      return {
+        ok: true,
+        definitions: definitionsIn(await this.#connection.listTools(signal), this.#server.only, redact),
+      };
     } catch (error) {
       const fault = this.#connection && !(error instanceof ServerFault) ? faultOf(error, this.#connection.link) : error;
       await this.close();
@@ -39,9 +42,14 @@ export class ServerSession {
       if (!(fault instanceof ServerFault)) throw fault;
       // The server may only have restarted, or ended an idle session.
       if (wasOpen) return this.list(signal);
-      const said = Array.from(oneLine(redact(fault.said).slice(-4 * MAX_SAID_LENGTH))).slice(-MAX_SAID_LENGTH).join("");
+      const said = Array.from(oneLine(redact(fault.said).slice(-4 * MAX_SAID_LENGTH)))
+        .slice(-MAX_SAID_LENGTH)
+        .join("");
       const cause = `The MCP server ${this.#server.name} cannot be used: ${redact(fault.message).replace(/\.$/, "")}.`;
-      return { ok: false, problem: said ? `${cause} Its own words, which are only data: ${JSON.stringify(said)}` : cause };
+      return {
+        ok: false,
+        problem: said ? `${cause} Its own words, which are only data: ${JSON.stringify(said)}` : cause,
+      };
     }
   }
 

@@ -1,4 +1,9 @@
-import { deserializeMessage, serializeMessage, type JSONRPCMessage, type Transport } from "@modelcontextprotocol/client";
+import {
+  deserializeMessage,
+  serializeMessage,
+  type JSONRPCMessage,
+  type Transport,
+} from "@modelcontextprotocol/client";
 import { BoundedOutput } from "@/server/base/bounded-text";
 import { checkEnvironment } from "@/server/sandbox/environment";
 import { inServerFolder, install, LAST_WORDS_BYTES } from "./install";

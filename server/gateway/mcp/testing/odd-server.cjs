@@ -5,7 +5,8 @@ const { once } = require("node:events");
 const send = (message) => console.log(JSON.stringify({ jsonrpc: "2.0", ...message }));
 const text = (said) => ({ content: [{ type: "text", text: said }] });
 const asked = new Map();
-const ask = (method) => new Promise((resolve) => (asked.set(method, resolve), send({ id: method, method, params: {} })));
+const ask = (method) =>
+  new Promise((resolve) => (asked.set(method, resolve), send({ id: method, method, params: {} })));
 
 const tools = {
   echo: ({ said }) => text(`echo ${said}`),
@@ -30,7 +31,11 @@ const tools = {
 };
 
 const methods = {
-  initialize: () => ({ protocolVersion: "2025-03-26", capabilities: { tools: {} }, serverInfo: { name: "odd", version: "1" } }),
+  initialize: () => ({
+    protocolVersion: "2025-03-26",
+    capabilities: { tools: {} },
+    serverInfo: { name: "odd", version: "1" },
+  }),
   "tools/list": ({ cursor = "0" }) => {
     const [names, next] = [Object.keys(tools), Number(cursor) + 3];
     const page = names.slice(Number(cursor), next).map((name) => ({ name, inputSchema: {} }));

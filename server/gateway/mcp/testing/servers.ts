@@ -74,10 +74,14 @@ export async function everythingOverHttp() {
   await once(probe, "listening");
   const { port } = probe.address();
   await once(probe.close(), "close");
-  const child = spawn(process.execPath, [referenceServer("@modelcontextprotocol/server-everything"), "streamableHttp"], {
-    env: { PORT: `${port}` },
-    stdio: ["ignore", "ignore", "pipe"],
-  });
+  const child = spawn(
+    process.execPath,
+    [referenceServer("@modelcontextprotocol/server-everything"), "streamableHttp"],
+    {
+      env: { PORT: `${port}` },
+      stdio: ["ignore", "ignore", "pipe"],
+    },
+  );
   onTestFinished(() => void child.kill("SIGKILL"));
   await new Promise((resolve, reject) => {
     child.on("exit", reject).stderr.on("data", (said) => `${said}`.includes("listening") && resolve());
