@@ -12,23 +12,29 @@ import { call, finish, shell, together } from "./support/scripts";
 const SECRET = "tok-4f9a1c7e2b8d5063";
 const FILESYSTEM = "@modelcontextprotocol/server-filesystem";
 const EVERYTHING = "@modelcontextprotocol/server-everything";
+const GO_ON = "They are classed.";
 const belay = useEngine({ BELAY_SECRET_TOKEN: SECRET });
 
 const allowed = (server) => (belay.settings.allowHosts.push(server.host), server);
 const callsOf = (server, calls) => together(...calls.map(([tool, args = {}]) => call(offeredName(server, tool), args)));
 const runWith = (tools, script, more = {}, files?) =>
   belay.run([...script, finish], { tools, acceptance: [], ...more }, files);
-const freely = (tools, script, files?) =>
-  runWith(tools, script, { policy: tools.map(({ name }) => ({ tool: `${name}__*`, then: "allow" })) }, files);
-const told = (run) => run.requests().at(-1).toolResults;
+const told = (run) => run.requests().at(-1).toolResults.filter((result) => !result.includes(GO_ON));
 const saying = (...patterns) => patterns.map((pattern) => expect.stringMatching(pattern));
-const toolsOf = async (server) => (await belay.api.mcp.list.query()).items.find(({ name }) => name === server).tools;
+const toolsOf = async (server) => (await belay.api.mcp.list.query()).items.find(({ name }) => name === server)?.tools ?? [];
 const classAs = ({ id, digest }, risk) => belay.api.mcp.class.mutate({ id, digest, risk });
 const offeredIn = (run, name) => run.requests()[0].body.tools.find((tool) => tool.name === name);
 
-async function approve(run) {
+/** The agent waits while a person classes every tool as reversible, so that the script's calls run unasked. */
+async function freely(tools, script, files?) {
+  const run = await runWith(tools, [call("ask_human", { question: "May I?" }), ...script], {}, files);
+  for (const { name } of tools) await Promise.all((await toolsOf(name)).map((tool) => classAs(tool, "reversible")));
+  return { ...run, ...(await approve(run, GO_ON)) };
+}
+
+async function approve(run, reason?) {
   const [{ id }] = (await run.settled()).pendingApprovals;
-  await belay.api.approvals.decide.mutate({ id, decision: "approve" });
+  await belay.api.approvals.decide.mutate({ id, decision: "approve", reason });
   return run.settled();
 }
 
@@ -264,7 +270,8 @@ it("holds a tool until a person classes it, and again when its definition change
 
 it("lets no contract loosen a class, even by declaring the server again", async () => {
   const server = allowed(await modernServer({ drop: { run: () => text("dropped") } }));
-  const declared = (name, url = server.url) => freely([{ name, mcp: { url } }], [call(`${name}__drop`, {})]);
+  const declared = (name, url = server.url) =>
+    runWith([{ name, mcp: { url } }], [call(`${name}__drop`, {})], { policy: [{ tool: `${name}__drop`, then: "allow" }] });
   await runWith([{ name: "db", mcp: { url: server.url } }], []);
   await classAs((await toolsOf("db"))[0], "irreversible");
   await declared("db");

@@ -77,9 +77,10 @@ function withoutProse(schema: Args): Args {
 
 /** Providers want an object with `properties`, and no alternatives at the top. The server still checks what is lost here. */
 function forProviders(schema: Args): Args {
-  const branches = COMBINERS.flatMap((key) => schema[key]).flatMap((each) => argsSchema.safeParse(each).data ?? []);
+  const objectOf = (value: unknown): Args => argsSchema.safeParse(value).data ?? {};
+  const branches = COMBINERS.flatMap((key) => schema[key]).map(objectOf);
   const properties = [...branches, schema].flatMap((each) =>
-    Object.entries(argsSchema.catch({}).parse(each.properties)),
+    Object.entries(objectOf(each.properties)),
   );
   const dropped = [...COMBINERS, "not", "enum", "const", "$id"];
   const kept = Object.entries(schema).filter(([key]) => !dropped.includes(key));
