@@ -211,7 +211,7 @@ it("sends each call over HTTP once, with its key and its secret, whatever the se
     ),
   );
   expect(run.receipt.effects.map(({ state }) => state).join(" ")).toBe(
-    "failed failed failed unknown unknown unknown unknown failed verified",
+    "failed failed unknown unknown unknown unknown unknown failed verified",
   );
   expect(server.calls).toMatchObject(
     (await run.events("effect.prepared")).map(({ effectId }, index) => ({

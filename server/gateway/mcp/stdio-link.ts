@@ -32,13 +32,15 @@ export async function openStdioLink(
 
   const stderr = new BoundedOutput(LAST_WORDS_BYTES);
   let loss: string | undefined;
-  const lose = (why: string): void => {
-    if (loss !== undefined) return;
-    loss = why;
+  let isOpen = true;
+  /** With no cause, it is Belay that ends it. */
+  const lose = (why?: string): void => {
+    if (!isOpen) return;
+    [isOpen, loss] = [false, why];
     transport.onclose?.();
   };
   const readLines = lineReader(MAX_MESSAGE_BYTES, (line) => {
-    const message = loss === undefined && messageIn(line);
+    const message = isOpen && messageIn(line);
     if (message) transport.onmessage?.(message);
   });
   // The SDK takes a transport with `pid` and `stderr` for stdio, where silence after its probe means an older server.
@@ -46,10 +48,10 @@ export async function openStdioLink(
     pid: null,
     stderr: null,
     start: async () => {},
-    close: async () => lose("it was stopped"),
+    close: async () => lose(),
     async send(message) {
       if (command.write(Buffer.from(serializeMessage(message))) > MAX_MESSAGE_BYTES) lose("it stopped reading");
-      if (loss !== undefined) throw new ServerFault(loss);
+      if (!isOpen) throw new ServerFault(loss ?? "it was stopped");
     },
   };
 
