@@ -19,9 +19,14 @@ const allowed = (server) => (belay.settings.allowHosts.push(server.host), server
 const callsOf = (server, calls) => together(...calls.map(([tool, args = {}]) => call(offeredName(server, tool), args)));
 const runWith = (tools, script, more = {}, files?) =>
   belay.run([...script, finish], { tools, acceptance: [], ...more }, files);
-const told = (run) => run.requests().at(-1).toolResults.filter((result) => !result.includes(GO_ON));
+const told = (run) =>
+  run
+    .requests()
+    .at(-1)
+    .toolResults.filter((result) => !result.includes(GO_ON));
 const saying = (...patterns) => patterns.map((pattern) => expect.stringMatching(pattern));
-const toolsOf = async (server) => (await belay.api.mcp.list.query()).items.find(({ name }) => name === server)?.tools ?? [];
+const toolsOf = async (server) =>
+  (await belay.api.mcp.list.query()).items.find(({ name }) => name === server)?.tools ?? [];
 const classAs = ({ id, digest }, risk) => belay.api.mcp.class.mutate({ id, digest, risk });
 const offeredIn = (run, name) => run.requests()[0].body.tools.find((tool) => tool.name === name);
 
@@ -271,7 +276,9 @@ it("holds a tool until a person classes it, and again when its definition change
 it("lets no contract loosen a class, even by declaring the server again", async () => {
   const server = allowed(await modernServer({ drop: { run: () => text("dropped") } }));
   const declared = (name, url = server.url) =>
-    runWith([{ name, mcp: { url } }], [call(`${name}__drop`, {})], { policy: [{ tool: `${name}__drop`, then: "allow" }] });
+    runWith([{ name, mcp: { url } }], [call(`${name}__drop`, {})], {
+      policy: [{ tool: `${name}__drop`, then: "allow" }],
+    });
   await runWith([{ name: "db", mcp: { url: server.url } }], []);
   await classAs((await toolsOf("db"))[0], "irreversible");
   await declared("db");

@@ -79,9 +79,7 @@ function withoutProse(schema: Args): Args {
 function forProviders(schema: Args): Args {
   const objectOf = (value: unknown): Args => argsSchema.safeParse(value).data ?? {};
   const branches = COMBINERS.flatMap((key) => schema[key]).map(objectOf);
-  const properties = [...branches, schema].flatMap((each) =>
-    Object.entries(objectOf(each.properties)),
-  );
+  const properties = [...branches, schema].flatMap((each) => Object.entries(objectOf(each.properties)));
   const dropped = [...COMBINERS, "not", "enum", "const", "$id"];
   const kept = Object.entries(schema).filter(([key]) => !dropped.includes(key));
   // Where branches disagree on an argument, each of their forms is allowed.
