@@ -146,7 +146,7 @@ it("gives a program its own sandbox, network and variables, and says why one can
   const tools = [
     { name: "own", mcp: oddServer({ network: [listed.host], env: { MODE: "it's plain" } }) },
     { name: "crash", mcp: { command: "echo 'Set API_URL first.' >&2; exit 2" } },
-    { name: "unset", mcp: { setup: "echo 'No such package.'; false", command: "serve" } },
+    { name: "unset", mcp: { setup: "curl -s http://index.test; echo 'No such package.'; false", command: "serve" } },
   ];
   const scripts = ["env; ls /tmp $WORKSPACE", `curl -s ${listed.url}; curl -s http://${unlisted}`];
   const run = await freely(tools, [
@@ -165,11 +165,12 @@ it("gives a program its own sandbox, network and variables, and says why one can
     .filter(({ by }) => by === "mcp")
     .flatMap((event) => event.visits);
   expect(visits).toMatchObject([
+    { host: "index.test:80", allowed: false },
     { host: listed.host, allowed: true },
     { host: `${unlisted}:80`, allowed: false },
   ]);
   expect((await run.events("tools.offered")).flatMap(({ problem }) => problem ?? [])).toEqual(
-    saying(/exited with code 2.*Set API_URL first/, /its setup .*No such package/),
+    saying(/exited with code 2.*Set API_URL first/, /its setup .*needs index.test:80.*No such package/),
   );
 });
 

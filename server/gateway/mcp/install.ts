@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { listed } from "@/server/receipt/not-verified";
 import { endingOf, succeeded } from "@/server/run/stops";
 import { quote } from "@/server/sandbox/inside/quote.mjs";
 import { removeFolder } from "@/server/workspace/folders";
@@ -33,12 +34,15 @@ export async function install(
   const script = inServerFolder(setup, env);
   const outcome = await session
     .spawn({ script, strict: true, timeoutMs: SETUP_TIMEOUT_MS, outputLimit: LAST_WORDS_BYTES, signal })
-    .finally(() => {
-      onVisits(session.takeHostVisits());
-      return session.close();
-    });
+    .finally(() => session.close());
+  const visits = session.takeHostVisits();
+  onVisits(visits);
   signal.throwIfAborted();
-  if (!succeeded(outcome)) throw new ServerFault(`its setup ${endingOf(outcome)}`, outcome.output);
+  if (!succeeded(outcome)) {
+    const refused = visits.filter(({ allowed }) => !allowed).map(({ host }) => host);
+    const advice = refused.length > 0 ? `. If it needs ${listed(refused)}, add that to the server's "network"` : "";
+    throw new ServerFault(`its setup ${endingOf(outcome)}${advice}`, outcome.output);
+  }
   await writeFile(marker, "");
   return home;
 }
