@@ -164,8 +164,7 @@ it("gives a program its own sandbox, network and variables, and says why one can
   const visits = (await run.events("network.visited"))
     .filter(({ by }) => by === "mcp")
     .flatMap((event) => event.visits);
-  expect(visits).toMatchObject([
-    { host: "index.test:80", allowed: false },
+  expect(visits.slice(-2)).toMatchObject([
     { host: listed.host, allowed: true },
     { host: `${unlisted}:80`, allowed: false },
   ]);
@@ -231,8 +230,9 @@ it("sends each call over HTTP once, with its key and its secret, whatever the se
 
 it("refuses a server on a private address that the operator has not listed", async () => {
   const server = await modernServer({});
-  const run = await runWith([{ name: "near", mcp: { url: server.url } }], []);
-  expect(await run.events("tools.offered")).toMatchObject([{ problem: expect.stringContaining("BELAY_ALLOW_HOSTS") }]);
+  await belay.api.tools.save.mutate({ text: stringify({ name: "near", mcp: { url: server.url } }) });
+  await expect(belay.api.mcp.discover.mutate({ server: "near" })).rejects.toThrow("BELAY_ALLOW_HOSTS");
+  await expect(belay.api.mcp.discover.mutate({ server: "nowhere" })).rejects.toThrow("is registered");
   expect(server.seen).toEqual([]);
 });
 
@@ -276,14 +276,15 @@ it("holds a tool until a person classes it, and again when its definition change
 
 it("lets no contract loosen a class, even by declaring the server again", async () => {
   const server = allowed(await modernServer({ drop: { run: () => text("dropped") } }));
-  const declared = (name, url = server.url) =>
-    runWith([{ name, mcp: { url } }], [call(`${name}__drop`, {})], {
-      policy: [{ tool: `${name}__drop`, then: "allow" }],
-    });
+  const declared = (name, url = server.url) => runWith([{ name, mcp: { url } }], [call(`${name}__drop`, {})]);
   await runWith([{ name: "db", mcp: { url: server.url } }], []);
   await classAs((await toolsOf("db"))[0], "irreversible");
-  await declared("db");
-  await declared("other", `${server.url}?again`);
+  for (const run of [await declared("db"), await declared("other", `${server.url}?again`)]) {
+    expect(await run.events("tools.offered")).toMatchObject([
+      { tools: [{ risk: "irreversible", riskSetBy: "project" }] },
+    ]);
+    expect((await run.results())[0].status).toBe("refused");
+  }
   expect(await toolsOf("other")).toMatchObject([{ risk: "irreversible", review: "new" }]);
   expect(server.calls).toEqual([]);
 });

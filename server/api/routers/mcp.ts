@@ -2,10 +2,11 @@ import { z } from "zod";
 import { defaultProjectOf } from "@/server/auth/caller";
 import { BelayError } from "@/server/base/errors";
 import { oneLine } from "@/server/base/visible";
-import { riskSchema, toolDeclarationSchema, type McpServer } from "@/server/contract/tools";
+import { riskSchema, type McpServer } from "@/server/contract/tools";
 import type { Database } from "@/server/database/connect";
 import { addressOf, classTool, knownTools, serverIdOf, type KnownTool } from "@/server/gateway/mcp/classes";
 import { discover } from "@/server/gateway/mcp/discover";
+import { registeredDeclarations } from "@/server/gateway/outside/registered";
 import { openVault } from "@/server/secrets/vault";
 import { id } from "../inputs";
 import { procedure, router } from "../trpc";
@@ -49,7 +50,7 @@ export const mcpRouter = router({
     const projectId = await defaultProjectOf(database, caller);
     const server = (await registeredServers(database, projectId)).find(({ name }) => name === input.server);
     if (!server) {
-      const advice = '"belay mcp" lists them, and "belay tools" registers one.';
+      const advice = '"belay mcp" lists them, and "belay tools add FILE" registers one.';
       throw new BelayError("not_found", `No MCP server "${oneLine(input.server)}" is registered. ${advice}`);
     }
     const vault = await openVault(settings, database, { projectId, author: caller.actor });
@@ -62,9 +63,6 @@ function viewOf(server: McpServer, tools: KnownTool[]): McpServerView {
   return { id: serverIdOf(server), name: server.name, address: addressOf(server.transport), registered: true, tools };
 }
 
-async function registeredServers({ prisma }: Database, projectId: string): Promise<McpServer[]> {
-  const rows = await prisma.registeredTool.findMany({ where: { projectId }, orderBy: { name: "asc" } });
-  return rows
-    .map((row) => toolDeclarationSchema.parse(JSON.parse(row.declaration)))
-    .filter((each) => each.kind === "mcp");
+async function registeredServers(database: Database, projectId: string): Promise<McpServer[]> {
+  return (await registeredDeclarations(database, projectId)).filter((each) => each.kind === "mcp");
 }

@@ -3,6 +3,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { listed } from "@/server/receipt/not-verified";
 import { endingOf, succeeded } from "@/server/run/stops";
+import type { HostVisit } from "@/server/run/values";
 import { quote } from "@/server/sandbox/inside/quote.mjs";
 import { removeFolder } from "@/server/workspace/folders";
 import { ServerFault, type Reached, type Surroundings } from "./link";
@@ -30,12 +31,15 @@ export async function install(
   await removeFolder(root);
   await mkdir(empty, { recursive: true });
   const access = { hosts: network, registries: true };
-  const session = await (await sandbox()).open({ workspace: empty, home, env: {}, hide, network: access });
+  const visits: HostVisit[] = [];
+  const onLastVisits = (last: HostVisit[]): void => void visits.push(...last);
+  const session = await (
+    await sandbox()
+  ).open({ workspace: empty, home, env: {}, hide, network: access, onLastVisits });
   const script = inServerFolder(setup, env);
   const outcome = await session
     .spawn({ script, strict: true, timeoutMs: SETUP_TIMEOUT_MS, outputLimit: LAST_WORDS_BYTES, signal })
     .finally(() => session.close());
-  const visits = session.takeHostVisits();
   onVisits(visits);
   signal.throwIfAborted();
   if (!succeeded(outcome)) {

@@ -28,7 +28,8 @@ export async function openStdioLink(
   if (!workspace) throw new ServerFault("the workspace's set-up failed");
   const home = await install(name, reached, surroundings, signal);
   const network = { hosts: reached.network };
-  const session = await (await sandbox()).open({ workspace, home, sealHome: true, env: {}, hide, network });
+  const options = { workspace, home, sealHome: true, env: {}, hide, network, onLastVisits: onVisits };
+  const session = await (await sandbox()).open(options);
 
   const stderr = new BoundedOutput(LAST_WORDS_BYTES);
   let loss: string | undefined;
@@ -72,18 +73,16 @@ export async function openStdioLink(
     return lose(ending.signal ? `it was killed by ${ending.signal}` : `it exited with code ${ending.exitCode}`);
   });
 
-  const reportVisits = (): void => onVisits(session.takeHostVisits());
   return {
     transport,
     get loss() {
       return loss;
     },
     lastWords: () => stderr.text().trim(),
-    reportVisits,
+    reportVisits: () => onVisits(session.takeHostVisits()),
     async close() {
       await transport.close();
       await session.close();
-      reportVisits();
     },
   };
 }
