@@ -38,6 +38,12 @@ describe.each(["bubblewrap", "none"] as const)("with the driver %s", (driver) =>
   });
 });
 
+it("blames a burst of processes on its command, however soon that ends", async () => {
+  const { run } = await openSession({ limits: { processes: 10 } });
+  expect((await run("for i in $(seq 15); do sleep 60 & done")).breach?.limit).toBe("processes");
+  expect(await run("echo on")).toMatchObject({ exitCode: 0, output: "on\n" });
+});
+
 it("counts pages that forked processes share once", async () => {
   const { run } = await openSession({ limits: { memory: 100 * MIB } });
   const script = `perl -e '$kept = "x"; $kept x= 40_000_000; for (1..5) { fork or last } select undef, undef, undef, 0.6; 1 until wait < 0'`;

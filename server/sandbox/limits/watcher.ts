@@ -43,6 +43,7 @@ export class Watcher {
   /** The commands whose callers still wait, by mark. */
   readonly #awaited = new Map<number, Breach | undefined>();
   #untold: string[] = [];
+  #looking: Promise<void> = Promise.resolve();
   #weighing: Promise<void> | undefined;
   #diskStrikes = 0;
 
@@ -65,6 +66,8 @@ export class Watcher {
   /** For a command that has ended: the limit that it broke. */
   async settle(mark: number): Promise<Breach | undefined> {
     const { limits } = this.#parts;
+    // A burst that the kernel cut short would leave the next command unable to fork.
+    await this.#look();
     await this.#weighing;
     if (this.#isWatching && (this.isDiskFull || this.#disk.isDue())) await this.#weigh(mark);
     const breach = this.#awaited.get(mark) ?? (this.#cgroup?.takeKill() ? memoryBreach(limits, undefined) : undefined);
@@ -98,13 +101,22 @@ export class Watcher {
     const look = async (): Promise<void> => {
       if (!this.#isWatching) return;
       const began = performance.now();
-      await this.#look().catch((error: unknown) => this.#giveUp("processes", error));
+      await this.#look();
       this.#lookIn(Math.min(LONGEST_REST_MS, Math.max(LOOK_EVERY_MS, REST_PER_LOOK * (performance.now() - began))));
     };
     setTimeout(() => void look(), ms).unref();
   }
 
-  async #look(): Promise<void> {
+  /** One at a time, so that no breach is punished twice. */
+  #look(): Promise<void> {
+    this.#looking = this.#looking
+      .then(() => this.#holdProcesses())
+      .catch((error: unknown) => this.#giveUp("processes", error));
+    return this.#looking;
+  }
+
+  async #holdProcesses(): Promise<void> {
+    if (!this.#isWatching) return;
     const { limits } = this.#parts;
     const processes = this.#tree.list();
     if (processes.length === 0) return;
