@@ -7,7 +7,7 @@ let billing;
 test.beforeAll(async () => {
   billing = await startBilling();
 });
-test.afterAll(() => billing.close());
+test.afterAll(() => billing?.close());
 
 test("a person settles an unknown effect, and then rolls the run back", async ({ page, api, startRun }) => {
   const main = page.getByRole("main");

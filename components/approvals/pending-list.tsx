@@ -51,9 +51,10 @@ function SteadyList({ items, complete }: { items: ApprovalListItem[]; complete: 
   const { hint, cardProps } = useInboxKeys(order, open, given.at(-1)?.id);
   const note = (answers: Given[]): void => setGiven((earlier) => [...earlier, ...answers]);
 
+  const unknownEffects = useQuery(useTRPC().metrics.summary.queryOptions()).data?.unknownEffects;
   if (groups.length === 0) {
     return (
-      <Empty icon={Inbox} title="Nothing needs you">
+      <Empty icon={Inbox} title={unknownEffects ? "No call waits for an approval" : "Nothing needs you"}>
         A call that policy or a contract's <Code text="approval_required" className="text-ink" /> holds waits here until
         someone answers it. So does an agent's question.
       </Empty>

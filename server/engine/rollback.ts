@@ -84,5 +84,6 @@ function rollbackContract({ runId, name, contract: parent }: RunState): { contra
   const written = { name: `Roll back ${name}`, objective: `Undo the effects of ${runId}, latest first.` };
   const contractText = `# Written by Belay. The tools and the policy are those of ${runId}.\n${stringify(written)}`;
   const own = validContract(contractText);
-  return { contractText, contract: { ...own, tools: parent.tools, policy: parent.policy } };
+  const approvalRequired = { ...own.approvalRequired, tools: parent.approvalRequired.tools };
+  return { contractText, contract: { ...own, approvalRequired, tools: parent.tools, policy: parent.policy } };
 }
