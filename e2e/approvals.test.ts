@@ -1,8 +1,8 @@
-import { afterAll, describe, expect, it } from "vitest";
+import { afterAll, describe, expect, it, onTestFinished } from "vitest";
 import { startBilling } from "./support/held-billing";
 import { useEngine } from "./support/scenarios";
 import { call, finish, fix, HAS_SOURCE, shell, together, write, wrongFix } from "./support/scripts";
-import { processesUnder, until } from "./support/site";
+import { newSite, processesUnder, until } from "./support/site";
 import { inTerminal, KEYS } from "./support/terminal";
 
 const belay = useEngine({ BELAY_ALLOW_HOSTS: "127.0.0.1" });
@@ -283,7 +283,11 @@ describe("the reviewer", () => {
         changed: { items: [{ path: "notes.md", change: "added" }, { path: "src/add.js" }], total: 2 },
         verification: { attempt: 1, verdict: "failed", current: false, checks: [{ status: "failed" }] },
         effects: { items: [{ tool: "send_invoice", args: { amount: 1 }, state: "verified" }] },
-        untrusted: { items: expect.arrayContaining([expect.objectContaining({ tool: "read_notes" })]) },
+        untrusted: {
+          items: expect.arrayContaining([
+            expect.objectContaining({ tool: "read_notes", from: expect.stringMatching(/^GET http.*notes$/) }),
+          ]),
+        },
       },
     });
     expect((await detailOf(result.pendingApprovals[0])).evidence).toMatchObject({
@@ -336,6 +340,23 @@ describe("the reviewer", () => {
 });
 
 describe("a cancel", () => {
+  it("takes a run that waited across a restart to its finish, with no server and no key", async () => {
+    const alone = newSite();
+    onTestFinished(alone.remove);
+    await alone.model([question("Go on?")]);
+    const contract = alone.contract({ objective: "Ask.", agent: { model: "anthropic/claude-sonnet-4-5" } });
+    const { code, json } = await alone.belay("run", contract, "--json");
+    const cancelled = await alone.start(["cancel", json.runId, "--json"], {
+      ANTHROPIC_API_KEY: "",
+      ANTHROPIC_BASE_URL: "",
+    }).ended;
+    expect([code, cancelled.code]).toEqual([3, 0]);
+    expect(cancelled.json).toMatchObject({
+      stopReason: "cancelled",
+      receipt: { approvals: [{ decision: "withdrawn" }] },
+    });
+  });
+
   it("ends a running command, and the run gets a receipt", async () => {
     const marker = `cancelled-${process.pid}`;
     const result = await belay.start([shell(`exec node -e 'setInterval(() => {}, 1000)' ${marker}`)]);

@@ -14,7 +14,7 @@ import { useActor, useRefreshApprovals } from "./use-answering";
 
 interface Props {
   calls: ApprovalRequest[];
-  onAnswered(ids: string[], decision: ApprovalAnswer["decision"]): void;
+  onAnswered(answers: { id: string; decision: ApprovalAnswer["decision"] }[]): void;
 }
 
 export function AnswerTogether(props: Props): ReactNode {
@@ -35,21 +35,16 @@ function Choice({ calls: waiting, onAnswered }: Props): ReactNode {
   const [leftOut, setLeftOut] = useState<string[]>([]);
   const [reason, setReason] = useState<string>();
   const actor = useActor();
-  const decide = useMutation(useTRPC().approvals.decideMany.mutationOptions({ onSettled: useRefreshApprovals() }));
+  const decide = useMutation(
+    useTRPC().approvals.decideMany.mutationOptions({
+      onSettled: useRefreshApprovals(),
+      onSuccess: ({ answers }) => onAnswered(answers),
+    }),
+  );
   const chosen = calls.filter(({ id }) => !leftOut.includes(id));
   const barred = actor && chosen.map((call) => whyNotApprove(call, actor)).find(Boolean);
   const send = (decision: ApprovalAnswer["decision"]): void => {
-    const answers = chosen.map(({ id, digest }) => ({ id, digest, decision, reason }));
-    decide.mutate(
-      { answers },
-      {
-        onSuccess: () =>
-          onAnswered(
-            answers.map(({ id }) => id),
-            decision,
-          ),
-      },
-    );
+    decide.mutate({ answers: chosen.map(({ id, digest }) => ({ id, digest, decision, reason })) });
   };
   if (decide.isSuccess) return null;
   const state = { busy: decide.isPending, disabled: chosen.length === 0 };

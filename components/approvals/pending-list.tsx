@@ -84,7 +84,7 @@ function SteadyList({ items, complete }: { items: ApprovalListItem[]; complete: 
           <AnswerTogether
             key={given.length}
             calls={calls}
-            onAnswered={(ids, decision) => note(ids.map((id) => ({ id, together: decision })))}
+            onAnswered={(answers) => note(answers.map(({ id, decision }) => ({ id, together: decision })))}
           />
         );
         return (

@@ -20,7 +20,7 @@ export function TimeAgo({ at, ahead = false }: { at: string; ahead?: boolean }):
   return (
     <time dateTime={at} title={new Date(at).toLocaleString()} className="whitespace-nowrap">
       {unit
-        ? relative.format((ahead ? 1 : -1) * Math.floor(elapsed / unit[1]), unit[0])
+        ? relative.format(ahead ? Math.round(elapsed / unit[1]) : -Math.floor(elapsed / unit[1]), unit[0])
         : ahead
           ? "within a minute"
           : "just now"}

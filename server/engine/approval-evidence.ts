@@ -64,7 +64,8 @@ export async function evidenceFor(
     if (event.type === "approval.requested" && event.request.id === id) asking = run;
     if (event.type === "call.finished" && event.untrusted !== undefined) {
       const args = run?.openCalls.find((call) => call.id === event.callId)?.args;
-      const read = { tool: event.tool, from: event.untrusted, subject: oneLine(subjectOf(args), SUBJECT_CHARACTERS) };
+      const from = run?.tools.find(({ name }) => name === event.untrusted)?.action ?? event.untrusted;
+      const read = { tool: event.tool, from, subject: oneLine(subjectOf(args), SUBJECT_CHARACTERS) };
       reads.set(JSON.stringify(read), read);
     }
     run = fold(run, event);
