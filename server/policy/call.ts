@@ -1,9 +1,13 @@
 import type { Args, Risk } from "@/server/contract/tools";
-import type { ToolFacts } from "@/server/run/rights";
+import type { Decision, ToolFacts } from "@/server/run/rights";
 import type { RunState } from "@/server/run/state";
 
 /** What policy knows about a run. */
-export type RuledRun = Pick<RunState, "contract" | "policy" | "effects" | "callCounts" | "untrustedTools">;
+export type RuledRun = Pick<RunState, "contract" | "policy"> & RunHistory;
+export type RunHistory = Pick<RunState, "effects" | "callCounts" | "untrustedTools">;
+
+/** What one rule, clause or default says about a call. */
+export type Ruling = Omit<Decision, "risk" | "path">;
 
 /** What policy knows about a call. */
 export interface RuledCall {

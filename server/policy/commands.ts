@@ -32,6 +32,14 @@ export function matchCommand(script: string, patterns: string[]): CommandMatch {
   return { matched: true, pattern: null, reason: `The command might need approval: ${doubt}.` };
 }
 
+/** Whether every program that a script runs surely matches a pattern, so that nothing rides along with an allowed one. */
+export function runsOnly(script: string, patterns: string[]): boolean {
+  const { invocations, doubt } = survey(script);
+  const allowed = patterns.map(patternWords).filter((words) => words !== undefined);
+  const isAllowed = (invocation: Invocation): boolean => allowed.some((words) => runs(invocation, words) === "yes");
+  return !doubt && invocations.length > 0 && invocations.every(isAllowed);
+}
+
 /** The program and its subcommand must be in place. The pattern's other words may come anywhere after them. */
 function runs({ program, args }: Invocation, [name = "", ...wanted]: string[]): Answer {
   if (!fitsWildcards(program, programName(name) ?? name)) return "no";
@@ -92,7 +100,7 @@ function equals(arg: ShellWord, wanted: string): Answer {
 }
 
 /** `*` stands for any text, slashes included. */
-function fitsWildcards(text: string, pattern: string): boolean {
+export function fitsWildcards(text: string, pattern: string): boolean {
   const [head = "", ...middle] = pattern.split("*");
   const tail = middle.pop();
   if (tail === undefined) return text === head;
