@@ -2,6 +2,8 @@ import { cannotFail } from "./cannot-fail";
 import type { Budget, Check, Clause, Contract, Hold } from "./contract";
 import { type DeclaredCheck, describeDeclared } from "./declared";
 import { isHidden } from "./ladder";
+import type { Rule } from "./rules";
+import { describeRule } from "./written-rule";
 import { describeLimits } from "./limits";
 import { toolClauses } from "./tool-clauses";
 
@@ -72,12 +74,24 @@ export function describeClauses(contract: Contract): Clause[] {
         : "No call is held. A person approves it before delivery, by accepting the result.",
     ),
     ...toolClauses(contract.tools),
+    ...contract.policy.map(ruleClause),
     ...clauses("budget", limitsOf(contract.budget), "enforced", "The run stops at this limit."),
   ];
 }
 
 function clauses(section: Clause["section"], texts: string[], hold: Hold, how: string): Clause[] {
   return texts.map((text) => ({ section, text, hold, how }));
+}
+
+function ruleClause(rule: Rule): Clause {
+  const said = describeRule(rule);
+  const text = said.startsWith(rule.name.replace(/…$/, "")) ? said : `${rule.name}: ${said}`;
+  const how = {
+    allow: "A matching call runs, unless a stricter rule or a class that the project set holds it.",
+    ask: rule.once ? "Its changes are put to a person once, as a diff." : "A matching call waits for a person.",
+    deny: "A matching call is refused.",
+  }[rule.outcome];
+  return { section: "policy", text, hold: "enforced", how };
 }
 
 function checkClauses(check: Check): Clause[] {

@@ -5,6 +5,7 @@ import { normaliseDeclared } from "./normalise-declared";
 import { normaliseTool } from "./normalise-tool";
 import type { WrittenContract } from "./written";
 import { isCommandCheck, type WrittenCommandCheck } from "./written-check";
+import { normaliseRule } from "./written-rule";
 
 const BUILD_WORD = /\b(build|compile)\b/i;
 
@@ -50,7 +51,7 @@ export function normalise(written: WrittenContract): Contract {
       named: sentences(written.tools ?? []),
       declared: structured(written.tools ?? []).map(normaliseTool),
     }),
-    policy: [],
+    policy: (written.policy ?? []).map(normaliseRule),
     budget: withoutAbsent({
       attempts: budget.attempts ?? DEFAULTS.attempts,
       turns: budget.turns ?? DEFAULTS.turns,

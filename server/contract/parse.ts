@@ -4,6 +4,7 @@ import { type Finding, type Problem, quote, type Span, toProblems } from "./find
 import { normalise, normaliseCheck } from "./normalise";
 import { nameOf } from "./normalise-declared";
 import { type Placed, readTree } from "./read-tree";
+import { examineRules } from "./rule-findings";
 import { findUnknownTools, toolNamesIn } from "./tool-names";
 import { findWarnings } from "./warnings";
 import { writtenSchema } from "./written";
@@ -23,9 +24,11 @@ export function parseContract(source: string): ParsedContract {
   const serviceNames = reading.placed
     .filter(({ field }) => field === "workspace.services.name")
     .map(({ value, node }) => ({ name: String(value).trim(), span: node.span }));
+  const rules = examineRules(text, reading.placed, "policy");
   const problems = [
     ...treeProblems,
     ...reading.problems,
+    ...rules.problems,
     ...repeatedNames("checks", checkNames),
     ...repeatedNames("services", serviceNames),
     ...repeatedNames("tools", toolNamesIn(reading.placed)),
@@ -41,7 +44,11 @@ export function parseContract(source: string): ParsedContract {
   return {
     ok: true,
     contract,
-    warnings: toProblems(text, [...findWarnings(text, reading.placed, commands), ...unknownTools.warnings]),
+    warnings: toProblems(text, [
+      ...findWarnings(text, reading.placed, commands),
+      ...unknownTools.warnings,
+      ...rules.warnings,
+    ]),
   };
 }
 

@@ -105,7 +105,6 @@ test.each([
   ["agent.acp", "agent:\n  acp: codex"],
   ["agent.command", "agent:\n  command: ./agent"],
   ["agent.remote", "agent:\n  remote: true"],
-  ["policy", "\npolicy: [{ then: deny }]"],
 ])("refuses %s by name", (name, rest) => {
   expect(problemsOf(`objective: x\n${rest}`)).toEqual([
     expect.stringMatching(`^3:\\d ${name} is not supported yet. Remove it`),

@@ -3,6 +3,7 @@ import { Refusal } from "./scalar";
 
 export const MAX_TIMEOUT_HOURS = 24;
 export const MAX_MINUTES = 7 * 24 * 60;
+export const MAX_EXPIRY_DAYS = 90;
 export const MAX_COUNT = 1_000_000;
 
 const SECOND = 1000;
@@ -28,6 +29,12 @@ export function readWaitMs(text: string): number | Refusal {
   const ms = durationMs(text, SECOND) ?? NaN;
   if (ms >= 1 && ms <= MAX_MINUTES * MINUTE) return Math.round(ms);
   return new Refusal(`${quote(text)} is not a duration of up to 7d. Write it like 90s, 5m or 2d.`);
+}
+
+export function readExpiryMs(text: string): number | Refusal {
+  const ms = durationMs(text, SECOND) ?? NaN;
+  if (ms >= 1 && ms <= MAX_EXPIRY_DAYS * 24 * HOUR) return Math.round(ms);
+  return new Refusal(`${quote(text)} is not a duration of up to ${MAX_EXPIRY_DAYS}d. Write it like 30m, 4h or 7d.`);
 }
 
 export function readMinutes(text: string): number | Refusal {

@@ -6,14 +6,18 @@ import type { Placed } from "./read-tree";
 import type { Rule } from "./rules";
 import { BUILT_IN_TOOLS } from "./tools";
 import { normaliseRule, writtenExampleSchema, writtenRuleSchema } from "./written-rule";
-import type { TextNode } from "./yaml-tree";
+import { isEmpty, type TextNode, type TreeNode } from "./yaml-tree";
 
 export const MAX_RULES = 500;
 const EXAMPLES_TIME_LIMIT_MS = 3000;
 const FILE_TOOL = /\*|^((read|write|edit)_file|list_directory|search_files|run_command)$/;
 
 /** What is wrong or surprising in the rules under `field`, beyond their shape: conditions, names and examples. */
-export function examineRules(text: string, placed: Placed[], field: string): { problems: Finding[]; warnings: Finding[] } {
+export function examineRules(
+  text: string,
+  placed: Placed[],
+  field: string,
+): { problems: Finding[]; warnings: Finding[] } {
   const problems: Finding[] = [];
   const warnings: Finding[] = [];
   const names: string[] = [];
@@ -25,13 +29,14 @@ export function examineRules(text: string, placed: Placed[], field: string): { p
     if (item.field.startsWith(`${field}.`)) parts.push(item);
     if (item.field !== field) continue;
     const { span } = item.node;
-    const partsOf = (key: string): Placed[] => own.filter((part) => part.field === `${field}.${key}`);
     const own = parts;
+    const partsOf = (key: string): Placed[] => own.filter((part) => part.field === `${field}.${key}`);
     parts = [];
     if (++count > MAX_RULES) {
       problems.push({ span, message: `there are more than ${MAX_RULES} rules. Join some, with lists or globs.` });
       break;
     }
+    problems.push(...blankParts(item.node));
     const condition = partsOf("when")[0]?.node;
     const fault = condition?.kind === "text" && conditionFinding(text, condition, `${field}.when`);
     if (fault) problems.push(fault);
@@ -54,6 +59,13 @@ export function examineRules(text: string, placed: Placed[], field: string): { p
     }
   }
   return { problems, warnings };
+}
+
+/** Elsewhere a blank value means the default. Here it would widen the rule to every call. */
+function blankParts(rule: TreeNode): Finding[] {
+  return (rule.kind === "map" ? rule.entries : [])
+    .filter(({ key, value }) => /^(tool|path|command|when)$/i.test(key.text) && isEmpty(value))
+    .map(({ key }) => ({ span: key.span, message: `"${key.text}" has no value. Give it one, or remove the key.` }));
 }
 
 function conditionFinding(text: string, node: TextNode, field: string): Finding | undefined {
@@ -84,7 +96,9 @@ function surprisesIn({ tools, paths, commands, when, outcome }: Rule): string[] 
     surprises.push('this rule denies "finish", so no run can be verified. Add a condition, or remove it.');
   }
   if (paths.length > 0 && tools.length > 0 && !tools.some((tool) => FILE_TOOL.test(tool))) {
-    surprises.push('"path" is about the built-in file tools, so this rule never matches. Use when: args.path.glob("…").');
+    surprises.push(
+      '"path" is about the built-in file tools, so this rule never matches. Use when: args.path.glob("…").',
+    );
   }
   if (paths.length > 0 && outcome !== "allow" && tools.includes("write_file") !== tools.includes("edit_file")) {
     surprises.push('both write_file and edit_file change files. Remove "tool" to hold every change to these paths.');

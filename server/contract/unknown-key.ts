@@ -27,6 +27,9 @@ const SYNONYMS: [RegExp, string][] = [
   [/^(file|files)$/, "path"],
   [/^(database|dsn)$/, "url"],
   [/^(assert|condition)$/, "expect"],
+  [/^(if|condition)$/, "when"],
+  [/^(action|effect|decision|outcome)$/, "then"],
+  [/^(policy|policies)$/, "rules"],
   [/^retries$/, "reruns"],
   [/^(cost|dollars)$/, "usd"],
 ];
@@ -41,6 +44,7 @@ export function homesOf(key: string, parent = ""): string[] {
   return FIELDS.map((path) => path.split("."))
     .filter((keys) => keys.at(-1) === key.toLowerCase() && !(keys.length > 1 && UNSUPPORTED.has(keys[0] ?? "")))
     .filter((keys) => keys.length === 1 || keys[0] !== "tools" || parent.startsWith("tools"))
+    .filter((keys) => keys.length === 1 || keys[0] !== "policy")
     .map((keys) => (keys.length === 1 ? "at the top level" : `under "${keys.slice(0, -1).join(".")}"`));
 }
 
@@ -53,7 +57,8 @@ export function explainUnknownKey(key: string, parent: string, validKeys: string
   if (/^\d+$/.test(key)) return `${unknown} Inside { }, a comma ends the value. Write a number like 0.50 or 1000.`;
   if (/^\w+[:=]/.test(key)) return `${unknown} Put a colon and a space between a key and its value.`;
   const likely = likelyKey(key, validKeys);
-  const homes = homesOf(key, parent);
+  // Rules also stand in files of their own, where the rest of a contract is no help.
+  const homes = parent.startsWith("policy") ? [] : homesOf(key, parent);
   if (homes.length > 0 && !(likely && parent)) return `${unknown} It belongs ${homes.join(" or ")}.`;
   if (likely) return `${unknown} Did you mean "${likely}"?`;
   const offered = validKeys.filter((name) => !UNSUPPORTED.has(fieldPath(parent, name)));

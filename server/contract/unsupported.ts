@@ -8,7 +8,6 @@ export const UNSUPPORTED: ReadonlyMap<string, string> = new Map([
   ["agent.acp", 'Remove it, and name a "model".'],
   ["agent.command", 'Remove it, and name a "model".'],
   ["agent.remote", 'Remove it, and name a "model".'],
-  ["policy", 'Remove it, and use "approval_required".'],
   ["workflow", "Remove it, and run each stage's contract by itself."],
   ["stages", "Remove it, and run each stage's contract by itself."],
 ]);

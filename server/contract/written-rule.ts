@@ -46,16 +46,24 @@ export const writtenRuleSchema = z
     // oxlint-disable-next-line no-thenable
     then: choice(OUTCOMES).describe("What happens to a call that matches."),
     reason: optional(shortText(MAX_REASON_LENGTH), "Why, for the agent and the reviewer."),
-    expires: optional(scalar(readExpiryMs, QUANTITY), "How long its approval may wait, up to 90 days. Default: 14 days."),
+    expires: optional(
+      scalar(readExpiryMs, QUANTITY),
+      "How long its approval may wait, up to 90 days. Default: 14 days.",
+    ),
     once: optional(flag, "Ask about these paths once, on the final diff, and not for each write."),
     examples: optional(list(writtenExampleSchema), "Calls, each with what the rule must say about it."),
   })
   .superRefine((rule, context) => {
     const empty = (["tool", "path", "command"] as const).find((key) => rule[key]?.length === 0);
     if (empty) conflict(context, empty, `"${empty}" lists nothing. Name at least one, or remove the key.`);
-    if (rule.path && rule.command) conflict(context, "command", 'no call has both a "path" and a "command". Write two rules.');
+    if (rule.path && rule.command)
+      conflict(context, "command", 'no call has both a "path" and a "command". Write two rules.');
     if (rule.once && (rule.then !== "ask" || !rule.path || rule.tool)) {
-      conflict(context, "once", '"once" goes with "path" and "then: ask", and with no "tool". Change the rule, or remove it.');
+      conflict(
+        context,
+        "once",
+        '"once" goes with "path" and "then: ask", and with no "tool". Change the rule, or remove it.',
+      );
     }
     if (rule.expires !== undefined && rule.then !== "ask") {
       conflict(context, "expires", '"expires" goes with "then: ask". Remove it.');

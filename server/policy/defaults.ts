@@ -44,7 +44,11 @@ export function defaultsFor(call: RuledCall, classing: Classing, matching: Level
     const refusal = `${tool} is irreversible, and no rule of the ${setBy}${setBy === "organisation" ? "" : " or above"} names it for this call. Go on without it, or finish and say what is left to do.`;
     rulings.push(
       lifting.some(names)
-        ? { outcome: "ask", rule, reason: `${tool} cannot be undone, so someone other than the run's author must approve.` }
+        ? {
+            outcome: "ask",
+            rule,
+            reason: `${tool} cannot be undone, so someone other than the run's author must approve.`,
+          }
         : { outcome: "deny", rule, reason: refusal },
     );
   } else if (risk === "external" && !lifting.some((each) => each.rule.outcome === "allow")) {

@@ -1,6 +1,12 @@
 import { expect, test } from "vitest";
 import { contractOf } from "@/server/contract/testing/contracts";
-import { ruleOn } from "./rule";
+import { ruleOn as ruleOnCall } from "./rule";
+
+const ruleOn = (contract, { writes, ...call }) =>
+  ruleOnCall(
+    { contract, policy: [], effects: [], callCounts: {}, untrustedTools: [] },
+    { args: {}, risk: "reversible", path: writes, ...call },
+  );
 
 const contract = contractOf(`
 objective: x
@@ -19,7 +25,7 @@ test.each([
   { tool: "run_command", command: "npm test" },
   { tool: "read_file" },
 ])("allows %j", (call) => {
-  expect(ruleOn(contract, call)).toEqual({ outcome: "allow" });
+  expect(ruleOn(contract, call)).toMatchObject({ outcome: "allow" });
 });
 
 test.each([
@@ -37,7 +43,7 @@ test.each([
   ["../a", "workspace", "outside the workspace"],
   ["/etc/a", "workspace", "outside the workspace"],
 ])("denies a write to %s, even where another clause would only ask", (writes, rule, reason) => {
-  expect(ruleOn(contract, { tool: "edit_file", writes })).toEqual({
+  expect(ruleOn(contract, { tool: "edit_file", writes })).toMatchObject({
     outcome: "deny",
     rule,
     reason: expect.stringContaining(reason),

@@ -99,7 +99,11 @@ function rulingOf(each: LevelRule, match: Match): Ruling | undefined {
       return { outcome: "ask", rule, reason: match.cause, expiresMs };
     case "error": {
       const fix = "Correct the arguments if they are the cause, or go on without this call.";
-      return { outcome: "deny", rule, reason: `Refused, because the condition of "${rule}" failed: ${match.cause}. ${fix}` };
+      return {
+        outcome: "deny",
+        rule,
+        reason: `Refused, because the condition of "${rule}" failed: ${match.cause}. ${fix}`,
+      };
     }
     case "yes":
       if (outcome === "allow") return { outcome, rule };

@@ -15,7 +15,10 @@ export interface ConditionFault {
 /** What is wrong with a condition, as far as that shows without a call. */
 export function faultIn(condition: string): ConditionFault | undefined {
   if (condition.length > MAX_CONDITION_LENGTH) {
-    return { offset: 0, message: `this is longer than ${MAX_CONDITION_LENGTH} characters. Split it into several rules.` };
+    return {
+      offset: 0,
+      message: `this is longer than ${MAX_CONDITION_LENGTH} characters. Split it into several rules.`,
+    };
   }
   const { type, error } = environment().check(condition);
   if (error) {
@@ -24,8 +27,11 @@ export function faultIn(condition: string): ConditionFault | undefined {
     const fix = unknown ? `${suggest(unknown, Object.keys(VARIABLES))} An argument is written args.${unknown}.` : HELP;
     return { offset: error.range?.start ?? 0, message: `${cause}. ${fix}` };
   }
-  if (type !== "bool" && type !== "dyn") return { offset: 0, message: `this gives ${type}, not true or false. ${HELP}` };
-  const broken = nodesOf(condition).flatMap(patternOf).find(({ args }) => !isRegularExpression(String(args)));
+  if (type !== "bool" && type !== "dyn")
+    return { offset: 0, message: `this gives ${type}, not true or false. ${HELP}` };
+  const broken = nodesOf(condition)
+    .flatMap(patternOf)
+    .find(({ args }) => !isRegularExpression(String(args)));
   return broken && { offset: broken.start, message: "this is not a regular expression that JavaScript reads. Fix it." };
 }
 
@@ -35,7 +41,9 @@ export function assumedArguments(condition: string): string[] {
     node.op === "." && node.args[0].op === "id" && node.args[0].args === "args" ? [node.args[1]] : [];
   const nodes = nodesOf(condition);
   if (nodes.some((node) => node.op === "id" && node.args === "tool")) return [];
-  const asked = nodes.flatMap((node) => (node.op === "call" && node.args[0] === "has" ? node.args[1].flatMap(nameIn) : []));
+  const asked = nodes.flatMap((node) =>
+    node.op === "call" && node.args[0] === "has" ? node.args[1].flatMap(nameIn) : [],
+  );
   return [...new Set(nodes.flatMap(nameIn))].filter((name) => !asked.includes(name));
 }
 
