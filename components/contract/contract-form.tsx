@@ -100,7 +100,8 @@ export function ContractForm({ from, original, directory, models }: Props): Reac
           <p>
             {directory === null ? (
               <>
-                <Code text="workspace.source" /> is an absolute path on the server, or a git URL.
+                <Code text="workspace.source" /> is a git URL, or an absolute path under a folder that the server lists
+                in <Code text="BELAY_ROOTS" />.
               </>
             ) : (
               <>

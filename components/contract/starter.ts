@@ -16,7 +16,7 @@ export function starterContract({ providers, defaultModel }: Models): string {
 objective: Invoice totals round half up to the cent.
 
 workspace:
-  # An absolute path on the server, or a git URL.
+  # A git URL, or an absolute path under a folder that the server's BELAY_ROOTS lists.
   source: /path/to/your/repository
   setup: npm ci
 

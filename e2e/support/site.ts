@@ -45,7 +45,7 @@ export function newSite(extraEnv = {}) {
   const folder = mkdtempSync(join(tmpdir(), "belay-e2e-"));
   const inherited = Object.entries(process.env).filter(([name]) => !OWN_SETTINGS.test(name));
   const home = join(folder, "home");
-  const env = { ...Object.fromEntries(inherited), BELAY_HOME: home, ...extraEnv };
+  const env = { ...Object.fromEntries(inherited), BELAY_HOME: home, BELAY_ROOTS: folder, ...extraEnv };
   const closers = [];
   let made = 0;
 

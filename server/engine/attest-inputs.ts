@@ -13,6 +13,7 @@ import type { Span } from "@/server/workspace/branch/span";
 import { readHiddenSource } from "@/server/workspace/hidden-source";
 import type { LooseFile } from "@/server/workspace/loose-files";
 import { quotePath } from "@/server/workspace/paths";
+import type { Roots } from "@/server/workspace/roots";
 
 const REPLAY_PREFIX = "replay/";
 
@@ -20,8 +21,10 @@ const REPLAY_PREFIX = "replay/";
 export class TrustedInputs {
   readonly span: Span;
   readonly notes = new Set<string>();
+  readonly #roots: Roots;
 
-  constructor(span: Span) {
+  constructor(span: Span, roots: Roots) {
+    this.#roots = roots;
     this.span = span;
   }
 
@@ -70,6 +73,8 @@ export class TrustedInputs {
 
   async #locate(path: string, what: string): Promise<Provenance> {
     const found = await provenanceOf(path, this.span);
+    // A link in the base commit may lead where the one on disk does not.
+    if (found.from === "operator") await this.#roots.requirePath(found.absolute, `The ${what}`);
     if (found.from === "branch") {
       const fix = `Merge it into ${this.span.baseRef} first, or use a copy outside the repository.`;
       throw new BelayError(

@@ -9,6 +9,7 @@ import { findRepository } from "@/server/workspace/capture/repository";
 import type { UserRepository } from "@/server/workspace/git/user-repository";
 import type { RawPath } from "@/server/workspace/paths";
 import { existingFolder } from "@/server/workspace/source";
+import type { GitAccess } from "@/server/workspace/transport/transport";
 import { TrustedInputs } from "./attest-inputs";
 import { locate, validContract } from "./start";
 
@@ -34,11 +35,16 @@ export interface Subject {
  * The contract names the repository and may name its base, yet has to be read from that base. So a file that the
  * branch tracks is first read from the base of the repository that it lies in, and only then is it believed.
  */
-export async function findSubject(request: SubjectRequest, scratch: string): Promise<Subject> {
+export async function findSubject(request: SubjectRequest, scratch: string, access: GitAccess): Promise<Subject> {
   const { file, ref, workingDirectory } = request;
+  const { roots } = access;
+  if (file !== undefined) await roots.requirePath(file, "The contract");
+  if (workingDirectory !== undefined) await roots.requirePath(workingDirectory, "The working directory");
   const histories = new Map<string, Promise<History>>();
   const open = (repository: UserRepository): Promise<History> => {
-    const history = histories.get(repository.top) ?? openHistory(repository, scratch);
+    const history =
+      histories.get(repository.top) ??
+      roots.requireSource(repository.top).then(() => openHistory(repository, scratch, access));
     histories.set(repository.top, history);
     return history;
   };
@@ -49,6 +55,7 @@ export async function findSubject(request: SubjectRequest, scratch: string): Pro
   /** The repository on the way to the path in which the branch decides what lies there. */
   async function controlling(path: string, evenUntracked: boolean): Promise<History | undefined> {
     for (const repository of await repositoriesAlong(path)) {
+      if (!(await roots.has(repository.top))) continue;
       const history = await open(repository);
       const work = await findWork(history, ref);
       if (work && (evenUntracked || (await isTrackedBy(history, work, path)))) return history;
@@ -59,9 +66,10 @@ export async function findSubject(request: SubjectRequest, scratch: string): Pro
   async function historyOf(contract: Contract): Promise<History> {
     const source = sourceOf(contract);
     if (source !== undefined && !isAbsolute(source)) {
-      return openHistory({ name: readGitUrl(source).shown, url: source, settings: [] }, scratch);
+      return openHistory({ name: readGitUrl(source).shown, url: source, settings: [], access }, scratch, access);
     }
     const folder = source ?? workingDirectory;
+    if (folder !== undefined) await roots.requireSource(folder);
     const history = folder === undefined ? undefined : await controlling(folder, false);
     const repository = history?.repository ?? (folder && (await findRepository(await existingFolder(folder))));
     if (repository) return open(repository);
@@ -82,7 +90,7 @@ export async function findSubject(request: SubjectRequest, scratch: string): Pro
   }
 
   async function readFrom(span: Span): Promise<Omit<Subject, "span" | "subfolder">> {
-    const inputs = new TrustedInputs(span);
+    const inputs = new TrustedInputs(span, roots);
     const text = file === undefined ? request.contractText : await inputs.contract(file, request.contractText);
     return { inputs, ...parsed(text, file) };
   }
@@ -90,6 +98,7 @@ export async function findSubject(request: SubjectRequest, scratch: string): Pro
   let span = await firstSpan();
   let read = await readFrom(span);
   const source = sourceOf(read.contract);
+  if (source !== undefined && isAbsolute(source)) await roots.requirePath(source, "The source");
   const isInBase = source !== undefined && isAbsolute(source) && (await provenanceOf(source, span)).from !== "operator";
   const history = isInBase ? span.history : await historyOf(read.contract);
   if (history !== span.history) span = await spanIn(history, read.contract);

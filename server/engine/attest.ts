@@ -18,8 +18,10 @@ import { withheldWithin } from "@/server/workspace/capture/withheld";
 import { removeFolder } from "@/server/workspace/folders";
 import { GitError } from "@/server/workspace/git/command";
 import { fromRaw, isWithin, toRaw, type RawPath } from "@/server/workspace/paths";
+import { rootsFor } from "@/server/workspace/roots";
 import { findSubject, type Subject, type SubjectRequest } from "./attest-subject";
 import { hiddenSourcesOf, storeHidden } from "./hidden";
+import { requireInputsIn } from "./local-paths";
 import { judgeIdOf, nameOf } from "./start";
 
 export interface AttestRequest extends SubjectRequest {
@@ -65,14 +67,16 @@ async function pinAndQueue(
   const { organisationId, projectId, author, file, ref } = request;
   const { blobs } = journal;
   const { sealedSecrets, refuseSecretsIn } = await admit({ settings, database: journal.database, projectId }, request);
-  const subject = await findSubject(request, scratch);
+  const roots = await rootsFor(settings, author);
+  const subject = await findSubject(request, scratch, { way: settings, roots });
   const { contract, contractText, inputs, span, subfolder } = subject;
   refuseSecretsIn("The contract", [contractText, contract]);
   const directory = file && dirname(file);
 
   const id = judgeIdOf(contract, contract.agent.model ?? settings.defaultModel);
-  const judge = id ? await inputs.judge({ id, directory, settings, blobs, scratch }) : undefined;
   const sources = hiddenSourcesOf(contract, directory);
+  await requireInputsIn(roots, { directory, hidden: sources, models: [id] });
+  const judge = id ? await inputs.judge({ id, directory, settings, blobs, scratch }) : undefined;
   const hidden = await storeHidden(sources, (source) => inputs.hidden(source, settings.home), blobs);
   const secret = [...sources.map(({ source }) => source), ...(file && hidden.length > 0 ? [file] : [])];
 

@@ -14,8 +14,10 @@ import { resolveModel } from "@/server/models/resolve";
 import type { Actor } from "@/server/run/records";
 import { admit } from "@/server/secrets/admit";
 import { readHiddenSource } from "@/server/workspace/hidden-source";
+import { rootsFor } from "@/server/workspace/roots";
 import { captureBase } from "@/server/workspace/source";
 import { copiesOfContract, hiddenSourcesOf, storeHidden } from "./hidden";
+import { requireInputsIn } from "./local-paths";
 import { pinTools } from "./pin-tools";
 
 const MAX_NAME_CHARACTERS = 80;
@@ -52,10 +54,13 @@ export async function startRun(settings: Settings, journal: Journal, request: St
   }
   const tools = await pinTools(journal.database, projectId, contract, settings.allowHosts);
   const { blobs } = journal;
-  const model = await resolveModel({ id, directory, settings, blobs });
   const judgeId = judgeIdOf(contract, id);
-  const judge = judgeId ? await resolveModel({ id: judgeId, directory, settings, blobs }) : undefined;
   const sources = hiddenSourcesOf(contract, directory);
+  const roots = await rootsFor(settings, author);
+  // Not BELAY_MODEL, which is the operator's own choice.
+  await requireInputsIn(roots, { directory, hidden: sources, models: [contract.agent.model, judgeId] });
+  const model = await resolveModel({ id, directory, settings, blobs });
+  const judge = judgeId ? await resolveModel({ id: judgeId, directory, settings, blobs }) : undefined;
   const hidden = await storeHidden(sources, (path) => readHiddenSource(path, settings.home), blobs);
   const contractFiles = hidden.length > 0 ? await copiesOfContract(contractText, directory) : [];
   const source = locate(contract.workspace.source, directory);
@@ -64,6 +69,7 @@ export async function startRun(settings: Settings, journal: Journal, request: St
     ref: contract.workspace.ref,
     scratch: ensureHomeFolder(settings, "scratch"),
     blobs,
+    access: { way: settings, roots },
     exclude: [settings.home],
     withhold: [...sources.map((each) => each.source), ...contractFiles],
   });

@@ -4,6 +4,7 @@ import { newId } from "@/server/base/ids";
 import type { ApprovalRequest } from "@/server/run/records";
 import type { ToolFacts } from "@/server/run/rights";
 import type { OpenCall } from "@/server/run/state";
+import { shownPatch } from "@/server/secrets/shown-patch";
 import { isOutside } from "./registry";
 import type { Held } from "./screen";
 import type { Gateway } from "./tool";
@@ -54,10 +55,10 @@ async function aboutEffect(
 }
 
 async function previewOf(
-  { recorder: { run }, store }: Gateway,
+  { recorder: { run }, store, vault }: Gateway,
   { tool, args, paths }: Held,
 ): Promise<string | undefined> {
-  if (paths) return new TextDecoder().decode(await store.patch(run.base.tree, run.tree, paths));
+  if (paths) return new TextDecoder().decode((await shownPatch(store, run.tree, vault.redactor, paths)).bytes);
   if (isOutside(tool) || !tool.preview) return undefined;
   const path = String(args.path);
   const bytes = await store.readFile(run.tree, path);

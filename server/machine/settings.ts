@@ -13,6 +13,8 @@ export interface Settings {
   defaultModel: string | undefined;
   /** Private or loopback hosts that may be reached, as `host` or `host:port`. */
   allowHosts: string[];
+  /** The folders under which the API may read local paths. */
+  roots: string[];
   /** Commands may run with no sandbox when none can start. Every receipt then says so. */
   allowUnsandboxed: boolean;
 }
@@ -28,6 +30,10 @@ export function readSettings(env: Environment = process.env): Settings {
     allowHosts: (value("BELAY_ALLOW_HOSTS") ?? "")
       .split(",")
       .map((host) => host.trim().toLowerCase())
+      .filter(Boolean),
+    roots: (value("BELAY_ROOTS") ?? "")
+      .split(/[,:]/)
+      .map((root) => root.trim())
       .filter(Boolean),
     allowUnsandboxed: /^(1|true|yes)$/i.test(value("BELAY_ALLOW_UNSANDBOXED") ?? ""),
   };

@@ -173,8 +173,9 @@ describe("a URL", () => {
     const origin = repository({ a: "" }, "--object-format=sha256");
     const tools = temporaryFolder({ ssh: 'for last; do :; done; exec sh -c "$last"' });
     vi.stubEnv("GIT_SSH_COMMAND", `sh ${tools}/ssh`);
-    expect(await capture(`git@example.invalid:${origin}`)).toMatchObject({ paths: ["a"] });
-    const { base } = await capture(`ssh://git:hunter2@example.invalid${origin}`);
+    const access = { way: { env: {}, allowHosts: ["example.invalid"] } };
+    expect(await capture(`git@example.invalid:${origin}`, { access })).toMatchObject({ paths: ["a"] });
+    const { base } = await capture(`ssh://git:hunter2@example.invalid${origin}`, { access });
     expect(base.source).toBe(`ssh://git@example.invalid${origin}`);
   });
 
@@ -185,7 +186,10 @@ describe("a URL", () => {
     vi.stubEnv("no_proxy", "*");
     vi.stubEnv("HOME", temporaryFolder());
     const host = `127.0.0.1:${(server.address() as AddressInfo).port}`;
-    const error = await capture(`https://someone:hunter2@${host}/r.git?token=abc123`).catch((caught) => caught);
+    const access = { way: { env: {}, allowHosts: [host] } };
+    const error = await capture(`https://someone:hunter2@${host}/r.git?token=abc123`, { access }).catch(
+      (caught) => caught,
+    );
     expect(error).toMatchObject(badInput(`Cannot fetch https://${host}/r.git (`));
     expect(error.message).not.toMatch(/hunter2|abc123|\n/);
   });

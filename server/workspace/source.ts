@@ -10,6 +10,7 @@ import { captureRepository, findRepository } from "./capture/repository";
 import { captureUrl } from "./capture/url";
 import { markWithheld, spellingsOf, withheldWithin } from "./capture/withheld";
 import { removeFolder } from "./folders";
+import type { GitAccess } from "./transport/transport";
 
 /** Stores what a run starts from. `source` is an absolute folder or a git URL; it is only ever read. */
 export async function captureBase(input: {
@@ -17,11 +18,12 @@ export async function captureBase(input: {
   ref: string | undefined;
   scratch: string;
   blobs: BlobStore;
+  access: GitAccess;
   exclude: string[];
   /** Absolute paths that the agent must not see. Those inside the source are left out of the base. */
   withhold?: string[];
 }): Promise<Base> {
-  const { source, ref, blobs } = input;
+  const { source, ref, blobs, access } = input;
   if (source === undefined) {
     if (ref === undefined) return emptyBase();
     throw new BelayError("bad_input", "workspace.ref needs a git repository. Set workspace.source, or remove the ref.");
@@ -29,6 +31,7 @@ export async function captureBase(input: {
   if (`${source}${ref}`.includes("\0")) {
     throw new BelayError("bad_input", "workspace.source or workspace.ref holds a NUL character. Remove it.");
   }
+  await access.roots.requireSource(source);
   await mkdir(input.scratch, { recursive: true });
   const scratch = await realpath(await mkdtemp(join(input.scratch, "capture-")));
   try {
@@ -37,7 +40,7 @@ export async function captureBase(input: {
     const onDisk = folder ?? (await folderOfUrl(source));
     const secret = (await Promise.all((input.withhold ?? []).map(spellingsOf))).flat();
     const withheld = onDisk === undefined ? [] : withheldWithin(onDisk, secret);
-    const capture: Capture = { ref, blobs, scratch, exclude: [...exclude, scratch], withheld };
+    const capture: Capture = { ref, blobs, access, scratch, exclude: [...exclude, scratch], withheld };
     return markWithheld(await (folder ? captureLocal(folder, capture) : captureUrl(source, capture)), withheld);
   } catch (error) {
     if (codeOf(error) !== "EACCES") throw error;

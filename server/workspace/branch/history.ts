@@ -4,20 +4,25 @@ import { codeOf } from "@/server/base/errors";
 import { askGit, gitLine } from "../git/command";
 import { hashNameOf, openObjects, type HashName, type Objects } from "../git/objects";
 import { resolveCommit, type UserRepository } from "../git/user-repository";
+import type { GitAccess } from "../transport/transport";
 import { fetchRemote, listRemote, remoteOf, UnreachableRemote, type Remote, type RemoteRefs } from "./remote";
 
 /** The last is git's word for "all of it". */
 const DEPTHS = [32, 512, 8192, 2 ** 31 - 1];
 const FULL_ID = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
 
-export async function openHistory(origin: UserRepository | Remote, scratch: string): Promise<History> {
+export async function openHistory(
+  origin: UserRepository | Remote,
+  scratch: string,
+  access: GitAccess,
+): Promise<History> {
   const folder = await mkdtemp(join(scratch, "history-"));
   if ("url" in origin) {
     const [anyId = ""] = (await listRemote(origin, openObjects(folder, "sha1").gitDir)).ids.values();
     return new History(folder, hashNameOf(anyId), undefined, origin);
   }
   const hash = (await askGit(origin.context, ["rev-parse", "--show-object-format"])) === "sha256" ? "sha256" : "sha1";
-  const history = new History(folder, hash, origin, await remoteOf(origin));
+  const history = new History(folder, hash, origin, await remoteOf(origin, access));
   await history.markCuts();
   return history;
 }

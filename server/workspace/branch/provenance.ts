@@ -1,6 +1,5 @@
-import { readlink } from "node:fs/promises";
-import { dirname, isAbsolute, join, relative } from "node:path";
-import { BelayError } from "@/server/base/errors";
+import { dirname, join, relative } from "node:path";
+import { followLinks, linkAt } from "../follow-links";
 import { GitError, gitLine } from "../git/command";
 import { lookUp } from "../git/graft";
 import { emptyTree } from "../git/objects";
@@ -9,8 +8,6 @@ import { repositoryAt, type UserRepository } from "../git/user-repository";
 import { ancestorsOf, isWithin, toRaw, type RawPath } from "../paths";
 import type { History } from "./history";
 import type { Span } from "./span";
-
-const MAX_SYMLINKS = 40;
 
 /** Whose file a path on disk is. `absolute` is where it lies once symlinks are followed. */
 export type Provenance =
@@ -35,7 +32,7 @@ export async function provenanceOf(path: string, commits: Commits): Promise<Prov
   };
 
   let isBranchs = false;
-  const absolute = await follow(path, async (step) => {
+  const absolute = await followLinks(path, async (step) => {
     const raw = inRepository(step);
     if (raw === undefined) return linkAt(step);
     const entry = await inBase(raw);
@@ -62,7 +59,7 @@ export async function isTrackedBy(history: History, work: string, path: string):
 /** The work trees that the path passes through, outermost first. */
 export async function repositoriesAlong(path: string): Promise<UserRepository[]> {
   const steps = new Set<string>();
-  await follow(path, (step) => {
+  await followLinks(path, (step) => {
     steps.add(dirname(step));
     return linkAt(step);
   }).then(
@@ -78,29 +75,4 @@ export async function repositoriesAlong(path: string): Promise<UserRepository[]>
     if (repository && !repository.bare) found.push(repository);
   }
   return found;
-}
-
-/** Resolves an absolute path one name at a time. `targetOf` says where a step leads when it is a symlink. */
-async function follow(path: string, targetOf: (step: string) => Promise<string | undefined>): Promise<string> {
-  const names = path.split("/");
-  let current = "/";
-  let links = 0;
-  for (let name = names.shift(); name !== undefined; name = names.shift()) {
-    const step = join(current, name);
-    const target = ["", ".", ".."].includes(name) ? undefined : await targetOf(step);
-    if (target === undefined) {
-      current = step;
-      continue;
-    }
-    if (++links > MAX_SYMLINKS) {
-      throw new BelayError("bad_input", `${path} passes through over ${MAX_SYMLINKS} symlinks. Name the file itself.`);
-    }
-    if (isAbsolute(target)) current = "/";
-    names.unshift(...target.split("/"));
-  }
-  return current;
-}
-
-function linkAt(path: string): Promise<string | undefined> {
-  return readlink(path).catch(() => undefined);
 }

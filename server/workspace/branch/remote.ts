@@ -1,18 +1,21 @@
 import { resolve } from "node:path";
 import { BelayError } from "@/server/base/errors";
 import { parseGitUrl } from "../capture/git-url";
-import { remoteGit } from "../capture/url";
-import { askGit, GitError, gitLine, type GitContext } from "../git/command";
+import { askGit, GitError, gitLine } from "../git/command";
 import type { UserRepository } from "../git/user-repository";
+import { withRemoteGit, type GitAccess, type GitSetting } from "../transport/transport";
 
 /** How a clone reaches its remote. A CI checkout keeps its credentials here. */
 const TRANSPORT_SETTINGS = "^(http\\.|credential\\.|core\\.sshcommand$)";
+/** The others can name a program, a file or a proxy, which only the operator's own command line may bring in. */
+const HEADER_SETTINGS = "^http\\.(.*\\.)?extraheader$";
 
 export interface Remote {
   /** What its branches are called in the clone, such as `origin`. */
   name: string;
   url: string;
-  settings: [name: string, value: string][];
+  settings: GitSetting[];
+  access: GitAccess;
 }
 
 export interface RemoteRefs {
@@ -22,17 +25,18 @@ export interface RemoteRefs {
 }
 
 /** `origin`, or the only remote. */
-export async function remoteOf({ context, top }: UserRepository): Promise<Remote | undefined> {
+export async function remoteOf({ context, top }: UserRepository, access: GitAccess): Promise<Remote | undefined> {
   const names = (await askGit(context, ["remote"]))?.split("\n").filter(Boolean) ?? [];
   const name = names.length === 1 ? names[0] : names.find((each) => each === "origin");
   const url = name && (await askGit(context, ["remote", "get-url", "--", name]));
   if (!name || !url) return undefined;
-  const listing = await askGit(context, ["config", "--local", "--includes", "-z", "--get-regexp", TRANSPORT_SETTINGS]);
-  const settings = (listing?.split("\0").filter(Boolean) ?? []).map((record): [string, string] => {
+  const wanted = access.roots.confines ? HEADER_SETTINGS : TRANSPORT_SETTINGS;
+  const listing = await askGit(context, ["config", "--local", "--includes", "-z", "--get-regexp", wanted]);
+  const settings = (listing?.split("\0").filter(Boolean) ?? []).map((record): GitSetting => {
     const [setting = "", ...value] = record.split("\n");
     return [setting, value.length > 0 ? value.join("\n") : "true"];
   });
-  return { name, url: /^[^/]*:/.test(url) ? url : resolve(top, url), settings };
+  return { name, url: /^[^/]*:/.test(url) ? url : resolve(top, url), settings, access };
 }
 
 export async function listRemote(remote: Remote, gitDir: string): Promise<RemoteRefs> {
@@ -68,19 +72,10 @@ export class UnreachableRemote extends BelayError {
 
 async function askRemote(remote: Remote, gitDir: string, command: string[], refs: string[]): Promise<string> {
   try {
-    return await gitLine(withSettings(remoteGit(gitDir), remote), [...command, "--", remote.url, ...refs]);
+    return await withRemoteGit({ ...remote, gitDir }, (context) =>
+      gitLine(context, [...command, "--", remote.url, ...refs]),
+    );
   } catch (error) {
     throw error instanceof GitError ? new UnreachableRemote(remote, error) : error;
   }
-}
-
-// In the environment, because every user of the machine can read a command line.
-function withSettings(context: GitContext, { settings }: Remote): GitContext {
-  const env = { ...context.env };
-  let count = Number(env.GIT_CONFIG_COUNT) || 0;
-  for (const [name, value] of settings) {
-    env[`GIT_CONFIG_KEY_${count}`] = name;
-    env[`GIT_CONFIG_VALUE_${count++}`] = value;
-  }
-  return { ...context, env: { ...env, GIT_CONFIG_COUNT: String(count) } };
 }

@@ -3,6 +3,7 @@ import type { BlobStore } from "@/server/base/blobs";
 import type { Base } from "@/server/run/values";
 import { emptyTree } from "../git/objects";
 import { isWithin, quotePath, toRaw, type RawPath } from "../paths";
+import type { GitAccess } from "../transport/transport";
 
 const PATHS_IN_A_NOTE = 5;
 
@@ -10,6 +11,7 @@ const PATHS_IN_A_NOTE = 5;
 export interface Capture {
   ref: string | undefined;
   blobs: BlobStore;
+  access: GitAccess;
   /** A private, empty folder that is removed afterwards. */
   scratch: string;
   /** Real absolute paths. */

@@ -3,19 +3,20 @@ import type { Base } from "@/server/run/values";
 import { git, GitError, gitLine, type GitContext } from "../git/command";
 import { withoutPaths } from "../git/graft";
 import { hashNameOf, openObjects } from "../git/objects";
-import { resolveCommit, userGit } from "../git/user-repository";
+import { resolveCommit } from "../git/user-repository";
+import { withRemoteGit } from "../transport/transport";
 import { emptyBase, type Capture } from "./capture";
 import { captureCommittedTree } from "./committed-tree";
 import { parseGitUrl, type GitUrl } from "./git-url";
 
-const STALLED_SECONDS = 60;
 const FETCH = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules"];
 
 /** Fetches one commit with the operator's own credential helpers and ssh keys. */
 export async function captureUrl(source: string, capture: Capture): Promise<Base> {
   const url = readGitUrl(source);
   try {
-    return await fetchBase(source, url.shown, capture);
+    const remote = { url: source, gitDir: openObjects(capture.scratch, "sha1").gitDir, access: capture.access };
+    return await withRemoteGit(remote, (context) => fetchBase(context, source, url.shown, capture));
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
     const reason = url.secrets.reduce((text, secret) => text.replaceAll(secret, "***"), error.reason);
@@ -34,8 +35,12 @@ export function readGitUrl(source: string): GitUrl {
   return url;
 }
 
-async function fetchBase(source: string, shown: string, { ref, scratch, blobs, withheld }: Capture): Promise<Base> {
-  const context = remoteGit(openObjects(scratch, "sha1").gitDir);
+async function fetchBase(
+  context: GitContext,
+  source: string,
+  shown: string,
+  { ref, scratch, blobs, withheld }: Capture,
+): Promise<Base> {
   const listing = await gitLine(context, ["ls-remote", "--symref", "--", source]);
   const refs = new Map([...listing.matchAll(/^([0-9a-f]+)\t(.+)$/gm)].map(([, id = "", name = ""]) => [name, id]));
   const [anyId] = refs.values();
@@ -78,11 +83,4 @@ async function fetchRef(context: GitContext, source: string, ref: string): Promi
     await git(context, [...FETCH, "--", source, ...refspecs]);
     return isId ? ref : "FETCH_HEAD";
   }
-}
-
-export function remoteGit(gitDir: string): GitContext {
-  const noPrompt = { GIT_ASKPASS: "", SSH_ASKPASS_REQUIRE: "never", DISPLAY: undefined, GCM_INTERACTIVE: "never" };
-  const { env, config = [] } = userGit(gitDir, { ...noPrompt, GIT_ALLOW_PROTOCOL: "https:ssh:file" });
-  const stallLimit = ["http.lowSpeedLimit=1", `http.lowSpeedTime=${STALLED_SECONDS}`];
-  return { env, cwd: gitDir, detached: true, config: [...config, ...stallLimit] };
 }

@@ -7,6 +7,7 @@ import type { BlobStore } from "@/server/base/blobs";
 import { sha256 } from "@/server/base/digest";
 import type { Base, Checkpoint } from "@/server/run/values";
 import { removeFolder } from "../folders";
+import { ANYWHERE } from "../roots";
 import { captureBase } from "../source";
 import { openSnapshotStore } from "../store";
 import { createWorkspace } from "../workspace";
@@ -90,10 +91,14 @@ export function openStore(base: Base, blobs: BlobStore, checkpoints: Checkpoint[
   return openSnapshotStore({ gitDir: join(temporaryFolder(), "git"), base, checkpoints, blobs });
 }
 
-export async function capture(source: string | undefined, options: { ref?: string; exclude?: string[] } = {}) {
+export async function capture(
+  source: string | undefined,
+  options: { ref?: string; exclude?: string[]; access?: object } = {},
+) {
   const blobs = new MemoryBlobs();
   const { ref, exclude = [] } = options;
-  const base = await captureBase({ source, ref, scratch: temporaryFolder(), blobs, exclude });
+  const access = { way: { env: {}, allowHosts: [] }, roots: ANYWHERE, ...options.access };
+  const base = await captureBase({ source, ref, scratch: temporaryFolder(), blobs, exclude, access });
   const store = await openStore(base, blobs);
   return { base, blobs, store, paths: await store.listPaths(base.tree) };
 }

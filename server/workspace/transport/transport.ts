@@ -1,0 +1,65 @@
+import { isAbsolute } from "node:path";
+import type { Way } from "@/server/outbound/way";
+import { GitError, gitLine, type GitContext } from "../git/command";
+import { userGit } from "../git/user-repository";
+import type { Roots } from "../roots";
+import { throughProxy } from "./https";
+import { pinnedSsh } from "./ssh";
+
+const STALLED_SECONDS = 60;
+const NO_PROMPT = { GIT_ASKPASS: "", SSH_ASKPASS_REQUIRE: "never", DISPLAY: undefined, GCM_INTERACTIVE: "never" };
+
+/** What git may reach for one caller. */
+export interface GitAccess {
+  way: Way;
+  roots: Roots;
+}
+
+export type GitSetting = [name: string, value: string];
+
+/** Lends a git that reaches `url` by one protocol, and no private address but those that the operator lists. */
+export async function withRemoteGit<Result>(
+  { url, gitDir, access, settings = [] }: { url: string; gitDir: string; access: GitAccess; settings?: GitSetting[] },
+  use: (context: GitContext) => Promise<Result>,
+): Promise<Result> {
+  const stallLimit: GitSetting[] = [
+    ["http.lowSpeedLimit", "1"],
+    ["http.lowSpeedTime", String(STALLED_SECONDS)],
+  ];
+  const base = withSettings({ ...userGit(gitDir, NO_PROMPT), cwd: gitDir, detached: true }, [
+    ...settings,
+    ...stallLimit,
+  ]);
+  const only = (protocol: string, env: GitContext["env"] = {}): GitContext => ({
+    ...base,
+    env: { ...base.env, ...env, GIT_ALLOW_PROTOCOL: protocol },
+  });
+  // The operator's `insteadOf` may send it elsewhere, and by another protocol.
+  const actual = await gitLine(base, ["ls-remote", "--get-url", "--", url]);
+
+  if (isAbsolute(actual) || actual.startsWith("file://")) {
+    await access.roots.requireSource(isAbsolute(actual) ? `file://${actual.replaceAll("%", "%25")}` : actual);
+    return use(only("file"));
+  }
+  if (actual.startsWith("https://")) {
+    const context = only("https", { no_proxy: undefined, NO_PROXY: undefined });
+    return throughProxy(actual, base, access.way, (proxy) =>
+      // Of several settings, git takes the one whose URL is the closest.
+      use(withSettings(context, [[`http.${actual}.proxy`, proxy]])),
+    );
+  }
+  const scheme = /^([a-z][a-z\d+.-]*):(\/\/|:)/i.exec(actual)?.[1];
+  if (scheme === undefined || scheme === "ssh") return use(only("ssh", await pinnedSsh(actual, base, access.way)));
+  throw new GitError("fetch", `the transport '${scheme}' is not allowed; use https or ssh`);
+}
+
+// In the environment, because every user of the machine can read a command line.
+function withSettings(context: GitContext, settings: GitSetting[]): GitContext {
+  const env = { ...context.env };
+  let count = Number(env.GIT_CONFIG_COUNT) || 0;
+  for (const [name, value] of settings) {
+    env[`GIT_CONFIG_KEY_${count}`] = name;
+    env[`GIT_CONFIG_VALUE_${count++}`] = value;
+  }
+  return { ...context, env: { ...env, GIT_CONFIG_COUNT: String(count) } };
+}
