@@ -60,7 +60,7 @@ it("refuses a permitted folder whose repository reaches outside", async () => {
     await expect(start(from(source)), source).rejects.toThrow(/not wholly under/);
   }
   await expect(attest({ contract: contractOf(from(sources[1])) })).rejects.toThrow(/not wholly under/);
-  await expect(attest({ contract: contractOf(from(`${root}/clone`)), ref: "unfetched" })).rejects.toThrow(
+  await expect(attest({ contract: contractOf(from(`${root}/clone`)), base: "unfetched" })).rejects.toThrow(
     /BELAY_ROOTS/,
   );
 });
