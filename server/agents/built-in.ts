@@ -22,7 +22,7 @@ export async function takeTurn(
 ): Promise<void> {
   await recorder.commit();
   const context = compileContext(recorder.run);
-  const images = await loadImages(context.messages, journal.blobs);
+  const images = recorder.run.hasImages ? await loadImages(context.messages, journal.blobs) : undefined;
   const began = performance.now();
   const result = await model.reply({ turn, ...context, images, tools: offeredTo(recorder.run, settings) }, signal);
   if (result.ok) {

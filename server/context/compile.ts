@@ -18,13 +18,22 @@ export const SYSTEM_PROMPT: string = `You carry out one contract, alone, in a sa
 const REBUILT =
   "The workspace was built again from your last checkpoint. Your changes are kept. Background jobs have ended, and ignored files are as set-up left them.";
 
+/** The fold replaces a turn that changes, so each is put into words only once. */
+const compiled = new WeakMap<Turn, Message[]>();
+
 /** The model's view of the run. Within an attempt it grows at the end, so providers can cache it; only old images go. */
 export function compileContext(run: RunState): { system: string; messages: Message[] } {
-  const shown = recentImages(run.turns);
-  return {
-    system: SYSTEM_PROMPT,
-    messages: [{ role: "user", text: briefOf(run) }, ...run.turns.flatMap((turn) => messagesOf(turn, shown))],
-  };
+  const shown = recentImages(run.hasImages ? run.turns : []);
+  const messages: Message[] = [{ role: "user", text: briefOf(run) }];
+  for (const turn of run.turns) {
+    let known = compiled.get(turn);
+    if (!known) {
+      known = messagesOf(turn, shown);
+      if (!turn.results.some(({ images }) => images?.length)) compiled.set(turn, known);
+    }
+    for (const message of known) messages.push(message);
+  }
+  return { system: SYSTEM_PROMPT, messages };
 }
 
 function messagesOf(turn: Turn, shown: Set<Image>): Message[] {

@@ -13,7 +13,7 @@ export interface Batch {
   signalIds: string[];
 }
 
-// One statement, so one round trip and one commit. Every part hangs on `fenced`, which is empty for a stale worker.
+// For all but ordinary turns. One statement, so one round trip and one commit. Every part hangs on `fenced`, which is empty for a stale worker.
 const APPEND = `
   WITH fenced AS (
     UPDATE runs

@@ -1,6 +1,7 @@
 import type { BlobStore } from "@/server/base/blobs";
 import { openDatabase, type Database } from "@/server/database/connect";
 import type { Settings } from "@/server/machine/settings";
+import { Appender } from "./appender";
 import { postgresBlobs } from "./blobs";
 import { Presence } from "./presence";
 
@@ -9,6 +10,7 @@ export interface Journal {
   database: Database;
   blobs: BlobStore;
   presence: Presence;
+  appender: Appender;
   close(): Promise<void>;
 }
 
@@ -16,11 +18,17 @@ export async function openJournal(settings: Settings): Promise<Journal> {
   const database = await openDatabase(settings);
   try {
     const presence = await Presence.open(database.url);
+    const appender = new Appender(database.pool);
     return {
       database,
       blobs: postgresBlobs(database),
       presence,
-      close: () => presence.close().finally(() => database.close()),
+      appender,
+      close: () =>
+        appender
+          .close()
+          .then(() => presence.close())
+          .finally(() => database.close()),
     };
   } catch (error) {
     await database.close();

@@ -3,7 +3,7 @@ import { log } from "@/server/machine/log";
 import { runEventSchema, type RunEvent } from "@/server/run/events";
 import { fold } from "@/server/run/fold";
 import type { RunState } from "@/server/run/state";
-import { append, type Batch } from "./append";
+import type { Batch } from "./append";
 import { link } from "./chain";
 import type { Journal } from "./journal";
 import { CHANNELS } from "./presence";
@@ -97,7 +97,7 @@ export class Lease implements Recorder {
 
   async commit(): Promise<void> {
     if (this.#batch.entries.length === 0) return;
-    if (!(await append(this.#journal.database.pool, this.epoch, this.#run, this.#batch))) {
+    if (!(await this.#journal.appender.append(this.epoch, this.#run, this.#batch))) {
       this.#lose();
       throw this.#lost.signal.reason;
     }

@@ -1,5 +1,5 @@
 import type { ToolCall } from "@/server/run/values";
-import type { ModelRequest } from "./model";
+import type { Message, ModelRequest } from "./model";
 
 /** `JSON.parse` reads nesting so deep that `JSON.stringify` overflows the stack on it. */
 export const MAX_ARGUMENT_DEPTH = 64;
@@ -22,18 +22,23 @@ export function nestsTooDeeply(value: unknown, depth: number = 1): boolean {
 
 /** Hands out the ids of one reply's calls: the provider's own where it is usable and new to the conversation. */
 export function callIdsFor(request: ModelRequest): (proposed?: string) => string {
-  const taken = new Set<string>();
-  for (const message of request.messages) {
-    if (message.role !== "assistant") continue;
-    for (const part of message.parts) if (part.type === "call") taken.add(part.id);
-  }
+  const given = new Set<string>();
+  const isTaken = (id: string): boolean => given.has(id) || hasCall(request.messages, id);
   let count = 0;
   return (proposed = "") => {
     let id = proposed;
-    while (taken.has(id) || id.length > MAX_CALL_ID_LENGTH || !/^[!-~]+$/.test(id)) {
+    while (id.length > MAX_CALL_ID_LENGTH || !/^[!-~]+$/.test(id) || isTaken(id)) {
       id = `call_${request.turn}_${++count}`;
     }
-    taken.add(id);
+    given.add(id);
     return id;
   };
+}
+
+function hasCall(messages: Message[], id: string): boolean {
+  for (const message of messages) {
+    if (message.role !== "assistant") continue;
+    for (const part of message.parts) if (part.type === "call" && part.id === id) return true;
+  }
+  return false;
 }

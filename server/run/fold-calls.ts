@@ -75,6 +75,7 @@ function finished(run: RunState, event: EventOf<"call.finished">): Partial<RunSt
     turns: withLastTurn(run, (turn) => ({ results: [...turn.results, result] })),
     images: images ? [...run.images, ...images.map(({ blob }) => blob)] : run.images,
     untrustedTools: isNewSource ? [...run.untrustedTools, tool] : run.untrustedTools,
+    hasImages: run.hasImages || Boolean(images?.length),
   };
 }
 

@@ -71,6 +71,7 @@ function created(event: EventOf<"run.created">): RunState {
     callCounts: {},
     untrustedTools: [],
     attempt: attested ? 1 : 0,
+    hasImages: false,
     turn: 0,
     judgeTurns: 0,
     turns: [],

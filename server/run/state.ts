@@ -123,6 +123,8 @@ export interface RunState {
   callCounts: Record<string, number>;
   /** The tools that have brought in untrusted content. */
   untrustedTools: string[];
+  /** Some call has given an image. */
+  hasImages: boolean;
 
   attempt: number;
   /** Turns of the whole run. */
