@@ -7,6 +7,7 @@ import { mayHaveHappened } from "@/server/run/effects";
 import { detailsOf, type CheckResult, type Violation } from "@/server/run/evidence";
 import type { RunState, Verification } from "@/server/run/state";
 import { endingOf, succeeded } from "@/server/run/stops";
+import { policySummary } from "./policy-summary";
 
 const EVIDENCE_BYTES_PER_CHECK = 8000;
 const EFFECT_BYTES = 1000;
@@ -21,6 +22,7 @@ export function briefOf(run: RunState): string {
   return [
     `# Objective\n\n${run.contract.objective}`,
     ...contractSections(run.contract),
+    section("Policy on tool calls", policySummary(run)),
     section(
       "Your notes from earlier attempts",
       notes.map(({ kind, text, reason }) => `${kind}: ${text}${reason ? ` (${reason})` : ""}`),

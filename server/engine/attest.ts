@@ -4,6 +4,7 @@ import { HARNESS_VERSION } from "@/server/agents/built-in";
 import { BelayError } from "@/server/base/errors";
 import { formatProblem } from "@/server/contract/parse";
 import { reportOn } from "@/server/contract/report";
+import { savedPolicy } from "@/server/gateway/live-policy";
 import { createRun } from "@/server/journal/create";
 import type { Journal } from "@/server/journal/journal";
 import { ensureHomeFolder } from "@/server/machine/home";
@@ -92,8 +93,9 @@ async function pinAndQueue(
     notes: [...inputs.notes, ...work.base.notes],
   };
 
+  const policy = await savedPolicy(journal, request);
   const unapproved = [...new Set(pathsOf(work.changes))].filter(
-    (path) => pathHold({ contract, policy: [] }, path) !== "none",
+    (path) => pathHold({ contract, policy }, path) !== "none",
   );
   const deleted = work.changes.filter(({ change }) => change === "deleted").length;
   const attested = { ref, commit: span.work, checkpoints: work.checkpoints, unapproved, deleted };

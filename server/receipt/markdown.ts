@@ -121,6 +121,7 @@ function recordLines(receipt: Receipt): string[] {
   const source = base.source === null ? "an empty workspace" : code(base.source);
   return [
     `Run ${code(runId)}, contract version ${contract.version}`,
+    ...receipt.policy.map(({ level, version }) => `Policy of the ${level}, version ${version}`),
     `Started from ${source}${base.commit ? ` at ${code(base.commit)}` : ""}`,
     `Result tree ${code(resultTree)}`,
     ...(model ? [`Model ${code(model.id)}${model.scripted ? " (scripted)" : ""}, harness ${code(harness)}`] : []),

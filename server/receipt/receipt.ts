@@ -63,6 +63,8 @@ export interface Receipt {
   cost: Cost;
   clauses: Clause[];
   contract: { version: number; digest: string };
+  /** The saved policies that last held for the run. */
+  policy: { level: string; version: number }[];
   author: string;
   /** Null for attested work and rollbacks. */
   model: { id: string; scripted: boolean } | null;
@@ -139,6 +141,7 @@ export function receiptOf(run: RunState): Receipt | null {
       ({ section }) => !run.rollback || section === "tools" || section === "policy",
     ),
     contract: { version: run.contractVersion, digest: run.contractDigest },
+    policy: run.policy.map(({ level, version }) => ({ level, version })),
     author: run.author.name,
     model: run.model && { id: run.model.id, scripted: run.model.scripted },
     attested: run.attested ? { ref: run.attested.ref, commit: run.attested.commit } : null,

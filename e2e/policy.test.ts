@@ -1,0 +1,64 @@
+import { expect, it } from "vitest";
+import { useEngine } from "./support/scenarios";
+import { finish, shell, together, write } from "./support/scripts";
+
+const belay = useEngine();
+const QUICK = { acceptance: [], scope: [] };
+const current = async () => (await belay.api.policies.get.query()).version;
+const save = async (text) => belay.api.policies.save.mutate({ text, basedOn: await current() });
+async function approveAll(run) {
+  const { items } = await belay.api.approvals.list.query({ runId: run.runId });
+  for (const { id } of items) await belay.api.approvals.decide.mutate({ id, decision: "approve" });
+  return run.settled();
+}
+
+it("refuses a broken policy with its line, and the second of two edits of one version", async () => {
+  await expect(save("rules:\n  - { then: denny }")).rejects.toThrow('policy:2:13 rules.then: "denny" is unknown');
+  const edit = () => belay.api.policies.save.mutate({ level: "organisation", text: "rules: []", basedOn: 0 });
+  const results = await Promise.allSettled([edit(), edit()]);
+  expect(results.map(({ status }) => status).toSorted()).toEqual(["fulfilled", "rejected"]);
+  expect((await belay.api.policies.history.query({ level: "organisation" })).items).toMatchObject([{ version: 1 }]);
+});
+
+it("holds saved path rules against file tools and commands, and replays a draft over the run", async () => {
+  const text = "rules:\n  - { name: no env, path: .env, then: deny }\n  - { path: db/**, then: ask, once: true }";
+  const { version } = await save(text);
+  const first = together(write(".env", "a"), write("db/1.sql", "a"), shell("echo a > .env"));
+  const run = await belay.run([first, finish, shell("rm .env"), finish], QUICK);
+  const refused = (await run.results()).filter(({ status }) => status === "refused");
+  expect(refused.map(({ tool, decision }) => `${tool} ${decision.rule}`)).toEqual([
+    "write_file project: no env",
+    "finish project: no env",
+  ]);
+  expect(JSON.stringify(run.requests()[0])).toContain("deny changes to .env");
+  const { receipt } = await approveAll(run);
+  expect(receipt.changed).toMatchObject([{ path: "db/1.sql" }]);
+  expect(receipt.policy).toContainEqual({ level: "project", version });
+
+  expect((await belay.api.policies.replay.mutate({ text })).totals).toMatchObject({ calls: 6, changed: 0 });
+  const { changes } = await belay.api.policies.replay.mutate({ text: "rules: [{ command: rm, then: ask }]" });
+  expect(
+    changes.map(({ tool, before, after, answer }) => [tool, before.outcome, after.outcome, answer?.decision]),
+  ).toEqual([
+    ["write_file", "deny", "allow", undefined],
+    ["finish", "deny", "allow", undefined],
+    ["run_command", "allow", "ask", undefined],
+    ["finish", "ask", "allow", "approved"],
+  ]);
+});
+
+it("suggests a narrow change after five plain approvals, and not again once it is saved", async () => {
+  await save("# Ours.\nrules:\n  - { name: echoes, command: echo, then: ask }");
+  const echoes = [1, 2, 1, 2, 1].map((word) => shell(`echo ${word}`));
+  const held = await belay.run([together(...echoes), finish], QUICK);
+  expect((await belay.api.policies.suggestions.query()).items).toEqual([]);
+  await approveAll(held);
+
+  const { items } = await belay.api.policies.suggestions.query({ runs: 1 });
+  expect(items).toMatchObject([{ rule: "project: echoes", approvals: 5, replay: { totals: { looser: 5 } } }]);
+  expect(items[0].draft.text).toContain("# Ours.");
+  await belay.api.policies.save.mutate(items[0].draft);
+  expect((await belay.api.policies.suggestions.query()).items).toEqual([]);
+  const next = await belay.run([together(shell("echo 2"), shell("echo 3")), finish], QUICK);
+  expect(next.pendingApprovals).toMatchObject([{ args: { command: "echo 3" } }]);
+});
