@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { expect, it } from "vitest";
 import { useEngine } from "./support/scenarios";
 import { finish, shell, together, write } from "./support/scripts";
@@ -61,4 +62,15 @@ it("suggests a narrow change after five plain approvals, and not again once it i
   expect((await belay.api.policies.suggestions.query()).items).toEqual([]);
   const next = await belay.run([together(shell("echo 2"), shell("echo 3")), finish], QUICK);
   expect(next.pendingApprovals).toMatchObject([{ args: { command: "echo 3" } }]);
+});
+
+it("tests a draft from the command line, and exits 2 on a broken one", async () => {
+  const file = join(
+    belay.site.repository({ "good.yaml": "rules: [{ command: echo, then: deny }]", "bad.yaml": "rule: []" }),
+    "good.yaml",
+  );
+  const tested = await belay.site.belay("policy", "test", file, "--runs", "1");
+  expect(tested).toMatchObject({ code: 0, stdout: expect.stringContaining("2 would change: 2 stricter") });
+  const refused = await belay.site.belay("policy", "save", file.replace("good", "bad"));
+  expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining('bad.yaml:1:1 unknown key "rule"') });
 });

@@ -39,6 +39,8 @@ export async function perform(shift: Shift, step: Step, signal: AbortSignal): Pr
       await bench.workspace(signal);
       return;
     case "start_attempt":
+      // The brief tells the agent the rules.
+      await policy.refresh(true);
       return recorder.record({ type: "attempt.started", attempt: step.attempt });
     case "take_turn":
       if (!shift.model) throw new Error("Attested work has no agent to take a turn.");
@@ -66,6 +68,8 @@ export async function perform(shift: Shift, step: Step, signal: AbortSignal): Pr
       );
     }
     case "verify": {
+      // Attested work makes no call, and its receipt still names the policy.
+      if (recorder.run.attested) await policy.refresh(true);
       const folder = join(await bench.folder(), "verifier");
       const lab = { settings, journal, recorder, vault, store: await bench.store(), sandbox, folder, signal };
       return verify(lab, step.attempt, shift.judge);
