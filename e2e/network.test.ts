@@ -164,3 +164,13 @@ it("does not let fetch_url go around a tool, though the operator allows the tool
   expect((await run.results()).map(({ status }) => status)).toEqual(["refused", "error", "ok"]);
   expect(billing.seen).toEqual([]);
 });
+
+it("fetches from an unlisted host when a rule allows it, but from no private address that the operator left out", async () => {
+  const [open, closed] = [await serve((_request, response) => response.end("Open.")), await serve(() => {})];
+  allow(open);
+  const fields = { acceptance: [], workspace: { network: ["a.test"] }, policy: [{ tool: "fetch_url", then: "allow" }] };
+  const run = await belay.run([together(fetchUrl(open.url), fetchUrl(closed.url)), finish], fields);
+  const [fetched, refused] = await run.results();
+  expect([fetched.output, refused.output]).toEqual(["Open.", expect.stringContaining("BELAY_ALLOW_HOSTS")]);
+  expect(closed.seen).toEqual([]);
+});
