@@ -11,7 +11,7 @@ const LAYERS = {
   base: ["server/base"],
   pure: PURE,
   machine: ["server/machine"],
-  storage: ["server/database", "server/queue"],
+  storage: ["server/database", "server/queue", "server/s3"],
   wire: ["server/outbound"],
   resources: [
     "server/journal",
@@ -23,7 +23,7 @@ const LAYERS = {
   ],
   capabilities: ["server/gateway", "server/context", "server/memory", "server/agents", "server/verify"],
   engine: ["server/engine"],
-  "around-runs": ["server/automation", "server/learning", "server/metrics"],
+  "around-runs": ["server/automation", "server/learning", "server/metrics", "server/retention", "server/backup"],
   access: ["server/auth", "server/api"],
   doors: ["cli", "workers"],
 };

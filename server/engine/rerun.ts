@@ -14,7 +14,7 @@ import { driveRun } from "./drive";
 import type { Engine } from "./perform";
 import { compareRuns, type Rerun } from "./rerun-compare";
 
-const NOT_INHERITED = /^(DATABASE_URL|REDIS_URL|BELAY_SIGNING_KEY|BELAY_ENCRYPTION_KEY|BELAY_SECRET_.*)$/;
+const NOT_INHERITED = /^(DATABASE_URL|REDIS_URL|BELAY_SIGNING_KEY|BELAY_ENCRYPTION_KEY|BELAY_(SECRET|S3)_.*)$/;
 
 /**
  * Reads the bundle's blobs into a throw-away installation, and verifies its result there as attested work.

@@ -1,8 +1,9 @@
 import type { BlobStore } from "@/server/base/blobs";
 import { openDatabase, type Database } from "@/server/database/connect";
 import type { Settings } from "@/server/machine/settings";
+import { bucketOf } from "@/server/s3/bucket";
 import { Appender } from "./appender";
-import { postgresBlobs } from "./blobs";
+import { openBlobs } from "./blobs";
 import { Presence } from "./presence";
 
 /** One process's handle on everything that is stored. */
@@ -15,13 +16,14 @@ export interface Journal {
 }
 
 export async function openJournal(settings: Settings): Promise<Journal> {
+  const bucket = bucketOf(settings);
   const database = await openDatabase(settings);
   try {
     const presence = await Presence.open(database.url);
     const appender = new Appender(database.pool);
     return {
       database,
-      blobs: postgresBlobs(database),
+      blobs: openBlobs(database.pool, bucket),
       presence,
       appender,
       close: () =>
