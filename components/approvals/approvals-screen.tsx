@@ -13,6 +13,7 @@ import { Tabs } from "@/components/ui/tabs";
 import { Answer } from "./answer";
 import { ApprovalCard, RunGroup } from "./approval-card";
 import { PendingList } from "./pending-list";
+import { SuggestionNote } from "./suggestion-note";
 
 const ANSWERED_PER_PAGE = 20;
 const TABS = [
@@ -37,6 +38,7 @@ function Waiting(): ReactNode {
     <div className="grid grid-cols-1 gap-6">
       <UnknownEffects />
       <PendingList />
+      <SuggestionNote />
     </div>
   );
 }

@@ -29,10 +29,10 @@ export function EditForm({
   );
   const [problem, setProblem] = useState<string>();
   const isJson = typeof draft === "string";
-  const withArgs = (use: (edited: Args) => void): void => {
+  const withArgs = (proceed: (edited: Args) => void): void => {
     const edited = isJson ? argsOfJson(draft) : argsOfDraft(draft);
     setProblem(edited.ok ? undefined : oneLine(edited.error));
-    if (edited.ok) use(edited.args);
+    if (edited.ok) proceed(edited.args);
   };
   return (
     <form

@@ -58,8 +58,8 @@ export async function openingMessage(
     `# Objective\n${objective}`,
     `# Changed files\n${changes.length > 0 ? untrusted(id, boundText(changed, OPENING_CHANGES_BYTES)) : "None."}`,
     `# Diff\n${untrusted(id, await exhibits.wholeDiff(OPENING_DIFF_BYTES))}`,
-    `# Effects outside the workspace\n${sent.length > 0 ? untrusted(id, sent.join("\n")) : "None."}`,
     `# Checks\n${checks.map(evidenceOf).join("\n\n") || "None."}`,
+    `# Effects outside the workspace\n${sent.length > 0 ? untrusted(id, sent.join("\n")) : "None."}`,
     `# Sentences to rule on\n${sentences.map(({ number, section, sentence }) => `${number}. (${section}) ${sentence}`).join("\n")}`,
   ].join("\n\n");
 }
