@@ -14,7 +14,16 @@ export function reviewedRun(decision = "Kept the API.") {
   const base = { ...facts.base, commit: "c".repeat(40), tree, packs: [sha256(pack)] };
   const rows = [];
   for (const event of [
-    { type: "run.created", runId, contractVersion: 1, contractDigest: sha256(contractText), ...facts, base },
+    {
+      type: "run.created",
+      runId,
+      organisationId: "org_default",
+      projectId: "prj_default",
+      contractVersion: 1,
+      contractDigest: sha256(contractText),
+      ...facts,
+      base,
+    },
     { type: "workspace.prepared", sandbox: SANDBOX },
     { type: "memory.recorded", kind: "decision", text: decision },
     ...verification({ attempt: 1, tree }, { tests: "passed" }),
