@@ -192,7 +192,7 @@ describe("a stored secret", () => {
     expect(JSON.parse(line)).toMatchObject({ msg: "[secret]", err: { message: "[secret]" } });
   });
 
-  it("may not stand in a contract, also in a broken one or behind an escape", async () => {
+  it("may not stand in a contract, also in a broken one or behind an escape, nor in a tool", async () => {
     await set("KEY", "stored-value");
     for (const contract of [
       "objective: stored-value",
@@ -201,6 +201,8 @@ describe("a stored secret", () => {
     ]) {
       await expect(belay.api.runs.start.mutate({ contract })).rejects.toThrow(/holds the value of the secret KEY/);
     }
+    const text = stringify(lookUp("https://a.example/?key=stored-value", "KEY"));
+    await expect(belay.api.tools.save.mutate({ text })).rejects.toThrow(/holds the value of the secret KEY/);
   });
 
   it("is useless once its hosts are changed in the database", async () => {

@@ -8,10 +8,10 @@ import { sealRunSecrets } from "./run-secrets";
 import type { SecretStore } from "./store";
 import { checkedValue } from "./value";
 
-/** Guards the start of a run, which is stored before any vault is open. */
+/** Guards what is stored as it was written, before any vault is open: a contract, or a tool's declaration. */
 export interface Admission {
   sealedSecrets: string | undefined;
-  /** Throws when the text or data holds a secret's value. Redacting would change what the run is asked to do. */
+  /** Throws when the text or data holds a secret's value. Redacting would change its meaning. */
   refuseSecretsIn(what: string, data: unknown): void;
 }
 

@@ -12,6 +12,7 @@ import {
 } from "@/server/gateway/outside/registered";
 import { BUILT_IN } from "@/server/gateway/registry";
 import { authorityOf } from "@/server/outbound/host-rules";
+import { admit } from "@/server/secrets/admit";
 import { id, storableText } from "../inputs";
 import { procedure, router } from "../trpc";
 
@@ -62,8 +63,10 @@ export const toolsRouter = router({
         : { valid: false, problems: parsed.problems, tools: [] };
     }),
 
-  save: procedure.input(ofText).mutation(async ({ ctx: { journal, caller }, input }) => {
+  save: procedure.input(ofText).mutation(async ({ ctx: { settings, journal, caller }, input }) => {
     const projectId = await defaultProjectOf(journal.database, caller);
+    const admission = await admit({ settings, database: journal.database, projectId }, { author: caller.actor });
+    admission.refuseSecretsIn("The declaration", input.text);
     return { saved: await saveTools(journal.database, projectId, { text: input.text, by: caller.actor }) };
   }),
 

@@ -21,10 +21,11 @@ export function endOfMatch(form: string, from: number, text: string, start: numb
   return index === form.length ? at : search(form, from, text, [index, at]);
 }
 
-/** As `endOfMatch`, for the rest of a form whose start was cut away. */
-export function endOfRemnant(form: string, text: string, start: number): number | undefined {
+/** As `endOfMatch`, for the rest of a form whose start was cut away. The text at `start` means `first`. */
+export function endOfRemnant(form: string, first: string, text: string, start: number): number | undefined {
   let longest: number | undefined;
-  for (let from = 1; from <= form.length - MIN_AT_CUT; from++) {
+  const last = form.length - MIN_AT_CUT;
+  for (let from = form.indexOf(first, 1); from !== -1 && from <= last; from = form.indexOf(first, from + 1)) {
     const end = endOfMatch(form, from, text, start);
     if (end !== undefined) longest = Math.max(longest ?? end, end);
   }

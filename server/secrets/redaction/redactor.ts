@@ -2,11 +2,11 @@ import { isUtf8 } from "node:buffer";
 import { MIN_SECRET_CHARACTERS } from "../limits";
 import { formsOf } from "./forms";
 import { CUT, endOfMatch, endOfRemnant, IS_SPECIAL } from "./match";
-import { readingsAt, SPECIAL } from "./readings";
+import { matchAt, readingsAt, SPECIAL } from "./readings";
 
 export const MARK = "[secret]";
 /** The second half of an escape may lie between a cut and the first whole character after it. */
-const LONGEST_HALF_ESCAPE = 11;
+const HALF_ESCAPE = /[\w#%;\\]{0,11}/y;
 
 /** A stretch of text that spells the secret `name`. */
 export interface Find {
@@ -23,6 +23,7 @@ interface Form {
 /** Finds the secrets that it has learnt, and never forgets one. */
 export class Redactor {
   readonly #values = new Set<string>();
+  readonly #forms: Form[] = [];
   readonly #byFirst = new Map<string, Form[]>();
   /** Which pairs of characters can begin a form. Nearly every position of a text is ruled out by this one look. */
   readonly #pairs = new Uint8Array(0x10000);
@@ -38,6 +39,7 @@ export class Redactor {
       const first = text.charAt(0);
       const forms = this.#byFirst.get(first) ?? [];
       forms.push({ text, name });
+      this.#forms.push({ text, name });
       this.#byFirst.set(first, forms);
       for (const second of text.charAt(1) + SPECIAL) this.#pairs[pairAt(first + second, 0)] = 1;
     }
@@ -96,11 +98,13 @@ export class Redactor {
     const finds: Find[] = [];
     for (const cut of text.matchAll(CUT)) {
       const start = cut.index + cut[0].length;
-      for (const { text: form, name } of [...this.#byFirst.values()].flat()) {
-        for (let skipped = 0; skipped <= LONGEST_HALF_ESCAPE; skipped++) {
-          const end = endOfRemnant(form, text, start + skipped);
-          if (end !== undefined) finds.push({ start, end, name });
-          if (!/[\w#%;\\]/.test(text.charAt(start + skipped))) break;
+      const skippable = matchAt(HALF_ESCAPE, text, start)?.[0].length ?? 0;
+      for (let at = start; at <= start + skippable; at++) {
+        for (const [meaning] of readingsAt(text, at)) {
+          for (const form of this.#forms) {
+            const end = endOfRemnant(form.text, meaning, text, at);
+            if (end !== undefined) finds.push({ start, end, name: form.name });
+          }
         }
       }
     }
