@@ -1,4 +1,4 @@
-import { dirname, join, relative } from "node:path";
+import { dirname, relative } from "node:path";
 import { followLinks, linkAt } from "../follow-links";
 import { GitError, gitLine } from "../git/command";
 import { lookUp } from "../git/graft";
