@@ -43,7 +43,6 @@ export const writtenRuleSchema = z
     path: optional(list(path), "Paths or globs. With no `tool`, the rule is about changes to them."),
     command: optional(list(scalar(readCommandPattern)), "Commands, such as `git push`."),
     when: optional(text, "A CEL condition on the call and the run."),
-    // oxlint-disable-next-line no-thenable
     then: choice(OUTCOMES).describe("What happens to a call that matches."),
     reason: optional(shortText(MAX_REASON_LENGTH), "Why, for the agent and the reviewer."),
     expires: optional(

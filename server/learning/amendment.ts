@@ -103,6 +103,5 @@ export function instructionsFor({ edit, add, clause }: Amendment): string {
 
 function asWritten({ name, tools, paths, commands, when, outcome, once }: Rule): object {
   const parts = { name, tool: tools[0], path: paths[0], command: commands[0], when, once: once || undefined };
-  // oxlint-disable-next-line no-thenable
   return { ...parts, then: outcome };
 }

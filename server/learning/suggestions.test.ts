@@ -5,8 +5,8 @@ import { ruleOn } from "@/server/policy/rule";
 import { suggestChanges } from "./suggestions";
 
 const history = { effects: [], callCounts: {}, untrustedTools: [] };
-const savedAs = (text): any => ({ level: "project", version: 3, text, ...(parsePolicy(text) as any).policy });
-const pay = (args, risk = "external", riskSetBy = "project"): any => ({
+const savedAs = (text) => ({ level: "project", version: 3, text, ...parsePolicy(text).policy });
+const pay = (args, risk = "external", riskSetBy = "project") => ({
   tool: "pay",
   args,
   risk,

@@ -11,7 +11,7 @@ function layerOf(level, policy) {
   if (!parsed.ok) throw new Error(JSON.stringify(parsed.problems));
   return { level, version: 1, ...parsed.policy };
 }
-const runOf = ({ organisation = [], project = [], contract = [], fields = {}, ...history }: any = {}) => ({
+const runOf = ({ organisation = [], project = [], contract = [], fields = {}, ...history } = {}) => ({
   contract: contractOf(stringify({ objective: "x", tools: ["pay"], policy: contract, ...fields })),
   policy: [layerOf("organisation", organisation), layerOf("project", project)],
   effects: [],
@@ -19,15 +19,15 @@ const runOf = ({ organisation = [], project = [], contract = [], fields = {}, ..
   untrustedTools: [],
   ...history,
 });
-const pay = (args = {}, risk = "external", outside = {}): any => ({
+const pay = (args = {}, risk = "external", outside = {}) => ({
   tool: "pay",
   args,
   risk,
   outside: { kind: "http", source: "pay", riskSetBy: "project", ...outside },
 });
-const shell = (command): any => ({ tool: "run_command", args: { command }, risk: "reversible", command });
-const write = (path): any => ({ tool: "write_file", args: { path }, risk: "reversible", path });
-const read = (path): any => ({ tool: "read_file", args: { path }, risk: "read", path });
+const shell = (command) => ({ tool: "run_command", args: { command }, risk: "reversible", command });
+const write = (path) => ({ tool: "write_file", args: { path }, risk: "reversible", path });
+const read = (path) => ({ tool: "read_file", args: { path }, risk: "read", path });
 const outcome = (levels, call) => ruleOn(runOf(levels), call).outcome;
 const allowPay = [rule("allow", { tool: "pay" })];
 
@@ -74,8 +74,15 @@ describe("defaults", () => {
 describe("command rules", () => {
   const gated = runOf({ project: [rule("deny", { command: "git push" })] });
   test.each([
-    ...["true && git push", "echo $(git push)", "git -C . push", "/usr/bin/git  push", "A=1 git push", "env git push"],
-    ...["sh -c 'git push'", "ls\ngit push", "ls | git push"],
+    "true && git push",
+    "echo $(git push)",
+    "git -C . push",
+    "/usr/bin/git  push",
+    "A=1 git push",
+    "env git push",
+    "sh -c 'git push'",
+    "ls\ngit push",
+    "ls | git push",
   ])("catch %j", (line) => expect(ruleOn(gated, shell(line)).outcome).toBe("deny"));
 
   test("pass a mention, and ask about a line that cannot be parsed", () => {
@@ -171,7 +178,7 @@ describe("conditions", () => {
 });
 
 describe("a broken policy", () => {
-  const problems = (text) => (parsePolicy(text) as any).problems.map((p) => `${p.line}:${p.column} ${p.message}`);
+  const problems = (text) => parsePolicy(text).problems.map((p) => `${p.line}:${p.column} ${p.message}`);
   test.each([
     ["rule: []", '1:1 unknown key "rule". Did you mean "rules"?'],
     ["", '1:1 a policy starts with "rules:"'],
@@ -191,7 +198,7 @@ describe("a broken policy", () => {
   });
 
   test("a rule with no tool is warned of calls that lack its argument", () => {
-    const warnings = (when) => (parsePolicy(stringify({ rules: [rule("deny", { when })] })) as any).warnings.length;
+    const warnings = (when) => parsePolicy(stringify({ rules: [rule("deny", { when })] })).warnings.length;
     expect([warnings("args.a > 1"), warnings("has(args.a) && args.a > 1")]).toEqual([1, 0]);
   });
 });
