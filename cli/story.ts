@@ -29,7 +29,7 @@ type Words = [Line["tone"], string][];
 
 function wordsFor(event: JournalEvent, before: RunState | undefined, after: RunState): Words {
   const callText = (callId: string, tool: string): string =>
-    `${tool} ${oneLine(gistOf(before?.openCalls.find(({ id }) => id === callId)?.args), SUBJECT_CHARACTERS)}`;
+    `${tool} ${oneLine(gistOf(tool, before?.openCalls.find(({ id }) => id === callId)?.args), SUBJECT_CHARACTERS)}`;
   switch (event.type) {
     case "run.created":
       return created(event);

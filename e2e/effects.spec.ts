@@ -1,13 +1,14 @@
+import { everythingOverHttp } from "../server/gateway/mcp/testing/servers";
 import { button, expect, region, test } from "./browser/fixtures";
 import { inspect } from "./browser/inspect";
 import { FILE_IS_THERE, startBilling } from "./support/billing";
 import { call, finish, shell, together } from "./support/scripts";
 
-let billing;
+let billing, everything;
 test.beforeAll(async () => {
-  billing = await startBilling();
+  [billing, everything] = await Promise.all([startBilling(), everythingOverHttp()]);
 });
-test.afterAll(() => billing?.close());
+test.afterAll(() => Promise.all([billing?.close(), everything?.close()]));
 
 test("a person settles an unknown effect, and then rolls the run back", async ({ page, api, startRun }) => {
   const main = page.getByRole("main");
@@ -23,6 +24,7 @@ test("a person settles an unknown effect, and then rolls the run back", async ({
       shell("ls src"),
       call("finish", { summary: "Two customers." }),
       together(
+        call("everything__get-tiny-image", {}),
         call("send_invoice", { ref: "March", amount: 120, answer: 202 }),
         call("send_mail", { ref: "Notice", to: "accounts@belay.invalid", text: "Hello,\n<b>two</b> invoices follow." }),
         call("send_invoice", { ref: "April", amount: 80, answer: "silence" }),
@@ -36,10 +38,11 @@ test("a person settles an unknown effect, and then rolls the run back", async ({
         billing.sendInvoice({ timeout: "3s", confirm: billing.confirm, undo: billing.undo }),
         billing.voidInvoice,
         billing.sendMail,
+        { name: "everything", mcp: { url: everything.url }, only: ["get-tiny-image"] },
       ],
     },
   );
-  await approveAll(runId, 3);
+  await approveAll(runId, 4);
 
   await page.goto(`/runs/${runId}`);
   await expect(link("Say what became of it")).toBeVisible({ timeout: 60_000 });
@@ -47,6 +50,8 @@ test("a person settles an unknown effect, and then rolls the run back", async ({
   await expect(main.locator("[data-subagent]")).toHaveCount(2);
   await button(page, /^send_invoice.*March/).click();
   await button(page, /^send_mail/).click();
+  await button(page, /^everything/).click();
+  await expect(page.getByRole("img", { name: /^Image 1 from everything/ })).toBeVisible();
   await expect(main).toContainText("Looked 2 times");
   await expect(main).toContainText("Untrusted data from send_mail");
   await expect(main).toContainText("Hello,\n<b>two</b> invoices follow.");
@@ -55,7 +60,6 @@ test("a person settles an unknown effect, and then rolls the run back", async ({
 
   await page.goto("/approvals");
   await expect(region(page, "Unknown effects")).toContainText("April");
-  await inspect(page, "inbox-effects");
   await link("Settle send_invoice").click();
   const [{ id, key }] = billing.invoicesFor("April");
   await expect(region(page, "What was sent")).toContainText(key);
@@ -70,7 +74,6 @@ test("a person settles an unknown effect, and then rolls the run back", async ({
 
   await page.goto(`/runs/${runId}/receipt`);
   await expect(region(page, "Effects")).toContainText("Settled by Owner: It is in the ledger.");
-  await inspect(page, "receipt-effects");
   await button(page, "Roll back…").click();
   await expect(region(page, "To undo")).toContainText(id);
   await expect(region(page, "Cannot be undone")).toContainText("send_mail declares no undo.");

@@ -85,7 +85,8 @@ describe.concurrent("an effect", () => {
     const script = [invoice("polled", { answer: 202 }), invoice("bounced", { ends: "bounced" })];
     const result = await run(script, { confirm: billing.confirm });
     expect(result.receipt.effects.map(({ state }) => state)).toEqual(["verified", "failed"]);
-    const { history } = await belay.api.effects.get.query({ id: result.receipt.effects[0].id });
+    const { history, lookUps } = await belay.api.effects.get.query({ id: result.receipt.effects[0].id });
+    expect(lookUps).toEqual([billing.confirm.url.replace("${result.id}", billing.invoicesFor("polled")[0].id)]);
     expect(history.slice(-3)).toMatchObject([
       { state: "executed" },
       { state: "waiting", times: 2 },

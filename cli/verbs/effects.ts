@@ -22,7 +22,7 @@ export async function effects(runId: string | undefined, { json }: JsonOption): 
       effect.id,
       effect.standing,
       effect.runId,
-      oneLine(`${effect.tool} ${gistOf(effect.args)}`, CALL_CHARACTERS),
+      oneLine(`${effect.tool} ${gistOf(effect.tool, effect.args)}`, CALL_CHARACTERS),
       oneLine(effect.detail ?? ""),
     ],
   );

@@ -130,7 +130,7 @@ function HowToCheck({ effect: { lookUps } }: { effect: EffectView }): ReactNode 
         <li>If the service keeps no keys, look for an entry with these arguments from that time.</li>
         {lookUps.map((url, index) => (
           <li key={index}>
-            The tool says that it shows at <Code text={url} />
+            The service should show it at <Code text={url} />
           </li>
         ))}
         <li>A slow service may still be at work on it. If you cannot tell yet, leave this open.</li>

@@ -43,7 +43,7 @@ function EffectRow({ id, tool, args, state, detail, approvedBy, settledBy }: Rec
           <Link href={`/effects/${id}`} prefetch={false} className="link font-medium">
             {oneLine(tool)}
           </Link>{" "}
-          <Code text={oneLine(gistOf(args), GIST_CHARACTERS)} className="text-muted" />
+          <Code text={oneLine(gistOf(tool, args), GIST_CHARACTERS)} className="text-muted" />
         </p>
         <StatusText {...EFFECT[state === "executed" ? "unconfirmed" : state]} />
       </div>

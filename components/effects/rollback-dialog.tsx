@@ -45,7 +45,7 @@ function Plan({ runId }: { runId: string }): ReactNode {
             {calls.map(({ id, name, args }) => (
               <Item key={id} icon={<Undo2 className="text-muted" />}>
                 <span className="font-medium">{oneLine(name)}</span>{" "}
-                <Code text={oneLine(gistOf(args), GIST_CHARACTERS)} className="text-muted" />
+                <Code text={oneLine(gistOf(name, args), GIST_CHARACTERS)} className="text-muted" />
               </Item>
             ))}
           </Part>

@@ -40,7 +40,7 @@ export function EffectsToSettle({
               <div className="min-w-0 grow">
                 <p>
                   <span className="font-medium">{oneLine(tool)}</span>{" "}
-                  <Code text={oneLine(gistOf(args), GIST_CHARACTERS)} className="text-muted" />
+                  <Code text={oneLine(gistOf(tool, args), GIST_CHARACTERS)} className="text-muted" />
                 </p>
                 {runName && <p className="truncate text-xs text-muted">{oneLine(runName)}</p>}
               </div>

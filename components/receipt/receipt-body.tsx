@@ -64,7 +64,7 @@ function ApprovalItem({ tool, args, decision, by, reason }: ReceiptApproval): Re
   return (
     <Item icon={<Icon className={TONE_TEXT[tone]} />}>
       <p>
-        <Code text={tool} className="mr-1 text-muted" /> <Code text={gistOf(args)} />
+        <Code text={tool} className="mr-1 text-muted" /> <Code text={gistOf(tool, args)} />
       </p>
       <Prose text={`${label}${by ? ` by ${oneLine(by)}` : ""}${reason ? `: ${reason}` : ""}`} className="text-muted" />
     </Item>

@@ -57,7 +57,7 @@ export function CallStep({ entry, runId, live }: { entry: CallEntry; runId: stri
     <>
       <span className="max-w-1/2 shrink-0 truncate font-medium">{verb}</span>
       <span className="min-w-0 grow truncate text-muted">
-        <Code text={oneLine(gistOf(call.args), MAX_SUBJECT_CHARACTERS)} className="whitespace-nowrap!" />
+        <Code text={oneLine(gistOf(call.name, call.args), MAX_SUBJECT_CHARACTERS)} className="whitespace-nowrap!" />
       </span>
       {result?.durationMs !== undefined && (
         <span className="shrink-0 text-xs text-muted tabular-nums max-sm:hidden">
@@ -95,16 +95,16 @@ export function CallStep({ entry, runId, live }: { entry: CallEntry; runId: stri
           </Disclosure>
         </div>
       )}
-      {isOpenQuestion && (
-        <ButtonLink href={`/effects/${effectId}`} variant="primary" className="justify-self-start">
-          Say what became of it
-        </ButtonLink>
-      )}
       {approvals.map(({ request, answer, expired }) => (
         <div key={request.id} className="px-3">
           <Answer answer={answer} expired={expired} />
         </div>
       ))}
+      {isOpenQuestion && (
+        <ButtonLink href={`/effects/${effectId}`} variant="primary" className="justify-self-start">
+          Say what became of it
+        </ButtonLink>
+      )}
       {/* A file tool's row already names the one file that it changed. */}
       {!writes && <TracesLeft events={events} />}
     </Step>

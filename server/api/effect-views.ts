@@ -1,4 +1,6 @@
+import { namesIn, PLACEHOLDER } from "@/server/contract/templates";
 import type { Effect as EffectRow, Run } from "@/server/database/generated/client";
+import { valueAt } from "@/server/gateway/outside/template";
 import { effectIn } from "@/server/journal/effects";
 import type { Journal } from "@/server/journal/journal";
 import { readEvents } from "@/server/journal/read";
@@ -25,7 +27,7 @@ export interface EffectView extends EffectListItem {
   /** Such as `POST https://billing.example/invoices`. */
   action: string | null;
   result: unknown;
-  /** Where Belay looks for it, as the tool writes them. */
+  /** Where Belay looks for it. A secret in one stays a placeholder. */
   lookUps: string[];
   undo: { tool: string; needsResult: boolean } | null;
   /** `waits`: the run goes on only once this is settled. */
@@ -74,9 +76,21 @@ export async function effectView(journal: Journal, row: EffectRow & { run: Run }
     key: row.id,
     action: tool?.action ?? null,
     result: effectIn(row).result ?? null,
-    lookUps: [reconcile?.url, confirm?.url].filter((url) => url !== undefined),
+    lookUps: [reconcile?.url, confirm?.url].flatMap((url) => (url === undefined ? [] : shownUrl(url, effectIn(row)))),
     undo: undo ? { tool: undo.tool, needsResult: JSON.stringify(undo.args).includes("${result") } : null,
     run: run.finished ? "finished" : waits ? "waits" : "goes_on",
     history: historyOf(events, row.id),
   };
+}
+
+/** None when it names a value that the effect lacks, such as a result that never came. */
+function shownUrl(template: string, { id: key, args, result }: Effect): string[] {
+  const textOf = (name: string): string | undefined => {
+    if (name.startsWith("secrets.")) return `\${${name}}`;
+    const found = valueAt(name, { key, args, result });
+    const isText = found.ok && typeof found.value !== "object";
+    return isText ? encodeURIComponent(String(found.value).replace(/\p{Cs}/gu, "\ufffd")) : undefined;
+  };
+  if (namesIn(template).some((name) => textOf(name) === undefined)) return [];
+  return [template.replace(PLACEHOLDER, (_, name: string) => textOf(name) ?? "")];
 }

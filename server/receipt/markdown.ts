@@ -107,7 +107,7 @@ function evidenceSection({
 }
 
 function approvalLine({ tool, args, decision, by, reason }: ReceiptApproval): string {
-  const call = `${text(tool)} ${code(oneLine(gistOf(args), MAX_SUBJECT_CHARACTERS))}`;
+  const call = `${text(tool)} ${code(oneLine(gistOf(tool, args), MAX_SUBJECT_CHARACTERS))}`;
   return `${call}: ${decision}${by ? ` by ${text(by)}` : ""}${reason ? ` — ${text(reason)}` : ""}`;
 }
 

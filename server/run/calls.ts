@@ -1,3 +1,4 @@
+import { BUILT_IN_TOOLS } from "@/server/contract/tools";
 import type { ModelReply, ToolCall } from "./values";
 
 export function textOf(reply: ModelReply): string {
@@ -31,9 +32,10 @@ export function subjectOf(args: unknown): string {
   return values.find((value) => typeof value === "string") ?? "";
 }
 
-/** The subject, or for a tool whose arguments have none, all of them. */
-export function gistOf(args: unknown): string {
-  if (typeof args !== "object" || args === null) return "";
-  const pairs = (): string[] => Object.entries(args).map(([name, value]) => `${name}: ${JSON.stringify(value)}`);
-  return subjectOf(args) || pairs().join(", ");
+/** A call's arguments on one line. Belay cannot know which of an HTTP or MCP tool's say most, so it gives them all. */
+export function gistOf(tool: string, args: unknown): string {
+  if (BUILT_IN_TOOLS.some((name) => name === tool) || typeof args !== "object" || args === null) return subjectOf(args);
+  return Object.entries(args)
+    .map(([name, value]) => `${name}: ${JSON.stringify(value)}`)
+    .join(", ");
 }
