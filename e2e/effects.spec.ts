@@ -4,11 +4,11 @@ import { inspect } from "./browser/inspect";
 import { FILE_IS_THERE, startBilling } from "./support/billing";
 import { call, finish, shell, together } from "./support/scripts";
 
-let billing, everything;
+let billing, everything, stopEverything;
 test.beforeAll(async () => {
-  [billing, everything] = await Promise.all([startBilling(), everythingOverHttp()]);
+  [billing, everything] = await Promise.all([startBilling(), everythingOverHttp((stop) => (stopEverything = stop))]);
 });
-test.afterAll(() => Promise.all([billing?.close(), everything?.close()]));
+test.afterAll(() => Promise.all([billing?.close(), stopEverything?.()]));
 
 test("a person settles an unknown effect, and then rolls the run back", async ({ page, api, startRun }) => {
   const main = page.getByRole("main");

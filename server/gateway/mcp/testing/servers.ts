@@ -69,7 +69,7 @@ export async function registryWith(name) {
   return registry;
 }
 
-export async function everythingOverHttp() {
+export async function everythingOverHttp(onEnd = onTestFinished) {
   const probe = createServer().listen(0, "127.0.0.1");
   await once(probe, "listening");
   const { port } = probe.address();
@@ -82,7 +82,7 @@ export async function everythingOverHttp() {
       stdio: ["ignore", "ignore", "pipe"],
     },
   );
-  onTestFinished(() => void child.kill("SIGKILL"));
+  onEnd(() => void child.kill("SIGKILL"));
   await new Promise((resolve, reject) => {
     child.on("exit", reject).stderr.on("data", (said) => `${said}`.includes("listening") && resolve());
   });
