@@ -1,7 +1,9 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { join } from "node:path";
-import { expect, it } from "vitest";
+import { expect, it, onTestFinished } from "vitest";
 import { useEngine } from "./support/scenarios";
-import { finish, shell, together, write } from "./support/scripts";
+import { call, finish, shell, together, write } from "./support/scripts";
 
 const belay = useEngine();
 const QUICK = { acceptance: [], scope: [] };
@@ -73,4 +75,24 @@ it("tests a draft from the command line, and exits 2 on a broken one", async () 
   expect(tested).toMatchObject({ code: 0, stdout: expect.stringContaining("2 would change: 2 stricter") });
   const refused = await belay.site.belay("policy", "save", file.replace("good", "bad"));
   expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining('bad.yaml:1:1 unknown key "rule"') });
+});
+
+it("stops a run's payments at the project's total, whatever the contract allows, and replays a lower one", async () => {
+  let received = 0;
+  const server = createServer((_, response) => response.end(JSON.stringify({ id: ++received }))).listen(0, "127.0.0.1");
+  onTestFinished(() => void server.close());
+  await once(server, "listening");
+  const host = `127.0.0.1:${server.address().port}`;
+  belay.settings.allowHosts.push(host);
+  const capAt = (most) => `rules: [{ tool: pay, when: "run.total('pay', 'amount') > ${most}", then: deny }]`;
+  await save(capAt(100));
+
+  const http = { method: "POST", url: `http://${host}/` };
+  const tools = [{ name: "pay", description: "Pays.", risk: "external", input: { type: "object" }, http }];
+  const payments = together(...[60, 40, 1].map((amount) => call("pay", { amount })));
+  const run = await belay.run([payments, finish], { ...QUICK, tools, policy: [{ tool: "pay", then: "allow" }] });
+  expect((await run.results()).map(({ status }) => status)).toEqual(["ok", "ok", "refused", "ok"]);
+  expect(received).toBe(2);
+  const { changes } = await belay.api.policies.replay.mutate({ text: capAt(60), runs: 1 });
+  expect(changes).toMatchObject([{ args: { amount: 40 }, before: { outcome: "allow" }, after: { outcome: "deny" } }]);
 });
