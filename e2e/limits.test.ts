@@ -24,6 +24,13 @@ describe("workspace.limits", () => {
     expect(run.verdict).toBe("verified");
   });
 
+  it("holds an MCP server to them too", async () => {
+    const tools = [{ name: "hog", mcp: { command: HOG } }];
+    const run = await belay.run([finish], { acceptance, tools, workspace: { limits } }, FILES);
+    expect(JSON.stringify(await run.events("tools.offered"))).toContain("over its memory limit of 64 MiB");
+    expect(run.verdict).toBe("verified");
+  });
+
   it("fails a check and a set-up that pass one, and names it", async () => {
     const fields = { acceptance: [{ name: "big", run: HOG }], budget: { attempts: 1 }, workspace: { limits } };
     const checked = await belay.run([finish], fields, FILES);

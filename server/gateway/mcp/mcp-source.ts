@@ -18,10 +18,11 @@ const MAX_SAID_BYTES = 4_000;
 export function mcpSource(server: McpServer, level: PinnedTool["level"], supplies: Supplies): ToolSource {
   const { recorder, journal, vault } = supplies;
   const { kind, source } = recorder.run.base;
+  const { limits } = recorder.run.contract.workspace;
   const redact = (text: string): string => vault.redact(text);
   const session = new ServerSession(server, {
     ...supplies,
-    sandbox: async () => supplies.sandbox,
+    sandbox: async () => ({ ...supplies.sandbox, open: (options) => supplies.sandbox.open({ ...options, limits }) }),
     hide: source !== null && kind !== "url" ? [source] : [],
     onVisits: (visits) => void (visits.length > 0 && recorder.record({ type: "network.visited", by: "mcp", visits })),
   });
