@@ -10,6 +10,7 @@ import type { RunState } from "@/server/run/state";
 import type { Wait } from "@/server/run/decide";
 import { cancelStop, endingOf, succeeded } from "@/server/run/stops";
 import { verdictOf } from "@/server/run/verdict";
+import { controlWords } from "./control-story";
 
 const SUBJECT_CHARACTERS = 100;
 const TEXT_CHARACTERS = 300;
@@ -75,6 +76,13 @@ function wordsFor(event: JournalEvent, before: RunState | undefined, after: RunS
       return [["quiet", `A subagent takes over: ${oneLine(event.task, TEXT_CHARACTERS)}`]];
     case "subagent.finished":
       return [["quiet", "The subagent hands back"]];
+    case "run.paused":
+    case "run.resumed":
+    case "message.sent":
+    case "budget.raised":
+    case "effects.inherited":
+    case "effect.reused":
+      return [["warn", controlWords(event)]];
     case "run.cancelled":
       return [["warn", cancelStop(event).detail]];
     case "call.finished": {

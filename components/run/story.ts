@@ -151,6 +151,14 @@ export function storyOf(events: JournalEvent[]): Chapter[] {
         chapters.push((chapter = { title: "End", entries: [] }));
         attach(undefined, event);
         break;
+      case "effect.reused":
+        attach(calls.get(event.callId), event);
+        break;
+      case "run.paused":
+      case "run.resumed":
+      case "message.sent":
+      case "budget.raised":
+      case "effects.inherited":
       case "run.cancelled":
       case "run.interrupted":
       case "model.failed":

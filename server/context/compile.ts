@@ -4,6 +4,7 @@ import type { CallResult, Image } from "@/server/run/records";
 import type { RunState, Turn } from "@/server/run/state";
 import { briefOf } from "./brief";
 import { recentImages } from "./images";
+import { earlierMessages, messageText } from "./messages";
 import { asData } from "./untrusted";
 
 export const SYSTEM_PROMPT: string = `You carry out one contract, alone, in a sandboxed workspace. Nobody reads your replies as you work: decide, and record the decision with remember. Use ask_human only when you cannot go on without a person.
@@ -24,7 +25,7 @@ const compiled = new WeakMap<Turn, Message[]>();
 /** The model's view of the run. Within an attempt it grows at the end, so providers can cache it; only old images go. */
 export function compileContext(run: RunState): { system: string; messages: Message[] } {
   const shown = recentImages(run.hasImages ? run.turns : []);
-  const messages: Message[] = [{ role: "user", text: briefOf(run) }];
+  const messages: Message[] = [{ role: "user", text: briefOf(run) + earlierMessages(run) }];
   for (const turn of run.turns) {
     let known = compiled.get(turn);
     if (!known) {
@@ -49,7 +50,9 @@ function messagesOf(turn: Turn, shown: Set<Image>): Message[] {
   } else {
     messages.push({ role: "user", text: answerToWords(turn) });
   }
-  return turn.rebuilt ? [...messages, { role: "user", text: REBUILT }] : messages;
+  if (turn.rebuilt) messages.push({ role: "user", text: REBUILT });
+  for (const message of turn.heard ?? []) messages.push({ role: "user", text: messageText(message) });
+  return messages;
 }
 
 function resultMessage(result: CallResult, shown: Set<Image>): ResultMessage {

@@ -1,15 +1,14 @@
 import { BelayError, codeOf, messageOf } from "@/server/base/errors";
 import { LivePolicy } from "@/server/gateway/live-policy";
 import { expireApprovals } from "@/server/journal/approvals";
-import { watchForCancel } from "@/server/journal/cancel";
+import { Inbox } from "@/server/journal/inbox";
 import { Lease, LeaseLost } from "@/server/journal/lease";
 import { log } from "@/server/machine/log";
 import type { Model } from "@/server/models/model";
 import { openModel } from "@/server/models/open";
 import { decide, waitOf, type Step } from "@/server/run/decide";
-import { isUnconfirmed } from "@/server/run/effects";
-import { pendingApprovals } from "@/server/run/state";
-import { remainingMs } from "@/server/run/stops";
+import { pendingApprovals, type RunState } from "@/server/run/state";
+import { MS_PER_MINUTE, remainingMs } from "@/server/run/stops";
 import type { ModelFacts } from "@/server/run/values";
 import { openVault } from "@/server/secrets/vault";
 import { perform, type Engine, type Shift } from "./perform";
@@ -24,8 +23,7 @@ export async function driveRun(engine: Engine, runId: string, shutdown: AbortSig
   const { journal, settings, sandbox } = engine;
   const lease = await Lease.take(journal, runId, "due");
   if (!lease) return;
-  const cancel = new AbortController();
-  const unwatch = watchForCancel(journal, runId, () => cancel.abort());
+  const inbox = new Inbox(journal, lease);
   let bench: Workbench | undefined;
   let dueInMs: number | null = 0;
   try {
@@ -33,48 +31,61 @@ export async function driveRun(engine: Engine, runId: string, shutdown: AbortSig
     const vault = await openVault(settings, journal.database, lease.run);
     lease.filterThrough(vault.redactEvent);
     bench = new Workbench(lease, { settings, journal, sandbox, vault });
-    // A cancelled run needs no model, and so no key, to finish.
-    await lease.takeSignals();
+    await inbox.take();
     const open = (facts?: ModelFacts | null): Promise<Model> | undefined =>
-      facts && !lease.run.finished && !lease.run.stop
-        ? openModel(facts, { settings, blobs: journal.blobs })
-        : undefined;
+      facts && needsModels(lease.run) ? openModel(facts, { settings, blobs: journal.blobs }) : undefined;
     const [model, judge] = await Promise.all([open(lease.run.model), open(lease.run.judge)]);
     const shift = { ...engine, lease, bench, vault, policy: new LivePolicy(journal, lease), model, judge };
-    await work(shift, AbortSignal.any([shutdown, lease.lost]), cancel.signal);
+    await work(shift, AbortSignal.any([shutdown, lease.lost]), inbox);
     dueInMs = await rest(lease, bench);
   } catch (error) {
     lease.rollBack();
     await bench?.discard();
     if (!shutdown.aborted && !(error instanceof LeaseLost)) dueInMs = await interrupt(lease, error);
   } finally {
-    unwatch();
+    inbox.close();
     await lease.release(dueInMs);
   }
 }
 
+/** A run needs no model, and so no key, to be cancelled or to stay paused. */
+function needsModels({ finished, stop, paused }: RunState): boolean {
+  return !finished && !stop && !paused;
+}
+
 /** Decide, perform, append. A step commits what is recorded before it acts, so events travel in batches. */
-async function work(shift: Shift, stop: AbortSignal, cancel: AbortSignal): Promise<void> {
+async function work(shift: Shift, stop: AbortSignal, inbox: Inbox): Promise<void> {
   const { lease, journal } = shift;
   const isOverdue = pendingApprovals(lease.run).some(({ expiresAt }) => Date.parse(expiresAt) <= Date.now());
   if (isOverdue) await expireApprovals(journal, lease.run.runId);
-  await lease.takeSignals();
+  if (isOverdue || inbox.hasNews) await inbox.take();
   for (let steps = decide(lease.run); steps.length > 0; steps = decide(lease.run)) {
-    for (const step of steps) await performInTime(shift, step, stop, cancel);
-    // A callback or a person may have settled an effect meanwhile, and the verdict should know.
-    if (cancel.aborted || lease.run.effects.some(isUnconfirmed)) await lease.takeSignals();
+    // A signal has woken a run whose lease began with no model. The next lease opens one.
+    if (lease.run.model && !shift.model && needsModels(lease.run)) return;
+    for (const step of steps) await performInTime(shift, step, stop, inbox);
+    // A notification can be late, and the verdict must know of every message and every settled effect.
+    if (inbox.hasNews || steps.some(({ kind }) => kind === "verify")) await inbox.take();
   }
 }
 
-async function performInTime(shift: Shift, step: Step, stop: AbortSignal, cancel: AbortSignal): Promise<void> {
+async function performInTime(shift: Shift, step: Step, stop: AbortSignal, inbox: Inbox): Promise<void> {
   const { lease } = shift;
+  const cancel = inbox.cancelled;
   if (stop.aborted) await lease.commit();
   stop.throwIfAborted();
 
   const cut = new AbortController();
   const onStop = (): void => cut.abort(stop.reason);
   for (const signal of [stop, cancel]) signal.addEventListener("abort", onStop);
-  const deadline = setTimeout(() => cut.abort(), Math.min(Math.max(0, remainingMs(lease.run)), MAX_TIMER_MS));
+  let deadline: NodeJS.Timeout | undefined;
+  const allow = (ms: number, minutes: number): void => {
+    const atEnd = (): void =>
+      inbox.raisedMinutes > minutes
+        ? allow((inbox.raisedMinutes - minutes) * MS_PER_MINUTE, inbox.raisedMinutes)
+        : cut.abort();
+    deadline = setTimeout(atEnd, Math.min(Math.max(0, ms), MAX_TIMER_MS));
+  };
+  allow(remainingMs(lease.run), lease.run.contract.budget.minutes);
   try {
     await perform(shift, step, cut.signal);
   } catch (error) {
@@ -95,6 +106,7 @@ async function rest(lease: Lease, bench: Workbench): Promise<number | null> {
   if (wait) lease.record({ type: "run.waiting", ...wait });
   await lease.commit();
   await (lease.run.finished ? bench.discard() : bench.park());
+  if (decide(lease.run).length > 0) return 0;
   return wait?.until ? Math.max(0, Date.parse(wait.until) - Date.now()) : null;
 }
 

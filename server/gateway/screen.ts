@@ -3,6 +3,7 @@ import { sha256 } from "@/server/base/digest";
 import type { Args } from "@/server/contract/tools";
 import { ruleOn, ruleOnChanges } from "@/server/policy/rule";
 import { isUnconfirmed } from "@/server/run/effects";
+import { UNREAD_MESSAGE } from "@/server/run/fold-control";
 import { isSameParty, type ApprovalRequest } from "@/server/run/records";
 import type { Decision } from "@/server/run/rights";
 import { approvalOf, type Approval, type OpenCall, type RunState } from "@/server/run/state";
@@ -41,6 +42,8 @@ export async function screenCall(gateway: Gateway, call: OpenCall): Promise<Scre
   const approval = approvalOf(run, call);
   const denial = approval && denialIn(approval);
   if (denial) return { outcome: "stop", result: { status: "denied", output: denial } };
+
+  if (call.name === "finish" && run.turns.at(-1)?.heard) return refuse(UNREAD_MESSAGE);
 
   const validated = await validateCall(run, gateway.settings, { ...call, args: approval?.answer?.args ?? call.args });
   if (!validated.ok) return refuse(validated.error);

@@ -82,6 +82,7 @@ export async function append(
 
 function statusAfter(run: RunState, last: JournalEvent | undefined): RunStatus {
   if (run.finished) return "finished";
+  if (run.paused) return "paused";
   if (last?.type === "run.waiting") return last.for === "approval" || last.for === "outcome" ? "waiting" : "queued";
   return last?.type === "run.interrupted" ? "queued" : "running";
 }

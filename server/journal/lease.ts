@@ -126,7 +126,7 @@ export class Lease implements Recorder {
       // A second statement, to see a signal whose sender held the row's lock while the first one waited for it.
       await tx.$executeRaw`
         UPDATE runs
-        SET due_at = date_trunc('milliseconds', now()), status = CASE WHEN status = 'finished' THEN status ELSE 'queued' END
+        SET due_at = date_trunc('milliseconds', now()), status = CASE WHEN status IN ('finished', 'paused') THEN status ELSE 'queued' END
         WHERE id = ${runId} AND EXISTS (SELECT FROM signals WHERE run_id = ${runId})`;
       await tx.$executeRaw`SELECT pg_notify(${CHANNELS.due}, id) FROM runs WHERE id = ${runId} AND due_at <= now()`;
     });

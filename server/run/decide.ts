@@ -15,10 +15,10 @@ export type Step = { id: string } & (
 
 /** What may be done now. No steps means that the run has finished, or waits for a person or a time. */
 export function decide(run: RunState): Step[] {
-  if (run.finished) return [];
+  if (run.finished || isHeldByPause(run)) return [];
 
   const verification = run.verifications.findLast(({ attempt }) => attempt === run.attempt);
-  const verdict = verification && verdictOf(run.contract, verification);
+  const verdict = verification && !run.claimWithdrawn ? verdictOf(run.contract, verification) : undefined;
   if (verdict && (verdict !== "failed" || run.attested)) return [finish(withEffects(run, verdict), null)];
   if (verdict && run.attempt >= run.contract.budget.attempts) return [stop(run, budgetStop(run, "attempts"))];
 
@@ -38,6 +38,13 @@ export function decide(run: RunState): Step[] {
     return [{ id: `attempt-${run.attempt + 1}`, kind: "start_attempt", attempt: run.attempt + 1 }];
   }
   return run.retryAt ? [] : [{ id: `turn-${run.turn + 1}`, kind: "take_turn", turn: run.turn + 1 }];
+}
+
+/** An effect that has been sent is still seen to its end, and a run that cannot go on still finishes. */
+function isHeldByPause(run: RunState): boolean {
+  if (!run.paused || run.stop) return false;
+  const [call] = run.openCalls;
+  return !call || !effectOf(run, call)?.sends;
 }
 
 export interface Wait {
@@ -62,5 +69,5 @@ function finish(verdict: Verdict, cause: Stop | null): Step {
 }
 
 function stop(run: RunState, cause: Stop): Step {
-  return finish(standingVerification(run) ? "failed" : "stopped", cause);
+  return finish(standingVerification(run) && !run.claimWithdrawn ? "failed" : "stopped", cause);
 }

@@ -1,8 +1,10 @@
 import { z } from "zod";
 import { contractSchema } from "@/server/contract/contract";
 import { argsSchema } from "@/server/contract/tools";
+import { raisedBudgetSchema } from "./control";
 import { effectMoveSchema, rollbackSchema } from "./effects";
 import { checkResultSchema, judgeEditSchema, rulingSchema, violationSchema } from "./evidence";
+import { forkSchema, inheritedEffectSchema } from "./fork";
 import {
   actorSchema,
   approvalAnswerSchema,
@@ -56,6 +58,7 @@ export const runEventSchema = z.discriminatedUnion("type", [
     hidden: z.array(hiddenFileSchema),
     attested: attestedWorkSchema.optional(),
     rollback: rollbackSchema.optional(),
+    fork: forkSchema.optional(),
     tools: z.array(pinnedToolSchema).optional(),
     /** The version of the prompt and the tools. */
     harness: z.string(),
@@ -66,6 +69,15 @@ export const runEventSchema = z.discriminatedUnion("type", [
   /** Belay itself could not go on. The run is tried again later. */
   event("run.interrupted", { message: z.string() }),
   event("run.cancelled", { by: actorSchema, reason: z.string().optional() }),
+  event("run.paused", { by: actorSchema, reason: z.string().optional() }),
+  event("run.resumed", { by: actorSchema }),
+  event("message.sent", { by: actorSchema, text: z.string() }),
+  /** After a finish that one of these budgets caused, it reopens the run. */
+  event("budget.raised", { by: actorSchema, budget: raisedBudgetSchema }),
+  /** The effects of a fork's ancestors, whenever they are not what the journal last said. */
+  event("effects.inherited", { effects: z.array(inheritedEffectSchema) }),
+  /** The call equals an inherited effect, so it gets that one's result and is not sent. */
+  event("effect.reused", { effectId: z.string(), callId: z.string() }),
   /** The organisation's and the project's policy, whenever it is not what the journal last said. */
   event("policy.loaded", { layers: z.array(policyLayerSchema) }),
   /** The tools of one HTTP declaration or MCP server, whenever they are not what the journal last said. */

@@ -1,6 +1,7 @@
 import { callsOf } from "./calls";
 import type { EventOf, JournalEvent } from "./events";
 import { changesByCallEvent, withLastTurn } from "./fold-calls";
+import { changesByControlEvent, inheritedFrom } from "./fold-control";
 import type { Stop } from "./records";
 import type { Cost, RunState, Verification } from "./state";
 import { budgetStop, cancelStop, deletionStop, setupFailure, succeeded } from "./stops";
@@ -48,6 +49,7 @@ function created(event: EventOf<"run.created">): RunState {
     hidden,
     attested,
     rollback: event.rollback,
+    fork: undefined,
     pinnedTools: event.tools ?? [],
     harness: event.harness,
     createdAt: event.at,
@@ -90,6 +92,15 @@ function created(event: EventOf<"run.created">): RunState {
     finished: null,
     outcomes: [],
     review: null,
+    deletedFiles: attested?.deleted ?? 0,
+    paused: null,
+    messages: [],
+    claimWithdrawn: false,
+    raises: [],
+    inheritedEffects: [],
+    reusedEffects: [],
+    superseded: [],
+    ...(event.fork && inheritedFrom(event.fork, event)),
   };
 }
 
@@ -100,7 +111,14 @@ function changesBy(run: RunState, event: Exclude<JournalEvent, { type: "run.crea
     case "run.interrupted":
       return { interruptions: run.interruptions + 1 };
     case "run.cancelled":
-      return run.finished ? {} : { stop: cancelStop(event) };
+      return run.finished ? {} : { stop: cancelStop(event), paused: null };
+    case "run.paused":
+    case "run.resumed":
+    case "message.sent":
+    case "budget.raised":
+    case "effects.inherited":
+    case "effect.reused":
+      return changesByControlEvent(run, event);
     case "policy.loaded":
       return { policy: event.layers };
     case "tools.offered":
@@ -116,6 +134,7 @@ function changesBy(run: RunState, event: Exclude<JournalEvent, { type: "run.crea
         tree: event.checkpoint.tree,
         checkpoints: [...run.checkpoints, event.checkpoint],
         unapprovedPaths: union(run.unapprovedPaths, event.unapproved),
+        deletedFiles: event.deleted ?? run.deletedFiles,
         stop: run.stop ?? deletionStop(run, event.deleted ?? 0),
       };
     case "network.visited":
@@ -160,12 +179,21 @@ function changesBy(run: RunState, event: Exclude<JournalEvent, { type: "run.crea
     case "verification.finished": {
       const { violations, judgeEdits, setup } = event;
       const finished = run.verifying ? [{ ...run.verifying, violations, judgeEdits, setup }] : [];
-      return { claimedDone: false, verifying: null, verifications: [...run.verifications, ...finished] };
+      return {
+        claimedDone: false,
+        claimWithdrawn: false,
+        verifying: null,
+        verifications: [...run.verifications, ...finished],
+      };
     }
     case "budget.exhausted":
       return { stop: budgetStop(run, event.budget) };
     case "run.finished":
-      return { finished: event, outcomes: [{ verdict: event.verdict, stop: event.stop, head: headOf(event) }] };
+      return {
+        finished: event,
+        paused: null,
+        outcomes: [{ verdict: event.verdict, stop: event.stop, head: headOf(event) }],
+      };
     case "review.recorded":
       return { review: event };
     default:

@@ -1,7 +1,9 @@
 import type { Contract } from "@/server/contract/contract";
+import type { Pause, PersonMessage, Raise } from "./control";
 import type { Effect, Rollback } from "./effects";
 import type { EventOf } from "./events";
 import type { CheckResult, JudgeEdit, Ruling, Violation } from "./evidence";
+import type { Fork, InheritedEffect } from "./fork";
 import type { Actor, ApprovalAnswer, ApprovalRequest, CallResult, Memory, Stop, Verdict } from "./records";
 import type { PinnedTool, PolicyLayer, ToolFacts } from "./rights";
 import {
@@ -22,6 +24,8 @@ export interface Turn {
   results: CallResult[];
   /** The workspace was built again after this turn, so the agent must be told what it lost. */
   rebuilt: boolean;
+  /** The messages that came after this reply and before the next. */
+  heard?: PersonMessage[];
 }
 
 export interface OpenCall extends ToolCall {
@@ -44,6 +48,8 @@ export interface Approval {
   request: ApprovalRequest;
   answer?: ApprovalAnswer;
   expired?: boolean;
+  /** It was still open at a finish, and the run has gone on since. */
+  withdrawn?: boolean;
 }
 
 export interface Verification {
@@ -89,6 +95,7 @@ export interface RunState {
   hidden: HiddenFile[];
   attested: AttestedWork | undefined;
   rollback: Rollback | undefined;
+  fork: Fork | undefined;
   pinnedTools: PinnedTool[];
   harness: string;
   createdAt: string;
@@ -110,6 +117,8 @@ export interface RunState {
   /** The blobs of every image that a tool returned. */
   images: string[];
   unapprovedPaths: string[];
+  /** Files of the base that are gone. Counted only under a `deleted_files` budget. */
+  deletedFiles: number;
 
   policy: PolicyLayer[];
   /** The HTTP and MCP tools that the agent is offered. */
@@ -148,6 +157,18 @@ export interface RunState {
   /** Times in a row that Belay could not go on. */
   interruptions: number;
 
+  paused: Pause | null;
+  messages: PersonMessage[];
+  /** A message came after the claim, so this attempt goes on whatever its last verification said. */
+  claimWithdrawn: boolean;
+  /** `contract.budget` has the raised values. */
+  raises: Raise[];
+  inheritedEffects: InheritedEffect[];
+  /** The inherited effects whose results this run's calls got. */
+  reusedEffects: string[];
+  /** The outcomes from before the run was last reopened. */
+  superseded: Outcome[];
+
   verifying: Verification | null;
   verifications: Verification[];
   /** Something has happened that the run cannot go on from. */
@@ -158,8 +179,8 @@ export interface RunState {
   review: EventOf<"review.recorded"> | null;
 }
 
-export function isPending({ answer, expired }: Approval): boolean {
-  return !answer && !expired;
+export function isPending({ answer, expired, withdrawn }: Approval): boolean {
+  return !answer && !expired && !withdrawn;
 }
 
 export function pendingApprovals(run: RunState): ApprovalRequest[] {
