@@ -1,5 +1,5 @@
 import { oneLine } from "@/server/base/visible";
-import { counted, formatDuration, formatTests } from "@/server/receipt/figures";
+import { counted, formatDuration, formatTests, formatUsd } from "@/server/receipt/figures";
 import { listed, rulerOf } from "@/server/receipt/not-verified";
 import { startingRisks } from "@/server/receipt/risks";
 import { gistOf, subjectOf, textOf } from "@/server/run/calls";
@@ -53,6 +53,19 @@ function wordsFor(event: JournalEvent, before: RunState | undefined, after: RunS
     }
     case "model.failed":
       return event.retryAt ? [["warn", `Belay will retry this: ${event.failure.message}`]] : [];
+    case "spend.released":
+      return event.mayBeBilled && before?.reservation
+        ? [
+            [
+              "warn",
+              `A request with no reply may have been billed, so ${formatUsd(before.reservation.usd)} counts as possibly spent`,
+            ],
+          ]
+        : [];
+    case "caps.changed":
+      return [["quiet", `${event.by.name} changed the project's caps`]];
+    case "spend.capped":
+      return event.cap.brief ? [] : [["warn", `The project's ${event.cap.period} cap is met`]];
     case "approval.requested": {
       const { id, callId, tool, reason } = event.request;
       return [["warn", `${callText(callId, tool)} waits for approval ${id}: ${reason}`]];
@@ -111,6 +124,7 @@ function wordsFor(event: JournalEvent, before: RunState | undefined, after: RunS
     case "policy.loaded":
     case "effect.prepared":
     case "effect.deferred":
+    case "spend.reserved":
     case "judge.replied":
     case "run.leased":
     case "run.waiting":
@@ -181,6 +195,7 @@ const WAITS: Record<Wait["for"], string> = {
   approval: "Waiting for approval",
   outcome: "Waiting for a person to say what became of an effect",
   confirmation: "Waiting for an effect to be confirmed",
+  cap: "Waiting at the project's cap",
   retry: "Waiting to ask the model again",
 };
 

@@ -2,6 +2,7 @@ import { dirname, resolve } from "node:path";
 import { BelayError, messageOf } from "@/server/base/errors";
 import { oneLine } from "@/server/base/visible";
 import { receiptMarkdown } from "@/server/receipt/markdown";
+import { capSentence } from "@/server/receipt/spend-sentences";
 import { approvalText, howToAnswer } from "../approval-text";
 import { withConnection, type Connection } from "../connect";
 import { loadContract } from "../contract-file";
@@ -97,7 +98,8 @@ function conclude({ publicUrl, journal }: Connection, { view, interruption }: Fo
     tell(`\n${journal ? "Stopped. Go on" : "The run goes on in the server. Follow it"} with "belay resume ${runId}".`);
     return EXIT.interrupted;
   }
-  if (!json) {
+  if (view.cap) tell(`belay: ${oneLine(capSentence(view.cap))} Then: belay resume ${runId}`);
+  else if (!json) {
     for (const request of view.pendingApprovals) {
       print(`${request.id}: ${approvalText(request, process.stdout)}\n\n${howToAnswer(request)}\n`);
     }

@@ -11,7 +11,7 @@ import { Code, Hash, Prose } from "@/components/ui/text";
 import { TimeAgo } from "@/components/ui/time";
 import { TONE_TEXT } from "@/components/ui/tone";
 import { oneLine } from "@/server/base/visible";
-import { counted, formatDuration, formatUsd } from "@/server/receipt/figures";
+import { counted, formatDuration, formatSpend } from "@/server/receipt/figures";
 import type { Receipt, ReceiptApproval } from "@/server/receipt/receipt";
 import { gistOf } from "@/server/run/calls";
 import { EvidenceSections } from "./evidence-sections";
@@ -81,7 +81,7 @@ function Record({ receipt }: { receipt: Receipt }): ReactNode {
       <Section title="Cost">
         <Facts
           rows={{
-            Spend: formatUsd(cost.usd),
+            Spend: formatSpend(cost),
             Tokens: tokensOf(cost),
             Work: attested
               ? "Done elsewhere"

@@ -15,6 +15,7 @@ const WAITS: Record<Wait["for"], Activity> = {
   approval: { status: "waiting", doing: "Waiting for an approval." },
   outcome: { status: "waiting", doing: "Waiting for a person to say what became of an effect." },
   confirmation: { status: "queued", backingOff: true, doing: "Waiting for an effect to be confirmed." },
+  cap: { status: "waiting", doing: "Waiting at a cap of the project." },
   retry: { status: "queued", backingOff: true, doing: "Waiting to ask the model again." },
 };
 

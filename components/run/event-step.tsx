@@ -10,6 +10,7 @@ import { counted } from "@/server/receipt/figures";
 import type { JournalEvent } from "@/server/run/events";
 import type { RunState } from "@/server/run/state";
 import { GatewayStep } from "./gateway-steps";
+import { SpendStep } from "./spend-step";
 import { Step, StepText, Titled } from "./step";
 import { TracesLeft } from "./traces-left";
 
@@ -58,7 +59,12 @@ export function EventStep({ event, run }: { event: JournalEvent; run: RunState }
           <Titled title="Belay was interrupted" text={event.message} />
         </Step>
       );
+    case "spend.released":
+    case "spend.capped":
+    case "caps.changed":
+      return <SpendStep event={event} />;
     case "budget.exhausted":
+      if (event.budget === "usd") return <SpendStep event={event} />;
       return (
         <Step icon={Clock} tone="warn" events={events}>
           <Titled title="The time budget ran out in the middle of a step" />

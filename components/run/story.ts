@@ -63,6 +63,13 @@ export function storyOf(events: JournalEvent[]): Chapter[] {
         open = undefined;
         break;
       case "run.waiting":
+      case "spend.reserved":
+        break;
+      case "spend.released":
+        if (event.mayBeBilled) attach(undefined, event);
+        break;
+      case "spend.capped":
+        if (!event.cap.brief) attach(undefined, event);
         break;
       case "run.created":
         attach(undefined, event);
@@ -162,6 +169,7 @@ export function storyOf(events: JournalEvent[]): Chapter[] {
       case "run.cancelled":
       case "run.interrupted":
       case "model.failed":
+      case "caps.changed":
       case "budget.exhausted":
       case "review.recorded":
         attach(undefined, event);

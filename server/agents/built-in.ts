@@ -5,6 +5,7 @@ import { BUILT_IN_DESCRIPTIONS, offeredTo } from "@/server/gateway/registry";
 import type { Workplace } from "@/server/gateway/tool";
 import type { Model } from "@/server/models/model";
 import type { ModelFailure } from "@/server/run/values";
+import { paidReply } from "./paid-reply";
 
 /** Changes whenever the prompt or a tool's description does. */
 export const HARNESS_VERSION: string = `built-in-${sha256(JSON.stringify([SYSTEM_PROMPT, BUILT_IN_DESCRIPTIONS])).slice(0, 12)}`;
@@ -20,14 +21,14 @@ export async function takeTurn(
   turn: number,
   signal: AbortSignal,
 ): Promise<void> {
-  await recorder.commit();
   const context = compileContext(recorder.run);
   const images = recorder.run.hasImages ? await loadImages(context.messages, journal.blobs) : undefined;
-  const began = performance.now();
-  const result = await model.reply({ turn, ...context, images, tools: offeredTo(recorder.run, settings) }, signal);
+  const request = { turn, ...context, images, tools: offeredTo(recorder.run, settings) };
+  const result = await paidReply({ recorder, journal }, model, { request, last: recorder.run.turns.at(-1) }, signal);
+  if (result === "cap") return;
+  if (result === "usd") return recorder.record({ type: "budget.exhausted", budget: "usd" });
   if (result.ok) {
-    const durationMs = Math.round(performance.now() - began);
-    recorder.record({ type: "model.replied", turn, reply: result.reply, durationMs });
+    recorder.record({ type: "model.replied", turn, reply: result.reply, durationMs: result.durationMs });
   } else {
     const { failure } = result;
     recorder.record({ type: "model.failed", failure, retryAt: retryTime(failure, recorder.run.modelFailures) });

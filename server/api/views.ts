@@ -6,6 +6,7 @@ import { readRun } from "@/server/journal/read";
 import { receiptOf, type Receipt } from "@/server/receipt/receipt";
 import type { ApprovalStatus } from "@/server/run/approvals";
 import type { ApprovalAnswer, ApprovalRequest, Review, Verdict } from "@/server/run/records";
+import type { MetCap } from "@/server/run/spend";
 import type { RunStatus, RunSummary } from "@/server/run/summary";
 import { unknownEffectsOf, type EffectListItem } from "./effect-views";
 import type { Context } from "./trpc";
@@ -19,6 +20,8 @@ export interface RunView {
   pendingApprovals: ApprovalRequest[];
   /** Effects that wait for a person to say what became of them. Absent when there are none. */
   unknownEffects?: EffectListItem[];
+  /** The cap of its project at which the run waits. Absent when it waits at none. */
+  cap?: MetCap;
   receipt: Receipt | null;
 }
 
@@ -59,7 +62,7 @@ export async function findFinishedRun(context: Context, id: string): Promise<Run
 export async function runView(context: Context, id: string): Promise<RunView> {
   const { journal } = context;
   const row = await findRun(context, id);
-  const { status, verdict, stopReason } = runListItem(row);
+  const { status, verdict, stopReason, cap } = runListItem(row);
   const unknownEffects = await unknownEffectsOf(journal, row);
   const unknown = unknownEffects.length > 0 && { unknownEffects };
   if (status === "finished") {
@@ -79,7 +82,9 @@ export async function runView(context: Context, id: string): Promise<RunView> {
   });
   const pending = approvals.filter((approval) => statusOf(approval) === "pending");
   // An answer may arrive just as the run begins to wait, and then the run is about to go on.
-  const nothingHolds = unknown ? (await findRun(context, id)).headSeq !== row.headSeq : approvals.length === 0;
+  const movedOn = async (): Promise<boolean> => (await findRun(context, id)).headSeq !== row.headSeq;
+  const capEnded = cap !== undefined && Date.parse(cap.until) <= Date.now();
+  const nothingHolds = unknown || cap ? capEnded || (await movedOn()) : approvals.length === 0;
   const answered = signals.length > 0 || pending.length < approvals.length || nothingHolds;
   return {
     runId: id,
@@ -88,6 +93,7 @@ export async function runView(context: Context, id: string): Promise<RunView> {
     stopReason,
     pendingApprovals: pending.map(requestIn),
     ...unknown,
+    ...(cap && status === "waiting" && !answered && { cap }),
     receipt: null,
   };
 }

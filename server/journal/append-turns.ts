@@ -16,7 +16,7 @@ const EVENT_COLUMNS = [lines(1, "int"), lines(2), lines(3), lines(4)].join(", ")
 
 const APPEND_ONE = `
   WITH fenced AS (
-    UPDATE runs SET head_seq = $7, usd = $8, summary = $9
+    UPDATE runs SET head_seq = $7, usd = $8, summary = $9, spent_usd = $10, reserved_usd = $11
     WHERE id = $5 AND lease_epoch = $6 AND lease_holder IS NOT NULL
     RETURNING id
   )
@@ -25,9 +25,10 @@ const APPEND_ONE = `
 
 const APPEND_MANY = `
   WITH fenced AS (
-    UPDATE runs SET head_seq = given.head_seq, usd = given.usd, summary = given.summary
-    FROM unnest(${lines(6)}, ${lines(7, "int")}, ${lines(8, "int")}, $9::float8[], ${lines(10)})
-      AS given (id, epoch, head_seq, usd, summary)
+    UPDATE runs SET head_seq = given.head_seq, usd = given.usd, summary = given.summary,
+      spent_usd = given.spent_usd, reserved_usd = given.reserved_usd
+    FROM unnest(${lines(6)}, ${lines(7, "int")}, ${lines(8, "int")}, $9::float8[], ${lines(10)}, ${lines(11, "float8")}, ${lines(12, "float8")})
+      AS given (id, epoch, head_seq, usd, summary, spent_usd, reserved_usd)
     WHERE runs.id = ANY(${lines(6)}) AND runs.id = given.id AND lease_epoch = given.epoch AND lease_holder IS NOT NULL
     RETURNING runs.id
   ), stored AS (
@@ -45,6 +46,7 @@ export async function appendTurns(pool: Pool, commits: TurnCommit[]): Promise<Se
   if (only && commits.length === 1) {
     const { run, epoch } = only;
     const values = [...events, run.runId, epoch, run.head.seq, run.cost.usd, JSON.stringify(summarise(run))];
+    values.push(run.spentUsd, run.reservation?.usd ?? 0);
     const { rowCount } = await pool.query({ name: "append-one", text: APPEND_ONE, values });
     return new Set(rowCount ? [run.runId] : []);
   }
@@ -60,6 +62,8 @@ export async function appendTurns(pool: Pool, commits: TurnCommit[]): Promise<Se
       column(({ run }) => run.head.seq),
       commits.map(({ run }) => run.cost.usd),
       column(({ run }) => JSON.stringify(summarise(run))),
+      column(({ run }) => run.spentUsd),
+      column(({ run }) => run.reservation?.usd ?? 0),
     ],
   });
   return new Set(rows.map(({ id }) => id));

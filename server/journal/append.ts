@@ -18,6 +18,7 @@ const APPEND = `
   WITH fenced AS (
     UPDATE runs
     SET head_seq = $3, status = $4, verdict = $5, review = $6, attempts = $7, usd = $8, summary = $9, unsupported_claims = $17,
+        spent_usd = $22, reserved_usd = $23,
         due_at = CASE WHEN $4 <> 'finished' THEN due_at
                       WHEN EXISTS (SELECT FROM signals WHERE run_id = $1 AND signals.id <> ALL($16::text[])) THEN due_at END
     WHERE id = $1 AND lease_epoch = $2 AND lease_holder IS NOT NULL
@@ -75,6 +76,8 @@ export async function append(
       effects.map(({ id }) => id),
       effects.map(standingOf),
       effects.map((effect) => JSON.stringify(effect)),
+      run.spentUsd,
+      run.reservation?.usd ?? 0,
     ],
   });
   return rowCount === 1;
@@ -83,6 +86,6 @@ export async function append(
 function statusAfter(run: RunState, last: JournalEvent | undefined): RunStatus {
   if (run.finished) return "finished";
   if (run.paused) return "paused";
-  if (last?.type === "run.waiting") return last.for === "approval" || last.for === "outcome" ? "waiting" : "queued";
+  if (last?.type === "run.waiting") return ["approval", "outcome", "cap"].includes(last.for) ? "waiting" : "queued";
   return last?.type === "run.interrupted" ? "queued" : "running";
 }

@@ -11,6 +11,7 @@ const MAX_GROUP_SIZE = 128;
 
 /** The events of an ordinary turn. They change no status and no table beside the run's own row. */
 const TURN_EVENTS: ReadonlySet<RunEvent["type"]> = new Set([
+  "spend.reserved",
   "model.replied",
   "call.started",
   "call.finished",

@@ -25,6 +25,7 @@ export class LeaseLost extends Error {
 
 /** What a step needs to write a run's history. */
 export interface Recorder {
+  readonly epoch: number;
   /** The state after every recorded event, committed or not. */
   readonly run: RunState;
   record(event: RunEvent): void;

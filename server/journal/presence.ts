@@ -4,8 +4,8 @@ import pg from "pg";
 import { messageOf } from "@/server/base/errors";
 import { log } from "@/server/machine/log";
 
-/** Notifications carry a run's id and only mean "look again". */
-export const CHANNELS = { appended: "belay_appended", due: "belay_due" } as const;
+/** Notifications carry a run's or a project's id, and only mean "look again". */
+export const CHANNELS = { appended: "belay_appended", due: "belay_due", limits: "belay_limits" } as const;
 export type Channel = keyof typeof CHANNELS;
 
 const RECONNECT_MS = 1000;
@@ -52,7 +52,7 @@ export class Presence {
     try {
       await client.connect();
       await client.query("SELECT pg_advisory_lock($1)", [this.holder]);
-      await client.query(`LISTEN ${CHANNELS.appended}; LISTEN ${CHANNELS.due}`);
+      await client.query(`LISTEN ${CHANNELS.appended}; LISTEN ${CHANNELS.due}; LISTEN ${CHANNELS.limits}`);
     } catch (error) {
       await client.end();
       throw error;

@@ -20,6 +20,11 @@ const NO_MODEL = /model_not_found|not_found_error|(unknown|invalid|not a valid|n
 const TOO_LONG =
   /context[_ ](length|window|size|limit)|(prompt|input) is too long|input token count.{0,40}exceeds|maximum prompt length|request_too_large/i;
 
+const NEVER_SENT =
+  /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|UND_ERR_CONNECT_TIMEOUT)$|CERT|SIGNATURE|ERR_SSL_WRONG/;
+/** A proxy gave up, and the model behind it may have gone on. */
+const GATEWAY_TIMEOUTS = [504, 524];
+
 /** Why a request gave no reply. `error` is what the SDK threw or streamed. */
 export function explainFailure(endpoint: Endpoint, response: SeenResponse | undefined, error: unknown): ModelFailure {
   if (!response) return unreachable(endpoint, error);
@@ -37,6 +42,14 @@ export function explainFailure(endpoint: Endpoint, response: SeenResponse | unde
   if (inStream) return reported(endpoint, inStream);
   const cause = quote(endpoint, messageOf(rootCause(error)));
   return failure("unavailable", `The reply of ${endpoint.id} broke off (${cause}). Try again.`);
+}
+
+/** False only when the provider refused the request, or never got it. */
+export function mayBeBilled({ kind }: ModelFailure, response: SeenResponse | undefined, error: unknown): boolean {
+  if (!response) return !NEVER_SENT.test(codeOf(rootCause(error)) ?? "");
+  if (response.status >= 300) return GATEWAY_TIMEOUTS.includes(response.status);
+  // Some servers refuse with a 200 and an error in the body.
+  return isStream(response) || kind === "unavailable" || kind === "rejected";
 }
 
 export function failure(kind: ModelFailure["kind"], message: string): ModelFailure {

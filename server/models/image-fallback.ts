@@ -5,10 +5,11 @@ import type { Model } from "./model";
 export function withImageFallback(model: Model): Model {
   const refused = new Set<string>();
   return {
+    tariff: model.tariff,
     async reply(request, signal) {
       const images = new Map([...(request.images ?? [])].filter(([blob]) => !refused.has(blob)));
       const result = await model.reply({ ...request, images }, signal);
-      if (result.ok || images.size === 0 || !mayBeAboutImages(result.failure)) return result;
+      if (result.ok || result.mayBeBilled || images.size === 0 || !mayBeAboutImages(result.failure)) return result;
       const asText = await model.reply({ ...request, images: undefined }, signal);
       if (asText.ok) for (const blob of images.keys()) refused.add(blob);
       return asText;

@@ -1,4 +1,5 @@
 import type { ModelFailure, ModelReply, ReplyPart } from "@/server/run/values";
+import type { Price } from "./prices";
 
 export type Message =
   | { role: "user"; text: string }
@@ -34,11 +35,22 @@ export interface ModelRequest {
   tools: ToolDescription[];
   /** By blob. The model is told of an image that is missing here. */
   images?: ReadonlyMap<string, ModelImage> | undefined;
+  maxOutputTokens?: number | undefined;
 }
 
-export type ModelResult = { ok: true; reply: ModelReply } | { ok: false; failure: ModelFailure };
+export type ModelResult = { ok: true; reply: ModelReply } | { ok: false; failure: ModelFailure; mayBeBilled?: boolean };
+
+export interface Tariff {
+  model: string;
+  /** Undefined when it is unknown. */
+  price: Price | undefined;
+  /** The most tokens to ask for in one reply. */
+  outputLimit: number;
+}
 
 export interface Model {
+  /** Absent for a scripted model, which costs nothing. */
+  tariff?: Tariff | undefined;
   /** One request and no retry. A half-received reply is a failure. Rejects only when `signal` aborts. */
   reply(request: ModelRequest, signal: AbortSignal): Promise<ModelResult>;
 }

@@ -3,7 +3,8 @@ import type { Settings } from "@/server/machine/settings";
 import type { ModelFacts } from "@/server/run/values";
 import { idleSecondsOf } from "./idle-limit";
 import type { Model } from "./model";
-import { findPrice } from "./prices";
+import { usualOutputLimit } from "./output-limit";
+import { findPrice, operatorOutputLimit } from "./prices";
 import { findEndpoint } from "./providers";
 import { replayModel } from "./replay";
 import type { ReplayTurn } from "./replay-file";
@@ -22,5 +23,6 @@ export async function openModel(facts: ModelFacts, context: { settings: Settings
     loadSdk(endpoint),
     import("./streamed"),
   ]);
-  return streamedModel({ endpoint, sdk, price, idleSeconds });
+  const outputLimit = operatorOutputLimit(endpoint, settings) ?? sdk.outputLimit ?? usualOutputLimit(endpoint);
+  return streamedModel({ endpoint, sdk, price, outputLimit, idleSeconds });
 }

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { BelayError } from "@/server/base/errors";
 import type { Settings } from "@/server/machine/settings";
 import type { Usage } from "@/server/run/values";
-import type { Endpoint } from "./providers";
+import type { ModelName } from "./providers";
 
 export type Tokens = Omit<Usage, "estimated" | "usd">;
 
@@ -15,16 +15,21 @@ const ratesSchema = z.strictObject({
   output: perMillion,
   cache_read: perMillion.optional(),
   cache_write: perMillion.optional(),
+  max_output_tokens: z.int().positive().optional(),
 });
 type Rates = z.infer<typeof ratesSchema>;
 
 /** The operator's price, else the list price. Undefined when there is neither. */
-export async function findPrice(endpoint: Endpoint, settings: Settings): Promise<Price | undefined> {
+export async function findPrice(endpoint: ModelName, settings: Settings): Promise<Price | undefined> {
   const rates = operatorRates(settings)[endpoint.id];
   if (rates) return (tokens) => costAt(rates, tokens);
   // The same name costs different amounts on different servers.
   if (endpoint.provider === "compatible") return undefined;
   return listPrice(endpoint);
+}
+
+export function operatorOutputLimit({ id }: ModelName, settings: Settings): number | undefined {
+  return operatorRates(settings)[id]?.max_output_tokens;
 }
 
 function operatorRates(settings: Settings): Record<string, Rates> {
@@ -45,7 +50,7 @@ function operatorRates(settings: Settings): Record<string, Rates> {
 function malformedPrices(cause: string): BelayError {
   return new BelayError(
     "bad_input",
-    `BELAY_PRICES ${cause}. Write it as {"compatible/MODEL": {"input": 1, "output": 2}}, in USD per million tokens; cache_read and cache_write are optional.`,
+    `BELAY_PRICES ${cause}. Write it as {"compatible/MODEL": {"input": 1, "output": 2}}, in USD per million tokens; cache_read, cache_write and max_output_tokens are optional.`,
   );
 }
 
@@ -59,7 +64,7 @@ function costAt(rates: Rates, tokens: Tokens): number {
   return microUsd / 1e6;
 }
 
-async function listPrice({ provider, name }: Endpoint): Promise<Price | undefined> {
+async function listPrice({ provider, name }: ModelName): Promise<Price | undefined> {
   const { calcPrice } = await import("@pydantic/genai-prices");
   const price: Price = (tokens) => {
     const usage = {

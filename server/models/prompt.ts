@@ -23,7 +23,13 @@ export function callOptionsOf(request: ModelRequest, sdk: Sdk): SdkOptions {
     inputSchema: input,
     ...sdk.toolOptions,
   }));
-  return { prompt: [...system, ...conversation], tools: tools.length > 0 ? tools : undefined, ...sdk.options };
+  const maxOutputTokens = request.maxOutputTokens ?? sdk.options?.maxOutputTokens;
+  return {
+    prompt: [...system, ...conversation],
+    tools: tools.length > 0 ? tools : undefined,
+    ...sdk.options,
+    maxOutputTokens,
+  };
 }
 
 /** Groups messages so that the model's side and Belay's side alternate, as Gemini and many chat templates demand. */

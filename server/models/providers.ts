@@ -22,11 +22,14 @@ const PROVIDERS = {
 
 export type Provider = keyof typeof PROVIDERS;
 
-/** One model on one server, with the names of the settings that chose it, for messages. */
-export interface Endpoint {
+export interface ModelName {
   id: string;
   provider: Provider;
   name: string;
+}
+
+/** One model on one server, with the names of the settings that chose it, for messages. */
+export interface Endpoint extends ModelName {
   baseUrl: string;
   key: string | undefined;
   keyVariable: string;
@@ -71,7 +74,7 @@ function setting(settings: Settings, variable: string): string | undefined {
   return settings.env[variable]?.trim() || undefined;
 }
 
-function splitId(id: string): { provider: Provider; name: string } {
+export function splitId(id: string): ModelName {
   const [provider = "", ...rest] = id.split("/");
   const name = rest.join("/");
   const shown = JSON.stringify(id.slice(0, MAX_MODEL_NAME_LENGTH));
@@ -90,7 +93,7 @@ function splitId(id: string): { provider: Provider; name: string } {
       `${shown} is not a model's name. Write it as the provider lists it, in at most ${MAX_MODEL_NAME_LENGTH} characters.`,
     );
   }
-  return { provider, name };
+  return { id, provider, name };
 }
 
 function isProvider(name: string): name is Provider {

@@ -16,6 +16,8 @@ export type SdkFinish = Extract<SdkStreamPart, { type: "finish" }>;
 export interface Sdk {
   model(fetch: typeof globalThis.fetch): SdkModel;
   options?: Pick<SdkOptions, "maxOutputTokens" | "providerOptions">;
+  /** The longest reply that the model gives, where the SDK knows it. */
+  outputLimit?: number | undefined;
   toolOptions?: { strict: boolean };
   /** Whether a tool's result can hold images. Otherwise they follow it, in a user message. */
   imagesInResults?: boolean;
@@ -36,6 +38,7 @@ export async function loadSdk({ provider, name, baseUrl: baseURL, key: apiKey }:
       return {
         model: (fetch) => createAnthropic({ baseURL, apiKey, fetch }).messages(name),
         options: sdkKnowsLimit ? {} : { maxOutputTokens: UNKNOWN_MODEL_OUTPUT_TOKENS },
+        outputLimit: sdkKnowsLimit ? getModelCapabilities(name).maxOutputTokens : undefined,
         imagesInResults: true,
         cacheBreakpoint: { anthropic: { cacheControl: { type: "ephemeral" } } },
       };

@@ -1,7 +1,7 @@
 import type { ModelFailure } from "@/server/run/values";
 import { callIdsFor } from "./calls";
 import { Exchange, MAX_STREAM_BYTES } from "./exchange";
-import { explainFailure, failure } from "./failures";
+import { explainFailure, failure, mayBeBilled } from "./failures";
 import { withImageFallback } from "./image-fallback";
 import type { Model, ModelRequest, ModelResult } from "./model";
 import type { Price } from "./prices";
@@ -18,12 +18,14 @@ interface Source {
   endpoint: Endpoint;
   sdk: Sdk;
   price: Price | undefined;
+  outputLimit: number;
   idleSeconds: number;
 }
 
 /** A model behind a provider's streaming API. */
 export function streamedModel(source: Source): Model {
   return withImageFallback({
+    tariff: { model: source.endpoint.id, price: source.price, outputLimit: source.outputLimit },
     async reply(request, signal) {
       signal.throwIfAborted();
       const exchange = new Exchange(source.idleSeconds, signal);
@@ -31,7 +33,8 @@ export function streamedModel(source: Source): Model {
         return await readReply(source, request, exchange);
       } catch (error) {
         signal.throwIfAborted();
-        return { ok: false, failure: failureOf(source, exchange, error) };
+        const cause = failureOf(source, exchange, error);
+        return { ok: false, failure: cause, mayBeBilled: mayBeBilled(cause, exchange.response(), error) };
       } finally {
         exchange.close();
       }
@@ -50,9 +53,10 @@ async function readReply(source: Source, request: ModelRequest, exchange: Exchan
     if (part.type === "error") throw part.error;
     draft.add(part);
     if (draft.characters > MAX_REPLY_CHARACTERS) {
-      return { ok: false, failure: runaway(endpoint, `${MAX_REPLY_CHARACTERS} characters`) };
+      return { ok: false, failure: runaway(endpoint, `${MAX_REPLY_CHARACTERS} characters`), mayBeBilled: true };
     }
-    if (draft.calls > MAX_REPLY_CALLS) return { ok: false, failure: runaway(endpoint, `${MAX_REPLY_CALLS} calls`) };
+    if (draft.calls > MAX_REPLY_CALLS)
+      return { ok: false, failure: runaway(endpoint, `${MAX_REPLY_CALLS} calls`), mayBeBilled: true };
   }
 
   const ending = draft.ending();

@@ -7,9 +7,13 @@ export function formatUsd(usd: number | null): string {
   return `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}`;
 }
 
+export function formatSpend({ usd, possibleUsd }: Cost): string {
+  return `${formatUsd(usd)}${possibleUsd ? ` (and up to ${formatUsd(possibleUsd)} possibly spent)` : ""}`;
+}
+
 export function formatCost(cost: Cost): string {
   const tokens = `${cost.inputTokens.toLocaleString("en")} tokens in, ${cost.outputTokens.toLocaleString("en")} out`;
-  return `${formatUsd(cost.usd)}, ${tokens}${cost.estimated ? " (estimated)" : ""}`;
+  return `${formatSpend(cost)}, ${tokens}${cost.estimated ? " (estimated)" : ""}`;
 }
 
 export function formatTests(tests: TestCounts): string {

@@ -4,6 +4,7 @@ import { unapprovedChanges, type RunState } from "@/server/run/state";
 import type { Change } from "@/server/run/values";
 import { rulingOn, standingVerification } from "@/server/run/verdict";
 import { listed } from "./not-verified";
+import { unpricedUnderBudget } from "./spend-sentences";
 
 /** What a person should know from the moment a run is created. */
 export function startingRisks(
@@ -14,7 +15,7 @@ export function startingRisks(
   if (run.judge?.scripted) risks.push("The judge is scripted: its rulings are replayed from a file.");
   const unpriced = [run.model, run.judge].find((model) => model?.priced === false);
   if (unpriced && run.contract.budget.usd !== undefined) {
-    risks.push(`The price of ${unpriced.id} is unknown, so the usd budget is not enforced. Set it in BELAY_PRICES.`);
+    risks.push(unpricedUnderBudget(unpriced.id));
   }
   return risks;
 }

@@ -24,6 +24,7 @@ export function decide(run: RunState): Step[] {
 
   if (run.stop) return [stop(run, run.stop)];
   if (remainingMs(run) <= 0) return [stop(run, budgetStop(run, "minutes"))];
+  if (run.cap) return [];
   if (!run.prepared && !run.attested) return [{ id: "workspace", kind: "prepare_workspace" }];
 
   // Calls run in the order they were written, because a later one may rely on an earlier one.
@@ -48,13 +49,14 @@ function isHeldByPause(run: RunState): boolean {
 }
 
 export interface Wait {
-  for: "approval" | "outcome" | "confirmation" | "retry";
+  for: "approval" | "outcome" | "confirmation" | "retry" | "cap";
   /** When it ends by itself. */
   until?: string | undefined;
 }
 
 /** What keeps the next call or turn from being made. */
 export function waitOf(run: RunState): Wait | undefined {
+  if (run.cap) return { for: run.cap.brief ? "retry" : "cap", until: run.cap.until };
   const [call] = run.openCalls;
   if (!call) return run.retryAt ? { for: "retry", until: run.retryAt } : undefined;
   const approval = approvalOf(run, call);

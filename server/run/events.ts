@@ -16,6 +16,7 @@ import {
   VERDICTS,
 } from "./records";
 import { decisionSchema, pinnedToolSchema, policyLayerSchema, toolFactsSchema } from "./rights";
+import { metCapSchema, reservationSchema } from "./spend";
 import {
   attestedWorkSchema,
   baseSchema,
@@ -65,7 +66,10 @@ export const runEventSchema = z.discriminatedUnion("type", [
   }),
   /** A worker took the run. The time before this is not charged to it. */
   event("run.leased", { epoch: z.number() }),
-  event("run.waiting", { for: z.enum(["approval", "retry", "confirmation", "outcome"]), until: z.string().optional() }),
+  event("run.waiting", {
+    for: z.enum(["approval", "retry", "confirmation", "outcome", "cap"]),
+    until: z.string().optional(),
+  }),
   /** Belay itself could not go on. The run is tried again later. */
   event("run.interrupted", { message: z.string() }),
   event("run.cancelled", { by: actorSchema, reason: z.string().optional() }),
@@ -96,6 +100,12 @@ export const runEventSchema = z.discriminatedUnion("type", [
   }),
   event("network.visited", { by: z.enum(["setup", "agent", "verifier", "mcp"]), visits: z.array(hostVisitSchema) }),
   event("attempt.started", { attempt: z.number() }),
+  event("spend.reserved", reservationSchema.shape),
+  /** The request got no reply. */
+  event("spend.released", { mayBeBilled: z.boolean() }),
+  event("spend.capped", { cap: metCapSchema }),
+  /** Someone changed the caps of the project while the run waited at one. */
+  event("caps.changed", { by: actorSchema }),
   event("model.replied", { turn: z.number(), reply: modelReplySchema, durationMs: z.number() }),
   event("model.failed", { failure: modelFailureSchema, retryAt: z.string().optional() }),
   event("approval.requested", { request: approvalRequestSchema, decision: decisionSchema.optional() }),
@@ -125,8 +135,8 @@ export const runEventSchema = z.discriminatedUnion("type", [
     judgeEdits: z.array(judgeEditSchema),
     setup: commandOutcomeSchema.optional(),
   }),
-  /** `minutes` ran out in the middle of a step. */
-  event("budget.exhausted", { budget: z.literal("minutes") }),
+  /** `minutes` ran out in the middle of a step, or `usd` has no room for a useful reply. */
+  event("budget.exhausted", { budget: z.enum(["minutes", "usd"]) }),
   event("run.finished", {
     verdict: z.enum(VERDICTS),
     stop: stopSchema.nullable(),

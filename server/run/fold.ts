@@ -3,9 +3,10 @@ import type { EventOf, JournalEvent } from "./events";
 import { changesByCallEvent, withLastTurn } from "./fold-calls";
 import { changesByControlEvent, inheritedFrom } from "./fold-control";
 import type { Stop } from "./records";
-import type { Cost, RunState, Verification } from "./state";
+import { spendAfter } from "./spend";
+import type { RunState, Verification } from "./state";
 import { budgetStop, cancelStop, deletionStop, setupFailure, succeeded } from "./stops";
-import type { SandboxFacts, Usage } from "./values";
+import type { SandboxFacts } from "./values";
 import { standingVerification, verdictAfterFinish } from "./verdict";
 
 /** Replies in a row that may ask for nothing before the model is given up on. */
@@ -21,6 +22,7 @@ export function fold(run: RunState | undefined, event: JournalEvent): RunState {
     head: headOf(event),
     activeMs: run.activeMs + (charged ? Math.max(0, Date.parse(event.at) - Date.parse(run.head.at)) : 0),
     ...changesBy(run, event),
+    ...spendAfter(run, event),
   };
 }
 
@@ -56,6 +58,7 @@ function created(event: EventOf<"run.created">): RunState {
     head: headOf(event),
     activeMs: 0,
     cost: { usd: model?.priced === false ? null : 0, inputTokens: 0, outputTokens: 0, estimated: false },
+    spentUsd: 0,
     prepared: false,
     unsandboxed: false,
     sandboxDriver: null,
@@ -124,6 +127,10 @@ function changesBy(run: RunState, event: Exclude<JournalEvent, { type: "run.crea
     case "tools.offered":
       return offered(run, event);
     case "run.waiting":
+    case "spend.reserved":
+    case "spend.released":
+    case "spend.capped":
+    case "caps.changed":
     case "workspace.preparing":
     case "check.started":
       return {};
@@ -173,7 +180,7 @@ function changesBy(run: RunState, event: Exclude<JournalEvent, { type: "run.crea
     case "check.finished":
       return { verifying: run.verifying && { ...run.verifying, checks: [...run.verifying.checks, event.result] } };
     case "judge.replied":
-      return { judgeTurns: run.judgeTurns + 1, cost: added(run.cost, event.reply.usage) };
+      return { judgeTurns: run.judgeTurns + 1 };
     case "sentence.ruled":
       return ruled(run, event);
     case "verification.finished": {
@@ -233,7 +240,7 @@ function visited(run: RunState, { by, visits }: EventOf<"network.visited">): Par
 }
 
 function replied(run: RunState, { turn, reply }: EventOf<"model.replied">): Partial<RunState> {
-  const turns = [...run.turns, { reply, results: [], rebuilt: false }];
+  const turns = [...run.turns, { reply, reservation: run.reservation, results: [], rebuilt: false }];
   const openCalls = callsOf(reply, turn).map((call) => ({ ...call, started: false }));
   const recent = turns.slice(-MAX_IDLE_REPLIES);
   const idle = recent.length === MAX_IDLE_REPLIES && recent.every((each) => callsOf(each.reply, turn).length === 0);
@@ -242,7 +249,6 @@ function replied(run: RunState, { turn, reply }: EventOf<"model.replied">): Part
     turn,
     turns,
     openCalls,
-    cost: added(run.cost, reply.usage),
     modelFailures: 0,
     interruptions: 0,
     stop: idle ? { reason: "model_error", detail } : run.stop,
@@ -276,15 +282,6 @@ function ruled(run: RunState, event: EventOf<"sentence.ruled">): Partial<RunStat
 
 function headOf({ seq, hash, at }: JournalEvent): RunState["head"] {
   return { seq, hash, at };
-}
-
-function added(cost: Cost, usage: Usage): Cost {
-  return {
-    usd: cost.usd === null || usage.usd === null ? null : cost.usd + usage.usd,
-    inputTokens: cost.inputTokens + usage.inputTokens,
-    outputTokens: cost.outputTokens + usage.outputTokens,
-    estimated: cost.estimated || usage.estimated,
-  };
 }
 
 function ranIn(run: RunState, sandbox: SandboxFacts): Partial<RunState> {

@@ -6,6 +6,7 @@ import type { CheckResult, JudgeEdit, Ruling, Violation } from "./evidence";
 import type { Fork, InheritedEffect } from "./fork";
 import type { Actor, ApprovalAnswer, ApprovalRequest, CallResult, Memory, Stop, Verdict } from "./records";
 import type { PinnedTool, PolicyLayer, ToolFacts } from "./rights";
+import type { MetCap, Reservation } from "./spend";
 import {
   pathsOf,
   type AttestedWork,
@@ -21,6 +22,7 @@ import {
 
 export interface Turn {
   reply: ModelReply;
+  reservation?: Reservation | undefined;
   results: CallResult[];
   /** The workspace was built again after this turn, so the agent must be told what it lost. */
   rebuilt: boolean;
@@ -74,6 +76,8 @@ export interface Outcome {
 export interface Cost {
   /** Null when a price is unknown. */
   usd: number | null;
+  /** Beside `usd`: the most that requests which got no reply can have cost. Absent when there were none. */
+  possibleUsd?: number;
   inputTokens: number;
   outputTokens: number;
   estimated: boolean;
@@ -104,6 +108,11 @@ export interface RunState {
   /** Time spent with a worker. Waiting does not count. */
   activeMs: number;
   cost: Cost;
+  /** What counts against `usd` and the project's caps: every known cost, and what was possibly spent. */
+  spentUsd: number;
+  /** For the model request under way. */
+  reservation?: Reservation | undefined;
+  cap?: MetCap | undefined;
 
   prepared: boolean;
   /** Some command ran with no sandbox. */

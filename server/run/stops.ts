@@ -1,4 +1,5 @@
 import type { Actor, Stop } from "./records";
+import { remainingUsd } from "./spend";
 import type { RunState } from "./state";
 import type { CommandOutcome } from "./values";
 
@@ -30,9 +31,9 @@ export function remainingMs(run: RunState): number {
 
 /** The budget that forbids another model request, if one does. */
 export function exceededBudget(run: RunState): Stop | undefined {
-  const { turns, usd } = run.contract.budget;
+  const { turns } = run.contract.budget;
   if (run.turn >= turns) return budgetStop(run, "turns");
-  if (usd !== undefined && run.cost.usd !== null && run.cost.usd >= usd) return budgetStop(run, "usd");
+  if (remainingUsd(run) <= 0) return budgetStop(run, "usd");
   return undefined;
 }
 

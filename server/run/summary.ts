@@ -1,4 +1,5 @@
 import type { Stop } from "./records";
+import { holdingCap, type MetCap } from "./spend";
 import type { Cost, RunState } from "./state";
 
 export type RunStatus = "queued" | "running" | "waiting" | "paused" | "finished";
@@ -16,6 +17,8 @@ export interface RunSummary {
   attempts: number;
   turns: number;
   cost: Cost;
+  /** The cap of its project at which it waits. */
+  cap?: MetCap;
   activeMs: number;
   stopReason: Stop["reason"] | null;
   finishedAt: string | null;
@@ -35,6 +38,7 @@ export function summarise(run: RunState): RunSummary {
     attempts: run.attempt,
     turns: run.turn,
     cost: run.cost,
+    cap: holdingCap(run),
     activeMs: run.activeMs,
     stopReason: run.outcomes.at(-1)?.stop?.reason ?? null,
     finishedAt: run.finished?.at ?? null,

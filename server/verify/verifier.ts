@@ -38,7 +38,9 @@ export async function verify(lab: Lab, attempt: number, judge: Model | undefined
 
     const checks = recorder.run.verifying?.checks ?? [];
     if (judge && !failedByCode({ violations: broken, setup, checks }))
-      await judgeSentences({ recorder, model: withoutSecrets(judge, lab), store, signal });
+      await judgeSentences({ recorder, journal: lab.journal, model: withoutSecrets(judge, lab), store, signal });
+    // As after a crash, the verification starts again when the run goes on.
+    if (recorder.run.cap) return;
     recorder.record({ type: "verification.finished", violations: broken, judgeEdits: guard.edits, setup });
   } finally {
     await removeFolder(folder);
@@ -113,5 +115,8 @@ async function escapingLinks({ recorder, store, folder }: Lab, changes: Change[]
 
 /** A judge reads the result's files themselves, so its requests do not come from the redacted journal. */
 function withoutSecrets(judge: Model, { vault }: Lab): Model {
-  return { reply: (request, signal) => judge.reply(redactData(vault.redactor, request) as ModelRequest, signal) };
+  return {
+    tariff: judge.tariff,
+    reply: (request, signal) => judge.reply(redactData(vault.redactor, request) as ModelRequest, signal),
+  };
 }

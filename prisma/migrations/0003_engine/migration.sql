@@ -17,3 +17,39 @@ CREATE TABLE "run_blobs" (
 CREATE INDEX "run_blobs_digest_idx" ON "run_blobs"("digest");
 
 ALTER TABLE "runs" ADD COLUMN "blobs_listed_seq" INTEGER NOT NULL DEFAULT 0, ADD COLUMN "pruned_at" TIMESTAMPTZ(3);
+
+ALTER TABLE "projects"
+  ADD COLUMN "daily_usd" DOUBLE PRECISION,
+  ADD COLUMN "monthly_usd" DOUBLE PRECISION,
+  ADD COLUMN "concurrency" INTEGER;
+
+ALTER TABLE "runs"
+  ADD COLUMN "spent_usd" DOUBLE PRECISION NOT NULL DEFAULT 0,
+  ADD COLUMN "reserved_usd" DOUBLE PRECISION NOT NULL DEFAULT 0,
+  ADD COLUMN "capped" BOOLEAN NOT NULL DEFAULT false,
+  ADD COLUMN "leased_at" TIMESTAMPTZ(3);
+UPDATE "runs" SET "spent_usd" = "usd" WHERE "usd" > 0;
+DROP INDEX "runs_due_at_idx";
+CREATE INDEX "runs_project_id_due_at_idx" ON "runs" ("project_id", "due_at");
+CREATE INDEX "runs_project_id_leased_at_idx" ON "runs" ("project_id", "leased_at");
+CREATE INDEX "runs_project_id_lease_holder_idx" ON "runs" ("project_id", "lease_holder");
+
+CREATE TABLE "spend_days" (
+  "project_id" TEXT NOT NULL,
+  "day" DATE NOT NULL,
+  "shard" INTEGER NOT NULL,
+  "usd" DOUBLE PRECISION NOT NULL,
+  CONSTRAINT "spend_days_pkey" PRIMARY KEY ("project_id", "day", "shard")
+);
+
+-- Connections write to different shards, so that the commits of one project's runs do not queue for one row.
+CREATE FUNCTION "book_spend"() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+  INSERT INTO "spend_days" ("project_id", "day", "shard", "usd")
+  VALUES (NEW."project_id", (now() AT TIME ZONE 'UTC')::date, pg_backend_pid() % 127, NEW."spent_usd" - OLD."spent_usd")
+  ON CONFLICT ("project_id", "day", "shard") DO UPDATE SET "usd" = "spend_days"."usd" + excluded."usd";
+  RETURN NULL;
+END
+$$;
+CREATE TRIGGER "book_spend" AFTER UPDATE OF "spent_usd" ON "runs"
+  FOR EACH ROW WHEN (NEW."spent_usd" > OLD."spent_usd") EXECUTE FUNCTION "book_spend"();

@@ -4,6 +4,8 @@ const SQL_TYPES: Record<string, string> = {
   String: "text",
   Int: "integer",
   BigInt: "bigint",
+  "@db.Timestamptz(3)": "timestamp(3) with time zone",
+  "@db.Date": "date",
   Float: "double precision",
   Boolean: "boolean",
   Bytes: "bytea",
@@ -43,7 +45,7 @@ export function factsOfSchema(schema: string): string[] {
     }
 
     const column = columnsOf(model, field!);
-    const sqlType = line.includes("@db.Timestamptz(3)") ? "timestamp(3) with time zone" : SQL_TYPES[type!];
+    const sqlType = SQL_TYPES[/@db\.\S+/.exec(line)?.[0] ?? type!];
     const fallback = /@default\("?(.*?)"?\)(?: |$)/.exec(line)?.[1] ?? "none";
     return [
       `${model.table}.${column} ${sqlType} ${optional ? "null" : "not null"} default ${fallback}`,

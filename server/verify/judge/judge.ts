@@ -1,6 +1,9 @@
 import { setTimeout as pause } from "node:timers/promises";
+import { paidReply, type PaidResult, type Unaffordable } from "@/server/agents/paid-reply";
+import type { Journal } from "@/server/journal/journal";
 import type { Recorder } from "@/server/journal/lease";
-import type { Message, Model, ModelResult } from "@/server/models/model";
+import type { LastExchange } from "@/server/models/allowance";
+import type { Message, Model } from "@/server/models/model";
 import { budgetStop } from "@/server/run/stops";
 import type { SnapshotStore } from "@/server/workspace/store";
 import { Exhibits } from "./exhibits";
@@ -18,12 +21,16 @@ const MAX_BACK_OFF_MS = 20_000;
 
 interface JudgeInput {
   recorder: Recorder;
+  journal: Journal;
   model: Model;
   store: SnapshotStore;
   signal: AbortSignal;
 }
 
-/** Records one ruling for each sentence of the verification under way. One that the judge does not settle is `undecided`. */
+/**
+ * Records one ruling for each sentence of the verification under way. One that the judge does not settle is `undecided`,
+ * unless the run has to wait at a cap.
+ */
 export async function judgeSentences(input: JudgeInput): Promise<void> {
   const { recorder, store } = input;
   const { contract, verifying, judge, effects } = recorder.run;
@@ -36,18 +43,20 @@ export async function judgeSentences(input: JudgeInput): Promise<void> {
     recorder.record({ type: "sentence.ruled", ruling: { ...finding, by } }),
   );
   const cause = await converse(input, hearing);
-  if (cause) hearing.close(cause);
+  if (cause && !recorder.run.cap) hearing.close(cause);
 }
 
 /** Resolves with the cause when it ends with sentences still open. */
 async function converse(input: JudgeInput, hearing: Hearing): Promise<string | undefined> {
   const { recorder, signal } = input;
   const messages: Message[] = [{ role: "user", text: await hearing.opening(recorder.run.contract.objective) }];
+  let last: LastExchange | undefined;
   for (let turnsLeft = MAX_JUDGE_TURNS - 1; turnsLeft >= 0; turnsLeft--) {
-    const { run } = recorder;
-    if ((run.cost.usd ?? 0) >= (run.contract.budget.usd ?? Infinity)) return budgetStop(run, "usd").detail;
-    const result = await ask(input, messages);
+    const result = await ask(input, messages, last);
+    if (result === "cap") return "The project's cap is met.";
+    if (result === "usd") return budgetStop(recorder.run, "usd").detail;
     if (!result.ok) return `The judge's model failed. ${result.failure.message}`;
+    last = result;
     const { parts, ending } = result.reply;
     if (ending === "refused") return "The judge's model refused to answer.";
 
@@ -67,23 +76,23 @@ async function converse(input: JudgeInput, hearing: Hearing): Promise<string | u
   return `The judge gave no valid ruling in ${MAX_JUDGE_TURNS} turns.`;
 }
 
-async function ask({ recorder, model, signal }: JudgeInput, messages: Message[]): Promise<ModelResult> {
+async function ask(
+  input: JudgeInput,
+  messages: Message[],
+  last: LastExchange | undefined,
+): Promise<PaidResult | Unaffordable> {
+  const { recorder, model, signal } = input;
   const request = {
     turn: recorder.run.judgeTurns + 1,
     system: JUDGE_PROMPT,
     messages: [...messages],
     tools: JUDGE_TOOLS,
   };
-  await recorder.commit();
   for (let retries = 0; ; retries++) {
-    const began = performance.now();
-    const result = await model.reply(request, signal);
+    const result = await paidReply(input, model, { request, last }, signal);
+    if (typeof result === "string") return result;
     if (result.ok) {
-      recorder.record({
-        type: "judge.replied",
-        reply: result.reply,
-        durationMs: Math.round(performance.now() - began),
-      });
+      recorder.record({ type: "judge.replied", reply: result.reply, durationMs: result.durationMs });
       return result;
     }
     const { retryable, retryAfterMs = FIRST_BACK_OFF_MS * 2 ** retries } = result.failure;
