@@ -26,6 +26,16 @@ x-belay: &belay
     BELAY_SEARCH_HEADER:
     BELAY_ROOTS:
     BELAY_ENCRYPTION_KEY:
+    BELAY_RETENTION:
+    # With these, blobs go to an S3-compatible store instead of Postgres. See docs/storage.md.
+    BELAY_S3_ENDPOINT:
+    BELAY_S3_BUCKET:
+    BELAY_S3_ACCESS_KEY_ID:
+    BELAY_S3_SECRET_ACCESS_KEY:
+    BELAY_S3_SESSION_TOKEN:
+    BELAY_S3_REGION:
+    BELAY_S3_PREFIX:
+    BELAY_S3_STYLE:
     ANTHROPIC_API_KEY:
     ANTHROPIC_BASE_URL:
     OPENAI_API_KEY:

@@ -13,6 +13,7 @@ import { addPolicyVerbs } from "./verb-groups/policy";
 import { addToolVerbs } from "./verb-groups/tools";
 import { addMcpVerbs } from "./verb-groups/mcp";
 import { addSecretVerbs } from "./verb-groups/secrets";
+import { addStorageVerbs } from "./verb-groups/storage";
 
 const DEFAULT_PORT = 4400;
 const DEFAULT_CONCURRENCY = 8;
@@ -86,6 +87,7 @@ export function buildProgram(): Command {
   addToolVerbs(program);
   addMcpVerbs(program);
   addSecretVerbs(program);
+  addStorageVerbs(program);
   verb("token", "Manage API tokens.")
     .command("create <name>")
     .description("Print a new API token. It cannot be shown again.")

@@ -1,10 +1,13 @@
 import { execFileSync } from "node:child_process";
 import { BelayError, messageOf } from "@/server/base/errors";
-import { openDatabase } from "@/server/database/connect";
+import { openDatabase, type Database } from "@/server/database/connect";
 import { ensureHomeFolder } from "@/server/machine/home";
 import { readSettings, type Settings } from "@/server/machine/settings";
 import { configuredProviders } from "@/server/models/providers";
 import { connectRedis } from "@/server/queue/run-queue";
+import { retentionOf } from "@/server/retention/age";
+import { bucketOf } from "@/server/s3/bucket";
+import { examineBlobs } from "@/server/s3/examine";
 import { describeHolding } from "@/server/sandbox/limits/describe";
 import { selectSandbox } from "@/server/sandbox/select";
 import { localServer } from "../connect";
@@ -21,7 +24,7 @@ const ok = (detail: string): Finding => ({ status: "ok", detail });
 const warning = (detail: string): Finding => ({ status: "warning", detail });
 
 /** Each one tries the real thing, and throws what a run would meet. */
-const EXAMINATIONS: Record<string, (settings: Settings) => Promise<Finding>> = {
+const EXAMINATIONS: Record<string, (settings: Settings, opened: () => Promise<Database>) => Promise<Finding>> = {
   node: async () => ok(process.versions.node),
   git: async () => ok(gitVersion()),
   home: async (settings) => ok(ensureHomeFolder(settings, ".")),
@@ -35,16 +38,19 @@ const EXAMINATIONS: Record<string, (settings: Settings) => Promise<Finding>> = {
     const holding = await describeHolding(settings);
     return holding ? ok(holding) : warning("Memory, disk and processes are limited only on Linux.");
   },
-  async database(settings) {
-    const database = await openDatabase(settings);
-    try {
-      const { rows } = await database.pool.query<{ server_version: string }>("SHOW server_version");
-      return ok(
-        `Postgres ${rows[0]?.server_version}, ${database.embedded ? "private, under BELAY_HOME" : "from DATABASE_URL"}`,
-      );
-    } finally {
-      await database.close();
-    }
+  async database(_settings, opened) {
+    const { pool, embedded } = await opened();
+    const { rows } = await pool.query<{ server_version: string }>("SHOW server_version");
+    return ok(`Postgres ${rows[0]?.server_version}, ${embedded ? "private, under BELAY_HOME" : "from DATABASE_URL"}`);
+  },
+  async blobs(settings, opened) {
+    const bucket = bucketOf(settings);
+    const database = await opened().catch(() => undefined);
+    return database ? ok(await examineBlobs(database, bucket)) : warning("Not tried, because the database failed.");
+  },
+  async retention(settings) {
+    const ms = retentionOf(settings);
+    return ok(ms === null ? "for ever; BELAY_RETENTION sets an age" : `${settings.env.BELAY_RETENTION?.trim()}, from BELAY_RETENTION`);
   },
   async queue({ redisUrl }) {
     if (redisUrl === undefined) return ok("on Postgres");
@@ -64,13 +70,16 @@ const EXAMINATIONS: Record<string, (settings: Settings) => Promise<Finding>> = {
 export async function doctor({ json }: JsonOption): Promise<number> {
   const settings = readSettings();
   const findings: (Finding & { name: string })[] = [];
+  let database: Promise<Database> | undefined;
+  const opened = (): Promise<Database> => (database ??= openDatabase(settings));
   for (const [name, examine] of Object.entries(EXAMINATIONS)) {
-    const finding = await examine(settings).catch((error: unknown): Finding => ({
+    const finding = await examine(settings, opened).catch((error: unknown): Finding => ({
       status: "failed",
       detail: messageOf(error),
     }));
     findings.push({ name, ...finding });
   }
+  await (await database?.catch(() => undefined))?.close();
   if (json) printJson(findings);
   else print(table(findings.map(({ status, name, detail }) => [status, name, detail])));
   return findings.some(({ status }) => status === "failed") ? EXIT.failed : EXIT.ok;

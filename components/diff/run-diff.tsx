@@ -1,7 +1,9 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { Archive } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTRPC, useTRPCClient } from "@/components/api/client";
-import { Loaded } from "@/components/ui/states";
+import { explain, statusOf } from "@/components/api/failure";
+import { Empty, Loaded } from "@/components/ui/states";
 import { PatchView } from "./patch-view";
 
 /** The run's changes from its base. They are fetched again whenever `tree` is another. */
@@ -14,6 +16,14 @@ export function RunDiff({ runId, tree }: { runId: string; tree: string }): React
     gcTime: 0,
     placeholderData: keepPreviousData,
   });
+  // Asking again cannot bring back what retention deleted.
+  if (diff.error && statusOf(diff.error) === 409) {
+    return (
+      <Empty icon={Archive} title="The diff is no longer kept">
+        {explain(diff.error)}
+      </Empty>
+    );
+  }
   return (
     <Loaded query={diff} what="the diff" rows={2}>
       {({ patch }) => <PatchView patch={patch} />}

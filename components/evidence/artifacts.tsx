@@ -11,6 +11,7 @@ import { bytesOf, saveFile } from "@/components/ui/save-file";
 import { Spinner } from "@/components/ui/spinner";
 import { Code, Hash } from "@/components/ui/text";
 import { oneLine } from "@/server/base/visible";
+import { formatBytes } from "@/server/receipt/figures";
 import type { Artifact } from "@/server/run/evidence";
 import { picturesAmong, pngSize } from "./pictures";
 
@@ -106,9 +107,4 @@ function Picture({ runId, artifact: { name, digest } }: Props): ReactNode {
       <figcaption className="mt-1 text-xs text-muted">{oneLine(name)}</figcaption>
     </figure>
   );
-}
-
-function formatBytes(bytes: number): string {
-  if (bytes < 1024) return `${bytes} B`;
-  return bytes < 1024 ** 2 ? `${(bytes / 1024).toFixed(1)} KB` : `${(bytes / 1024 ** 2).toFixed(1)} MB`;
 }

@@ -17,6 +17,7 @@ import { policiesRouter } from "./routers/policies";
 import { toolsRouter } from "./routers/tools";
 import { mcpRouter } from "./routers/mcp";
 import { secretsRouter } from "./routers/secrets";
+import { storageRouter } from "./routers/storage";
 import { procedure, router } from "./trpc";
 
 export const appRouter = router({
@@ -32,6 +33,7 @@ export const appRouter = router({
   tools: toolsRouter,
   mcp: mcpRouter,
   secrets: secretsRouter,
+  storage: storageRouter,
 
   contracts: router({
     /** A mutation only because a contract is too long for a URL. It stores nothing. */

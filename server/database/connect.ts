@@ -22,13 +22,33 @@ export interface Database {
 }
 
 /** Opens the server that DATABASE_URL names, or else the private one under BELAY_HOME, and migrates it. */
-export async function openDatabase(settings: Settings): Promise<Database> {
+export function openDatabase(settings: Settings): Promise<Database> {
+  return reach(settings, migrate);
+}
+
+/** One connection to that database as it stands. A transaction that `use` leaves open is rolled back. */
+export async function withUnmigrated<Result>(
+  settings: Settings,
+  use: (client: pg.ClientBase) => Promise<Result>,
+): Promise<Result> {
+  const database = await reach(settings, async () => {});
+  try {
+    const client = await database.pool.connect();
+    return await use(client).finally(() => client.release());
+  } finally {
+    await database.close();
+  }
+}
+
+type Prepare = (client: pg.ClientBase) => Promise<void>;
+
+async function reach(settings: Settings, prepare: Prepare): Promise<Database> {
   if (settings.databaseUrl) {
     const place = describeDatabaseUrl(settings.databaseUrl);
-    return open(settings.databaseUrl, undefined, (error) => explainConnectionFailure(error, place));
+    return open(settings.databaseUrl, undefined, prepare, (error) => explainConnectionFailure(error, place));
   }
   const server = await EmbeddedPostgres.join(settings);
-  return open(server.url, server, (cause) => {
+  return open(server.url, server, prepare, (cause) => {
     const problem = `The embedded Postgres refused a connection (${messageOf(cause)}).`;
     return new BelayError("setup", `${problem} Stop other belay commands and try again.`, { cause });
   });
@@ -37,11 +57,12 @@ export async function openDatabase(settings: Settings): Promise<Database> {
 async function open(
   url: string,
   server: EmbeddedPostgres | undefined,
+  prepare: Prepare,
   explain: (error: unknown) => BelayError,
 ): Promise<Database> {
   const pool = createPool(url, server ? EMBEDDED_CONNECT_TIMEOUT_MS : EXTERNAL_CONNECT_TIMEOUT_MS);
   try {
-    await connectAndMigrate(pool, explain);
+    await connectAndPrepare(pool, prepare, explain);
   } catch (error) {
     await pool.end();
     await server?.leave();
@@ -63,7 +84,7 @@ async function open(
   return { url, pool, prisma, embedded: server !== undefined, close: () => (closing ??= shutDown()) };
 }
 
-async function connectAndMigrate(pool: pg.Pool, explain: (error: unknown) => BelayError): Promise<void> {
+async function connectAndPrepare(pool: pg.Pool, prepare: Prepare, explain: (error: unknown) => BelayError): Promise<void> {
   let client: pg.PoolClient;
   try {
     client = await pool.connect();
@@ -71,7 +92,7 @@ async function connectAndMigrate(pool: pg.Pool, explain: (error: unknown) => Bel
     throw explain(error);
   }
   try {
-    await migrate(client);
+    await prepare(client);
   } finally {
     client.release();
   }

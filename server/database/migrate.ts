@@ -22,22 +22,22 @@ const CREATE_HISTORY = `
     applied_steps_count INTEGER NOT NULL DEFAULT 0
   )`;
 
-/** Applies the migrations that the database lacks, all or none. With none due it costs one query. */
-export async function migrate(
-  client: ClientBase,
-  folder: string = join(packageRoot(), "prisma", "migrations"),
-): Promise<void> {
-  const known = readdirSync(folder, { withFileTypes: true })
+const ownFolder = (): string => join(packageRoot(), "prisma", "migrations");
+
+export function knownMigrations(folder: string = ownFolder()): string[] {
+  return readdirSync(folder, { withFileTypes: true })
     .filter((entry) => entry.isDirectory())
     .map((entry) => entry.name)
     .toSorted();
+}
+
+/** Applies the migrations that the database lacks, all or none. With none due it costs one query. */
+export async function migrate(client: ClientBase, folder: string = ownFolder()): Promise<void> {
+  const known = knownMigrations(folder);
   try {
     if ((await dueMigrations(client, known)).length === 0) return;
-    await requireUtf8(client);
-    await client.query("BEGIN ISOLATION LEVEL READ COMMITTED");
-    await client.query("SELECT pg_advisory_xact_lock($1)", [ADVISORY_LOCK]);
-    await client.query(CREATE_HISTORY);
-    for (const name of await dueMigrations(client, known)) await apply(client, folder, name);
+    await beginMigrating(client);
+    await applyMigrations(client, known, folder);
     await client.query("COMMIT");
   } catch (error) {
     // On a lost connection the server rolls back by itself.
@@ -49,6 +49,19 @@ export async function migrate(
       { cause: error },
     );
   }
+}
+
+/** Begins a transaction beside which nothing else migrates. */
+export async function beginMigrating(client: ClientBase): Promise<void> {
+  await requireUtf8(client);
+  await client.query("BEGIN ISOLATION LEVEL READ COMMITTED");
+  await client.query("SELECT pg_advisory_xact_lock($1)", [ADVISORY_LOCK]);
+}
+
+/** Inside that transaction, applies those of `names` that the database lacks. */
+export async function applyMigrations(client: ClientBase, names: string[], folder: string = ownFolder()): Promise<void> {
+  await client.query(CREATE_HISTORY);
+  for (const name of await dueMigrations(client, names)) await apply(client, folder, name);
 }
 
 async function dueMigrations(client: ClientBase, known: string[]): Promise<string[]> {
@@ -63,7 +76,7 @@ async function dueMigrations(client: ClientBase, known: string[]): Promise<strin
   return known.filter((name) => !applied.includes(name));
 }
 
-async function appliedMigrations(client: ClientBase): Promise<string[]> {
+export async function appliedMigrations(client: ClientBase): Promise<string[]> {
   try {
     const { rows } = await client.query<{ migration_name: string }>(
       "SELECT migration_name FROM _prisma_migrations WHERE finished_at IS NOT NULL AND rolled_back_at IS NULL",

@@ -1,5 +1,6 @@
 import type { Run } from "@/server/database/generated/client";
 import type { Journal } from "@/server/journal/journal";
+import { refusePruned } from "@/server/journal/pruned";
 import { EVENTS_PER_PAGE, readRun } from "@/server/journal/read";
 import type { Settings } from "@/server/machine/settings";
 import { BUNDLE_MARK, frame } from "@/server/signing/frames";
@@ -19,6 +20,7 @@ export interface Piece {
 
 /** One piece of a finished run's bundle. The pieces, joined in order, are the file. */
 export function bundlePiece(settings: Settings, journal: Journal, row: Run, cursor: string | null): Promise<Piece> {
+  refusePruned(row, "it cannot be bundled");
   if (cursor === null) return opening(settings, journal, row);
   const [, part, after] = BUNDLE_CURSOR.exec(cursor) ?? [];
   return part === "events" ? events(journal, row, Number(after)) : blobs(journal, row, Number(after));

@@ -3,6 +3,7 @@ import { BelayError } from "@/server/base/errors";
 import { oneLine, visible } from "@/server/base/visible";
 import type { Journal } from "@/server/journal/journal";
 import { Lease } from "@/server/journal/lease";
+import { requireUnpruned } from "@/server/journal/pruned";
 import type { Settings } from "@/server/machine/settings";
 import { approvalSentencesOf, needingPerson } from "@/server/receipt/approval-sentences";
 import { listed } from "@/server/receipt/not-verified";
@@ -37,6 +38,7 @@ export async function reviewRun(
       );
     }
     const accepts = ruling.decision === "accepted";
+    if (accepts) await requireUnpruned(journal.database.prisma, runId, "it can no longer be accepted");
     const approved = accepts ? sentencesApproved(run, ruling.approved) : undefined;
     const review = { ...ruling, approved, delivery: accepts ? await deliver(settings, journal, run) : undefined };
     lease.record({ type: "review.recorded", ...review });

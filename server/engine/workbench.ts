@@ -1,4 +1,4 @@
-import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { mkdir, readFile, unlink, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { codeOf } from "@/server/base/errors";
 import type { Supplies as ToolSupplies } from "@/server/gateway/outside/source";
@@ -111,7 +111,8 @@ export class Workbench {
   async #unpark(): Promise<string | undefined> {
     try {
       const folder = await readFile(this.#marker(), "utf8");
-      await rm(this.#marker());
+      // Fails if a clean-up has claimed the folder first.
+      await unlink(this.#marker());
       this.#parkedFiles = folder.startsWith(this.#runFolder);
       return this.#parkedFiles ? folder : undefined;
     } catch (error) {

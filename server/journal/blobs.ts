@@ -9,8 +9,6 @@ import type { Bucket } from "@/server/s3/bucket";
 
 type Sql = Pick<Pool, "query">;
 
-export const NO_BUCKET_FIX = "Give it the same BELAY_S3_* settings as the rest of the installation.";
-
 /** The `blobs` table is the index of every blob. New ones go to `bucket` if there is one, else into the table. */
 export function openBlobs(sql: Sql, bucket: Bucket | undefined): BlobStore {
   return {
@@ -68,7 +66,8 @@ async function putInBucket(sql: Sql, bucket: Bucket, digest: string, bytes: Uint
 
 async function getFromBucket(bucket: Bucket | undefined, digest: string, key: string): Promise<Buffer> {
   if (!bucket) {
-    throw new BelayError("setup", `The blob ${digest} is in an S3 store, and this process has none. ${NO_BUCKET_FIX}`);
+    const fix = "Give it the same BELAY_S3_* settings as the rest of the installation.";
+    throw new BelayError("setup", `The blob ${digest} is in an S3 store, and this process has none. ${fix}`);
   }
   const bytes = await bucket.get(key);
   if (bytes && sha256(bytes) === digest) return bytes;

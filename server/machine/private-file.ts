@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { link, open, readFile, rm } from "node:fs/promises";
+import { link, open, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { codeOf } from "@/server/base/errors";
 
@@ -17,17 +17,16 @@ export async function readOrMakePrivateFile(file: string, make: () => string): P
   return readFile(file, "utf8");
 }
 
-/** The text is whole and on the disk before `name` gives it its name. */
+/** The content is whole and on the disk before `name` gives it its name. */
 export async function writePrivateFile(
   file: string,
-  text: string,
+  content: string | Uint8Array | AsyncIterable<Uint8Array>,
   name: (draft: string, file: string) => Promise<void>,
 ): Promise<void> {
   const draft = `${file}.${randomUUID()}`;
   try {
     const handle = await open(draft, "wx", 0o600);
-    await handle
-      .writeFile(text)
+    await writeFile(handle, content)
       .then(() => handle.sync())
       .finally(() => handle.close());
     await name(draft, file);

@@ -28,6 +28,8 @@ function folderOf(settings: Settings, { base, contract }: RunState): string {
 
 /** Fills a new HOME. A cache that cannot be copied whole is left out, which costs only time. */
 export async function seedCaches(settings: Settings, run: RunState, home: string): Promise<void> {
+  // Its time says when it was last used, which is what clean-up goes by. A new base has no folder yet.
+  await utimes(folderOf(settings, run), new Date(), new Date()).catch(() => {});
   for (const cache of CACHES) {
     const kept = join(folderOf(settings, run), encodeURIComponent(cache));
     if (existsSync(kept)) await copyFolder(kept, join(home, cache)).catch(() => removeFolder(join(home, cache)));

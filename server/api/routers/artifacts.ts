@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { BelayError } from "@/server/base/errors";
 import { imageTypeOf } from "@/server/base/images";
+import { refusePruned } from "@/server/journal/pruned";
 import { readRun } from "@/server/journal/read";
 import type { Artifact } from "@/server/run/evidence";
 import type { Actor } from "@/server/run/records";
@@ -40,12 +41,15 @@ export const artifactsRouter = router({
         `${input.runId} has no such artifact. "belay artifacts ${input.runId}" lists them.`,
       );
     }
+    refusePruned(await findRun(ctx, input.runId), "its artifacts are no longer kept");
     return { ...artifact, base64: Buffer.from(await ctx.journal.blobs.get(artifact.digest)).toString("base64") };
   }),
 
   /** An image that a tool returned in this run. Its type is read from its bytes, so a page can show it safely. */
   image: procedure.input(z.object({ runId: id, blob: digest })).query(async ({ ctx, input }) => {
-    const { images } = await readRun(ctx.journal, await findRun(ctx, input.runId));
+    const row = await findRun(ctx, input.runId);
+    refusePruned(row, "its images are no longer kept");
+    const { images } = await readRun(ctx.journal, row);
     const bytes = images.includes(input.blob) ? await ctx.journal.blobs.get(input.blob) : undefined;
     const mediaType = bytes && imageTypeOf(bytes);
     if (!bytes || !mediaType) {

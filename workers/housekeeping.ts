@@ -1,0 +1,28 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf } from "@/server/base/errors";
+import type { Database } from "@/server/database/connect";
+import { log } from "@/server/machine/log";
+import type { Settings } from "@/server/machine/settings";
+import { HOUR_MS, retentionOf } from "@/server/retention/age";
+import { pruneInTurn } from "@/server/retention/prune";
+
+/** The first clean-up lets a worker take up its runs first. */
+const SCHEDULE = { firstMs: 60_000, everyMs: HOUR_MS };
+
+/** Cleans up now and then until `stop`. A bad BELAY_RETENTION is thrown at once, and the promise never rejects. */
+export function keepHouse(
+  settings: Settings,
+  database: Database,
+  stop: AbortSignal,
+  { firstMs, everyMs }: typeof SCHEDULE = SCHEDULE,
+): Promise<void> {
+  const sweep = { retentionMs: retentionOf(settings), dryRun: false, stop };
+  const pause = (ms: number): Promise<boolean> => sleep(ms, true, { signal: stop, ref: false }).catch(() => false);
+  return (async () => {
+    for (let ms = firstMs; await pause(ms); ms = everyMs) {
+      await pruneInTurn(settings, database, sweep, everyMs).catch((error: unknown) => {
+        if (!stop.aborted) log.warn(`Could not clean up: ${messageOf(error)}`);
+      });
+    }
+  })();
+}
