@@ -4,6 +4,7 @@ import type { Engine } from "@/server/engine/perform";
 import { dueRuns } from "@/server/journal/due";
 import { log } from "@/server/machine/log";
 import { openRunQueue } from "@/server/queue/run-queue";
+import { keepHouse } from "./housekeeping";
 
 const SWEEP_EVERY_MS = 1000;
 
@@ -16,6 +17,7 @@ export async function startWorker(engine: Engine, concurrency: number): Promise<
   const { journal, settings } = engine;
   const shutdown = new AbortController();
   const inHand = new Set<Promise<void>>();
+  const housekeeping = keepHouse(settings, journal.database, shutdown.signal);
   const queue = await openRunQueue({
     databaseUrl: journal.database.url,
     redisUrl: settings.redisUrl,
@@ -43,7 +45,7 @@ export async function startWorker(engine: Engine, concurrency: number): Promise<
       clearInterval(sweeper);
       unlisten();
       shutdown.abort();
-      await Promise.allSettled(inHand);
+      await Promise.allSettled([...inHand, housekeeping]);
       await queue.close();
     },
   };

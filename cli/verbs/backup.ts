@@ -36,7 +36,8 @@ export async function restore(path: string, { json, pause }: JsonOption & { paus
   if (!restored) return EXIT.interrupted;
   if (json) printJson(restored);
   else print(reportOf(restored, pause));
-  for (const name of restored.missingSettings) tell(`A key came from ${name}, so it is not in the backup. Set it as before.`);
+  for (const name of restored.missingSettings)
+    tell(`A key came from ${name}, so it is not in the backup. Set it as before.`);
   return EXIT.ok;
 }
 
@@ -44,11 +45,17 @@ export async function restore(path: string, { json, pause }: JsonOption & { paus
 function ownSettings(verb: string): Settings {
   const settings = readSettings();
   if (settings.env.BELAY_URL?.trim()) {
-    throw new BelayError("bad_input", `"belay ${verb}" cannot work through BELAY_URL. Run it on the server, without that.`);
+    throw new BelayError(
+      "bad_input",
+      `"belay ${verb}" cannot work through BELAY_URL. Run it on the server, without that.`,
+    );
   }
   const server = announcedServer(settings);
   if (server && server.database !== sha256(settings.databaseUrl ?? "")) {
-    throw new BelayError("bad_input", "The Belay that runs in this BELAY_HOME has a DATABASE_URL. Set the same one here.");
+    throw new BelayError(
+      "bad_input",
+      "The Belay that runs in this BELAY_HOME has a DATABASE_URL. Set the same one here.",
+    );
   }
   return settings;
 }
@@ -70,8 +77,10 @@ async function untilStopped<Result>(
 
 async function writable(path: string): Promise<string> {
   const file = resolve(path);
-  const refusal = (why: string): BelayError => new BelayError("bad_input", `Cannot write ${path} (${why}). Name another file.`);
-  if (path === "-" || (await stat(file).catch(() => undefined))?.isFile() === false) throw refusal("it is not a plain file");
+  const refusal = (why: string): BelayError =>
+    new BelayError("bad_input", `Cannot write ${path} (${why}). Name another file.`);
+  if (path === "-" || (await stat(file).catch(() => undefined))?.isFile() === false)
+    throw refusal("it is not a plain file");
   await access(`${dirname(file)}/`, constants.W_OK).catch((error: unknown) => {
     throw refusal(codeOf(error) ?? messageOf(error));
   });

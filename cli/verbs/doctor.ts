@@ -50,7 +50,11 @@ const EXAMINATIONS: Record<string, (settings: Settings, opened: () => Promise<Da
   },
   async retention(settings) {
     const ms = retentionOf(settings);
-    return ok(ms === null ? "for ever; BELAY_RETENTION sets an age" : `${settings.env.BELAY_RETENTION?.trim()}, from BELAY_RETENTION`);
+    return ok(
+      ms === null
+        ? "for ever; BELAY_RETENTION sets an age"
+        : `${settings.env.BELAY_RETENTION?.trim()}, from BELAY_RETENTION`,
+    );
   },
   async queue({ redisUrl }) {
     if (redisUrl === undefined) return ok("on Postgres");

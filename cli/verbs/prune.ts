@@ -6,7 +6,11 @@ import { withConnection } from "../connect";
 import { EXIT } from "../exit";
 import { print, printJson, type JsonOption } from "../output";
 
-export function prune({ olderThan, dryRun, json }: JsonOption & { olderThan?: string; dryRun?: boolean }): Promise<number> {
+export function prune({
+  olderThan,
+  dryRun,
+  json,
+}: JsonOption & { olderThan?: string; dryRun?: boolean }): Promise<number> {
   return withConnection(async ({ api }) => {
     const pruning = await api.storage.prune.mutate({ olderThan, dryRun });
     if (json) printJson(pruning);
@@ -24,7 +28,8 @@ function linesOf(pruning: Pruning): string[] {
       ? "Every run keeps its files. To prune old ones, set BELAY_RETENTION or give --older-than."
       : `${dryRun ? "Would prune" : "Pruned"} ${counted(runs.length, "run")}.`,
     ...listed(runs),
-    awaitingReview > 0 && `Kept for twice that age, because nobody has reviewed them: ${counted(awaitingReview, "run")}.`,
+    awaitingReview > 0 &&
+      `Kept for twice that age, because nobody has reviewed them: ${counted(awaitingReview, "run")}.`,
     `${dryRun ? "Would delete" : "Deleted"} ${amount(blobs)} and ${counted(folders.length, "folder")}.`,
     ...listed(folders),
     blobsInGrace.count > 0 &&

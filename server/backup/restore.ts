@@ -82,7 +82,8 @@ async function inspect({ file, stop }: Restoring): Promise<{ manifest: Manifest;
   }
   const manifest = manifestIn(first);
   const unknown = manifest.migrations.find((name) => !knownMigrations().includes(name));
-  if (unknown) throw refusal(`was made by a newer Belay, with the migration ${unknown}. Update Belay, then restore it.`);
+  if (unknown)
+    throw refusal(`was made by a newer Belay, with the migration ${unknown}. Update Belay, then restore it.`);
   return { manifest, keys, blobs };
 }
 

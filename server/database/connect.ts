@@ -84,7 +84,11 @@ async function open(
   return { url, pool, prisma, embedded: server !== undefined, close: () => (closing ??= shutDown()) };
 }
 
-async function connectAndPrepare(pool: pg.Pool, prepare: Prepare, explain: (error: unknown) => BelayError): Promise<void> {
+async function connectAndPrepare(
+  pool: pg.Pool,
+  prepare: Prepare,
+  explain: (error: unknown) => BelayError,
+): Promise<void> {
   let client: pg.PoolClient;
   try {
     client = await pool.connect();

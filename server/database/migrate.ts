@@ -59,7 +59,11 @@ export async function beginMigrating(client: ClientBase): Promise<void> {
 }
 
 /** Inside that transaction, applies those of `names` that the database lacks. */
-export async function applyMigrations(client: ClientBase, names: string[], folder: string = ownFolder()): Promise<void> {
+export async function applyMigrations(
+  client: ClientBase,
+  names: string[],
+  folder: string = ownFolder(),
+): Promise<void> {
   await client.query(CREATE_HISTORY);
   for (const name of await dueMigrations(client, names)) await apply(client, folder, name);
 }

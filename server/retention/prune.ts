@@ -29,7 +29,12 @@ export async function prune(settings: Settings, database: Database, sweep: Sweep
 }
 
 /** As `prune`, but leaves the blobs alone if any worker has swept them within `everyMs`, or is at it. */
-export async function pruneInTurn(settings: Settings, database: Database, sweep: Sweep, everyMs: number): Promise<void> {
+export async function pruneInTurn(
+  settings: Settings,
+  database: Database,
+  sweep: Sweep,
+  everyMs: number,
+): Promise<void> {
   await sweepFolders(settings, database, sweep);
   await withSweepLock(database.pool, async (client) => {
     if (await claimTurn(client, everyMs)) await sweepBlobs(client, bucketOf(settings), sweep);

@@ -11,7 +11,8 @@ export async function examineBlobs({ pool }: Database, bucket: Bucket | undefine
      FROM blobs GROUP BY 1`,
   );
   const [inTable, inBucket] = [true, false].map((wanted) => rows.find((row) => row.inTable === wanted));
-  const amount = (row: typeof inTable): string => `${counted(row?.count ?? 0, "blob")}, ${formatBytes(row?.bytes ?? 0)}`;
+  const amount = (row: typeof inTable): string =>
+    `${counted(row?.count ?? 0, "blob")}, ${formatBytes(row?.bytes ?? 0)}`;
   if (!bucket) {
     if (!inBucket) return `in Postgres (${amount(inTable)})`;
     const fix = "Set BELAY_S3_* as for the rest of the installation.";

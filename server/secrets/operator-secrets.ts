@@ -2,7 +2,8 @@ import { SECRET } from "@/server/contract/kinds/read-back";
 import type { Environment } from "@/server/machine/settings";
 
 const PREFIX = "BELAY_SECRET_";
-const OWN_KEYS = /^((ANTHROPIC|OPENAI|GEMINI|BELAY_COMPATIBLE)_API_KEY|BELAY_(ENCRYPTION_KEY|S3_SECRET_ACCESS_KEY|S3_SESSION_TOKEN))$/;
+const OWN_KEYS =
+  /^((ANTHROPIC|OPENAI|GEMINI|BELAY_COMPATIBLE)_API_KEY|BELAY_(ENCRYPTION_KEY|S3_SECRET_ACCESS_KEY|S3_SESSION_TOKEN))$/;
 /** A local model server takes a word such as "ollama" or "not-needed" for a key. */
 const MIN_KEY_CHARACTERS = 12;
 /** A tool's `confirm.callback` names its secret bare. */
