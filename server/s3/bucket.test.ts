@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { Agent } from "undici";
+import { Agent, fetch } from "undici";
 import { expect, onTestFinished, test } from "vitest";
 import { openBucket } from "./bucket";
 import { readS3Settings } from "./settings";
@@ -70,7 +70,6 @@ test("a real S3 server accepts the signatures in both styles, and refuses a wron
   const dispatcher = new Agent({
     connect: { lookup: (_name, _options, done) => done(null, [{ address: "127.0.0.1", family: 4 }]) },
   });
-  const { fetch } = await import("undici");
   const byHost = bucketWith(
     { ...s3.env, BELAY_S3_ENDPOINT: `http://s3.localhost:${s3.port}`, BELAY_S3_STYLE: "virtual-host" },
     (url, init) => fetch(url, { ...init, dispatcher }),
