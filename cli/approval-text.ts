@@ -1,7 +1,7 @@
 import type { ApprovalDetail } from "@/server/api/approval-detail";
 import { oneLine, visible } from "@/server/base/visible";
 import { counted } from "@/server/receipt/figures";
-import { howToUndo, whatWillHappen } from "@/server/run/approvals";
+import { howToUndo, questionIn, whatWillHappen } from "@/server/run/approvals";
 import type { ApprovalRequest } from "@/server/run/records";
 import { paint } from "./output";
 
@@ -25,7 +25,7 @@ export function approvalText(request: ApprovalRequest, stream: NodeJS.WriteStrea
 
 /** Its question, its diff, its command, or else its arguments. */
 function heldCallText({ kind, tool, args, preview }: ApprovalRequest, stream: NodeJS.WriteStream): string {
-  if (kind === "question") return visible(String(args.question));
+  if (kind === "question") return visible(questionIn(args));
   if (preview) {
     const colour = (line: string): string =>
       line.startsWith("+") ? paint("green", line, stream) : line.startsWith("-") ? paint("red", line, stream) : line;

@@ -63,17 +63,20 @@ export function buildProgram(): Command {
     .option("--limit <n>", "the most to list", wholeNumber(1, 1_000_000))
     .action(lazily(async () => (await import("./verbs/lists")).runs));
   addApprovalVerbs(program);
-  jsonVerb("accept <run>", "Accept a result. For a local git source, this creates the branch belay/RUN there.").action(
-    lazily(async () => (await import("./verbs/answers")).accept),
-  );
+  jsonVerb("accept <run>", "Accept a result. For a local git source, this creates the branch belay/RUN there.")
+    .option("--attempt <n>", "take this attempt's files, with a new receipt", wholeNumber(1, 1_000_000))
+    .action(lazily(async () => (await import("./verbs/answers")).accept));
   jsonVerb("reject <run>", "Reject a result.")
     .requiredOption("--reason <text>", "kept on the receipt")
     .action(lazily(async () => (await import("./verbs/answers")).reject));
   jsonVerb("trace <run>", "Print a run's journal.", "print one event a line").action(
     lazily(async () => (await import("./verbs/reads")).trace),
   );
-  verb("diff <run>", "Print a run's changes as a patch.").action(
-    lazily(async () => (await import("./verbs/reads")).diff),
+  verb("diff <run>", "Print a run's changes as a patch.")
+    .option("--attempt <n>", "as this attempt left them", wholeNumber(1, 1_000_000))
+    .action(lazily(async () => (await import("./verbs/reads")).diff));
+  jsonVerb("attempts <run>", "List a run's attempts, with the progress of each.").action(
+    lazily(async () => (await import("./verbs/attempts")).attempts),
   );
   jsonVerb("receipt <run>", "Print a run's receipt as Markdown.")
     .option("--dsse", "print a signed envelope")

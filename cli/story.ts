@@ -6,6 +6,8 @@ import { gistOf, subjectOf, textOf } from "@/server/run/calls";
 import { needsPerson, standingOf } from "@/server/run/effects";
 import type { EventOf, JournalEvent } from "@/server/run/events";
 import { detailsOf } from "@/server/run/evidence";
+import { describeProgress, progressOf } from "@/server/run/progress";
+import { describeRecovery } from "@/server/run/recovery";
 import type { RunState } from "@/server/run/state";
 import type { Wait } from "@/server/run/decide";
 import { cancelStop, endingOf, succeeded } from "@/server/run/stops";
@@ -23,10 +25,22 @@ export interface Line {
 
 /** An event in words. `before` and `after` are the run's states around it. */
 export function linesOf(event: JournalEvent, before: RunState | undefined, after: RunState): Line[] {
-  return wordsFor(event, before, after).map(([tone, text]) => ({ tone, text: oneLine(text) }));
+  return [...wordsFor(event, before, after), ...recoveryWords(event)].map(([tone, text]) => ({
+    tone,
+    text: oneLine(text),
+  }));
 }
 
 type Words = [Line["tone"], string][];
+
+/** A tool's plain error has no remedy but its own words, which the line before gives. */
+function recoveryWords(event: JournalEvent): Words {
+  if (!("recovery" in event || "changed" in event)) return [];
+  const { remedy, retry } = describeRecovery(event);
+  const lines = [event.recovery?.class === "tool_error" ? undefined : remedy, retry];
+  const tone = event.recovery?.class === "repeating" ? "warn" : "quiet";
+  return lines.flatMap((line): Words => (line ? [[tone, line]] : []));
+}
 
 function wordsFor(event: JournalEvent, before: RunState | undefined, after: RunState): Words {
   const callText = (callId: string, tool: string): string =>
@@ -52,7 +66,7 @@ function wordsFor(event: JournalEvent, before: RunState | undefined, after: RunS
       return text ? [["plain", text]] : [];
     }
     case "model.failed":
-      return event.retryAt ? [["warn", `Belay will retry this: ${event.failure.message}`]] : [];
+      return event.changed ? [["warn", `Belay will retry this: ${event.failure.message}`]] : [];
     case "spend.released":
       return event.mayBeBilled && before?.reservation
         ? [
@@ -68,6 +82,7 @@ function wordsFor(event: JournalEvent, before: RunState | undefined, after: RunS
       return event.cap.brief ? [] : [["warn", `The project's ${event.cap.period} cap is met`]];
     case "approval.requested": {
       const { id, callId, tool, reason } = event.request;
+      if (!event.decision) return [["warn", `${id}: ${subjectOf(event.request.args)}`]];
       return [["warn", `${callText(callId, tool)} waits for approval ${id}: ${reason}`]];
     }
     case "approval.answered": {
@@ -119,6 +134,8 @@ function wordsFor(event: JournalEvent, before: RunState | undefined, after: RunS
       return verified(event, after);
     case "run.finished":
       return [["heading", `Finished: ${event.verdict}, ${counted(event.changes.length, "file")} changed`]];
+    case "attempt.taken":
+      return [["heading", `${event.by.name} took attempt ${event.attempt} as the result`]];
     case "review.recorded":
       return [["heading", `${event.by.name} ${event.decision} it${event.reason ? `: ${event.reason}` : ""}`]];
     case "policy.loaded":
@@ -187,7 +204,8 @@ function verified({ violations, setup }: EventOf<"verification.finished">, after
     words.push(["bad", `Not allowed to change like this: ${listed(violations.map(({ path }) => path))}`]);
   if (setup && !succeeded(setup)) words.push(["bad", `Set-up ${endingOf(setup)} on the result`]);
   const last = after.verifications.at(-1);
-  if (last && verdictOf(after.contract, last) === "failed") words.push(["bad", "Verification failed"]);
+  if (last && verdictOf(after.contract, last) === "failed")
+    words.push(["bad", `Verification failed: ${describeProgress(progressOf(after.contract, last))}`]);
   return words;
 }
 

@@ -1,20 +1,21 @@
 import { oneLine } from "@/server/base/visible";
-import { needingPerson } from "@/server/receipt/approval-sentences";
+import { toApprove } from "@/server/receipt/approval-sentences";
 import { withConnection } from "../connect";
 import { EXIT } from "../exit";
 import { canAsk } from "../follow";
 import { print, printJson, tell, type JsonOption } from "../output";
 
-export function accept(runId: string, { json }: JsonOption): Promise<number> {
+export function accept(runId: string, { json, attempt }: JsonOption & { attempt?: number }): Promise<number> {
   return withConnection(async ({ api }) => {
-    const { verdict, receipt } = await api.runs.get.query({ runId });
-    const open = receipt && !receipt.review ? needingPerson(receipt.approvalRequired) : [];
+    const { receipt } = await api.runs.get.query({ runId });
+    const open = receipt && !receipt.review ? toApprove(receipt, attempt) : [];
     const asks = open.length > 0 && !json && canAsk();
     if (asks && !(await (await import("../ask")).askAboutSentences(open))) {
       tell(`Not accepted. To turn it down: belay reject ${runId} --reason TEXT`);
       return EXIT.waiting;
     }
-    const review = await api.runs.accept.mutate({ runId });
+    const review = await api.runs.accept.mutate({ runId, attempt });
+    const { verdict } = await api.runs.get.query({ runId });
     if (!asks) for (const text of review.approved ?? []) tell(`By accepting, you approved: ${oneLine(text)}`);
     if (verdict !== "verified")
       tell(`belay: warning: the verdict of ${runId} is ${verdict}, and its receipt still says so.`);

@@ -4,12 +4,13 @@ import { Disclosure } from "@/components/ui/disclosure";
 import { Code, Command, Json, Output, Prose } from "@/components/ui/text";
 import { visible } from "@/server/base/visible";
 import type { Args } from "@/server/contract/tools";
+import { questionIn } from "@/server/run/approvals";
 import type { ApprovalRequest } from "@/server/run/records";
 import { shownValue } from "./argument-text";
 
 /** Exactly what an approval would let through. */
 export function HeldCall({ kind, tool, args, preview, dryRun }: ApprovalRequest): ReactNode {
-  if (kind === "question") return <Prose text={String(args.question)} className="panel bg-sunken px-3 py-2" />;
+  if (kind === "question") return <Prose text={questionIn(args)} className="panel bg-sunken px-3 py-2" />;
   const { command, ...others } = args;
   const isCommand = tool === "run_command" && typeof command === "string";
   return (

@@ -171,6 +171,7 @@ export function storyOf(events: JournalEvent[]): Chapter[] {
       case "model.failed":
       case "caps.changed":
       case "budget.exhausted":
+      case "attempt.taken":
       case "review.recorded":
         attach(undefined, event);
         break;

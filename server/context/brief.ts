@@ -7,6 +7,7 @@ import { mayHaveHappened } from "@/server/run/effects";
 import { detailsOf, type CheckResult, type Violation } from "@/server/run/evidence";
 import type { RunState, Verification } from "@/server/run/state";
 import { endingOf, succeeded } from "@/server/run/stops";
+import { earlierAnswers, earlierProgress } from "./earlier-attempts";
 import { policySummary } from "./policy-summary";
 
 const EVIDENCE_BYTES_PER_CHECK = 8000;
@@ -35,6 +36,8 @@ export function briefOf(run: RunState): string {
       "Tools that are not available",
       Object.entries(run.unavailable).map(([name, problem]) => `${name}: ${problem}`),
     ),
+    section("What people answered and denied in earlier attempts", earlierAnswers(run)),
+    section("Progress, as Belay measured it", earlierProgress(run)),
     failed && failureSection(failed),
     `This is attempt ${run.attempt} of ${run.contract.budget.attempts}. The run may take ${run.contract.budget.turns} turns in all.`,
   ]

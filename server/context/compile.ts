@@ -3,11 +3,12 @@ import { callsOf, writtenCalls } from "@/server/run/calls";
 import type { CallResult, Image } from "@/server/run/records";
 import type { RunState, Turn } from "@/server/run/state";
 import { briefOf } from "./brief";
+import { digestOf, shortened } from "./compaction";
 import { recentImages } from "./images";
 import { earlierMessages, messageText } from "./messages";
 import { asData } from "./untrusted";
 
-export const SYSTEM_PROMPT: string = `You carry out one contract, alone, in a sandboxed workspace. Nobody reads your replies as you work: decide, and record the decision with remember. Use ask_human only when you cannot go on without a person.
+export const SYSTEM_PROMPT: string = `You carry out one contract, alone, in a sandboxed workspace. Nobody reads your replies as you work: decide, and record the decision with remember. Use ask_human only when you cannot go on without a person, as when requirements contradict each other.
 
 - Read the relevant files before you change them, and make the smallest change that meets the objective.
 - Run the acceptance checks yourself before you finish.
@@ -24,17 +25,28 @@ const compiled = new WeakMap<Turn, Message[]>();
 
 /** The model's view of the run. Within an attempt it grows at the end, so providers can cache it; only old images go. */
 export function compileContext(run: RunState): { system: string; messages: Message[] } {
-  const shown = recentImages(run.hasImages ? run.turns : []);
+  const shown = recentImages(run.hasImages ? run.turns.filter((turn) => !turn.shown) : []);
   const messages: Message[] = [{ role: "user", text: briefOf(run) + earlierMessages(run) }];
+  const dropped = run.turns[0]?.shown === "dropped" ? run.turns.filter((turn) => turn.shown === "dropped") : [];
+  if (dropped.length > 0) messages.push(digestMessage(dropped));
   for (const turn of run.turns) {
+    if (turn.shown === "dropped") continue;
     let known = compiled.get(turn);
     if (!known) {
       known = messagesOf(turn, shown);
-      if (!turn.results.some(({ images }) => images?.length)) compiled.set(turn, known);
+      if (turn.shown || !turn.results.some(({ images }) => images?.length)) compiled.set(turn, known);
     }
     for (const message of known) messages.push(message);
   }
   return { system: SYSTEM_PROMPT, messages };
+}
+
+/** Turns are dropped from the start, so the last of them names the digest. */
+function digestMessage(dropped: Turn[]): Message {
+  const last = dropped.at(-1)!;
+  const [message = { role: "user", text: digestOf(dropped) }] = compiled.get(last) ?? [];
+  compiled.set(last, [message]);
+  return message;
 }
 
 function messagesOf(turn: Turn, shown: Set<Image>): Message[] {
@@ -45,7 +57,7 @@ function messagesOf(turn: Turn, shown: Set<Image>): Message[] {
     const results = calls.flatMap(({ id }) => turn.results.filter(({ callId }) => callId === id));
     messages.push({
       role: "tool",
-      results: results.map((result) => resultMessage(result, shown)),
+      results: results.map((result) => resultMessage(turn.shown ? shortened(result) : result, shown)),
     });
   } else {
     messages.push({ role: "user", text: answerToWords(turn) });

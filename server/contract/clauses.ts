@@ -144,10 +144,11 @@ function howDeclaredIsHeld(check: DeclaredCheck): string {
   }
 }
 
-function limitsOf({ attempts, turns, minutes, usd, deletedFiles }: Budget): string[] {
+function limitsOf({ attempts, turns, minutes, usd, stalledAttempts, deletedFiles }: Budget): string[] {
   const counted = (count: number, unit: string): string => `${count} ${unit}${count === 1 ? "" : "s"}`;
   const limits = [counted(attempts, "attempt"), counted(turns, "turn"), counted(minutes, "minute")];
   if (usd !== undefined) limits.push(`${usd} USD`);
+  if (stalledAttempts !== undefined) limits.push(counted(stalledAttempts, "stalled attempt"));
   if (deletedFiles !== undefined) limits.push(counted(deletedFiles, "deleted file"));
   return limits;
 }

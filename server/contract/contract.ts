@@ -44,6 +44,7 @@ export const budgetSchema = z.object({
   turns: z.number(),
   minutes: z.number(),
   usd: z.number().optional(),
+  stalledAttempts: z.number().optional(),
   deletedFiles: z.number().optional(),
 });
 export type Budget = z.infer<typeof budgetSchema>;
@@ -83,7 +84,7 @@ export const contractSchema = z.object({
   tools: contractToolsSchema,
   policy: z.array(ruleSchema),
   budget: budgetSchema,
-  agent: z.object({ model: z.string().optional() }),
+  agent: z.object({ model: z.string().optional(), fallback: z.string().optional() }),
   /** Present when a model rules on the sentences. With no `model`, it is the agent's. */
   judge: z.object({ model: z.string().optional() }).optional(),
 });

@@ -57,9 +57,10 @@ export function normalise(written: WrittenContract): Contract {
       turns: budget.turns ?? DEFAULTS.turns,
       minutes: budget.minutes ?? DEFAULTS.minutes,
       usd: budget.usd,
+      stalledAttempts: budget.stalled_attempts,
       deletedFiles: budget.deleted_files,
     }),
-    agent: withoutAbsent({ model: written.agent?.model }),
+    agent: withoutAbsent({ model: written.agent?.model, fallback: written.agent?.fallback }),
     judge: written.judge === true ? {} : written.judge || undefined,
   });
 }

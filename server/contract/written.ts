@@ -41,7 +41,10 @@ const budget = z.strictObject({
   turns: optional(count, `How many replies the model may give. Default: ${DEFAULTS.turns}.`),
   minutes: optional(scalar(readMinutes, QUANTITY), `Working time; fractions allowed. Default: ${DEFAULTS.minutes}.`),
   usd: optional(scalar(readUsd, QUANTITY), "What the model may cost, in US dollars. Default: no limit."),
-  stalled_attempts: optional(count, "How many attempts in a row may make no progress."),
+  stalled_attempts: optional(
+    count,
+    "How many attempts in a row may fail to [beat the best one](recovery.md#progress). Default: no limit.",
+  ),
   deleted_files: optional(
     scalar((value) => readWholeNumber(value, MAX_COUNT), { type: "integer", minimum: 0 }),
     "How many files the agent may delete.",
@@ -52,6 +55,10 @@ const agent = z.strictObject({
   model: optional(
     scalar(readModel),
     "`anthropic/NAME`, `openai/NAME`, `google/NAME`, `compatible/NAME` or `replay/FILE`. Default: the operator's `BELAY_MODEL`.",
+  ),
+  fallback: optional(
+    scalar(readModel),
+    "The model that [takes over](recovery.md#the-fallback-model) when `model` stays unavailable or rate limited.",
   ),
   context_tokens: optional(count, "The most tokens of context to use."),
   acp: optional(text, "An agent that speaks the Agent Client Protocol, by name or command line."),

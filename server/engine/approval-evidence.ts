@@ -72,7 +72,8 @@ export async function evidenceFor(
   }
   if (!run || !asking) throw new Error(`The journal of ${runId} does not ask for ${id}.`);
 
-  const reply = asking.turns.at(-1)?.reply;
+  // Belay's own question comes from no call.
+  const reply = asking.openCalls.length > 0 ? asking.turns.at(-1)?.reply : undefined;
   const sent = run.effects.filter(({ sends }) => sends > 0);
   const evidence = {
     agentSaid: (reply && boundText(textOf(reply).trim(), WORDS_BYTES)) || null,

@@ -34,8 +34,10 @@ export async function driveRun(engine: Engine, runId: string, shutdown: AbortSig
     await inbox.take();
     const open = (facts?: ModelFacts | null): Promise<Model> | undefined =>
       facts && needsModels(lease.run) ? openModel(facts, { settings, blobs: journal.blobs }) : undefined;
-    const [model, judge] = await Promise.all([open(lease.run.model), open(lease.run.judge)]);
-    const shift = { ...engine, lease, bench, vault, policy: new LivePolicy(journal, lease), model, judge };
+    const [model, fallback, judge] = await Promise.all(
+      [lease.run.model, lease.run.fallback, lease.run.judge].map(open),
+    );
+    const shift = { ...engine, lease, bench, vault, policy: new LivePolicy(journal, lease), model, fallback, judge };
     await work(shift, AbortSignal.any([shutdown, lease.lost]), inbox);
     dueInMs = await rest(lease, bench);
   } catch (error) {

@@ -8,10 +8,12 @@ import type { Lease } from "@/server/journal/lease";
 import type { Settings } from "@/server/machine/settings";
 import type { Model } from "@/server/models/model";
 import type { Step } from "@/server/run/decide";
+import { handOver } from "@/server/run/next-attempt";
 import type { Sandbox } from "@/server/sandbox/sandbox";
 import { filesWithNewSecrets, shownPatch } from "@/server/secrets/shown-patch";
 import type { Vault } from "@/server/secrets/vault";
 import { verify } from "@/server/verify/verifier";
+import { askAboutConflict } from "./conflict";
 import type { Workbench } from "./workbench";
 
 export interface Engine {
@@ -27,6 +29,7 @@ export interface Shift extends Engine {
   vault: Vault;
   policy: LivePolicy;
   model: Model | undefined;
+  fallback: Model | undefined;
   judge: Model | undefined;
 }
 
@@ -41,11 +44,15 @@ export async function perform(shift: Shift, step: Step, signal: AbortSignal): Pr
     case "start_attempt":
       // The brief tells the agent the rules.
       await policy.refresh(true);
-      return recorder.record({ type: "attempt.started", attempt: step.attempt });
-    case "take_turn":
-      if (!shift.model) throw new Error("Attested work has no agent to take a turn.");
+      return recorder.record({ type: "attempt.started", attempt: step.attempt, ...handOver(recorder.run) });
+    case "ask_person":
+      return askAboutConflict(recorder, step.conflict);
+    case "take_turn": {
+      const model = recorder.run.recovery.fallbackFrom === undefined ? shift.model : shift.fallback;
+      if (!model) throw new Error("Attested work has no agent to take a turn.");
       await toolbox.offerAll(signal);
-      return takeTurn({ recorder, settings, journal }, shift.model, step.turn, signal);
+      return takeTurn({ recorder, settings, journal }, model, step.turn, signal);
+    }
     case "make_call": {
       const workspace = await bench.workspace(signal);
       if (!workspace) return;

@@ -11,6 +11,7 @@ import type { Review } from "@/server/run/records";
 import { unapprovedChanges, type RunState } from "@/server/run/state";
 import { createBranch } from "@/server/workspace/deliver";
 import { withSnapshots } from "./snapshots";
+import { takeAttempt } from "./take-attempt";
 
 const LEASE_TRIES = 600;
 const LEASE_RETRY_MS = 100;
@@ -21,6 +22,7 @@ export async function reviewRun(
   journal: Journal,
   runId: string,
   ruling: Omit<Review, "delivery">,
+  attempt?: number,
 ): Promise<Review> {
   const lease = await leaseFinished(journal, runId);
   try {
@@ -39,8 +41,9 @@ export async function reviewRun(
     }
     const accepts = ruling.decision === "accepted";
     if (accepts) await requireUnpruned(journal.database.prisma, runId, "it can no longer be accepted");
-    const approved = accepts ? sentencesApproved(run, ruling.approved) : undefined;
-    const review = { ...ruling, approved, delivery: accepts ? await deliver(settings, journal, run) : undefined };
+    if (attempt !== undefined) await takeAttempt(settings, journal, lease, { attempt, by: ruling.by });
+    const approved = accepts ? sentencesApproved(lease.run, ruling.approved) : undefined;
+    const review = { ...ruling, approved, delivery: accepts ? await deliver(settings, journal, lease.run) : undefined };
     lease.record({ type: "review.recorded", ...review });
     await lease.commit();
     return review;

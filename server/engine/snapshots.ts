@@ -26,12 +26,17 @@ export async function withSnapshots<Result>(
   }
 }
 
-/** The patch from the base to the result, or to the last checkpoint while the run goes on. */
-export async function patchOf(settings: Settings, journal: Journal, run: RunState): Promise<Uint8Array> {
+/** The patch from the base to `tree`: by default the result, or the last checkpoint while the run goes on. */
+export async function patchOf(
+  settings: Settings,
+  journal: Journal,
+  run: RunState,
+  tree: string = run.tree,
+): Promise<Uint8Array> {
   if (run.finished) {
     await requireUnpruned(journal.database.prisma, run.runId, "its diff is no longer kept");
     return journal.blobs.get(run.finished.patch);
   }
   const { redactor } = await openVault(settings, journal.database, run);
-  return (await withSnapshots(settings, journal, run, (store) => shownPatch(store, run.tree, redactor))).bytes;
+  return (await withSnapshots(settings, journal, run, (store) => shownPatch(store, tree, redactor))).bytes;
 }

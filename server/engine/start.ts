@@ -55,11 +55,13 @@ export async function startRun(settings: Settings, journal: Journal, request: St
   const tools = await pinTools(journal.database, projectId, contract, settings.allowHosts);
   const { blobs } = journal;
   const judgeId = judgeIdOf(contract, id);
+  const fallbackId = contract.agent.fallback;
   const sources = hiddenSourcesOf(contract, directory);
   const roots = await rootsFor(settings, author);
   // Not BELAY_MODEL, which is the operator's own choice.
-  await requireInputsIn(roots, { directory, hidden: sources, models: [contract.agent.model, judgeId] });
+  await requireInputsIn(roots, { directory, hidden: sources, models: [contract.agent.model, fallbackId, judgeId] });
   const model = await resolveModel({ id, directory, settings, blobs });
+  const fallback = fallbackId ? await resolveModel({ id: fallbackId, directory, settings, blobs }) : undefined;
   const judge = judgeId ? await resolveModel({ id: judgeId, directory, settings, blobs }) : undefined;
   const hidden = await storeHidden(sources, (path) => readHiddenSource(path, settings.home), blobs);
   const contractFiles = hidden.length > 0 ? await copiesOfContract(contractText, directory) : [];
@@ -80,6 +82,7 @@ export async function startRun(settings: Settings, journal: Journal, request: St
     author,
     base,
     model,
+    fallback,
     judge,
     hidden,
     tools,

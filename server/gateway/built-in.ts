@@ -1,6 +1,7 @@
 import type { RunEvent } from "@/server/run/events";
 import { approvalOf, type OpenCall, type RunState } from "@/server/run/state";
 import { keepChanges } from "./checkpoint";
+import { pathsLike } from "./missing-path";
 import type { Cleared } from "./screen";
 import type { Gateway, Outcome, Tool } from "./tool";
 
@@ -31,8 +32,10 @@ export async function runBuiltIn(
   for (const event of events) if (event !== afterwards) recorder.record(event);
   if (tool.target === "subagent") return { afterwards };
 
-  const output = result.ok ? result.output : result.error;
-  return { outcome: { status: result.ok ? "ok" : "error", output, untrusted, images, notes, durationMs }, afterwards };
+  const more = { untrusted, images, notes, durationMs };
+  if (result.ok) return { outcome: { status: "ok", output: result.output, ...more }, afterwards };
+  const output = result.error + (result.missing === "path" ? await pathsLike(gateway, String(args.path)) : "");
+  return { outcome: { status: "error", output, ...more, failure: result.missing && "missing_context" }, afterwards };
 }
 
 /** After a crash the files go back to the last checkpoint, so only a call that could reach further is not repeated. */

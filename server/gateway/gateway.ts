@@ -7,6 +7,7 @@ import { dropEffect, prepareEffect } from "./effects/prepare";
 import { pursueEffect, startEffect } from "./effects/pursue";
 import { requestApproval } from "./hold";
 import { readOutside } from "./outside/call";
+import { withRecovery } from "./recover";
 import { isOutside } from "./registry";
 import { screenCall, type Held, type Screened } from "./screen";
 import type { Gateway, Outcome } from "./tool";
@@ -22,8 +23,9 @@ export async function passCall(gateway: Gateway, call: OpenCall): Promise<void> 
     const notes = [editNote(recorder.run, call, outcome), ...(outcome.notes ?? [])].filter(
       (note) => note !== undefined,
     );
-    const result = { ...outcome, output, notes: notes.length > 0 ? notes : undefined };
-    recorder.record({ type: "call.finished", callId: call.id, tool: call.name, ...result });
+    const { failure, ...rest } = outcome;
+    const result = { callId: call.id, tool: call.name, ...rest, output, notes: notes.length > 0 ? notes : undefined };
+    recorder.record({ type: "call.finished", ...withRecovery(recorder.run, result, failure) });
   }
   if (afterwards) recorder.record(afterwards);
 }

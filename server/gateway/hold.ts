@@ -2,6 +2,7 @@ import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import { boundText } from "@/server/base/bounded-text";
 import { newId } from "@/server/base/ids";
 import type { ApprovalRequest } from "@/server/run/records";
+import { recoveryOf } from "@/server/run/recovery";
 import type { ToolFacts } from "@/server/run/rights";
 import type { OpenCall } from "@/server/run/state";
 import { shownPatch } from "@/server/secrets/shown-patch";
@@ -9,7 +10,7 @@ import { isOutside } from "./registry";
 import type { Held } from "./screen";
 import type { Gateway } from "./tool";
 
-const DEFAULT_EXPIRY_MS = 14 * 24 * 60 * 60_000;
+export const DEFAULT_EXPIRY_MS: number = 14 * 24 * 60 * 60_000;
 const PREVIEW_BYTES = 200_000;
 const PREVIEW_TIMEOUT_MS = 1000;
 const DRY_RUN_BYTES = 16_000;
@@ -34,7 +35,8 @@ export async function requestApproval(gateway: Gateway, call: OpenCall, held: He
     notBy: decision.risk === "irreversible" ? recorder.run.author : undefined,
     expiresAt: new Date(Date.now() + (decision.expiresMs ?? DEFAULT_EXPIRY_MS)).toISOString(),
   };
-  recorder.record({ type: "approval.requested", request, decision });
+  const recovery = kind === "question" && args.conflict ? recoveryOf("contradiction") : undefined;
+  recorder.record({ type: "approval.requested", request, decision, recovery });
 }
 
 async function aboutEffect(

@@ -8,6 +8,7 @@ import type { ToolFacts } from "@/server/run/rights";
 import type { RunState } from "@/server/run/state";
 import type { ToolCall } from "@/server/run/values";
 import { faultsIn } from "./outside/arguments";
+import { didYouMean, repairHints } from "./repair";
 import type { Tool } from "./tool";
 import { askHumanTool } from "./tools/ask-human";
 import { browserTool } from "./tools/browser";
@@ -81,13 +82,17 @@ export async function validateCall(
   const tools = [...builtInOf(run, settings), ...run.tools];
   const tool = tools.find((each) => each.name === name);
   if (!tool) {
-    const known = listed(tools.map((each) => each.name));
-    return { ok: false, error: `There is no tool "${oneLine(name, 80)}". Use one of: ${known}.` };
+    const known = tools.map((each) => each.name);
+    return {
+      ok: false,
+      error: `There is no tool "${oneLine(name, 80)}".${didYouMean(name, known)} Use one of: ${listed(known)}.`,
+    };
   }
-  const invalid = (faults: string[]): Validated => ({
-    ok: false,
-    error: `Invalid arguments for ${name}. ${faults.join("; ")}.`,
-  });
+  const invalid = (faults: string[]): Validated => {
+    const schema = (isOutside(tool) ? tool : BUILT_IN_DESCRIPTIONS.find((each) => each.name === name))?.input ?? {};
+    const hints = repairHints(schema, isArgs(args) ? args : {}, faults);
+    return { ok: false, error: `Invalid arguments for ${name}. ${faults.join("; ")}.${hints}` };
+  };
   if (!isArgs(args)) return invalid(["They must be a JSON object"]);
   if (isOutside(tool)) {
     if (Buffer.byteLength(JSON.stringify(args)) > MAX_OUTSIDE_ARGUMENT_BYTES) return invalid(["They are over 256 KiB"]);

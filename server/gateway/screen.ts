@@ -46,12 +46,12 @@ export async function screenCall(gateway: Gateway, call: OpenCall): Promise<Scre
   if (call.name === "finish" && run.turns.at(-1)?.heard) return refuse(UNREAD_MESSAGE);
 
   const validated = await validateCall(run, gateway.settings, { ...call, args: approval?.answer?.args ?? call.args });
-  if (!validated.ok) return refuse(validated.error);
+  if (!validated.ok) return invalid(validated.error);
   const { tool } = validated;
   let { args } = validated;
   if (!isOutside(tool) && tool.target === "path") {
     const resolved = await resolvePath(gateway.workspace.folder, String(args.path));
-    if (!resolved.ok) return refuse(resolved.error);
+    if (!resolved.ok) return invalid(resolved.error);
     args = { ...args, path: resolved.path };
   }
 
@@ -69,6 +69,10 @@ export async function screenCall(gateway: Gateway, call: OpenCall): Promise<Scre
 
 function refuse(output: string, decision?: Decision): Screened {
   return { outcome: "stop", result: { status: "refused", output, decision } };
+}
+
+function invalid(output: string): Screened {
+  return { outcome: "stop", result: { status: "refused", output, failure: "invalid_arguments" } };
 }
 
 function denialIn({ request, answer, expired }: Approval): string | undefined {
@@ -101,7 +105,12 @@ async function rule(gateway: Gateway, tool: AnyTool, args: Args): Promise<Ruled>
     const reason = `The same call was sent before, as ${twin?.id}, and may have taken place. This could do it twice.`;
     return twin ? hold("repeat of an unconfirmed effect", reason) : ruled;
   }
-  if (tool.target === "question") return { ...hold("ask_human", "The agent has a question."), kind: "question" };
+  if (tool.target === "question") {
+    const reason = args.conflict
+      ? "The agent says that requirements contradict each other."
+      : "The agent has a question.";
+    return { ...hold("ask_human", reason), kind: "question" };
+  }
   return (tool.target === "claim" && !run.delegation && (await ruleOnResult(gateway))) || ruled;
 }
 

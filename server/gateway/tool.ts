@@ -5,6 +5,7 @@ import type { Recorder } from "@/server/journal/lease";
 import type { Settings } from "@/server/machine/settings";
 import type { RunEvent } from "@/server/run/events";
 import type { CallResult } from "@/server/run/records";
+import type { FailureClass } from "@/server/run/recovery";
 import type { SandboxSession } from "@/server/sandbox/sandbox";
 import type { Vault } from "@/server/secrets/vault";
 import type { SnapshotStore } from "@/server/workspace/store";
@@ -33,9 +34,12 @@ export interface Gateway extends Workplace {
   closeSession(): Promise<void>;
 }
 
-export type Outcome = Omit<CallResult, "callId" | "tool">;
+export type Outcome = Omit<CallResult, "callId" | "tool"> & {
+  /** Given where the status does not tell it. */
+  failure?: FailureClass | undefined;
+};
 
-export type ToolResult = ({ ok: true; output: string } | { ok: false; error: string }) &
+export type ToolResult = ({ ok: true; output: string } | { ok: false; error: string; missing?: "path" | "text" }) &
   Pick<CallResult, "untrusted" | "images" | "notes"> & { events?: RunEvent[] };
 
 export interface Tool<Input = Args> {

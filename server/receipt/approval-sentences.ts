@@ -34,6 +34,15 @@ export function needingPerson(sentences: ApprovalSentence[]): ApprovalSentence[]
   return sentences.filter(({ state }) => state === "needs_person");
 }
 
+/** What accepting approves. A judge's rulings on the last attempt say nothing about an earlier one. */
+export function toApprove(
+  { approvalRequired, attempts }: { approvalRequired: ApprovalSentence[]; attempts: number },
+  attempt: number = attempts,
+): ApprovalSentence[] {
+  if (attempt === attempts) return needingPerson(approvalRequired);
+  return approvalRequired.map(({ text }) => ({ text, state: "needs_person", by: null, ruling: null }));
+}
+
 export function standingOf({ state, by, ruling }: ApprovalSentence): string {
   if (state === "not_triggered") return `Not triggered, by ${by}: ${ruling?.reason}`;
   const judged = ruling

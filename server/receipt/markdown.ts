@@ -123,8 +123,11 @@ function recordLines(receipt: Receipt): string[] {
     `Run ${code(runId)}, contract version ${contract.version}`,
     ...receipt.policy.map(({ level, version }) => `Policy of the ${level}, version ${version}`),
     `Started from ${source}${base.commit ? ` at ${code(base.commit)}` : ""}`,
-    `Result tree ${code(resultTree)}`,
+    `Result tree ${code(resultTree)}${receipt.takenAttempt ? `, of attempt ${receipt.takenAttempt}` : ""}`,
     ...(model ? [`Model ${code(model.id)}${model.scripted ? " (scripted)" : ""}, harness ${code(harness)}`] : []),
+    ...(receipt.fallback
+      ? [`Fallback model ${code(receipt.fallback.id)}, from turn ${receipt.fallback.fromTurn}`]
+      : []),
     ...(receipt.rollbackOf ? [`Rolls back ${code(receipt.rollbackOf)}, with no agent`] : []),
     ...(attested
       ? [`Work done elsewhere: ${code(attested.ref)}${attested.commit ? ` at ${code(attested.commit)}` : ""}`]

@@ -11,6 +11,7 @@ import { standingVerification, unsupportedClaims, verdictRulings } from "@/serve
 import { approvalSentencesOf, type ApprovalSentence } from "./approval-sentences";
 import { notUndone, outsideRisks, unconfirmedEffects } from "./effects";
 import { notVerifiedOf } from "./not-verified";
+import { recoveryFactsOf, recoveryRisks, type RecoveryFacts } from "./recovery";
 import { risksOf } from "./risks";
 
 export interface ReceiptApproval {
@@ -34,7 +35,7 @@ export interface ReceiptEffect extends Pick<Effect, "id" | "tool" | "args" | "st
   settledBy: string | null;
 }
 
-export interface Receipt {
+export interface Receipt extends RecoveryFacts {
   runId: string;
   name: string;
   objective: string;
@@ -109,7 +110,7 @@ export function receiptOf(run: RunState): Receipt | null {
     decisions: run.memories
       .filter(({ kind }) => kind === "decision")
       .map(({ text, reason }) => ({ text, reason: reason ?? null })),
-    risks: [...risksOf(run, finished.changes), ...outsideRisks(run)].map((text) => ({ text })),
+    risks: [...recoveryRisks(run), ...risksOf(run, finished.changes), ...outsideRisks(run)].map((text) => ({ text })),
     approvals: run.approvals.map(({ request, answer, expired }) => ({
       id: request.id,
       tool: request.tool,
@@ -146,6 +147,7 @@ export function receiptOf(run: RunState): Receipt | null {
     model: run.model && { id: run.model.id, scripted: run.model.scripted },
     attested: run.attested ? { ref: run.attested.ref, commit: run.attested.commit } : null,
     ...(run.rollback && { rollbackOf: run.rollback.of }),
+    ...recoveryFactsOf(run),
     harness: run.harness,
     sandbox: { driver: run.sandboxDriver, isolated: !run.unsandboxed },
     base,

@@ -28,6 +28,7 @@ export function whyNotApprove({ id, notBy }: Pick<ApprovalRequest, "id" | "notBy
 
 /** What approving would do, in one line. */
 export function whatWillHappen({ kind, tool, args, action }: ApprovalRequest): string {
+  if (kind === "question" && args.conflict) return "Decide between requirements that conflict";
   if (kind === "question") return "The agent asks a question";
   if (kind === "result") return "Keep these changes in the result";
   if (action !== undefined) return oneLine(`Call ${tool}: ${action}`);
@@ -36,6 +37,12 @@ export function whatWillHappen({ kind, tool, args, action }: ApprovalRequest): s
   return Object.hasOwn(FILE_VERBS, tool)
     ? `${FILE_VERBS[tool]} ${subject}`
     : `Call ${tool}${subject && `: ${subject}`}`;
+}
+
+/** A question with the clauses that it is about. */
+export function questionIn({ question, conflict }: ApprovalRequest["args"]): string {
+  const clauses = Array.isArray(conflict) ? conflict.map((clause) => `\n- ${oneLine(String(clause))}`) : [];
+  return `${String(question)}${clauses.length > 0 ? `\n\nIn conflict:${clauses.join("")}` : ""}`;
 }
 
 /** Whether the call can be taken back. Undefined when it changes nothing. */

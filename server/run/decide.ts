@@ -1,3 +1,5 @@
+import { newConflict, openConflict, type Conflict } from "./conflicts";
+import { futility } from "./next-attempt";
 import type { Stop, Verdict } from "./records";
 import { approvalOf, effectOf, isPending, type OpenCall, type RunState } from "./state";
 import { budgetStop, exceededBudget, remainingMs } from "./stops";
@@ -7,6 +9,7 @@ import { rollbackVerdict, standingVerification, verdictOf, withEffects } from ".
 export type Step = { id: string } & (
   | { kind: "prepare_workspace" }
   | { kind: "start_attempt"; attempt: number }
+  | { kind: "ask_person"; conflict: Conflict }
   | { kind: "take_turn"; turn: number }
   | { kind: "make_call"; call: OpenCall }
   | { kind: "verify"; attempt: number }
@@ -35,10 +38,17 @@ export function decide(run: RunState): Step[] {
 
   const exceeded = exceededBudget(run);
   if (exceeded) return [stop(run, exceeded)];
-  if (run.attempt === 0 || verdict === "failed") {
-    return [{ id: `attempt-${run.attempt + 1}`, kind: "start_attempt", attempt: run.attempt + 1 }];
-  }
+  if (run.attempt === 0 || verdict === "failed") return nextAttempt(run);
   return run.retryAt ? [] : [{ id: `turn-${run.turn + 1}`, kind: "take_turn", turn: run.turn + 1 }];
+}
+
+function nextAttempt(run: RunState): Step[] {
+  if (openConflict(run)) return [];
+  const conflict = newConflict(run);
+  if (conflict) return [{ id: `conflict-${run.attempt}`, kind: "ask_person", conflict }];
+  const futile = futility(run);
+  if (futile) return [stop(run, futile)];
+  return [{ id: `attempt-${run.attempt + 1}`, kind: "start_attempt", attempt: run.attempt + 1 }];
 }
 
 /** An effect that has been sent is still seen to its end, and a run that cannot go on still finishes. */
@@ -58,6 +68,8 @@ export interface Wait {
 export function waitOf(run: RunState): Wait | undefined {
   if (run.cap) return { for: run.cap.brief ? "retry" : "cap", until: run.cap.until };
   const [call] = run.openCalls;
+  const conflict = call ? undefined : openConflict(run);
+  if (conflict) return { for: "approval", until: conflict.request.expiresAt };
   if (!call) return run.retryAt ? { for: "retry", until: run.retryAt } : undefined;
   const approval = approvalOf(run, call);
   if (approval && isPending(approval)) return { for: "approval", until: approval.request.expiresAt };

@@ -15,6 +15,7 @@ import {
   stopSchema,
   VERDICTS,
 } from "./records";
+import { compactionSchema, recoveryFields } from "./recovery";
 import { decisionSchema, pinnedToolSchema, policyLayerSchema, toolFactsSchema } from "./rights";
 import { metCapSchema, reservationSchema } from "./spend";
 import {
@@ -41,6 +42,15 @@ function event<const Type extends string, Shape extends z.ZodRawShape>(
   return z.object({ type: z.literal(type), ...shape }) as z.ZodObject<{ type: z.ZodLiteral<Type> } & Shape>;
 }
 
+const resultFields = {
+  tree: z.string(),
+  changes: z.array(changeSchema),
+  /** The blob that holds the patch from the base to `tree`. */
+  patch: z.string(),
+  /** Present when the patch is redacted: the files that hold a secret which the base's version does not. */
+  secretFiles: z.array(z.object({ path: z.string(), secret: z.string() })).optional(),
+};
+
 export const runEventSchema = z.discriminatedUnion("type", [
   event("run.created", {
     runId: z.string(),
@@ -55,6 +65,7 @@ export const runEventSchema = z.discriminatedUnion("type", [
     base: baseSchema,
     /** Null for attested work and rollbacks, which have no agent. */
     model: modelFactsSchema.nullable(),
+    fallback: modelFactsSchema.optional(),
     judge: modelFactsSchema.optional(),
     hidden: z.array(hiddenFileSchema),
     attested: attestedWorkSchema.optional(),
@@ -99,7 +110,7 @@ export const runEventSchema = z.discriminatedUnion("type", [
     deleted: z.number().optional(),
   }),
   event("network.visited", { by: z.enum(["setup", "agent", "verifier", "mcp"]), visits: z.array(hostVisitSchema) }),
-  event("attempt.started", { attempt: z.number() }),
+  event("attempt.started", { attempt: z.number(), ...recoveryFields }),
   event("spend.reserved", reservationSchema.shape),
   /** The request got no reply. */
   event("spend.released", { mayBeBilled: z.boolean() }),
@@ -107,13 +118,22 @@ export const runEventSchema = z.discriminatedUnion("type", [
   /** Someone changed the caps of the project while the run waited at one. */
   event("caps.changed", { by: actorSchema }),
   event("model.replied", { turn: z.number(), reply: modelReplySchema, durationMs: z.number() }),
-  event("model.failed", { failure: modelFailureSchema, retryAt: z.string().optional() }),
-  event("approval.requested", { request: approvalRequestSchema, decision: decisionSchema.optional() }),
+  event("model.failed", {
+    failure: modelFailureSchema,
+    retryAt: z.string().optional(),
+    compaction: compactionSchema.optional(),
+    ...recoveryFields,
+  }),
+  event("approval.requested", {
+    request: approvalRequestSchema,
+    decision: decisionSchema.optional(),
+    ...recoveryFields,
+  }),
   event("approval.answered", { approvalId: z.string(), answer: approvalAnswerSchema }),
   event("approval.expired", { approvalId: z.string() }),
   /** The intent: committed before the tool runs. */
   event("call.started", { callId: z.string(), tool: z.string(), decision: decisionSchema.optional() }),
-  event("call.finished", callResultSchema.shape),
+  event("call.finished", { ...callResultSchema.shape, ...recoveryFields }),
   event("effect.prepared", { effectId: z.string(), callId: z.string(), tool: z.string(), args: argsSchema }),
   event("effect.moved", effectMoveSchema.shape),
   /** Belay looks at it again at `until`, and holds no worker meanwhile. */
@@ -140,13 +160,10 @@ export const runEventSchema = z.discriminatedUnion("type", [
   event("run.finished", {
     verdict: z.enum(VERDICTS),
     stop: stopSchema.nullable(),
-    tree: z.string(),
-    changes: z.array(changeSchema),
-    /** The blob that holds the patch from the base to `tree`. */
-    patch: z.string(),
-    /** Present when the patch is redacted: the files that hold a secret which the base's version does not. */
-    secretFiles: z.array(z.object({ path: z.string(), secret: z.string() })).optional(),
+    ...resultFields,
   }),
+  /** A reviewer takes an earlier attempt's files as the result. It issues a new receipt. */
+  event("attempt.taken", { attempt: z.number(), by: actorSchema, ...resultFields }),
   event("review.recorded", reviewSchema.shape),
 ]);
 export type RunEvent = z.infer<typeof runEventSchema>;

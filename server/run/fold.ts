@@ -2,7 +2,9 @@ import { callsOf } from "./calls";
 import type { EventOf, JournalEvent } from "./events";
 import { changesByCallEvent, withLastTurn } from "./fold-calls";
 import { changesByControlEvent, inheritedFrom } from "./fold-control";
+import { changesByRecovery } from "./fold-recovery";
 import type { Stop } from "./records";
+import { NO_RECOVERY } from "./recovery-state";
 import { spendAfter } from "./spend";
 import type { RunState, Verification } from "./state";
 import { budgetStop, cancelStop, deletionStop, setupFailure, succeeded } from "./stops";
@@ -22,6 +24,7 @@ export function fold(run: RunState | undefined, event: JournalEvent): RunState {
     head: headOf(event),
     activeMs: run.activeMs + (charged ? Math.max(0, Date.parse(event.at) - Date.parse(run.head.at)) : 0),
     ...changesBy(run, event),
+    ...changesByRecovery(run, event),
     ...spendAfter(run, event),
   };
 }
@@ -47,6 +50,7 @@ function created(event: EventOf<"run.created">): RunState {
     author,
     base,
     model,
+    fallback: event.fallback,
     judge,
     hidden,
     attested,
@@ -89,6 +93,7 @@ function created(event: EventOf<"run.created">): RunState {
     retryAt: null,
     modelFailures: 0,
     interruptions: 0,
+    recovery: NO_RECOVERY,
     verifying: null,
     verifications: [],
     stop: deletionStop({ contract }, attested?.deleted ?? 0),
@@ -133,6 +138,7 @@ function changesBy(run: RunState, event: Exclude<JournalEvent, { type: "run.crea
     case "caps.changed":
     case "workspace.preparing":
     case "check.started":
+    case "attempt.taken":
       return {};
     case "workspace.prepared":
       return prepared(run, event);
@@ -156,6 +162,7 @@ function changesBy(run: RunState, event: Exclude<JournalEvent, { type: "run.crea
     case "model.replied":
       return replied(run, event);
     case "model.failed":
+      if (event.compaction || event.recovery?.remedy === "fall_back") return {};
       return event.retryAt
         ? { retryAt: event.retryAt, modelFailures: run.modelFailures + 1 }
         : { stop: { reason: "model_error", detail: event.failure.message } };

@@ -84,7 +84,18 @@ export const VERDICTS = ["verified", "unverified", "failed", "stopped"] as const
 export type Verdict = (typeof VERDICTS)[number];
 
 export const stopSchema = z.object({
-  reason: z.enum(["attempts", "turns", "minutes", "usd", "deleted_files", "cancelled", "model_error", "setup_failed"]),
+  reason: z.enum([
+    "attempts",
+    "turns",
+    "minutes",
+    "usd",
+    "deleted_files",
+    "stalled",
+    "repeating",
+    "cancelled",
+    "model_error",
+    "setup_failed",
+  ]),
   /** One line with the cause and the fix. */
   detail: z.string(),
 });

@@ -5,6 +5,7 @@ import type { EventOf } from "./events";
 import type { CheckResult, JudgeEdit, Ruling, Violation } from "./evidence";
 import type { Fork, InheritedEffect } from "./fork";
 import type { Actor, ApprovalAnswer, ApprovalRequest, CallResult, Memory, Stop, Verdict } from "./records";
+import type { RecoveryState } from "./recovery-state";
 import type { PinnedTool, PolicyLayer, ToolFacts } from "./rights";
 import type { MetCap, Reservation } from "./spend";
 import {
@@ -26,6 +27,8 @@ export interface Turn {
   results: CallResult[];
   /** The workspace was built again after this turn, so the agent must be told what it lost. */
   rebuilt: boolean;
+  /** What a compaction has left of it for the model. */
+  shown?: "shortened" | "dropped";
   /** The messages that came after this reply and before the next. */
   heard?: PersonMessage[];
 }
@@ -95,6 +98,7 @@ export interface RunState {
   author: Actor;
   base: Base;
   model: ModelFacts | null;
+  fallback: ModelFacts | undefined;
   judge: ModelFacts | undefined;
   hidden: HiddenFile[];
   attested: AttestedWork | undefined;
@@ -165,6 +169,7 @@ export interface RunState {
   modelFailures: number;
   /** Times in a row that Belay could not go on. */
   interruptions: number;
+  recovery: RecoveryState;
 
   paused: Pause | null;
   messages: PersonMessage[];

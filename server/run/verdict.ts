@@ -23,9 +23,12 @@ export function verdictOf(contract: Contract, verification: Verification): Exclu
   return items.length > 0 && items.every(Boolean) && !open ? "verified" : "unverified";
 }
 
-/** Checks say nothing about the world outside, so one unconfirmed effect keeps the whole run from `verified`. */
-export function withEffects<Given extends Verdict>({ effects }: RunState, verdict: Given): Given | "unverified" {
-  return verdict === "verified" && effects.some(isUnconfirmed) ? "unverified" : verdict;
+/** Checks say nothing about the world outside, so one unconfirmed effect keeps the whole run from `verified`. So does taking an earlier attempt. */
+export function withEffects<Given extends Verdict>(
+  { effects, recovery }: RunState,
+  verdict: Given,
+): Given | "unverified" {
+  return verdict === "verified" && (recovery.taken || effects.some(isUnconfirmed)) ? "unverified" : verdict;
 }
 
 /** Each effect to undo is a rollback's acceptance item. */
@@ -77,6 +80,7 @@ export function unsupportedClaims(run: RunState): number {
 
 /** The last verification, if the files are still the ones it saw. Evidence about other files is none. */
 export function standingVerification(run: RunState): Verification | undefined {
-  const last = run.verifications.at(-1);
+  const { taken } = run.recovery;
+  const last = run.verifications.findLast(({ attempt }) => !taken || attempt === taken.attempt);
   return last?.tree === run.tree ? last : undefined;
 }

@@ -5,15 +5,18 @@ import { defaultProjectOf } from "@/server/auth/caller";
 import { reviewRun } from "@/server/engine/review";
 import { patchOf } from "@/server/engine/snapshots";
 import { startRun } from "@/server/engine/start";
+import { findAttempt } from "@/server/engine/take-attempt";
 import { cancelRun } from "@/server/journal/cancel";
 import { makeDue } from "@/server/journal/due";
 import { followEvents, readEvents, readRun } from "@/server/journal/read";
+import { attemptsOf } from "@/server/run/attempts";
 import { VERDICTS } from "@/server/run/records";
 import { givenSecrets, id, pageOf, paging, reason, storableText } from "../inputs";
 import { procedure, router } from "../trpc";
 import { findFinishedRun, findRun, runListItem, runView } from "../views";
 
 const ofRun = z.object({ runId: id });
+const attempt = z.int().min(1);
 const seq = z.coerce
   .number<number | string>()
   .int()
@@ -94,12 +97,19 @@ export const runsRouter = router({
     return { text, version, directory };
   }),
 
+  /** Oldest first, each with its measured progress and its evidence. */
+  attempts: procedure.input(ofRun).query(async ({ ctx, input }) => {
+    const run = await readRun(ctx.journal, await findRun(ctx, input.runId));
+    return { items: attemptsOf(run) };
+  }),
+
   /** `base64` keeps the bytes of files that are not UTF-8. */
   diff: procedure
-    .input(ofRun.extend({ encoding: z.enum(["utf8", "base64"]).default("utf8") }))
+    .input(ofRun.extend({ encoding: z.enum(["utf8", "base64"]).default("utf8"), attempt: attempt.optional() }))
     .query(async ({ ctx, input }) => {
       const run = await readRun(ctx.journal, await findRun(ctx, input.runId));
-      return { patch: Buffer.from(await patchOf(ctx.settings, ctx.journal, run)).toString(input.encoding) };
+      const { tree } = input.attempt === undefined ? run : findAttempt(run, input.attempt);
+      return { patch: Buffer.from(await patchOf(ctx.settings, ctx.journal, run, tree)).toString(input.encoding) };
     }),
 
   /** Ends a back-off at once. `seq` is the journal's last event, from which to follow what happens next. */
@@ -118,14 +128,11 @@ export const runsRouter = router({
 
   /** It approves the sentences of `approval_required` that need a person. `approved`, if given, must name them all. */
   accept: procedure
-    .input(ofRun.extend({ approved: z.array(z.string()).optional() }))
+    .input(ofRun.extend({ approved: z.array(z.string()).optional(), attempt: attempt.optional() }))
     .mutation(async ({ ctx, input }) => {
       await findFinishedRun(ctx, input.runId);
-      return reviewRun(ctx.settings, ctx.journal, input.runId, {
-        decision: "accepted",
-        by: ctx.caller.actor,
-        approved: input.approved,
-      });
+      const review = { decision: "accepted", by: ctx.caller.actor, approved: input.approved } as const;
+      return reviewRun(ctx.settings, ctx.journal, input.runId, review, input.attempt);
     }),
 
   reject: procedure.input(ofRun.extend({ reason })).mutation(async ({ ctx, input }) => {

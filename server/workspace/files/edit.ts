@@ -1,11 +1,15 @@
 import { isAscii, isUtf8 } from "node:buffer";
+import { boundText } from "@/server/base/bounded-text";
 import { contentOf } from "../disk/reach";
 import { quotePath, rawBytes } from "../paths";
+import { closestLines } from "./nearby";
 import { operate, refuse, succeed, whyNotText, withRegularFile, type FileResult } from "./operation";
 import { findAnyEndings, findExact, replaceSpans, withLocalEndings, type Span } from "./replace";
 import { refuseWrite } from "./write";
 
 const LINES_NAMED = 5;
+const BYTES_SEARCHED = 2 * 1024 * 1024;
+const CLOSEST_BYTES = 4000;
 
 export async function editFile(
   folder: string,
@@ -32,9 +36,7 @@ export async function editFile(
       // A caller who spells out carriage returns, and gets them right, is taken at their word.
       const literal = `${old}${replacement}`.includes("\r") && text.includes(old);
       const { spans, overlapping } = literal ? findExact(text, old) : findAnyEndings(text, old);
-      if (spans.length === 0) {
-        return refuse(`old was not found in ${shown}. Read the file, and copy the text exactly, with its indentation.`);
-      }
+      if (spans.length === 0) return notFound(shown, content, input.old);
       if (!input.all && (spans.length > 1 || overlapping)) {
         const times = spans.length > 1 ? `${spans.length} times` : "more than once";
         const fix = "Include more of the text around it, or set all to true.";
@@ -49,6 +51,15 @@ export async function editFile(
       return succeed(`Replaced ${count} in ${shown}, at ${describeLines(text, spans)}.`);
     }),
   );
+}
+
+function notFound(shown: string, content: Buffer, old: string): FileResult {
+  const closest = closestLines(content.toString("utf8", 0, BYTES_SEARCHED), old);
+  const fix = "copy the text exactly, with its indentation.";
+  const help = closest
+    ? `These lines, from line ${closest.first}, are the closest as they are now. If they are the ones, ${fix}\n${boundText(closest.lines.join("\n"), CLOSEST_BYTES)}`
+    : `Read the file, and ${fix}`;
+  return { ok: false, error: `old was not found in ${shown}. ${help}`, missing: "text" };
 }
 
 function describeLines(text: string, spans: Span[]): string {

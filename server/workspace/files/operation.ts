@@ -11,7 +11,8 @@ const BINARY_PROBE_BYTES = 8000;
 
 /** Both texts are written for a model. */
 export type FileResult = { ok: true; output: string } | Refusal;
-export type Refusal = { ok: false; error: string };
+/** `missing`: what the caller took to be there is not. */
+export type Refusal = { ok: false; error: string; missing?: "path" | "text" };
 
 const CAUSES: Record<string, string> = {
   EACCES: "permission denied. Change its permissions with chmod first",
@@ -68,7 +69,8 @@ export function refusalFor(error: unknown, path: RawPath): Refusal {
 }
 
 export function missing(path: RawPath): Refusal {
-  return refuse(`${quotePath(path)} does not exist. Use list_directory or search_files to find the right path.`);
+  const error = `${quotePath(path)} does not exist. Use list_directory or search_files to find the right path.`;
+  return { ok: false, error, missing: "path" };
 }
 
 export function notAFile(path: RawPath, stats: Stats | undefined): Refusal {
