@@ -33,10 +33,8 @@ export async function patchOf(
   run: RunState,
   tree: string = run.tree,
 ): Promise<Uint8Array> {
-  if (run.finished) {
-    await requireUnpruned(journal.database.prisma, run.runId, "its diff is no longer kept");
-    return journal.blobs.get(run.finished.patch);
-  }
+  if (run.finished) await requireUnpruned(journal.database.prisma, run.runId, "its diff is no longer kept");
+  if (run.finished?.tree === tree) return journal.blobs.get(run.finished.patch);
   const { redactor } = await openVault(settings, journal.database, run);
   return (await withSnapshots(settings, journal, run, (store) => shownPatch(store, tree, redactor))).bytes;
 }
