@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { RunView } from "@/server/api/views";
+import { outlastOutage } from "@/server/database/outlast";
 import type { Api } from "./connect";
 import { journalReader } from "./journal-reader";
 import { Progress } from "./progress";
@@ -29,14 +30,16 @@ export interface Followed {
 /** Tells a run's story as it happens, until it finishes, needs a person, is interrupted, or `stop` aborts. */
 export async function follow(api: Api, runId: string, following: Following): Promise<Followed> {
   const { afterSeq, quiet, stay, stop } = following;
-  const unread = journalReader(api, runId);
+  const unread = journalReader(api, runId, stop);
+  const look = async (): Promise<RunView> =>
+    (await outlastOutage(() => api.runs.get.query({ runId }), stop)) as RunView;
   const progress = new Progress();
   let { ask } = following;
   let pauseMs = QUICKEST_LOOK_MS;
   try {
     for (;;) {
       // The status is read first, so that the story is told at least as far as the status has come.
-      const view = (await api.runs.get.query({ runId })) as RunView;
+      const view = await look();
       let interruption: string | undefined;
       for await (const { event, before, after } of unread()) {
         if (event.seq <= afterSeq) continue;
@@ -46,7 +49,7 @@ export async function follow(api: Api, runId: string, following: Following): Pro
         progress.show(quiet ? lines.filter(({ tone }) => tone === "warn" && event.type === "run.created") : lines);
         if (!quiet) progress.busy(activityAfter(event, after));
       }
-      if (interruption) return { view: (await api.runs.get.query({ runId })) as RunView, interruption };
+      if (interruption) return { view: await look(), interruption };
       if (view.status === "finished" || stop.aborted) return { view };
 
       const request = view.status === "waiting" ? view.pendingApprovals[0] : undefined;

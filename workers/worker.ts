@@ -1,4 +1,5 @@
 import { messageOf } from "@/server/base/errors";
+import { isOutage } from "@/server/base/outage";
 import { driveRun } from "@/server/engine/drive";
 import type { Engine } from "@/server/engine/perform";
 import { dueRuns } from "@/server/journal/due";
@@ -22,6 +23,7 @@ export async function startWorker(engine: Engine, concurrency: number): Promise<
     databaseUrl: journal.database.url,
     redisUrl: settings.redisUrl,
     concurrency,
+    lockMs: journal.leaseMs,
     async onWake(runId) {
       if (shutdown.signal.aborted) return;
       const drive = driveRun(engine, runId, shutdown.signal);
@@ -34,7 +36,7 @@ export async function startWorker(engine: Engine, concurrency: number): Promise<
   const enqueue = (runId?: string): void => {
     dueRuns(journal, runId)
       .then((runs) => (shutdown.signal.aborted ? undefined : queue.wake(runs)))
-      .catch((error: unknown) => log.warn(`Could not look for due runs: ${messageOf(error)}`));
+      .catch((error: unknown) => isOutage(error) || log.warn(`Could not look for due runs: ${messageOf(error)}`));
   };
   const unlisten = journal.presence.on("due", enqueue);
   const sweeper = setInterval(enqueue, SWEEP_EVERY_MS);

@@ -11,8 +11,8 @@ export async function worker({ concurrency }: { concurrency: number }): Promise<
   const sandbox = await selectSandbox(settings);
   const journal = await openJournal(settings);
   try {
-    const running = await startWorker({ settings, journal, sandbox }, concurrency);
     const shutdown = shutdownSignal();
+    const running = await startWorker({ settings, journal, sandbox }, concurrency);
     print(`The worker is ready for ${concurrency} runs at once. Ctrl-C stops it.`);
     await aborted(shutdown);
     await running.stop();

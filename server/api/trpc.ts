@@ -2,6 +2,7 @@ import { initTRPC, TRPCError, type TRPC_ERROR_CODE_KEY } from "@trpc/server";
 import { z } from "zod";
 import type { Caller } from "@/server/auth/caller";
 import { BelayError, type ErrorKind } from "@/server/base/errors";
+import { DATABASE_AWAY, isOutage } from "@/server/base/outage";
 import type { Journal } from "@/server/journal/journal";
 import type { Settings } from "@/server/machine/settings";
 import { withoutTypedSecrets } from "./typed-text";
@@ -51,7 +52,9 @@ export const procedure = trpc.procedure.use(async ({ ctx, type, getRawInput, nex
   const error =
     cause instanceof BelayError
       ? new TRPCError({ code: CODES[cause.kind], message: cause.message, cause })
-      : result.error;
+      : isOutage(cause)
+        ? new TRPCError({ code: "SERVICE_UNAVAILABLE", message: `${DATABASE_AWAY} Try again in a moment.`, cause })
+        : result.error;
   ctx.onRefusal?.(error);
   throw error;
 });

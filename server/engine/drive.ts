@@ -1,9 +1,9 @@
-import { BelayError, codeOf, messageOf } from "@/server/base/errors";
 import { LivePolicy } from "@/server/gateway/live-policy";
 import { expireApprovals } from "@/server/journal/approvals";
 import { Inbox } from "@/server/journal/inbox";
-import { Lease, LeaseLost } from "@/server/journal/lease";
-import { log } from "@/server/machine/log";
+import { patientJournal } from "@/server/journal/journal";
+import { Lease } from "@/server/journal/lease";
+import { crashPoint } from "@/server/machine/crash-points";
 import type { Model } from "@/server/models/model";
 import { openModel } from "@/server/models/open";
 import { decide, waitOf, type Step } from "@/server/run/decide";
@@ -11,21 +11,24 @@ import { pendingApprovals, type RunState } from "@/server/run/state";
 import { MS_PER_MINUTE, remainingMs } from "@/server/run/stops";
 import type { ModelFacts } from "@/server/run/values";
 import { openVault } from "@/server/secrets/vault";
+import { breakOff, FIRST_PAUSE_MS } from "./break-off";
+import { graceMs } from "./grace";
 import { perform, type Engine, type Shift } from "./perform";
 import { Workbench } from "./workbench";
 
-const FIRST_PAUSE_MS = 5000;
-const MAX_PAUSE_MS = 30 * 60_000;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /** Works on a due run until it finishes or has to wait. Does nothing when it is not due, or another worker has it. */
 export async function driveRun(engine: Engine, runId: string, shutdown: AbortSignal): Promise<void> {
-  const { journal, settings, sandbox } = engine;
+  const { settings, sandbox } = engine;
+  const journal = patientJournal(engine.journal);
   const lease = await Lease.take(journal, runId, "due");
   if (!lease) return;
+  crashPoint("lease.after_take");
   const inbox = new Inbox(journal, lease);
   let bench: Workbench | undefined;
-  let dueInMs: number | null = 0;
+  let dueInMs: number | null = FIRST_PAUSE_MS;
+  let spoilt: Workbench | undefined;
   try {
     lease.record({ type: "run.leased", epoch: lease.epoch });
     const vault = await openVault(settings, journal.database, lease.run);
@@ -37,16 +40,27 @@ export async function driveRun(engine: Engine, runId: string, shutdown: AbortSig
     const [model, fallback, judge] = await Promise.all(
       [lease.run.model, lease.run.fallback, lease.run.judge].map(open),
     );
-    const shift = { ...engine, lease, bench, vault, policy: new LivePolicy(journal, lease), model, fallback, judge };
+    const shift = {
+      ...engine,
+      journal,
+      lease,
+      bench,
+      vault,
+      policy: new LivePolicy(journal, lease),
+      model,
+      fallback,
+      judge,
+    };
     await work(shift, AbortSignal.any([shutdown, lease.lost]), inbox);
     dueInMs = await rest(lease, bench);
   } catch (error) {
-    lease.rollBack();
-    await bench?.discard();
-    if (!shutdown.aborted && !(error instanceof LeaseLost)) dueInMs = await interrupt(lease, error);
+    spoilt = bench;
+    await bench?.closeSession();
+    dueInMs = await breakOff(lease, error, shutdown, settings.home);
   } finally {
     inbox.close();
-    await lease.release(dueInMs);
+    // The next worker need not wait for this one to clear up.
+    await lease.release(dueInMs).finally(() => spoilt?.discard());
   }
 }
 
@@ -73,11 +87,16 @@ async function work(shift: Shift, stop: AbortSignal, inbox: Inbox): Promise<void
 async function performInTime(shift: Shift, step: Step, stop: AbortSignal, inbox: Inbox): Promise<void> {
   const { lease } = shift;
   const cancel = inbox.cancelled;
-  if (stop.aborted) await lease.commit();
+  lease.endStep();
   stop.throwIfAborted();
 
   const cut = new AbortController();
-  const onStop = (): void => cut.abort(stop.reason);
+  let grace: NodeJS.Timeout | undefined;
+  const onStop = (): void => {
+    const ms = cancel.aborted || lease.lost.aborted ? 0 : graceMs(lease.run);
+    if (ms === 0) cut.abort(stop.reason);
+    else grace = setTimeout(() => cut.abort(stop.reason), ms);
+  };
   for (const signal of [stop, cancel]) signal.addEventListener("abort", onStop);
   let deadline: NodeJS.Timeout | undefined;
   const allow = (ms: number, minutes: number): void => {
@@ -90,12 +109,14 @@ async function performInTime(shift: Shift, step: Step, stop: AbortSignal, inbox:
   allow(remainingMs(lease.run), lease.run.contract.budget.minutes);
   try {
     await perform(shift, step, cut.signal);
+    lease.endStep();
   } catch (error) {
     stop.throwIfAborted();
     if (!cut.signal.aborted || step.kind === "finish") throw error;
     if (!cancel.aborted) lease.record({ type: "budget.exhausted", budget: "minutes" });
   } finally {
     clearTimeout(deadline);
+    clearTimeout(grace);
     for (const signal of [stop, cancel]) signal.removeEventListener("abort", onStop);
   }
 }
@@ -106,22 +127,10 @@ async function rest(lease: Lease, bench: Workbench): Promise<number | null> {
   await bench.closeSession();
   const wait = lease.run.finished ? undefined : waitOf(lease.run);
   if (wait) lease.record({ type: "run.waiting", ...wait });
+  if (lease.run.finished) crashPoint("finish.before_commit");
   await lease.commit();
+  crashPoint("release.after_commit");
   await (lease.run.finished ? bench.discard() : bench.park());
   if (decide(lease.run).length > 0) return 0;
   return wait?.until ? Math.max(0, Date.parse(wait.until) - Date.now()) : null;
-}
-
-/** A fault of Belay or its machine is no verdict on the agent, so the run stays open and is tried again later. */
-async function interrupt(lease: Lease, error: unknown): Promise<number | null> {
-  const { runId, interruptions, finished } = lease.run;
-  // A failure of the system or the database has a code and explains itself. Anything else is a bug, and needs its stack.
-  if (!(error instanceof BelayError) && codeOf(error) === undefined)
-    log.warn({ err: error, runId }, "A run was interrupted.");
-  if (finished) return null;
-  // The lease's own event may have been rolled back, and without it the wait before would count as work.
-  lease.record({ type: "run.leased", epoch: lease.epoch });
-  lease.record({ type: "run.interrupted", message: messageOf(error) });
-  await lease.commit();
-  return Math.min(FIRST_PAUSE_MS * 2 ** interruptions, MAX_PAUSE_MS);
 }

@@ -5,6 +5,7 @@ import { passCall } from "@/server/gateway/gateway";
 import type { LivePolicy } from "@/server/gateway/live-policy";
 import type { Journal } from "@/server/journal/journal";
 import type { Lease } from "@/server/journal/lease";
+import { crashPoint } from "@/server/machine/crash-points";
 import type { Settings } from "@/server/machine/settings";
 import type { Model } from "@/server/models/model";
 import type { Step } from "@/server/run/decide";
@@ -51,7 +52,9 @@ export async function perform(shift: Shift, step: Step, signal: AbortSignal): Pr
       const model = recorder.run.recovery.fallbackFrom === undefined ? shift.model : shift.fallback;
       if (!model) throw new Error("Attested work has no agent to take a turn.");
       await toolbox.offerAll(signal);
-      return takeTurn({ recorder, settings, journal }, model, step.turn, signal);
+      crashPoint("model.before_request");
+      await takeTurn({ recorder, settings, journal }, model, step.turn, signal);
+      return crashPoint("model.after_reply");
     }
     case "make_call": {
       const workspace = await bench.workspace(signal);

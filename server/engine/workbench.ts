@@ -1,15 +1,16 @@
-import { mkdir, readFile, unlink, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { codeOf } from "@/server/base/errors";
 import type { Supplies as ToolSupplies } from "@/server/gateway/outside/source";
 import { Toolbox } from "@/server/gateway/outside/toolbox";
 import type { Lease } from "@/server/journal/lease";
+import { crashPoint } from "@/server/machine/crash-points";
+import { requireRoom } from "@/server/machine/full-disk";
+import { succeeded } from "@/server/run/stops";
 import type { SandboxSession } from "@/server/sandbox/sandbox";
 import { openWithServices } from "@/server/verify/services";
 import { placeIn, runSetup, sandboxOptions, type Place } from "@/server/verify/setup";
-import { removeFolder } from "@/server/workspace/folders";
 import { openSnapshotStore, type SnapshotStore } from "@/server/workspace/store";
 import { createWorkspace, reopenWorkspace, type Workspace } from "@/server/workspace/workspace";
+import { claimParked, freshFolder, parkFolder, removeOrLeave } from "./run-folder";
 
 type Supplies = Pick<ToolSupplies, "settings" | "journal" | "sandbox" | "vault">;
 
@@ -41,7 +42,7 @@ export class Workbench {
   }
 
   async folder(): Promise<string> {
-    this.#folder ??= (await this.#unpark()) ?? (await this.#startAfresh());
+    this.#folder ??= await this.#claimFolder();
     return this.#folder;
   }
 
@@ -79,14 +80,14 @@ export class Workbench {
   async park(): Promise<void> {
     await this.closeSession();
     if (!this.#folder || !(this.#workspace || this.#parkedFiles)) return this.discard();
-    await writeFile(this.#marker(), this.#folder);
+    await parkFolder(this.#folder, this.#lease.run.tree);
   }
 
   async discard(): Promise<void> {
     await this.closeSession();
     // An unfinished run may already have its next holder in the folder beside this one.
     const folder = this.#lease.run.finished ? this.#runFolder : this.#folder;
-    if (folder) await removeFolder(folder);
+    if (folder) await removeOrLeave(folder);
   }
 
   async #build(store: SnapshotStore, place: Place, signal: AbortSignal): Promise<Workspace | undefined> {
@@ -96,6 +97,8 @@ export class Workbench {
     await recorder.commit();
     const workspace = await createWorkspace(store, place.workspace);
     const setup = await runSetup({ settings, recorder, sandbox, signal }, place, "base");
+    if (setup && !succeeded(setup)) await requireRoom(settings.home);
+    crashPoint("workspace.after_setup");
     recorder.record({ type: "workspace.prepared", sandbox: sandbox.facts, setup });
     if (recorder.run.stop) return undefined;
     await workspace.markSetupDone();
@@ -103,29 +106,10 @@ export class Workbench {
     return workspace;
   }
 
-  /** Named after the files it holds, so that it is not found once another machine has moved the run on. */
-  #marker(): string {
-    return join(this.#runFolder, `parked-${this.#lease.run.tree}`);
-  }
-
-  async #unpark(): Promise<string | undefined> {
-    try {
-      const folder = await readFile(this.#marker(), "utf8");
-      // Fails if a clean-up has claimed the folder first.
-      await unlink(this.#marker());
-      this.#parkedFiles = folder.startsWith(this.#runFolder);
-      return this.#parkedFiles ? folder : undefined;
-    } catch (error) {
-      if (codeOf(error) === "ENOENT") return undefined;
-      throw error;
-    }
-  }
-
-  /** Each lease builds in a folder of its own, where a frozen worker that wakes up cannot write. */
-  async #startAfresh(): Promise<string> {
-    await removeFolder(this.#runFolder);
-    const folder = join(this.#runFolder, String(this.#lease.epoch));
-    await mkdir(folder, { recursive: true, mode: 0o700 });
-    return folder;
+  async #claimFolder(): Promise<string> {
+    const { epoch, run } = this.#lease;
+    const parked = await claimParked(this.#runFolder, epoch, run.tree);
+    this.#parkedFiles = parked !== undefined;
+    return parked ?? freshFolder(this.#runFolder, epoch);
   }
 }

@@ -1,3 +1,5 @@
+import { crashPoint } from "@/server/machine/crash-points";
+import { requireRoom } from "@/server/machine/full-disk";
 import type { RunEvent } from "@/server/run/events";
 import { approvalOf, type OpenCall, type RunState } from "@/server/run/state";
 import { keepChanges } from "./checkpoint";
@@ -18,10 +20,15 @@ export async function runBuiltIn(
   }
   recorder.record({ type: "call.started", callId: call.id, tool: tool.name, decision });
   await recorder.commit();
+  crashPoint("call.after_intent");
+  // Such a command may reach outside, and a worker that took over would not run it again.
+  if (!mayRepeat(recorder.run, call, tool)) await recorder.confirm();
 
   const began = performance.now();
   const result = await tool.run(args, gateway);
   signal.throwIfAborted();
+  if (!result.ok && tool.risk !== "read") await requireRoom(gateway.workspace.folder);
+  crashPoint("call.after_run");
   const durationMs = Math.round(performance.now() - began);
 
   const written = tool.risk === "read" ? undefined : decision.path;

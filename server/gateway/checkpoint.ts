@@ -1,4 +1,5 @@
 import { BelayError } from "@/server/base/errors";
+import { crashPoint } from "@/server/machine/crash-points";
 import { violations } from "@/server/policy/paths";
 import { pathHold } from "@/server/policy/rule";
 import { listed } from "@/server/receipt/not-verified";
@@ -25,6 +26,7 @@ export async function saveCheckpoint(
     throw error;
   }
   if (!saved) return { ok: true, changes: [] };
+  crashPoint("checkpoint.after_save");
 
   const { run } = recorder;
   const { checkpoint, changes } = saved;

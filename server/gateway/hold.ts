@@ -1,6 +1,7 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import { boundText } from "@/server/base/bounded-text";
 import { newId } from "@/server/base/ids";
+import { crashPoint } from "@/server/machine/crash-points";
 import type { ApprovalRequest } from "@/server/run/records";
 import { recoveryOf } from "@/server/run/recovery";
 import type { ToolFacts } from "@/server/run/rights";
@@ -37,6 +38,7 @@ export async function requestApproval(gateway: Gateway, call: OpenCall, held: He
   };
   const recovery = kind === "question" && args.conflict ? recoveryOf("contradiction") : undefined;
   recorder.record({ type: "approval.requested", request, decision, recovery });
+  crashPoint("approval.after_request");
 }
 
 async function aboutEffect(

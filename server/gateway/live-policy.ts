@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { outlastOutage } from "@/server/database/outlast";
 import type { Journal } from "@/server/journal/journal";
 import type { Recorder } from "@/server/journal/lease";
 import { policyLayerSchema, type PolicyLayer } from "@/server/run/rights";
@@ -30,7 +31,7 @@ export class LivePolicy {
   async refresh(exactly: boolean): Promise<void> {
     if (!exactly && performance.now() - this.#readAt < FRESH_FOR_MS) return;
     const { policy } = this.recorder.run;
-    const layers = await savedPolicy(this.journal, this.recorder.run);
+    const layers = await outlastOutage(() => savedPolicy(this.journal, this.recorder.run));
     this.#readAt = performance.now();
     if (!isDeepStrictEqual(layers, policy)) this.recorder.record({ type: "policy.loaded", layers });
   }

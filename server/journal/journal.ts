@@ -1,5 +1,7 @@
 import type { BlobStore } from "@/server/base/blobs";
 import { openDatabase, type Database } from "@/server/database/connect";
+import { outlastOutage } from "@/server/database/outlast";
+import { leaseMsOf } from "@/server/machine/lease-length";
 import type { Settings } from "@/server/machine/settings";
 import { bucketOf } from "@/server/s3/bucket";
 import { Appender } from "./appender";
@@ -12,6 +14,7 @@ export interface Journal {
   blobs: BlobStore;
   presence: Presence;
   appender: Appender;
+  leaseMs: number;
   close(): Promise<void>;
 }
 
@@ -19,13 +22,14 @@ export async function openJournal(settings: Settings): Promise<Journal> {
   const bucket = bucketOf(settings);
   const database = await openDatabase(settings);
   try {
-    const presence = await Presence.open(database.url);
+    const presence = await Presence.open(database);
     const appender = new Appender(database.pool);
     return {
       database,
       blobs: openBlobs(database.pool, bucket),
       presence,
       appender,
+      leaseMs: leaseMsOf(settings),
       close: () =>
         appender
           .close()
@@ -36,4 +40,11 @@ export async function openJournal(settings: Settings): Promise<Journal> {
     await database.close();
     throw error;
   }
+}
+
+/** The same journal for a worker, whose step should wait for the database rather than lose its work. */
+export function patientJournal(journal: Journal): Journal {
+  const { blobs } = journal;
+  const put = (bytes: Uint8Array): Promise<string> => outlastOutage(() => blobs.put(bytes));
+  return { ...journal, blobs: { ...blobs, put, get: (digest) => outlastOutage(() => blobs.get(digest)) } };
 }

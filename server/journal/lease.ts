@@ -1,16 +1,19 @@
 import { messageOf } from "@/server/base/errors";
+import { isOutage } from "@/server/base/outage";
+import { outlastOutage } from "@/server/database/outlast";
+import { crashPoint } from "@/server/machine/crash-points";
 import { log } from "@/server/machine/log";
 import { runEventSchema, type RunEvent } from "@/server/run/events";
 import { fold } from "@/server/run/fold";
 import type { RunState } from "@/server/run/state";
 import type { Batch } from "./append";
+import { appendOnce } from "./append-once";
 import { link } from "./chain";
 import type { Journal } from "./journal";
 import { CHANNELS } from "./presence";
 import { readRun } from "./read";
 
-const LEASE_SECONDS = 30;
-const RENEW_EVERY_MS = 5000;
+const RENEWALS_PER_LEASE = 6;
 
 /** Nobody holds the run, or its holder is frozen (the lease ran out) or dead (its advisory lock is free). */
 export const LEASE_IS_FREE = `
@@ -31,6 +34,8 @@ export interface Recorder {
   record(event: RunEvent): void;
   /** Makes the recorded events durable. Call it before doing anything that they announce. */
   commit(): Promise<void>;
+  /** Rejects if another worker has taken over. Call it at the last moment before reaching outside. */
+  confirm(): Promise<void>;
 }
 
 /** The sole right to append to one run. Its state stays in memory for as long as it is held. */
@@ -38,30 +43,39 @@ export class Lease implements Recorder {
   readonly epoch: number;
   readonly #journal: Journal;
   readonly #lost = new AbortController();
-  readonly #renewal: NodeJS.Timeout;
+  readonly #stopRenewing: () => void;
+  readonly #gapsBefore: number;
   #filter = (event: RunEvent): RunEvent => event;
   #run: RunState;
   #committed: RunState;
+  #afterStep: { run: RunState; signals: number };
+  #writing: Promise<boolean> | undefined;
   #batch: Batch = { entries: [], signalIds: [] };
 
   private constructor(journal: Journal, epoch: number, run: RunState) {
     this.#journal = journal;
     this.epoch = epoch;
     this.#run = this.#committed = run;
-    this.#renewal = setInterval(() => void this.#renew(), RENEW_EVERY_MS);
+    this.#afterStep = { run, signals: 0 };
+    this.#gapsBefore = journal.presence.gaps;
+    this.#stopRenewing = this.#keepRenewing();
   }
 
   /** Takes a run that is `due` (to work on it) or `finished` (to review it), unless someone else holds it. */
   static async take(journal: Journal, runId: string, when: "due" | "finished"): Promise<Lease | undefined> {
+    if (!journal.presence.isLocked) return undefined;
     const { rows } = await journal.database.pool.query<{ epoch: number; headSeq: number }>(
       `UPDATE runs
        SET lease_epoch = lease_epoch + 1, lease_holder = $2, lease_expires_at = now() + make_interval(secs => $3)
-       WHERE id = $1 AND ${when === "due" ? "due_at <= now()" : "status = 'finished'"} AND ${LEASE_IS_FREE}
+       WHERE id = $1 AND ${when === "due" ? "due_at <= now()" : "status = 'finished'"} AND ${journal.presence.isInTruce ? "lease_holder IS NULL" : LEASE_IS_FREE}
        RETURNING lease_epoch AS epoch, head_seq AS "headSeq"`,
-      [runId, journal.presence.holder, LEASE_SECONDS],
+      [runId, journal.presence.holder, journal.leaseMs / 1000],
     );
     const [row] = rows;
-    return row && new Lease(journal, row.epoch, await readRun(journal, { id: runId, headSeq: row.headSeq }));
+    return (
+      row &&
+      new Lease(journal, row.epoch, await outlastOutage(() => readRun(journal, { id: runId, headSeq: row.headSeq })))
+    );
   }
 
   get run(): RunState {
@@ -71,6 +85,12 @@ export class Lease implements Recorder {
   /** Aborts once another worker is known to have taken over. */
   get lost(): AbortSignal {
     return this.#lost.signal;
+  }
+
+  /** The database went away at some time during this lease. */
+  get sawOutage(): boolean {
+    const { gaps, isLocked } = this.#journal.presence;
+    return gaps > this.#gapsBefore || !isLocked;
   }
 
   /** Every event from now on passes through `filter`. The model sees only the journal, so this guards both. */
@@ -86,10 +106,12 @@ export class Lease implements Recorder {
 
   /** Records what others have sent to the run. Each signal is removed by the commit that stores its event. */
   async takeSignals(): Promise<void> {
-    const signals = await this.#journal.database.prisma.signal.findMany({
-      where: { runId: this.#run.runId, id: { notIn: this.#batch.signalIds } },
-      orderBy: { createdAt: "asc" },
-    });
+    const signals = await outlastOutage(() =>
+      this.#journal.database.prisma.signal.findMany({
+        where: { runId: this.#run.runId, id: { notIn: this.#batch.signalIds } },
+        orderBy: { createdAt: "asc" },
+      }),
+    );
     for (const { id, body } of signals) {
       this.record(runEventSchema.parse(JSON.parse(body)));
       this.#batch.signalIds.push(id);
@@ -97,24 +119,61 @@ export class Lease implements Recorder {
   }
 
   async commit(): Promise<void> {
-    if (this.#batch.entries.length === 0) return;
-    if (!(await this.#journal.appender.append(this.epoch, this.#run, this.#batch))) {
+    while (this.#writing) await this.#writing;
+    const { entries, signalIds } = this.#batch;
+    if (entries.length === 0) return;
+    // A copy, because a sandbox that closes may record while this waits.
+    const [run, batch] = [this.#run, { entries: [...entries], signalIds: [...signalIds] }];
+    this.#writing = appendOnce(this.#journal, this.epoch, run, batch);
+    if (!(await this.#writing.finally(() => (this.#writing = undefined)))) {
       this.#lose();
-      throw this.#lost.signal.reason;
+      throw this.lost.reason;
     }
-    this.#committed = this.#run;
-    this.#batch = { entries: [], signalIds: [] };
+    entries.splice(0, batch.entries.length);
+    signalIds.splice(0, batch.signalIds.length);
+    this.#committed = run;
+    this.#afterStep = { run, signals: 0 };
   }
 
-  /** Forgets what was recorded since the last commit. */
-  rollBack(): void {
-    this.#run = this.#committed;
-    this.#batch = { entries: [], signalIds: [] };
+  async confirm(): Promise<void> {
+    let askedAt: number;
+    // An answer that this process slept on says nothing about now.
+    do {
+      askedAt = Date.now();
+      await outlastOutage(() => this.#renew());
+      this.lost.throwIfAborted();
+    } while (Date.now() - askedAt > this.#journal.leaseMs / 2);
+  }
+
+  /** What is recorded so far is whole, and worth storing whatever becomes of the next step. */
+  endStep(): void {
+    this.#afterStep = { run: this.#run, signals: this.#batch.signalIds.length };
+  }
+
+  /** Forgets what was recorded since the last commit, or since the last step ended. */
+  rollBack(to: "commit" | "step" = "commit"): void {
+    if (to === "commit") this.#afterStep = { run: this.#committed, signals: 0 };
+    const { run, signals } = this.#afterStep;
+    const { entries, signalIds } = this.#batch;
+    this.#run = run;
+    this.#batch = {
+      entries: entries.filter(({ event }) => event.seq <= run.head.seq),
+      signalIds: signalIds.slice(0, signals),
+    };
+  }
+
+  /** For when the database is gone. The lease runs out by itself. */
+  abandon(): void {
+    this.#lose();
   }
 
   /** Gives the run up until `dueInMs` from now, or, with null, until a signal comes. */
   async release(dueInMs: number | null): Promise<void> {
-    clearInterval(this.#renewal);
+    this.#stopRenewing();
+    if (!this.lost.aborted) await outlastOutage(() => this.#release(dueInMs));
+  }
+
+  async #release(dueInMs: number | null): Promise<void> {
     const { runId } = this.#run;
     await this.#journal.database.prisma.$transaction(async (tx) => {
       const released = await tx.$executeRaw`
@@ -124,6 +183,7 @@ export class Lease implements Recorder {
             status = CASE WHEN status = 'running' THEN 'queued' ELSE status END
         WHERE id = ${runId} AND lease_epoch = ${this.epoch}`;
       if (released === 0) return;
+      crashPoint("release.in_transaction");
       // A second statement, to see a signal whose sender held the row's lock while the first one waited for it.
       await tx.$executeRaw`
         UPDATE runs
@@ -134,21 +194,31 @@ export class Lease implements Recorder {
   }
 
   async #renew(): Promise<void> {
-    try {
-      const { rowCount } = await this.#journal.database.pool.query(
-        `UPDATE runs SET lease_expires_at = now() + make_interval(secs => $3)
-         WHERE id = $1 AND lease_epoch = $2 AND lease_holder IS NOT NULL`,
-        [this.#run.runId, this.epoch, LEASE_SECONDS],
-      );
-      if (rowCount === 0) this.#lose();
-    } catch (error) {
-      // The fence still guards every append, so a missed renewal risks only a takeover.
-      log.warn({ runId: this.#run.runId }, `Could not renew a lease: ${messageOf(error)}`);
-    }
+    const { rowCount } = await this.#journal.database.pool.query(
+      `UPDATE runs SET lease_expires_at = now() + make_interval(secs => $3)
+       WHERE id = $1 AND lease_epoch = $2 AND lease_holder IS NOT NULL`,
+      [this.#run.runId, this.epoch, this.#journal.leaseMs / 1000],
+    );
+    if (rowCount === 0) this.#lose();
+  }
+
+  /** Renews at intervals, and as soon as the database is back after an outage. */
+  #keepRenewing(): () => void {
+    // The fence still guards every append, so a missed renewal risks only a takeover.
+    const renew = (): void =>
+      void this.#renew().catch((error: unknown) => {
+        if (!isOutage(error)) log.warn({ runId: this.#run.runId }, `Could not renew a lease: ${messageOf(error)}`);
+      });
+    const timer = setInterval(renew, this.#journal.leaseMs / RENEWALS_PER_LEASE);
+    const unlisten = this.#journal.presence.on("due", (id) => id === undefined && renew());
+    return () => {
+      clearInterval(timer);
+      unlisten();
+    };
   }
 
   #lose(): void {
-    clearInterval(this.#renewal);
+    this.#stopRenewing();
     this.#lost.abort(new LeaseLost(this.#run.runId));
   }
 }

@@ -1,3 +1,4 @@
+import { outlastOutage } from "@/server/database/outlast";
 import type { JournalEvent } from "@/server/run/events";
 import { fold } from "@/server/run/fold";
 import type { RunState } from "@/server/run/state";
@@ -51,12 +52,16 @@ export async function* followEvents(
     while (!signal.aborted) {
       if (!behind) await new Promise<void>((resolve) => (wake = resolve));
       behind = false;
-      const row = await journal.database.prisma.run.findUniqueOrThrow({
-        where: { id: runId },
-        select: { status: true, headSeq: true },
-      });
+      const row = await outlastOutage(
+        () =>
+          journal.database.prisma.run.findUniqueOrThrow({
+            where: { id: runId },
+            select: { status: true, headSeq: true },
+          }),
+        signal,
+      );
       while (head.seq < row.headSeq && !signal.aborted) {
-        const events = await readEvents(journal, runId, head);
+        const events = await outlastOutage(() => readEvents(journal, runId, head), signal);
         const last = events.at(-1);
         if (!last) throw brokenChain(runId, head.seq + 1);
         yield* events;

@@ -1,13 +1,32 @@
-/** Places where a test can have the process die, by naming one in BELAY_CRASH_AT. */
-export type CrashPoint =
-  | "effect.before_intent"
-  | "effect.after_intent"
-  | "effect.after_send"
-  | "effect.after_executed"
-  | "effect.after_confirm";
+/** Places where a test can have the process die or freeze. */
+export const CRASH_POINTS = [
+  "lease.after_take",
+  "workspace.after_setup",
+  "model.before_request",
+  "model.after_reply",
+  "call.after_intent",
+  "call.after_run",
+  "checkpoint.after_save",
+  "approval.after_request",
+  "effect.before_intent",
+  "effect.after_intent",
+  "effect.after_send",
+  "effect.after_executed",
+  "effect.after_confirm",
+  "verification.after_start",
+  "verification.after_check",
+  "verification.before_verdict",
+  "finish.before_commit",
+  "release.after_commit",
+  "release.in_transaction",
+] as const;
+export type CrashPoint = (typeof CRASH_POINTS)[number];
 
-const chosen = process.env.BELAY_CRASH_AT;
+// BELAY_CRASH_AT is POINT, or POINT:N for the Nth time that this process gets there.
+const [chosen, nth = "1"] = process.env.BELAY_CRASH_AT?.split(":") ?? [];
+const signal = process.env.BELAY_CRASH_WITH === "SIGSTOP" ? "SIGSTOP" : "SIGKILL";
+let hitsLeft = Number(nth);
 
 export function crashPoint(name: CrashPoint): void {
-  if (name === chosen) process.kill(process.pid, "SIGKILL");
+  if (name === chosen && --hitsLeft === 0) process.kill(process.pid, signal);
 }

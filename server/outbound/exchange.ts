@@ -15,6 +15,7 @@ export interface Request {
   timeoutMs: number;
   /** The most of the body to read, after decompression. */
   maxBytes: number;
+  beforeSend?: () => Promise<void>;
   signal: AbortSignal;
 }
 

@@ -27,6 +27,8 @@ export interface Outgoing {
   body?: string | Uint8Array;
   signal: AbortSignal;
   trust?: Trust;
+  /** Awaited between connecting and the first byte. If it rejects, nothing is sent. */
+  beforeSend?: () => Promise<void>;
 }
 
 export interface Incoming {
@@ -61,6 +63,7 @@ export async function send(outgoing: Outgoing, reach: Reach): Promise<Incoming> 
     const passage = await unlessAborted(reach(url), signal);
     if (passage.kind === "refused") throw new NoAnswer(passage.reason, { lasting: true });
     const opened = (socket = await unlessAborted(openConnection(url, passage, signal, outgoing.trust), signal));
+    await outgoing.beforeSend?.();
     const proxy = passage.kind === "upstream" && url.protocol === "http:" ? passage.proxy : undefined;
     const reply = await clientOn(opened, url).request({
       method,

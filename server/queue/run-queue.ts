@@ -22,11 +22,19 @@ export interface QueueOptions {
   databaseUrl: string;
   redisUrl: string | undefined;
   concurrency: number;
+  /** How long a job stays with a worker that has gone silent. */
+  lockMs: number;
   onWake(runId: string): Promise<void>;
 }
 
 /** BullMQ on Redis when there is one, else on Belay's own Postgres. */
-export async function openRunQueue({ databaseUrl, redisUrl, concurrency, onWake }: QueueOptions): Promise<RunQueue> {
+export async function openRunQueue({
+  databaseUrl,
+  redisUrl,
+  concurrency,
+  lockMs,
+  onWake,
+}: QueueOptions): Promise<RunQueue> {
   const process = ({ data }: { data: WakeJob }): Promise<void> => onWake(data.runId);
   const redis = redisUrl === undefined ? undefined : await connectRedis(redisUrl);
   const connection = { connectionString: databaseUrl, migrate: true, max: 2 };
@@ -36,9 +44,11 @@ export async function openRunQueue({ databaseUrl, redisUrl, concurrency, onWake 
     : new Queue(QUEUE_NAME, { connection }, createPostgresBackend);
   queue.on("error", report);
   await queue.waitUntilReady();
+  // A worker that dies between getting a job and leasing its run leaves a job that blocks every new one for that run.
+  const working = { concurrency, lockDuration: lockMs, stalledInterval: Math.round(lockMs / 2) };
   const worker = redis
-    ? new Worker(QUEUE_NAME, process, { connection: redis, concurrency })
-    : new Worker(QUEUE_NAME, process, { connection, concurrency }, createPostgresBackend);
+    ? new Worker(QUEUE_NAME, process, { connection: redis, ...working })
+    : new Worker(QUEUE_NAME, process, { connection, ...working }, createPostgresBackend);
   worker.on("error", report);
   worker.on("failed", (_job, error) => report(error));
   await worker.waitUntilReady();
@@ -65,6 +75,8 @@ export async function openRunQueue({ databaseUrl, redisUrl, concurrency, onWake 
 }
 
 function report(error: Error): void {
+  // Jobs only wake workers, so one that was lost with Redis or given to another worker is no news.
+  if (/^(Missing (key|lock) for job|could not renew lock|Lock mismatch|job stalled)/.test(error.message)) return;
   log.warn(`Queue: ${messageOf(error)}`);
 }
 

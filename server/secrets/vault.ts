@@ -1,4 +1,5 @@
 import type { Database } from "@/server/database/connect";
+import { outlastOutage } from "@/server/database/outlast";
 import type { Settings } from "@/server/machine/settings";
 import { hostRules, matchesAny, parseTarget } from "@/server/outbound/host-rules";
 import type { RunEvent } from "@/server/run/events";
@@ -32,7 +33,8 @@ export type VaultUser = Pick<RunState, "projectId" | "author"> & { runId?: strin
 export async function openVault(settings: Settings, database: Database, user: VaultUser): Promise<Vault> {
   const store = { settings, database, projectId: user.projectId };
   const given = user.runId === undefined ? new Map<string, string>() : await openRunSecrets(store, user.runId);
-  return vaultOver(settings, { given, stored: () => openSecrets(store), isOperators: user.author.kind === "operator" });
+  const stored = (): Promise<OpenSecret[]> => outlastOutage(() => openSecrets(store));
+  return vaultOver(settings, { given, stored, isOperators: user.author.kind === "operator" });
 }
 
 interface Sources {

@@ -1,6 +1,8 @@
 import { join } from "node:path";
 import { describeRung, isHidden, ladderOf, type Rung } from "@/server/contract/ladder";
 import type { Stage } from "@/server/contract/stages";
+import { crashPoint } from "@/server/machine/crash-points";
+import { requireRoom } from "@/server/machine/full-disk";
 import type { Model, ModelRequest } from "@/server/models/model";
 import { violations } from "@/server/policy/paths";
 import type { CheckResult, Violation } from "@/server/run/evidence";
@@ -26,6 +28,7 @@ export async function verify(lab: Lab, attempt: number, judge: Model | undefined
   const { contract, base, tree } = recorder.run;
   recorder.record({ type: "verification.started", attempt, tree, sandbox: sandbox.facts });
   await recorder.commit();
+  crashPoint("verification.after_start");
   try {
     const changes = await store.changes(base.tree, tree);
     const broken = [
@@ -41,6 +44,7 @@ export async function verify(lab: Lab, attempt: number, judge: Model | undefined
       await judgeSentences({ recorder, journal: lab.journal, model: withoutSecrets(judge, lab), store, signal });
     // As after a crash, the verification starts again when the run goes on.
     if (recorder.run.cap) return;
+    crashPoint("verification.before_verdict");
     recorder.record({ type: "verification.finished", violations: broken, judgeEdits: guard.edits, setup });
   } finally {
     await removeFolder(folder);
@@ -49,13 +53,13 @@ export async function verify(lab: Lab, attempt: number, judge: Model | undefined
 
 /** Runs set-up, then the checks up to the first stage that fails. Returns set-up's outcome. */
 async function climbLadder(rigs: Rigs): Promise<CommandOutcome | undefined> {
-  const { recorder } = rigs.lab;
+  const { recorder, settings } = rigs.lab;
   const ladder = ladderOf(recorder.run.contract);
   if (ladder.length === 0) return undefined;
   // With no agent's workspace before it, this is what shows which hosts set-up needs.
   if (recorder.run.attested) await rigs.base.setUp();
   const setup = await rigs.delivered.setUp();
-  if (setup && !succeeded(setup)) return setup;
+  if (setup && !succeeded(setup)) return requireRoom(settings.home).then(() => setup);
 
   let failedStage: Stage | undefined;
   for (const rung of ladder) {
@@ -63,7 +67,9 @@ async function climbLadder(rigs: Rigs): Promise<CommandOutcome | undefined> {
     recorder.record({ type: "check.started", name: rung.check.name });
     await recorder.commit();
     const result = await resultOf(rigs, rung);
+    if (result.status === "failed") await requireRoom(settings.home);
     recorder.record({ type: "check.finished", result });
+    crashPoint("verification.after_check");
     if (result.status === "failed") failedStage = result.stage;
   }
   return setup;

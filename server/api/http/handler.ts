@@ -11,6 +11,7 @@ import type { SignIn } from "@/server/auth/sign-in";
 import { callerOfToken } from "@/server/auth/tokens";
 import { sha256 } from "@/server/base/digest";
 import { BelayError } from "@/server/base/errors";
+import { DATABASE_AWAY, isOutage } from "@/server/base/outage";
 import type { Journal } from "@/server/journal/journal";
 import { log } from "@/server/machine/log";
 import type { Settings } from "@/server/machine/settings";
@@ -29,6 +30,14 @@ const UNAUTHORIZED = {
     message: 'Sign in, or send "Authorization: Bearer TOKEN" with a token from "belay token create NAME".',
     code: TRPC_ERROR_CODES_BY_KEY.UNAUTHORIZED,
     data: { code: "UNAUTHORIZED", httpStatus: 401 },
+  },
+};
+
+const UNAVAILABLE = {
+  error: {
+    message: `${DATABASE_AWAY} Try again in a moment.`,
+    code: TRPC_ERROR_CODES_BY_KEY.SERVICE_UNAVAILABLE,
+    data: { code: "SERVICE_UNAVAILABLE", httpStatus: 503 },
   },
 };
 
@@ -158,6 +167,7 @@ function setContentPolicy(request: IncomingMessage, response: ServerResponse): v
 }
 
 function fail(response: ServerResponse, error: unknown): void {
+  if (isOutage(error) && !response.headersSent) return sendJson(response, 503, UNAVAILABLE);
   const status =
     error instanceof BelayError &&
     { bad_input: 400, unauthorized: 401, forbidden: 403, not_found: 404, conflict: 409, setup: 503 }[error.kind];

@@ -32,8 +32,11 @@ export async function sendOutside(
   key: string | undefined,
 ): Promise<Answer> {
   const source = gateway.toolbox.source(tool.source);
+  // A worker may have been frozen since it committed to send, and another may have settled the effect meanwhile.
+  const beforeSend = key === undefined ? undefined : () => gateway.recorder.confirm();
+  await beforeSend?.();
   const began = performance.now();
-  const sent = await source.send(tool, args, { key, signal: gateway.signal });
+  const sent = await source.send(tool, args, { key, beforeSend, signal: gateway.signal });
   const durationMs = Math.round(performance.now() - began);
   return { ...sent, durationMs, notes: source.touchesWorkspace ? await keepChanges(gateway, undefined) : [] };
 }

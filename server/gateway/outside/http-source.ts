@@ -52,7 +52,7 @@ async function call(
   tool: HttpTool,
   declared: Declared,
   args: Args,
-  { key, signal }: Sending,
+  { key, beforeSend, signal }: Sending,
   needs: Needs,
 ): Promise<Sent> {
   const { settings, vault } = needs;
@@ -64,7 +64,10 @@ async function call(
   if (!own.ok) return notSent(own.problem);
 
   const headers = { ...request.value.headers, ...own.value };
-  const answer = await exchange({ ...request.value, headers, timeoutMs, maxBytes: MAX_REPLY_BYTES, signal }, settings);
+  const answer = await exchange(
+    { ...request.value, headers, timeoutMs, maxBytes: MAX_REPLY_BYTES, beforeSend, signal },
+    settings,
+  );
   if (answer.kind === "reply") {
     return outcomeOfReply(readReply(answer.reply, vault), { method: declared.method, success, values });
   }

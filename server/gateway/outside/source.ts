@@ -23,6 +23,8 @@ export interface Supplies {
 export interface Sending {
   /** Present for an effect. The same however often it is sent. */
   key?: string;
+  /** Rejects when the call must no longer be sent. For a source to await once it has connected. */
+  beforeSend?: () => Promise<void>;
   signal: AbortSignal;
 }
 

@@ -1,0 +1,23 @@
+import { codeOf } from "@/server/base/errors";
+import { outlastOutage } from "@/server/database/outlast";
+import type { RunState } from "@/server/run/state";
+import type { Batch } from "./append";
+import type { Journal } from "./journal";
+
+const UNIQUE_VIOLATION = "23505";
+
+/** Appends a batch exactly once, through an outage too. False when the lease is no longer ours. */
+export function appendOnce(journal: Journal, epoch: number, run: RunState, batch: Batch): Promise<boolean> {
+  return outlastOutage(() =>
+    journal.appender.append(epoch, run, batch).catch(async (error: unknown) => {
+      // An earlier try may have been committed, and only its answer lost. The last hash covers the whole batch.
+      if (codeOf(error) === UNIQUE_VIOLATION && (await isStored(journal, run))) return true;
+      throw error;
+    }),
+  );
+}
+
+async function isStored({ database }: Journal, { runId, head }: RunState): Promise<boolean> {
+  const text = "SELECT FROM events WHERE run_id = $1 AND seq = $2 AND hash = $3";
+  return (await database.pool.query(text, [runId, head.seq, head.hash])).rowCount === 1;
+}
