@@ -58,7 +58,7 @@ export async function follow(api: Api, runId: string, following: Following): Pro
         ask = await (await import("./ask")).askInPlace(api, runId, request, stop);
         continue;
       }
-      if (view.status === "waiting" && !stay) return { view };
+      if ((view.status === "waiting" || view.status === "paused") && !stay) return { view };
       await sleep(pauseMs);
       pauseMs = Math.min(pauseMs * 1.3, SLOWEST_LOOK_MS);
     }

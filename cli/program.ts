@@ -5,6 +5,7 @@ import { packageRoot } from "@/server/machine/package-root";
 import { lazily } from "./lazily";
 import { addApprovalVerbs } from "./verb-groups/approvals";
 import { addAttestVerbs } from "./verb-groups/attest";
+import { addControlVerbs } from "./verb-groups/control";
 import { addRuleVerbs } from "./verb-groups/rule";
 import { addSigningVerbs } from "./verb-groups/signing";
 import { addArtifactVerbs } from "./verb-groups/artifact";
@@ -56,12 +57,13 @@ export function buildProgram(): Command {
   jsonVerb("run <file>", "Run a contract to its end, or until it needs a person.", RUN_JSON).action(
     lazily(async () => (await import("./verbs/run")).run),
   );
-  jsonVerb("resume <run>", "Go on with a run after an approval or a crash.", RUN_JSON).action(
+  jsonVerb("resume <run>", "Go on with a run after a pause, an approval or a crash.", RUN_JSON).action(
     lazily(async () => (await import("./verbs/run")).resume),
   );
   jsonVerb("runs", "List runs, newest first.")
     .option("--limit <n>", "the most to list", wholeNumber(1, 1_000_000))
     .action(lazily(async () => (await import("./verbs/lists")).runs));
+  addControlVerbs(program);
   addApprovalVerbs(program);
   jsonVerb("accept <run>", "Accept a result. For a local git source, this creates the branch belay/RUN there.")
     .option("--attempt <n>", "take this attempt's files, with a new receipt", wholeNumber(1, 1_000_000))

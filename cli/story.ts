@@ -170,6 +170,7 @@ function created(event: EventOf<"run.created">): Words {
       "quiet",
       `From ${source ?? "an empty workspace"}${commit ? ` at ${commit.slice(0, 12)}` : ""}, ${event.model ? `with ${event.model.id}` : `attesting ${event.attested?.ref}`}`,
     ],
+    ...(event.fork ? [["quiet", `A fork of ${event.fork.of} at event ${event.fork.seq}`] as Words[number]] : []),
     ...startingRisks(event).map((risk): Words[number] => ["warn", risk]),
   ];
 }

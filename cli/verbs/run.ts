@@ -94,6 +94,10 @@ function conclude({ publicUrl, journal }: Connection, { view, interruption }: Fo
     return view.verdict === "verified" ? EXIT.ok : EXIT.notVerified;
   }
   if (interruption) throw cutOff(runId, interruption);
+  if (view.status === "paused") {
+    if (!json) print(`Paused. Go on with "belay resume ${runId}".`);
+    return EXIT.waiting;
+  }
   if (view.status !== "waiting") {
     tell(`\n${journal ? "Stopped. Go on" : "The run goes on in the server. Follow it"} with "belay resume ${runId}".`);
     return EXIT.interrupted;

@@ -8,7 +8,7 @@ import { Redactor } from "@/server/secrets/redaction/redactor";
 import { openRunSecrets } from "@/server/secrets/run-secrets";
 
 /** The fields of a mutation in which a person writes freely. They are stored before a worker's vault sees them. */
-const TYPED = new Set(["reason", "args", "answer", "note", "detail", "result"]);
+const TYPED = new Set(["reason", "args", "answer", "note", "detail", "result", "message"]);
 /** Deep enough for a list of answers. */
 const MAX_DEPTH = 3;
 

@@ -2,6 +2,7 @@ import { BelayError } from "@/server/base/errors";
 import { oneLine } from "@/server/base/visible";
 import type { Approval, Run } from "@/server/database/generated/client";
 import { requestIn, statusOf } from "@/server/journal/approvals";
+import { courseOf } from "@/server/journal/control";
 import { readRun } from "@/server/journal/read";
 import { receiptOf, type Receipt } from "@/server/receipt/receipt";
 import type { ApprovalStatus } from "@/server/run/approvals";
@@ -86,9 +87,10 @@ export async function runView(context: Context, id: string): Promise<RunView> {
   const capEnded = cap !== undefined && Date.parse(cap.until) <= Date.now();
   const nothingHolds = unknown || cap ? capEnded || (await movedOn()) : approvals.length === 0;
   const answered = signals.length > 0 || pending.length < approvals.length || nothingHolds;
+  const isWoken = status === "paused" && !["paused", "pausing"].includes(await courseOf(journal.database.prisma, id));
   return {
     runId: id,
-    status: status === "waiting" && answered ? "queued" : status,
+    status: isWoken || (status === "waiting" && answered) ? "queued" : status,
     verdict,
     stopReason,
     pendingApprovals: pending.map(requestIn),

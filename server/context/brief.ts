@@ -8,6 +8,7 @@ import { detailsOf, type CheckResult, type Violation } from "@/server/run/eviden
 import type { RunState, Verification } from "@/server/run/state";
 import { endingOf, succeeded } from "@/server/run/stops";
 import { earlierAnswers, earlierProgress } from "./earlier-attempts";
+import { forkSection, inheritedEvidence } from "./fork-brief";
 import { policySummary } from "./policy-summary";
 
 const EVIDENCE_BYTES_PER_CHECK = 8000;
@@ -19,7 +20,9 @@ export function briefOf(run: RunState): string {
   if (run.delegation) return subagentBrief(run, run.delegation.task);
   const notes = run.memories.slice(0, run.memoriesBeforeAttempt);
   const earlier = run.effects.slice(0, run.effectsBeforeAttempt).filter(mayHaveHappened);
-  const failed = run.verifications.at(-1);
+  // One of this attempt is a verification that a message overtook.
+  const failed = run.verifications.findLast(({ attempt }) => attempt < run.attempt);
+  const inherited = inheritedEvidence(run);
   return [
     `# Objective\n\n${run.contract.objective}`,
     ...contractSections(run.contract),
@@ -38,18 +41,22 @@ export function briefOf(run: RunState): string {
     ),
     section("What people answered and denied in earlier attempts", earlierAnswers(run)),
     section("Progress, as Belay measured it", earlierProgress(run)),
+    forkSection(run),
     failed && failureSection(failed),
+    inherited && failureSection(inherited).replace("# Attempt", "# The parent's attempt"),
     `This is attempt ${run.attempt} of ${run.contract.budget.attempts}. The run may take ${run.contract.budget.turns} turns in all.`,
   ]
     .filter(Boolean)
     .join("\n\n");
 }
 
-function subagentBrief({ contract }: RunState, task: string): string {
+function subagentBrief(run: RunState, task: string): string {
+  const { contract } = run;
   return [
     `# Your task\n\nYou are a subagent. Do only this task, then call finish with a summary for the agent who gave it to you.\n\n${task}`,
     `# The objective that it serves\n\n${contract.objective}`,
     ...contractSections(contract),
+    forkSection(run),
   ]
     .filter(Boolean)
     .join("\n\n");

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { takeTurn } from "@/server/agents/built-in";
+import { refreshInherited } from "@/server/gateway/effects/inherited";
 import { closeEffects } from "@/server/gateway/effects/prepare";
 import { passCall } from "@/server/gateway/gateway";
 import type { LivePolicy } from "@/server/gateway/live-policy";
@@ -45,6 +46,7 @@ export async function perform(shift: Shift, step: Step, signal: AbortSignal): Pr
     case "start_attempt":
       // The brief tells the agent the rules.
       await policy.refresh(true);
+      await refreshInherited({ journal, recorder });
       return recorder.record({ type: "attempt.started", attempt: step.attempt, ...handOver(recorder.run) });
     case "ask_person":
       return askAboutConflict(recorder, step.conflict);
@@ -80,6 +82,7 @@ export async function perform(shift: Shift, step: Step, signal: AbortSignal): Pr
     case "verify": {
       // Attested work makes no call, and its receipt still names the policy.
       if (recorder.run.attested) await policy.refresh(true);
+      await refreshInherited({ journal, recorder });
       const folder = join(await bench.folder(), "verifier");
       const lab = { settings, journal, recorder, vault, store: await bench.store(), sandbox, folder, signal };
       return verify(lab, step.attempt, shift.judge);

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { BelayError } from "@/server/base/errors";
 import { oneLine, visible } from "@/server/base/visible";
+import { courseOf } from "@/server/journal/control";
 import type { Journal } from "@/server/journal/journal";
 import { Lease } from "@/server/journal/lease";
 import { requireUnpruned } from "@/server/journal/pruned";
@@ -70,6 +71,12 @@ export async function leaseFinished(journal: Journal, runId: string): Promise<Le
   for (let tries = 0; tries < LEASE_TRIES; tries += 1) {
     const lease = await Lease.take(journal, runId, "finished");
     if (lease) return lease;
+    if ((await courseOf(journal.database.prisma, runId)) !== "finished") {
+      throw new BelayError(
+        "conflict",
+        `${runId} has just been reopened, so nothing changed. Wait for its next receipt.`,
+      );
+    }
     await sleep(LEASE_RETRY_MS);
   }
   throw new BelayError("conflict", `${runId} is busy with another review. Try again in a moment.`);

@@ -11,10 +11,12 @@ import type { Journal } from "@/server/journal/journal";
 import { ensureHomeFolder } from "@/server/machine/home";
 import type { Settings } from "@/server/machine/settings";
 import { resolveModel } from "@/server/models/resolve";
+import type { Fork } from "@/server/run/fork";
 import type { Actor } from "@/server/run/records";
+import type { Base, HiddenFile, ModelFacts } from "@/server/run/values";
 import { admit } from "@/server/secrets/admit";
 import { readHiddenSource } from "@/server/workspace/hidden-source";
-import { rootsFor } from "@/server/workspace/roots";
+import { rootsFor, type Roots } from "@/server/workspace/roots";
 import { captureBase } from "@/server/workspace/source";
 import { copiesOfContract, hiddenSourcesOf, storeHidden } from "./hidden";
 import { requireInputsIn } from "./local-paths";
@@ -33,11 +35,28 @@ export interface StartRequest {
   idempotencyKey?: string | undefined;
   /** The operator's BELAY_SECRET_* values, by name. */
   secrets?: Record<string, string> | undefined;
+  parent?: Inheritance | undefined;
+}
+
+/** What a fork takes from its parent. */
+export interface Inheritance {
+  /** The model that the request names in place of the contract's. */
+  readonly namedModel: string | undefined;
+  modelId(contract: Contract): string | undefined;
+  /** The stored replay file, when `id` names the parent's. */
+  script(id: string): ModelFacts | undefined;
+  files(contract: Contract, roots: Roots): Promise<StartingFiles>;
+}
+
+export interface StartingFiles {
+  base: Base;
+  hidden: HiddenFile[];
+  fork?: Fork;
 }
 
 /** Pins everything that a run depends on, then queues it. Bad input is refused before any run exists. */
 export async function startRun(settings: Settings, journal: Journal, request: StartRequest): Promise<string> {
-  const { organisationId, projectId, author, contractText, directory, idempotencyKey } = request;
+  const { organisationId, projectId, author, contractText, directory, idempotencyKey, parent } = request;
   const earlier = await runStartedBy(journal, request);
   if (earlier) return earlier;
 
@@ -45,7 +64,7 @@ export async function startRun(settings: Settings, journal: Journal, request: St
   // Before it is parsed, since a problem quotes the text.
   refuseSecretsIn("The contract", contractText);
   const contract = validContract(contractText);
-  const id = contract.agent.model ?? settings.defaultModel;
+  const id = parent?.modelId(contract) ?? contract.agent.model ?? settings.defaultModel;
   if (!id) {
     throw new BelayError(
       "bad_input",
@@ -59,10 +78,42 @@ export async function startRun(settings: Settings, journal: Journal, request: St
   const sources = hiddenSourcesOf(contract, directory);
   const roots = await rootsFor(settings, author);
   // Not BELAY_MODEL, which is the operator's own choice.
-  await requireInputsIn(roots, { directory, hidden: sources, models: [contract.agent.model, fallbackId, judgeId] });
-  const model = await resolveModel({ id, directory, settings, blobs });
-  const fallback = fallbackId ? await resolveModel({ id: fallbackId, directory, settings, blobs }) : undefined;
-  const judge = judgeId ? await resolveModel({ id: judgeId, directory, settings, blobs }) : undefined;
+  await requireInputsIn(roots, {
+    directory,
+    hidden: sources,
+    models: [parent?.namedModel ?? contract.agent.model, fallbackId, judgeId],
+  });
+  const pin = async (each: string): Promise<ModelFacts> =>
+    parent?.script(each) ?? resolveModel({ id: each, directory, settings, blobs });
+  const model = await pin(id);
+  const fallback = fallbackId ? await pin(fallbackId) : undefined;
+  const judge = judgeId ? await pin(judgeId) : undefined;
+  const files = await (parent?.files(contract, roots) ?? readFiles(settings, journal, request, contract, roots));
+
+  const facts = {
+    name: nameOf(contract),
+    contract,
+    author,
+    ...files,
+    model,
+    fallback,
+    judge,
+    tools,
+    harness: HARNESS_VERSION,
+  };
+  refuseSecretsIn("The contract, or a tool of the project,", [contract, tools]);
+  const run = { organisationId, projectId, contractText, directory, idempotencyKey, sealedSecrets, facts };
+  return createRun(journal, run);
+}
+
+async function readFiles(
+  settings: Settings,
+  { blobs }: Journal,
+  { contractText, directory }: StartRequest,
+  contract: Contract,
+  roots: Roots,
+): Promise<StartingFiles> {
+  const sources = hiddenSourcesOf(contract, directory);
   const hidden = await storeHidden(sources, (path) => readHiddenSource(path, settings.home), blobs);
   const contractFiles = hidden.length > 0 ? await copiesOfContract(contractText, directory) : [];
   const source = locate(contract.workspace.source, directory);
@@ -75,22 +126,7 @@ export async function startRun(settings: Settings, journal: Journal, request: St
     exclude: [settings.home],
     withhold: [...sources.map((each) => each.source), ...contractFiles],
   });
-
-  const facts = {
-    name: nameOf(contract),
-    contract,
-    author,
-    base,
-    model,
-    fallback,
-    judge,
-    hidden,
-    tools,
-    harness: HARNESS_VERSION,
-  };
-  refuseSecretsIn("The contract, or a tool of the project,", [contract, tools]);
-  const run = { organisationId, projectId, contractText, directory, idempotencyKey, sealedSecrets, facts };
-  return createRun(journal, run);
+  return { base, hidden };
 }
 
 export function nameOf(contract: Contract): string {

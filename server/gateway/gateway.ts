@@ -3,6 +3,7 @@ import { pathHold } from "@/server/policy/rule";
 import { approvalOf, effectOf, type OpenCall, type RunState } from "@/server/run/state";
 import { runBuiltIn } from "./built-in";
 import { saveCheckpoint } from "./checkpoint";
+import { refreshInherited } from "./effects/inherited";
 import { dropEffect, prepareEffect } from "./effects/prepare";
 import { pursueEffect, startEffect } from "./effects/pursue";
 import { requestApproval } from "./hold";
@@ -41,7 +42,8 @@ async function outcomeOf(gateway: Gateway, call: OpenCall): ReturnType<typeof ru
 
   const screened = await screenAfresh(gateway, call);
   if (screened.outcome === "stop") {
-    dropEffect(gateway.recorder, call, screened.result.output);
+    if (screened.reuses) gateway.recorder.record({ type: "effect.reused", effectId: screened.reuses, callId: call.id });
+    dropEffect(gateway.recorder, call, screened.result.notes?.[0] ?? screened.result.output);
     return { outcome: screened.result };
   }
   if (screened.outcome === "ask") {
@@ -61,6 +63,7 @@ async function screenAfresh(gateway: Gateway, call: OpenCall): Promise<Screened>
   const problem = source === undefined ? undefined : await toolbox.refresh(source, signal);
   if (problem) return { outcome: "stop", result: { status: "error", output: `The call was not sent. ${problem}` } };
   await policy.refresh(source !== undefined);
+  if (source !== undefined) await refreshInherited(gateway);
 
   const screened = await screenCall(gateway, call);
   const isClaim = call.name === "finish" && !recorder.run.delegation;

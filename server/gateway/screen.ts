@@ -9,6 +9,7 @@ import type { Decision } from "@/server/run/rights";
 import { approvalOf, type Approval, type OpenCall, type RunState } from "@/server/run/state";
 import { pathsOf } from "@/server/run/values";
 import { resolvePath } from "@/server/workspace/files/resolve";
+import { earlierOutcome, inheritedHold, inheritedTwin } from "./effects/inherited";
 import { unmetPrecondition } from "./outside/read-back";
 import { isOutside, validateCall, type AnyTool } from "./registry";
 import { ruledCall } from "./ruled-call";
@@ -29,7 +30,7 @@ export interface Held extends Omit<Cleared, "outcome"> {
   paths?: string[];
 }
 
-export type Screened = Cleared | Held | { outcome: "stop"; result: Outcome };
+export type Screened = Cleared | Held | { outcome: "stop"; result: Outcome; reuses?: string };
 
 interface Ruled extends Pick<Held, "decision" | "kind" | "paths"> {
   /** What the arguments point at just now: a resolved path, a tree, or a tool's definition. */
@@ -54,6 +55,9 @@ export async function screenCall(gateway: Gateway, call: OpenCall): Promise<Scre
     if (!resolved.ok) return invalid(resolved.error);
     args = { ...args, path: resolved.path };
   }
+
+  const earlier = isOutside(tool) && inheritedTwin(run, tool, args);
+  if (earlier) return { outcome: "stop", result: earlierOutcome(tool, earlier), reuses: earlier.id };
 
   const ruled = await rule(gateway, tool, args);
   const { decision, kind, paths, subject } = ruled;
@@ -99,6 +103,8 @@ async function rule(gateway: Gateway, tool: AnyTool, args: Args): Promise<Ruled>
   if (decision.outcome === "deny") return ruled;
   if (isOutside(tool)) {
     if (run.rollback) return hold("rollback", `This undoes an effect of ${run.rollback.of}.`);
+    const inherited = inheritedHold(run, tool);
+    if (inherited) return { ...hold("effect of an ancestor", inherited.reason), subject: inherited.subject };
     const twin = run.effects.find(
       (effect) => isUnconfirmed(effect) && effect.tool === tool.name && isDeepStrictEqual(effect.args, args),
     );

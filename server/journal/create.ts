@@ -7,6 +7,7 @@ import { summarise } from "@/server/run/summary";
 import { emptyHead, link } from "./chain";
 import type { Journal } from "./journal";
 import { CHANNELS } from "./presence";
+import { requireUnpruned } from "./pruned";
 
 export interface NewRun {
   organisationId: string;
@@ -31,6 +32,8 @@ export function createRun({ database }: Journal, input: NewRun): Promise<string>
     const earlier = idempotencyKey && (await tx.run.findFirst({ where: { organisationId, idempotencyKey } }));
     if (earlier) return earlier.id;
 
+    if (facts.fork) await requireUnpruned(tx, facts.fork.of, "it cannot be forked");
+
     const runId = newId("run");
     const version = await versionOf(tx, projectId, facts.name, input.contractText);
     const { event, stored } = link(emptyHead(runId), {
@@ -53,6 +56,7 @@ export function createRun({ database }: Journal, input: NewRun): Promise<string>
         idempotencyKey,
         sealedSecrets: input.sealedSecrets,
         rollbackOf: facts.rollback?.of,
+        forkOf: facts.fork?.of,
         headSeq: event.seq,
         status: "queued",
         usd: run.cost.usd,

@@ -1,11 +1,14 @@
 import { isUnconfirmed, type Effect } from "@/server/run/effects";
 import type { RunState } from "@/server/run/state";
+import { reusedUnconfirmed } from "@/server/run/verdict";
+import { inheritedGap } from "./control";
 import { listed, type Gap } from "./not-verified";
 
 const named = ({ tool, id }: Pick<Effect, "tool" | "id">): string => `${tool} (${id})`;
 
-export function unconfirmedEffects({ effects }: RunState): Gap[] {
-  return effects.filter(isUnconfirmed).map((effect) => ({ name: named(effect), reason: whyOpen(effect) }));
+export function unconfirmedEffects(run: RunState): Gap[] {
+  const own = run.effects.filter(isUnconfirmed).map((effect) => ({ name: named(effect), reason: whyOpen(effect) }));
+  return [...own, ...reusedUnconfirmed(run).map(inheritedGap)];
 }
 
 function whyOpen({ state, detail = "" }: Effect): string {

@@ -3,6 +3,7 @@ import { gistOf } from "@/server/run/calls";
 import type { Ruling } from "@/server/run/evidence";
 import type { Change } from "@/server/run/values";
 import { standingOf, type ApprovalSentence } from "./approval-sentences";
+import { inheritedStanding } from "./control";
 import { counted, formatCost, formatDuration, formatTests } from "./figures";
 import { rulerOf } from "./not-verified";
 import type { Receipt, ReceiptApproval, ReceiptEffect } from "./receipt";
@@ -18,6 +19,7 @@ export function receiptMarkdown(receipt: Receipt): string {
     `## OBJECTIVE\n\n${text(receipt.objective)}`,
     section("CHANGED", receipt.changed.map(changeLine)),
     ...(receipt.effects.length > 0 ? [section("EFFECTS", receipt.effects.map(effectLine))] : []),
+    ...controlSections(receipt),
     section(
       "VERIFIED",
       receipt.verified.map(
@@ -64,6 +66,22 @@ export function receiptMarkdown(receipt: Receipt): string {
 function section(title: string, lines: string[], lead?: string): string {
   if (lines.length === 0) return `## ${title}\n\nNone.`;
   return `## ${title}\n\n${lead ? `${lead}\n\n` : ""}${lines.map((line) => `- ${line}`).join("\n")}`;
+}
+
+function controlSections({ inheritedEffects, messages, raises }: Receipt): string[] {
+  const inherited = inheritedEffects?.map((effect) => {
+    const args = code(oneLine(JSON.stringify(effect.args), MAX_SUBJECT_CHARACTERS));
+    return `${text(effect.tool)} ${args}: ${text(inheritedStanding(effect))} (${code(effect.id)})`;
+  });
+  const said = messages?.map(
+    (each) => `${text(each.by)}${each.read ? "" : " (the agent never read this)"}: ${text(each.text)}`,
+  );
+  const raised = raises?.map(({ by, budget, from, to }) => `${text(by)} raised ${budget} from ${from} to ${to}`);
+  return [
+    ...(inherited ? [section("INHERITED EFFECTS", inherited, "This run did not send these.")] : []),
+    ...(said ? [section("MESSAGES", said)] : []),
+    ...(raised ? [section("RAISED BUDGETS", raised)] : []),
+  ];
 }
 
 function changeLine({ path, change, from }: Change): string {
@@ -118,11 +136,13 @@ function reviewLine({ decision, by, reason, delivery }: NonNullable<Receipt["rev
 
 function recordLines(receipt: Receipt): string[] {
   const { runId, contract, base, resultTree, model, attested, harness, sandbox, journalHead, supersedes } = receipt;
+  const { forkOf } = receipt;
   const source = base.source === null ? "an empty workspace" : code(base.source);
   return [
     `Run ${code(runId)}, contract version ${contract.version}`,
     ...receipt.policy.map(({ level, version }) => `Policy of the ${level}, version ${version}`),
     `Started from ${source}${base.commit ? ` at ${code(base.commit)}` : ""}`,
+    ...(forkOf ? [`Forked from ${code(forkOf.runId)} at event ${forkOf.seq}, tree ${code(forkOf.tree)}`] : []),
     `Result tree ${code(resultTree)}${receipt.takenAttempt ? `, of attempt ${receipt.takenAttempt}` : ""}`,
     ...(model ? [`Model ${code(model.id)}${model.scripted ? " (scripted)" : ""}, harness ${code(harness)}`] : []),
     ...(receipt.fallback

@@ -9,6 +9,7 @@ import type { Cost, RunState } from "@/server/run/state";
 import type { Base, Change } from "@/server/run/values";
 import { standingVerification, unsupportedClaims, verdictRulings } from "@/server/run/verdict";
 import { approvalSentencesOf, type ApprovalSentence } from "./approval-sentences";
+import { controlRecordOf, type ControlRecord } from "./control";
 import { notUndone, outsideRisks, unconfirmedEffects } from "./effects";
 import { notVerifiedOf } from "./not-verified";
 import { recoveryFactsOf, recoveryRisks, type RecoveryFacts } from "./recovery";
@@ -35,7 +36,7 @@ export interface ReceiptEffect extends Pick<Effect, "id" | "tool" | "args" | "st
   settledBy: string | null;
 }
 
-export interface Receipt extends RecoveryFacts {
+export interface Receipt extends RecoveryFacts, ControlRecord {
   runId: string;
   name: string;
   objective: string;
@@ -87,7 +88,7 @@ export interface Receipt extends RecoveryFacts {
 /** The account of a finished run, or null while it goes on. */
 export function receiptOf(run: RunState): Receipt | null {
   const { finished, review, contract } = run;
-  const [outcome, earlier] = run.outcomes.toReversed();
+  const [outcome, earlier] = [...run.superseded, ...run.outcomes].toReversed();
   if (!finished || !outcome) return null;
   const verification = standingVerification(run);
   const { packs: _packs, notes: _notes, ...base } = run.base;
@@ -148,6 +149,7 @@ export function receiptOf(run: RunState): Receipt | null {
     attested: run.attested ? { ref: run.attested.ref, commit: run.attested.commit } : null,
     ...(run.rollback && { rollbackOf: run.rollback.of }),
     ...recoveryFactsOf(run),
+    ...controlRecordOf(run),
     harness: run.harness,
     sandbox: { driver: run.sandboxDriver, isolated: !run.unsandboxed },
     base,

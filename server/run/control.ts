@@ -2,6 +2,8 @@ import { z } from "zod";
 import { budgetSchema, type Budget } from "@/server/contract/contract";
 import type { Actor } from "./records";
 
+export const MAX_MESSAGE_CHARACTERS = 8000;
+
 /** New values for some of a run's budgets. */
 export const raisedBudgetSchema = budgetSchema.partial();
 export type RaisedBudget = z.infer<typeof raisedBudgetSchema>;

@@ -20,7 +20,7 @@ export function changesByControlEvent(run: RunState, event: ControlEvent): Parti
     case "run.resumed":
       return { paused: null };
     case "message.sent":
-      return messaged(run, { by: event.by, text: event.text, at: event.at, afterTurn: run.turn });
+      return messaged(run, event);
     case "budget.raised":
       return raised(run, event);
     case "effects.inherited":
@@ -31,7 +31,7 @@ export function changesByControlEvent(run: RunState, event: ControlEvent): Parti
 }
 
 /** How a fork's first state differs from any other run's. */
-export function inheritedFrom(fork: Fork, { contract, base }: EventOf<"run.created">): Partial<RunState> {
+export function inheritedFrom(fork: Fork, { runId, contract, base }: EventOf<"run.created">): Partial<RunState> {
   const { checkpoints, memories, messages, unapproved, deleted, untrustedTools } = fork;
   return {
     fork,
@@ -42,15 +42,22 @@ export function inheritedFrom(fork: Fork, { contract, base }: EventOf<"run.creat
     unapprovedPaths: unapproved,
     untrustedTools,
     deletedFiles: deleted,
-    stop: deletionStop({ contract }, deleted),
+    stop: deletionStop({ runId, contract }, deleted),
   };
 }
 
-function messaged(run: RunState, message: PersonMessage): Partial<RunState> {
+function messaged(run: RunState, { by, text, at, seq, hash }: EventOf<"message.sent">): Partial<RunState> {
+  const message: PersonMessage = { by, text, at, afterTurn: run.turn };
   const isClaimed = hasStandingClaim(run);
   // It was accepted in the instant before the finish was committed, so that finish does not stand.
   const isOvertaken = run.finished !== null && !run.review && isClaimed && run.finished.stop === null;
-  if (run.finished && !isOvertaken) return { messages: [...run.messages, message] };
+  const outcome = run.outcomes.at(-1);
+  if (outcome && !isOvertaken) {
+    return {
+      messages: [...run.messages, message],
+      outcomes: [...run.outcomes, { ...outcome, head: { seq, hash, at } }],
+    };
+  }
 
   const hear = (turns: Turn[]): Turn[] => {
     const last = turns.at(-1);
@@ -95,7 +102,7 @@ function raised(run: RunState, { by, at, budget: asked }: EventOf<"budget.raised
     ...(run.finished && reopened(run)),
     contract,
     raises: [...run.raises, ...raises],
-    stop: isStopLifted ? deletionStop({ contract }, run.deletedFiles) : run.stop,
+    stop: isStopLifted ? deletionStop({ ...run, contract }, run.deletedFiles) : run.stop,
   };
 }
 

@@ -96,7 +96,7 @@ function created(event: EventOf<"run.created">): RunState {
     recovery: NO_RECOVERY,
     verifying: null,
     verifications: [],
-    stop: deletionStop({ contract }, attested?.deleted ?? 0),
+    stop: deletionStop({ runId, contract }, attested?.deleted ?? 0),
     finished: null,
     outcomes: [],
     review: null,

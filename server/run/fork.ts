@@ -43,8 +43,6 @@ export const inheritedEffectSchema = z.object({
   runId: z.string(),
   tool: z.string(),
   args: argsSchema,
-  /** What the agent asked for, when a reviewer changed it to `args`. */
-  askedArgs: argsSchema.optional(),
   state: z.enum(EFFECT_STATES),
   result: z.unknown().optional(),
   /** The rollback that has undone it. */

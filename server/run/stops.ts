@@ -1,3 +1,4 @@
+import { optionOf } from "./raise";
 import type { Actor, Stop } from "./records";
 import { remainingUsd } from "./spend";
 import type { RunState } from "./state";
@@ -7,17 +8,21 @@ export const MS_PER_MINUTE = 60_000;
 
 type BudgetName = Extract<Stop["reason"], "attempts" | "turns" | "minutes" | "usd">;
 
+export function howToRaise({ runId }: Pick<RunState, "runId">, budget: string): string {
+  return `Go on with "belay raise ${runId} ${optionOf(budget)} N".`;
+}
+
 export function budgetStop(run: RunState, budget: BudgetName): Stop {
   return {
     reason: budget,
-    detail: `The budget "${budget}: ${run.contract.budget[budget]}" is used up. Raise it in the contract to allow more.`,
+    detail: `The budget "${budget}: ${run.contract.budget[budget]}" is used up. ${howToRaise(run, budget)}`,
   };
 }
 
-export function deletionStop({ contract }: Pick<RunState, "contract">, deleted: number): Stop | null {
+export function deletionStop({ runId, contract }: Pick<RunState, "runId" | "contract">, deleted: number): Stop | null {
   const limit = contract.budget.deletedFiles;
   if (limit === undefined || deleted <= limit) return null;
-  const detail = `${deleted} ${deleted === 1 ? "file was" : "files were"} deleted, and the budget is "deleted_files: ${limit}". Raise it in the contract to allow more.`;
+  const detail = `${deleted} ${deleted === 1 ? "file was" : "files were"} deleted, and the budget is "deleted_files: ${limit}". ${howToRaise({ runId }, "deletedFiles")}`;
   return { reason: "deleted_files", detail };
 }
 

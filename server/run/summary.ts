@@ -13,6 +13,8 @@ export interface RunSummary {
   model: string | null;
   /** For a rollback: the run whose effects it undoes. */
   rollbackOf?: string;
+  /** For a fork: its parent. */
+  forkOf?: string;
   scripted: boolean;
   attempts: number;
   turns: number;
@@ -34,6 +36,7 @@ export function summarise(run: RunState): RunSummary {
     author: run.author.name,
     model: run.model?.id ?? null,
     rollbackOf: run.rollback?.of,
+    forkOf: run.fork?.of,
     scripted: run.model?.scripted ?? false,
     attempts: run.attempt,
     turns: run.turn,

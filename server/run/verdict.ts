@@ -2,6 +2,7 @@ import type { Contract } from "@/server/contract/contract";
 import { ladderOf } from "@/server/contract/ladder";
 import { isUnconfirmed } from "./effects";
 import type { Ruling } from "./evidence";
+import type { InheritedEffect } from "./fork";
 import type { Verdict } from "./records";
 import type { RunState, Verification } from "./state";
 import { succeeded } from "./stops";
@@ -24,11 +25,14 @@ export function verdictOf(contract: Contract, verification: Verification): Exclu
 }
 
 /** Checks say nothing about the world outside, so one unconfirmed effect keeps the whole run from `verified`. So does taking an earlier attempt. */
-export function withEffects<Given extends Verdict>(
-  { effects, recovery }: RunState,
-  verdict: Given,
-): Given | "unverified" {
-  return verdict === "verified" && (recovery.taken || effects.some(isUnconfirmed)) ? "unverified" : verdict;
+export function withEffects<Given extends Verdict>(run: RunState, verdict: Given): Given | "unverified" {
+  const isOpen = run.recovery.taken || run.effects.some(isUnconfirmed) || reusedUnconfirmed(run).length > 0;
+  return verdict === "verified" && isOpen ? "unverified" : verdict;
+}
+
+/** The inherited effects that stood in for a fork's calls, and that nothing has confirmed. */
+export function reusedUnconfirmed({ inheritedEffects, reusedEffects }: RunState): InheritedEffect[] {
+  return inheritedEffects.filter(({ id, state }) => state !== "verified" && reusedEffects.includes(id));
 }
 
 /** Each effect to undo is a rollback's acceptance item. */

@@ -53,3 +53,6 @@ END
 $$;
 CREATE TRIGGER "book_spend" AFTER UPDATE OF "spent_usd" ON "runs"
   FOR EACH ROW WHEN (NEW."spent_usd" > OLD."spent_usd") EXECUTE FUNCTION "book_spend"();
+
+ALTER TABLE "runs" ADD COLUMN "fork_of" TEXT;
+CREATE INDEX "runs_fork_of_idx" ON "runs"("fork_of");

@@ -1,4 +1,3 @@
-import { isAbsolute } from "node:path";
 import { tracked } from "@trpc/server";
 import { z } from "zod";
 import { defaultProjectOf } from "@/server/auth/caller";
@@ -7,13 +6,15 @@ import { patchOf } from "@/server/engine/snapshots";
 import { startRun } from "@/server/engine/start";
 import { findAttempt } from "@/server/engine/take-attempt";
 import { cancelRun } from "@/server/journal/cancel";
+import { unpauseRun } from "@/server/journal/control";
 import { makeDue } from "@/server/journal/due";
 import { followEvents, readEvents, readRun } from "@/server/journal/read";
 import { attemptsOf } from "@/server/run/attempts";
 import { VERDICTS } from "@/server/run/records";
-import { givenSecrets, id, pageOf, paging, reason, storableText } from "../inputs";
+import { directory, givenSecrets, id, pageOf, paging, reason, storableText } from "../inputs";
 import { procedure, router } from "../trpc";
 import { findFinishedRun, findRun, runListItem, runView } from "../views";
+import { controlProcedures } from "./control";
 
 const ofRun = z.object({ runId: id });
 const attempt = z.int().min(1);
@@ -29,7 +30,7 @@ export const runsRouter = router({
       z.object({
         contract: storableText,
         idempotencyKey: storableText.min(1).max(200).optional(),
-        directory: storableText.max(4096).refine(isAbsolute, "must be an absolute path").optional(),
+        directory: directory.optional(),
         secrets: givenSecrets.optional(),
       }),
     )
@@ -90,11 +91,11 @@ export const runsRouter = router({
   }),
 
   contract: procedure.input(ofRun).query(async ({ ctx, input }) => {
-    const { contractVersionId, directory } = await findRun(ctx, input.runId);
+    const row = await findRun(ctx, input.runId);
     const { text, version } = await ctx.journal.database.prisma.contractVersion.findUniqueOrThrow({
-      where: { id: contractVersionId },
+      where: { id: row.contractVersionId },
     });
-    return { text, version, directory };
+    return { text, version, directory: row.directory };
   }),
 
   /** Oldest first, each with its measured progress and its evidence. */
@@ -112,12 +113,15 @@ export const runsRouter = router({
       return { patch: Buffer.from(await patchOf(ctx.settings, ctx.journal, run, tree)).toString(input.encoding) };
     }),
 
-  /** Ends a back-off at once. `seq` is the journal's last event, from which to follow what happens next. */
+  /** Lifts a pause, and ends a back-off at once. `seq` is the journal's last event, from which to follow what happens next. */
   resume: procedure.input(ofRun).mutation(async ({ ctx, input }) => {
     const { headSeq } = await findRun(ctx, input.runId);
+    await unpauseRun(ctx.journal, input.runId, ctx.caller.actor);
     await makeDue(ctx.journal, input.runId);
     return { seq: headSeq };
   }),
+
+  ...controlProcedures,
 
   /** Stops a run where it is. It finishes with a receipt, and its pending approvals are withdrawn. */
   cancel: procedure.input(ofRun.extend({ reason: reason.optional() })).mutation(async ({ ctx, input }) => {

@@ -1,0 +1,65 @@
+import { BelayError } from "@/server/base/errors";
+import type { Run } from "@/server/database/generated/client";
+import { historyOf } from "@/server/journal/history";
+import type { Journal } from "@/server/journal/journal";
+import { refusePruned } from "@/server/journal/pruned";
+import type { Settings } from "@/server/machine/settings";
+import type { Actor } from "@/server/run/records";
+import type { RunState } from "@/server/run/state";
+import { openRunSecrets } from "@/server/secrets/run-secrets";
+import { Parent } from "./fork-parent";
+import { startRun } from "./start";
+
+export interface ForkRequest {
+  author: Actor;
+  /** An event of the parent. The default is its last. */
+  at?: number | undefined;
+  contractText?: string | undefined;
+  directory?: string | undefined;
+  model?: string | undefined;
+  secrets?: Record<string, string> | undefined;
+}
+
+/** Starts a run from another's files, notes and evidence as of one event. All else is as for any new run. */
+export async function forkRun(settings: Settings, journal: Journal, row: Run, request: ForkRequest): Promise<string> {
+  const { author } = request;
+  const { organisationId, projectId } = row;
+  if (row.rollbackOf !== null) {
+    throw new BelayError(
+      "conflict",
+      `${row.id} is a rollback, and has no files to go on from. Fork ${row.rollbackOf}.`,
+    );
+  }
+  refusePruned(row, "it cannot be forked");
+  const { database } = journal;
+  const run = await runAsOf(journal, row, request.at ?? row.headSeq);
+  const { text } = await database.prisma.contractVersion.findUniqueOrThrow({ where: { id: row.contractVersionId } });
+  const given = await openRunSecrets({ settings, database, projectId }, row.id);
+  // They were the operator's to give, so nobody else may spend them.
+  const isOperator = author.kind === "operator";
+  const directory = request.directory ?? row.directory ?? undefined;
+  const parent = new Parent(settings, journal, {
+    run,
+    parentDirectory: row.directory ?? undefined,
+    directory,
+    model: request.model,
+    keptSecrets: isOperator ? new Map() : given,
+  });
+  return startRun(settings, journal, {
+    organisationId,
+    projectId,
+    author,
+    contractText: request.contractText ?? text,
+    directory,
+    secrets: { ...(isOperator && Object.fromEntries(given)), ...request.secrets },
+    parent,
+  });
+}
+
+async function runAsOf(journal: Journal, { id, headSeq }: Run, seq: number): Promise<RunState> {
+  if (seq <= headSeq) for await (const { run } of historyOf(journal, id)) if (run.head.seq === seq) return run;
+  throw new BelayError(
+    "bad_input",
+    `${id} has the events 1 to ${headSeq}, and no event ${seq}. "belay checkpoints ${id}" lists its checkpoints.`,
+  );
+}

@@ -1,0 +1,57 @@
+import { BelayError } from "@/server/base/errors";
+import { newId } from "@/server/base/ids";
+import type { Run } from "@/server/database/generated/client";
+import type { Journal } from "@/server/journal/journal";
+import { requireUnpruned } from "@/server/journal/pruned";
+import { readRun } from "@/server/journal/read";
+import { withSignals } from "@/server/journal/signals";
+import type { RaisedBudget } from "@/server/run/control";
+import { decide } from "@/server/run/decide";
+import type { RunEvent } from "@/server/run/events";
+import { requireRaisable } from "@/server/run/raise";
+import type { Actor } from "@/server/run/records";
+import { leaseFinished } from "./review";
+
+type RaiseEvent = Extract<RunEvent, { type: "budget.raised" }>;
+
+/** Raises a live run's budgets, or reopens a run that one of them ended. `seq` is the last event before the raise. */
+export async function raiseBudget(
+  journal: Journal,
+  row: Run,
+  by: Actor,
+  budget: RaisedBudget,
+): Promise<{ reopened: boolean; seq: number }> {
+  const event: RaiseEvent = { type: "budget.raised", by, budget };
+  const run = await readRun(journal, row);
+  requireRaisable(run, budget);
+  const isSent = await withSignals(
+    journal,
+    row.id,
+    async ({ status, send }) => status !== "finished" && send(newId("raise"), event),
+  );
+  if (!isSent) await reopen(journal, row.id, event);
+  return { reopened: !isSent, seq: run.head.seq };
+}
+
+/** Under the lease that a review takes, so that a run is either reviewed or reopened. */
+async function reopen(journal: Journal, runId: string, event: RaiseEvent): Promise<void> {
+  const lease = await leaseFinished(journal, runId);
+  let dueInMs: number | null = null;
+  try {
+    requireRaisable(lease.run, event.budget);
+    lease.record(event);
+    const [next] = decide(lease.run);
+    if (next?.kind === "finish" && next.stop) {
+      throw new BelayError("bad_input", `${runId} would stop again at once, so nothing changed. ${next.stop.detail}`);
+    }
+    await journal.database.prisma.$transaction(async (tx) => {
+      await requireUnpruned(tx, runId, "it cannot go on");
+      // Before the commit, so that a worker finds the run even if this process dies right after it.
+      await tx.$executeRaw`UPDATE runs SET due_at = date_trunc('milliseconds', now()) WHERE id = ${runId}`;
+    });
+    dueInMs = 0;
+    await lease.commit();
+  } finally {
+    await lease.release(dueInMs);
+  }
+}

@@ -1,0 +1,69 @@
+import { BelayError } from "@/server/base/errors";
+import { newId } from "@/server/base/ids";
+import type { Prisma } from "@/server/database/generated/client";
+import type { RunEvent } from "@/server/run/events";
+import type { Actor } from "@/server/run/records";
+import type { Journal } from "./journal";
+import { withSignals, type Signalling } from "./signals";
+
+export const MAX_MESSAGES = 100;
+
+/** What people have asked of a run, with the signals that no worker has taken yet. */
+export type Course = "goes_on" | "pausing" | "paused" | "cancelling" | "finished";
+
+/** One statement, so that a signal cannot be missed on its way from its table into the status. */
+export async function courseOf(sql: Pick<Prisma.TransactionClient, "$queryRaw">, runId: string): Promise<Course> {
+  const [run] = await sql.$queryRaw<{ status: string; bodies: string[] }[]>`
+    SELECT status, ARRAY(SELECT body FROM signals WHERE run_id = runs.id ORDER BY created_at) AS bodies
+    FROM runs WHERE id = ${runId}`;
+  if (!run || run.status === "finished") return "finished";
+  const waiting = run.bodies.map((body) => (JSON.parse(body) as RunEvent).type);
+  if (waiting.includes("run.cancelled")) return "cancelling";
+  const last = waiting.findLast((type) => type === "run.paused" || type === "run.resumed");
+  if (last) return last === "run.paused" ? "pausing" : "goes_on";
+  return run.status === "paused" ? "paused" : "goes_on";
+}
+
+/** Asking twice changes nothing. */
+export function pauseRun(journal: Journal, runId: string, by: Actor, reason: string | undefined): Promise<void> {
+  return withSignals(journal, runId, async (signalling) => {
+    if ((await openCourse(signalling, runId)) !== "goes_on") return;
+    await signalling.send(newId("pause"), { type: "run.paused", by, reason });
+  });
+}
+
+/** Lifts a pause, or one that is on its way. Any other run is left as it is. */
+export function unpauseRun(journal: Journal, runId: string, by: Actor): Promise<void> {
+  return withSignals(journal, runId, async ({ tx, send }) => {
+    const course = await courseOf(tx, runId);
+    if (course !== "paused" && course !== "pausing") return;
+    await send(newId("resume"), { type: "run.resumed", by });
+    await tx.run.updateMany({ where: { id: runId, status: "paused" }, data: { status: "queued" } });
+  });
+}
+
+export function messageRun(journal: Journal, runId: string, by: Actor, text: string): Promise<void> {
+  return withSignals(journal, runId, async (signalling) => {
+    const { tx, send } = signalling;
+    await openCourse(signalling, runId);
+    const journalled = await tx.event.count({ where: { runId, type: "message.sent" } });
+    const waiting = await tx.signal.count({ where: { runId, id: { startsWith: "message" } } });
+    if (journalled + waiting >= MAX_MESSAGES) {
+      throw new BelayError(
+        "conflict",
+        `${runId} has had ${MAX_MESSAGES} messages, the most that a run takes. Fork it with a contract that says what you want.`,
+      );
+    }
+    await send(newId("message"), { type: "message.sent", by, text });
+  });
+}
+
+async function openCourse({ tx }: Signalling, runId: string): Promise<Course> {
+  const course = await courseOf(tx, runId);
+  if (course !== "finished" && course !== "cancelling") return course;
+  const end = course === "finished" ? "has already finished" : "has been cancelled";
+  throw new BelayError(
+    "conflict",
+    `${runId} ${end}, so nothing changed. "belay fork ${runId}" goes on from its files.`,
+  );
+}
