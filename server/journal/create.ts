@@ -27,6 +27,8 @@ export interface NewRun {
 export function createRun({ database }: Journal, input: NewRun): Promise<string> {
   const { organisationId, projectId, directory, idempotencyKey, facts } = input;
   return database.prisma.$transaction(async (tx) => {
+    // A fork names its parent's blobs without putting them, so the parent must keep them until this commits.
+    if (facts.fork) await requireUnpruned(tx, facts.fork.of, "it cannot be forked");
     // One start at a time in a project, so that neither a version number nor a key is used twice.
     await tx.$executeRaw`SELECT 1 FROM projects WHERE id = ${projectId} FOR NO KEY UPDATE`;
     const earlier = idempotencyKey && (await tx.run.findFirst({ where: { organisationId, idempotencyKey } }));

@@ -54,14 +54,16 @@ export const runsRouter = router({
           ...paging,
           status: z.enum(["queued", "running", "waiting", "paused", "finished"]).optional(),
           verdict: z.enum(VERDICTS).optional(),
-          /** Only finished runs that nobody has accepted or rejected. */
+          /** Only finished runs that nobody has accepted or rejected, and that still could be. */
           awaitingReview: z.boolean().optional(),
         })
         .prefault({}),
     )
     .query(({ ctx: { journal, caller }, input }) => {
       const { status, verdict, awaitingReview } = input;
-      const unreviewed = awaitingReview ? { AND: { status: "finished", review: null, rollbackOf: null } } : {};
+      const unreviewed = awaitingReview
+        ? { AND: { status: "finished", review: null, rollbackOf: null, prunedAt: null } }
+        : {};
       const filter = { organisationId: caller.organisationId, status, verdict, ...unreviewed };
       return pageOf(
         input,
