@@ -1,10 +1,8 @@
 "use client";
 
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { clsx } from "clsx";
 import { Inbox, ListChecks, Plus } from "lucide-react";
 import Link from "next/link";
-import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
 import { POLL_MS, useTRPC } from "@/components/api/client";
 import { explain } from "@/components/api/failure";
@@ -12,6 +10,8 @@ import { signOut } from "@/components/sign-in/requests";
 import { Logo } from "@/components/ui/logo";
 import { Notice } from "@/components/ui/notice";
 import { AccountMenu } from "./account-menu";
+import { Destination } from "./destination";
+import { SettingsLinks } from "./settings-links";
 
 export function Shell({ children }: { children: ReactNode }): ReactNode {
   const summary = useQuery(useTRPC().metrics.summary.queryOptions(undefined, { refetchInterval: POLL_MS }));
@@ -47,6 +47,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
             <Destination href="/contracts/new">
               <Plus className="max-sm:hidden" /> New run
             </Destination>
+            <SettingsLinks />
           </nav>
           <AccountMenu onSignOut={() => leaving.mutate()} />
         </header>
@@ -61,21 +62,5 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
         {children}
       </main>
     </div>
-  );
-}
-
-function Destination({ href, children }: { href: string; children: ReactNode }): ReactNode {
-  const current = usePathname().startsWith(href);
-  return (
-    <Link
-      href={href}
-      aria-current={current ? "page" : undefined}
-      className={clsx(
-        "flex h-9 items-center gap-2 rounded-md px-2.5 text-sm font-medium whitespace-nowrap lg:h-8",
-        current ? "bg-wash text-ink" : "text-muted hover:bg-wash/60 hover:text-ink",
-      )}
-    >
-      {children}
-    </Link>
   );
 }
