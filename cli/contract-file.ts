@@ -2,14 +2,14 @@ import { open, stat } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import { BelayError, codeOf, messageOf } from "@/server/base/errors";
 import { visible } from "@/server/base/visible";
-import { decodeContract, MAX_CONTRACT_BYTES } from "@/server/contract/decode";
+import { about, decodeContract, MAX_CONTRACT_BYTES, type FileKind } from "@/server/contract/decode";
 import { formatProblem } from "@/server/contract/parse";
 import { reportOn, type ContractReport } from "@/server/contract/report";
 import { tell } from "./output";
 
 const CAUSES: Record<string, string> = {
   ENOENT: "there is no such file. Check the path",
-  EISDIR: "it is a folder. Name the contract's file",
+  EISDIR: "it is a folder. Name a file in it",
   EACCES: "you may not read it. Check its permissions",
 };
 
@@ -29,12 +29,12 @@ export async function contractTextIfReadable(file: string): Promise<string | und
   return stats?.isFile() || file.startsWith("/dev/") ? readText(file).catch(() => undefined) : undefined;
 }
 
-export async function readText(file: string): Promise<string> {
+export async function readText(file: string, kind: FileKind = "contract"): Promise<string> {
   try {
     // One byte past the limit is enough to refuse a file of any size.
     return decodeContract(await buffer((await open(file)).createReadStream({ end: MAX_CONTRACT_BYTES })));
   } catch (error) {
     const cause = CAUSES[codeOf(error) ?? ""];
-    throw new BelayError("bad_input", `Cannot read ${file}: ${cause ? `${cause}.` : messageOf(error)}`);
+    throw new BelayError("bad_input", `Cannot read ${file}: ${cause ? `${cause}.` : about(kind, messageOf(error))}`);
   }
 }

@@ -72,6 +72,15 @@ test("follows the system's theme until one is chosen, and then serves pages in i
   expect(await (await page.reload()).text()).toContain('<html lang="en" data-theme="light"');
 });
 
+test("reaches each page of the settings from the side bar", async ({ page }) => {
+  await page.goto("/runs");
+  for (const name of ["Policy", "Tools", "Secrets"]) {
+    await page.getByRole("navigation", { name: "Main" }).getByRole("link", { name }).click();
+    await expect(page.getByRole("heading", { name, level: 1 })).toBeVisible();
+    await inspect(page, `${name.toLowerCase()}-start`);
+  }
+});
+
 test("says so when a page or a run does not exist", async ({ page }) => {
   for (const path of ["/runs/run_none", "/runs/run_none/receipt"]) {
     await page.goto(path);

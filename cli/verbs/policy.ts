@@ -72,7 +72,7 @@ export async function suggest({ level, json, runs: given }: PolicyOptions): Prom
 
 /** The file's text if it is valid. Its problems and warnings go to stderr. */
 async function loadPolicy(file: string, { json }: JsonOption): Promise<string | undefined> {
-  const text = await readText(file);
+  const text = await readText(file, "policy");
   const parsed = parsePolicy(text);
   const remarks = parsed.ok
     ? parsed.warnings.map((each) => ({ ...each, message: `warning: ${each.message}` }))

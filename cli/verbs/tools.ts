@@ -23,7 +23,7 @@ export async function listTools({ json }: JsonOption): Promise<number> {
 }
 
 export async function addTools(file: string, { json }: JsonOption): Promise<number> {
-  const text = await readText(file);
+  const text = await readText(file, "tools file");
   return withConnection(async ({ api }) => {
     const { valid, problems } = await api.tools.check.mutate({ text });
     for (const problem of problems) tell(visible(formatProblem(file, problem)));

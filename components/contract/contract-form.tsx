@@ -1,20 +1,17 @@
 import "@/components/api/no-eval";
 import { useMutation } from "@tanstack/react-query";
-import { CircleCheck, CircleX, Play } from "lucide-react";
+import { Play } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { useDeferredValue, useMemo, useRef, useState, type ReactNode } from "react";
 import { useTRPC } from "@/components/api/client";
-import { explain } from "@/components/api/failure";
-import { StatusText } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { Code } from "@/components/ui/text";
-import { visible } from "@/server/base/visible";
 import type { Problem } from "@/server/contract/findings";
 import { reportOn } from "@/server/contract/report";
-import { counted } from "@/server/receipt/figures";
 import { ClauseList } from "./clause-list";
 import { keepDraft, loadDraft, newDraft } from "./draft";
+import { EditorPanel } from "./editor-panel";
 import { ProblemList } from "./problem-list";
 import type { Models } from "./starter";
 import { YamlEditor, type EditorHandle } from "./yaml-editor";
@@ -54,47 +51,34 @@ export function ContractForm({ from, original, directory, models }: Props): Reac
     if (starting || !report.valid) return;
     start.mutate({ contract: draft.text, idempotencyKey: draft.idempotencyKey, directory: directory ?? undefined });
   };
-  const [firstProblem] = report.problems;
   const goTo = (problem: Problem): void => editor.current?.goTo(problem);
+  const actions = (
+    <>
+      {draft.text !== original && (
+        <Button variant="quiet" onClick={() => editor.current?.replaceText(original)}>
+          Reset
+        </Button>
+      )}
+      <Button
+        variant="primary"
+        icon={<Play className="size-3.5" />}
+        busy={starting}
+        disabled={!report.valid}
+        onClick={submit}
+      >
+        Start run
+      </Button>
+    </>
+  );
 
   return (
     <div className="grid grid-cols-1 items-start gap-6 md:grid-cols-[minmax(0,1fr)_18rem] xl:grid-cols-[minmax(0,1fr)_22rem]">
       <div className="grid grid-cols-1 gap-3">
-        <div className="panel [--editor-height:18rem] has-[.cm-focused]:border-accent md:[--editor-height:30rem]">
-          <div className="sticky top-13 z-10 grid gap-2 border-b bg-panel p-2 lg:top-0">
-            <div className="flex items-center gap-2">
-              <output className="flex grow pl-1">
-                {report.valid ? (
-                  <StatusText label="Valid" tone="good" icon={CircleCheck} />
-                ) : (
-                  <StatusText label={counted(report.problems.length, "problem")} tone="bad" icon={CircleX} />
-                )}
-              </output>
-              {draft.text !== original && (
-                <Button variant="quiet" onClick={() => editor.current?.replaceText(original)}>
-                  Reset
-                </Button>
-              )}
-              <Button
-                variant="primary"
-                icon={<Play className="size-3.5" />}
-                busy={starting}
-                disabled={!report.valid}
-                onClick={submit}
-              >
-                Start run
-              </Button>
-            </div>
-            {start.error && <Notice tone="bad">{explain(start.error)}</Notice>}
+        <EditorPanel checked={{ report, isCurrent: true, error: null }} actions={actions} error={start.error}>
+          <div className="md:[--editor-height:30rem]">
+            <YamlEditor ref={editor} initialText={initial.text} report={report} onChange={edit} onSubmit={submit} />
           </div>
-          <YamlEditor ref={editor} initialText={initial.text} report={report} onChange={edit} onSubmit={submit} />
-          {/* On a phone the list of problems is far below the text. */}
-          {firstProblem && (
-            <p aria-hidden className="sticky bottom-0 border-t bg-bad-soft px-3 py-2 text-sm md:hidden">
-              Line {firstProblem.line}: {visible(firstProblem.message)}
-            </p>
-          )}
-        </div>
+        </EditorPanel>
         {!kept && <Notice tone="warn">This browser cannot keep the draft, so a reload would lose it.</Notice>}
         <div className="grid gap-1 text-xs text-muted">
           <p>

@@ -5,7 +5,6 @@ import { EditorState, type Text } from "@codemirror/state";
 import { EditorView, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
 import { useEffect, useEffectEvent, useImperativeHandle, useRef, type ReactNode, type Ref } from "react";
 import type { Problem } from "@/server/contract/findings";
-import type { ContractReport } from "@/server/contract/report";
 import { editorLook } from "./editor-look";
 
 export interface EditorHandle {
@@ -14,16 +13,22 @@ export interface EditorHandle {
   replaceText(text: string): void;
 }
 
+export interface Remarks {
+  problems: Problem[];
+  warnings?: Problem[];
+}
+
 interface Props {
+  label?: string;
   initialText: string;
   /** Without it, the text is read-only. */
   onChange?(text: string): void;
   onSubmit?(): void;
-  report?: ContractReport;
+  report?: Remarks;
   ref?: Ref<EditorHandle>;
 }
 
-export function YamlEditor({ initialText, onChange, onSubmit, report, ref }: Props): ReactNode {
+export function YamlEditor({ label = "Contract", initialText, onChange, onSubmit, report, ref }: Props): ReactNode {
   const parent = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);
   const changed = useEffectEvent((text: string) => onChange?.(text));
@@ -45,7 +50,7 @@ export function YamlEditor({ initialText, onChange, onSubmit, report, ref }: Pro
         editorLook,
         EditorView.lineWrapping,
         EditorState.readOnly.of(readOnly),
-        EditorView.contentAttributes.of({ "aria-label": "Contract", tabindex: "0" }),
+        EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
         keymap.of(
           readOnly
             ? []
@@ -56,7 +61,7 @@ export function YamlEditor({ initialText, onChange, onSubmit, report, ref }: Pro
     });
     view.current = editor;
     return () => editor.destroy();
-  }, [initialText, readOnly]);
+  }, [label, initialText, readOnly]);
 
   useEffect(() => {
     const editor = view.current;
@@ -65,7 +70,7 @@ export function YamlEditor({ initialText, onChange, onSubmit, report, ref }: Pro
     editor.dispatch(
       setDiagnostics(editor.state, [
         ...marks(doc, report.problems, "error"),
-        ...marks(doc, report.warnings, "warning"),
+        ...marks(doc, report.warnings ?? [], "warning"),
       ]),
     );
   }, [report]);
@@ -79,6 +84,7 @@ export function YamlEditor({ initialText, onChange, onSubmit, report, ref }: Pro
       view.current?.focus();
     },
     replaceText(insert) {
+      if (view.current?.state.doc.toString() === insert) return;
       view.current?.dispatch({ changes: { from: 0, to: view.current.state.doc.length, insert } });
       view.current?.focus();
     },

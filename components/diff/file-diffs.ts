@@ -97,10 +97,21 @@ function linesOf({ lines, oldStart, newStart }: StructuredPatchHunk): DiffLine[]
 /** The lines of an edit. Where in its file it lies is not known, so they have no numbers. */
 export function editLines(before: string, after: string): DiffLine[] {
   const options = { context: Number.MAX_SAFE_INTEGER, maxEditLength: MAX_EDIT_LINES };
-  const ended = (text: string): string => (text === "" || text.endsWith("\n") ? text : `${text}\n`);
   const hunks = structuredPatch("", "", ended(before), ended(after), undefined, undefined, options)?.hunks;
   if (!hunks?.length) return [...allLines(before, "removed"), ...allLines(after, "added")];
   return hunks.flatMap(linesOf).map(({ kind, text }) => ({ kind, text }));
+}
+
+/** What differs between two versions of a whole text, with the lines around it. */
+export function versionLines(before: string, after: string): DiffLine[] {
+  const options = { context: 3, maxEditLength: MAX_EDIT_LINES, stripTrailingCr: true };
+  const hunks = structuredPatch("", "", ended(before), ended(after), undefined, undefined, options)?.hunks;
+  if (!hunks) return [...allLines(before, "removed"), ...allLines(after, "added")];
+  return hunks.flatMap((hunk, index) => [...(index > 0 ? [headingOf(hunk)] : []), ...linesOf(hunk)]);
+}
+
+export function ended(text: string): string {
+  return text === "" || text.endsWith("\n") ? text : `${text}\n`;
 }
 
 export function allLines(text: string, kind: DiffLine["kind"]): DiffLine[] {

@@ -7,14 +7,18 @@ export function Dialog({
   title,
   lead,
   children,
+  ...control
 }: {
   trigger: ReactNode;
   title: string;
   lead: string;
   children: ReactNode;
+  /** For a dialog that closes itself once its work is done. */
+  open?: boolean;
+  onOpenChange?(open: boolean): void;
 }): ReactNode {
   return (
-    <Primitive.Root>
+    <Primitive.Root {...control}>
       <Primitive.Trigger asChild>{trigger}</Primitive.Trigger>
       <Primitive.Portal>
         <Primitive.Overlay className="fixed inset-0 z-30 overflow-y-auto bg-scrim px-4 py-[12vh]">

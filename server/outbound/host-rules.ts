@@ -7,6 +7,8 @@ export interface NetworkAccess {
   registries?: boolean;
   /** Also any public host. Only for a set-up that no agent has influenced. */
   anyPublicHost?: boolean;
+  /** Where a person lists `hosts`, for a refusal to name. Default: the contract's workspace.network. */
+  listedIn?: string;
 }
 
 /** A host as a URL spells it: lower case, IPv4 in four decimal parts, IPv6 in brackets. */
@@ -23,6 +25,7 @@ interface Pattern {
 export interface HostRules {
   /** Hosts that may be asked for. */
   listed: Pattern[];
+  listedIn?: string;
   anyPublicHost: boolean;
   /** Hosts that the operator lets resolve to a private address. */
   trusted: Pattern[];
@@ -52,6 +55,7 @@ export function allowsAnything({ hosts, registries, anyPublicHost }: NetworkAcce
 export function hostRules(network: NetworkAccess, registryHosts: string[], allowHosts: string[]): HostRules {
   return {
     listed: parsePatterns([...network.hosts, ...registryHosts]),
+    listedIn: network.listedIn,
     anyPublicHost: network.anyPublicHost ?? false,
     trusted: parsePatterns([...allowHosts, ...registryHosts]),
   };

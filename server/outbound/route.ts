@@ -33,19 +33,22 @@ export async function routeTo(target: Target, scheme: "http" | "https", network:
   const { rules, env, resolve = resolveName } = network;
   const { host, port } = target;
   const refuse = (reason: string): Route => ({ kind: "refused", reason });
-  if (!mayAskFor(rules, target)) return refuse(`${host} is not allowed. Add it to workspace.network in the contract.`);
+  const list = rules.listedIn ?? "workspace.network in the contract";
+  if (!mayAskFor(rules, target)) return refuse(`${host} is not allowed. Add it to ${list}.`);
 
   const literal = withoutBrackets(host);
   const addresses = isIP(literal) ? [literal] : await resolve(host).catch(() => []);
   const trusted = matchesAny(rules.trusted, target);
   if (!trusted && !addresses.every(isPublicAddress)) {
-    return refuse(`${host} is a private address. Add ${host}:${port} to workspace.network and to BELAY_ALLOW_HOSTS.`);
+    return refuse(
+      `${host} is a private address. Add ${host}:${port} to ${rules.listedIn ?? "workspace.network"} and to BELAY_ALLOW_HOSTS.`,
+    );
   }
   const proxy = upstreamFor(target, scheme, env);
   if (!proxy) return { kind: "direct", addresses };
   // Behind a proxy, outside names often do not resolve. One that cannot be checked has to be named.
   if (addresses.length > 0 || trusted || matchesAny(rules.listed, target)) return { kind: "upstream", proxy };
-  return refuse(`${host} does not resolve here, so it may be private. Add it to workspace.network in the contract.`);
+  return refuse(`${host} does not resolve here, so it may be private. Add it to ${list}.`);
 }
 
 /** Connects to the addresses that were checked, never to a second answer for the same name; or to the upstream proxy. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { MAX_CONTRACT_BYTES, TOO_LARGE } from "@/server/contract/decode";
+import { about } from "@/server/contract/decode";
 import { choice, list, optional } from "@/server/contract/fields";
 import { toProblems, type Finding, type Problem } from "@/server/contract/findings";
 import { readYaml } from "@/server/contract/parse";
@@ -7,7 +7,7 @@ import { readField } from "@/server/contract/read-tree";
 import { examineRules } from "@/server/contract/rule-findings";
 import { RISKS } from "@/server/contract/tools";
 import { EXTENSION_KEY } from "@/server/contract/written";
-import { normaliseRule, toolPattern, writtenRuleSchema } from "@/server/contract/written-rule";
+import { normaliseRule, toolPattern, writtenRuleSchema, type WrittenExample } from "@/server/contract/written-rule";
 import type { PolicyLayer } from "@/server/run/rights";
 
 const writtenPolicySchema = z.strictObject({
@@ -16,12 +16,14 @@ const writtenPolicySchema = z.strictObject({
 });
 
 export type Policy = Pick<PolicyLayer, "rules" | "risks">;
-export type ParsedPolicy = { ok: true; policy: Policy; warnings: Problem[] } | { ok: false; problems: Problem[] };
+export type ParsedPolicy =
+  /** `examples` has a list for each rule. All of them hold. */
+  { ok: true; policy: Policy; warnings: Problem[]; examples: WrittenExample[][] } | { ok: false; problems: Problem[] };
 
 /** Reads the policy file of an organisation or a project, and runs its examples. Bad input never throws. */
 export function parsePolicy(source: string): ParsedPolicy {
   const { text, tree, problems: syntax } = readYaml(source);
-  const syntaxProblems = syntax.map(aboutPolicy);
+  const syntaxProblems = syntax.map(({ span, message }) => ({ span, message: about("policy", message) }));
   const refused = (findings: Finding[]): ParsedPolicy => ({ ok: false, problems: toProblems(text, findings) });
   if (!tree) return refused(syntaxProblems);
   if (tree.kind !== "map") {
@@ -38,10 +40,6 @@ export function parsePolicy(source: string): ParsedPolicy {
   if (problems.length + syntaxProblems.length > 0) return refused([...syntaxProblems, ...problems]);
   const { rules = [], risks = {} } = writtenPolicySchema.parse(reading.value);
   const policy = { rules: rules.map(normaliseRule), risks };
-  return { ok: true, policy, warnings: toProblems(text, examined.warnings) };
-}
-
-function aboutPolicy({ span, message }: Finding): Finding {
-  const tooLarge = `the policy is larger than ${MAX_CONTRACT_BYTES / 1024} KiB. Join rules, with lists or globs.`;
-  return { span, message: message === TOO_LARGE ? tooLarge : message.replace(/\b(the|a) contract\b/g, "$1 policy") };
+  const examples = rules.map((rule) => rule.examples ?? []);
+  return { ok: true, policy, warnings: toProblems(text, examined.warnings), examples };
 }

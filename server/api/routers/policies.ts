@@ -40,8 +40,8 @@ export const policiesRouter = router({
   check: procedure.input(z.object({ text: storableText })).mutation(({ input }) => {
     const parsed = parsePolicy(input.text);
     return parsed.ok
-      ? { valid: true, problems: [], warnings: parsed.warnings, ...parsed.policy }
-      : { valid: false, problems: parsed.problems, warnings: [], rules: [], risks: {} };
+      ? { valid: true, problems: [], warnings: parsed.warnings, examples: parsed.examples, ...parsed.policy }
+      : { valid: false, problems: parsed.problems, warnings: [], examples: [], rules: [], risks: {} };
   }),
 
   save: procedure

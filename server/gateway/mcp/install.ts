@@ -17,6 +17,10 @@ export function inServerFolder(script: string, env: Record<string, string>): str
   return ["cd || exit", 'export PATH="$HOME/node_modules/.bin:$HOME/venv/bin:$PATH"', ...variables, script].join("\n");
 }
 
+export function networkKeyOf(server: string): string {
+  return `mcp.network of the server "${server}"`;
+}
+
 /** The server's own folder, after its set-up has run there once. Set-up never sees the workspace. */
 export async function install(
   name: string,
@@ -30,7 +34,7 @@ export async function install(
 
   await removeFolder(root);
   await mkdir(empty, { recursive: true });
-  const access = { hosts: network, registries: true };
+  const access = { hosts: network, registries: true, listedIn: networkKeyOf(name) };
   const visits: HostVisit[] = [];
   const onLastVisits = (last: HostVisit[]): void => void visits.push(...last);
   const session = await (

@@ -6,7 +6,7 @@ import {
 } from "@modelcontextprotocol/client";
 import { BoundedOutput } from "@/server/base/bounded-text";
 import { checkEnvironment } from "@/server/sandbox/environment";
-import { inServerFolder, install, LAST_WORDS_BYTES } from "./install";
+import { inServerFolder, install, LAST_WORDS_BYTES, networkKeyOf } from "./install";
 import { launchOf } from "./launch";
 import { lineReader } from "./lines";
 import { MAX_MESSAGE_BYTES, SENT_TOO_MUCH, ServerFault, type Link, type Reached, type Surroundings } from "./link";
@@ -27,7 +27,7 @@ export async function openStdioLink(
   const workspace = await surroundings.workspaceFolder(signal);
   if (!workspace) throw new ServerFault("the workspace's set-up failed");
   const home = await install(name, reached, surroundings, signal);
-  const network = { hosts: reached.network };
+  const network = { hosts: reached.network, listedIn: networkKeyOf(name) };
   const options = { workspace, home, sealHome: true, env: {}, hide, network, onLastVisits: onVisits };
   const session = await (await sandbox()).open(options);
 
