@@ -1,9 +1,10 @@
-import { createTRPCClient, httpLink, type TRPCClient } from "@trpc/client";
+import { createTRPCClient, type TRPCClient } from "@trpc/client";
 import type { AppRouter } from "@/server/api/router";
-import { BelayError, codeOf, messageOf } from "@/server/base/errors";
+import { BelayError } from "@/server/base/errors";
 import type { Journal } from "@/server/journal/journal";
 import { readSettings, type Settings } from "@/server/machine/settings";
 import { announcedServer } from "./server-file";
+import { serverLink } from "./server-link";
 
 export type Api = TRPCClient<AppRouter>;
 
@@ -59,17 +60,5 @@ export async function localServer(settings: Settings): Promise<Connection | unde
 }
 
 export function apiAt(url: string, token: string): Api {
-  const request = async (input: RequestInfo | URL, init?: object): Promise<Response> => {
-    const response = await fetch(input, init).catch((error: Error) => {
-      const cause = codeOf(error.cause) ?? messageOf(error.cause ?? error);
-      throw new Error(
-        `Cannot reach Belay at ${url} (${cause}). Start it with "belay up", or correct BELAY_URL if you set it.`,
-      );
-    });
-    if (response.headers.get("content-type")?.includes("json")) return response;
-    throw new Error(`${url} answered ${response.status}, and not as Belay would. Correct BELAY_URL.`);
-  };
-  return createTRPCClient<AppRouter>({
-    links: [httpLink({ url: `${url}/api/trpc`, headers: { authorization: `Bearer ${token}` }, fetch: request })],
-  });
+  return createTRPCClient<AppRouter>({ links: [serverLink(url, token)] });
 }

@@ -1,5 +1,5 @@
 import { Argument, type Command } from "commander";
-import { RISKS } from "@/server/contract/tools";
+import { RISKS } from "@/server/contract/risks";
 import { lazily } from "../lazily";
 
 export function addMcpVerbs(program: Command): void {

@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { RISKS } from "./risks";
 
-/** From the mildest to the gravest. */
-export const RISKS = ["read", "reversible", "external", "irreversible"] as const;
+export { RISKS };
 export const riskSchema = z.enum(RISKS);
 export type Risk = z.infer<typeof riskSchema>;
 

@@ -1,0 +1,64 @@
+import { once } from "node:events";
+import type { IncomingMessage } from "node:http";
+import { text } from "node:stream/consumers";
+import { TRPCClientError, type Operation, type TRPCLink } from "@trpc/client";
+import { observable } from "@trpc/server/observable";
+import type { AppRouter } from "@/server/api/router";
+import { codeOf, messageOf } from "@/server/base/errors";
+
+type Answer = { result: { data: unknown } } | { error: object };
+
+/** tRPC over node:http. tRPC's own link needs `fetch`, which takes Node longer to load than a verb takes to run. */
+export function serverLink(url: string, token: string): TRPCLink<AppRouter> {
+  return () =>
+    ({ op }) =>
+      observable((observer) => {
+        send(url, token, op).then(
+          (answer) => {
+            if (!("result" in answer)) return observer.error(TRPCClientError.from(answer));
+            observer.next({ result: answer.result });
+            observer.complete();
+          },
+          (error: Error) => observer.error(TRPCClientError.from(error)),
+        );
+      });
+}
+
+async function send(url: string, token: string, { type, path, input, signal }: Operation): Promise<Answer> {
+  const { request } = await (/^https:/i.test(url) ? import("node:https") : import("node:http"));
+  const json: string | undefined = JSON.stringify(input);
+  const isQuery = type === "query";
+  const query = isQuery && json !== undefined ? `?input=${encodeURIComponent(json)}` : "";
+  let response: IncomingMessage;
+  let body: string;
+  try {
+    const sent = request(`${url}/api/trpc/${path}${query}`, {
+      method: isQuery ? "GET" : "POST",
+      headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
+      signal: signal ?? undefined,
+      // A kept connection that the server has just closed would fail a call that never reached it.
+      agent: false,
+    });
+    // A server that refuses a body early may close before it is all written.
+    sent.on("error", () => {}).end(isQuery ? undefined : json);
+    [response] = (await once(sent, "response")) as [IncomingMessage];
+    body = await text(response);
+  } catch (error) {
+    const cause = codeOf(error) ?? messageOf(error);
+    throw new Error(
+      `Cannot reach Belay at ${url} (${cause}). Start it with "belay up", or correct BELAY_URL if you set it.`,
+    );
+  }
+  const answer = response.headers["content-type"]?.includes("json") ? answerIn(body) : undefined;
+  if (answer) return answer;
+  throw new Error(`${url} answered ${response.statusCode}, and not as Belay would. Correct BELAY_URL.`);
+}
+
+function answerIn(body: string): Answer | undefined {
+  try {
+    const answer = JSON.parse(body) as Answer;
+    return "result" in answer || "error" in answer ? answer : undefined;
+  } catch {
+    return undefined;
+  }
+}
