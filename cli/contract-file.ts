@@ -14,9 +14,12 @@ const CAUSES: Record<string, string> = {
 };
 
 /** Reads and checks a contract, and prints its problems and warnings on stderr. */
-export async function loadContract(file: string): Promise<{ text: string; report: ContractReport }> {
+export async function loadContract(
+  file: string,
+  examine: (text: string) => ContractReport | Promise<ContractReport> = reportOn,
+): Promise<{ text: string; report: ContractReport }> {
   const text = await readText(file);
-  const report = reportOn(text);
+  const report = await examine(text);
   for (const problem of report.problems) tell(visible(formatProblem(file, problem)));
   for (const warning of report.warnings)
     tell(visible(formatProblem(file, { ...warning, message: `warning: ${warning.message}` })));

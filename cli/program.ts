@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { Command, InvalidArgumentError } from "commander";
 import { packageRoot } from "@/server/machine/package-root";
 import { lazily } from "./lazily";
+import { inProject } from "./project-option";
 import { addApprovalVerbs } from "./verb-groups/approvals";
 import { addAttestVerbs } from "./verb-groups/attest";
 import { addControlVerbs } from "./verb-groups/control";
@@ -13,6 +14,7 @@ import { addEffectVerbs } from "./verb-groups/effects";
 import { addPolicyVerbs } from "./verb-groups/policy";
 import { addToolVerbs } from "./verb-groups/tools";
 import { addMcpVerbs } from "./verb-groups/mcp";
+import { addProjectVerbs } from "./verb-groups/projects";
 import { addSecretVerbs } from "./verb-groups/secrets";
 import { addStorageVerbs } from "./verb-groups/storage";
 
@@ -51,10 +53,10 @@ export function buildProgram(): Command {
   serving(
     verb("demo", "Run a bundled contract with a scripted model and no key. Starts Belay if it is not running."),
   ).action(lazily(async () => (await import("./verbs/demo")).demo));
-  jsonVerb("check <file>", "Validate a contract and show how each clause is held.").action(
+  inProject(jsonVerb("check <file>", "Validate a contract and show how each clause is held.")).action(
     lazily(async () => (await import("./verbs/check")).check),
   );
-  jsonVerb("run <file>", "Run a contract to its end, or until it needs a person.", RUN_JSON).action(
+  inProject(jsonVerb("run <file>", "Run a contract to its end, or until it needs a person.", RUN_JSON)).action(
     lazily(async () => (await import("./verbs/run")).run),
   );
   jsonVerb("resume <run>", "Go on with a run after a pause, an approval or a crash.", RUN_JSON).action(
@@ -93,6 +95,7 @@ export function buildProgram(): Command {
   addMcpVerbs(program);
   addSecretVerbs(program);
   addStorageVerbs(program);
+  addProjectVerbs(program);
   verb("token", "Manage API tokens.")
     .command("create <name>")
     .description("Print a new API token. It cannot be shown again.")

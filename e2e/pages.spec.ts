@@ -100,3 +100,38 @@ test("says so when Belay does not answer, and recovers", async ({ page }) => {
   await expect(page.getByLabel("Verdict").or(page.getByText("No runs yet"))).toBeVisible();
   await expect(page.getByText("Belay does not answer.")).toHaveCount(0);
 });
+
+test("sets a project's limits, and shows a run that waits at its cap", async ({ page, api }) => {
+  const project = page.getByRole("list", { name: "Projects" }).getByRole("listitem").filter({ hasText: "billing" });
+  const setDaily = async (amount) => {
+    await page.getByLabel("Daily cap (USD)").fill(amount);
+    await button(page, "Save").click();
+  };
+  await page.goto("/projects");
+  await button(page, "New project").click();
+  await page.getByLabel("Name").fill("billing");
+  await button(page, "Create").click();
+  await project.getByRole("button", { name: "Limits…" }).click();
+  await setDaily("lots");
+  await expect(page.getByRole("dialog").getByRole("alert")).toContainText("is not an amount");
+  await setDaily("$0.001");
+  await expect(project).toContainText("$0.00 of $0.0010");
+
+  await page.goto("/contracts/new");
+  await page.getByLabel("Project").selectOption("billing");
+  await writeContract(page, "objective: Wait.\nagent: { model: anthropic/unheard-of }\n");
+  await expect(page.getByText("The price of anthropic/unheard-of is unknown")).toBeVisible();
+  await inspect(page, "new-run-unpriced");
+  await writeContract(page, "name: capped\nobjective: Wait.\nagent: { model: anthropic/claude-sonnet-4-5 }\n");
+  await button(page, "Start run").click();
+  await expect(page.getByText("belay project limits billing --daily USD")).toBeVisible();
+  await inspect(page, "run-capped");
+  const runId = page.url().split("/").at(-1);
+  await page.goto("/runs");
+  await expect(page.getByText("At the daily cap")).toBeVisible();
+  await page.getByRole("link", { name: "Projects" }).click();
+  await expect(project).toContainText("1 run waiting at a cap");
+  await inspect(page, "projects");
+  await api.mutate("runs.cancel", { runId });
+  await expect(project).not.toContainText("waiting at a cap");
+});

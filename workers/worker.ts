@@ -1,13 +1,8 @@
-import { messageOf } from "@/server/base/errors";
-import { isOutage } from "@/server/base/outage";
 import { driveRun } from "@/server/engine/drive";
 import type { Engine } from "@/server/engine/perform";
-import { dueRuns } from "@/server/journal/due";
-import { log } from "@/server/machine/log";
 import { openRunQueue } from "@/server/queue/run-queue";
+import { Dispatcher } from "./dispatcher";
 import { keepHouse } from "./housekeeping";
-
-const SWEEP_EVERY_MS = 1000;
 
 export interface RunningWorker {
   /** Hands its runs back, for another worker to take at once. */
@@ -17,8 +12,9 @@ export interface RunningWorker {
 export async function startWorker(engine: Engine, concurrency: number): Promise<RunningWorker> {
   const { journal, settings } = engine;
   const shutdown = new AbortController();
-  const inHand = new Set<Promise<void>>();
   const housekeeping = keepHouse(settings, journal.database, shutdown.signal);
+  const inHand = new Map<Promise<void>, string>();
+  let dispatcher: Dispatcher | undefined;
   const queue = await openRunQueue({
     databaseUrl: journal.database.url,
     redisUrl: settings.redisUrl,
@@ -27,27 +23,23 @@ export async function startWorker(engine: Engine, concurrency: number): Promise<
     async onWake(runId) {
       if (shutdown.signal.aborted) return;
       const drive = driveRun(engine, runId, shutdown.signal);
-      inHand.add(drive);
-      await drive.finally(() => inHand.delete(drive));
+      inHand.set(drive, runId);
+      await drive.finally(() => {
+        inHand.delete(drive);
+        // Around an outage a lease may be refused at once, and asking again at once would spin.
+        if (journal.presence.isLocked && !journal.presence.isInTruce) dispatcher?.look();
+      });
     },
   });
 
-  // The sweep finds what no notification announced: back-offs that ended, dead workers' runs and lost jobs.
-  const enqueue = (runId?: string): void => {
-    dueRuns(journal, runId)
-      .then((runs) => (shutdown.signal.aborted ? undefined : queue.wake(runs)))
-      .catch((error: unknown) => isOutage(error) || log.warn(`Could not look for due runs: ${messageOf(error)}`));
-  };
-  const unlisten = journal.presence.on("due", enqueue);
-  const sweeper = setInterval(enqueue, SWEEP_EVERY_MS);
-  enqueue();
+  dispatcher = new Dispatcher(journal, { concurrency, inHand: () => [...inHand.values()], wake: queue.wake });
+  dispatcher.look();
 
   return {
     async stop() {
-      clearInterval(sweeper);
-      unlisten();
+      dispatcher.stop();
       shutdown.abort();
-      await Promise.allSettled([...inHand, housekeeping]);
+      await Promise.allSettled([...inHand.keys(), housekeeping]);
       await queue.close();
     },
   };

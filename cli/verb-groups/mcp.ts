@@ -1,6 +1,7 @@
 import { Argument, type Command } from "commander";
 import { RISKS } from "@/server/contract/risks";
 import { lazily } from "../lazily";
+import { inProject } from "../project-option";
 
 export function addMcpVerbs(program: Command): void {
   const mcp = program.command("mcp").description("Review the tools of MCP servers.");
@@ -21,4 +22,5 @@ export function addMcpVerbs(program: Command): void {
     .option("--digest <digest>", "the definition that you saw; needed once it has changed")
     .option("--json", "print JSON")
     .action(lazily(async () => (await import("../verbs/mcp")).classMcpTool));
+  inProject(mcp);
 }

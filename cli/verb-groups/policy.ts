@@ -1,5 +1,6 @@
 import { Option, type Command } from "commander";
 import { lazily } from "../lazily";
+import { inProject } from "../project-option";
 
 const RUNS = "how many of the latest runs to read (default: 100)";
 
@@ -25,4 +26,5 @@ export function addPolicyVerbs(program: Command): void {
     .addOption(level())
     .option("--runs <count>", RUNS)
     .action(lazily(async () => (await import("../verbs/policy")).suggest));
+  inProject(policy);
 }

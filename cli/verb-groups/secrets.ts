@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { lazily } from "../lazily";
+import { inProject } from "../project-option";
 
 export function addSecretVerbs(program: Command): void {
   const secret = program.command("secret").description("Keep the secrets that tools and checks send.");
@@ -19,6 +20,7 @@ export function addSecretVerbs(program: Command): void {
     .command("remove <name>")
     .description("Delete a secret.")
     .action(lazily(async () => (await import("../verbs/secret")).remove));
+  inProject(secret);
 }
 
 function collect(value: string, earlier: string[] = []): string[] {

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { lazily } from "../lazily";
+import { inProject } from "../project-option";
 
 export function addToolVerbs(program: Command): void {
   const tools = program.command("tools").description("Register HTTP tools and MCP servers on the project.");
@@ -18,4 +19,5 @@ export function addToolVerbs(program: Command): void {
     .description("Remove a registered tool. Runs that have started keep it.")
     .option("--json", "print JSON")
     .action(lazily(async () => (await import("../verbs/tools")).removeTool));
+  inProject(tools);
 }

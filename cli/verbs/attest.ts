@@ -13,6 +13,7 @@ import { withConnection, type Api } from "../connect";
 import { contractTextIfReadable } from "../contract-file";
 import { secretsToGive } from "../given-secrets";
 import { tell, type JsonOption } from "../output";
+import type { ProjectOption } from "../project-option";
 import { attend, workerIfAlone } from "./run";
 
 /** GitHub Actions and Forgejo, GitLab, Bitbucket, Azure Pipelines, Buildkite, Jenkins, Woodpecker. */
@@ -26,7 +27,7 @@ const TARGET_BRANCH_VARIABLES = [
   "CI_COMMIT_TARGET_BRANCH",
 ];
 
-interface AttestOptions extends JsonOption {
+interface AttestOptions extends JsonOption, ProjectOption {
   ref: string;
   base?: string;
   signKey?: string;
@@ -36,7 +37,7 @@ interface AttestOptions extends JsonOption {
 }
 
 export async function attest(file: string, options: AttestOptions): Promise<number> {
-  const { ref, base, signKey, dsse, junit, summary, json } = options;
+  const { ref, base, signKey, dsse, junit, summary, json, project } = options;
   if (signKey !== undefined && dsse === undefined) {
     throw new BelayError("bad_input", "--sign-key needs --dsse FILE, to write the signed receipt to.");
   }
@@ -53,7 +54,15 @@ export async function attest(file: string, options: AttestOptions): Promise<numb
     const work = await workerIfAlone(connection);
     const place = { file: resolve(file), workingDirectory: process.cwd() };
     const secrets = secretsToGive(connection, contract ?? "");
-    const started = await api.attestations.start.mutate({ contract, ref, base, targetBranch, secrets, ...place });
+    const started = await api.attestations.start.mutate({
+      contract,
+      ref,
+      base,
+      targetBranch,
+      secrets,
+      project,
+      ...place,
+    });
     for (const warning of started.warnings) tell(visible(warning));
     tell(`Base: ${started.base.commit.slice(0, 12)}, ${oneLine(started.base.chosen)}.`);
     const code = await attend(connection, work, started.runId, 0, { json, unattended: true });

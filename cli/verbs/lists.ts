@@ -1,6 +1,6 @@
 import type { Page } from "@/server/api/inputs";
 import { oneLine } from "@/server/base/visible";
-import { formatUsd } from "@/server/receipt/figures";
+import { formatSpend } from "@/server/receipt/figures";
 import { subjectOf } from "@/server/run/calls";
 import { withConnection } from "../connect";
 import { EXIT } from "../exit";
@@ -44,9 +44,9 @@ export async function runs({ json, limit = Infinity }: JsonOption & { limit?: nu
     ["RUN", "STATE", "REVIEW", "COST", "CREATED", "NAME"],
     (run) => [
       run.id,
-      run.verdict ?? run.status,
+      run.verdict ?? (run.cap && run.status === "waiting" ? `waiting (${run.cap.period} cap)` : run.status),
       run.review ?? "",
-      run.scripted ? "scripted model" : formatUsd(run.cost.usd),
+      run.scripted ? "scripted model" : formatSpend(run.cost),
       new Date(run.createdAt).toLocaleString("sv").slice(0, 16),
       run.name,
     ],

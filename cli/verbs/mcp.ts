@@ -7,13 +7,14 @@ import type { KnownTool } from "@/server/gateway/mcp/classes";
 import { withConnection } from "../connect";
 import { EXIT } from "../exit";
 import { print, printJson, table, type JsonOption } from "../output";
+import type { ProjectOption } from "../project-option";
 
 const SHORT_DIGEST = 16;
 const NONE = 'No MCP server is known. Declare one under "tools" in a contract, or register one with "belay tools".';
 
-export function listMcpTools(name: string | undefined, { json }: JsonOption): Promise<number> {
+export function listMcpTools(name: string | undefined, { json, project }: JsonOption & ProjectOption): Promise<number> {
   return withConnection(async ({ api }) => {
-    const { items } = await api.mcp.list.query();
+    const { items } = await api.mcp.list.query({ project });
     if (json) printJson(name === undefined ? items : toolsNamed(items, name));
     else if (name === undefined) print(items.map(serverText).join("\n\n") || NONE);
     else print(toolsNamed(items, name).map(toolText).join("\n\n"));
@@ -21,19 +22,24 @@ export function listMcpTools(name: string | undefined, { json }: JsonOption): Pr
   });
 }
 
-export function discoverMcpServer(server: string, { json }: JsonOption): Promise<number> {
+export function discoverMcpServer(server: string, { json, project }: JsonOption & ProjectOption): Promise<number> {
   return withConnection(async ({ api }) => {
-    const found = await api.mcp.discover.mutate({ server });
+    const found = await api.mcp.discover.mutate({ server, project });
     if (json) printJson(found);
     else print(serverText(found));
     return EXIT.ok;
   });
 }
 
-export function classMcpTool(name: string, risk: Risk, options: JsonOption & { digest?: string }): Promise<number> {
+export function classMcpTool(
+  name: string,
+  risk: Risk,
+  options: JsonOption & ProjectOption & { digest?: string },
+): Promise<number> {
+  const { project } = options;
   return withConnection(async ({ api }) => {
-    const { id, digest } = chosenOf(toolsNamed((await api.mcp.list.query()).items, name), options.digest);
-    const classed = await api.mcp.class.mutate({ id, digest, risk });
+    const { id, digest } = chosenOf(toolsNamed((await api.mcp.list.query({ project })).items, name), options.digest);
+    const classed = await api.mcp.class.mutate({ id, digest, risk, project });
     if (options.json) printJson(classed);
     else print(`${classed.name} is now ${classed.risk}.`);
     return EXIT.ok;

@@ -10,16 +10,17 @@ import { withConnection } from "../connect";
 import { readText } from "../contract-file";
 import { EXIT } from "../exit";
 import { print, printJson, tell, type JsonOption } from "../output";
+import type { ProjectOption } from "../project-option";
 
-interface PolicyOptions extends JsonOption {
+interface PolicyOptions extends JsonOption, ProjectOption {
   level?: PolicyLayer["level"];
   basedOn?: string;
   runs?: string;
 }
 
-export function show({ level, json }: PolicyOptions): Promise<number> {
+export function show({ level, project, json }: PolicyOptions): Promise<number> {
   return withConnection(async ({ api }) => {
-    const policy = await api.policies.get.query({ level });
+    const policy = await api.policies.get.query({ project, level });
     if (json) printJson(policy);
     else {
       const saved = `version ${policy.version}, saved by ${oneLine(policy.savedBy ?? "")} at ${policy.savedAt}`;
@@ -31,13 +32,13 @@ export function show({ level, json }: PolicyOptions): Promise<number> {
 }
 
 export async function save(file: string, options: PolicyOptions): Promise<number> {
-  const { level, json } = options;
+  const { level, project, json } = options;
   const given = wholeNumber("--based-on", options.basedOn);
   const text = await loadPolicy(file, options);
   if (text === undefined) return EXIT.badInput;
   return withConnection(async ({ api }) => {
-    const basedOn = given ?? (await api.policies.get.query({ level })).version;
-    const saved = await api.policies.save.mutate({ level, text, basedOn });
+    const basedOn = given ?? (await api.policies.get.query({ project, level })).version;
+    const saved = await api.policies.save.mutate({ project, level, text, basedOn });
     if (json) printJson(saved);
     else print(`Saved version ${saved.version} of the ${level}'s policy. It holds from each run's next call.`);
     return EXIT.ok;
@@ -49,17 +50,17 @@ export async function test(file: string, options: PolicyOptions): Promise<number
   const text = await loadPolicy(file, options);
   if (text === undefined) return EXIT.badInput;
   return withConnection(async ({ api }) => {
-    const replay = await api.policies.replay.mutate({ level: options.level, text, runs });
+    const replay = await api.policies.replay.mutate({ project: options.project, level: options.level, text, runs });
     if (options.json) printJson(replay);
     else print(`${visible(file)} is valid, and its examples hold.\n${replayText(replay)}`);
     return EXIT.ok;
   });
 }
 
-export async function suggest({ level, json, runs: given }: PolicyOptions): Promise<number> {
+export async function suggest({ level, project, json, runs: given }: PolicyOptions): Promise<number> {
   const runs = wholeNumber("--runs", given);
   return withConnection(async ({ api }) => {
-    const { items } = await api.policies.suggestions.query({ runs });
+    const { items } = await api.policies.suggestions.query({ project, runs });
     const wanted = items.filter((item) => !level || item.level === level);
     if (json) printJson(wanted);
     else

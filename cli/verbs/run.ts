@@ -11,18 +11,19 @@ import { EXIT } from "../exit";
 import { canAsk, follow, type Followed, type Following } from "../follow";
 import { secretsToGive } from "../given-secrets";
 import { print, printJson, tell, type JsonOption } from "../output";
+import type { ProjectOption } from "../project-option";
 import { shutdownSignal } from "../shutdown";
 
 type Work = (runId: string, stop: AbortSignal) => Promise<void>;
 
-export async function run(file: string, options: JsonOption): Promise<number> {
+export async function run(file: string, options: JsonOption & ProjectOption): Promise<number> {
   const { text, report } = await loadContract(file);
   if (!report.valid) return EXIT.badInput;
   return withConnection(async (connection) => {
     // First, so that a machine with no sandbox refuses before there is a run.
     const work = await workerIfAlone(connection);
     const start = { contract: text, directory: dirname(resolve(file)), secrets: secretsToGive(connection, text) };
-    const { runId } = await connection.api.runs.start.mutate(start);
+    const { runId } = await connection.api.runs.start.mutate({ ...start, project: options.project });
     return attend(connection, work, runId, 0, options);
   });
 }

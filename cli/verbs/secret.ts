@@ -8,12 +8,13 @@ import { checkedValue } from "@/server/secrets/value";
 import { withConnection } from "../connect";
 import { EXIT } from "../exit";
 import { print, printJson, table, tell, type JsonOption } from "../output";
+import type { ProjectOption } from "../project-option";
 
 const NO_HOSTS = "no host (it only checks callback signatures)";
 
-export function list({ json }: JsonOption): Promise<number> {
+export function list({ json, project }: JsonOption & ProjectOption): Promise<number> {
   return withConnection(async ({ api }) => {
-    const { items } = await api.secrets.list.query();
+    const { items } = await api.secrets.list.query({ project });
     const rows = items.map(({ name, hosts, savedAt, savedBy }) => [
       name,
       hosts.join(", ") || NO_HOSTS,
@@ -26,7 +27,11 @@ export function list({ json }: JsonOption): Promise<number> {
   });
 }
 
-export async function set(name: string, { host: hosts = [] }: { host?: string[] }, command: Command): Promise<number> {
+export async function set(
+  name: string,
+  { host: hosts = [], project }: ProjectOption & { host?: string[] },
+  command: Command,
+): Promise<number> {
   if (command.args.length > 1 || name.includes("=")) {
     const fix = "Pipe it in, or leave it out to be asked. Give each host a --host of its own.";
     throw new BelayError("bad_input", `A value is never an argument, which other users could read. ${fix}`);
@@ -40,15 +45,15 @@ export async function set(name: string, { host: hosts = [] }: { host?: string[] 
   if (isCancel(written)) return EXIT.interrupted;
   const value = checkedValue(written, name);
   return withConnection(async ({ api }) => {
-    const saved = await api.secrets.set.mutate({ name, value, hosts });
+    const saved = await api.secrets.set.mutate({ name, value, hosts, project });
     print(`Stored ${name}, for ${saved.hosts.join(", ") || NO_HOSTS}.`);
     return EXIT.ok;
   });
 }
 
-export function remove(name: string): Promise<number> {
+export function remove(name: string, { project }: ProjectOption): Promise<number> {
   return withConnection(async ({ api }) => {
-    await api.secrets.remove.mutate({ name });
+    await api.secrets.remove.mutate({ name, project });
     print(`Removed ${name}.`);
     return EXIT.ok;
   });

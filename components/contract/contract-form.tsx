@@ -12,7 +12,9 @@ import { reportOn } from "@/server/contract/report";
 import { ClauseList } from "./clause-list";
 import { keepDraft, loadDraft, newDraft } from "./draft";
 import { EditorPanel } from "./editor-panel";
+import { PriceNotices } from "./price-notices";
 import { ProblemList } from "./problem-list";
+import { ProjectChoice } from "./project-choice";
 import type { Models } from "./starter";
 import { YamlEditor, type EditorHandle } from "./yaml-editor";
 
@@ -21,14 +23,16 @@ interface Props {
   from: string | null;
   original: string;
   directory: string | null;
+  projectId?: string;
   models: Models;
 }
 
-export function ContractForm({ from, original, directory, models }: Props): ReactNode {
+export function ContractForm({ from, original, directory, projectId, models }: Props): ReactNode {
   const router = useRouter();
   const editor = useRef<EditorHandle>(null);
   const [initial] = useState(() => loadDraft(from) ?? newDraft(original));
   const [draft, setDraft] = useState(initial);
+  const [project, setProject] = useState(projectId);
   const [kept, setKept] = useState(true);
   const settledText = useDeferredValue(draft.text);
   const report = useMemo(() => reportOn(settledText), [settledText]);
@@ -49,7 +53,12 @@ export function ContractForm({ from, original, directory, models }: Props): Reac
   };
   const submit = (): void => {
     if (starting || !report.valid) return;
-    start.mutate({ contract: draft.text, idempotencyKey: draft.idempotencyKey, directory: directory ?? undefined });
+    start.mutate({
+      contract: draft.text,
+      idempotencyKey: draft.idempotencyKey,
+      directory: directory ?? undefined,
+      project,
+    });
   };
   const goTo = (problem: Problem): void => editor.current?.goTo(problem);
   const actions = (
@@ -74,6 +83,7 @@ export function ContractForm({ from, original, directory, models }: Props): Reac
   return (
     <div className="grid grid-cols-1 items-start gap-6 md:grid-cols-[minmax(0,1fr)_18rem] xl:grid-cols-[minmax(0,1fr)_22rem]">
       <div className="grid grid-cols-1 gap-3">
+        <ProjectChoice value={project} onChange={setProject} />
         <EditorPanel checked={{ report, isCurrent: true, error: null }} actions={actions} error={start.error}>
           <div className="md:[--editor-height:30rem]">
             <YamlEditor ref={editor} initialText={initial.text} report={report} onChange={edit} onSubmit={submit} />
@@ -110,6 +120,7 @@ export function ContractForm({ from, original, directory, models }: Props): Reac
             set.
           </Notice>
         )}
+        <PriceNotices contract={settledText} project={project} />
         <ProblemList title="Problems" problems={report.problems} goTo={goTo} />
         <ProblemList title="Warnings" problems={report.warnings} goTo={goTo} />
         {report.valid ? (

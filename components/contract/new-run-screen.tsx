@@ -30,8 +30,15 @@ export function NewRunScreen(): ReactNode {
         {(models) =>
           from ? (
             <Loaded query={earlier} what="that run's contract">
-              {({ text, directory }) => (
-                <ContractForm key={from} from={from} original={text} directory={directory} models={models} />
+              {({ text, directory, projectId }) => (
+                <ContractForm
+                  key={from}
+                  from={from}
+                  original={text}
+                  directory={directory}
+                  projectId={projectId}
+                  models={models}
+                />
               )}
             </Loaded>
           ) : (

@@ -1,3 +1,4 @@
+import { capSentence } from "@/server/receipt/spend-sentences";
 import { waitOf, type Wait } from "@/server/run/decide";
 import type { JournalEvent } from "@/server/run/events";
 import type { RunState } from "@/server/run/state";
@@ -25,12 +26,14 @@ export function activityOf(run: RunState, last: JournalEvent): Activity {
   if (last.type === "run.interrupted")
     return { status: "queued", backingOff: true, doing: "Interrupted. Belay will try again." };
   const wait = waitOf(run);
+  if (run.cap?.brief) return { status: "queued", doing: capSentence(run.cap) };
   return wait ? WAITS[wait.for] : { status: "running", doing: workOf(run, last) };
 }
 
 function workOf(run: RunState, last: JournalEvent): string {
   if ((!run.prepared && !run.attested) || last.type === "workspace.preparing") return "Setting up the workspace.";
-  if (last.type === "judge.replied" || last.type === "sentence.ruled") return "The judge is ruling on the sentences.";
+  if ((run.verifying && run.reservation) || last.type === "judge.replied" || last.type === "sentence.ruled")
+    return "The judge is ruling on the sentences.";
   if (run.verifying || run.claimedDone || run.attested) return "Verifying a fresh copy of the result.";
   return run.openCalls.length > 0 ? "Running a call." : "Waiting for the model's reply.";
 }

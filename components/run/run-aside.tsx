@@ -11,7 +11,7 @@ import type { Base } from "@/server/run/values";
 
 export function RunAside({ run }: { run: RunState }): ReactNode {
   const { budget } = run.contract;
-  const { usd } = run.cost;
+  const { usd, possibleUsd } = run.cost;
   const risks = startingRisks(run);
   return (
     <>
@@ -35,8 +35,9 @@ export function RunAside({ run }: { run: RunState }): ReactNode {
           {usd === null || budget.usd === undefined ? (
             <Use name="Cost" text={formatUsd(usd)} />
           ) : (
-            <Use name="Cost" text={`${formatUsd(usd)} of ${formatUsd(budget.usd)}`} share={usd / budget.usd} />
+            <Use name="Cost" text={`${formatUsd(usd)} of ${formatUsd(budget.usd)}`} share={run.spentUsd / budget.usd} />
           )}
+          {possibleUsd !== undefined && <Use name="Possibly spent" text={`up to ${formatUsd(possibleUsd)} more`} />}
           <Use name="Tokens" text={tokensOf(run.cost)} />
         </dl>
       </Section>

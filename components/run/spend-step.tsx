@@ -1,5 +1,6 @@
 import { Wallet } from "lucide-react";
 import type { ReactNode } from "react";
+import { ButtonLink } from "@/components/ui/button";
 import { oneLine } from "@/server/base/visible";
 import { capSentence } from "@/server/receipt/spend-sentences";
 import type { EventOf } from "@/server/run/events";
@@ -11,6 +12,11 @@ export function SpendStep({ event }: { event: SpendEvent }): ReactNode {
   return (
     <Step icon={Wallet} tone={event.type === "caps.changed" ? undefined : "warn"} events={[event]}>
       <Titled {...wordsFor(event)} />
+      {event.type === "spend.capped" && (
+        <ButtonLink href="/projects" className="justify-self-start">
+          Open the projects
+        </ButtonLink>
+      )}
     </Step>
   );
 }

@@ -1,3 +1,4 @@
+import { Wallet } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { ROLLBACK } from "@/components/effects/standings";
@@ -22,6 +23,9 @@ export function RunRow({ run }: { run: RunListItem }): ReactNode {
         <div>
           <p className="flex items-center gap-x-2.5 max-md:flex-wrap">
             <span className="truncate font-medium">{oneLine(run.name)}</span>
+            {run.cap && run.status === "waiting" && (
+              <StatusText label={`At the ${run.cap.period} cap`} tone="warn" icon={Wallet} />
+            )}
             {run.scripted && <StatusText {...SCRIPTED} />}
             {run.model === null && <StatusText {...(run.rollbackOf ? ROLLBACK : ATTESTED)} />}
           </p>

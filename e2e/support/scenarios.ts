@@ -62,14 +62,14 @@ function useScenarios(extraEnv, open) {
     return script.shift() ?? { status: 400, body: "The script has ended." };
   }
 
-  async function start(script, fields = {}, files = CALCULATOR) {
+  async function start(script, fields = {}, files = CALCULATOR, project?) {
     const { api } = shared;
     // The suffix tells scenarios apart, and the price table still knows the name.
     const model = `claude-sonnet-4-5-${scripts.size}`;
     scripts.set(model, [...script]);
     const source = site.repository(files);
     const contract = calculatorContract(source, { agent: { model: `anthropic/${model}` }, ...fields });
-    const { runId } = await api.runs.start.mutate({ contract: stringify(contract) });
+    const { runId } = await api.runs.start.mutate({ contract: stringify(contract), project });
 
     async function events(type?) {
       const all = [];

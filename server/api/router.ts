@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { createToken } from "@/server/auth/tokens";
 import { oneLine } from "@/server/base/visible";
-import { reportOn } from "@/server/contract/report";
+import { readHasCap } from "@/server/journal/caps";
 import { summariseMetrics } from "@/server/metrics/summary";
+import { pricedReportOn } from "@/server/models/price-report";
 import { configuredProviders } from "@/server/models/providers";
 import { storableText } from "./inputs";
 import { approvalsRouter } from "./routers/approvals";
@@ -18,7 +19,8 @@ import { toolsRouter } from "./routers/tools";
 import { mcpRouter } from "./routers/mcp";
 import { secretsRouter } from "./routers/secrets";
 import { storageRouter } from "./routers/storage";
-import { procedure, router } from "./trpc";
+import { projectsRouter } from "./routers/projects";
+import { procedure, projectProcedure, router } from "./trpc";
 
 export const appRouter = router({
   runs: runsRouter,
@@ -34,10 +36,15 @@ export const appRouter = router({
   mcp: mcpRouter,
   secrets: secretsRouter,
   storage: storageRouter,
+  projects: projectsRouter,
 
   contracts: router({
     /** A mutation only because a contract is too long for a URL. It stores nothing. */
-    check: procedure.input(z.object({ contract: z.string() })).mutation(({ input }) => reportOn(input.contract)),
+    check: projectProcedure
+      .input(z.object({ contract: z.string() }))
+      .mutation(async ({ ctx, input }) =>
+        pricedReportOn(input.contract, ctx.settings, await readHasCap(ctx.journal.database.prisma, ctx.projectId)),
+      ),
   }),
 
   metrics: router({

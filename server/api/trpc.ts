@@ -1,10 +1,12 @@
 import { initTRPC, TRPCError, type TRPC_ERROR_CODE_KEY } from "@trpc/server";
 import { z } from "zod";
 import type { Caller } from "@/server/auth/caller";
+import { projectOf } from "@/server/auth/projects";
 import { BelayError, type ErrorKind } from "@/server/base/errors";
 import { DATABASE_AWAY, isOutage } from "@/server/base/outage";
 import type { Journal } from "@/server/journal/journal";
 import type { Settings } from "@/server/machine/settings";
+import { id } from "./inputs";
 import { withoutTypedSecrets } from "./typed-text";
 
 /** There is no context without a caller, so no procedure can forget to ask for one. */
@@ -58,3 +60,12 @@ export const procedure = trpc.procedure.use(async ({ ctx, type, getRawInput, nex
   ctx.onRefusal?.(error);
   throw error;
 });
+
+/** For what belongs to a project. It takes an optional `project`, a name or an id, and gives `ctx.projectId`. */
+export const projectProcedure = procedure
+  .input(z.object({ project: id.trim().optional() }).optional())
+  .use(async ({ ctx, input, next }) =>
+    next({ ctx: { projectId: await projectOf(ctx.journal.database, ctx.caller, input?.project) } }),
+  );
+
+export type ProjectContext = Context & { projectId: string };

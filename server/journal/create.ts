@@ -1,9 +1,12 @@
 import { sha256 } from "@/server/base/digest";
+import { BelayError } from "@/server/base/errors";
 import { newId } from "@/server/base/ids";
 import type { Prisma } from "@/server/database/generated/client";
+import { unpricedUnderCap } from "@/server/receipt/spend-sentences";
 import type { RunEvent } from "@/server/run/events";
 import { fold } from "@/server/run/fold";
 import { summarise } from "@/server/run/summary";
+import { readHasCap } from "./caps";
 import { emptyHead, link } from "./chain";
 import type { Journal } from "./journal";
 import { CHANNELS } from "./presence";
@@ -35,6 +38,8 @@ export function createRun({ database }: Journal, input: NewRun): Promise<string>
     if (earlier) return earlier.id;
 
     if (facts.fork) await requireUnpruned(tx, facts.fork.of, "it cannot be forked");
+    const unpriced = [facts.model, facts.fallback, facts.judge].find((model) => model?.priced === false);
+    if (unpriced && (await readHasCap(tx, projectId))) throw new BelayError("bad_input", unpricedUnderCap(unpriced.id));
 
     const runId = newId("run");
     const version = await versionOf(tx, projectId, facts.name, input.contractText);

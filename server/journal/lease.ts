@@ -9,16 +9,12 @@ import type { RunState } from "@/server/run/state";
 import type { Batch } from "./append";
 import { appendOnce } from "./append-once";
 import { link } from "./chain";
+import { claim } from "./claim";
 import type { Journal } from "./journal";
 import { CHANNELS } from "./presence";
 import { readRun } from "./read";
 
 const RENEWALS_PER_LEASE = 6;
-
-/** Nobody holds the run, or its holder is frozen (the lease ran out) or dead (its advisory lock is free). */
-export const LEASE_IS_FREE = `
-  CASE WHEN lease_holder IS NULL OR lease_expires_at < now() THEN true
-       ELSE pg_try_advisory_xact_lock_shared(lease_holder) END`;
 
 export class LeaseLost extends Error {
   constructor(runId: string) {
@@ -63,15 +59,7 @@ export class Lease implements Recorder {
 
   /** Takes a run that is `due` (to work on it) or `finished` (to review it), unless someone else holds it. */
   static async take(journal: Journal, runId: string, when: "due" | "finished"): Promise<Lease | undefined> {
-    if (!journal.presence.isLocked) return undefined;
-    const { rows } = await journal.database.pool.query<{ epoch: number; headSeq: number }>(
-      `UPDATE runs
-       SET lease_epoch = lease_epoch + 1, lease_holder = $2, lease_expires_at = now() + make_interval(secs => $3)
-       WHERE id = $1 AND ${when === "due" ? "due_at <= now()" : "status = 'finished'"} AND ${journal.presence.isInTruce ? "lease_holder IS NULL" : LEASE_IS_FREE}
-       RETURNING lease_epoch AS epoch, head_seq AS "headSeq"`,
-      [runId, journal.presence.holder, journal.leaseMs / 1000],
-    );
-    const [row] = rows;
+    const row = await claim(journal, runId, when);
     return (
       row &&
       new Lease(journal, row.epoch, await outlastOutage(() => readRun(journal, { id: runId, headSeq: row.headSeq })))
@@ -189,7 +177,10 @@ export class Lease implements Recorder {
         UPDATE runs
         SET due_at = date_trunc('milliseconds', now()), status = CASE WHEN status IN ('finished', 'paused') THEN status ELSE 'queued' END
         WHERE id = ${runId} AND EXISTS (SELECT FROM signals WHERE run_id = ${runId})`;
-      await tx.$executeRaw`SELECT pg_notify(${CHANNELS.due}, id) FROM runs WHERE id = ${runId} AND due_at <= now()`;
+      // Under a concurrency limit, another run may have waited for this one's slot.
+      await tx.$executeRaw`
+        SELECT pg_notify(${CHANNELS.due}, runs.id) FROM runs JOIN projects ON projects.id = project_id
+        WHERE runs.id = ${runId} AND (due_at <= now() OR concurrency IS NOT NULL)`;
     });
   }
 

@@ -5,6 +5,8 @@ import { log } from "@/server/machine/log";
 
 const QUEUE_NAME = "belay-runs";
 const CONNECT_TIMEOUT_MS = 5000;
+/** Short, because a job that a dead worker took keeps its id in use, and its run at the head of the line. */
+const SAME_JOB_MS = 3000;
 
 /** The one payload there is. A job only wakes a worker, who then asks Postgres whether there is anything to do. */
 interface WakeJob {
@@ -12,7 +14,7 @@ interface WakeJob {
 }
 
 export interface RunQueue {
-  /** Adding a run again before anyone has leased it changes nothing. */
+  /** Adding a run again before anyone has leased it does no harm. */
   wake(runs: { id: string; epoch: number }[]): Promise<void>;
   /** Waits for the jobs in hand. */
   close(): Promise<void>;
@@ -62,7 +64,7 @@ export async function openRunQueue({
         runs.map(({ id, epoch }) => ({
           name: "wake",
           data: { runId: id },
-          opts: { ...opts, jobId: `${id}-${epoch}` },
+          opts: { ...opts, jobId: `${id}-${epoch}-${Math.floor(Date.now() / SAME_JOB_MS)}` },
         })),
       );
     },

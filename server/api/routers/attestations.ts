@@ -1,9 +1,8 @@
 import { isAbsolute, resolve } from "node:path";
 import { z } from "zod";
-import { defaultProjectOf } from "@/server/auth/caller";
 import { startAttestation } from "@/server/engine/attest";
 import { givenSecrets, storableText } from "../inputs";
-import { procedure, router } from "../trpc";
+import { projectProcedure, router } from "../trpc";
 
 const absolutePath = storableText
   .max(4096)
@@ -13,7 +12,7 @@ const gitRef = storableText.max(1024).regex(/^[^-\p{Cc}]\P{Cc}*$/u, "must name a
 
 export const attestationsRouter = router({
   /** Paths are the server's. When the base commit has `file`, that version takes the place of `contract`. */
-  start: procedure
+  start: projectProcedure
     .input(
       z
         .object({
@@ -27,12 +26,12 @@ export const attestationsRouter = router({
         })
         .refine(({ contract, file }) => (contract ?? file) !== undefined, "needs a contract or a file"),
     )
-    .mutation(async ({ ctx: { settings, journal, caller }, input: { contract, ...options } }) =>
+    .mutation(async ({ ctx: { settings, journal, caller, projectId }, input: { contract, ...options } }) =>
       startAttestation(settings, journal, {
         ...options,
         contractText: contract,
         organisationId: caller.organisationId,
-        projectId: await defaultProjectOf(journal.database, caller),
+        projectId,
         author: caller.actor,
       }),
     ),

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { defaultProjectOf } from "@/server/auth/caller";
 import { BelayError } from "@/server/base/errors";
 import { oneLine } from "@/server/base/visible";
 import { riskSchema, type McpServer } from "@/server/contract/tools";
@@ -9,7 +8,7 @@ import { discover } from "@/server/gateway/mcp/discover";
 import { registeredDeclarations } from "@/server/gateway/outside/registered";
 import { openVault } from "@/server/secrets/vault";
 import { id } from "../inputs";
-import { procedure, router } from "../trpc";
+import { projectProcedure, router } from "../trpc";
 
 export interface McpServerView {
   /** Two declarations with one name and different `mcp` blocks are two servers. */
@@ -22,8 +21,7 @@ export interface McpServerView {
 }
 
 export const mcpRouter = router({
-  list: procedure.query(async ({ ctx: { journal, caller } }): Promise<{ items: McpServerView[] }> => {
-    const projectId = await defaultProjectOf(journal.database, caller);
+  list: projectProcedure.query(async ({ ctx: { journal, projectId } }): Promise<{ items: McpServerView[] }> => {
     const servers = new Map<string, McpServerView>();
     for (const server of await registeredServers(journal.database, projectId)) {
       servers.set(serverIdOf(server), viewOf(server, []));
@@ -37,17 +35,15 @@ export const mcpRouter = router({
     return { items: [...servers.values()] };
   }),
 
-  class: procedure
+  class: projectProcedure
     .input(z.object({ id, risk: riskSchema, digest: id }))
-    .mutation(async ({ ctx: { journal, caller }, input }) => {
-      const projectId = await defaultProjectOf(journal.database, caller);
+    .mutation(async ({ ctx: { journal, caller, projectId }, input }) => {
       return classTool(journal.database, projectId, { ...input, by: caller.actor });
     }),
 
-  discover: procedure.input(z.object({ server: id })).mutation(async ({ ctx, input, signal }) => {
-    const { settings, caller } = ctx;
+  discover: projectProcedure.input(z.object({ server: id })).mutation(async ({ ctx, input, signal }) => {
+    const { settings, caller, projectId } = ctx;
     const { database } = ctx.journal;
-    const projectId = await defaultProjectOf(database, caller);
     const server = (await registeredServers(database, projectId)).find(({ name }) => name === input.server);
     if (!server) {
       const advice = '"belay mcp" lists them, and "belay tools add FILE" registers one.';

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { defaultProjectOf } from "@/server/auth/caller";
 import { BelayError } from "@/server/base/errors";
 import { formatProblem } from "@/server/contract/parse";
 import { currentPolicy, policyVersions, savePolicy, type PolicyOwner } from "@/server/journal/policies";
@@ -8,15 +7,15 @@ import { replay, withLayer } from "@/server/learning/replay";
 import { suggestChanges } from "@/server/learning/suggestions";
 import { parsePolicy, type ParsedPolicy } from "@/server/policy/parse-policy";
 import { paging, storableText } from "../inputs";
-import { procedure, router, type Context } from "../trpc";
+import { procedure, projectProcedure, router, type ProjectContext } from "../trpc";
 
 const MAX_VERSION = 2 ** 31 - 2;
 const SAVED_LEVELS = ["organisation", "project"] as const;
 const level = z.enum(SAVED_LEVELS).default("project");
 const runs = z.int().min(1).max(1000).default(100);
 
-async function ownerAt({ journal, caller }: Context, at: PolicyOwner["level"]): Promise<PolicyOwner> {
-  return { level: at, id: at === "project" ? await defaultProjectOf(journal.database, caller) : caller.organisationId };
+function ownerAt({ caller, projectId }: ProjectContext, at: PolicyOwner["level"]): PolicyOwner {
+  return { level: at, id: at === "project" ? projectId : caller.organisationId };
 }
 
 function validPolicy(text: string): Extract<ParsedPolicy, { ok: true }> {
@@ -26,13 +25,13 @@ function validPolicy(text: string): Extract<ParsedPolicy, { ok: true }> {
 }
 
 export const policiesRouter = router({
-  get: procedure
+  get: projectProcedure
     .input(z.object({ level }).prefault({}))
-    .query(async ({ ctx, input }) => currentPolicy(ctx.journal, await ownerAt(ctx, input.level))),
+    .query(async ({ ctx, input }) => currentPolicy(ctx.journal, ownerAt(ctx, input.level))),
 
-  history: procedure.input(z.object({ level, ...paging }).prefault({})).query(async ({ ctx, input }) => {
+  history: projectProcedure.input(z.object({ level, ...paging }).prefault({})).query(async ({ ctx, input }) => {
     const upTo = input.cursor ? Math.min(Number(input.cursor), MAX_VERSION) : undefined;
-    const found = await policyVersions(ctx.journal, await ownerAt(ctx, input.level), { limit: input.limit + 1, upTo });
+    const found = await policyVersions(ctx.journal, ownerAt(ctx, input.level), { limit: input.limit + 1, upTo });
     const next = found[input.limit];
     return { items: found.slice(0, input.limit), nextCursor: next ? String(next.version) : null };
   }),
@@ -44,18 +43,18 @@ export const policiesRouter = router({
       : { valid: false, problems: parsed.problems, warnings: [], examples: [], rules: [], risks: {} };
   }),
 
-  save: procedure
+  save: projectProcedure
     .input(z.object({ level, text: storableText, basedOn: z.int().min(0).max(MAX_VERSION) }))
     .mutation(async ({ ctx, input: { text, basedOn, level: at } }) => {
       const { policy, warnings } = validPolicy(text);
       const edit = { basedOn, policy, text, savedBy: ctx.caller.actor.name };
-      return { level: at, version: await savePolicy(ctx.journal, await ownerAt(ctx, at), edit), warnings };
+      return { level: at, version: await savePolicy(ctx.journal, ownerAt(ctx, at), edit), warnings };
     }),
 
   /** It changes nothing, and is a mutation only because a draft is too long for a URL. */
-  replay: procedure.input(z.object({ level, text: storableText, runs })).mutation(async ({ ctx, input }) => {
+  replay: projectProcedure.input(z.object({ level, text: storableText, runs })).mutation(async ({ ctx, input }) => {
     const layer = { level: input.level, version: 0, ...validPolicy(input.text).policy };
-    const owner = await ownerAt(ctx, input.level);
+    const owner = ownerAt(ctx, input.level);
     const scope = {
       organisationId: ctx.caller.organisationId,
       ...(owner.level === "project" && { projectId: owner.id }),
@@ -63,8 +62,8 @@ export const policiesRouter = router({
     return replay(await readPast(ctx, scope, input.runs), ({ run }) => withLayer(run, layer));
   }),
 
-  suggestions: procedure.input(z.object({ runs }).prefault({})).query(async ({ ctx, input }) => {
-    const [organisation, project] = [await ownerAt(ctx, "organisation"), await ownerAt(ctx, "project")];
+  suggestions: projectProcedure.input(z.object({ runs }).prefault({})).query(async ({ ctx, input }) => {
+    const [organisation, project] = [ownerAt(ctx, "organisation"), ownerAt(ctx, "project")];
     const saved = await Promise.all([organisation, project].map((owner) => currentPolicy(ctx.journal, owner)));
     const past = await readPast(ctx, { organisationId: organisation.id, projectId: project.id }, input.runs);
     return { items: await suggestChanges(past, saved) };

@@ -1,6 +1,5 @@
 import { tracked } from "@trpc/server";
 import { z } from "zod";
-import { defaultProjectOf } from "@/server/auth/caller";
 import { reviewRun } from "@/server/engine/review";
 import { patchOf } from "@/server/engine/snapshots";
 import { startRun } from "@/server/engine/start";
@@ -12,7 +11,7 @@ import { followEvents, readEvents, readRun } from "@/server/journal/read";
 import { attemptsOf } from "@/server/run/attempts";
 import { VERDICTS } from "@/server/run/records";
 import { directory, givenSecrets, id, pageOf, paging, reason, storableText } from "../inputs";
-import { procedure, router } from "../trpc";
+import { procedure, projectProcedure, router } from "../trpc";
 import { findFinishedRun, findRun, runListItem, runView } from "../views";
 import { controlProcedures } from "./control";
 
@@ -25,7 +24,7 @@ const seq = z.coerce
   .max(2 ** 31 - 1);
 
 export const runsRouter = router({
-  start: procedure
+  start: projectProcedure
     .input(
       z.object({
         contract: storableText,
@@ -34,8 +33,7 @@ export const runsRouter = router({
         secrets: givenSecrets.optional(),
       }),
     )
-    .mutation(async ({ ctx: { settings, journal, caller }, input: { contract, ...options } }) => {
-      const projectId = await defaultProjectOf(journal.database, caller);
+    .mutation(async ({ ctx: { settings, journal, caller, projectId }, input: { contract, ...options } }) => {
       const request = {
         organisationId: caller.organisationId,
         projectId,
@@ -97,7 +95,7 @@ export const runsRouter = router({
     const { text, version } = await ctx.journal.database.prisma.contractVersion.findUniqueOrThrow({
       where: { id: row.contractVersionId },
     });
-    return { text, version, directory: row.directory };
+    return { text, version, directory: row.directory, projectId: row.projectId };
   }),
 
   /** Oldest first, each with its measured progress and its evidence. */

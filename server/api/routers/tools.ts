@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { defaultProjectOf } from "@/server/auth/caller";
 import type { Problem } from "@/server/contract/findings";
 import { actionOf, secretsOf, urlsOf } from "@/server/contract/tool-reach";
 import type { Risk, ToolDeclaration } from "@/server/contract/tools";
@@ -14,7 +13,7 @@ import { BUILT_IN } from "@/server/gateway/registry";
 import { authorityOf } from "@/server/outbound/host-rules";
 import { admit } from "@/server/secrets/admit";
 import { id, storableText } from "../inputs";
-import { procedure, router } from "../trpc";
+import { projectProcedure, router } from "../trpc";
 
 export interface ToolSummary {
   name: string;
@@ -39,9 +38,9 @@ export interface BuiltInView {
 const ofText = z.object({ text: storableText });
 
 export const toolsRouter = router({
-  list: procedure.query(async ({ ctx }): Promise<{ items: ToolView[]; builtIn: BuiltInView[] }> => {
+  list: projectProcedure.query(async ({ ctx }): Promise<{ items: ToolView[]; builtIn: BuiltInView[] }> => {
     const { database } = ctx.journal;
-    const registered = await registeredTools(database, await defaultProjectOf(database, ctx.caller));
+    const registered = await registeredTools(database, ctx.projectId);
     return {
       items: registered.map((each) => ({ ...summaryOf(each.declaration), ...each })),
       builtIn: BUILT_IN.map(({ name, description, risk, isConfigured }) => ({
@@ -53,27 +52,28 @@ export const toolsRouter = router({
     };
   }),
 
-  check: procedure
+  check: projectProcedure
     .input(ofText)
     .mutation(async ({ ctx, input }): Promise<{ valid: boolean; problems: Problem[]; tools: ToolSummary[] }> => {
       const { database } = ctx.journal;
-      const parsed = await checkTools(database, await defaultProjectOf(database, ctx.caller), input.text);
+      const parsed = await checkTools(database, ctx.projectId, input.text);
       return parsed.ok
         ? { valid: true, problems: [], tools: parsed.tools.map(({ declaration }) => summaryOf(declaration)) }
         : { valid: false, problems: parsed.problems, tools: [] };
     }),
 
-  save: procedure.input(ofText).mutation(async ({ ctx: { settings, journal, caller }, input }) => {
-    const projectId = await defaultProjectOf(journal.database, caller);
+  save: projectProcedure.input(ofText).mutation(async ({ ctx: { settings, journal, caller, projectId }, input }) => {
     const admission = await admit({ settings, database: journal.database, projectId }, { author: caller.actor });
     admission.refuseSecretsIn("The declaration", input.text);
     return { saved: await saveTools(journal.database, projectId, { text: input.text, by: caller.actor }) };
   }),
 
-  remove: procedure.input(z.object({ name: id })).mutation(async ({ ctx: { journal, caller }, input: { name } }) => {
-    await removeTool(journal.database, await defaultProjectOf(journal.database, caller), name);
-    return { name };
-  }),
+  remove: projectProcedure
+    .input(z.object({ name: id }))
+    .mutation(async ({ ctx: { journal, projectId }, input: { name } }) => {
+      await removeTool(journal.database, projectId, name);
+      return { name };
+    }),
 });
 
 function summaryOf(declaration: ToolDeclaration): ToolSummary {
