@@ -1,5 +1,5 @@
 import { clsx } from "clsx";
-import { KeyRound, Scale, Settings, Wrench } from "lucide-react";
+import { FolderKanban, KeyRound, Scale, Settings, Wrench } from "lucide-react";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
 import { DropdownMenu } from "radix-ui";
@@ -8,6 +8,7 @@ import { Menu, MENU_ITEM } from "@/components/ui/menu";
 import { Destination, destinationLook } from "./destination";
 
 const PAGES = [
+  { href: "/projects", label: "Projects", icon: FolderKanban },
   { href: "/policy", label: "Policy", icon: Scale },
   { href: "/tools", label: "Tools", icon: Wrench },
   { href: "/secrets", label: "Secrets", icon: KeyRound },
