@@ -68,7 +68,7 @@ export function loopStop(tool: string): Stop {
 
 /** What differs from the failed call that this one tries again. Undefined when it is no retry. */
 export function changedSinceFailure({ recent }: LoopWatch, call: SeenCall): Condition[] | undefined {
-  const failed = recent.findLast(({ tool }) => tool === call.tool);
+  const failed = recent.findLast((each) => each.tool === call.tool && (each.failure || !waits(each)));
   if (!failed?.failure || failed.turn === call.turn) return undefined;
   const names = differingArguments(failed.args, call.args);
   // After a command fails, most other commands are no second try at it.

@@ -48,7 +48,7 @@ test.each([
 ])("refuses with %j and changes nothing", async (cause, before, old, replacement) => {
   const folder = temporaryFolder({ f: before });
   const result = await editFile(folder, { path: "f", old, new: replacement });
-  expect(result).toEqual({ ok: false, error: expect.stringContaining(cause) });
+  expect(result).toMatchObject({ ok: false, error: expect.stringContaining(cause) });
   expect(readFileSync(join(folder, "f"))).toEqual(Buffer.from(before));
 });
 

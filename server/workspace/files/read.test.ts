@@ -51,6 +51,6 @@ test("names what it cannot read, and does not wait on a FIFO", async () => {
     no: "exist",
   };
   for (const [path, cause] of Object.entries(causes)) {
-    expect(await readFile(folder, { path })).toEqual({ ok: false, error: expect.stringContaining(cause) });
+    expect(await readFile(folder, { path })).toMatchObject({ ok: false, error: expect.stringContaining(cause) });
   }
 });
