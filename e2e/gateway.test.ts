@@ -56,7 +56,7 @@ describe("the journal", () => {
 
   it("grows with the turns of a 1,000-turn run, not with their square", async () => {
     const turns = Array.from({ length: 1000 }, (_, index) => ({
-      calls: [{ tool: "list_directory", args: { path: "src" } }],
+      calls: [{ tool: "read_file", args: { path: "src/add.js", limit: 1000 + index } }],
       text: `Turn ${index}`,
     }));
     const replay = server.site.contract([...turns, { text: "Done." }]);

@@ -69,6 +69,13 @@ function useScenarios(extraEnv, open) {
     scripts.set(model, [...script]);
     const source = site.repository(files);
     const contract = calculatorContract(source, { agent: { model: `anthropic/${model}` }, ...fields });
+    // A fallback goes on with the same script.
+    const fallback = fields.agent?.fallback;
+    const models = [model, fallback?.split("/")[1]];
+    if (fallback) {
+      contract.agent = { model: `anthropic/${model}`, fallback };
+      scripts.set(models[1], scripts.get(model));
+    }
     const { runId } = await api.runs.start.mutate({ contract: stringify(contract), project });
 
     async function events(type?) {
@@ -82,7 +89,7 @@ function useScenarios(extraEnv, open) {
       source,
       events,
       results: () => events("call.finished"),
-      requests: () => provider.requests.filter((request) => request.model === model),
+      requests: () => provider.requests.filter((request) => models.includes(request.model)),
       /** The run once it has finished or waits for a person. */
       settled: () =>
         until(async () => {

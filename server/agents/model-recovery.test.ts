@@ -22,13 +22,17 @@ const withResults = (sizes, start = STARTED) =>
   after(
     start,
     sizes.flatMap((size, index) => [
-      replied(start.turn + index + 1, [{ type: "call", id: `c${index}`, name: "read_file", args: { path: `f${index}` } }]),
+      replied(start.turn + index + 1, [
+        { type: "call", id: `c${index}`, name: "read_file", args: { path: `f${index}` } },
+      ]),
       { type: "call.finished", callId: `c${index}`, tool: "read_file", status: "ok", output: "x".repeat(size) },
     ]),
   );
 
 it("doubles the wait, with jitter, five times", () => {
-  const waits = failing(STARTED, OUTAGE).slice(1, -1).map(({ retryAt }) => Date.parse(retryAt));
+  const waits = failing(STARTED, OUTAGE)
+    .slice(1, -1)
+    .map(({ retryAt }) => Date.parse(retryAt));
   expect(waits).toEqual([1000, 2000, 4000, 8000, 16_000]);
   expect(Date.parse(respondTo(STARTED, OUTAGE, 0, 0).retryAt)).toBe(500);
 });
@@ -41,7 +45,14 @@ it("gives the fallback retries of its own, and then stops", () => {
 
 it("shortens old results before it drops a turn, and keeps the words of the turns that it leaves alone", () => {
   const [whole, compact] = failing(withResults([9000, 9000, 9000, 100, 100, 100]), TOO_LONG);
-  expect(compact.turns.map(({ shown }) => shown)).toEqual(["shortened", "shortened", "shortened", undefined, undefined, undefined]);
+  expect(compact.turns.map(({ shown }) => shown)).toEqual([
+    "shortened",
+    "shortened",
+    "shortened",
+    undefined,
+    undefined,
+    undefined,
+  ]);
   expect(compileContext(compact).messages.at(-1)).toBe(compileContext(whole).messages.at(-1));
 });
 
@@ -58,7 +69,9 @@ it("keeps what a person said in the digest of dropped turns", () => {
 
 it("makes each try smaller, never parts a call from its result, and gives up in time", () => {
   const property = fc.property(fc.array(fc.nat(20_000), { maxLength: 30 }), (sizes) => {
-    const tries = failing(withResults(sizes), TOO_LONG).slice(0, -1).map((run) => compileContext(run).messages);
+    const tries = failing(withResults(sizes), TOO_LONG)
+      .slice(0, -1)
+      .map((run) => compileContext(run).messages);
     expect(tries.length).toBeLessThanOrEqual(MAX_COMPACTIONS + 1);
     const lengths = tries.map((messages) => JSON.stringify(messages).length);
     expect(lengths).toEqual([...new Set(lengths)].toSorted((a, b) => b - a));

@@ -39,7 +39,13 @@ it("counts a later stage and more passing tests as progress, against the best so
 });
 
 it("stops as stalled after that many attempts in a row, unless a person has just spoken", () => {
-  const attempts = [["a", tests(3)], ["b", tests(1)], ["c", tests(4)], ["d", tests(2)], ["e", tests(4)]];
+  const attempts = [
+    ["a", tests(3)],
+    ["b", tests(1)],
+    ["c", tests(4)],
+    ["d", tests(2)],
+    ["e", tests(4)],
+  ];
   expect(next(attempted({ stalled_attempts: 2 }, ...attempts.slice(0, 4)))).toBe("start_attempt");
   const stalled = attempted({ stalled_attempts: 2 }, ...attempts);
   expect(decide(stalled)).toMatchObject([{ verdict: "failed", stop: { reason: "stalled" } }]);
@@ -64,8 +70,12 @@ it("warns when the same files fail alike twice, and stops the third time", () =>
 
 it("asks a person about two tests that pass only in turn, and only when that is certain", () => {
   const only = (name, more) =>
-    tests(1, { cases: ["up", "down"].map((each) => ({ name: each, status: each === name ? "passed" : "failed" })), ...more });
-  const swapping = (trees, more) => attempted({}, ...["up", "down", "up"].map((name, at) => [trees[at], only(name, more)]));
+    tests(1, {
+      cases: ["up", "down"].map((each) => ({ name: each, status: each === name ? "passed" : "failed" })),
+      ...more,
+    });
+  const swapping = (trees, more) =>
+    attempted({}, ...["up", "down", "up"].map((name, at) => [trees[at], only(name, more)]));
   expect(decide(swapping("abc"))).toMatchObject([{ conflict: { clauses: ['the test "down"', 'the test "up"'] } }]);
   expect(next(swapping("abb"))).toBe("start_attempt");
   expect(next(swapping("abc", { hidden: true }))).toBe("start_attempt");
@@ -74,7 +84,8 @@ it("asks a person about two tests that pass only in turn, and only when that is 
 
 it("offers an earlier attempt only when it passed something, and the last files did worse or were not verified", () => {
   const offered = (run, ...events) =>
-    offeredAttempt(after(run, [...events, { type: "run.finished", verdict: "failed", stop: { reason: "turns" } }]))?.attempt;
+    offeredAttempt(after(run, [...events, { type: "run.finished", verdict: "failed", stop: { reason: "turns" } }]))
+      ?.attempt;
   expect(offered(attempted({}, ["a", tests(5)], ["b", tests(2)]))).toBe(1);
   expect(offered(attempted({}, ["a", tests(5)]), changedTo("b"))).toBe(1);
   expect(offered(attempted({}, ["a", tests(5)], ["b", tests(5)]))).toBeUndefined();

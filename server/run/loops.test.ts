@@ -40,7 +40,9 @@ it.each([
   ["a sleep and a look in turn", times(30, () => [seen("sleep 5"), A]), ["warn 40", "stop 44"]],
   [
     "output that differs only in timings and temporary names",
-    times(9, (n) => seen("a", `1 failed in 0.${n}1s (${n} ms)\nduration_ms: ${n}.5\n/tmp/tmp${n}x/out at 0x7f00aa0${n}`)),
+    times(9, (n) =>
+      seen("a", `1 failed in 0.${n}1s (${n} ms)\nduration_ms: ${n}.5\n/tmp/tmp${n}x/out at 0x7f00aa0${n}`),
+    ),
     ["warn 3", "stop 5"],
   ],
 ])("warns once of %s, and then stops it", (_name, calls, expected) => {
