@@ -16,7 +16,7 @@ export const SPEND_COLUMNS = `
 const STANDING = `
   SELECT name, daily_usd AS "dailyUsd", monthly_usd AS "monthlyUsd", ${SPEND_COLUMNS},
     (SELECT coalesce(sum(reserved_usd), 0) FROM runs
-     WHERE project_id = $1 AND due_at <= now() AND id <> $2) AS "othersUsd",
+     WHERE project_id = $1 AND lease_holder IS NOT NULL AND id <> $2) AS "othersUsd",
     (SELECT spent_usd FROM runs WHERE id = $2) AS "bookedUsd",
     (date_trunc('day', now() AT TIME ZONE 'UTC') + interval '1 day') AT TIME ZONE 'UTC' AS tomorrow,
     (date_trunc('month', now() AT TIME ZONE 'UTC') + interval '1 month') AT TIME ZONE 'UTC' AS "nextMonth"

@@ -164,9 +164,10 @@ export class Lease implements Recorder {
   async #release(dueInMs: number | null): Promise<void> {
     const { runId } = this.#run;
     await this.#journal.database.prisma.$transaction(async (tx) => {
+      // A reservation that is still open is booked now, as the next lease's first event will count it.
       const released = await tx.$executeRaw`
         UPDATE runs
-        SET lease_holder = NULL, lease_expires_at = NULL,
+        SET lease_holder = NULL, lease_expires_at = NULL, spent_usd = spent_usd + reserved_usd, reserved_usd = 0,
             due_at = date_trunc('milliseconds', now() + ${dueInMs}::float8 * interval '1 millisecond'),
             status = CASE WHEN status = 'running' THEN 'queued' ELSE status END
         WHERE id = ${runId} AND lease_epoch = ${this.epoch}`;

@@ -10,7 +10,7 @@ import { createRun } from "./create";
 import { dueRuns } from "./due";
 import { openJournal } from "./journal";
 import { Lease } from "./lease";
-import { setLimits } from "./project-limits";
+import { projectViews, setLimits } from "./project-limits";
 
 const home = temporaryHome();
 const held = [];
@@ -99,4 +99,18 @@ it("lets racing workers reserve no more than the cap", async () => {
   );
   expect(outcomes.filter((outcome) => outcome.held)).toHaveLength(3);
   expect(outcomes.filter((outcome) => outcome.cap?.brief)).toHaveLength(5);
+});
+
+it("books a reservation that a stopped worker left open, once", async () => {
+  const [id] = await projectWith(1);
+  const first = await Lease.take(journal, id, "due");
+  const todayUsd = async () => (await projectViews(journal, "org_default", first.run.projectId))[0].todayUsd;
+  first.record({ type: "spend.reserved", usd: 2, model: "m", inputTokens: 1, preambleTokens: 1, outputTokens: 1 });
+  await first.commit();
+  await first.release(0);
+  expect(await todayUsd()).toBe(2);
+  const next = await take(id);
+  next.record({ type: "run.leased", epoch: next.epoch });
+  await next.commit();
+  expect([next.run.cost.possibleUsd, await todayUsd()]).toEqual([2, 2]);
 });
