@@ -16,11 +16,7 @@ export function CancelRun({ runId }: { runId: string }): ReactNode {
   if (cancel.isSuccess) return <Button busy>Cancelling</Button>;
   return (
     <Dialog
-      trigger={
-        <Button icon={<CircleStop />}>
-          <span className="max-md:sr-only">Cancel run…</span>
-        </Button>
-      }
+      trigger={<Button icon={<CircleStop />}>Cancel run…</Button>}
       title="Cancel this run"
       lead="It stops where it is and gets a receipt. Its pending approvals are withdrawn. What it has sent stays sent."
     >

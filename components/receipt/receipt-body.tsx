@@ -1,6 +1,8 @@
 import { Bookmark, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { SentenceItem } from "@/components/approvals/sentences";
+import { Family } from "@/components/control/family";
+import { ControlSections } from "@/components/control/receipt-sections";
 import { RunDiff } from "@/components/diff/run-diff";
 import { EffectsSection } from "@/components/effects/effects-section";
 import { baseFacts, makerFacts, tokensOf } from "@/components/run/run-aside";
@@ -24,6 +26,7 @@ export function ReceiptBody({ receipt }: { receipt: Receipt }): ReactNode {
     <WithAside aside={<Record receipt={receipt} />}>
       <EvidenceSections receipt={receipt} />
       <EffectsSection receipt={receipt} />
+      <ControlSections receipt={receipt} />
       <ListSection title="Risks" none="None found.">
         {receipt.risks.map(({ text }, index) => (
           <Item key={index} icon={<TriangleAlert className="text-warn" />}>
@@ -93,6 +96,7 @@ function Record({ receipt }: { receipt: Receipt }): ReactNode {
           }}
         />
       </Section>
+      <Family runId={receipt.runId} parent={receipt.forkOf} />
       <Section title="Record">
         <Facts
           rows={{

@@ -22,6 +22,7 @@ const WAITS: Record<Wait["for"], Activity> = {
 
 export function activityOf(run: RunState, last: JournalEvent): Activity {
   if (run.finished) return { status: "finished", doing: "The run has finished." };
+  if (run.paused) return { status: "paused", doing: "Paused. It holds no worker and uses no minutes." };
   if (last.type === "run.created") return { status: "queued", doing: "Waiting for a worker." };
   if (last.type === "run.interrupted")
     return { status: "queued", backingOff: true, doing: "Interrupted. Belay will try again." };

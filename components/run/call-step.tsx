@@ -35,7 +35,8 @@ export function CallStep({ entry, runId, live }: { entry: CallEntry; runId: stri
     answer: answers.find(({ approvalId }) => approvalId === request.id)?.answer,
     expired: eventsOf(entry, "approval.expired").some(({ approvalId }) => approvalId === request.id),
   }));
-  const pending = live && approvals.find(({ answer, expired }) => !answer && !expired)?.request;
+  // An earlier one with no answer was withdrawn at a finish, and the run has been reopened since.
+  const pending = live && !result && approvals.slice(-1).find(({ answer, expired }) => !answer && !expired)?.request;
   const { verb, icon } = lookOf(entry);
 
   if (pending) {

@@ -1,5 +1,6 @@
 import { ArrowRight, CirclePause, Clock, FileDiff, Play, Scale, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
+import { ControlStep } from "@/components/control/control-step";
 import { RulingRows } from "@/components/evidence/ruling-row";
 import { ButtonLink } from "@/components/ui/button";
 import { REVIEW, VERDICT } from "@/components/ui/statuses";
@@ -23,7 +24,8 @@ export function EventStep({ event, run }: { event: JournalEvent; run: RunState }
         <Step icon={Play} events={events}>
           <StepText>
             <p className="text-muted">
-              <span className="font-medium text-ink">{oneLine(event.author.name)}</span> started the run at{" "}
+              <span className="font-medium text-ink">{oneLine(event.author.name)}</span>{" "}
+              {event.fork ? `forked ${event.fork.of} at event ${event.fork.seq},` : "started the run"} at{" "}
               {clockTime(event.at)}
             </p>
             <Prose text={event.contract.objective} />
@@ -39,6 +41,12 @@ export function EventStep({ event, run }: { event: JournalEvent; run: RunState }
           </StepText>
         </Step>
       );
+    case "run.paused":
+    case "run.resumed":
+    case "message.sent":
+    case "budget.raised":
+    case "effects.inherited":
+      return <ControlStep event={event} />;
     case "run.cancelled":
     case "policy.loaded":
     case "tools.offered":

@@ -1,5 +1,6 @@
 import { TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
+import { Family } from "@/components/control/family";
 import { Facts, Section } from "@/components/ui/page";
 import { Code, Hash, Prose } from "@/components/ui/text";
 import { counted, formatDuration, formatUsd } from "@/server/receipt/figures";
@@ -51,6 +52,7 @@ export function RunAside({ run }: { run: RunState }): ReactNode {
           }}
         />
       </Section>
+      <Family runId={run.runId} parent={run.fork && { runId: run.fork.of, seq: run.fork.seq }} />
       {risks.length > 0 && (
         <Section title={risks.length === 1 ? "Risk" : counted(risks.length, "risk")}>
           <ul className="grid gap-2">

@@ -4,7 +4,7 @@ import { FileDiff } from "lucide-react";
 import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { explain, statusOf } from "@/components/api/failure";
-import { CancelRun } from "@/components/approvals/cancel-run";
+import { ControlStrip } from "@/components/control/control-strip";
 import { RunDiff } from "@/components/diff/run-diff";
 import { EffectsToSettle } from "@/components/effects/unknown-effects";
 import { ButtonLink } from "@/components/ui/button";
@@ -24,7 +24,7 @@ import { useJournal } from "./use-journal";
 export function RunScreen({ runId }: { runId: string }): ReactNode {
   const asked = useSearchParams().get("tab");
   const tab = asked === "changes" ? "Changes" : asked === "contract" ? "Contract" : "Trace";
-  const { run, events, error } = useJournal(runId);
+  const { run, events, error, followAgain } = useJournal(runId);
   const last = events.at(-1);
   if (statusOf(error) === 404) return <NoSuchRun runId={runId} />;
   if (!run || !last) {
@@ -49,13 +49,13 @@ export function RunScreen({ runId }: { runId: string }): ReactNode {
         statuses={statuses}
         tab={tab}
       >
-        {!run.finished && <CancelRun runId={runId} />}
         {run.finished && !run.review && !run.rollback && (
           <ButtonLink href={`/runs/${runId}/receipt`} variant="primary">
             Review
           </ButtonLink>
         )}
       </RunHeader>
+      <ControlStrip run={run} onReopened={followAgain} />
       {tab === "Trace" && (
         <WithAside aside={<RunAside run={run} />}>
           <EffectsToSettle effects={run.effects.filter(needsPerson)} />

@@ -1,6 +1,7 @@
 import { clsx } from "clsx";
 import { Braces } from "lucide-react";
 import { createContext, use, useState, type Context, type ReactNode } from "react";
+import { ForkFromHere } from "@/components/control/fork-dialog";
 import type { Status } from "@/components/ui/badge";
 import { Json, Prose } from "@/components/ui/text";
 import { clockTime } from "@/components/ui/time";
@@ -29,7 +30,7 @@ export function Step({
     <li
       data-subagent={bySubagent || undefined}
       className={clsx(
-        "group relative grid grid-cols-[1rem_minmax(0,1fr)_1.5rem] items-start gap-x-1.5 pb-2 sm:gap-x-2.5",
+        "group relative grid grid-cols-[1rem_minmax(0,1fr)_1.5rem] items-start gap-x-1.5 pb-2 sm:grid-cols-[1rem_minmax(0,1fr)_3rem] sm:gap-x-2.5",
         bySubagent && "ml-[7px] border-l-2 border-accent/40 pl-2.5 sm:pl-5",
       )}
     >
@@ -46,19 +47,22 @@ export function Step({
           </div>
         )}
       </div>
-      <button
-        type="button"
-        aria-label="Raw JSON"
-        aria-expanded={raw}
-        title={first && `Raw JSON, from event ${first.seq} at ${clockTime(first.at)}`}
-        onClick={() => setRaw(!raw)}
-        className={clsx(
-          "mt-1.75 grid size-6 place-items-center rounded text-muted group-hover:opacity-100 hover:bg-wash focus-visible:opacity-100",
-          raw ? "bg-wash" : "opacity-40",
-        )}
-      >
-        <Braces className="size-3.5" />
-      </button>
+      <div className="mt-1.75 flex flex-col sm:flex-row-reverse">
+        <button
+          type="button"
+          aria-label="Raw JSON"
+          aria-expanded={raw}
+          title={first && `Raw JSON, from event ${first.seq} at ${clockTime(first.at)}`}
+          onClick={() => setRaw(!raw)}
+          className={clsx(
+            "grid size-6 place-items-center rounded text-muted group-hover:opacity-100 hover:bg-wash focus-visible:opacity-100",
+            raw ? "bg-wash" : "opacity-40",
+          )}
+        >
+          <Braces className="size-3.5" />
+        </button>
+        <ForkFromHere events={events} />
+      </div>
     </li>
   );
 }

@@ -58,6 +58,8 @@ export function storyOf(events: JournalEvent[]): Chapter[] {
 
   for (const event of events) {
     const own = { key: String(event.seq), events: [event] };
+    const goesOn = event.type === "budget.raised" || event.type === "model.replied";
+    if (goesOn && chapter.title === "End") chapters.push((chapter = { title: "Reopened", entries: [] }));
     switch (event.type) {
       case "run.leased":
         open = undefined;
@@ -163,9 +165,11 @@ export function storyOf(events: JournalEvent[]): Chapter[] {
         break;
       case "run.paused":
       case "run.resumed":
+      case "effects.inherited":
+        addNews(event);
+        break;
       case "message.sent":
       case "budget.raised":
-      case "effects.inherited":
       case "run.cancelled":
       case "run.interrupted":
       case "model.failed":

@@ -1,4 +1,5 @@
 import { memo, useMemo, useState, type ReactNode } from "react";
+import { Forkable } from "@/components/control/fork-dialog";
 import { Button } from "@/components/ui/button";
 import { Section } from "@/components/ui/page";
 import { counted } from "@/server/receipt/figures";
@@ -16,7 +17,13 @@ const STEPS_AT_ONCE = 300;
 export function Trace({ run, events }: { run: RunState; events: JournalEvent[] }): ReactNode {
   const chapters = useMemo(() => storyOf(events), [events]);
   const latest = run.finished ? undefined : chapters.at(-1)?.entries.at(-1);
-  return chapters.map((chapter) => <ChapterSteps key={chapter.title} chapter={chapter} run={run} latest={latest} />);
+  return (
+    <Forkable value={run.rollback ? undefined : run.runId}>
+      {chapters.map((chapter, index) => (
+        <ChapterSteps key={index} chapter={chapter} run={run} latest={latest} />
+      ))}
+    </Forkable>
+  );
 }
 
 function ChapterSteps({

@@ -1,4 +1,4 @@
-import { useEffect, useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import { useTRPCClient } from "@/components/api/client";
 import { statusOf } from "@/components/api/failure";
 import type { JournalEvent } from "@/server/run/events";
@@ -16,9 +16,11 @@ export interface FollowedJournal {
 }
 
 /** Follows a run's journal. A browser allows six connections to a server, so a hidden tab gives its own up. */
-export function useJournal(runId: string): FollowedJournal {
+export function useJournal(runId: string): FollowedJournal & { followAgain(): void } {
   const client = useTRPCClient();
   const [journal, setJournal] = useState<FollowedJournal>({ events: [] });
+  /** The stream ends with the run, so a run that is reopened needs a new one. */
+  const reopen = useRef(() => {});
 
   useEffect(() => {
     const events: JournalEvent[] = [];
@@ -77,6 +79,10 @@ export function useJournal(runId: string): FollowedJournal {
       );
     };
 
+    reopen.current = () => {
+      ended = false;
+      follow();
+    };
     follow();
     document.addEventListener("visibilitychange", follow);
     return () => {
@@ -86,5 +92,5 @@ export function useJournal(runId: string): FollowedJournal {
     };
   }, [client, runId]);
 
-  return journal;
+  return { ...journal, followAgain: () => reopen.current() };
 }

@@ -3,8 +3,8 @@ import { Check, ChevronDown } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import type { Status } from "@/components/ui/badge";
-import { VERDICT } from "@/components/ui/statuses";
-import { STATUS_CHOICES, type RunFilters } from "./filters";
+import { RUN_STATUS, VERDICT } from "@/components/ui/statuses";
+import { type RunFilters } from "./filters";
 
 function look(active: unknown): string {
   return clsx(
@@ -23,7 +23,7 @@ function setFilter(name: string, value: string): void {
 export function FilterBar({ status, verdict, awaitingReview }: RunFilters): ReactNode {
   return (
     <div className="mb-3 flex flex-wrap items-center gap-2">
-      <Choice name="status" label="Status" value={status} options={STATUS_CHOICES} />
+      <Choice name="status" label="Status" value={status} options={RUN_STATUS} />
       <Choice name="verdict" label="Verdict" value={verdict} options={VERDICT} />
       <button
         type="button"

@@ -6,12 +6,14 @@ export function Dialog({
   trigger,
   title,
   lead,
+  wide = false,
   children,
   ...control
 }: {
   trigger: ReactNode;
   title: string;
   lead: string;
+  wide?: boolean;
   children: ReactNode;
   /** For a dialog that closes itself once its work is done. */
   open?: boolean;
@@ -22,7 +24,7 @@ export function Dialog({
       <Primitive.Trigger asChild>{trigger}</Primitive.Trigger>
       <Primitive.Portal>
         <Primitive.Overlay className="fixed inset-0 z-30 overflow-y-auto bg-scrim px-4 py-[12vh]">
-          <Primitive.Content className="panel mx-auto max-w-md p-5 shadow-xl">
+          <Primitive.Content className={`panel mx-auto p-5 shadow-xl ${wide ? "max-w-2xl" : "max-w-md"}`}>
             <Primitive.Title className="text-[1rem] font-semibold">{title}</Primitive.Title>
             <Primitive.Description className="mt-1 mb-4 text-sm text-muted">{lead}</Primitive.Description>
             {children}

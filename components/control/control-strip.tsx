@@ -1,0 +1,60 @@
+import { useMutation } from "@tanstack/react-query";
+import { GitFork, Pause, Play } from "lucide-react";
+import type { ReactNode } from "react";
+import { useTRPC } from "@/components/api/client";
+import { explain } from "@/components/api/failure";
+import { CancelRun } from "@/components/approvals/cancel-run";
+import { Button } from "@/components/ui/button";
+import { Notice } from "@/components/ui/notice";
+import { reopeningBudget } from "@/server/run/raise";
+import type { RunState } from "@/server/run/state";
+import { ForkDialog } from "./fork-dialog";
+import { MessageDialog } from "./message-dialog";
+import { RaiseDialog } from "./raise-dialog";
+
+/** What a person can do to the run as it stands, and nothing else. */
+export function ControlStrip({ run, onReopened }: { run: RunState; onReopened(): void }): ReactNode {
+  const { runId, finished, paused } = run;
+  if (finished && run.rollback) return null;
+  return (
+    <div role="group" aria-label="Controls" className="mb-5 flex flex-wrap items-center gap-2">
+      {!finished && <PauseOrResume key={String(Boolean(paused))} runId={runId} isPaused={Boolean(paused)} />}
+      {!finished && run.model && <MessageDialog run={run} />}
+      {(!finished || reopeningBudget(run)) && <RaiseDialog run={run} onReopened={onReopened} />}
+      {!run.rollback && <ForkDialog runId={runId} trigger={<Button icon={<GitFork />}>Fork…</Button>} />}
+      {!finished && <CancelRun runId={runId} />}
+    </div>
+  );
+}
+
+/** Its key starts it afresh once the journal shows the change. */
+function PauseOrResume({ runId, isPaused }: { runId: string; isPaused: boolean }): ReactNode {
+  const { runs } = useTRPC();
+  const pause = useMutation(runs.pause.mutationOptions());
+  const resume = useMutation(runs.resume.mutationOptions({ onSuccess: () => pause.reset() }));
+  const error = pause.error ?? resume.error;
+  return (
+    <>
+      {isPaused || pause.isSuccess ? (
+        <Button
+          variant={isPaused ? "primary" : "plain"}
+          icon={<Play />}
+          busy={resume.isPending}
+          onClick={() => resume.mutate({ runId })}
+        >
+          {isPaused ? "Resume" : "Do not pause"}
+        </Button>
+      ) : (
+        <Button icon={<Pause />} busy={pause.isPending} onClick={() => pause.mutate({ runId })}>
+          Pause
+        </Button>
+      )}
+      {pause.isSuccess && <output className="order-last text-sm text-muted">It pauses after the step in hand.</output>}
+      {error && (
+        <div className="order-last w-full">
+          <Notice tone="bad">{explain(error)}</Notice>
+        </div>
+      )}
+    </>
+  );
+}
