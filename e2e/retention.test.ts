@@ -78,15 +78,17 @@ test("a put keeps its blob, whether it comes before the sweep's delete or in the
   expect([await get(early), await get(late)]).toEqual(["early", "late"]);
 });
 
-test("a pruned run keeps its receipt and says what is gone, and a run with the same base goes on", async () => {
+test("a pruned run keeps its receipt and says what is gone, and its fork goes on", async () => {
   const { api, site } = belay;
   const fields = { acceptance: [HAS_SOURCE] };
   const question = call("ask_human", { question: "Go on?" });
-  const [old, waiting] = await Promise.all([
-    belay.run([write("only-here.txt", "a\0b"), finish], fields),
-    belay.run([fix, question, finish], fields),
-  ]);
+  // The fork has its parent's model, and so reads on in the same script.
+  const old = await belay.run([write("inherited.txt", "a\0b"), finish, fix, question, finish], fields);
   const { runId } = old;
+  const fork = await api.runs.fork.mutate({ runId });
+  const forkOnce = (status) =>
+    until(() => api.runs.get.query(fork).then((view) => view.status === status && view), `the fork to be ${status}`);
+  const waiting = await forkOnce("waiting");
   await Promise.all([atRest(runId), atRest(waiting.runId)]);
   const envelope = await api.receipts.envelope.query({ runId });
   const [{ patch }] = await old.events("run.finished");
@@ -95,16 +97,20 @@ test("a pruned run keeps its receipt and says what is gone, and a run with the s
   expect((await prune()).runs).toEqual([]);
   expect((await prune({ olderThan: "1d" })).runs).toEqual([]);
   const planned = await prune({ olderThan: "0s", dryRun: true });
-  expect((await api.runs.diff.query({ runId })).patch).toContain("only-here.txt");
+  expect((await api.runs.diff.query({ runId })).patch).toContain("inherited.txt");
   const { json } = await site.belay("prune", "--older-than", "0s", "--json");
   expect(json).toEqual({ ...planned, dryRun: false, runs: [runId] });
   expect(keyOf(patch)).toBeUndefined();
 
   expect(await api.receipts.envelope.query({ runId })).toEqual(envelope);
   expect(await api.receipts.get.query({ runId })).toEqual(old.receipt);
+  expect((await api.runs.list.query({ awaitingReview: true })).items).toEqual([]);
   await expect(api.runs.diff.query({ runId })).rejects.toThrow(/was pruned on .*its diff is no longer kept/);
   await expect(api.runs.accept.mutate({ runId })).rejects.toThrow(/was pruned on .*no longer be accepted/);
   await expect(api.receipts.bundle.query({ runId })).rejects.toThrow(/was pruned on .*cannot be bundled/);
+  await expect(api.runs.fork.mutate({ runId })).rejects.toThrow(/was pruned on .*cannot be forked/);
+  const [{ digest }] = (await api.artifacts.list.query({ runId })).items;
+  await expect(api.artifacts.get.query({ runId, digest })).rejects.toThrow(/was pruned on .*artifacts/);
   await expect(api.artifacts.image.query({ runId, blob: patch })).rejects.toThrow(/was pruned on/);
 
   // Its parked folder goes too, so it has to rebuild from the blobs that were kept.
@@ -112,8 +118,8 @@ test("a pruned run keeps its receipt and says what is gone, and a run with the s
   for (const name of readdirSync(parked)) backdate(join(parked, name), 8);
   expect((await prune()).folders).toEqual([parked]);
   await api.approvals.decide.mutate({ id: waiting.pendingApprovals[0].id, decision: "approve", reason: "Yes." });
-  expect((await waiting.settled()).verdict).toBe("verified");
-  expect((await api.runs.diff.query({ runId: waiting.runId })).patch).toContain("a + b");
+  expect((await forkOnce("finished")).verdict).toBe("verified");
+  expect((await api.runs.diff.query({ runId: waiting.runId })).patch).toMatch(/inherited\.txt.*a \+ b/s);
 });
 
 test("a run that nobody has reviewed is kept twice as long", async () => {

@@ -7,7 +7,7 @@ import { isOlderThan, namesIn, unlessGone } from "./folder-age";
 import type { Sweep } from "./sweep-blobs";
 
 // A run's folder holds one folder for each lease, named after its epoch, and a marker `parked-TREE` that names the one
-// which the next lease may use. See engine/workbench.ts.
+// which the next lease may use. See engine/run-folder.ts.
 
 const PARKED_MS = 7 * DAY_MS;
 const MARKER = "parked-";
@@ -35,7 +35,8 @@ export async function sweepWorkspaces(home: string, pool: Pool, { dryRun, stop }
     // With no lease between the two looks, nobody is using what was listed, except by claiming a marker.
     if ((await standingOf(pool, runId))?.epoch !== standing?.epoch) continue;
     if (!dryRun && !(await remove(folder, unused))) continue;
-    removed.push(...(kept.length === 0 ? [folder] : unused.map((name) => join(folder, name))));
+    const leases = unused.filter((name) => /^\d+$/.test(name)).map((name) => join(folder, name));
+    removed.push(...(kept.length === 0 ? [folder] : leases));
   }
   return removed;
 }
@@ -67,7 +68,7 @@ async function stillParked(pool: Pool, runId: string, folder: string, names: str
   return kept;
 }
 
-/** Whoever unlinks a marker owns its folder. False when a worker was first. */
+/** Whoever takes a marker away owns its folder. False when a worker was first. */
 async function remove(folder: string, names: string[]): Promise<boolean> {
   for (const marker of names.filter((name) => name.startsWith(MARKER))) {
     if (!(await unlink(join(folder, marker)).then(() => true, unlessGone))) return false;
