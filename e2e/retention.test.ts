@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, test } from "vitest";
 import { openBlobs } from "@/server/journal/blobs";
 import { DAY_MS } from "@/server/retention/age";
 import { examineBlobs } from "@/server/s3/examine";
@@ -23,6 +23,9 @@ const get = async (digest, blobs = belay.journal.blobs) => String(await blobs.ge
 const keyOf = (digest) => [...s3.objects.keys()].find((key) => key.startsWith(digest));
 const atRest = (runId) =>
   until(async () => (await sql("SELECT FROM runs WHERE id = $1 AND lease_holder IS NULL", runId)).length);
+
+// On a slow machine the engine's own worker would otherwise sweep blobs in the middle of a test.
+beforeAll(() => sql("INSERT INTO settings VALUES ('last_sweep', now()::text)"));
 
 function backdate(path, days) {
   const then = new Date(Date.now() - days * DAY_MS);
@@ -156,6 +159,7 @@ test("a worker removes the folders that nothing will use again, and keeps the re
   writeFiles(home, { [movedOn]: join(home, own, "0") });
   for (const [folder, days] of Object.entries(aged)) backdate(join(home, folder), days);
 
+  await sql("DELETE FROM settings WHERE name = 'last_sweep'");
   const stop = new AbortController();
   const keeping = keepHouse(belay.settings, belay.journal.database, stop.signal, { firstMs: 0, everyMs: DAY_MS });
   await until(async () => (await sql("SELECT FROM settings WHERE name = 'last_sweep'")).length, "the first clean-up");
