@@ -16,13 +16,26 @@ const APP = {
   "index.html": `<title>Shop</title><h1>Basket</h1><label>Name <input id=name></label><p id=said></p>
     <button onclick="said.textContent = 'Hello ' + document.querySelector('#name').value">Greet</button>
     <script>console.log("ready"); fetch("/missing"); throw new Error("broken")</script>`,
-  "loop.html": `<button onclick="for (const end = Date.now() + 60000; Date.now() < end; );">Spin</button>`,
 };
 const startApp = shell(
   `node server.js >/dev/null & until bash -c ': </dev/tcp/127.0.0.1/3000' 2>/dev/null; do sleep 0.05; done`,
 );
 
-it("keeps a page between calls, shows the model its screenshots, and reaches only what the sandbox may", async () => {
+// Inside the sandbox, where the only Chromium is this run's.
+const signalChromium = (signal) =>
+  shell(`for p in /proc/[0-9]*; do [ "$(cat $p/comm)" = chromium ] && kill -${signal} \${p#/proc/}; done 2>/dev/null; true`);
+const mishaps = together(
+  signalChromium("STOP"),
+  browser("dom", { timeout_s: 0.1 }),
+  browser("navigate", HOME),
+  signalChromium("KILL"),
+  browser("dom"),
+  call("ask_human", { question: "Go on?" }),
+  browser("dom"),
+);
+
+// One run, since each start of Chromium takes seconds.
+it("keeps a page between calls, shows its screenshots, reaches only what the sandbox may, and explains its end", async () => {
   const seen = [];
   const listed = await serve((_request, response) => response.end("Listed page"));
   const unlisted = await serve((request, response) => response.end(`${seen.push(request.url)}`));
@@ -45,9 +58,13 @@ it("keeps a page between calls, shows the model its screenshots, and reaches onl
     browser("navigate", { url: "file:///workspace/index.html" }),
     browser("click"),
   );
-  const run = await belay.run([calls, finish], { acceptance: [], workspace: { network: [host] } }, APP);
-  const [, opened, , , dom, heading, logged, desktop, phone, missed, reached, closed, refused, file, bare] =
-    await run.results();
+  const run = await belay.run([calls, mishaps, finish], { acceptance: [], workspace: { network: [host] } }, APP);
+  const { items } = await belay.api.approvals.list.query({ runId: run.runId });
+  await belay.api.approvals.decide.mutate({ id: items[0].id, decision: "deny" });
+  await run.settled();
+  const results = await run.results();
+  const [, opened, , , dom, heading, logged, desktop, phone, missed, reached, closed, refused, file, bare] = results;
+  const [, hung, again, , crashed, , waited] = results.slice(results.indexOf(bare) + 1);
 
   expect(opened).toMatchObject({
     status: "ok",
@@ -73,6 +90,11 @@ it("keeps a page between calls, shows the model its screenshots, and reaches onl
     expect.stringContaining("selector: click needs it"),
   ]);
 
+  expect(hung.output).toContain("stopped responding");
+  expect(again.status).toBe("ok");
+  expect(JSON.stringify(crashed)).toContain("crashed or was ended");
+  expect(waited.output).toContain("No page is open");
+
   const { runId } = run;
   const bundled = bundledBlobs(await readRun(belay.journal, { id: runId, headSeq: 1 }));
   for (const [{ images }, width] of [
@@ -88,26 +110,4 @@ it("keeps a page between calls, shows the model its screenshots, and reaches onl
   await expect(belay.api.artifacts.image.query({ runId: other.runId, blob: phone.images[0].blob })).rejects.toThrow(
     "no such",
   );
-});
-
-it("says what to do after a hung page, a crashed browser and a wait", async () => {
-  const calls = together(
-    startApp,
-    browser("navigate", { url: `${HOME.url}loop.html` }),
-    browser("click", { selector: "button", timeout_s: 3 }),
-    browser("navigate", HOME),
-    // Inside the sandbox, where the only Chromium is this run's.
-    shell(`for p in /proc/[0-9]*; do [ "$(cat $p/comm)" = chromium ] && kill -9 \${p#/proc/}; done 2>/dev/null; true`),
-    browser("dom"),
-  );
-  const script = [calls, call("ask_human", { question: "Go on?" }), browser("dom"), finish];
-  const run = await belay.run(script, { acceptance: [] }, APP);
-  const { items } = await belay.api.approvals.list.query({ runId: run.runId });
-  await belay.api.approvals.decide.mutate({ id: items[0].id, decision: "deny" });
-  await run.settled();
-  const [, , hung, again, , crashed, , waited] = await run.results();
-  expect(hung.output).toContain("stopped responding");
-  expect(again.status).toBe("ok");
-  expect(JSON.stringify(crashed)).toContain("crashed or was ended");
-  expect(waited.output).toContain("No page is open");
 });

@@ -17,6 +17,8 @@ const GRACE_MS = 45_000;
 
 /** A browser lives and ends with the agent's sandbox. */
 const browsers = new WeakMap<SandboxSession, Browser>();
+/** The command that starts one. Its files are read-only in the sandbox, so they are laid once. */
+const drivers = new WeakMap<SandboxSession, string[]>();
 
 export function browserIn(session: SandboxSession): Browser | undefined {
   return browsers.get(session);
@@ -24,14 +26,19 @@ export function browserIn(session: SandboxSession): Browser | undefined {
 
 /** In the agent's own sandbox, so that it has that loopback, that proxy and those limits, and no more. */
 export async function startBrowser(session: SandboxSession, settings: Settings): Promise<Browser> {
-  const { kit } = session;
+  const command = drivers.get(session) ?? (await layDriver(session, settings));
+  drivers.set(session, command);
+  const browser = new Browser();
+  await browser.start(session, command);
+  browsers.set(session, browser);
+  return browser;
+}
+
+async function layDriver({ kit }: SandboxSession, settings: Settings): Promise<string[]> {
   if (!kit) throw new Error("The browser needs a session with a kit.");
   const chromium = await layChromium(await ensureProgram("chromium", settings), kit, settings);
   await layFiles(kit.folder, await readFiles(join(packageRoot(), "server/gateway/browser/inside"), "*.mjs", Infinity));
-  const browser = new Browser();
-  await browser.start(session, [process.execPath, `${kit.seenAt}/drive.mjs`, chromium]);
-  browsers.set(session, browser);
-  return browser;
+  return [process.execPath, `${kit.seenAt}/drive.mjs`, chromium];
 }
 
 export class Browser {

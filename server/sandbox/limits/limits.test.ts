@@ -46,7 +46,7 @@ it("blames a burst of processes on its command, however soon that ends", async (
 
 it("counts pages that forked processes share once", async () => {
   const { run } = await openSession({ limits: { memory: 100 * MIB } });
-  const script = `perl -e '$kept = "x"; $kept x= 40_000_000; for (1..5) { fork or last } select undef, undef, undef, 0.6; 1 until wait < 0'`;
+  const script = `perl -e '$kept = "x"; $kept x= 40_000_000; for (1..5) { fork or last } select undef, undef, undef, 0.35; 1 until wait < 0'`;
   expect(await run(script)).toMatchObject({ exitCode: 0, output: "" });
 });
 
@@ -70,14 +70,14 @@ describe("disk", () => {
     ],
     ["a fallocated file", "fallocate -l 12M big"],
     ["a deleted file that is still open", `exec 5>big; rm big; ${fill("&5", 12).replace("> ", ">")}; sleep 60`],
-    ["many empty files", "seq 2500 | xargs touch"],
+    ["many empty files", "cd /tmp; seq 1500 | xargs touch; cd -; seq 700 | xargs touch"],
     ["a folder that was made unreadable", `mkdir d; exec 5>d/big; chmod 0 d; head -c 12M /dev/zero >&5`],
   ])("counts %s", async (_name, script) => {
     const { run } = await openSession({ limits });
     const outcome = await run(script);
     expect(outcome).toMatchObject({ exitCode: null, breach: { limit: "disk" } });
     expect(outcome.output).toMatch(/over its disk limit of 8 MiB\. Delete files/);
-    await run("chmod -R u+rwx .");
+    if (script.includes("chmod")) await run("chmod -R u+rwx .");
   });
 
   it("counts neither the holes of a sparse file nor a hard link twice", async () => {

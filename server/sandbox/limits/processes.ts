@@ -41,22 +41,26 @@ function markOf(pid: number): number {
   return Number(/^Max file locks +(\d+)/m.exec(readProc(`/proc/${pid}/limits`))?.[1] ?? 0);
 }
 
-/** The processes under a sandbox's first one, as the host sees them. Each stranger is read only once. */
+/** The processes under a sandbox's first one, as the host sees them. A stranger is read once at most. */
 export class ProcessTree {
   /** Those that were there before any command. */
-  readonly own: number[] = [];
+  readonly own: number[];
   readonly #isMember = new Map<number, boolean>();
   readonly #isOurMark: ((mark: number) => boolean) | undefined;
 
-  /** With no process namespace an orphan leaves the tree, and only `isOurMark` finds it. */
+  /**
+   * Make it before the first command, when all but the supervisor are strangers and need not be read. With no process
+   * namespace `root` is the supervisor, an orphan leaves the tree, and only `isOurMark` finds it.
+   */
   constructor(root: number, isOurMark?: (mark: number) => boolean) {
-    this.#isMember.set(root, true).set(0, false);
+    const pids = processIds();
     this.#isOurMark = isOurMark;
-    this.own = this.list().map(({ pid }) => pid);
+    this.own = isOurMark ? [root] : [root, ...onlyChildOf(root, pids)];
+    for (const pid of [0, ...pids]) this.#isMember.set(pid, this.own.includes(pid));
   }
 
   list(): Process[] {
-    const pids = new Set(readdirSync("/proc").map(Number).filter(Number.isInteger));
+    const pids = new Set(processIds());
     for (const pid of this.#isMember.keys()) if (pid !== 0 && !pids.has(pid)) this.#isMember.delete(pid);
     return [...pids].flatMap((pid) => (this.#belongs(pid) && !this.own.includes(pid) && readProcess(pid)) || []);
   }
@@ -71,6 +75,17 @@ export class ProcessTree {
     if (belongs !== undefined) this.#isMember.set(pid, belongs);
     return belongs;
   }
+}
+
+function processIds(): number[] {
+  return readdirSync("/proc").map(Number).filter(Number.isInteger);
+}
+
+/** Ids are given in rising order until they wrap, so it is nearly always the first that is read. */
+function onlyChildOf(parent: number, pids: number[]): number[] {
+  const likeliestFirst = [...pids.filter((pid) => pid > parent), ...pids.filter((pid) => pid < parent)];
+  const child = likeliestFirst.find((pid) => readProcess(pid)?.parent === parent);
+  return child === undefined ? [] : [child];
 }
 
 function readProcess(pid: number): Process | undefined {

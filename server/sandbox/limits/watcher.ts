@@ -46,13 +46,15 @@ export class Watcher {
   #looking: Promise<void> = Promise.resolve();
   #weighing: Promise<void> | undefined;
   #diskStrikes = 0;
+  #isEmpty = true;
+  #nextLook: NodeJS.Timeout | undefined;
 
   constructor(parts: WatcherParts) {
     this.#parts = parts;
     this.#tree = new ProcessTree(parts.root, parts.keepsOrphans ? undefined : parts.isOurMark);
     this.#disk = new DiskGauge(parts.storage, parts.limits.disk);
     this.#cgroup = parts.cgroupParent ? new Cgroup(parts.cgroupParent, parts.limits, this.#tree.own) : undefined;
-    this.#lookIn(LOOK_EVERY_MS);
+    this.#lookIn(LONGEST_REST_MS);
   }
 
   get isDiskFull(): boolean {
@@ -60,6 +62,7 @@ export class Watcher {
   }
 
   expect(mark: number): void {
+    if (this.#isIdle) this.#lookIn(LOOK_EVERY_MS);
     this.#awaited.set(mark, undefined);
   }
 
@@ -97,14 +100,21 @@ export class Watcher {
     return !this.#stopped.signal.aborted && !this.#parts.hasEnded();
   }
 
+  /** A sandbox spends most of its life so, while the model thinks. */
+  get #isIdle(): boolean {
+    return this.#isEmpty && this.#awaited.size === 0;
+  }
+
   #lookIn(ms: number): void {
     const look = async (): Promise<void> => {
       if (!this.#isWatching) return;
       const began = performance.now();
       await this.#look();
-      this.#lookIn(Math.min(LONGEST_REST_MS, Math.max(LOOK_EVERY_MS, REST_PER_LOOK * (performance.now() - began))));
+      const rest = Math.max(LOOK_EVERY_MS, REST_PER_LOOK * (performance.now() - began));
+      this.#lookIn(this.#isIdle ? LONGEST_REST_MS : Math.min(LONGEST_REST_MS, rest));
     };
-    setTimeout(() => void look(), ms).unref();
+    clearTimeout(this.#nextLook);
+    this.#nextLook = setTimeout(() => void look(), ms).unref();
   }
 
   /** One at a time, so that no breach is punished twice. */
@@ -119,7 +129,8 @@ export class Watcher {
     if (!this.#isWatching) return;
     const { limits } = this.#parts;
     const processes = this.#tree.list();
-    if (processes.length === 0) return;
+    this.#isEmpty = processes.length === 0;
+    if (this.#isEmpty) return;
     // Not awaited: memory must be watched during a long walk too.
     if (!this.#weighing && this.#disk.isDue()) void this.#weigh(undefined);
     const threads = sum(processes, (each) => each.threads);

@@ -7,7 +7,7 @@ import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
 import { readSettings, type Environment } from "@/server/machine/settings";
 import { textOf } from "../paths";
-import type { Command, SandboxOptions } from "../sandbox";
+import type { Command, Sandbox, SandboxOptions } from "../sandbox";
 import { selectSandbox } from "../select";
 import { pathWithBlockedBubblewrap } from "./no-sandbox";
 
@@ -35,13 +35,17 @@ interface Setup extends Partial<SandboxOptions> {
   operator?: Environment;
 }
 
+/** Selecting one starts a sandbox of its own, so a file does that once. */
+let usualSandbox: Promise<Sandbox> | undefined;
+
 export async function openSession({ driver = "bubblewrap", operator, ...options }: Setup = {}) {
   const unsandboxed = driver === "none" && {
     PATH: pathWithBlockedBubblewrap(tempFolder()),
     BELAY_ALLOW_UNSANDBOXED: "1",
   };
   const env = { PATH: process.env.PATH, HOME: process.env.HOME, ...unsandboxed, ...operator };
-  const sandbox = await selectSandbox(readSettings(env));
+  const select = () => selectSandbox(readSettings(env));
+  const sandbox = await (operator || unsandboxed ? select() : (usualSandbox ??= select()));
   if (sandbox.facts.driver !== driver) throw new Error(`Expected the ${driver} driver.`);
   const { workspace = tempFolder(), home = join(tempFolder(), "home") } = options;
   const session = await sandbox.open({ env: {}, network: { hosts: [] }, ...options, workspace, home });
