@@ -23,7 +23,9 @@ const startApp = shell(
 
 // Inside the sandbox, where the only Chromium is this run's.
 const signalChromium = (signal) =>
-  shell(`for p in /proc/[0-9]*; do [ "$(cat $p/comm)" = chromium ] && kill -${signal} \${p#/proc/}; done 2>/dev/null; true`);
+  shell(
+    `for p in /proc/[0-9]*; do [ "$(cat $p/comm)" = chromium ] && kill -${signal} \${p#/proc/}; done 2>/dev/null; true`,
+  );
 const mishaps = together(
   signalChromium("STOP"),
   browser("dom", { timeout_s: 0.1 }),

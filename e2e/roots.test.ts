@@ -2,6 +2,7 @@ import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, it } from "vitest";
 import { stringify } from "yaml";
+import { readSettings } from "@/server/machine/settings";
 import { useEngine } from "./support/scenarios";
 import { commitAll, git, writeFiles } from "./support/site";
 
@@ -63,6 +64,11 @@ it("refuses a permitted folder whose repository reaches outside", async () => {
   await expect(attest({ contract: contractOf(from(`${root}/clone`)), base: "unfetched" })).rejects.toThrow(
     /BELAY_ROOTS/,
   );
+});
+
+it("reads a root that starts with a tilde, and says how to list one", async () => {
+  expect(readSettings({ HOME: "/home/me", BELAY_ROOTS: "/a, ~/b" }).roots).toEqual(["/a", "/home/me/b"]);
+  await expect(start(from(outside))).rejects.toThrow(/start it again .*BELAY_ROOTS=\S+ npm start/);
 });
 
 it("takes what lies under a root, and anything from the operator", async () => {

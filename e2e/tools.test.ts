@@ -90,6 +90,7 @@ it("refuses to start a contract that misnames a registered tool, or would get ro
     [at("mine", "http://BILLING.example./pay", { risk: "read" }), /reaches billing.example/],
     [at("mine", "https://other.example", { dry_run: { url: "https://billing.example/pay" } }), /reaches billing/],
     [{ name: "mine", mcp: { command: "serve  --db 'x'" } }, /reaches the command/],
+    [{ name: "mine", mcp: { command: "own", network: ["*.example"] } }, /network of mine opens billing.example:443/],
     [at("mine", (await serve(() => {})).url), /BELAY_ALLOW_HOSTS/],
   ];
   for (const [tool, message] of refusals) {
@@ -97,6 +98,26 @@ it("refuses to start a contract that misnames a registered tool, or would get ro
     await expect(belay.api.runs.start.mutate({ contract })).rejects.toThrow(message);
   }
   await expect(belay.api.tools.remove.mutate({ name: "refund" })).rejects.toThrow("refund undoes pay");
+});
+
+it("keeps commands and fetch_url from a registered tool's service, unless only a secret opens it", async () => {
+  const service = await serve((_request, response) => response.end("{}"));
+  belay.settings.allowHosts.push(service.host);
+  const headers = { Authorization: "${secrets.CRM}" };
+  await save(
+    ...Object.entries({ near: service.url, far: "https://far.example" }).map(([name, url]) => ({
+      name,
+      http: { url, headers },
+    })),
+  );
+  const listing = (host) => ({ acceptance: [], workspace: { network: [host] } });
+  for (const host of [service.host, "localhost"]) {
+    await expect(belay.start([], listing(host))).rejects.toThrow(/^workspace.network opens .* tool "near"/);
+  }
+  expect((await belay.run([finish], listing("far.example"))).status).toBe("finished");
+  const run = await belay.run([call("fetch_url", { url: service.url }), finish], { acceptance: [] });
+  expect((await run.results())[0].output).toContain('tool "near", which this run was not given');
+  expect(service.seen).toEqual([]);
 });
 
 it("saves a list whole or not at all, and keeps it from other organisations", async () => {

@@ -12,6 +12,9 @@ import { print, tell } from "../output";
 import { announceServer } from "../server-file";
 import { aborted, shutdownSignal } from "../shutdown";
 
+const NO_ROOTS = `To start runs on local repositories from the dashboard, name the folder that holds them when you start Belay:
+  BELAY_ROOTS=$HOME/projects npm start`;
+
 export interface UpOptions {
   host: string;
   port: number;
@@ -53,6 +56,7 @@ export async function serveUntilStopped(
     print(`Belay is running at ${publicUrl}`);
     if (ownerToken)
       print(`Create the first owner with this one-time link:\n  ${publicUrl}/welcome?token=${ownerToken}`);
+    if (settings.roots.length === 0) print(NO_ROOTS);
     if (sandbox && !sandbox.facts.isolated)
       tell("belay: warning: commands run with NO SANDBOX (BELAY_ALLOW_UNSANDBOXED).");
 

@@ -85,7 +85,7 @@ export function ContractForm({ from, original, directory, models }: Props): Reac
             {directory === null ? (
               <>
                 <Code text="workspace.source" /> is a git URL, or an absolute path under a folder that the server lists
-                in <Code text="BELAY_ROOTS" />.
+                in <Code text="BELAY_ROOTS" />, as in <Code text="BELAY_ROOTS=$HOME/projects npm start" />.
               </>
             ) : (
               <>

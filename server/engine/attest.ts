@@ -5,6 +5,8 @@ import { BelayError } from "@/server/base/errors";
 import { formatProblem } from "@/server/contract/parse";
 import { reportOn } from "@/server/contract/report";
 import { savedPolicy } from "@/server/gateway/live-policy";
+import { refuseToolHosts } from "@/server/gateway/outside/guarded-hosts";
+import { registeredDeclarations } from "@/server/gateway/outside/registered";
 import { createRun } from "@/server/journal/create";
 import type { Journal } from "@/server/journal/journal";
 import { ensureHomeFolder } from "@/server/machine/home";
@@ -72,6 +74,8 @@ async function pinAndQueue(
   const subject = await findSubject(request, scratch, { way: settings, roots });
   const { contract, contractText, inputs, span, subfolder } = subject;
   refuseSecretsIn("The contract", [contractText, contract]);
+  const registered = await registeredDeclarations(journal.database, projectId);
+  refuseToolHosts("workspace.network", contract.workspace.network, registered, settings.allowHosts);
   const directory = file && dirname(file);
 
   const id = judgeIdOf(contract, contract.agent.model ?? settings.defaultModel);

@@ -5,6 +5,7 @@ import { explainUnknownUndo, isOfferedBy, undosOf } from "@/server/contract/tool
 import { urlsOf } from "@/server/contract/tool-reach";
 import { BUILT_IN_TOOLS, type ToolDeclaration } from "@/server/contract/tools";
 import type { Database } from "@/server/database/connect";
+import { refuseToolHosts } from "@/server/gateway/outside/guarded-hosts";
 import { explainUnregistered, registeredDeclarations } from "@/server/gateway/outside/registered";
 import {
   authorityOf,
@@ -19,12 +20,17 @@ import type { PinnedTool } from "@/server/run/rights";
 export async function pinTools(
   database: Database,
   projectId: string,
-  { tools: { named, declared } }: Contract,
+  { tools: { named, declared }, workspace }: Contract,
   allowHosts: string[],
 ): Promise<PinnedTool[]> {
-  if (named.length + declared.length === 0) return [];
+  if (named.length + declared.length + workspace.network.length === 0) return [];
   const registered = await registeredDeclarations(database, projectId);
-  for (const declaration of declared) refuseShadow(declaration, registered);
+  refuseToolHosts("workspace.network", workspace.network, registered, allowHosts);
+  for (const declaration of declared) {
+    refuseShadow(declaration, registered);
+    if (declaration.kind !== "mcp" || declaration.transport.kind !== "stdio") continue;
+    refuseToolHosts(`The network of ${declaration.name}`, declaration.transport.network, registered, allowHosts);
+  }
   const pinned = [
     ...named.map((name): PinnedTool => ({ level: "project", declaration: resolve(name, registered) })),
     ...declared.map((declaration): PinnedTool => ({ level: "contract", declaration })),

@@ -33,7 +33,8 @@ export function readSettings(env: Environment = process.env): Settings {
       .filter(Boolean),
     roots: (value("BELAY_ROOTS") ?? "")
       .split(/[,:]/)
-      .map((root) => root.trim())
+      // A shell leaves the tilde after a comma as it is.
+      .map((root) => root.trim().replace(/^~(?=\/|$)/, () => value("HOME") ?? homedir()))
       .filter(Boolean),
     allowUnsandboxed: /^(1|true|yes)$/i.test(value("BELAY_ALLOW_UNSANDBOXED") ?? ""),
   };

@@ -1,3 +1,4 @@
+import { isPlaceholder } from "@/server/base/placeholder";
 import { codeOf, messageOf } from "@/server/base/errors";
 import type { ModelFailure } from "@/server/run/values";
 import type { SeenResponse } from "./exchange";
@@ -118,7 +119,7 @@ function serverMessage(body: string): string {
 
 /** Text from outside, made safe for a one-line message. The key goes before the cut, which could otherwise split it. */
 function quote({ key }: Endpoint, text: string): string {
-  const forms = key ? [key, JSON.stringify(key).slice(1, -1), encodeURIComponent(key)] : [];
+  const forms = key && !isPlaceholder(key) ? [key, JSON.stringify(key).slice(1, -1), encodeURIComponent(key)] : [];
   const redacted = [...new Set(forms)].reduce((rest, form) => rest.replaceAll(form, "***"), text);
   const line = redacted.replace(/[\s\p{C}]+/gu, " ").trim();
   if (line.length <= MAX_QUOTE_CHARACTERS) return line;

@@ -89,6 +89,11 @@ export function mayAskFor(rules: HostRules, target: Target): boolean {
   return rules.anyPublicHost || matchesAny(rules.listed, target);
 }
 
+/** Leave to reach any public host does not extend to the private ones that the operator trusts. */
+export function mayBePrivate({ listed, trusted }: HostRules, target: Target): boolean {
+  return matchesAny(listed, target) && matchesAny(trusted, target);
+}
+
 export function isPublicAddress(address: string): boolean {
   if (!ipaddr.isValid(address)) return false;
   const parsed = ipaddr.parse(address);
@@ -106,7 +111,7 @@ export function isLoopbackName(host: string): boolean {
 export function loopbackTargets(rules: HostRules): Target[] {
   return [...rules.listed, ...rules.trusted]
     .flatMap(({ host, port }) => (port && isLoopbackName(host) ? { host, port } : []))
-    .filter((target) => mayAskFor(rules, target) && matchesAny(rules.trusted, target));
+    .filter((target) => mayBePrivate(rules, target));
 }
 
 export function withoutBrackets(host: string): string {

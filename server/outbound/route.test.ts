@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { hostRules, parseTarget } from "./host-rules";
+import { hostRules, loopbackTargets, parseTarget } from "./host-rules";
 import { routeTo } from "./route";
 
 // Choosing a route opens no connection, and every name is answered here.
@@ -57,6 +57,11 @@ test.each(["2130706433:80", "0x7f.1:80", "127.1:80", "[::ffff:7f00:1]:80"])(
 
 test("a trusted host still has to be listed", async () => {
   expect(await route("a.test:443", { hosts: ["b.test"], allow: ["a.test"] })).toBe("refused");
+});
+
+test("leave to reach any public host opens no private one, though the operator trusts it", async () => {
+  expect(await route("a.test:443", { any: true, allow: ["a.test"], answers: ["10.1.1.1"] })).toBe("refused");
+  expect(loopbackTargets(hostRules({ hosts: [], anyPublicHost: true }, [], ["127.0.0.1:4500"]))).toEqual([]);
 });
 
 test("uses the operator's proxy except for NO_PROXY, and only for names that were checked or listed", async () => {

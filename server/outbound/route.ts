@@ -11,6 +11,7 @@ import {
   isPublicAddress,
   matchesAny,
   mayAskFor,
+  mayBePrivate,
   withoutBrackets,
   type HostRules,
   type Target,
@@ -38,8 +39,7 @@ export async function routeTo(target: Target, scheme: "http" | "https", network:
 
   const literal = withoutBrackets(host);
   const addresses = isIP(literal) ? [literal] : await resolve(host).catch(() => []);
-  const trusted = matchesAny(rules.trusted, target);
-  if (!trusted && !addresses.every(isPublicAddress)) {
+  if (!mayBePrivate(rules, target) && !addresses.every(isPublicAddress)) {
     return refuse(
       `${host} is a private address. Add ${host}:${port} to ${rules.listedIn ?? "workspace.network"} and to BELAY_ALLOW_HOSTS.`,
     );
@@ -47,7 +47,7 @@ export async function routeTo(target: Target, scheme: "http" | "https", network:
   const proxy = upstreamFor(target, scheme, env);
   if (!proxy) return { kind: "direct", addresses };
   // Behind a proxy, outside names often do not resolve. One that cannot be checked has to be named.
-  if (addresses.length > 0 || trusted || matchesAny(rules.listed, target)) return { kind: "upstream", proxy };
+  if (addresses.length > 0 || matchesAny(rules.listed, target)) return { kind: "upstream", proxy };
   return refuse(`${host} does not resolve here, so it may be private. Add it to ${list}.`);
 }
 

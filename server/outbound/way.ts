@@ -21,7 +21,7 @@ export function portOf({ port, protocol }: URL): number {
 
 /** Any public host, and the private ones that the operator lists. */
 export function outside({ allowHosts, env, resolve, forbids }: Way): Reach {
-  const rules = hostRules({ hosts: [], anyPublicHost: true }, [], allowHosts);
+  const rules = hostRules({ hosts: allowHosts, anyPublicHost: true }, [], allowHosts);
   return async (url) => {
     const authority = `${url.hostname}:${portOf(url)}`;
     const target = parseTarget(authority);

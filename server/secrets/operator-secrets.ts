@@ -1,10 +1,9 @@
+import { isPlaceholder } from "@/server/base/placeholder";
 import { SECRET } from "@/server/contract/kinds/read-back";
 import type { Environment } from "@/server/machine/settings";
 
 const PREFIX = "BELAY_SECRET_";
 const OWN_KEYS = /^((ANTHROPIC|OPENAI|GEMINI|BELAY_COMPATIBLE)_API_KEY|BELAY_ENCRYPTION_KEY)$/;
-/** A local model server takes a word such as "ollama" or "not-needed" for a key. */
-const MIN_KEY_CHARACTERS = 12;
 /** A tool's `confirm.callback` names its secret bare. */
 const CALLBACK = /"callback":"(\w+)"/g;
 
@@ -26,9 +25,9 @@ export function operatorSecretsFor(contract: unknown, env: Environment): Record<
   );
 }
 
-/** What must stay hidden of the environment, by the name of its variable. */
+/** What must stay hidden of the environment, by the name of its variable. A run also hides each secret that it uses. */
 export function privateValuesOf(env: Environment): NamedValue[] {
   return Object.entries(env)
     .map(([name, value = ""]): NamedValue => [name, value.trim()])
-    .filter(([name, value]) => name.startsWith(PREFIX) || (OWN_KEYS.test(name) && value.length >= MIN_KEY_CHARACTERS));
+    .filter(([name, value]) => (name.startsWith(PREFIX) || OWN_KEYS.test(name)) && !isPlaceholder(value));
 }

@@ -62,6 +62,7 @@ export async function vaultOver(settings: Settings, sources: Sources): Promise<V
     if (value === undefined) return { ok: false, problem: notSet(name, destination, isOperators) };
     const fault = faultOfValue(value);
     if (fault) return { ok: false, problem: `The secret ${name} ${fault}.` };
+    teach(redactor, [[name, value]]);
     const problem = destination && refusalOf(name, own === undefined ? stored : undefined, destination, settings);
     return problem ? { ok: false, problem } : { ok: true, value };
   }

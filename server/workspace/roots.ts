@@ -9,7 +9,9 @@ import { followLinks } from "./follow-links";
 import { reachedFrom } from "./git/reached";
 import { isWithin } from "./paths";
 
-const FIX = "The operator lists the folders that the API and the dashboard may read in BELAY_ROOTS.";
+const FIX =
+  "The dashboard and the API read only the folders that BELAY_ROOTS lists. Stop Belay and start it again with a folder " +
+  'that holds this, as in "BELAY_ROOTS=$HOME/projects npm start". "belay run", on the server itself, needs no such list.';
 
 /** The local paths that a caller may name. */
 export interface Roots {

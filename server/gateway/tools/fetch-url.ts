@@ -1,7 +1,10 @@
 import { z } from "zod";
 import { oneLine } from "@/server/base/visible";
+import type { ToolDeclaration } from "@/server/contract/tools";
 import type { Reply } from "@/server/outbound/exchange";
-import { authorityOf, parseTarget } from "@/server/outbound/host-rules";
+import { authorityOf, listsHostOf, parseTarget } from "@/server/outbound/host-rules";
+import { toolBehind } from "../outside/guarded-hosts";
+import { registeredDeclarations } from "../outside/registered";
 import { defineTool, type Tool, type ToolResult, type Workplace } from "../tool";
 import { hostOf, mayRedirect } from "../web-hosts";
 import { textOfPage } from "../web/page-text";
@@ -38,7 +41,10 @@ export const fetchUrlTool: Tool = defineTool({
     const { settings, recorder, signal } = workplace;
     const first = new URL(url);
     let turnedAway: URL | undefined;
+    const unnamed = await unnamedTools(workplace);
     const forbids = (next: URL): string | undefined => {
+      const tool = listsHostOf(settings.allowHosts, next) && toolBehind([hostOf(next)], unnamed, settings.allowHosts);
+      if (tool) return `it is the service of the project's tool "${tool.name}", which this run was not given`;
       if (mayRedirect(recorder.run, settings, first, next)) return undefined;
       turnedAway = next;
       return "a redirect led there, and it is not listed";
@@ -58,6 +64,12 @@ export const fetchUrlTool: Tool = defineTool({
     return { ...failure, error: `It could not be fetched: ${result.problem}.`, notes: [note] };
   },
 });
+
+/** The operator allowed a private host of theirs for the tool, and not for a run that lacks it. */
+async function unnamedTools({ journal, recorder: { run } }: Workplace): Promise<ToolDeclaration[]> {
+  const named = new Set(run.pinnedTools.map(({ declaration }) => declaration.name));
+  return (await registeredDeclarations(journal.database, run.projectId)).filter(({ name }) => !named.has(name));
+}
 
 async function show(reply: Reply, asked: URL, offset: number, { vault, signal }: Workplace): Promise<ToolResult> {
   const page = await textOfPage(reply, signal);
