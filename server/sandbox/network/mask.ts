@@ -1,7 +1,7 @@
 import { Transform } from "node:stream";
 
 /** Anything shorter would also be found by chance, and spoil packages. */
-const SHORTEST_MASKED = 8;
+export const SHORTEST_MASKED = 8;
 
 /** Overwrites secrets with as many asterisks, so that a stated length stays true. */
 export class Mask {

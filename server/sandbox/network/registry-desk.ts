@@ -6,6 +6,7 @@ import type { Trust } from "@/server/outbound/connection";
 import { authorityOf } from "@/server/outbound/host-rules";
 import { send } from "@/server/outbound/send";
 import type { OpenPassage } from "@/server/outbound/way";
+import { withTokens } from "../registries/address-tokens";
 import type { Handover } from "../registries/handover";
 import { type Login, loginFor } from "../registries/logins";
 import { identityFor } from "./authority";
@@ -66,9 +67,10 @@ export class RegistryDesk {
     const headers = {
       ...Object.fromEntries(asked.map(([name, value]) => [name, String(value)])),
       "accept-encoding": request.headers["accept-encoding"]?.includes("gzip") ? "gzip" : "identity",
-      authorization: login.authorization,
+      ...(login.authorization && { authorization: login.authorization }),
     };
-    const outgoing = { url, method: request.method ?? "GET", headers, signal, trust: this.trustIn(url) };
+    const method = request.method ?? "GET";
+    const outgoing = { url: withTokens(url, login.real), method, headers, signal, trust: this.trustIn(url) };
     const reply = await send(outgoing, async () => passage);
     if ((reply.headers["content-encoding"] ?? "identity") !== "identity") {
       reply.body.destroy();

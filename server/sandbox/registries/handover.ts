@@ -1,7 +1,9 @@
 import { isAbsolute, join, resolve } from "node:path";
+import { unescape } from "node:querystring";
 import { rootCertificates } from "node:tls";
 import { authorityOf } from "@/server/outbound/host-rules";
 import { isFile, isFolder, textOf } from "../paths";
+import { tokensIn, withoutTokens } from "./address-tokens";
 import { type Credential, credentialIn, type Ecosystem, type Login } from "./logins";
 
 const WEB_URL = /https?:\/\/(?:[^\s/]*@)?[^\s,|"']+/gi;
@@ -28,7 +30,7 @@ export class Handover {
   /** The operator's registries, as `host:port`. */
   readonly hosts = new Set<string>();
   /** For the proxy alone. */
-  readonly logins: Login[] = [];
+  logins: Login[] = [];
   /** Hosts whose certificate the operator has told a tool not to check, as `host` or `host:port`. */
   readonly unverifiedHosts = new Set<string>();
   readonly #certificates = new Set<string>();
@@ -44,14 +46,14 @@ export class Handover {
     return path;
   }
 
-  /** Notes the registries in a setting, and returns it without their logins. */
+  /** Notes the registries in a setting, and returns it without their logins and tokens. */
   addUrls(setting: string, ecosystem: Ecosystem): string {
     return setting.replace(WEB_URL, (text) => {
       const url = URL.parse(text);
       if (!url) return "";
       this.hosts.add(authorityOf(url));
       this.addLogin(text, ecosystem, credentialIn(url));
-      return text.replace(/\/\/[^/]*@/, "//");
+      return withoutTokens(text.replace(/\/\/[^/]*@/, "//"), tokensIn(url));
     });
   }
 
@@ -63,8 +65,22 @@ export class Handover {
   }
 
   addLogin(address: string | undefined, ecosystem: Ecosystem, credential: Credential | undefined): void {
-    const registry = URL.parse(address ?? "");
-    if (registry && credential) this.logins.push({ ...credential, ecosystem, registry });
+    const real = URL.parse(address ?? "");
+    const tokens = real ? tokensIn(real) : [];
+    if (!real || (!credential && tokens.length === 0)) return;
+    this.logins.push({
+      authorization: credential?.authorization,
+      secrets: [...(credential?.secrets ?? []), ...tokens, ...tokens.map((token) => unescape(token))],
+      ecosystem,
+      registry: new URL(withoutTokens(real.href, tokens)),
+      real,
+    });
+  }
+
+  /** Forgets the registries that the session may not reach, with their logins. */
+  keepRegistries(isOpen: (host: string) => boolean): void {
+    for (const host of this.hosts) if (!isOpen(host)) this.hosts.delete(host);
+    this.logins = this.logins.filter(({ registry }) => isOpen(authorityOf(registry)));
   }
 
   /** Points a variable at the certificates in a text. A private key in the same text stays behind. */

@@ -10,9 +10,14 @@ export interface Credential {
 }
 
 /** The operator's credential for one registry. Only the proxy has it. */
-export interface Login extends Credential {
+export interface Login extends Pick<Credential, "secrets"> {
+  /** None when the address alone holds the token. */
+  authorization: string | undefined;
   ecosystem: Ecosystem;
+  /** As the sandbox knows it. */
   registry: URL;
+  /** With the tokens of its path and query. */
+  real: URL;
 }
 
 const PYTHON_FILE = /\.(whl|zip|egg|tgz|tar\.(gz|bz2|xz|zst))(\.metadata)?$/;
@@ -27,6 +32,12 @@ const DOWNLOADS: Record<Ecosystem, RegExp[]> = {
   python: [/^([a-z\d][\w.-]*\/?)?$/i, PYTHON_FILE],
   go: [/\/@v\/[^/]+$/, /\/@latest$/, /^sumdb\//],
   cargo: [/^config\.json$/, /^([12]|3\/[\w-]|[\w-]{2}\/[\w-]{2})\/[\w-]+$/, /\/download$/, /\.crate$/],
+};
+
+/** These keep their files beside the last part of the index's path. */
+const FILES_BESIDE: Partial<Record<Ecosystem, { index: RegExp; file: RegExp }>> = {
+  python: { index: /\/(\+?simple|[^/]+\.html?)\/$/, file: PYTHON_FILE },
+  cargo: { index: /\/index\/$/, file: /\/download$|\.crate$/ },
 };
 
 export function bearer(token: string): Credential {
@@ -44,7 +55,7 @@ export function credentialIn({ username, password }: URL): Credential | undefine
   return username || password ? basic(unescape(username), unescape(password)) : undefined;
 }
 
-/** The login to add to a request, if it is a download from that login's registry. The longest path wins. */
+/** The login to add to a request, if it is a download from that login's registry. The longest path wins, then a header. */
 export function loginFor(logins: Login[], method: string, url: URL): Login | undefined {
   const path = unescape(url.pathname);
   // A server may read any of these as another path or another method than the one that is checked here.
@@ -52,13 +63,17 @@ export function loginFor(logins: Login[], method: string, url: URL): Login | und
   if ((method !== "GET" && method !== "HEAD") || isAmbiguous) return undefined;
   return logins
     .filter((login) => login.registry.origin === url.origin && isDownload(login, path))
-    .toSorted((one, other) => other.registry.pathname.length - one.registry.pathname.length)[0];
+    .toSorted((one, other) => rankOf(other) - rankOf(one))[0];
+}
+
+function rankOf({ registry, authorization }: Login): number {
+  return 2 * registry.pathname.replace(/\/$/, "").length + (authorization ? 1 : 0);
 }
 
 function isDownload({ ecosystem, registry }: Login, path: string): boolean {
   const folder = unescape(registry.pathname).replace(/\/?$/, "/");
   const isBelow = path.startsWith(folder) || `${path}/` === folder;
   if (isBelow && DOWNLOADS[ecosystem].some((shape) => shape.test(path.slice(folder.length)))) return true;
-  // A Python index keeps its files beside `simple/`.
-  return ecosystem === "python" && path.startsWith(folder.replace(/\/\+?simple\/$/, "/")) && PYTHON_FILE.test(path);
+  const beside = FILES_BESIDE[ecosystem];
+  return beside !== undefined && path.startsWith(folder.replace(beside.index, "/")) && beside.file.test(path);
 }

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
+import { sha256 } from "@/server/base/digest";
 import { serve } from "@/server/outbound/testing/serve";
 import { identityFor } from "../network/authority";
 import { openSession, tempFolder, writeTree } from "../testing/fixtures";
@@ -90,4 +91,39 @@ test("sends no token to a registry whose certificate the operator does not trust
   const { output } = await openSession({ operator: { ...operator, NODE_EXTRA_CA_CERTS: "" }, network: SETUP });
   expect(await output(`curl -sS ${registry.url}/npm/tiny`)).toMatch(/could not be reached: .*certificate/);
   expect(registry.seen).toEqual([]);
+});
+
+test("npm installs with a token in the registry's path, and Cargo with one from its credentials", async () => {
+  const token = "x9Tq2LmZ7bKd4VwP";
+  const { tarball } = packages();
+  const manifest = '[package]\nname = "tiny"\nversion = "1.0.0"\n';
+  const cwd = writeTree(tempFolder(), { "tiny-1.0.0/Cargo.toml": manifest, "tiny-1.0.0/src/lib.rs": "" });
+  const crate = execFileSync("tar", ["-cz", "tiny-1.0.0"], { cwd });
+  const registry = await serve(({ url, headers }, response) => {
+    const json = (data) => response.end(JSON.stringify(data));
+    if (url.startsWith(`/${token}/npm/`)) {
+      const dist = { tarball: `${registry.url}/${token}/npm/@team/tiny/-/tiny-1.0.0.tgz` };
+      if (url.endsWith(".tgz")) return response.end(tarball);
+      return json({ name: "@team/tiny", versions: { "1.0.0": { name: "@team/tiny", version: "1.0.0", dist } } });
+    }
+    if (headers.authorization !== token) return response.writeHead(401).end();
+    if (url.endsWith("/config.json")) return json({ dl: `${registry.url}/cargo/files`, "auth-required": true });
+    if (url.endsWith("/download")) return response.end(crate);
+    return json({ name: "tiny", vers: "1.0.0", deps: [], features: {}, cksum: sha256(crate) });
+  });
+  const CARGO_HOME = writeTree(tempFolder(), {
+    "config.toml": `[registries.our-own]\nindex = "sparse+${registry.url}/cargo/index/"`,
+    "credentials.toml": `[registries.our-own]\ntoken = "${token}"`,
+  });
+  const workspace = writeTree(tempFolder(), {
+    "Cargo.toml": `${manifest.replace("tiny", "app")}[dependencies]\ntiny = { version = "1", registry = "our-own" }`,
+    "src/lib.rs": "",
+  });
+  const operator = { CARGO_HOME, npm_config_registry: `${registry.url}/${token}/npm/` };
+  const { output } = await openSession({ operator, workspace, network: SETUP });
+  expect(await output("npm install --no-audit @team/tiny")).toContain("added 1 package");
+  // Cargo is no requirement of Belay's, so without it curl asks for the same file.
+  const download = `curl -fsS ${registry.url}/cargo/files/tiny/1.0.0/download -o crate && echo Downloaded tiny`;
+  expect(await output(`if cargo -V; then cargo fetch; else ${download}; fi`)).toContain("Downloaded tiny");
+  expect(await output(FIND_SECRET.replaceAll(SECRET, token))).toBe("");
 });

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { openSession, tempFolder, writeTree } from "../testing/fixtures";
+import { withTokens } from "./address-tokens";
 import { parsePipConfig } from "./python";
 import { registryReader } from "./registries";
 
@@ -16,7 +17,7 @@ function operatorSettings() {
     ".config/pip/pip.conf": `[global]\nindex-url: https://me:${SECRET}@pip.test/simple\nextra-index-url =\n  http://more.test:81/a\n`,
     ".config/uv/uv.toml": `[[index]]\nurl = "https://me:${SECRET}@uv.test/simple"`,
     ".config/go/env": `GOPROXY=https://me:${SECRET}@go.test,direct`,
-    ".cargo/config.toml": `[registries.own]\nindex = "sparse+https://cargo.test/"\ntoken = "cargo-token"`,
+    ".cargo/config.toml": `[registries.own]\nindex = "sparse+https://cargo.test/"\ntoken = "${SECRET}"`,
     "ca.pem": `${CERTIFICATE}-----BEGIN PRIVATE KEY-----\n${SECRET}\n-----END PRIVATE KEY-----\n`,
     "wheels/a.whl": "",
   });
@@ -34,7 +35,7 @@ test("reads every tool's registries, and leaves logins out", async () => {
   expect([...handover.hosts].sort().join(" ")).toBe(hosts);
   expect(handover.env).toMatchObject({ PIP_INDEX_URL: "https://pip.test/simple", GOPROXY: "https://go.test,direct" });
   expect(handover.files.get("/s/npmrc")).toBe("@team:registry=https://npm.test/team\n");
-  expect(JSON.stringify([handover.env, ...handover.files])).not.toMatch(/s3cret|cargo-token/);
+  expect(JSON.stringify([handover.env, ...handover.files])).not.toMatch(/s3cret/);
 });
 
 test("keeps every tool's login for the proxy, even in a set-up of the untouched source", async () => {
@@ -50,7 +51,7 @@ test("keeps every tool's login for the proxy, even in a set-up of the untouched 
   };
   const { env, files, logins } = await registryReader(operator)(TRUSTED, "/s");
   expect(JSON.stringify([env, ...files])).not.toMatch(/s3cret|_auth/);
-  const hosts = "comma.test corepack.test go.test npm.test other.test own.test pip.test uv.test yarn.test";
+  const hosts = "cargo.test comma.test corepack.test go.test npm.test other.test own.test pip.test uv.test yarn.test";
   expect(
     logins
       .map(({ registry }) => registry.host)
@@ -58,6 +59,18 @@ test("keeps every tool's login for the proxy, even in a set-up of the untouched 
       .join(" "),
   ).toBe(hosts);
   expect(logins.every(({ secrets }) => secrets.join().includes(SECRET))).toBe(true);
+});
+
+test("tells a token in an address from a name, and puts it back only where it stood", async () => {
+  const names =
+    "https://r.test/AcmeEngineering2024/_packaging/0f8fad5b-d9cb-469f-a165-70867728950e/npm?region=westeurope";
+  const real = "https://r.test/x9Tq2LmZ7bKd4VwP/wheels?token=plainwords%2B&v=1";
+  const { env, logins } = await registryReader({ HOME: tempFolder(), GOPROXY: `${names},${real}` })(INFLUENCED, "/s");
+  expect(env.GOPROXY).toBe(`${names},https://r.test/${"*".repeat(16)}/wheels?token=${"*".repeat(13)}&v=1`);
+  const asked = new URL("https://r.test/%2A%2A/wheels/**?token=**&echo=**");
+  expect(withTokens(asked, logins.at(-1)!.real).href).toBe(
+    "https://r.test/x9Tq2LmZ7bKd4VwP/wheels/**?token=plainwords%2B&echo=**",
+  );
 });
 
 test("gives an agent's commands the settings of those tools only whose registry is listed", async () => {

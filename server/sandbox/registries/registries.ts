@@ -30,7 +30,7 @@ export function registryReader(env: Environment): (network: NetworkAccess, folde
       const hosts = [...trial.hosts, ...trial.logins.map(({ registry }) => authorityOf(registry))];
       if (network.registries || hosts.some(isOpen)) handOver(handover, env);
     }
-    for (const host of handover.hosts) if (!isOpen(host)) handover.hosts.delete(host);
+    handover.keepRegistries(isOpen);
 
     handOverNpmCertificates(handover, env, answer);
     handOverPipCertificates(handover, env);
