@@ -7,6 +7,7 @@ import { readPast } from "@/server/learning/past-calls";
 import { replay, withLayer } from "@/server/learning/replay";
 import { suggestChanges } from "@/server/learning/suggestions";
 import { parsePolicy, type ParsedPolicy } from "@/server/policy/parse-policy";
+import { admit } from "@/server/secrets/admit";
 import { paging, storableText } from "../inputs";
 import { procedure, router, type Context } from "../trpc";
 
@@ -47,7 +48,13 @@ export const policiesRouter = router({
   save: procedure
     .input(z.object({ level, text: storableText, basedOn: z.int().min(0).max(MAX_VERSION) }))
     .mutation(async ({ ctx, input: { text, basedOn, level: at } }) => {
+      const { database } = ctx.journal;
+      const store = { settings: ctx.settings, database, projectId: await defaultProjectOf(database, ctx.caller) };
+      const { refuseSecretsIn } = await admit(store, { author: ctx.caller.actor });
+      // As text before it is parsed, since a problem quotes it, and as data, since YAML has escapes.
+      refuseSecretsIn("The policy", text);
       const { policy, warnings } = validPolicy(text);
+      refuseSecretsIn("The policy", policy);
       const edit = { basedOn, policy, text, savedBy: ctx.caller.actor.name };
       return { level: at, version: await savePolicy(ctx.journal, await ownerAt(ctx, at), edit), warnings };
     }),
