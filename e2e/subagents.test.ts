@@ -27,7 +27,11 @@ it("puts a subagent's gated call in the same inbox, and resumes it in the same p
 
 it("gives a subagent no more tools than its parent, and no subagent of its own", async () => {
   const script = [delegate("Look."), together(shell("ls"), delegate("Go deeper.")), handBack("Nothing."), fix, finish];
-  const result = await belay.run(script, { built_in_tools: ["delegate", "write_file"] });
+  const result = await belay.run(script, {
+    built_in_tools: ["delegate", "write_file"],
+    policy: [{ path: ".env", then: "deny" }],
+  });
+  expect(JSON.stringify(result.requests()[1])).toContain("deny changes to .env");
   expect(result.requests()[2].toolResults).toEqual([
     expect.stringContaining('no tool "run_command"'),
     expect.stringContaining('no tool "delegate"'),

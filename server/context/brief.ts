@@ -17,23 +17,14 @@ const MAX_LISTED = 30;
 export function briefOf(run: RunState): string {
   if (run.delegation) return subagentBrief(run, run.delegation.task);
   const notes = run.memories.slice(0, run.memoriesBeforeAttempt);
-  const earlier = run.effects.slice(0, run.effectsBeforeAttempt).filter(mayHaveHappened);
   const failed = run.verifications.at(-1);
   return [
     `# Objective\n\n${run.contract.objective}`,
     ...contractSections(run.contract),
-    section("Policy on tool calls", policySummary(run)),
+    ...toolSections(run),
     section(
       "Your notes from earlier attempts",
       notes.map(({ kind, text, reason }) => `${kind}: ${text}${reason ? ` (${reason})` : ""}`),
-    ),
-    section(
-      "Effects of earlier attempts, which must not be sent again",
-      earlier.map(({ tool, args, state }) => `${tool} ${boundText(JSON.stringify(args), EFFECT_BYTES)}: ${state}`),
-    ),
-    section(
-      "Tools that are not available",
-      Object.entries(run.unavailable).map(([name, problem]) => `${name}: ${problem}`),
     ),
     failed && failureSection(failed),
     `This is attempt ${run.attempt} of ${run.contract.budget.attempts}. The run may take ${run.contract.budget.turns} turns in all.`,
@@ -42,14 +33,31 @@ export function briefOf(run: RunState): string {
     .join("\n\n");
 }
 
-function subagentBrief({ contract }: RunState, task: string): string {
+function subagentBrief(run: RunState, task: string): string {
+  const { contract } = run;
   return [
     `# Your task\n\nYou are a subagent. Do only this task, then call finish with a summary for the agent who gave it to you.\n\n${task}`,
     `# The objective that it serves\n\n${contract.objective}`,
     ...contractSections(contract),
+    ...toolSections(run),
   ]
     .filter(Boolean)
     .join("\n\n");
+}
+
+function toolSections(run: RunState): string[] {
+  const earlier = run.effects.slice(0, run.effectsBeforeAttempt).filter(mayHaveHappened);
+  return [
+    section("Policy on tool calls", policySummary(run)),
+    section(
+      "Effects of earlier attempts, which must not be sent again",
+      earlier.map(({ tool, args, state }) => `${tool} ${boundText(JSON.stringify(args), EFFECT_BYTES)}: ${state}`),
+    ),
+    section(
+      "Tools that are not available",
+      Object.entries(run.unavailable).map(([name, problem]) => `${name}: ${problem}`),
+    ),
+  ];
 }
 
 function contractSections(contract: Contract): string[] {
