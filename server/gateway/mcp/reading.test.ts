@@ -96,7 +96,7 @@ it("redacts a result before it cuts it", async () => {
 it("keeps four real images, and describes what it leaves out", async () => {
   const jpeg = (rest = "") => image(`\xff\xd8\xff${rest}`);
   const audio = { type: "audio", mimeType: "audio/wav", data: "AAAA" };
-  const content = [image("<svg/>"), jpeg("s3cret-value"), jpeg("x".repeat(3_750_000)), ...Array(5).fill(jpeg()), audio];
+  const content = [image("<svg/>"), jpeg("s3cret-value"), jpeg("x".repeat(4_000_000)), ...Array(5).fill(jpeg()), audio];
   const { output, images } = await read({ content });
   expect(images).toEqual(Array(4).fill({ blob: "3", mediaType: "image/jpeg" }));
   expect(output).toMatch(/not PNG[^]*holds a secret[^]*is over[^]*4 at most[^]*Audio, audio\/wav, 3 bytes/);

@@ -1,23 +1,14 @@
 import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/client";
 import type { BlobStore } from "@/server/base/blobs";
 import { boundText } from "@/server/base/bounded-text";
+import { imageTypeOf, MAX_IMAGE_BYTES } from "@/server/base/images";
 import type { Image } from "@/server/run/records";
 import type { Sent } from "../outside/source";
 import { mapTexts } from "./json";
 
 const MAX_IMAGES = 4;
-/** In base64 this is the 5 MB that providers take. */
-const MAX_IMAGE_BYTES = 3_750_000;
 const MAX_OUTPUT_BYTES = 30_000;
 const MAX_RESULT_BYTES = 64 * 1024;
-
-/** By their first bytes, since a provider refuses an image whose stated type is wrong. */
-const IMAGE_TYPES: [string, RegExp][] = [
-  ["image/png", /^89504e470d0a1a0a/],
-  ["image/jpeg", /^ffd8ff/],
-  ["image/gif", /^47494638/],
-  ["image/webp", /^52494646.{8}57454250/],
-];
 
 export interface Reading {
   redact(text: string): string;
@@ -37,7 +28,7 @@ export async function readResult(
       continue;
     }
     const bytes = Buffer.from(block.data, "base64");
-    const [mediaType] = IMAGE_TYPES.find(([, start]) => start.test(bytes.toString("hex", 0, 12))) ?? [];
+    const mediaType = imageTypeOf(bytes);
     const why = mediaType ? whyLeftOut(bytes, images.length, redact) : "it is not PNG, JPEG, GIF or WebP";
     if (mediaType && !why) images.push({ blob: await blobs.put(bytes), mediaType });
     lines.push(`[An image of ${bytes.length} bytes${why ? `, left out because ${why}` : ""}.]`);
