@@ -57,3 +57,7 @@ it("stops a pattern that never ends, and goes on to the next call", async () => 
   expect(stuck).toEqual([expect.stringContaining("took over 3 s")]);
   expect(next).toEqual([]);
 });
+
+it.each(['{"a":[-1e999]}', '{"a":{"__proto__":{}}}'])("refuses %s, which the journal would alter", async (text) => {
+  expect(await faultsIn(JSON.parse(text), { type: "object" })).toHaveLength(1);
+});

@@ -7,11 +7,16 @@ import type { Values } from "./template";
 /** With these a service says that it did not start on the request. Any other 5xx may come after the work. */
 const TURNED_AWAY = [501, 503];
 
+interface Asked {
+  method: string;
+  success: string | undefined;
+  values: Values;
+  /** The reply came from another address than the one that was asked. */
+  redirected: boolean;
+}
+
 /** What a reply says about the call. */
-export async function outcomeOfReply(
-  reply: ReadReply,
-  { method, success, values }: { method: string; success: string | undefined; values: Values },
-): Promise<Sent> {
+export async function outcomeOfReply(reply: ReadReply, { method, success, values, redirected }: Asked): Promise<Sent> {
   const { status, text, body, leftOut } = reply;
   const result = text?.trim() ? body : undefined;
   const as = (outcome: Sent["outcome"], ...remarks: string[]): Sent => ({
@@ -21,6 +26,11 @@ export async function outcomeOfReply(
     result,
   });
 
+  // The first address may have done the work, and the last may be a sign-in page. Only `success` can tell.
+  const isHearsay = redirected && values.key !== undefined;
+  if (isHearsay && (success === undefined || !isSuccess(status))) {
+    return as("unclear", "That came after a redirect, so it does not show what became of the call.");
+  }
   if (status >= 500 && !TURNED_AWAY.includes(status)) return as("unclear");
   if (status >= 400) return as("failed", adviceOn(reply));
   if (!isSuccess(status)) {

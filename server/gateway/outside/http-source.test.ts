@@ -225,3 +225,9 @@ describe("a read-back", () => {
     expect(await byKey.reconcile()).toMatchObject({ answer: "yes", result: { id: 7 } });
   });
 });
+
+it.each([200, 404])("does not take a %i after a redirect for the outcome of an effect", async (status) => {
+  const answer = ({ url }, response) => response.writeHead(url === "/pay" ? 302 : status, { location: "/in" }).end();
+  const tool = await toolOn(answer, () => ({ http: { method: "GET" } }));
+  expect((await tool.send()).outcome).toBe("unclear");
+});

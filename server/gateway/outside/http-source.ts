@@ -66,7 +66,8 @@ async function call(
   const headers = { ...request.value.headers, ...own.value };
   const answer = await exchange({ ...request.value, headers, timeoutMs, maxBytes: MAX_REPLY_BYTES, signal }, settings);
   if (answer.kind === "reply") {
-    return outcomeOfReply(readReply(answer.reply, vault), { method: declared.method, success, values });
+    const redirected = answer.reply.url !== request.value.url;
+    return outcomeOfReply(readReply(answer.reply, vault), { method: declared.method, success, values, redirected });
   }
   const problem = vault.redact(answer.problem);
   if (answer.kind === "lost") return { outcome: "silent", detail: `The call was sent, but got no answer: ${problem}.` };
