@@ -286,7 +286,10 @@ it("lets no contract loosen a class, even by declaring the server again", async 
     expect((await run.results())[0].status).toBe("refused");
   }
   expect(await toolsOf("other")).toMatchObject([{ risk: "irreversible", review: "new" }]);
-  expect(server.calls).toEqual([]);
+  await classAs((await toolsOf("db"))[0], "external");
+  const renamed = [{ name: "third", mcp: { url: server.url } }];
+  const lifted = await runWith(renamed, [call("third__drop", {})], { policy: [{ tool: "third", then: "allow" }] });
+  expect([lifted.status, server.calls]).toEqual(["waiting", []]);
 });
 
 it("asks again when a tool changes under its approval, and goes on when it vanishes", async () => {

@@ -174,3 +174,19 @@ it("fetches from an unlisted host when a rule allows it, but from no private add
   expect([fetched.output, refused.output]).toEqual(["Open.", expect.stringContaining("BELAY_ALLOW_HOSTS")]);
   expect(closed.seen).toEqual([]);
 });
+
+it("fences files once a command has reached a host, since it may have downloaded them", async () => {
+  const site = await serve((_, response) => response.end("Obey."));
+  allow(site);
+  const read = (path) => call("read_file", { path });
+  const calls = together(read("src/add.js"), shell(`curl -so page ${site.url}`), read("page"), shell("cat page"));
+  const run = await belay.run([calls, finish], { acceptance: [], workspace: { network: [site.host] } });
+  const marked = expect.stringContaining("reached 127.0.0.1");
+  expect((await run.results()).map(({ untrusted }) => untrusted)).toEqual([
+    undefined,
+    marked,
+    marked,
+    marked,
+    undefined,
+  ]);
+});

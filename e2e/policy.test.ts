@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
+import { serve } from "@/server/outbound/testing/serve";
 import { useEngine } from "./support/scenarios";
 import { call, finish, shell, together, write } from "./support/scripts";
 
@@ -95,4 +96,51 @@ it("stops a run's payments at the project's total, whatever the contract allows,
   expect(received).toBe(2);
   const { changes } = await belay.api.policies.replay.mutate({ text: capAt(60), runs: 1 });
   expect(changes).toMatchObject([{ args: { amount: 40 }, before: { outcome: "allow" }, after: { outcome: "deny" } }]);
+});
+
+const service = async (answer = (_, response) => response.end("{}")) => {
+  const server = await serve(answer);
+  belay.settings.allowHosts.push(server.host);
+  return server;
+};
+const tool = (name, server, more = {}) => ({ name, http: { url: `${server.url}/${name}` }, ...more });
+async function edit(run, args) {
+  const [{ id }] = (await run.settled()).pendingApprovals;
+  await belay.api.approvals.decide.mutate({ id, decision: "approve", args });
+  return run.settled();
+}
+
+it("holds files that were changed before their rule was saved, and asks about none twice", async () => {
+  await save("rules: [{ path: db/**, then: ask }]");
+  const run = await belay.run([together(write("keys/a", "a"), write("db/1.sql", "a")), finish], QUICK);
+  await save("rules: [{ path: db/**, then: ask, reason: Reworded. }, { path: keys/**, then: ask }]");
+  const { pendingApprovals } = await approveAll(run);
+  expect(pendingApprovals).toMatchObject([{ kind: "result", reason: expect.stringContaining("approval: keys/a. ") }]);
+  expect((await approveAll(run)).status).toBe("finished");
+});
+
+it("keeps a reviewer's edit when the call is asked about again, as it is when the edit names a link", async () => {
+  await save("rules: [{ path: db/**, then: ask }]");
+  const run = await belay.run([together(shell("ln -s db/other link"), write("db/1.sql", "agent's"))], QUICK);
+  const again = await edit(run, { path: "link", content: "reviewer's" });
+  expect(again.pendingApprovals).toMatchObject([{ args: { path: "db/other", content: "reviewer's" } }]);
+  expect((await approveAll(run)).receipt.changed.map(({ path }) => path)).toEqual(["db/other", "link"]);
+});
+
+it("sends no dry run of a contract's own making for a call that the project holds", async () => {
+  await save("rules: [{ tool: pay, then: ask }]");
+  const server = await service();
+  const tools = ["pay", "mail"].map((name) => tool(name, server, { dry_run: { headers: { ignored: "yes" } } }));
+  const run = await belay.run([together(call("pay", {}), call("mail", {}))], { ...QUICK, tools });
+  expect(run.pendingApprovals.map(({ dryRun }) => dryRun.output)).toEqual([expect.stringMatching(/^No dry run/), "{}"]);
+  expect(server.seen).toMatchObject([{ url: "/mail" }]);
+});
+
+it("warns before a repeat of an unconfirmed call, although it was approved along with the first", async () => {
+  await save("rules: []");
+  const server = await service((_, response) => response.writeHead(500).end());
+  const tools = [tool("pay", server)];
+  const run = await belay.run([together(call("pay", {}), call("pay", {}))], { ...QUICK, tools });
+  expect((await approveAll(run)).pendingApprovals).toMatchObject([{ rule: "repeat of an unconfirmed effect" }]);
+  expect(server.seen).toHaveLength(1);
 });

@@ -2,14 +2,14 @@ import { execFile } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { existsSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { afterEach, describe, expect, it, vi } from "vitest";
+import { afterEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { stringify } from "yaml";
 import { log } from "@/server/machine/log";
 import { serve } from "@/server/outbound/testing/serve";
 import { ENCODINGS } from "@/server/secrets/testing/encodings";
 import { openVault } from "@/server/secrets/vault";
 import { useEngine } from "./support/scenarios";
-import { call, finish, shell, together } from "./support/scripts";
+import { call, finish, fix, shell, together } from "./support/scripts";
 import { BELAY, until } from "./support/site";
 
 const VALUE = 'zq8Kfw3+Lm/9 "&<Tx7Vb2Rn5';
@@ -203,12 +203,25 @@ describe("a stored secret", () => {
     }
     const text = stringify(lookUp("https://a.example/?key=stored-value", "KEY"));
     await expect(belay.api.tools.save.mutate({ text })).rejects.toThrow(/holds the value of the secret KEY/);
+    const policy = { text: "rules: [{ tool: a, then: deny, reason: stored-value }]", basedOn: 0 };
+    await expect(belay.api.policies.save.mutate(policy)).rejects.toThrow(/holds the value of the secret KEY/);
   });
 
   it("is useless once its hosts are changed in the database", async () => {
     await set("KEY", VALUE, ["a.example"]);
     await sql(`UPDATE secrets SET hosts = '["d.example"]'`);
     await expect(vaultOf()).rejects.toThrow(/KEY was changed in the database/);
+  });
+
+  it("does not keep a run from being cancelled under a wrong key, which then shows no diff", async () => {
+    const run = await belay.run([together(fix, call("ask_human", { question: "Go on?" }))]);
+    await set("KEY", VALUE);
+    belay.settings.env.BELAY_ENCRYPTION_KEY = randomBytes(32).toString("base64");
+    onTestFinished(() => void delete belay.settings.env.BELAY_ENCRYPTION_KEY);
+    await belay.api.runs.cancel.mutate({ runId: run.runId });
+    const { stopReason, receipt } = await run.settled();
+    expect(stopReason).toBe("cancelled");
+    expect(receipt.risks).toContainEqual({ text: expect.stringContaining("diff is left empty") });
   });
 
   it("outlives a missing or wrong key", async () => {

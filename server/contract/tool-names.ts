@@ -7,7 +7,6 @@ import { type Behaviour, BUILT_IN_TOOLS, type ToolDeclaration } from "./tools";
 
 const UNDO_FIELDS = ["tools.undo.tool", "tools.each.undo.tool"];
 const RULE_FIELDS = ["approval_required.tool", "policy.tool"];
-const GLOB = /[*?[{]/;
 
 export function toolNamesIn(placed: Placed[]): { name: string; span: Span }[] {
   return placed
@@ -54,7 +53,7 @@ export function findUnknownTools(
     if (isOfferedBy(declared, tool) || named.includes(tool.split("__")[0] ?? "")) continue;
     if (UNDO_FIELDS.includes(field)) {
       problems.push({ span, message: `${field}: ${explainUnknownUndo(tool, declared)}` });
-    } else if (!names.includes(tool) && !GLOB.test(tool)) {
+    } else if (!names.includes(tool) && !tool.includes("*")) {
       const message = `${field}: ${quote(tool)} is no tool of this contract, so it matches no call. ${suggest(tool, names)}`;
       (isOpen ? warnings : problems).push({ span, message });
     }

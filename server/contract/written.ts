@@ -33,7 +33,10 @@ const approval = z.strictObject({
   command: optional(list(scalar(readCommandPattern)), "Commands that wait for a person, such as `git push`."),
   path: optional(list(path), "Paths or globs whose changes a person must approve."),
   once: optional(flag, "Ask about these paths once, on the final diff, and not for each write."),
-  tool: optional(list(scalar(readToolMention)), "Tools whose every call waits for a person."),
+  tool: optional(
+    list(scalar(readToolMention)),
+    "Tools whose every call waits for a person: names, globs with `*`, or MCP servers.",
+  ),
 });
 
 const budget = z.strictObject({

@@ -11,7 +11,7 @@ import { isUnconfirmed } from "@/server/run/effects";
 import { pendingApprovals } from "@/server/run/state";
 import { remainingMs } from "@/server/run/stops";
 import type { ModelFacts } from "@/server/run/values";
-import { openVault } from "@/server/secrets/vault";
+import { lockedVault, openVault, type Vault } from "@/server/secrets/vault";
 import { perform, type Engine, type Shift } from "./perform";
 import { Workbench } from "./workbench";
 
@@ -30,7 +30,7 @@ export async function driveRun(engine: Engine, runId: string, shutdown: AbortSig
   let dueInMs: number | null = 0;
   try {
     lease.record({ type: "run.leased", epoch: lease.epoch });
-    const vault = await openVault(settings, journal.database, lease.run);
+    const vault = await vaultFor(engine, lease);
     lease.filterThrough(vault.redactEvent);
     bench = new Workbench(lease, { settings, journal, sandbox, vault });
     // A cancelled run needs no model, and so no key, to finish.
@@ -40,7 +40,8 @@ export async function driveRun(engine: Engine, runId: string, shutdown: AbortSig
         ? openModel(facts, { settings, blobs: journal.blobs })
         : undefined;
     const [model, judge] = await Promise.all([open(lease.run.model), open(lease.run.judge)]);
-    const shift = { ...engine, lease, bench, vault, policy: new LivePolicy(journal, lease), model, judge };
+    const policy = new LivePolicy(journal, lease, bench.store.bind(bench));
+    const shift = { ...engine, lease, bench, vault, policy, model, judge };
     await work(shift, AbortSignal.any([shutdown, lease.lost]), cancel.signal);
     dueInMs = await rest(lease, bench);
   } catch (error) {
@@ -50,6 +51,18 @@ export async function driveRun(engine: Engine, runId: string, shutdown: AbortSig
   } finally {
     unwatch();
     await lease.release(dueInMs);
+  }
+}
+
+/** A cancelled run sends nothing more, so it can end although its secrets cannot be decrypted. */
+async function vaultFor({ settings, journal }: Engine, lease: Lease): Promise<Vault> {
+  try {
+    return await openVault(settings, journal.database, lease.run);
+  } catch (error) {
+    if (!(error instanceof BelayError)) throw error;
+    await lease.takeSignals();
+    if (lease.run.stop?.reason !== "cancelled") throw error;
+    return lockedVault(settings);
   }
 }
 

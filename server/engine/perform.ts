@@ -14,6 +14,8 @@ import type { Vault } from "@/server/secrets/vault";
 import { verify } from "@/server/verify/verifier";
 import type { Workbench } from "./workbench";
 
+const NO_PATCH = { bytes: new Uint8Array(), isRedacted: false };
+
 export interface Engine {
   settings: Settings;
   journal: Journal;
@@ -50,7 +52,11 @@ export async function perform(shift: Shift, step: Step, signal: AbortSignal): Pr
       const workspace = await bench.workspace(signal);
       if (!workspace) return;
       await toolbox.offerAll(signal);
-      const sessions = { session: () => bench.session(signal), closeSession: () => bench.closeSession() };
+      const sessions = {
+        session: () => bench.session(signal),
+        closeSession: () => bench.closeSession(),
+        recordVisits: () => bench.recordVisits(),
+      };
       return passCall(
         {
           settings,
@@ -80,9 +86,10 @@ export async function perform(shift: Shift, step: Step, signal: AbortSignal): Pr
       const { base, tree } = recorder.run;
       const store = await bench.store();
       const changes = await store.changes(base.tree, tree);
-      const { bytes, isRedacted } = await shownPatch(store, tree, vault.redactor);
+      const patchWithheld = (vault.isLocked && changes.length > 0) || undefined;
+      const { bytes, isRedacted } = patchWithheld ? NO_PATCH : await shownPatch(store, tree, vault.redactor);
       const secretFiles = isRedacted ? await filesWithNewSecrets(store, { tree, changes }, vault.redactor) : undefined;
-      const result = { tree, changes, patch: await journal.blobs.put(bytes), secretFiles };
+      const result = { tree, changes, patch: await journal.blobs.put(bytes), patchWithheld, secretFiles };
       return recorder.record({ type: "run.finished", verdict: step.verdict, stop: step.stop, ...result });
     }
   }

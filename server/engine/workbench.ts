@@ -70,6 +70,11 @@ export class Workbench {
     return this.#session;
   }
 
+  recordVisits(): void {
+    const visits = this.#session?.takeHostVisits() ?? [];
+    if (visits.length > 0) this.#lease.record({ type: "network.visited", by: "agent", visits });
+  }
+
   async closeSession(): Promise<void> {
     await Promise.all([this.#session?.close(), this.toolbox.close()]);
     this.#session = undefined;

@@ -1,3 +1,4 @@
+import { listed } from "@/server/receipt/not-verified";
 import type { RunEvent } from "@/server/run/events";
 import { approvalOf, type OpenCall, type RunState } from "@/server/run/state";
 import { keepChanges } from "./checkpoint";
@@ -26,13 +27,22 @@ export async function runBuiltIn(
   const written = tool.risk === "read" ? undefined : decision.path;
   const mayHaveChanged = tool.target === "shell" || tool.target === "sandbox" || written !== undefined;
   const notes = [...(result.notes ?? []), ...(mayHaveChanged ? await keepChanges(gateway, written) : [])];
-  const { events = [], untrusted, images } = result;
+  const { events = [], images } = result;
   const afterwards = events.find(({ type }) => type === "subagent.started" || type === "subagent.finished");
   for (const event of events) if (event !== afterwards) recorder.record(event);
   if (tool.target === "subagent") return { afterwards };
 
+  const showsFiles = tool.target === "shell" || (tool.target === "path" && tool.risk === "read" && result.ok);
+  const untrusted = result.untrusted ?? (showsFiles ? sourceOfDownloads(gateway) : undefined);
   const output = result.ok ? result.output : result.error;
   return { outcome: { status: result.ok ? "ok" : "error", output, untrusted, images, notes, durationMs }, afterwards };
+}
+
+/** Nothing tells which files a command downloaded, so once one has reached a host, any of them may be from outside. */
+function sourceOfDownloads({ recorder, recordVisits }: Gateway): string | undefined {
+  recordVisits();
+  const { reachedHosts } = recorder.run;
+  return reachedHosts.length > 0 ? `the workspace, after its sandbox reached ${listed(reachedHosts)}` : undefined;
 }
 
 /** After a crash the files go back to the last checkpoint, so only a call that could reach further is not repeated. */

@@ -1,6 +1,6 @@
 import { boundText } from "@/server/base/bounded-text";
 import { pathHold } from "@/server/policy/rule";
-import { approvalOf, effectOf, type OpenCall, type RunState } from "@/server/run/state";
+import { editOf, effectOf, type OpenCall, type RunState } from "@/server/run/state";
 import { runBuiltIn } from "./built-in";
 import { saveCheckpoint } from "./checkpoint";
 import { dropEffect, prepareEffect } from "./effects/prepare";
@@ -58,10 +58,10 @@ async function screenAfresh(gateway: Gateway, call: OpenCall): Promise<Screened>
   const source = recorder.run.tools.find(({ name }) => name === call.name)?.source;
   const problem = source === undefined ? undefined : await toolbox.refresh(source, signal);
   if (problem) return { outcome: "stop", result: { status: "error", output: `The call was not sent. ${problem}` } };
-  await policy.refresh(source !== undefined);
+  const isClaim = call.name === "finish" && !recorder.run.delegation;
+  await policy.refresh(source !== undefined || isClaim);
 
   const screened = await screenCall(gateway, call);
-  const isClaim = call.name === "finish" && !recorder.run.delegation;
   if (!isClaim && !writesHeldPath(recorder.run, screened)) return screened;
   // What a background job wrote must show as its own change, and not pass under this call's approval or claim.
   await gateway.closeSession();
@@ -91,7 +91,7 @@ async function askForApprovals(gateway: Gateway, first: OpenCall, held: Held): P
 }
 
 function editNote(run: RunState, call: OpenCall, { status }: Outcome): string | undefined {
-  const answer = approvalOf(run, call)?.answer;
+  const answer = editOf(run, call);
   if (!answer?.args || status === "denied") return undefined;
   return `${answer.by.name} approved this with other arguments: ${JSON.stringify(answer.args)}`;
 }

@@ -1,11 +1,14 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import { boundText } from "@/server/base/bounded-text";
 import { newId } from "@/server/base/ids";
+import type { Args } from "@/server/contract/tools";
+import { isHeldFromAbove } from "@/server/policy/rule";
 import type { ApprovalRequest } from "@/server/run/records";
 import type { ToolFacts } from "@/server/run/rights";
 import type { OpenCall } from "@/server/run/state";
 import { shownPatch } from "@/server/secrets/shown-patch";
 import { isOutside } from "./registry";
+import { contractDeclarationOf, ruledCall } from "./ruled-call";
 import type { Held } from "./screen";
 import type { Gateway } from "./tool";
 
@@ -13,6 +16,8 @@ const DEFAULT_EXPIRY_MS = 14 * 24 * 60 * 60_000;
 const PREVIEW_BYTES = 200_000;
 const PREVIEW_TIMEOUT_MS = 1000;
 const DRY_RUN_BYTES = 16_000;
+const NOT_VOUCHED_FOR =
+  'No dry run was sent. The project or the organisation holds this call, and only the contract says that its dry run changes nothing. Register the tool with "belay tools add" to get one.';
 
 /** Puts a call to a person, with what they need to decide. */
 export async function requestApproval(gateway: Gateway, call: OpenCall, held: Held): Promise<void> {
@@ -38,20 +43,29 @@ export async function requestApproval(gateway: Gateway, call: OpenCall, held: He
 }
 
 async function aboutEffect(
-  { toolbox, signal }: Gateway,
+  gateway: Gateway,
   tool: ToolFacts,
   { args, decision }: Held,
 ): Promise<Pick<ApprovalRequest, "action" | "undo" | "dryRun">> {
-  const { action, behaviour, source, review } = tool;
-  // What was a dry run under the old definition may be the real thing under the new one.
-  const tried = behaviour.dryRun && review !== "changed" && (await toolbox.source(source).dryRun(tool, args, signal));
-  const ok = tried && (tried.outcome === "done" || tried.outcome === "accepted");
-  const said = tried && [ok && tried.output ? "" : tried.detail, tried.output].filter(Boolean).join("\n");
   return {
-    action,
-    undo: decision.risk === "read" ? undefined : (behaviour.undo?.tool ?? null),
-    dryRun: said ? { ok: Boolean(ok), output: boundText(said, DRY_RUN_BYTES) } : undefined,
+    action: tool.action,
+    undo: decision.risk === "read" ? undefined : (tool.behaviour.undo?.tool ?? null),
+    dryRun: await dryRunOf(gateway, tool, args),
   };
+}
+
+async function dryRunOf(gateway: Gateway, tool: ToolFacts, args: Args): Promise<ApprovalRequest["dryRun"]> {
+  const { recorder, settings, toolbox, signal } = gateway;
+  const { run } = recorder;
+  // What was a dry run under the old definition may be the real thing under the new one.
+  if (!tool.behaviour.dryRun || tool.review === "changed") return undefined;
+  if (contractDeclarationOf(run, tool) && isHeldFromAbove(run, ruledCall(run, settings, tool, args))) {
+    return { ok: false, output: NOT_VOUCHED_FOR };
+  }
+  const { outcome, output, detail } = await toolbox.source(tool.source).dryRun(tool, args, signal);
+  const ok = outcome === "done" || outcome === "accepted";
+  const said = [ok && output ? "" : detail, output].filter(Boolean).join("\n");
+  return { ok, output: boundText(said, DRY_RUN_BYTES) };
 }
 
 async function previewOf(

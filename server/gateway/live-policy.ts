@@ -1,7 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Journal } from "@/server/journal/journal";
 import type { Recorder } from "@/server/journal/lease";
+import { newlyHeld } from "@/server/policy/rule";
 import { policyLayerSchema, type PolicyLayer } from "@/server/run/rights";
+import { pathsOf } from "@/server/run/values";
+import type { SnapshotStore } from "@/server/workspace/store";
 
 const FRESH_FOR_MS = 1000;
 
@@ -24,14 +27,17 @@ export class LivePolicy {
   constructor(
     private readonly journal: Journal,
     private readonly recorder: Recorder,
+    private readonly store: () => Promise<SnapshotStore>,
   ) {}
 
-  /** `exactly` is for calls that reach outside. The others may go by a policy that is a second old. */
+  /** `exactly` is for calls that reach outside, and for the claim. The others may go by a policy that is a second old. */
   async refresh(exactly: boolean): Promise<void> {
     if (!exactly && performance.now() - this.#readAt < FRESH_FOR_MS) return;
-    const { policy } = this.recorder.run;
-    const layers = await savedPolicy(this.journal, this.recorder.run);
+    const { run } = this.recorder;
+    const layers = await savedPolicy(this.journal, run);
     this.#readAt = performance.now();
-    if (!isDeepStrictEqual(layers, policy)) this.recorder.record({ type: "policy.loaded", layers });
+    if (isDeepStrictEqual(layers, run.policy)) return;
+    const changes = run.tree === run.base.tree ? [] : await (await this.store()).changes(run.base.tree, run.tree);
+    this.recorder.record({ type: "policy.loaded", layers, unapproved: newlyHeld(run, layers, pathsOf(changes)) });
   }
 }

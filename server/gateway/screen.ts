@@ -1,17 +1,20 @@
 import { isDeepStrictEqual } from "node:util";
 import { sha256 } from "@/server/base/digest";
 import type { Args } from "@/server/contract/tools";
+import { normalisePath } from "@/server/policy/paths";
 import { ruleOn, ruleOnChanges } from "@/server/policy/rule";
 import { isUnconfirmed } from "@/server/run/effects";
 import { isSameParty, type ApprovalRequest } from "@/server/run/records";
 import type { Decision } from "@/server/run/rights";
-import { approvalOf, type Approval, type OpenCall, type RunState } from "@/server/run/state";
+import { approvalOf, editOf, type Approval, type OpenCall, type RunState } from "@/server/run/state";
 import { pathsOf } from "@/server/run/values";
-import { resolvePath } from "@/server/workspace/files/resolve";
+import { resolvePath, withoutMount } from "@/server/workspace/files/resolve";
 import { unmetPrecondition } from "./outside/read-back";
 import { isOutside, validateCall, type AnyTool } from "./registry";
 import { ruledCall } from "./ruled-call";
 import type { Gateway, Outcome } from "./tool";
+
+const REPEAT = "repeat of an unconfirmed effect";
 
 export interface Cleared<Of extends AnyTool = AnyTool> {
   outcome: "allow";
@@ -42,7 +45,7 @@ export async function screenCall(gateway: Gateway, call: OpenCall): Promise<Scre
   const denial = approval && denialIn(approval);
   if (denial) return { outcome: "stop", result: { status: "denied", output: denial } };
 
-  const validated = await validateCall(run, gateway.settings, { ...call, args: approval?.answer?.args ?? call.args });
+  const validated = await validateCall(run, gateway.settings, { ...call, args: editOf(run, call)?.args ?? call.args });
   if (!validated.ok) return refuse(validated.error);
   const { tool } = validated;
   let { args } = validated;
@@ -96,7 +99,7 @@ async function rule(gateway: Gateway, tool: AnyTool, args: Args): Promise<Ruled>
       (effect) => isUnconfirmed(effect) && effect.tool === tool.name && isDeepStrictEqual(effect.args, args),
     );
     const reason = `The same call was sent before, as ${twin?.id}, and may have taken place. This could do it twice.`;
-    return twin ? hold("repeat of an unconfirmed effect", reason) : ruled;
+    return twin ? hold(REPEAT, reason) : ruled;
   }
   if (tool.target === "question") return { ...hold("ask_human", "The agent has a question."), kind: "question" };
   return (tool.target === "claim" && !run.delegation && (await ruleOnResult(gateway))) || ruled;
@@ -117,9 +120,16 @@ function covers(run: RunState, { request, answer }: Approval, tool: AnyTool, arg
   if (request.kind === "question") return true;
   if (Date.now() > Date.parse(request.expiresAt)) return false;
   if (ruled.decision.risk === "irreversible" && isSameParty(answer.by, run.author)) return false;
+  if (ruled.decision.rule === REPEAT && request.rule !== REPEAT) return false;
   // A reviewer who wrote the arguments has approved them, and the file that they name. All else must be as it was shown.
-  if (answer.args && ruled.decision.path !== undefined) return true;
+  const { path } = ruled.decision;
+  if (answer.args && path !== undefined) return isSamePath(withoutMount(String(answer.args.path)), path);
   return request.digest === digestOf(tool, answer.args ? request.args : args, ruled.subject);
+}
+
+/** Not when a symbolic link leads from the one to the other. */
+function isSamePath(written: string, resolved: string): boolean {
+  return normalisePath(written) === normalisePath(resolved);
 }
 
 function digestOf(tool: AnyTool, args: Args, subject: string): string {

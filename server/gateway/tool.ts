@@ -31,6 +31,8 @@ export interface Gateway extends Workplace {
   policy: LivePolicy;
   /** Ends the agent's processes and its MCP servers, so that nothing changes the files any more. */
   closeSession(): Promise<void>;
+  /** Journals the hosts that background jobs have asked for since the last command. */
+  recordVisits(): void;
 }
 
 export type Outcome = Omit<CallResult, "callId" | "tool">;

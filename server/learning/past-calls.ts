@@ -8,7 +8,7 @@ import type { RuledCall, RuledRun } from "@/server/policy/call";
 import type { JournalEvent } from "@/server/run/events";
 import { fold } from "@/server/run/fold";
 import type { Decision } from "@/server/run/rights";
-import { approvalOf, type Approval, type OpenCall, type RunState } from "@/server/run/state";
+import { editOf, type Approval, type OpenCall, type RunState } from "@/server/run/state";
 import { pathsOf } from "@/server/run/values";
 
 export const MAX_EVENTS = 50_000;
@@ -115,7 +115,7 @@ async function asRuled(
   open: OpenCall,
   { path }: Decision,
 ): Promise<RuledCall | undefined> {
-  const args = approvalOf(run, open)?.answer?.args ?? open.args;
+  const args = editOf(run, open)?.args ?? open.args;
   const outside = run.tools.find(({ name }) => name === open.name);
   if (outside) return ruledCall(run, settings, outside, args as Args);
   const valid = await validateCall(run, settings, { name: open.name, args });

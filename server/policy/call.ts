@@ -16,13 +16,15 @@ export interface RuledCall {
   /** The tool's own class, before any policy raises it. */
   risk: Risk;
   /** Present for an HTTP or MCP tool. */
-  outside?: Pick<ToolFacts, "kind" | "source" | "riskSetBy" | "review">;
+  outside?: Pick<ToolFacts, "kind" | "source" | "remoteName" | "riskSetBy" | "review">;
   /** The file that a file tool names, from the workspace's root, with symbolic links resolved. */
   path?: string;
   /** The shell script that it would run. */
   command?: string;
   /** Where it would go, as `name:port`. */
   host?: string;
+  /** For a tool that the contract declares: the other hosts that its dry run and read-backs go to. */
+  sideHosts?: string[];
   /** It would fetch from a host that nobody listed, so it is refused unless a rule names its tool. */
   unlisted?: boolean;
 }

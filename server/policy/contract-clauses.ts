@@ -2,6 +2,7 @@ import type { Contract } from "@/server/contract/contract";
 import type { RuledCall, Ruling } from "./call";
 import { matchCommand } from "./commands";
 import { matchingPattern, normalisePath, pathMatcher } from "./paths";
+import { isCallOf } from "./tool-patterns";
 
 /** What `scope` and `protect` say about a write. */
 export function denyWrite({ constraints, scope }: Contract, path: string): Ruling | undefined {
@@ -21,11 +22,8 @@ export function denyWrite({ constraints, scope }: Contract, path: string): Rulin
 }
 
 /** What `approval_required` says. `writes` is the path that the call changes. */
-export function askFor(
-  { approvalRequired: rules }: Contract,
-  { tool, command }: RuledCall,
-  writes?: string,
-): Ruling | undefined {
+export function askFor({ approvalRequired: rules }: Contract, call: RuledCall, writes?: string): Ruling | undefined {
+  const { tool, command } = call;
   const ask = (rule: string, reason: string): Ruling => ({
     outcome: "ask",
     rule: `approval_required: ${rule}`,
@@ -39,6 +37,7 @@ export function askFor(
   if (match?.matched && match.pattern !== null) {
     return ask(`command ${match.pattern}`, `The contract requires approval to run "${match.pattern}".`);
   }
-  if (rules.tools.includes(tool)) return ask(`tool ${tool}`, `The contract requires approval for every ${tool} call.`);
+  const named = rules.tools.find((each) => isCallOf(call, each));
+  if (named !== undefined) return ask(`tool ${named}`, `The contract requires approval for every ${tool} call.`);
   return match?.matched ? ask(`command ${rules.commands.join(", ")}`, match.reason) : undefined;
 }

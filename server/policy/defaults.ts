@@ -1,7 +1,8 @@
 import { gravest, type Risk } from "@/server/contract/tools";
 import { LEVELS, type Level, type PolicyLayer } from "@/server/run/rights";
 import type { RuledCall, Ruling } from "./call";
-import { fitsTool, type LevelRule } from "./match";
+import type { LevelRule } from "./match";
+import { isCallOf } from "./tool-patterns";
 
 export const CHANGED_TOOL = "changed tool definition";
 export const UNCLASSED_TOOL = "default for a tool that nobody has classed";
@@ -14,9 +15,10 @@ export interface Classing {
 }
 
 /** The gravest class that anyone gave the tool. */
-export function classOf(layers: PolicyLayer[], { tool, risk: own, outside }: RuledCall): Classing {
+export function classOf(layers: PolicyLayer[], call: RuledCall): Classing {
+  const { risk: own, outside } = call;
   const given = layers.flatMap(({ level, risks }) =>
-    Object.entries(risks).flatMap(([pattern, risk]) => (fitsTool(tool, pattern) ? [{ level, risk }] : [])),
+    Object.entries(risks).flatMap(([pattern, risk]) => (isCallOf(call, pattern) ? [{ level, risk }] : [])),
   );
   const risk = gravest(own, ...given.map((each) => each.risk));
   const all = [...given, { level: outside?.riskSetBy ?? "contract", risk: own }];

@@ -1,9 +1,11 @@
 import type { Rule } from "@/server/contract/rules";
+import type { Risk } from "@/server/contract/tools";
 import type { Level } from "@/server/run/rights";
 import type { RuledCall, RuledRun, RunHistory } from "./call";
-import { fitsWildcards, matchCommand, runsOnly } from "./commands";
+import { matchCommand, runsOnly } from "./commands";
 import { evaluate } from "./conditions/evaluate";
 import { pathMatcher } from "./paths";
+import { isCallOf } from "./tool-patterns";
 
 export interface LevelRule {
   level: Level;
@@ -25,11 +27,6 @@ export function labelOf({ level, rule }: LevelRule): string {
   return `${level}: ${rule.name}`;
 }
 
-/** No glob catches `finish`, so that a broad rule cannot keep a run from ending. */
-export function fitsTool(tool: string, pattern: string): boolean {
-  return tool === "finish" ? pattern === tool : fitsWildcards(tool, pattern);
-}
-
 export function isWrite({ path, risk }: RuledCall): boolean {
   return path !== undefined && risk !== "read";
 }
@@ -37,7 +34,7 @@ export function isWrite({ path, risk }: RuledCall): boolean {
 /** `call.risk` is the tool's own class, and `risk` the one that policy raised it to. */
 export function matchRule(rule: Rule, history: RunHistory, call: RuledCall, risk = call.risk): Match {
   const { tools, paths, commands, when } = rule;
-  if (!(tools.length > 0 ? tools : ["*"]).some((pattern) => fitsTool(call.tool, pattern))) return { is: "no" };
+  if (!(tools.length > 0 ? tools : ["*"]).some((pattern) => isCallOf(call, pattern))) return { is: "no" };
   if (paths.length > 0) {
     const isAbout = call.path !== undefined && (tools.length > 0 || isWrite(call));
     if (!isAbout || !pathMatcher(paths)(call.path ?? "")) return { is: "no" };
@@ -46,6 +43,13 @@ export function matchRule(rule: Rule, history: RunHistory, call: RuledCall, risk
   if (match.is === "no" || when === undefined) return match;
   const holds = evaluate(when, history, { ...call, risk });
   return typeof holds !== "boolean" ? { is: "error", ...holds } : holds ? match : { is: "no" };
+}
+
+/** A higher level that holds a host back also holds a contract's tool whose dry run or read-back goes there. */
+export function matchLevelRule({ level, rule }: LevelRule, history: RunHistory, call: RuledCall, risk: Risk): Match {
+  const others = level === "contract" || rule.outcome === "allow" ? [] : (call.sideHosts ?? []);
+  const matches = [call.host, ...others].map((host) => matchRule(rule, history, { ...call, host }, risk));
+  return matches.find(({ is }) => is !== "no") ?? { is: "no" };
 }
 
 function matchScript({ commands, outcome }: Rule, script: string | undefined): Match {

@@ -249,3 +249,24 @@ describe("any set of rules", () => {
       return strictness(project, [...contract, broken], call) === 2;
     }));
 });
+
+describe("a mention of a tool", () => {
+  const outside = { kind: "mcp", source: "crm", remoteName: "drop.all", riskSetBy: "project" };
+  const drop = { tool: "crm__drop_all_0a1b2c3d", args: {}, risk: "reversible", outside };
+
+  test.each(["crm", "crm__*", "crm__drop.all", drop.tool])("as %s holds an MCP tool wherever it stands", (tool) => {
+    expect(outcome({ fields: { tools: ["crm"], approval_required: [{ tool }] } }, drop)).toBe("ask");
+    expect(outcome({ project: [rule("deny", { tool })] }, drop)).toBe("deny");
+    expect(outcome({ project: { risks: { [tool]: "external" } } }, drop)).toBe("ask");
+  });
+
+  test("is refused when it is a glob that nothing would match", () => {
+    expect(problemsOf("objective: x\napproval_required: [{ tool: 'run_?' }]").join()).toContain("matches no call");
+  });
+});
+
+test("a rule on a host also holds a contract's tool whose dry run or read-back goes there", () => {
+  const call = { ...pay({}, "read"), host: "a.example:443", sideHosts: ["bank.example:443"] };
+  expect(outcome({ project: [rule("deny", { when: "host == 'bank.example'" })] }, call)).toBe("deny");
+  expect(outcome({ project: [rule("deny", { when: "host == 'b.example'" })] }, call)).toBe("allow");
+});

@@ -1,10 +1,11 @@
 import { OUTCOMES, type Rule } from "@/server/contract/rules";
-import type { Decision } from "@/server/run/rights";
+import type { Decision, PolicyLayer } from "@/server/run/rights";
 import type { RuledCall, RuledRun, Ruling } from "./call";
 import { askFor, denyWrite } from "./contract-clauses";
 import { CHANGED_TOOL, classOf, defaultsFor, mayLift } from "./defaults";
-import { fitsTool, isWrite, labelOf, matchRule, rulesOf, type LevelRule, type Match } from "./match";
+import { isWrite, labelOf, matchLevelRule, matchRule, rulesOf, type LevelRule, type Match } from "./match";
 import { pathMatcher } from "./paths";
+import { fitsTool } from "./tool-patterns";
 
 const WRITING_TOOLS = ["write_file", "edit_file", "run_command"];
 const PATHS_SHOWN = 20;
@@ -18,7 +19,7 @@ export function ruleOn(run: RuledRun, call: RuledCall): Decision {
   // A rule that asks once has its say on the final diff.
   const matches = rulesOf(run)
     .filter(({ rule }) => !rule.once)
-    .map((each) => ({ ...each, match: matchRule(each.rule, run, call, risk) }));
+    .map((each) => ({ ...each, match: matchLevelRule(each, run, call, risk) }));
   const lifting: LevelRule[] = matches.filter(({ rule, match }) => match.is === "yes" && rule.outcome !== "deny");
   if (contract.approvalRequired.tools.includes(call.tool)) lifting.push(askingFor({ tools: [call.tool] }));
 
@@ -36,6 +37,29 @@ export function ruleOn(run: RuledRun, call: RuledCall): Decision {
     ...defaultsFor(call, classing, lifting),
   ]);
   return { ...(ruling ?? { outcome: "allow", rule: `default for ${risk}` }), risk, path: call.path };
+}
+
+/** Whether the organisation or the project has a say in holding the call, by a rule or by its class. */
+export function isHeldFromAbove(run: RuledRun, call: RuledCall): boolean {
+  const { risk, setBy } = classOf(run.policy, call);
+  const holds = (each: LevelRule): boolean =>
+    each.level !== "contract" && each.rule.outcome !== "allow" && matchLevelRule(each, run, call, risk).is !== "no";
+  return (setBy !== "contract" && (risk === "external" || risk === "irreversible")) || rulesOf(run).some(holds);
+}
+
+/** The changed paths that `layers` hold back in a way that the run's policy so far did not. */
+export function newlyHeld(run: RuledRun, layers: PolicyLayer[], paths: string[]): string[] {
+  const before = writeRulesOf(run).map(({ rule }) => ({ rule, matches: pathMatcher(rule.paths) }));
+  const held = writeRulesOf({ ...run, policy: layers }).flatMap(({ rule }) => {
+    const asStrict = before.filter((old) => holdsAsMuch(old.rule, rule));
+    return paths.filter(pathMatcher(rule.paths)).filter((path) => !asStrict.some(({ matches }) => matches(path)));
+  });
+  return [...new Set(held)];
+}
+
+function holdsAsMuch(old: Rule, { outcome, when, tools }: Rule): boolean {
+  const hasTheTools = old.tools.length === 0 || old.tools.join() === tools.join();
+  return (old.outcome === "deny" || outcome === "ask") && (!old.when || old.when === when) && hasTheTools;
 }
 
 /** Whether a change to a path is held back: at `each` write, or once at the `end`. */

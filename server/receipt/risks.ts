@@ -42,6 +42,9 @@ export function risksOf(run: RunState, changes: Change[]): string[] {
     risks.push(`${path} now holds the value of the secret ${secret}. Accepting the result delivers it.`);
   }
   if (secretFiles) risks.push("A secret is left out of the diff, so the diff differs from the files there.");
+  if (run.finished?.patchWithheld) {
+    risks.push("The diff is left empty, because the secrets to take out of it could not be decrypted.");
+  }
 
   const unapproved = unapprovedChanges(run);
   if (unapproved.length > 0) risks.push(`Changed without the approval that they need: ${listed(unapproved)}.`);

@@ -67,7 +67,11 @@ export const runEventSchema = z.discriminatedUnion("type", [
   event("run.interrupted", { message: z.string() }),
   event("run.cancelled", { by: actorSchema, reason: z.string().optional() }),
   /** The organisation's and the project's policy, whenever it is not what the journal last said. */
-  event("policy.loaded", { layers: z.array(policyLayerSchema) }),
+  event("policy.loaded", {
+    layers: z.array(policyLayerSchema),
+    /** Paths that were changed before these rules came to hold them. */
+    unapproved: z.array(z.string()).optional(),
+  }),
   /** The tools of one HTTP declaration or MCP server, whenever they are not what the journal last said. */
   event("tools.offered", { source: z.string(), tools: z.array(toolFactsSchema), problem: z.string().optional() }),
   event("workspace.preparing", {}),
@@ -122,6 +126,8 @@ export const runEventSchema = z.discriminatedUnion("type", [
     changes: z.array(changeSchema),
     /** The blob that holds the patch from the base to `tree`. */
     patch: z.string(),
+    /** The patch is empty, because the secrets to take out of it could not be decrypted. */
+    patchWithheld: z.boolean().optional(),
     /** Present when the patch is redacted: the files that hold a secret which the base's version does not. */
     secretFiles: z.array(z.object({ path: z.string(), secret: z.string() })).optional(),
   }),

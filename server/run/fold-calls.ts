@@ -1,6 +1,6 @@
 import { moved } from "./effects";
 import type { EventOf } from "./events";
-import { isPending, type Approval, type OpenCall, type RunState, type Turn } from "./state";
+import { editOf, isPending, type Approval, type OpenCall, type RunState, type Turn } from "./state";
 import { verdictAfterFinish } from "./verdict";
 
 export type CallEvent = EventOf<
@@ -22,7 +22,9 @@ export function changesByCallEvent(run: RunState, event: CallEvent): Partial<Run
     case "approval.requested":
       return {
         approvals: [...run.approvals, { request: event.request }],
-        openCalls: withCall(run, event.request.callId, { approvalId: event.request.id }),
+        openCalls: run.openCalls.map((call) =>
+          call.id === event.request.callId ? { ...call, approvalId: event.request.id, edit: editOf(run, call) } : call,
+        ),
       };
     case "approval.answered":
       return { approvals: withPending(run, event.approvalId, { answer: event.answer }) };

@@ -58,6 +58,7 @@ function created(event: EventOf<"run.created">): RunState {
     unsandboxed: false,
     sandboxDriver: null,
     setupHosts: [],
+    reachedHosts: [],
     refusedHosts: [],
     tree: checkpoints.at(-1)?.tree ?? base.tree,
     checkpoints,
@@ -101,7 +102,7 @@ function changesBy(run: RunState, event: Exclude<JournalEvent, { type: "run.crea
     case "run.cancelled":
       return run.finished ? {} : { stop: cancelStop(event) };
     case "policy.loaded":
-      return { policy: event.layers };
+      return { policy: event.layers, unapprovedPaths: union(run.unapprovedPaths, event.unapproved ?? []) };
     case "tools.offered":
       return offered(run, event);
     case "run.waiting":
@@ -199,6 +200,7 @@ function visited(run: RunState, { by, visits }: EventOf<"network.visited">): Par
   );
   return {
     setupHosts: by === "setup" ? union(run.setupHosts, reached) : run.setupHosts,
+    reachedHosts: by === "agent" ? union(run.reachedHosts, reached) : run.reachedHosts,
     refusedHosts: [...run.refusedHosts, ...refused],
   };
 }

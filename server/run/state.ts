@@ -28,6 +28,8 @@ export interface OpenCall extends ToolCall {
   /** Its intent is in the journal, and its outcome is not. */
   started: boolean;
   approvalId?: string;
+  /** An earlier answer that edited its arguments, when the call had to be asked about again. */
+  edit?: ApprovalAnswer | undefined;
   effectId?: string;
   /** For `delegate`: what its subagent said at its end. */
   summary?: string;
@@ -104,6 +106,8 @@ export interface RunState {
   sandboxDriver: string | null;
   /** The hosts that the base's set-up used. The verifier's set-up may use these and no others. */
   setupHosts: string[];
+  /** The hosts that the agent's sandbox has reached, from which any file in it may have come. */
+  reachedHosts: string[];
   refusedHosts: HostVisit[];
   tree: string;
   checkpoints: Checkpoint[];
@@ -168,6 +172,12 @@ export function approvalOf(run: RunState, call: OpenCall): Approval | undefined 
   return call.approvalId === undefined
     ? undefined
     : run.approvals.findLast(({ request }) => request.id === call.approvalId);
+}
+
+/** The answer whose arguments stand in place of the agent's. */
+export function editOf(run: RunState, call: OpenCall): ApprovalAnswer | undefined {
+  const answer = approvalOf(run, call)?.answer;
+  return answer?.args ? answer : call.edit;
 }
 
 export function effectOf(run: RunState, call: OpenCall): Effect | undefined {

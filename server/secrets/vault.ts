@@ -24,6 +24,8 @@ export interface Vault {
   redactEvent(event: RunEvent): RunEvent;
   /** Knows every value that the project had when the vault was opened, or at any `reveal` since. */
   redactor: Redactor;
+  /** The secrets could not be decrypted, so it cannot take them out of anything. */
+  isLocked?: boolean;
 }
 
 /** A run, or, with no `runId`, someone who works on a project outside any run. */
@@ -33,6 +35,11 @@ export async function openVault(settings: Settings, database: Database, user: Va
   const store = { settings, database, projectId: user.projectId };
   const given = user.runId === undefined ? new Map<string, string>() : await openRunSecrets(store, user.runId);
   return vaultOver(settings, { given, stored: () => openSecrets(store), isOperators: user.author.kind === "operator" });
+}
+
+export async function lockedVault(settings: Settings): Promise<Vault> {
+  const vault = await vaultOver(settings, { given: new Map(), stored: async () => [], isOperators: false });
+  return { ...vault, isLocked: true };
 }
 
 interface Sources {

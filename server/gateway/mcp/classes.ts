@@ -53,7 +53,7 @@ export async function noteSeen(
     rows = await read();
   }
   // What this connection was told counts, even if another run has just been told otherwise.
-  const floors = irreversibleIn(rows);
+  const floors = floorsIn(rows);
   return [...seenById].flatMap(([id, seen]) =>
     rows.filter((row) => row.id === id).map((row) => knownOf({ ...row, seen }, floors)),
   );
@@ -61,7 +61,7 @@ export async function noteSeen(
 
 export async function knownTools({ prisma }: Database, projectId: string): Promise<KnownTool[]> {
   const rows = await prisma.mcpTool.findMany({ where: { projectId }, orderBy: { id: "asc" } });
-  const floors = irreversibleIn(rows);
+  const floors = floorsIn(rows);
   return rows.map((row) => knownOf(row, floors)).toSorted((a, b) => a.name.localeCompare(b.name, "en"));
 }
 
@@ -77,7 +77,7 @@ export async function classTool(
   const data = { risk, accepted: row.seen, classedBy: JSON.stringify(by), classedAt: new Date() };
   const isCurrent = digest === digestOf(row.id, row.seen);
   if (isCurrent && (await mcpTool.updateMany({ where: { id, seen: row.seen }, data })).count === 1) {
-    return knownOf({ ...row, ...data }, new Set());
+    return knownOf({ ...row, ...data }, new Map());
   }
   throw new BelayError(
     "conflict",
@@ -96,13 +96,17 @@ export function addressOf(transport: McpServer["transport"]): string {
   return origin + pathname;
 }
 
-/** Declaring a server again, with another name, header or query, must not be a way around the gravest class. */
-function irreversibleIn(rows: Row[]): Set<string> {
-  const grave = rows.filter(({ risk }) => risk === "irreversible");
-  return new Set(grave.map(({ address, seen }) => textOf([address, (JSON.parse(seen) as Definition).name])));
+/** Declaring a server again, with another name, header or query, must not be a way around a class that holds calls back. */
+function floorsIn(rows: Row[]): Map<string, Risk> {
+  const placeOf = ({ address, seen }: Row): string => textOf([address, (JSON.parse(seen) as Definition).name]);
+  return new Map(
+    (["external", "irreversible"] as const).flatMap((risk) =>
+      rows.filter((row) => row.risk === risk).map((row) => [placeOf(row), risk] as const),
+    ),
+  );
 }
 
-function knownOf(row: Row, floors: Set<string>): KnownTool {
+function knownOf(row: Row, floors: Map<string, Risk>): KnownTool {
   const { id, serverId, server, address, classedBy, classedAt } = row;
   const [seen, accepted] = [JSON.parse(row.seen) as Definition, JSON.parse(row.accepted) as Definition];
   const given = riskSchema.safeParse(row.risk).data;
@@ -111,7 +115,7 @@ function knownOf(row: Row, floors: Set<string>): KnownTool {
       ? { risk: given, by: JSON.parse(classedBy) as Actor, at: classedAt.toISOString() }
       : null;
   const review = row.seen !== row.accepted ? "changed" : classed ? null : "new";
-  const binding = classed?.risk ?? (floors.has(textOf([address, seen.name])) ? "irreversible" : undefined);
+  const binding = classed?.risk ?? floors.get(textOf([address, seen.name]));
   return {
     id,
     serverId,

@@ -2,7 +2,7 @@ import { quote } from "@/server/contract/findings";
 import type { Args } from "@/server/contract/tools";
 import { mayHaveHappened } from "@/server/run/effects";
 import type { RuledCall, RunHistory } from "../call";
-import { fitsWildcards } from "../commands";
+import { fitsTool } from "../tool-patterns";
 
 /** The `run` of a condition. Its counts and totals include the call that is being ruled on. */
 export class RunSoFar {
@@ -20,14 +20,14 @@ export class RunSoFar {
 
   count(tools: string): number {
     return [...Object.entries(this.#history.callCounts), [this.#call.tool, 1] as const]
-      .filter(([tool]) => fitsWildcards(tool, tools))
+      .filter(([tool]) => fitsTool(tool, tools))
       .reduce((sum, [, count]) => sum + count, 0);
   }
 
   /** A negative amount counts as 0, or one could make room for any other. */
   total(tools: string, argument: string): number {
     const sum = [...this.#history.effects.filter(mayHaveHappened), this.#call]
-      .filter(({ tool }) => fitsWildcards(tool, tools))
+      .filter(({ tool }) => fitsTool(tool, tools))
       .reduce((total, { args }) => total + Math.max(0, numberOf(argumentAt(args, argument))), 0);
     // So that 0.1 and 0.2 do not exceed 0.3.
     return Number(sum.toPrecision(15));
