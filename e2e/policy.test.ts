@@ -144,3 +144,12 @@ it("warns before a repeat of an unconfirmed call, although it was approved along
   expect((await approveAll(run)).pendingApprovals).toMatchObject([{ rule: "repeat of an unconfirmed effect" }]);
   expect(server.seen).toHaveLength(1);
 });
+
+it("sends a call that the project classes as irreversible once, although the contract calls it idempotent", async () => {
+  await save("risks: { wipe: irreversible }\nrules: [{ tool: wipe, then: ask }]");
+  const server = await service((_, response) => response.writeHead(500).end());
+  const run = await belay.run([call("wipe", {})], { ...QUICK, tools: [tool("wipe", server, { idempotent: true })] });
+  const second = belay.as({ kind: "token", id: "tok_second", name: "second" });
+  await second.approvals.decide.mutate({ id: run.pendingApprovals[0].id, decision: "approve" });
+  expect((await run.settled()).receipt.effects).toMatchObject([{ state: "unknown", sends: 1 }]);
+});

@@ -1,9 +1,11 @@
 import { crashPoint } from "@/server/machine/crash-points";
+import { classOf } from "@/server/policy/defaults";
 import { standingOf, type Effect, type EffectMove } from "@/server/run/effects";
 import type { ToolFacts } from "@/server/run/rights";
 import { approvalOf, effectOf, type OpenCall } from "@/server/run/state";
 import { sendOutside, toldAs, type Answer } from "../outside/call";
 import { confirmation, reconciliation } from "../outside/read-back";
+import { contractDeclarationOf, ruledCall } from "../ruled-call";
 import type { Cleared } from "../screen";
 import type { Gateway, Outcome } from "../tool";
 import { prepareEffect } from "./prepare";
@@ -100,8 +102,12 @@ async function send(pursuit: Pursuit, intent: Omit<EffectMove, "effectId" | "sta
   return outcome === "unclear" ? conclude(pursuit, answer) : undefined;
 }
 
-function hasSendsLeft({ tool, effect }: Pursuit): boolean {
-  return tool.behaviour.idempotent && effect().sends < MAX_SENDS;
+function hasSendsLeft({ gateway: { recorder, settings }, tool, effect }: Pursuit): boolean {
+  const { run } = recorder;
+  const { risk, setBy } = classOf(run.policy, ruledCall(run, settings, tool, effect().args));
+  // A second person approved one call. On the author's word alone it must not become four.
+  const isAuthorsWord = risk === "irreversible" && setBy !== "contract" && contractDeclarationOf(run, tool);
+  return tool.behaviour.idempotent && !isAuthorsWord && effect().sends < MAX_SENDS;
 }
 
 /** The approval and the promise of idempotency were both for one definition of the tool. */
