@@ -1,3 +1,4 @@
+import { BelayError } from "@/server/base/errors";
 import { LivePolicy } from "@/server/gateway/live-policy";
 import { expireApprovals } from "@/server/journal/approvals";
 import { Inbox } from "@/server/journal/inbox";
@@ -10,7 +11,7 @@ import { decide, waitOf, type Step } from "@/server/run/decide";
 import { pendingApprovals, type RunState } from "@/server/run/state";
 import { MS_PER_MINUTE, remainingMs } from "@/server/run/stops";
 import type { ModelFacts } from "@/server/run/values";
-import { openVault } from "@/server/secrets/vault";
+import { lockedVault, openVault, type Vault } from "@/server/secrets/vault";
 import { breakOff, FIRST_PAUSE_MS } from "./break-off";
 import { graceMs } from "./grace";
 import { perform, type Engine, type Shift } from "./perform";
@@ -31,7 +32,7 @@ export async function driveRun(engine: Engine, runId: string, shutdown: AbortSig
   let spoilt: Workbench | undefined;
   try {
     lease.record({ type: "run.leased", epoch: lease.epoch });
-    const vault = await openVault(settings, journal.database, lease.run);
+    const vault = await vaultFor({ ...engine, journal }, lease);
     lease.filterThrough(vault.redactEvent);
     bench = new Workbench(lease, { settings, journal, sandbox, vault });
     await inbox.take();
@@ -46,7 +47,7 @@ export async function driveRun(engine: Engine, runId: string, shutdown: AbortSig
       lease,
       bench,
       vault,
-      policy: new LivePolicy(journal, lease),
+      policy: new LivePolicy(journal, lease, bench.store.bind(bench)),
       model,
       fallback,
       judge,
@@ -61,6 +62,18 @@ export async function driveRun(engine: Engine, runId: string, shutdown: AbortSig
     inbox.close();
     // The next worker need not wait for this one to clear up.
     await lease.release(dueInMs).finally(() => spoilt?.discard());
+  }
+}
+
+/** A cancelled run sends nothing more, so it can end although its secrets cannot be decrypted. */
+async function vaultFor({ settings, journal }: Engine, lease: Lease): Promise<Vault> {
+  try {
+    return await openVault(settings, journal.database, lease.run);
+  } catch (error) {
+    if (!(error instanceof BelayError)) throw error;
+    await lease.takeSignals();
+    if (lease.run.stop?.reason !== "cancelled") throw error;
+    return lockedVault(settings);
   }
 }
 

@@ -67,6 +67,7 @@ function created(event: EventOf<"run.created">): RunState {
     unsandboxed: false,
     sandboxDriver: null,
     setupHosts: [],
+    reachedHosts: [],
     refusedHosts: [],
     tree: checkpoints.at(-1)?.tree ?? base.tree,
     checkpoints,
@@ -128,7 +129,7 @@ function changesBy(run: RunState, event: Exclude<JournalEvent, { type: "run.crea
     case "effect.reused":
       return changesByControlEvent(run, event);
     case "policy.loaded":
-      return { policy: event.layers };
+      return { policy: event.layers, unapprovedPaths: union(run.unapprovedPaths, event.unapproved ?? []) };
     case "tools.offered":
       return offered(run, event);
     case "run.waiting":
@@ -242,6 +243,7 @@ function visited(run: RunState, { by, visits }: EventOf<"network.visited">): Par
   );
   return {
     setupHosts: by === "setup" ? union(run.setupHosts, reached) : run.setupHosts,
+    reachedHosts: by === "agent" ? union(run.reachedHosts, reached) : run.reachedHosts,
     refusedHosts: [...run.refusedHosts, ...refused],
   };
 }

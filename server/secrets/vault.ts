@@ -25,6 +25,8 @@ export interface Vault {
   redactEvent(event: RunEvent): RunEvent;
   /** Knows every value that the project had when the vault was opened, or at any `reveal` since. */
   redactor: Redactor;
+  /** The secrets could not be decrypted, so it cannot take them out of anything. */
+  isLocked?: boolean;
 }
 
 /** A run, or, with no `runId`, someone who works on a project outside any run. */
@@ -35,6 +37,11 @@ export async function openVault(settings: Settings, database: Database, user: Va
   const given = user.runId === undefined ? new Map<string, string>() : await openRunSecrets(store, user.runId);
   const stored = (): Promise<OpenSecret[]> => outlastOutage(() => openSecrets(store));
   return vaultOver(settings, { given, stored, isOperators: user.author.kind === "operator" });
+}
+
+export async function lockedVault(settings: Settings): Promise<Vault> {
+  const vault = await vaultOver(settings, { given: new Map(), stored: async () => [], isOperators: false });
+  return { ...vault, isLocked: true };
 }
 
 interface Sources {
@@ -64,6 +71,7 @@ export async function vaultOver(settings: Settings, sources: Sources): Promise<V
     if (value === undefined) return { ok: false, problem: notSet(name, destination, isOperators) };
     const fault = faultOfValue(value);
     if (fault) return { ok: false, problem: `The secret ${name} ${fault}.` };
+    teach(redactor, [[name, value]]);
     const problem = destination && refusalOf(name, own === undefined ? stored : undefined, destination, settings);
     return problem ? { ok: false, problem } : { ok: true, value };
   }

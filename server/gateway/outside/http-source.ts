@@ -69,7 +69,8 @@ async function call(
     settings,
   );
   if (answer.kind === "reply") {
-    return outcomeOfReply(readReply(answer.reply, vault), { method: declared.method, success, values });
+    const redirected = answer.reply.url !== request.value.url;
+    return outcomeOfReply(readReply(answer.reply, vault), { method: declared.method, success, values, redirected });
   }
   const problem = vault.redact(answer.problem);
   if (answer.kind === "lost") return { outcome: "silent", detail: `The call was sent, but got no answer: ${problem}.` };
