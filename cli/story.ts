@@ -33,13 +33,9 @@ export function linesOf(event: JournalEvent, before: RunState | undefined, after
 
 type Words = [Line["tone"], string][];
 
-/** A tool's plain error has no remedy but its own words, which the line before gives. */
 function recoveryWords(event: JournalEvent): Words {
   if (!("recovery" in event || "changed" in event)) return [];
-  const { remedy, retry } = describeRecovery(event);
-  const lines = [event.recovery?.class === "tool_error" ? undefined : remedy, retry];
-  const tone = event.recovery?.class === "repeating" ? "warn" : "quiet";
-  return lines.flatMap((line): Words => (line ? [[tone, line]] : []));
+  return describeRecovery(event).map((line) => [event.recovery?.class === "repeating" ? "warn" : "quiet", line]);
 }
 
 function wordsFor(event: JournalEvent, before: RunState | undefined, after: RunState): Words {

@@ -1,6 +1,6 @@
 import { button, expect, PHONE, region, test } from "./browser/fixtures";
 import { inspect } from "./browser/inspect";
-import { finish, fix, shell, TESTS, wrongFix } from "./support/scripts";
+import { call, finish, fix, shell, TESTS, together, write, wrongFix } from "./support/scripts";
 import { git } from "./support/site";
 
 const GATED = { approval_required: [{ command: "git push" }] };
@@ -72,4 +72,37 @@ test("asks before accepting a result that is not verified", async ({ page, start
   await button(page, "Accept anyway").click();
   await expect(region(page, "Verdict")).toContainText(`belay/${runId}`);
   expect(git(source, "branch", "--list", "belay/*")).toContain(runId);
+});
+
+test("asks about a conflict, shows each attempt, and takes the best one", async ({ page, startRun }) => {
+  const only = (...names) => together(shell("rm -f a b c"), ...names.map((name) => write(name, "x\n")), finish);
+  const script = [call("read_file", { path: "add.js" }), only("a"), only("b", "c"), only("a"), finish];
+  const acceptance = ["a", "b", "c"].map((name) => ({ name, file: name }));
+  const { runId, source } = await startRun(script, { acceptance, budget: { attempts: 4 } });
+  await page.goto(`/runs/${runId}`);
+  await expect(region(page, "Attempt 1")).toContainText("Missing context: the agent is shown what is nearest");
+  const question = page.getByRole("article", { name: "Approval" });
+  await expect(question).toContainText("They may contradict each other");
+  await inspect(page, "run-conflict");
+  await button(question, "Answer…").click();
+  await question.getByRole("textbox").fill("Keep them all.");
+  await question.locator("button[type=submit]").click();
+  await expect(region(page, "Attempt 4")).toContainText("answer (from a person)");
+
+  await page.getByRole("link", { name: "Attempts" }).click();
+  const best = region(page, "Attempt 2");
+  await expect(best).toContainText(/Best.*2 of 3 checks passed/);
+  await button(best, "Changes from the base").click();
+  await expect(button(best, /\+1/)).toHaveCount(2);
+  await inspect(page, "run-attempts");
+
+  await page.goto(`/runs/${runId}/receipt`);
+  await expect(button(page, "Accept attempt 2…")).toBeVisible();
+  await inspect(page, "receipt-best-attempt");
+  await button(page, "Accept attempt 2…").click();
+  await button(page, "Accept anyway").click();
+  await expect(region(page, "Risks")).toContainText("those of attempt 2 of 4");
+  await expect(region(page, "Verified")).toContainText(/b.*Passed.*c.*Passed/);
+  await inspect(page, "receipt-taken-attempt");
+  expect(git(source, "diff", "--name-only", "HEAD", `belay/${runId}`)).toBe("b\nc");
 });

@@ -6,12 +6,12 @@ import { explain, statusOf } from "@/components/api/failure";
 import { Empty, Loaded } from "@/components/ui/states";
 import { PatchView } from "./patch-view";
 
-/** The run's changes from its base. They are fetched again whenever `tree` is another. */
-export function RunDiff({ runId, tree }: { runId: string; tree: string }): ReactNode {
+/** The changes of a run, or of one attempt, from the base. They are fetched again whenever `tree` is another. */
+export function RunDiff({ runId, tree, attempt }: { runId: string; tree: string; attempt?: number }): ReactNode {
   const client = useTRPCClient();
   const diff = useQuery({
     queryKey: [...useTRPC().runs.diff.queryKey({ runId }), tree],
-    queryFn: () => client.runs.diff.query({ runId }),
+    queryFn: () => client.runs.diff.query({ runId, attempt }),
     staleTime: Infinity,
     gcTime: 0,
     placeholderData: keepPreviousData,

@@ -30,8 +30,8 @@ export function EvidenceSections({ receipt }: { receipt: Receipt }): ReactNode {
 }
 
 function Evidence({ receipt, verifications }: { receipt: Receipt; verifications: Verification[] }): ReactNode {
-  const { runId, rollbackOf } = receipt;
-  const last = verifications.at(-1);
+  const { runId, rollbackOf, takenAttempt } = receipt;
+  const last = verifications.findLast(({ attempt }) => !takenAttempt || attempt === takenAttempt);
   const standing = last?.tree === receipt.resultTree ? last : undefined;
   const earlier = verifications.filter((verification) => verification !== standing);
   const checks = standing?.checks ?? [];

@@ -16,6 +16,7 @@ import { oneLine } from "@/server/base/visible";
 import { counted, formatDuration, formatSpend } from "@/server/receipt/figures";
 import type { Receipt, ReceiptApproval } from "@/server/receipt/receipt";
 import { gistOf } from "@/server/run/calls";
+import { BestAttempt } from "./best-attempt";
 import { EvidenceSections } from "./evidence-sections";
 import { ListSection } from "./list-section";
 import { SignatureSection } from "./signature-section";
@@ -24,6 +25,7 @@ export function ReceiptBody({ receipt }: { receipt: Receipt }): ReactNode {
   const { changed } = receipt;
   return (
     <WithAside aside={<Record receipt={receipt} />}>
+      <BestAttempt receipt={receipt} />
       <EvidenceSections receipt={receipt} />
       <EffectsSection receipt={receipt} />
       <ControlSections receipt={receipt} />

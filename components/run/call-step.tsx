@@ -20,6 +20,7 @@ import type { ApprovalRequest } from "@/server/run/records";
 import { CallArguments } from "./call-arguments";
 import { lookOf, statusOfCall } from "./call-looks";
 import { CallOutput } from "./call-result";
+import { RecoveryNote } from "./recovery-note";
 import { Step, StepText } from "./step";
 import { eventsOf, type CallEntry } from "./story";
 import { TracesLeft } from "./traces-left";
@@ -96,6 +97,7 @@ export function CallStep({ entry, runId, live }: { entry: CallEntry; runId: stri
           </Disclosure>
         </div>
       )}
+      {result && <RecoveryNote event={result} className="px-3" />}
       {approvals.map(({ request, answer, expired }) => (
         <div key={request.id} className="px-3">
           <Answer answer={answer} expired={expired} />
@@ -136,7 +138,7 @@ function Said({ label, text, reason }: { label: string; text: string; reason?: s
   );
 }
 
-function PendingApproval({ request }: { request: ApprovalRequest }): ReactNode {
+export function PendingApproval({ request }: { request: ApprovalRequest }): ReactNode {
   return (
     <article id={request.id} aria-label="Approval" className="panel border-warn/40">
       <header className="flex h-9 items-center border-b border-warn/25 bg-warn-soft px-3">

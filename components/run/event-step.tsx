@@ -1,4 +1,4 @@
-import { ArrowRight, CirclePause, Clock, FileDiff, Play, Scale, TriangleAlert } from "lucide-react";
+import { ArrowRight, CirclePause, Clock, FileDiff, Play, Repeat, Scale, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { ControlStep } from "@/components/control/control-step";
 import { RulingRows } from "@/components/evidence/ruling-row";
@@ -11,6 +11,7 @@ import { counted } from "@/server/receipt/figures";
 import type { JournalEvent } from "@/server/run/events";
 import type { RunState } from "@/server/run/state";
 import { GatewayStep } from "./gateway-steps";
+import { RecoveryNote } from "./recovery-note";
 import { SpendStep } from "./spend-step";
 import { Step, StepText, Titled } from "./step";
 import { TracesLeft } from "./traces-left";
@@ -54,11 +55,26 @@ export function EventStep({ event, run }: { event: JournalEvent; run: RunState }
       return <GatewayStep event={event} run={run} />;
     case "model.failed":
       return (
-        <Step icon={TriangleAlert} tone={event.retryAt ? "warn" : "bad"} events={events}>
+        <Step icon={TriangleAlert} tone={event.changed ? "warn" : "bad"} events={events}>
           <Titled
             title={`The model request failed${event.retryAt ? `. Next try at ${clockTime(event.retryAt)}` : ""}`}
             text={event.failure.message}
           />
+          <RecoveryNote event={event} />
+        </Step>
+      );
+    case "attempt.started":
+      return (
+        <Step icon={Repeat} events={events}>
+          <StepText>
+            <RecoveryNote event={event} className="leading-5" />
+          </StepText>
+        </Step>
+      );
+    case "attempt.taken":
+      return (
+        <Step icon={Repeat} events={events}>
+          <Titled title={`${oneLine(event.by.name)} took attempt ${event.attempt} as the result, with a new receipt`} />
         </Step>
       );
     case "run.interrupted":

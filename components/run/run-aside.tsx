@@ -105,9 +105,10 @@ export function baseFacts({
 }
 
 /** Where the work came from: a model, or a ref that was made elsewhere. */
-export function makerFacts({ model, attested }: Receipt | RunState): Record<string, ReactNode> {
+export function makerFacts({ model, fallback, attested }: Receipt | RunState): Record<string, ReactNode> {
   return {
     Model: model && <Code text={model.id} />,
+    Fallback: fallback && <Code text={fallback.id} />,
     Attested: attested && (
       <>
         <Code text={attested.ref} />{" "}

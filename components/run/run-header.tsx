@@ -25,7 +25,7 @@ export function RunHeader({
   model: { scripted: boolean } | null;
   rollbackOf: string | undefined;
   statuses: Status[];
-  tab: "Trace" | "Changes" | "Contract" | "Receipt";
+  tab: "Trace" | "Changes" | "Attempts" | "Contract" | "Receipt";
   children?: ReactNode;
 }): ReactNode {
   const path = `/runs/${runId}`;
@@ -33,6 +33,7 @@ export function RunHeader({
   const tabs = [
     { label: "Trace", href: path },
     { label: "Changes", href: `${path}?tab=changes` },
+    ...(model ? [{ label: "Attempts", href: `${path}?tab=attempts` }] : []),
     { label: "Contract", href: `${path}?tab=contract` },
     { label: "Receipt", href: `${path}/receipt` },
   ];

@@ -15,16 +15,19 @@ import { REVIEW, RUN_STATUS, VERDICT } from "@/components/ui/statuses";
 import { needsPerson } from "@/server/run/effects";
 import { activityOf } from "./activity";
 import { ActivityBar } from "./activity-bar";
+import { AttemptsTab } from "./attempts-tab";
 import { ContractTab } from "./contract-tab";
 import { RunAside } from "./run-aside";
 import { NoSuchRun, RunHeader } from "./run-header";
 import { Trace } from "./trace";
 import { useJournal } from "./use-journal";
 
+const TABS = ["Changes", "Attempts", "Contract"] as const;
+
 export function RunScreen({ runId }: { runId: string }): ReactNode {
   const asked = useSearchParams().get("tab");
-  const tab = asked === "changes" ? "Changes" : asked === "contract" ? "Contract" : "Trace";
   const { run, events, error, followAgain } = useJournal(runId);
+  const tab = TABS.find((name) => name.toLowerCase() === asked) ?? "Trace";
   const last = events.at(-1);
   if (statusOf(error) === 404) return <NoSuchRun runId={runId} />;
   if (!run || !last) {
@@ -72,6 +75,7 @@ export function RunScreen({ runId }: { runId: string }): ReactNode {
         ) : (
           <RunDiff runId={runId} tree={run.tree} />
         ))}
+      {tab === "Attempts" && <AttemptsTab run={run} />}
       {tab === "Contract" && <ContractTab run={run} />}
     </>
   );

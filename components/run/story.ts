@@ -105,6 +105,7 @@ export function storyOf(events: JournalEvent[]): Chapter[] {
         break;
       case "attempt.started":
         chapters.push((chapter = { title: `Attempt ${event.attempt}`, entries: [] }));
+        if (event.recovery) attach(undefined, event);
         break;
       case "workspace.preparing":
         open = add({ kind: "setup", ...own });
@@ -128,8 +129,9 @@ export function storyOf(events: JournalEvent[]): Chapter[] {
         addCalls(event, callsOf(event.reply, event.turn));
         break;
       case "approval.requested":
-        approvals.set(event.request.id, calls.get(event.request.callId));
-        attach(approvals.get(event.request.id), event);
+        attach(calls.get(event.request.callId), event);
+        // Belay's own question belongs to no call, and has just become an entry.
+        approvals.set(event.request.id, calls.get(event.request.callId) ?? chapter.entries.at(-1));
         break;
       case "approval.answered":
       case "approval.expired":

@@ -7,6 +7,7 @@ import type { JournalEvent } from "@/server/run/events";
 import type { RunState } from "@/server/run/state";
 import { SetupStep, VerificationStep } from "./belay-steps";
 import { CallStep } from "./call-step";
+import { ConflictStep } from "./conflict-step";
 import { EventStep } from "./event-step";
 import { BySubagent } from "./step";
 import { storyOf, type Chapter, type Entry } from "./story";
@@ -48,7 +49,15 @@ function ChapterSteps({
       <ol className="-mb-2">
         {entries.slice(hidden).map((entry) => (
           <BySubagent key={entry.key} value={entry.bySubagent ?? false}>
-            <EntryStep entry={entry} run={run} live={entry.kind === "call" ? !run.finished : entry === latest} />
+            <EntryStep
+              entry={entry}
+              run={run}
+              live={
+                entry.kind === "call" || entry.events[0]?.type === "approval.requested"
+                  ? !run.finished
+                  : entry === latest
+              }
+            />
           </BySubagent>
         ))}
       </ol>
@@ -78,6 +87,8 @@ const EntryStep = memo(
       case "call":
         return <CallStep entry={entry} runId={run.runId} live={live} />;
       case "event":
+        if (entry.event.type === "approval.requested")
+          return <ConflictStep entry={entry} event={entry.event} live={live} />;
         return <EventStep event={entry.event} run={run} />;
     }
   },

@@ -84,11 +84,12 @@ export function recoveryOf(failure: FailureClass, remedy: Remedy = CLASSES[failu
   return { class: failure, remedy };
 }
 
-/** For the trace: a line on what a retry changed, and one on the failure. */
-export function describeRecovery({ recovery, changed }: RecoveryFields): { remedy?: string; retry?: string } {
+/** For the trace, in the order of time: a call's `changed` led up to it, and any other event's lies ahead. */
+export function describeRecovery({ type, recovery, changed }: RecoveryFields & { type?: string }): string[] {
   const conditions = changed?.map(({ condition, detail }) => `${condition} (${detail})`).join(", ");
-  return {
-    ...(recovery && { remedy: `${CLASSES[recovery.class].words}: ${REMEDIES[recovery.remedy]}` }),
-    ...(changed && { retry: conditions ? `Changed for the retry: ${conditions}` : "Retried with nothing changed" }),
-  };
+  const retry = changed && (conditions ? `Changed for the retry: ${conditions}` : "Retried with nothing changed");
+  // A tool's plain error has no remedy but its own words.
+  const isNamed = recovery && recovery.class !== "tool_error";
+  const remedy = isNamed ? `${CLASSES[recovery.class].words}: ${REMEDIES[recovery.remedy]}` : undefined;
+  return (type === "call.finished" ? [retry, remedy] : [remedy, retry]).filter((line) => line !== undefined);
 }
