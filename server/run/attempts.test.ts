@@ -66,6 +66,8 @@ it("warns when the same files fail alike twice, and stops the third time", () =>
   expect(next(attempted({ attempts: 3 }, same, same, same))).toBe("attempts");
   expect(next(attempted({}, same, same, ["b", tests(1)]))).toBe("start_attempt");
   expect(next(after(attempted({}, same, same, same), [message]))).toBe("start_attempt");
+  const raise = { type: "budget.raised", by: REVIEWER, budget: { attempts: 4 } };
+  expect(next(after(attempted({ attempts: 3 }, same, same, same), [raise]))).toBe("start_attempt");
 });
 
 it("asks a person about two tests that pass only in turn, and only when that is certain", () => {

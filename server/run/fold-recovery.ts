@@ -26,6 +26,9 @@ export function changesByRecovery(run: RunState, event: JournalEvent): Partial<R
     case "approval.answered":
     case "message.sent":
       return noting({ heard: recovery.heard + 1, heardAfter: verifications.length });
+    case "budget.raised":
+      // Whoever gives the run more wants it to try again.
+      return noting({ heardAfter: verifications.length });
     case "effect.prepared":
       return noting({ effectAfter: verifications.length });
     case "subagent.started":
