@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { afterAll, expect, it } from "vitest";
-import { freePort } from "@/server/machine/testing/processes";
+import { closedPort } from "@/server/machine/testing/processes";
 import { pathWithBlockedBubblewrap } from "@/server/sandbox/testing/no-sandbox";
 import { CALCULATOR, calculatorContract, finish, fix } from "./support/scripts";
 import { newSite } from "./support/site";
@@ -12,8 +12,8 @@ afterAll(() => site.remove());
 
 const source = site.repository(CALCULATOR);
 const contract = (fields = {}) => site.contract(calculatorContract(source, fields));
-const KEY = { ANTHROPIC_API_KEY: "dummy", ANTHROPIC_BASE_URL: `http://127.0.0.1:${await freePort()}` };
-const closedPort = await freePort();
+const port = await closedPort();
+const KEY = { ANTHROPIC_API_KEY: "dummy", ANTHROPIC_BASE_URL: `http://127.0.0.1:${port}` };
 
 async function expectOneLine(args, env, code, pattern) {
   const result = await site.start(args, env).ended;
@@ -44,21 +44,21 @@ it.each([
   [
     "an unreachable database",
     ["runs"],
-    { DATABASE_URL: `postgres://u:secret@127.0.0.1:${closedPort}/db` },
+    { DATABASE_URL: `postgres://u:secret@127.0.0.1:${port}/db` },
     4,
     /^(?!.*secret).*DATABASE_URL/,
   ],
   [
     "an unreachable Redis",
     ["worker"],
-    { REDIS_URL: `redis://:secret@127.0.0.1:${closedPort}` },
+    { REDIS_URL: `redis://:secret@127.0.0.1:${port}` },
     4,
     /^(?!.*secret).*REDIS_URL/,
   ],
   [
     "an unreachable server",
     ["runs"],
-    { BELAY_URL: `http://127.0.0.1:${closedPort}`, BELAY_TOKEN: "t" },
+    { BELAY_URL: `http://127.0.0.1:${port}`, BELAY_TOKEN: "t" },
     4,
     /Cannot reach Belay/,
   ],

@@ -5,7 +5,7 @@ import pg from "pg";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { readSettings } from "@/server/machine/settings";
 import { folderWith } from "@/server/machine/testing/folders";
-import { freePort, until } from "@/server/machine/testing/processes";
+import { closedPort, until } from "@/server/machine/testing/processes";
 import { openDatabase } from "./connect";
 import { describeDatabaseUrl } from "./database-url";
 import { migrate } from "./migrate";
@@ -95,7 +95,7 @@ test("names a wrong password, a missing one, a missing database and a closed por
   expect(await refusal(changed({ password: "hunter2" }))).toContain("refused the sign-in");
   expect(await refusal(changed({ password: "" }))).toContain("refused the sign-in");
   expect(await refusal(changed({ pathname: "absent" }))).toContain("/absent does not exist");
-  expect(await refusal(changed({ port: String(await freePort()) }))).toMatch(/^Cannot reach Postgres at 127/);
+  expect(await refusal(changed({ port: String(await closedPort()) }))).toMatch(/^Cannot reach Postgres at 127/);
 });
 
 test("gives up on a server that never answers", async () => {

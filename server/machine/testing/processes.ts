@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
+import { type AddressInfo, connect, createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 
 const HANG_BOUND_MS = 90_000;
@@ -37,4 +37,17 @@ export async function freePort(): Promise<number> {
   const { port } = server.address() as AddressInfo;
   await new Promise((resolve) => server.close(resolve));
   return port;
+}
+
+/** A port that refuses connections. This process's own end of a connection holds it, so no other server is given it. */
+export async function closedPort(): Promise<number> {
+  const server = createServer((accepted) => accepted.unref()).unref();
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const holder = connect({
+    port: (server.address() as AddressInfo).port,
+    host: "127.0.0.1",
+    localAddress: "127.0.0.1",
+  });
+  await once(holder, "connect");
+  return (holder.unref().address() as AddressInfo).port;
 }
