@@ -320,3 +320,15 @@ it("shows the reviewer a dry run, but sends none to a tool that lacks its argume
   ]);
   expect(server.calls).toMatchObject([{ name: "pay", arguments: { preview: true } }]);
 });
+
+it("tells a server whose request is refused to list the host in its own network", async () => {
+  const listed = allowed(await serve((_, response) => response.end()));
+  const unlisted = await serve((_, response) => response.end());
+  const command = `curl -s --noproxy "" ${unlisted.url} >&2; exit 1`;
+  await belay.api.tools.save.mutate({
+    text: stringify({ name: "reaching", mcp: { command, network: [listed.host] } }),
+  });
+  await expect(belay.api.mcp.discover.mutate({ server: "reaching" })).rejects.toThrow("Add it to mcp.network");
+  await belay.api.tools.remove.mutate({ name: "reaching" });
+  expect(unlisted.seen).toEqual([]);
+});

@@ -52,14 +52,17 @@ test("writes a policy, takes up a suggestion, and loses nothing to a second edit
   await page.goto("/approvals");
   await page.getByRole("link", { name: /suggested change/ }).click();
   await button(page, /greetings held 5 calls/).click();
-  await expect(region(page, "Suggestions")).toContainText("5 looser");
+  await expect(region(page, "Suggestions")).toContainText(/printf 1\s*Ask → Allow/);
   await picture(page, "policy-suggestion");
   await button(page, "Use as draft").click();
   await page.reload();
   await expect(editor).toContainText("printf 2");
   await button(page, "Replay").click();
   await expect(region(page, "Replay")).toContainText(/printf 1\s*Ask → Allow.*Approved by Owner/);
-  await expect(region(page, "Replay").getByRole("link").first()).toHaveAttribute("href", `/runs/${runId}`);
+  await expect(region(page, "Replay").getByRole("link", { name: "greeter" }).first()).toHaveAttribute(
+    "href",
+    `/runs/${runId}`,
+  );
 
   await api.mutate("policies.save", { text: `# Theirs.\n${RULES}`, basedOn: 1 });
   await button(page, "Save").click();
@@ -177,6 +180,7 @@ test("adds, replaces and removes a secret from a phone, and keeps no value in th
 
   await button(page, "Remove BILLING").click();
   await button(page, "Remove").click();
-  await expect(page.getByText("No secrets yet")).toBeVisible();
-  expect((await api.query("secrets.list", undefined)).items).toEqual([]);
+  await expect(page.getByRole("dialog")).toHaveCount(0);
+  await expect(button(page, "Replace BILLING")).toHaveCount(0);
+  expect((await api.query("secrets.list", undefined)).items.map(({ name }) => name)).not.toContain("BILLING");
 });

@@ -85,7 +85,7 @@ export function YamlEditor({ label = "Contract", initialText, onChange, onSubmit
     },
     replaceText(insert) {
       if (view.current?.state.doc.toString() === insert) return;
-      view.current?.dispatch({ changes: { from: 0, to: view.current.state.doc.length, insert } });
+      view.current?.dispatch({ changes: { from: 0, to: view.current.state.doc.length, insert }, scrollIntoView: true });
       view.current?.focus();
     },
   }));

@@ -24,7 +24,9 @@ export function RuleList({ report: { rules, examples } }: { report: PolicyReport
             <div key={index} className="grid gap-1 px-3 py-2 text-sm">
               <div className="flex items-start justify-between gap-2">
                 <Prose text={name} className="font-medium" />
-                <StatusText {...OUTCOME[outcome]} />
+                <span className="mt-0.5 flex">
+                  <StatusText {...OUTCOME[outcome]} />
+                </span>
               </div>
               {examples[index]?.map(({ expect, ...call }, place) => (
                 <p key={place} className="flex gap-1.5 text-xs text-muted">
