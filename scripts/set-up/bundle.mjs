@@ -11,8 +11,8 @@ const KEEP_REPLACED_BUILD_MS = 30 * 24 * 60 * 60 * 1000;
 const OPTIONS = { bundle: true, format: "esm", platform: "node", target: "node20" };
 
 // Node takes longer to find a package's many files than to run them, so packages are bundled too. These are not:
-// they load files of their own at run time, share state with one that does, or only the server needs them.
-const NOT_BUNDLED = ["next", "pg", "@prisma/*", "pino", "bullmq", "ioredis", "better-auth", "undici"];
+// they load files of their own at run time, only the server needs them, or they are optional and not installed.
+const NOT_BUNDLED = ["next", "better-auth", "pg-native", "msgpackr-extract", "@valkey/*"];
 const REQUIRE_FOR_COMMONJS = `import { createRequire as createRequireHere } from "node:module";
 const require = createRequireHere(import.meta.url);`;
 
@@ -32,6 +32,8 @@ export async function bundleCli(root) {
       entryPoints: ["cli/main.ts"],
       outdir: folder,
       splitting: true,
+      // BullMQ resolves to CommonJS otherwise, from which nothing can be left out.
+      alias: { bullmq: "bullmq/dist/esm/index.js" },
       external: NOT_BUNDLED,
       banner: { js: REQUIRE_FOR_COMMONJS },
       logLevel: "error",

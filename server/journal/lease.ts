@@ -11,7 +11,7 @@ import { appendOnce } from "./append-once";
 import { link } from "./chain";
 import { claim } from "./claim";
 import type { Journal } from "./journal";
-import { CHANNELS } from "./presence";
+import { CHANNELS, TRUCE_MS } from "./presence";
 import { readRun } from "./read";
 
 const RENEWALS_PER_LEASE = 6;
@@ -112,6 +112,7 @@ export class Lease implements Recorder {
     if (entries.length === 0) return;
     // A copy, because a sandbox that closes may record while this waits.
     const [run, batch] = [this.#run, { entries: [...entries], signalIds: [...signalIds] }];
+    const askedAt = Date.now();
     this.#writing = appendOnce(this.#journal, this.epoch, run, batch);
     if (!(await this.#writing.finally(() => (this.#writing = undefined)))) {
       this.#lose();
@@ -121,16 +122,16 @@ export class Lease implements Recorder {
     signalIds.splice(0, batch.signalIds.length);
     this.#committed = run;
     this.#afterStep = { run, signals: 0 };
+    if (this.#isStale(askedAt)) await this.confirm();
   }
 
   async confirm(): Promise<void> {
     let askedAt: number;
-    // An answer that this process slept on says nothing about now.
     do {
       askedAt = Date.now();
       await outlastOutage(() => this.#renew());
       this.lost.throwIfAborted();
-    } while (Date.now() - askedAt > this.#journal.leaseMs / 2);
+    } while (this.#isStale(askedAt));
   }
 
   /** What is recorded so far is whole, and worth storing whatever becomes of the next step. */
@@ -183,6 +184,11 @@ export class Lease implements Recorder {
         SELECT pg_notify(${CHANNELS.due}, runs.id) FROM runs JOIN projects ON projects.id = project_id
         WHERE runs.id = ${runId} AND (due_at <= now() OR concurrency IS NOT NULL)`;
     });
+  }
+
+  /** An answer that this process slept on says nothing about now. */
+  #isStale(askedAt: number): boolean {
+    return Date.now() - askedAt > Math.min(this.#journal.leaseMs / 2, TRUCE_MS);
   }
 
   async #renew(): Promise<void> {

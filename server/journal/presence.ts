@@ -12,7 +12,7 @@ export type Channel = keyof typeof CHANNELS;
 const RECONNECT_MS = 200;
 const CONNECT_TIMEOUT_MS = 60_000;
 /** The time that live workers get, once Postgres is back, to lock again and renew their leases. */
-const TRUCE_MS = 2000;
+export const TRUCE_MS = 2000;
 
 // Postgres may not have noticed yet that this process's last connection broke.
 const END_EARLIER_SESSION = `

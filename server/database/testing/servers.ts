@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import pg from "pg";
@@ -23,6 +23,11 @@ export interface TestServer {
   stop(): Promise<void>;
 }
 
+export interface TestPostgres extends TestServer {
+  /** Stops it, with `crash` so that it must recover from its log, and starts it at the same address once `meanwhile` is done. */
+  restart(options?: { crash?: boolean; meanwhile?: () => Promise<unknown> }): Promise<void>;
+}
+
 /** A fresh BELAY_HOME, with none of the developer's own servers, keys or Belay settings. */
 export function temporaryHome(env: Environment = {}): TemporaryHome {
   const home = mkdtempSync(join(tmpdir(), "belay-home-"));
@@ -37,12 +42,13 @@ export function temporaryHome(env: Environment = {}): TemporaryHome {
 }
 
 /** An empty database behind a password on loopback TCP, as DATABASE_URL would name. */
-export async function startPostgresServer(): Promise<TestServer> {
+export async function startPostgresServer(): Promise<TestPostgres> {
   const { home, settings, remove } = temporaryHome();
   const programs = await ensureProgram("postgres", settings);
-  const { port, server } = await onFreePort((candidate) =>
-    startPostgres(programs, home, { listen_addresses: "127.0.0.1", port: String(candidate) }),
-  );
+  const start = (port: number): ReturnType<typeof startPostgres> =>
+    startPostgres(programs, home, { listen_addresses: "127.0.0.1", port: String(port) });
+  const { port, server: first } = await onFreePort(start);
+  let server = Promise.resolve(first);
 
   const password = randomBytes(12).toString("hex");
   const folder = shortPathTo(home);
@@ -53,7 +59,22 @@ export async function startPostgresServer(): Promise<TestServer> {
   await admin.end();
   folder.release();
 
-  return { url: `postgresql://belay:${password}@127.0.0.1:${port}/belay`, stop: () => server.stop().then(remove) };
+  return { url: `postgresql://belay:${password}@127.0.0.1:${port}/belay`, 
+    stop: async () => (await server).stop().then(remove),
+    async restart({ crash = false, meanwhile } = {}) {
+      server = server.then(async (running) => {
+        if (crash) process.kill(postmasterIn(home), "SIGQUIT");
+        await (crash ? running.ended : running.stop());
+        await meanwhile?.();
+        return start(port);
+      });
+      await server;
+    },
+  };
+}
+
+export function postmasterIn(folder: string): number {
+  return Number.parseInt(readFileSync(join(folder, "cluster", "data", "postmaster.pid"), "utf8"));
 }
 
 /** An empty Redis on loopback that saves nothing. */
