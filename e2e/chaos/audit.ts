@@ -24,7 +24,9 @@ export async function audit(rig) {
       faults["lost runs"].push(`${id} is gone`);
       continue;
     }
-    const run = await readRun(rig.journal, row).catch((error) => void faults["broken hash chains"].push(messageOf(error)));
+    const run = await readRun(rig.journal, row).catch(
+      (error) => void faults["broken hash chains"].push(messageOf(error)),
+    );
     if (!run) continue;
     for (let page, seq = 0; (page = await readEvents(rig.journal, id, { seq })).length > 0; seq += page.length) {
       interruptions.push(...page.filter(({ type }) => type === "run.interrupted").map(({ message }) => message));
@@ -51,7 +53,8 @@ export async function audit(rig) {
       // A worker that froze in the act of sending a request still sends it when it wakes.
       requestsByWoken += later.filter(({ byWoken }) => byWoken).length;
       if (later.some(({ byWoken }) => !byWoken)) faults["journalled turns requested again"].push(where);
-      if (asked.some(({ context }) => context !== kept.context)) faults["turns resumed with another context"].push(where);
+      if (asked.some(({ context }) => context !== kept.context))
+        faults["turns resumed with another context"].push(where);
     }
   }
   return { faults, interruptions, requestsByWoken };

@@ -50,5 +50,10 @@ function optionsIn(args) {
     throw new Error(`--${name} must be a whole number from ${least} to ${most}.`);
   };
   if (!["redis", "postgres"].includes(values.queue)) throw new Error("--queue must be redis or postgres.");
-  return { kills: whole("kills", 1, 100_000), seed: whole("seed", 0, 2 ** 32), workers: whole("workers", 3, 16), queue: values.queue };
+  return {
+    kills: whole("kills", 1, 100_000),
+    seed: whole("seed", 0, 2 ** 32),
+    workers: whole("workers", 3, 16),
+    queue: values.queue,
+  };
 }

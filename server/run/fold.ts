@@ -84,6 +84,7 @@ function created(event: EventOf<"run.created">): RunState {
     hasImages: false,
     turn: 0,
     judgeTurns: 0,
+    judgeReplies: [],
     turns: [],
     openCalls: (event.rollback?.calls ?? []).map((call) => ({ ...call, started: false })),
     delegation: null,
@@ -175,6 +176,7 @@ function changesBy(run: RunState, event: Exclude<JournalEvent, { type: "run.crea
     case "verification.started":
       return {
         ...ranIn(run, event.sandbox),
+        judgeReplies: run.verifying?.tree === event.tree ? run.judgeReplies : [],
         verifying: {
           attempt: event.attempt,
           tree: event.tree,
@@ -188,7 +190,7 @@ function changesBy(run: RunState, event: Exclude<JournalEvent, { type: "run.crea
     case "check.finished":
       return { verifying: run.verifying && { ...run.verifying, checks: [...run.verifying.checks, event.result] } };
     case "judge.replied":
-      return { judgeTurns: run.judgeTurns + 1 };
+      return { judgeTurns: run.judgeTurns + 1, judgeReplies: [...run.judgeReplies, event.reply] };
     case "sentence.ruled":
       return ruled(run, event);
     case "verification.finished": {

@@ -157,6 +157,8 @@ export interface RunState {
   turn: number;
   /** Replies of the judge, over the whole run. */
   judgeTurns: number;
+  /** Those of the verification under way. One that begins again after a crash does not pay for them twice. */
+  judgeReplies: ModelReply[];
   /** Turns of this attempt. */
   turns: Turn[];
   openCalls: OpenCall[];

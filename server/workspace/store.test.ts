@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -83,4 +84,21 @@ test("finds altered files and lays them back, through no symlink", async () => {
   expect(await store.altered(base.tree, folder, paths)).toEqual([]);
   expect(textOf(folder, "locked/a")).toBe("base");
   expect(fixtures.fingerprint(outside)).toEqual(before);
+});
+
+test("many checkpoints are read back by one git process", async () => {
+  const lines = "a line that stays\n".repeat(100);
+  const { base, blobs, checkpoints, folder, workspace } = await startRun({ log: lines });
+  for (let count = 1; count <= 30; count++) {
+    writeFiles(folder, { log: `${lines}${count % 20}` });
+    checkpoints.push((await workspace.checkpoint(["log"])).checkpoint);
+  }
+  let processes = 0;
+  const count = () => (processes += 1);
+  subscribe("child_process", count);
+  const store = await openStore(base, blobs, checkpoints).finally(() => unsubscribe("child_process", count));
+  // The other one reads the base.
+  expect(processes).toBe(2);
+  expect(String(await store.readFile(checkpoints[18].tree, "log"))).toBe(`${lines}19`);
+  expect(String(await store.readFile(checkpoints[29].tree, "log"))).toBe(`${lines}10`);
 });

@@ -59,7 +59,8 @@ export async function startPostgresServer(): Promise<TestPostgres> {
   await admin.end();
   folder.release();
 
-  return { url: `postgresql://belay:${password}@127.0.0.1:${port}/belay`, 
+  return {
+    url: `postgresql://belay:${password}@127.0.0.1:${port}/belay`,
     stop: async () => (await server).stop().then(remove),
     async restart({ crash = false, meanwhile } = {}) {
       server = server.then(async (running) => {

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { mcpSource } from "../mcp/mcp-source";
+import type { mcpSource } from "../mcp/mcp-source";
 import { httpSource } from "./http-source";
 import type { Supplies, ToolSource } from "./source";
 
@@ -8,6 +8,7 @@ export class Toolbox {
   readonly #supplies: Supplies;
   readonly #sources = new Map<string, ToolSource>();
   #hasOffered = false;
+  #mcpSource: typeof mcpSource | undefined;
 
   constructor(supplies: Supplies) {
     this.#supplies = supplies;
@@ -23,6 +24,10 @@ export class Toolbox {
   async offerAll(signal: AbortSignal): Promise<void> {
     if (this.#hasOffered) return;
     const { pinnedTools, tools } = this.#supplies.recorder.run;
+    // The MCP client is slow to load, and most runs need none.
+    if (pinnedTools.some(({ declaration }) => declaration.kind !== "http")) {
+      this.#mcpSource = (await import("../mcp/mcp-source")).mcpSource;
+    }
     for (const { name } of pinnedTools.map(({ declaration }) => declaration)) {
       if (!tools.some(({ source }) => source === name)) await this.refresh(name, signal);
     }
@@ -55,8 +60,8 @@ export class Toolbox {
     const pinned = this.#supplies.recorder.run.pinnedTools.find(({ declaration }) => declaration.name === name);
     if (!pinned) throw new Error(`The run has no tool source "${name}".`);
     const { declaration, level } = pinned;
-    return declaration.kind === "http"
-      ? httpSource(declaration, level, this.#supplies)
-      : mcpSource(declaration, level, this.#supplies);
+    if (declaration.kind === "http") return httpSource(declaration, level, this.#supplies);
+    if (!this.#mcpSource) throw new Error("A run's tools must be offered before one is used.");
+    return this.#mcpSource(declaration, level, this.#supplies);
   }
 }

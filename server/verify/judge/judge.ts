@@ -5,6 +5,7 @@ import type { Recorder } from "@/server/journal/lease";
 import type { LastExchange } from "@/server/models/allowance";
 import type { Message, Model } from "@/server/models/model";
 import { budgetStop } from "@/server/run/stops";
+import type { ModelReply } from "@/server/run/values";
 import type { SnapshotStore } from "@/server/workspace/store";
 import { Exhibits } from "./exhibits";
 import { Hearing } from "./hearing";
@@ -50,9 +51,13 @@ export async function judgeSentences(input: JudgeInput): Promise<void> {
 async function converse(input: JudgeInput, hearing: Hearing): Promise<string | undefined> {
   const { recorder, signal } = input;
   const messages: Message[] = [{ role: "user", text: await hearing.opening(recorder.run.contract.objective) }];
+  const journalled = recorder.run.judgeReplies.values();
   let last: LastExchange | undefined;
   for (let turnsLeft = MAX_JUDGE_TURNS - 1; turnsLeft >= 0; turnsLeft--) {
-    const result = await ask(input, messages, last);
+    const reply: ModelReply | undefined = journalled.next().value;
+    const result: PaidResult | Unaffordable = reply
+      ? { ok: true, reply, durationMs: 0, reservation: undefined }
+      : await ask(input, messages, last);
     if (result === "cap") return "The project's cap is met.";
     if (result === "usd") return budgetStop(recorder.run, "usd").detail;
     if (!result.ok) return `The judge's model failed. ${result.failure.message}`;

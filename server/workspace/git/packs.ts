@@ -4,10 +4,12 @@ import type { BlobStore } from "@/server/base/blobs";
 import { MAX_BLOB_BYTES } from "../limits";
 import { rawBytes, type RawPath } from "../paths";
 import { git, streamGit } from "./command";
+import { joinPacks } from "./join-packs";
 import type { Objects } from "./objects";
 
 /** Names the packs whose objects are all in the repository, one a line. */
 const PRESENT_PACKS = "belay-packs";
+const UNPACK_OBJECTS = ["unpack-objects", "-q"];
 const PACK_OBJECTS = ["pack-objects", "--stdout", "--quiet", "--delta-base-offset", "--threads=1"];
 
 /** Stores what a tree holds, less what the tree `stored` does. Returns the blobs that, joined in order, make one git pack. */
@@ -35,13 +37,45 @@ export async function saveDeltaPack(
 export async function loadPacks(objects: Objects, base: string[], later: string[][], blobs: BlobStore): Promise<void> {
   const list = join(objects.gitDir, PRESENT_PACKS);
   const present = new Set(existsSync(list) ? readFileSync(list, "latin1").split("\n") : []);
-  for (const pieces of [base, ...later]) {
-    if (pieces.length === 0 || present.has(pieces.join())) continue;
-    // Checkpoints are unpacked, because git slows down with every pack that it has to search.
-    const command = pieces === base ? ["index-pack", "--stdin"] : ["unpack-objects", "-q"];
-    await git(objects.context, command, readPieces(pieces, blobs));
-    markPresent(objects, pieces);
+  const isMissing = (pieces: string[]): boolean => pieces.length > 0 && !present.has(pieces.join());
+  if (isMissing(base)) {
+    await git(objects.context, ["index-pack", "--stdin"], readPieces(base, blobs));
+    markPresent(objects, base);
   }
+  await unpack(objects, later.filter(isMissing), blobs);
+}
+
+/** Checkpoints are unpacked, because git slows down with every pack that it has to search. Small ones share a process. */
+async function unpack(objects: Objects, packs: string[][], blobs: BlobStore): Promise<void> {
+  let waiting: { pieces: string[]; bytes: Uint8Array }[] = [];
+  let size = 0;
+  const flush = async (): Promise<void> => {
+    if (waiting.length === 0) return;
+    await git(
+      objects.context,
+      UNPACK_OBJECTS,
+      joinPacks(
+        waiting.map(({ bytes }) => bytes),
+        objects.hash,
+      ),
+    );
+    for (const { pieces } of waiting) markPresent(objects, pieces);
+    [waiting, size] = [[], 0];
+  };
+  for (const pieces of packs) {
+    const [first = "", ...more] = pieces;
+    if (more.length > 0) {
+      await flush();
+      await git(objects.context, UNPACK_OBJECTS, readPieces(pieces, blobs));
+      markPresent(objects, pieces);
+      continue;
+    }
+    const bytes = await blobs.get(first);
+    waiting.push({ pieces, bytes });
+    size += bytes.length;
+    if (size > MAX_BLOB_BYTES) await flush();
+  }
+  await flush();
 }
 
 function markPresent(objects: Objects, pieces: string[]): void {
