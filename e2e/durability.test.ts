@@ -85,7 +85,7 @@ async function approvedBill(ref) {
 
 describe.concurrent("a worker", () => {
   it("killed in a call, a checkpoint and a verdict leaves the next, with an empty disk, all that was paid for", async () => {
-    const citations = [{ source: "file", name: "src/add.js", quote: "a + b" }];
+    const citations = [{ source: "file", name: "src/add.js", quote: "exports.add = (a, b) => a + b" }];
     const judge = [
       call("read_file", { path: "log" }),
       call("rule", { sentence: 1, decision: "holds", reason: "As quoted.", citations }),

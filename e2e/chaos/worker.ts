@@ -12,6 +12,9 @@ const HOLDER = `
   SELECT (classid::int8 << 32) | objid::int8 AS holder FROM pg_locks JOIN pg_stat_activity USING (pid)
   WHERE locktype = 'advisory' AND mode = 'ExclusiveLock' AND query LIKE 'LISTEN%' AND application_name = $1`;
 
+// These workers die before optimised code could pay for its compilation.
+const SHORT_LIVED = ["--no-opt", "--no-wasm-tier-up", "--no-wasm-dynamic-tiering", "--min-semi-space-size=16"];
+
 let started = 0;
 
 /** A real `belay worker` with an empty home. Resolves once it is ready, or has ended. */
@@ -26,7 +29,7 @@ export async function startWorkerProcess(rig, moreEnv = {}) {
     worker.turns += 1;
     return reply;
   });
-  const args = [join(ROOT, "dist", "main.js"), "worker", "--concurrency", String(RUNS_PER_WORKER)];
+  const args = [...SHORT_LIVED, join(ROOT, "dist", "main.js"), "worker", "--concurrency", String(RUNS_PER_WORKER)];
   const env = { ...rig.site.env, ...provider.env, BELAY_HOME: home, PGAPPNAME: name, ...moreEnv };
   const child = spawnTethered(process.execPath, args, { env, output: "pipe", cwd: rig.site.folder });
   const exited = once(child, "exit");

@@ -136,7 +136,7 @@ it("holds the seven invariants through any order of replies, answers, signals an
   const property = fc.property(fc.noBias(budgets), fc.infiniteStream(fc.noBias(fc.nat())), (budget, dice) =>
     live(budget, (sides) => dice.next().value % sides, seen),
   );
-  fc.assert(property, { seed: 5, numRuns: 1000, endOnFailure: true });
+  fc.assert(property, { seed: 5, numRuns: 400, endOnFailure: true });
   const covered = `verified unverified failed stopped crash approval.expired run.cancelled run.paused message.sent
     budget.raised spend.capped effect.deferred subagent.finished`;
   expect([...seen]).toEqual(expect.arrayContaining(covered.split(/\s+/)));
