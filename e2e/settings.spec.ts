@@ -184,3 +184,24 @@ test("adds, replaces and removes a secret from a phone, and keeps no value in th
   await expect(button(page, "Replace BILLING")).toHaveCount(0);
   expect((await api.query("secrets.list", undefined)).items.map(({ name }) => name)).not.toContain("BILLING");
 });
+
+test("keeps each project's secrets and policy apart", async ({ page, api }) => {
+  await api.mutate("projects.create", { name: "support" });
+  await page.goto("/secrets");
+  await page.getByLabel("Project").selectOption("support");
+  await button(page, "Add secret").click();
+  await page.getByLabel("Name").fill("HELPDESK");
+  await page.getByLabel("Value").fill(VALUE);
+  await button(page, "Store").click();
+  await expect(button(page, "Replace HELPDESK")).toBeVisible();
+  await picture(page, "secrets-of-project");
+  expect((await api.query("secrets.list", { project: "support" })).items).toMatchObject([{ name: "HELPDESK" }]);
+
+  await page.getByRole("link", { name: "Policy" }).click();
+  await expect(page.getByRole("combobox", { name: "Project" }).locator("option:checked")).toHaveText("support");
+  await page.getByRole("combobox", { name: "Project" }).selectOption("Default");
+  await page.getByRole("link", { name: "Secrets" }).click();
+  await expect(button(page, "Add secret")).toBeVisible();
+  await expect(page.getByRole("list", { name: "Secrets" }).or(page.getByText("No secrets yet"))).toBeVisible();
+  await expect(button(page, "Replace HELPDESK")).toHaveCount(0);
+});

@@ -16,9 +16,10 @@ export const POLL_MS = 3000;
 const { TRPCProvider, useTRPC, useTRPCClient } = createTRPCContext<AppRouter>();
 export { useTRPC, useTRPCClient };
 
-export function ApiProvider({ children }: { children: ReactNode }): ReactNode {
+/** With `project`, every call names it. A procedure that is about no project ignores that. */
+export function ApiProvider({ project, children }: { project?: string | undefined; children: ReactNode }): ReactNode {
   const [queryClient] = useState(newQueryClient);
-  const [trpcClient] = useState(newTrpcClient);
+  const [trpcClient] = useState(() => newTrpcClient(project));
   return (
     <QueryClientProvider client={queryClient}>
       <TRPCProvider trpcClient={trpcClient} queryClient={queryClient}>
@@ -28,9 +29,12 @@ export function ApiProvider({ children }: { children: ReactNode }): ReactNode {
   );
 }
 
-function newTrpcClient(): TRPCClient<AppRouter> {
+function newTrpcClient(project: string | undefined): TRPCClient<AppRouter> {
   return createTRPCClient<AppRouter>({
     links: [
+      () =>
+        ({ op, next }) =>
+          next(project ? { ...op, input: { project, ...(op.input as object | undefined) } } : op),
       splitLink({
         condition: ({ type }) => type === "subscription",
         true: httpSubscriptionLink({ url: URL }),

@@ -1,6 +1,7 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useTRPC } from "@/components/api/client";
 import { statusOf } from "@/components/api/failure";
+import { useProjectId } from "@/components/projects/in-project";
 import { useKept } from "@/components/ui/kept";
 import { asEdited, draftSchema, type Draft } from "./draft";
 import type { SavedPolicy } from "./shapes";
@@ -25,7 +26,8 @@ export function usePolicyDraft(saved: SavedPolicy): PolicyDraft {
   const trpc = useTRPC();
   const cache = useQueryClient();
   const { level, version } = saved;
-  const kept = useKept(`belay-policy:${level}`, draftSchema);
+  const projectId = useProjectId();
+  const kept = useKept(`belay-policy:${level === "project" ? projectId : level}`, draftSchema);
   const original = version === 0 ? STARTER_POLICY : asEdited(saved.text);
   const draft = kept.value?.text === original ? undefined : kept.value;
   const current = { version, text: saved.text };

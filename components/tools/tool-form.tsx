@@ -10,6 +10,7 @@ import { useChecked } from "@/components/contract/use-checked";
 import { YamlEditor, type EditorHandle } from "@/components/contract/yaml-editor";
 import { RISK } from "@/components/policy/looks";
 import { StatusText } from "@/components/ui/badge";
+import { useProjectId } from "@/components/projects/in-project";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { useKept } from "@/components/ui/kept";
 import { Notice } from "@/components/ui/notice";
@@ -30,7 +31,7 @@ interface Props {
 export function ToolForm({ draftKey, original, editing, registered }: Props): ReactNode {
   const [trpc, client, cache, router] = [useTRPC(), useTRPCClient(), useQueryClient(), useRouter()];
   const editor = useRef<EditorHandle>(null);
-  const kept = useKept(`belay-tool:${draftKey}`, draftSchema);
+  const kept = useKept(`belay-tool:${useProjectId()}:${draftKey}`, draftSchema);
   const [initial] = useState(kept.value ?? { text: original, base: original });
   const [{ text, base }, setDraft] = useState(initial);
   const checked = useChecked("tools", text, (written) => client.tools.check.mutate({ text: written }));
