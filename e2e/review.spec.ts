@@ -83,7 +83,6 @@ test("asks about a conflict, shows each attempt, and takes the best one", async 
   await expect(region(page, "Attempt 1")).toContainText("Missing context: the agent is shown what is nearest");
   const question = page.getByRole("article", { name: "Approval" });
   await expect(question).toContainText("They may contradict each other");
-  await inspect(page, "run-conflict");
   await button(question, "Answer…").click();
   await question.getByRole("textbox").fill("Keep them all.");
   await question.locator("button[type=submit]").click();
@@ -103,6 +102,5 @@ test("asks about a conflict, shows each attempt, and takes the best one", async 
   await button(page, "Accept anyway").click();
   await expect(region(page, "Risks")).toContainText("those of attempt 2 of 4");
   await expect(region(page, "Verified")).toContainText(/b.*Passed.*c.*Passed/);
-  await inspect(page, "receipt-taken-attempt");
   expect(git(source, "diff", "--name-only", "HEAD", `belay/${runId}`)).toBe("b\nc");
 });
