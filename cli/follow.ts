@@ -14,6 +14,8 @@ export interface Following {
   afterSeq: number;
   /** Tell only the warnings that come with a new run. */
   quiet: boolean;
+  /** Warnings that were given before the run began. */
+  told?: string[] | undefined;
   /** Ask for approvals in the terminal. */
   ask: boolean;
   /** Stay while the run waits for an answer from elsewhere. */
@@ -29,7 +31,7 @@ export interface Followed {
 
 /** Tells a run's story as it happens, until it finishes, needs a person, is interrupted, or `stop` aborts. */
 export async function follow(api: Api, runId: string, following: Following): Promise<Followed> {
-  const { afterSeq, quiet, stay, stop } = following;
+  const { afterSeq, quiet, stay, stop, told = [] } = following;
   const unread = journalReader(api, runId, stop);
   const look = async (): Promise<RunView> =>
     (await outlastOutage(() => api.runs.get.query({ runId }), stop)) as RunView;
@@ -45,7 +47,7 @@ export async function follow(api: Api, runId: string, following: Following): Pro
         if (event.seq <= afterSeq) continue;
         pauseMs = QUICKEST_LOOK_MS;
         interruption = event.type === "run.interrupted" ? event.message : undefined;
-        const lines = interruption ? [] : linesOf(event, before, after);
+        const lines = interruption ? [] : linesOf(event, before, after).filter(({ text }) => !told.includes(text));
         progress.show(quiet ? lines.filter(({ tone }) => tone === "warn" && event.type === "run.created") : lines);
         if (!quiet) progress.busy(activityAfter(event, after));
       }

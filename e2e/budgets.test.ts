@@ -23,12 +23,15 @@ describe("usd", () => {
       const outputTokens = turn < 2 ? 50 : request.body.max_tokens;
       return [{ ...note(`${turn}`), usage: { inputTokens, cacheWriteTokens: inputTokens, outputTokens } }];
     };
-    const run = await start([0, 1, 2, 3, 4].map(dearest), { budget: { usd: 0.05 } });
+    const run = await start([...[0, 1, 2].map(dearest), finish], { budget: { usd: 0.05 } });
     const { stop, cost } = await finished(run.runId);
     expect(stop.reason).toBe("usd");
     expect(run.requests()).toHaveLength(3);
     expect(cost.usd).toBeGreaterThan(0.045);
     expect(cost.usd).toBeLessThanOrEqual(0.05);
+
+    await belay.api.runs.raise.mutate({ runId: run.runId, usd: 1 });
+    await until(async () => (await get(run.runId)).receipt?.stop === null, "the raised run to finish");
   });
 
   it("charges nothing for a refusal, and shows a broken stream and a cancelled one as possibly spent", async () => {
@@ -51,8 +54,12 @@ describe("usd", () => {
     const contract = stringify({ objective: "Go.", agent: { model: "anthropic/unheard-of" }, budget: { usd: 1 } });
     const { warnings } = await belay.api.contracts.check.mutate({ contract });
     expect(warnings.at(-1)).toMatchObject({ line: 3, message: expect.stringContaining("usd budget is not enforced") });
-    const checked = await belay.site.belay("check", belay.site.contract(contract));
-    expect(checked).toMatchObject({ code: 0, stderr: expect.stringContaining("anthropic/unheard-of is unknown") });
+    for (const verb of ["check", "run"]) {
+      const { stderr } = await belay.site.belay(verb, belay.site.contract(contract));
+      expect(stderr.match(/(warning: )?The price of anthropic\/unheard-of/g)).toEqual([
+        expect.stringMatching(/^warning/),
+      ]);
+    }
 
     const project = await newProject("strict");
     await limit(project, { monthlyUsd: 10 });

@@ -2,7 +2,7 @@ import { dirname, resolve } from "node:path";
 import { BelayError, messageOf } from "@/server/base/errors";
 import { oneLine } from "@/server/base/visible";
 import { receiptMarkdown } from "@/server/receipt/markdown";
-import { capSentence } from "@/server/receipt/spend-sentences";
+import { capSentence, unpricedUnderBudget } from "@/server/receipt/spend-sentences";
 import { approvalText, howToAnswer } from "../approval-text";
 import { withConnection, type Connection } from "../connect";
 import { loadContract } from "../contract-file";
@@ -22,10 +22,20 @@ export async function run(file: string, options: JsonOption & ProjectOption): Pr
   return withConnection(async (connection) => {
     // First, so that a machine with no sandbox refuses before there is a run.
     const work = await workerIfAlone(connection);
+    const told = await warnOfPrices(connection, text, options.project);
     const start = { contract: text, directory: dirname(resolve(file)), secrets: secretsToGive(connection, text) };
     const { runId } = await connection.api.runs.start.mutate({ ...start, project: options.project });
-    return attend(connection, work, runId, 0, options);
+    return attend(connection, work, runId, 0, { ...options, told });
   });
+}
+
+/** Under a cap there is nothing to warn of, because the start is refused. */
+async function warnOfPrices({ api }: Connection, contract: string, project: string | undefined): Promise<string[]> {
+  const { unpriced } = await api.contracts.check.mutate({ contract, project });
+  const warnings = unpriced.map(({ model }) => unpricedUnderBudget(model));
+  const told = warnings.filter((warning, index) => warning === unpriced[index]?.message).map((each) => oneLine(each));
+  for (const warning of told) tell(`belay: warning: ${warning}`);
+  return told;
 }
 
 export function resume(runId: string, options: JsonOption): Promise<number> {
@@ -50,10 +60,10 @@ export async function attend(
   work: Work | undefined,
   runId: string,
   afterSeq: number,
-  { json = false, unattended = false }: JsonOption & { unattended?: boolean },
+  { json = false, unattended = false, told }: JsonOption & Pick<Following, "told"> & { unattended?: boolean },
 ): Promise<number> {
   const ask = !json && !unattended && canAsk();
-  const followed = await followAndWork(connection, work, runId, { afterSeq, quiet: json, ask, stay: false });
+  const followed = await followAndWork(connection, work, runId, { afterSeq, quiet: json, ask, stay: false, told });
   const { view } = followed;
   if (json) printJson(view);
   else if (view.receipt) print(`${process.stdout.isTTY ? "\n" : ""}${receiptMarkdown(view.receipt).trimEnd()}`);

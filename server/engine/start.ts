@@ -151,12 +151,12 @@ async function runStartedBy(journal: Journal, request: StartRequest): Promise<st
   if (idempotencyKey === undefined) return undefined;
   const run = await journal.database.prisma.run.findFirst({
     where: { organisationId, idempotencyKey },
-    select: { id: true, contractVersion: { select: { digest: true } } },
+    select: { id: true, projectId: true, contractVersion: { select: { digest: true } } },
   });
-  if (run && run.contractVersion.digest !== sha256(contractText)) {
+  if (run && (run.contractVersion.digest !== sha256(contractText) || run.projectId !== request.projectId)) {
     throw new BelayError(
       "conflict",
-      `This idempotencyKey already started ${run.id} with another contract. Use a new key.`,
+      `This idempotencyKey already started ${run.id} with another contract or project. Use a new key.`,
     );
   }
   return run?.id;
