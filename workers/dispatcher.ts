@@ -1,17 +1,18 @@
 import { messageOf } from "@/server/base/errors";
 import { isOutage } from "@/server/base/outage";
-import { dueRuns, type DueRun } from "@/server/journal/due";
+import { dueRuns } from "@/server/journal/due";
 import type { Journal } from "@/server/journal/journal";
 import { log } from "@/server/machine/log";
+import type { RunQueue } from "@/server/queue/run-queue";
 
 const SWEEP_EVERY_MS = 1000;
-const LOOK_AGAIN_MS = 100;
+const LOOK_AGAIN_MS = 50;
 
 export interface Slots {
   concurrency: number;
   /** The runs that this worker has been woken for and is not done with. */
   inHand(): string[];
-  wake(runs: DueRun[]): Promise<void>;
+  queue: RunQueue;
 }
 
 /**
@@ -58,16 +59,18 @@ export class Dispatcher {
     else if (!this.#isStopped) this.#timer = setTimeout(this.look, mayBeMore ? LOOK_AGAIN_MS : SWEEP_EVERY_MS);
   }
 
-  /** True when it found a run for every slot. Other workers may take those, and leave the slots free for the next ones. */
+  /** True when more runs may be due, for slots that stay free because other workers take the queued jobs. */
   async #fillSlots(): Promise<boolean> {
-    const { concurrency, inHand, wake } = this.#slots;
+    const { concurrency, inHand, queue } = this.#slots;
     if (inHand().length >= concurrency) return false;
+    // More jobs would only stand in front of runs that come later and have the better claim.
+    if (await queue.hasBacklog()) return true;
     // A run in hand may have no lease yet. It keeps its place in the order, and so counts against its project.
     const due = await dueRuns(this.#journal, undefined, concurrency);
     const taken = inHand();
     const free = concurrency - taken.length;
     const chosen = due.filter(({ id }) => !taken.includes(id)).slice(0, free);
-    if (!this.#isStopped) await wake(chosen);
+    if (!this.#isStopped) await queue.wake(chosen);
     return free > 0 && chosen.length === free;
   }
 }

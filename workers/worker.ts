@@ -32,7 +32,7 @@ export async function startWorker(engine: Engine, concurrency: number): Promise<
     },
   });
 
-  dispatcher = new Dispatcher(journal, { concurrency, inHand: () => [...inHand.values()], wake: queue.wake });
+  dispatcher = new Dispatcher(journal, { concurrency, inHand: () => [...inHand.values()], queue });
   dispatcher.look();
 
   return {

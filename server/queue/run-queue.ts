@@ -16,6 +16,8 @@ interface WakeJob {
 export interface RunQueue {
   /** Adding a run again before anyone has leased it does no harm. */
   wake(runs: { id: string; epoch: number }[]): Promise<void>;
+  /** Whether some job has yet to reach a worker. */
+  hasBacklog(): Promise<boolean>;
   /** Waits for the jobs in hand. */
   close(): Promise<void>;
 }
@@ -67,6 +69,9 @@ export async function openRunQueue({
           opts: { ...opts, jobId: `${id}-${epoch}-${Math.floor(Date.now() / SAME_JOB_MS)}` },
         })),
       );
+    },
+    async hasBacklog() {
+      return (!redis || redis.status === "ready") && (await queue.getWaitingCount()) > 0;
     },
     async close() {
       await worker.close(redis !== undefined && redis.status !== "ready");
