@@ -72,7 +72,12 @@ function Evidence({ receipt, verifications }: { receipt: Receipt; verifications:
             ))}
         </ListSection>
         {earlier.map((verification, index) => (
-          <EarlierAttempt key={index} runId={runId} verification={verification} />
+          <EarlierAttempt
+            key={index}
+            runId={runId}
+            verification={verification}
+            isLater={verification.attempt > (takenAttempt ?? Infinity)}
+          />
         ))}
       </div>
       <JudgedSection receipt={receipt} mayRule={standing !== undefined && !receipt.review} />
@@ -80,7 +85,15 @@ function Evidence({ receipt, verifications }: { receipt: Receipt; verifications:
   );
 }
 
-function EarlierAttempt({ runId, verification }: { runId: string; verification: Verification }): ReactNode {
+function EarlierAttempt({
+  runId,
+  verification,
+  isLater,
+}: {
+  runId: string;
+  verification: Verification;
+  isLater: boolean;
+}): ReactNode {
   const failed = verification.checks.filter(({ status }) => status === "failed").length;
   const rejected = verification.rulings.filter(({ decision }) => decision === "rejected").length;
   const summary = (
@@ -89,7 +102,7 @@ function EarlierAttempt({ runId, verification }: { runId: string; verification: 
         Attempt {verification.attempt} was sent back{failed > 0 && `: ${counted(failed, "check")} failed`}
         {failed === 0 && rejected > 0 && `: ${counted(rejected, "sentence")} rejected`}
       </span>
-      <StatusText {...CHECK.failed} tone="neutral" label="Earlier" />
+      <StatusText {...CHECK.failed} tone="neutral" label={isLater ? "Later" : "Earlier"} />
     </>
   );
   return (

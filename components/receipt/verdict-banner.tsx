@@ -45,7 +45,10 @@ export function VerdictBanner({ receipt }: { receipt: Receipt }): ReactNode {
           <p className="flex gap-3 border-t bg-panel px-4 py-2 text-sm">
             <History className="mx-1.5 mt-0.5 text-muted" />
             <span>
-              After a ruling or a settled effect, this receipt replaces the one as of event {receipt.supersedes.seq}.
+              {receipt.takenAttempt
+                ? `With the files of attempt ${receipt.takenAttempt}`
+                : "After a ruling or a settled effect"}
+              , this receipt replaces the one as of event {receipt.supersedes.seq}.
             </span>
           </p>
         )}
@@ -56,7 +59,8 @@ export function VerdictBanner({ receipt }: { receipt: Receipt }): ReactNode {
 }
 
 /** A verdict that rests on an opinion says so. */
-function meaningOf({ verdict, verified, judged, rollbackOf }: Receipt): string {
+function meaningOf({ verdict, verified, judged, rollbackOf, takenAttempt }: Receipt): string {
+  if (takenAttempt && verdict === "failed") return `The verification of attempt ${takenAttempt} failed.`;
   if (rollbackOf)
     return verdict === "verified" ? "Every effect was undone." : "Not every effect is known to be undone.";
   const held = judged.filter(({ section, decision }) => section === "acceptance" && decision === "holds").length;

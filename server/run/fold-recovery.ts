@@ -4,13 +4,8 @@ import type { CallResult } from "./records";
 import type { Compaction } from "./recovery";
 import type { RecoveryState } from "./recovery-state";
 import { approvalOf, type RunState, type Turn } from "./state";
-import type { ModelFacts, ReplyPart } from "./values";
+import type { ReplyPart } from "./values";
 import { verdictOf } from "./verdict";
-
-/** The model that takes the next turn. */
-export function agentModelOf({ model, fallback, recovery }: RunState): ModelFacts | null {
-  return recovery.fallbackFrom === undefined ? model : (fallback ?? model);
-}
 
 /** The part of the fold that watches failures and retries. It sees every event, beside the other parts. */
 export function changesByRecovery(run: RunState, event: JournalEvent): Partial<RunState> | undefined {

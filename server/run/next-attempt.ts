@@ -2,6 +2,7 @@ import { measuredAttempts } from "./attempts";
 import type { Stop } from "./records";
 import { recoveryOf, type Condition, type RecoveryFields } from "./recovery";
 import type { RunState, Verification } from "./state";
+import { howToRaise } from "./stops";
 
 const SAME_FAILURES_TO_WARN = 2;
 
@@ -16,7 +17,7 @@ export function futility(run: RunState): Stop | undefined {
           .toReversed()
           .findIndex(({ improved }) => improved);
   if (limit !== undefined && stalled >= limit) {
-    const detail = `${stalled} ${stalled === 1 ? "attempt" : "attempts in a row"} did not beat the best one, and the budget is "stalled_attempts: ${limit}". Raise it in the contract to allow more.`;
+    const detail = `${stalled} ${stalled === 1 ? "attempt" : "attempts in a row"} did not beat the best one, and the budget is "stalled_attempts: ${limit}". ${howToRaise(run, "stalledAttempts")}`;
     return { reason: "stalled", detail };
   }
   const times = sameFailures(run);
