@@ -179,14 +179,13 @@ describe.concurrent("a worker", () => {
     mkdirSync(home);
     const script = `mount -t tmpfs -o size=8m tmpfs "$BELAY_HOME" || exit
       "$0" resume "$1"; echo "exit $?"; rm "$BELAY_HOME/filler"; "$0" resume "$1" --json`;
-    let shellProcess;
     const fill = () => {
       spawnSync("dd", ["if=/dev/zero", "bs=64k", "count=200", `of=/proc/${shellProcess.pid}/root${home}/filler`]);
       return write("src/more.js", "x");
     };
     const runId = await start("full", [fix, fill, finish]);
     const env = { ...site.env, BELAY_HOME: home };
-    shellProcess = spawn("unshare", ["--mount", "sh", "-c", script, BELAY, runId], { env });
+    const shellProcess = spawn("unshare", ["--mount", "sh", "-c", script, BELAY, runId], { env });
     let output = "";
     for (const stream of [shellProcess.stdout, shellProcess.stderr]) stream.on("data", (text) => (output += text));
     const [code] = await once(shellProcess, "close");

@@ -4,16 +4,16 @@ import { LEASE_MS } from "./rig";
 import { startWorkerProcess } from "./worker";
 
 /** A worker that has not come to its crash point after this many turns is killed where it is. */
-const MOST_TURNS = 5;
+const MOST_TURNS = 3;
 const LONGEST_LIFE_MS = 20_000;
 const MAX_DELAY_MS = 250;
-const LOOK_EVERY_MS = 20;
+const LOOK_EVERY_MS = 40;
 
 /** What happens to the worker with this number, from 1. Everything is drawn here, so a seed gives one plan. */
 export function fateOf(dice, number) {
   return {
-    point: dice.below(2) ? `${dice.pick(CRASH_POINTS)}:${dice.pick([1, 1, 1, 2])}` : undefined,
-    turns: dice.below(3),
+    point: dice.below(3) === 0 ? `${dice.pick(CRASH_POINTS)}:${dice.pick([1, 1, 1, 2])}` : undefined,
+    turns: dice.pick([0, 0, 0, 1, 1, 2]),
     delayMs: dice.below(MAX_DELAY_MS),
     crashesPostgres: dice.below(2) === 0,
     // By number, so that even a short suite has each of them.

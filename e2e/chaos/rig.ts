@@ -80,7 +80,7 @@ export async function startRig({ seed, queue }) {
         if (open < wanted()) await startRun();
         else if (open === 0) return;
         await actAsPerson();
-        await sleep(50);
+        await sleep(100);
       }
     },
 

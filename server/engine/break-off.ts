@@ -17,7 +17,9 @@ export async function breakOff(
 ): Promise<number | null> {
   try {
     await saveFinishedSteps(lease, error);
-    if (shutdown.aborted || lease.lost.aborted || (isOutage(error) && lease.sawOutage)) return 0;
+    if (shutdown.aborted || lease.lost.aborted) return 0;
+    // Other connections break with the same errors, and trying those again at once could go on for ever.
+    if (isOutage(error) && (await lease.sawOutage())) return 0;
     return await interrupt(lease, namingFullDisk(error, home));
   } catch (failure) {
     if (failure instanceof LeaseLost) return 0;

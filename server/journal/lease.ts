@@ -75,10 +75,11 @@ export class Lease implements Recorder {
     return this.#lost.signal;
   }
 
-  /** The database went away at some time during this lease. */
-  get sawOutage(): boolean {
-    const { gaps, isLocked } = this.#journal.presence;
-    return gaps > this.#gapsBefore || !isLocked;
+  /** Waits for the database, and says whether it was away during this lease or just before. */
+  async sawOutage(): Promise<boolean> {
+    await this.confirm();
+    const { gaps, isLocked, isInTruce } = this.#journal.presence;
+    return gaps > this.#gapsBefore || !isLocked || isInTruce;
   }
 
   /** Every event from now on passes through `filter`. The model sees only the journal, so this guards both. */
