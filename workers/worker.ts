@@ -14,7 +14,7 @@ export async function startWorker(engine: Engine, concurrency: number): Promise<
   const shutdown = new AbortController();
   const housekeeping = keepHouse(settings, journal.database, shutdown.signal);
   const inHand = new Map<Promise<void>, string>();
-  let dispatcher: Dispatcher | undefined;
+  let fillSlot = (): void => {};
   const queue = await openRunQueue({
     databaseUrl: journal.database.url,
     redisUrl: settings.redisUrl,
@@ -27,12 +27,13 @@ export async function startWorker(engine: Engine, concurrency: number): Promise<
       await drive.finally(() => {
         inHand.delete(drive);
         // Around an outage a lease may be refused at once, and asking again at once would spin.
-        if (journal.presence.isLocked && !journal.presence.isInTruce) dispatcher?.look();
+        if (journal.presence.isLocked && !journal.presence.isInTruce) fillSlot();
       });
     },
   });
 
-  dispatcher = new Dispatcher(journal, { concurrency, inHand: () => [...inHand.values()], queue });
+  const dispatcher = new Dispatcher(journal, { concurrency, inHand: () => [...inHand.values()], queue });
+  fillSlot = dispatcher.look;
   dispatcher.look();
 
   return {

@@ -5,7 +5,8 @@ import type { Recorder } from "@/server/journal/lease";
 import { quoteFor, reservationWithin, type LastExchange } from "@/server/models/allowance";
 import type { Model, ModelRequest, ModelResult, Tariff } from "@/server/models/model";
 import { unpricedUnderCap } from "@/server/receipt/spend-sentences";
-import { remainingUsd, type Reservation } from "@/server/run/spend";
+import { remainingUsd } from "@/server/run/fold-spend";
+import type { Reservation } from "@/server/run/spend";
 
 interface Payer {
   recorder: Recorder;

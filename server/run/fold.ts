@@ -5,7 +5,7 @@ import { changesByControlEvent, inheritedFrom } from "./fold-control";
 import { changesByRecovery } from "./fold-recovery";
 import type { Stop } from "./records";
 import { NO_RECOVERY } from "./recovery-state";
-import { spendAfter } from "./spend";
+import { spendAfter } from "./fold-spend";
 import type { RunState, Verification } from "./state";
 import { budgetStop, cancelStop, deletionStop, setupFailure, succeeded } from "./stops";
 import type { SandboxFacts } from "./values";

@@ -1,6 +1,6 @@
 import { optionOf } from "./raise";
 import type { Actor, Stop } from "./records";
-import { remainingUsd } from "./spend";
+import { remainingUsd } from "./fold-spend";
 import type { RunState } from "./state";
 import type { CommandOutcome } from "./values";
 

@@ -1,5 +1,6 @@
 import type { Stop } from "./records";
-import { holdingCap, type MetCap } from "./spend";
+import { holdingCap } from "./fold-spend";
+import type { MetCap } from "./spend";
 import type { Cost, RunState } from "./state";
 
 export type RunStatus = "queued" | "running" | "waiting" | "paused" | "finished";
