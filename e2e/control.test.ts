@@ -174,6 +174,15 @@ describe("a raise", () => {
     expect(await refusal({ turns: 20 })).toContain("no budget ended it");
   });
 
+  it("goes on with a run whose minutes ran out", async () => {
+    const budget = { minutes: "1ms" };
+    const run = await belay.run([fix, finish], { acceptance: FILE_IS_THERE, budget });
+    const { runId } = run;
+    expect(run.stopReason).toBe("minutes");
+    expect(await runs.raise.mutate({ runId, minutes: "1h" })).toMatchObject({ reopened: true });
+    expect((await run.settled()).verdict).toBe("verified");
+  });
+
   it("counts on a live run, and not after a review", async () => {
     const tell = during("raised", (runId) => runs.raise.mutate({ runId, turns: 2 }));
     const run = await belay.start([invoice("raised"), fix], billed({ budget: { turns: 1 } })).then(tell);

@@ -88,16 +88,24 @@ async function work(shift: Shift, stop: AbortSignal, inbox: Inbox): Promise<void
   const isOverdue = pendingApprovals(lease.run).some(({ expiresAt }) => Date.parse(expiresAt) <= Date.now());
   if (isOverdue) await expireApprovals(journal, lease.run.runId);
   if (isOverdue || inbox.hasNews) await inbox.take();
+  let isCut = false;
   for (let steps = decide(lease.run); steps.length > 0; steps = decide(lease.run)) {
     // A signal has woken a run whose lease began with no model. The next lease opens one.
     if (lease.run.model && !shift.model && needsModels(lease.run)) return;
-    for (const step of steps) await performInTime(shift, step, stop, inbox);
+    for (const step of steps) isCut = (await performInTime(shift, step, stop, inbox)) === "out_of_time" || isCut;
+    // Half a step has spoilt the workspace. A raise that comes now is left to the next lease, which builds a new one.
+    if (isCut) continue;
     // A notification can be late, and the verdict must know of every message and every settled effect.
     if (inbox.hasNews || steps.some(({ kind }) => kind === "verify")) await inbox.take();
   }
 }
 
-async function performInTime(shift: Shift, step: Step, stop: AbortSignal, inbox: Inbox): Promise<void> {
+async function performInTime(
+  shift: Shift,
+  step: Step,
+  stop: AbortSignal,
+  inbox: Inbox,
+): Promise<"out_of_time" | undefined> {
   const { lease } = shift;
   const cancel = inbox.cancelled;
   lease.endStep();
@@ -123,10 +131,13 @@ async function performInTime(shift: Shift, step: Step, stop: AbortSignal, inbox:
   try {
     await perform(shift, step, cut.signal);
     lease.endStep();
+    return undefined;
   } catch (error) {
     stop.throwIfAborted();
     if (!cut.signal.aborted || step.kind === "finish") throw error;
-    if (!cancel.aborted) lease.record({ type: "budget.exhausted", budget: "minutes" });
+    if (cancel.aborted) return undefined;
+    lease.record({ type: "budget.exhausted", budget: "minutes" });
+    return "out_of_time";
   } finally {
     clearTimeout(deadline);
     clearTimeout(grace);
