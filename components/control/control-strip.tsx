@@ -17,13 +17,13 @@ export function ControlStrip({ run, onReopened }: { run: RunState; onReopened():
   const { runId, finished, paused } = run;
   if (finished && run.rollback) return null;
   return (
-    <div role="group" aria-label="Controls" className="mb-5 flex flex-wrap items-center gap-2">
+    <fieldset aria-label="Controls" className="mb-5 flex min-w-0 flex-wrap items-center gap-2">
       {!finished && <PauseOrResume key={String(Boolean(paused))} runId={runId} isPaused={Boolean(paused)} />}
       {!finished && run.model && <MessageDialog run={run} />}
       {(!finished || reopeningBudget(run)) && <RaiseDialog run={run} onReopened={onReopened} />}
       {!run.rollback && <ForkDialog runId={runId} trigger={<Button icon={<GitFork />}>Fork…</Button>} />}
       {!finished && <CancelRun runId={runId} />}
-    </div>
+    </fieldset>
   );
 }
 

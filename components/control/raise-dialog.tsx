@@ -40,7 +40,7 @@ export function RaiseDialog({ run, onReopened }: { run: RunState; onReopened(): 
     <Dialog
       open={open}
       onOpenChange={setOpen}
-      trigger={<Button icon={<Gauge />}>{spent ? "Raise and go on…" : "Raise a budget…"}</Button>}
+      trigger={<Button icon={<Gauge />}>{spent ? "Raise and go on…" : "Raise…"}</Button>}
       title="Raise a budget"
       lead={`Give the new totals, and leave the rest empty.${spent ? " The run goes on from its last checkpoint." : ""}`}
     >

@@ -4,7 +4,7 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import type { Status } from "@/components/ui/badge";
 import { RUN_STATUS, VERDICT } from "@/components/ui/statuses";
-import { type RunFilters } from "./filters";
+import type { RunFilters } from "./filters";
 
 function look(active: unknown): string {
   return clsx(

@@ -6,7 +6,6 @@ import { mayHaveHappened } from "@/server/run/effects";
 import type { InheritedEffect } from "@/server/run/fork";
 import type { ToolFacts } from "@/server/run/rights";
 import type { RunState } from "@/server/run/state";
-import { toldAs } from "../outside/call";
 import type { Gateway, Outcome } from "../tool";
 
 const ARGUMENT_BYTES = 300;
@@ -47,9 +46,9 @@ export function inheritedTwin(run: RunState, tool: ToolFacts, args: Args): Inher
 export function earlierOutcome(tool: ToolFacts, { id, runId, state, result }: InheritedEffect): Outcome {
   const output = result === undefined || typeof result === "string" ? result : JSON.stringify(result);
   const lead = `Not sent again: ${runId}, which this run descends from, made the same call as ${id}.`;
-  return state === "verified"
-    ? toldAs("ok", tool, { output }, [`${lead} It took place, and its result stands.`])
-    : toldAs("error", tool, { output }, [`${lead} It may have taken place, and is not confirmed. Do not repeat it.`]);
+  const status = state === "verified" ? "ok" : "error";
+  const note = `${lead} ${status === "ok" ? "It took place, and its result stands." : "It may have taken place, and is not confirmed. Do not repeat it."}`;
+  return output ? { status, output, untrusted: tool.name, notes: [note] } : { status, output: note };
 }
 
 /** Why any other call of a tool that an ancestor used goes to a person. `subject` changes with each such effect. */
