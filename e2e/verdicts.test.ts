@@ -100,7 +100,7 @@ describe("scope and protect", () => {
     const result = await run([fix, shell(command), finish], FENCED);
     expect(result.verdict).toBe("failed");
     expect(result.receipt.notVerified[0]).toEqual({ name, reason: expect.stringContaining(path) });
-    expect((await result.results())[1].output).toContain("Verification fails unless");
+    expect(result.requests()[2].toolResults.at(-1)).toContain("Verification fails unless");
   });
 
   it("keep a protected test as it was, whatever set-up and the code under test do to it", async () => {
