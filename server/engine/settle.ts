@@ -48,7 +48,8 @@ export async function tellOutcome(
     await lease.takeSignals();
     await lease.commit();
   } finally {
-    await lease.release(null);
+    // A message or a raise that waited beside the news may have reopened the run.
+    await lease.release(lease.run.finished ? null : 0);
   }
   return signalled;
 }

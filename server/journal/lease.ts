@@ -15,6 +15,7 @@ import { CHANNELS, TRUCE_MS } from "./presence";
 import { readRun } from "./read";
 
 const RENEWALS_PER_LEASE = 6;
+const PUT_BACK_MS = 60_000;
 
 export class LeaseLost extends Error {
   constructor(runId: string) {
@@ -41,6 +42,8 @@ export class Lease implements Recorder {
   readonly #lost = new AbortController();
   readonly #stopRenewing: () => void;
   readonly #gapsBefore: number;
+  /** Signals that were taken and then rolled back. Coming back for them at once would fail in the same way. */
+  readonly #putBack = new Set<string>();
   #filter = (event: RunEvent): RunEvent => event;
   #run: RunState;
   #committed: RunState;
@@ -145,6 +148,7 @@ export class Lease implements Recorder {
     if (to === "commit") this.#afterStep = { run: this.#committed, signals: 0 };
     const { run, signals } = this.#afterStep;
     const { entries, signalIds } = this.#batch;
+    for (const id of signalIds.slice(signals)) this.#putBack.add(id);
     this.#run = run;
     this.#batch = {
       entries: entries.filter(({ event }) => event.seq <= run.head.seq),
@@ -157,14 +161,16 @@ export class Lease implements Recorder {
     this.#lose();
   }
 
-  /** Gives the run up until `dueInMs` from now, or, with null, until a signal comes. */
+  /** Gives the run up until `dueInMs` from now, or, with null, until a signal comes. A new signal ends either wait. */
   async release(dueInMs: number | null): Promise<void> {
     this.#stopRenewing();
     if (!this.lost.aborted) await outlastOutage(() => this.#release(dueInMs));
   }
 
-  async #release(dueInMs: number | null): Promise<void> {
+  async #release(wantedMs: number | null): Promise<void> {
     const { runId } = this.#run;
+    const putBack = [...this.#putBack];
+    const dueInMs = wantedMs ?? (putBack.length > 0 ? PUT_BACK_MS : null);
     await this.#journal.database.prisma.$transaction(async (tx) => {
       // A reservation that is still open is booked now, as the next lease's first event will count it.
       const released = await tx.$executeRaw`
@@ -179,7 +185,7 @@ export class Lease implements Recorder {
       await tx.$executeRaw`
         UPDATE runs
         SET due_at = date_trunc('milliseconds', now()), status = CASE WHEN status IN ('finished', 'paused') THEN status ELSE 'queued' END
-        WHERE id = ${runId} AND EXISTS (SELECT FROM signals WHERE run_id = ${runId})`;
+        WHERE id = ${runId} AND EXISTS (SELECT FROM signals WHERE run_id = ${runId} AND signals.id <> ALL(${putBack}::text[]))`;
       // Under a concurrency limit, another run may have waited for this one's slot.
       await tx.$executeRaw`
         SELECT pg_notify(${CHANNELS.due}, runs.id) FROM runs JOIN projects ON projects.id = project_id
