@@ -174,6 +174,13 @@ describe("a raise", () => {
     expect(await refusal({ turns: 20 })).toContain("no budget ended it");
   });
 
+  it("does not reopen a run whose effects are being rolled back", async () => {
+    const tools = [billing.sendInvoice({ risk: "reversible", undo: billing.undo }), billing.voidInvoice];
+    const { runId } = await belay.run([invoice("undone")], billed({ tools, budget: { turns: 1 } }));
+    const rollback = await belay.api.effects.rollback.mutate({ runId });
+    await expect(runs.raise.mutate({ runId, turns: 9 })).rejects.toThrow(`${rollback.runId} rolls its effects back`);
+  });
+
   it("goes on with a run whose minutes ran out", async () => {
     const budget = { minutes: "1ms" };
     const run = await belay.run([fix, finish], { acceptance: FILE_IS_THERE, budget });

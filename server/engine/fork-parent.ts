@@ -98,6 +98,7 @@ export class Parent implements Inheritance {
       unapproved: [...new Set(pathsOf(changes))].filter((path) => pathHold({ contract, policy }, path) !== "none"),
       deleted: changes.filter(({ change }) => change === "deleted").length,
       untrustedTools: run.untrustedTools,
+      reachedHosts: run.reachedHosts,
     };
   }
 

@@ -39,6 +39,7 @@ async function reopen(journal: Journal, runId: string, event: RaiseEvent): Promi
   let dueInMs: number | null = null;
   try {
     requireRaisable(lease.run, event.budget);
+    await refuseRolledBack(journal, runId);
     lease.record(event);
     const [next] = decide(lease.run);
     if (next?.kind === "finish" && next.stop) {
@@ -54,4 +55,19 @@ async function reopen(journal: Journal, runId: string, event: RaiseEvent): Promi
   } finally {
     await lease.release(dueInMs);
   }
+}
+
+/** The run's own journal knows nothing of a rollback, so its agent and its verdict would count on what has been undone. */
+async function refuseRolledBack({ database: { prisma } }: Journal, runId: string): Promise<void> {
+  const rollback = await prisma.run.findFirst({
+    where: {
+      rollbackOf: runId,
+      OR: [{ status: { not: "finished" } }, { effects: { some: { state: { not: "failed" } } } }],
+    },
+  });
+  if (!rollback) return;
+  throw new BelayError(
+    "conflict",
+    `${runId} cannot go on, because ${rollback.id} rolls its effects back. "belay fork ${runId}" goes on from its files.`,
+  );
 }

@@ -32,14 +32,24 @@ export function pauseRun(journal: Journal, runId: string, by: Actor, reason: str
   });
 }
 
-/** Lifts a pause, or one that is on its way. Any other run is left as it is. */
+/** Lifts a pause, or one that is on its way, and ends a model's back-off. Any other run is left as it is. */
 export function unpauseRun(journal: Journal, runId: string, by: Actor): Promise<void> {
   return withSignals(journal, runId, async ({ tx, send }) => {
     const course = await courseOf(tx, runId);
-    if (course !== "paused" && course !== "pausing") return;
+    const isHeld = course === "goes_on" ? await isBackingOff(tx, runId) : course === "paused" || course === "pausing";
+    if (!isHeld) return;
     await send(newId("resume"), { type: "run.resumed", by });
     await tx.run.updateMany({ where: { id: runId, status: "paused" }, data: { status: "queued" } });
   });
+}
+
+async function isBackingOff(tx: Prisma.TransactionClient, runId: string): Promise<boolean> {
+  const last = await tx.event.findFirst({
+    where: { runId, type: { in: ["model.failed", "model.replied", "run.resumed"] } },
+    orderBy: { seq: "desc" },
+  });
+  const { retryAt = "" } = JSON.parse(last?.body ?? "{}") as { retryAt?: string };
+  return Date.parse(retryAt) > Date.now();
 }
 
 export function messageRun(journal: Journal, runId: string, by: Actor, text: string): Promise<void> {

@@ -6,6 +6,7 @@ import { until } from "@/server/machine/testing/processes";
 import { factsOf, REVIEWER } from "@/server/run/testing/runs";
 import { cancelRun } from "./cancel";
 import { holdUnderCaps } from "./caps";
+import { messageRun, unpauseRun } from "./control";
 import { createRun } from "./create";
 import { dueRuns } from "./due";
 import { openJournal } from "./journal";
@@ -113,4 +114,35 @@ it("books a reservation that a stopped worker left open, once", async () => {
   next.record({ type: "run.leased", epoch: next.epoch });
   await next.commit();
   expect([next.run.cost.possibleUsd, await todayUsd()]).toEqual([2, 2]);
+});
+
+it("keeps the pause after a failure when the failed lease leaves a signal behind, and ends it for a new one", async () => {
+  const [id] = await projectWith(1);
+  const fail = async (meanwhile?) => {
+    const lease = await Lease.take(journal, id, "due");
+    await lease.takeSignals();
+    lease.rollBack();
+    await meanwhile?.();
+    await lease.release(60_000);
+  };
+  await messageRun(journal, id, REVIEWER, "First.");
+  await fail(() => messageRun(journal, id, REVIEWER, "Second."));
+  expect(await dueIds()).toEqual([id]);
+  await fail();
+  expect(await dueIds()).toEqual([]);
+});
+
+it("lets a person end a model's back-off by resuming the run", async () => {
+  const [id] = await projectWith(1);
+  const lease = await Lease.take(journal, id, "due");
+  const retryAt = new Date(Date.now() + 60_000).toISOString();
+  lease.record({ type: "model.failed", failure: { kind: "rate_limit", message: "", retryable: true }, retryAt });
+  lease.record({ type: "run.waiting", for: "retry", until: retryAt });
+  await lease.commit();
+  await lease.release(60_000);
+  await unpauseRun(journal, id, REVIEWER);
+  const next = await take(id);
+  await next.takeSignals();
+  expect(next.run.retryAt).toBeNull();
+  await next.commit();
 });

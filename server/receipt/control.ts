@@ -11,7 +11,7 @@ export interface ControlRecord {
   /** The parent, its event that the fork started from, and the files at that event. */
   forkOf?: { runId: string; seq: number; tree: string };
   /** Sent by the fork's ancestors, and not by it. `reused`: one of its calls got this one's result. */
-  inheritedEffects?: (Omit<InheritedEffect, "result"> & { reused: boolean })[];
+  inheritedEffects?: (Omit<InheritedEffect, "result" | "target"> & { reused: boolean })[];
 }
 
 export function controlRecordOf(run: RunState): ControlRecord {
@@ -25,7 +25,7 @@ export function controlRecordOf(run: RunState): ControlRecord {
     }),
     ...(fork && { forkOf: { runId: fork.of, seq: fork.seq, tree: (fork.checkpoints.at(-1) ?? run.base).tree } }),
     ...(inheritedEffects.length > 0 && {
-      inheritedEffects: inheritedEffects.map(({ result: _result, ...effect }) => ({
+      inheritedEffects: inheritedEffects.map(({ result: _result, target: _target, ...effect }) => ({
         ...effect,
         reused: run.reusedEffects.includes(effect.id),
       })),
@@ -39,9 +39,10 @@ export function inheritedStanding(effect: NonNullable<ControlRecord["inheritedEf
   return `${standing}, sent by ${effect.runId}${effect.reused ? "; this run used its result" : ""}`;
 }
 
-export function inheritedGap({ id, tool, runId, state }: InheritedEffect): Gap {
+export function inheritedGap({ id, tool, runId, state, undoneBy }: InheritedEffect): Gap {
+  const doubt = state === "failed" ? "did not take place" : "is not confirmed";
   return {
     name: `${tool} (${id})`,
-    reason: `This run relies on that call of ${runId}, which ${state === "failed" ? "did not take place" : "is not confirmed"}.`,
+    reason: `This run relies on that call of ${runId}, which ${undoneBy ? `${undoneBy} rolled back` : doubt}.`,
   };
 }

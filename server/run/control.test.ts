@@ -58,6 +58,16 @@ describe("a message", () => {
   });
 });
 
+it("keeps a model's back-off through a message or a raise, until its time comes or a person resumes the run", () => {
+  const failure = { kind: "rate_limit", message: "Slow down.", retryable: true };
+  const leased = { type: "run.leased", epoch: 2 };
+  const failed = after(startedRun(), [{ type: "model.failed", failure, retryAt: new Date(60_000).toISOString() }]);
+  const woken = after(failed, [leased, message, raise({ turns: 900 })], 1000);
+  expect(kinds(woken)).toEqual([]);
+  expect(kinds(after(woken, [leased], 57_000))).toEqual(["take_turn"]);
+  expect(kinds(after(woken, [{ type: "run.resumed", by }]))).toEqual(["take_turn"]);
+});
+
 describe("a raise", () => {
   it("never lowers a budget, in whatever order raises arrive", () => {
     const property = fc.property(fc.array(fc.integer({ min: 1, max: 40 })), (totals) => {

@@ -105,8 +105,7 @@ describe("whatever the model, the checks and the reviewers do", () => {
         return [{ type: "attempt.started", attempt: step.attempt }];
       case "take_turn": {
         const failure = { kind: "unavailable", message: "Down.", retryable: true };
-        if (roll(8) === 1)
-          return [{ type: "model.failed", failure, retryAt: roll(5) === 1 ? undefined : "2030-01-01" }];
+        if (roll(8) === 1) return [{ type: "model.failed", failure, retryAt: roll(5) === 1 ? undefined : run.head.at }];
         const calls = Array.from({ length: roll(4) }, (_, index) =>
           call(`${step.turn}-${index}`, roll(3) ? "run_command" : "finish"),
         );

@@ -39,6 +39,8 @@ export interface Effect {
   id: string;
   callId: string;
   tool: string;
+  /** What the tool reaches, whatever it is called. */
+  target?: string | undefined;
   args: Args;
   state: EffectState;
   detail?: string;

@@ -140,7 +140,13 @@ export const runEventSchema = z.discriminatedUnion("type", [
   /** The intent: committed before the tool runs. */
   event("call.started", { callId: z.string(), tool: z.string(), decision: decisionSchema.optional() }),
   event("call.finished", { ...callResultSchema.shape, ...recoveryFields }),
-  event("effect.prepared", { effectId: z.string(), callId: z.string(), tool: z.string(), args: argsSchema }),
+  event("effect.prepared", {
+    effectId: z.string(),
+    callId: z.string(),
+    tool: z.string(),
+    target: z.string().optional(),
+    args: argsSchema,
+  }),
   event("effect.moved", effectMoveSchema.shape),
   /** Belay looks at it again at `until`, and holds no worker meanwhile. */
   event("effect.deferred", { effectId: z.string(), until: z.string(), detail: z.string() }),

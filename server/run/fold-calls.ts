@@ -41,9 +41,12 @@ export function changesByCallEvent(run: RunState, event: CallEvent): Partial<Run
     case "call.finished":
       return finished(run, event);
     case "effect.prepared": {
-      const { effectId: id, callId, tool, args, at } = event;
+      const { effectId: id, callId, tool, target, args, at } = event;
       return {
-        effects: [...run.effects, { id, callId, tool, args, state: "prepared", sends: 0, deferrals: 0, movedAt: at }],
+        effects: [
+          ...run.effects,
+          { id, callId, tool, target, args, state: "prepared", sends: 0, deferrals: 0, movedAt: at },
+        ],
         openCalls: withCall(run, callId, { effectId: id }),
       };
     }

@@ -18,7 +18,7 @@ export function changesByControlEvent(run: RunState, event: ControlEvent): Parti
     case "run.paused":
       return run.finished || run.stop ? {} : { paused: { by: event.by, reason: event.reason } };
     case "run.resumed":
-      return { paused: null };
+      return { paused: null, retryAt: null };
     case "message.sent":
       return messaged(run, event);
     case "budget.raised":
@@ -32,7 +32,7 @@ export function changesByControlEvent(run: RunState, event: ControlEvent): Parti
 
 /** How a fork's first state differs from any other run's. */
 export function inheritedFrom(fork: Fork, { runId, contract, base }: EventOf<"run.created">): Partial<RunState> {
-  const { checkpoints, memories, messages, unapproved, deleted, untrustedTools } = fork;
+  const { checkpoints, memories, messages, unapproved, deleted, untrustedTools, reachedHosts = [] } = fork;
   return {
     fork,
     tree: checkpoints.at(-1)?.tree ?? base.tree,
@@ -41,6 +41,7 @@ export function inheritedFrom(fork: Fork, { runId, contract, base }: EventOf<"ru
     messages: messages.map((message) => ({ ...message, afterTurn: 0 })),
     unapprovedPaths: unapproved,
     untrustedTools,
+    reachedHosts,
     deletedFiles: deleted,
     stop: deletionStop({ runId, contract }, deleted),
   };

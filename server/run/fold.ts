@@ -117,7 +117,7 @@ function created(event: EventOf<"run.created">): RunState {
 function changesBy(run: RunState, event: Exclude<JournalEvent, { type: "run.created" }>): Partial<RunState> {
   switch (event.type) {
     case "run.leased":
-      return { retryAt: null };
+      return isBackingOff(run, event.at) ? {} : { retryAt: null };
     case "run.interrupted":
       return { interruptions: run.interruptions + 1 };
     case "run.cancelled":
@@ -216,6 +216,11 @@ function changesBy(run: RunState, event: Exclude<JournalEvent, { type: "run.crea
     default:
       return changesByCallEvent(run, event);
   }
+}
+
+/** A signal wakes a run at any time. An effect may then be looked at early, but a provider is left alone. */
+function isBackingOff({ retryAt, openCalls }: RunState, at: string): boolean {
+  return retryAt !== null && openCalls.length === 0 && Date.parse(at) < Date.parse(retryAt);
 }
 
 function prepared(run: RunState, { sandbox, setup }: EventOf<"workspace.prepared">): Partial<RunState> {

@@ -34,6 +34,8 @@ export const forkSchema = z.object({
   deleted: z.number(),
   /** What these tools brought in may live on in the notes and the files. */
   untrustedTools: z.array(z.string()),
+  /** So may what the parent's commands fetched from these. */
+  reachedHosts: z.array(z.string()).optional(),
 });
 export type Fork = z.infer<typeof forkSchema>;
 
@@ -42,10 +44,11 @@ export const inheritedEffectSchema = z.object({
   id: z.string(),
   runId: z.string(),
   tool: z.string(),
+  target: z.string().optional(),
   args: argsSchema,
   state: z.enum(EFFECT_STATES),
   result: z.unknown().optional(),
-  /** The rollback that has undone it. */
+  /** The rollback that has undone it, or may have. */
   undoneBy: z.string().optional(),
 });
 export type InheritedEffect = z.infer<typeof inheritedEffectSchema>;

@@ -63,3 +63,8 @@ export const toolFactsSchema = z.object({
   behaviour: behaviourSchema,
 });
 export type ToolFacts = z.infer<typeof toolFactsSchema>;
+
+/** What a call reaches. A contract can rename a tool or its server, and this stays. */
+export function targetOf({ kind, action, remoteName, host }: ToolFacts): string {
+  return kind === "http" ? action : `${remoteName} at ${host ?? "a sandbox"}`;
+}

@@ -30,9 +30,11 @@ export function withEffects<Given extends Verdict>(run: RunState, verdict: Given
   return verdict === "verified" && isOpen ? "unverified" : verdict;
 }
 
-/** The inherited effects that stood in for a fork's calls, and that nothing has confirmed. */
+/** The inherited effects that stood in for a fork's calls, and that nothing has confirmed or a rollback has since undone. */
 export function reusedUnconfirmed({ inheritedEffects, reusedEffects }: RunState): InheritedEffect[] {
-  return inheritedEffects.filter(({ id, state }) => state !== "verified" && reusedEffects.includes(id));
+  return inheritedEffects.filter(
+    ({ id, state, undoneBy }) => (state !== "verified" || undoneBy) && reusedEffects.includes(id),
+  );
 }
 
 /** Each effect to undo is a rollback's acceptance item. */

@@ -4,7 +4,7 @@ import type { Args } from "@/server/contract/tools";
 import { effectIn } from "@/server/journal/effects";
 import { mayHaveHappened } from "@/server/run/effects";
 import type { InheritedEffect } from "@/server/run/fork";
-import type { ToolFacts } from "@/server/run/rights";
+import { targetOf, type ToolFacts } from "@/server/run/rights";
 import type { RunState } from "@/server/run/state";
 import type { Gateway, Outcome } from "../tool";
 
@@ -16,15 +16,16 @@ export async function refreshInherited({ journal, recorder }: Pick<Gateway, "jou
   if (!ancestors) return;
   const table = journal.database.prisma.effect;
   const sent = await table.findMany({ where: { runId: { in: ancestors } }, orderBy: { number: "asc" } });
-  const undoing = await table.findMany({ where: { state: "verified", run: { rollbackOf: { in: ancestors } } } });
+  // An undo that is not confirmed may still have taken place, and then the old result no longer stands.
+  const undoing = await table.findMany({ where: { state: { not: "failed" }, run: { rollbackOf: { in: ancestors } } } });
   // A rollback's call has the id of the effect that it undoes.
   const undoneBy = new Map(undoing.map((row) => [effectIn(row).callId, row.runId]));
   const effects = sent.flatMap((row): InheritedEffect[] => {
     const effect = effectIn(row);
-    const { id, tool, args, state, result } = effect;
+    const { id, tool, target, args, state, result } = effect;
     // One whose result this run has used stays listed, even if it turns out not to have taken place.
     const counts = mayHaveHappened(effect) || recorder.run.reusedEffects.includes(id);
-    return counts ? [{ id, runId: row.runId, tool, args, state, result, undoneBy: undoneBy.get(id) }] : [];
+    return counts ? [{ id, runId: row.runId, tool, target, args, state, result, undoneBy: undoneBy.get(id) }] : [];
   });
   const standings = (list: InheritedEffect[]): string =>
     list.map((each) => [each.id, each.state, each.undoneBy]).join();
@@ -36,11 +37,17 @@ export async function refreshInherited({ journal, recorder }: Pick<Gateway, "jou
 export function inheritedTwin(run: RunState, tool: ToolFacts, args: Args): InheritedEffect | undefined {
   return run.inheritedEffects.findLast(
     (effect) =>
-      effect.tool === tool.name &&
+      isSameTool(run, effect, tool) &&
       !effect.undoneBy &&
       effect.state !== "failed" &&
       isDeepStrictEqual(effect.args, args),
   );
+}
+
+/** Under its old name, or under a new one. While the old name is still in use, the two may differ in their headers. */
+function isSameTool({ tools }: RunState, effect: InheritedEffect, tool: ToolFacts): boolean {
+  if (effect.target !== targetOf(tool)) return false;
+  return effect.tool === tool.name || !tools.some(({ name }) => name === effect.tool);
 }
 
 export function earlierOutcome(tool: ToolFacts, { id, runId, state, result }: InheritedEffect): Outcome {
@@ -53,11 +60,13 @@ export function earlierOutcome(tool: ToolFacts, { id, runId, state, result }: In
 
 /** Why any other call of a tool that an ancestor used goes to a person. `subject` changes with each such effect. */
 export function inheritedHold(run: RunState, tool: ToolFacts): { reason: string; subject: string } | undefined {
-  const earlier = run.inheritedEffects.filter((effect) => effect.tool === tool.name);
+  const earlier = run.inheritedEffects.filter(
+    (effect) => effect.tool === tool.name || effect.target === targetOf(tool),
+  );
   const last = earlier.at(-1);
   if (!last) return undefined;
-  const call = `${tool.name} with ${boundText(JSON.stringify(last.args), ARGUMENT_BYTES)}, as ${last.id}`;
-  const undone = last.undoneBy ? `, which ${last.undoneBy} undid` : "";
+  const call = `${last.tool} with ${boundText(JSON.stringify(last.args), ARGUMENT_BYTES)}, as ${last.id}`;
+  const undone = last.undoneBy ? `, which ${last.undoneBy} rolled back` : "";
   const more = earlier.length > 1 ? ` The fork's ancestors made ${earlier.length} such calls in all.` : "";
   return {
     reason: `This run is a fork, and ${last.runId} already called ${call}${undone}. This could do the same twice.${more}`,

@@ -2,6 +2,7 @@ import { sha256 } from "@/server/base/digest";
 import { oneLine } from "@/server/base/visible";
 import type { Recorder } from "@/server/journal/lease";
 import { isSettled, needsPerson, type Effect, type EffectMove } from "@/server/run/effects";
+import { targetOf } from "@/server/run/rights";
 import { effectOf, type OpenCall } from "@/server/run/state";
 import { isOutside } from "../registry";
 import type { Cleared } from "../screen";
@@ -17,7 +18,14 @@ export function prepareEffect(
   if (!isOutside(tool) || decision.risk === "read" || call.effectId !== undefined) return;
   // The journal's head is unique to this run and this moment, and what is committed under it never changes.
   const effectId = `eff_${sha256(recorder.run.head.hash).slice(0, KEY_CHARACTERS)}`;
-  recorder.record({ type: "effect.prepared", effectId, callId: call.id, tool: tool.name, args });
+  recorder.record({
+    type: "effect.prepared",
+    effectId,
+    callId: call.id,
+    tool: tool.name,
+    target: targetOf(tool),
+    args,
+  });
   recorder.record({ type: "effect.moved", effectId, state: "validated" });
 }
 

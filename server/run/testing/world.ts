@@ -1,6 +1,6 @@
 import { waitOf } from "../decide";
 import { isSettled, needsPerson } from "../effects";
-import { remainingUsd } from "../spend";
+import { remainingUsd } from "../fold-spend";
 import { approvalOf, effectOf } from "../state";
 import { changedTo, replied, REVIEWER, SANDBOX, verification } from "./runs";
 
@@ -79,7 +79,7 @@ function turnEvents(run, turn, roll) {
   const reserved = { type: "spend.reserved", usd: 1, model: "m", inputTokens: 1, preambleTokens: 1, outputTokens: 1 };
   if (roll(10) === 0) {
     const failure = { kind: "unavailable", message: "Down.", retryable: true };
-    const failed = { type: "model.failed", failure, retryAt: roll(8) ? LATER : undefined };
+    const failed = { type: "model.failed", failure, retryAt: roll(8) ? run.head.at : undefined };
     return [reserved, COMMIT, { type: "spend.released", mayBeBilled: roll(2) === 0 }, failed];
   }
   const tools = TOOLS.filter((name) => name !== "delegate" || !run.delegation);
