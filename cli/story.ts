@@ -7,7 +7,7 @@ import { needsPerson, standingOf } from "@/server/run/effects";
 import type { EventOf, JournalEvent } from "@/server/run/events";
 import { detailsOf } from "@/server/run/evidence";
 import { describeProgress, progressOf } from "@/server/run/progress";
-import { describeRecovery } from "@/server/run/recovery";
+import { describeCompaction, describeRecovery } from "@/server/run/recovery";
 import type { RunState } from "@/server/run/state";
 import type { Wait } from "@/server/run/decide";
 import { cancelStop, endingOf, succeeded } from "@/server/run/stops";
@@ -63,6 +63,8 @@ function wordsFor(event: JournalEvent, before: RunState | undefined, after: RunS
     }
     case "model.failed":
       return event.changed ? [["warn", `Belay will retry this: ${event.failure.message}`]] : [];
+    case "context.compacted":
+      return [["quiet", describeCompaction(event)]];
     case "spend.released":
       return event.mayBeBilled && before?.reservation
         ? [

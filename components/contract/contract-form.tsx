@@ -7,15 +7,16 @@ import { useTRPC } from "@/components/api/client";
 import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { Code } from "@/components/ui/text";
+import { withUnpriced } from "@/server/contract/clauses";
 import type { Problem } from "@/server/contract/findings";
 import { reportOn } from "@/server/contract/report";
 import { ClauseList } from "./clause-list";
 import { keepDraft, loadDraft, newDraft } from "./draft";
 import { EditorPanel } from "./editor-panel";
-import { PriceNotices } from "./price-notices";
 import { ProblemList } from "./problem-list";
 import { ProjectChoice } from "./project-choice";
 import type { Models } from "./starter";
+import { useUnpriced } from "./use-unpriced";
 import { YamlEditor, type EditorHandle } from "./yaml-editor";
 
 interface Props {
@@ -36,6 +37,7 @@ export function ContractForm({ from, original, directory, projectId, models }: P
   const [kept, setKept] = useState(true);
   const settledText = useDeferredValue(draft.text);
   const report = useMemo(() => reportOn(settledText), [settledText]);
+  const unpriced = useUnpriced(settledText, project);
   const start = useMutation(
     useTRPC().runs.start.mutationOptions({
       onSuccess: ({ runId }) => {
@@ -120,11 +122,15 @@ export function ContractForm({ from, original, directory, projectId, models }: P
             set.
           </Notice>
         )}
-        <PriceNotices contract={settledText} project={project} />
+        {unpriced.map(({ model, message }) => (
+          <Notice key={model} tone="warn">
+            {message}
+          </Notice>
+        ))}
         <ProblemList title="Problems" problems={report.problems} goTo={goTo} />
         <ProblemList title="Warnings" problems={report.warnings} goTo={goTo} />
         {report.valid ? (
-          <ClauseList clauses={report.clauses} />
+          <ClauseList clauses={withUnpriced(report.clauses, unpriced)} />
         ) : (
           <p className="text-sm text-muted">Once the contract is valid, you see here how each clause is held.</p>
         )}

@@ -4,7 +4,8 @@ import type { ReactNode } from "react";
 import { useTRPC } from "@/components/api/client";
 import { ClauseList } from "@/components/contract/clause-list";
 import { Loaded, Loading } from "@/components/ui/states";
-import { describeClauses } from "@/server/contract/clauses";
+import { describeClauses, withUnpriced } from "@/server/contract/clauses";
+import { unpricedUnderBudget } from "@/server/receipt/spend-sentences";
 import type { RunState } from "@/server/run/state";
 
 const YamlEditor = dynamic(() => import("@/components/contract/yaml-editor").then((module) => module.YamlEditor), {
@@ -13,6 +14,9 @@ const YamlEditor = dynamic(() => import("@/components/contract/yaml-editor").the
 
 export function ContractTab({ run }: { run: RunState }): ReactNode {
   const contract = useQuery(useTRPC().runs.contract.queryOptions({ runId: run.runId }, { staleTime: Infinity }));
+  const unpriced = [run.model, run.fallback, run.judge].flatMap((model) =>
+    model?.priced === false ? [{ message: unpricedUnderBudget(model.id) }] : [],
+  );
   return (
     <div className="grid grid-cols-1 items-start gap-6 xl:grid-cols-[minmax(0,1fr)_22rem]">
       <Loaded query={contract} what="the contract">
@@ -22,7 +26,7 @@ export function ContractTab({ run }: { run: RunState }): ReactNode {
           </div>
         )}
       </Loaded>
-      <ClauseList clauses={describeClauses(run.contract)} />
+      <ClauseList clauses={withUnpriced(describeClauses(run.contract), unpriced)} />
     </div>
   );
 }

@@ -1,4 +1,4 @@
-import { ArrowRight, CirclePause, Clock, FileDiff, Play, Repeat, Scale, TriangleAlert } from "lucide-react";
+import { ArrowRight, CirclePause, Clock, FileDiff, Play, Repeat, Scale, Shrink, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { ControlStep } from "@/components/control/control-step";
 import { RulingRows } from "@/components/evidence/ruling-row";
@@ -9,6 +9,7 @@ import { clockTime } from "@/components/ui/time";
 import { oneLine } from "@/server/base/visible";
 import { counted } from "@/server/receipt/figures";
 import type { JournalEvent } from "@/server/run/events";
+import { describeCompaction } from "@/server/run/recovery";
 import type { RunState } from "@/server/run/state";
 import { GatewayStep } from "./gateway-steps";
 import { RecoveryNote } from "./recovery-note";
@@ -61,6 +62,12 @@ export function EventStep({ event, run }: { event: JournalEvent; run: RunState }
             text={event.failure.message}
           />
           <RecoveryNote event={event} />
+        </Step>
+      );
+    case "context.compacted":
+      return (
+        <Step icon={Shrink} events={events}>
+          <Titled title={describeCompaction(event)} />
         </Step>
       );
     case "attempt.started":

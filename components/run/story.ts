@@ -175,6 +175,7 @@ export function storyOf(events: JournalEvent[]): Chapter[] {
       case "run.cancelled":
       case "run.interrupted":
       case "model.failed":
+      case "context.compacted":
       case "caps.changed":
       case "budget.exhausted":
       case "attempt.taken":

@@ -4,6 +4,7 @@ import { loadImages } from "@/server/context/images";
 import { BUILT_IN_DESCRIPTIONS, offeredTo } from "@/server/gateway/registry";
 import type { Workplace } from "@/server/gateway/tool";
 import type { Model } from "@/server/models/model";
+import { keepWithinContext } from "./context-limit";
 import { respondTo } from "./model-recovery";
 import { paidReply } from "./paid-reply";
 
@@ -17,9 +18,13 @@ export async function takeTurn(
   turn: number,
   signal: AbortSignal,
 ): Promise<void> {
+  const tools = offeredTo(recorder.run, settings);
+  const limiting = keepWithinContext(recorder.run, tools);
+  if (limiting) recorder.record(limiting);
+  if (recorder.run.stop) return;
   const context = compileContext(recorder.run);
   const images = recorder.run.hasImages ? await loadImages(context.messages, journal.blobs) : undefined;
-  const request = { turn, ...context, images, tools: offeredTo(recorder.run, settings) };
+  const request = { turn, ...context, images, tools };
   const result = await paidReply({ recorder, journal }, model, { request, last: recorder.run.turns.at(-1) }, signal);
   if (result === "cap") return;
   if (result === "usd") return recorder.record({ type: "budget.exhausted", budget: "usd" });

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { compileContext } from "@/server/context/compile";
 import { after, replied, REVIEWER, startedRun } from "@/server/run/testing/runs";
+import { keepWithinContext } from "./context-limit";
 import { MAX_COMPACTIONS, respondTo } from "./model-recovery";
 
 const OUTAGE = { kind: "unavailable", message: "Down.", retryable: true };
@@ -81,4 +82,38 @@ it("makes each try smaller, never parts a call from its result, and gives up in 
     }
   });
   fc.assert(property, { seed: 5, numRuns: 40 });
+});
+
+const limitedTo = (tokens) => startedRun({ agent: { context_tokens: tokens } });
+
+it("keeps every request within context_tokens, compacts rarely, and shows the agent each result whole", () => {
+  let run = limitedTo(8000);
+  let compactions = 0;
+  for (let turn = 0; turn < 40; turn += 1) {
+    run = withResults([2000], run);
+    const event = keepWithinContext(run, []);
+    if (event) [run, compactions] = [after(run, [event]), compactions + 1];
+    const { system, messages } = compileContext(run);
+    expect((system + JSON.stringify(messages)).length / 4).toBeLessThan(8000 * 0.81);
+    expect(messages.at(-1).results[0].output).toHaveLength(2000);
+  }
+  expect(compactions).toBeGreaterThan(1);
+  expect(compactions).toBeLessThan(10);
+});
+
+it("believes a provider that counts more tokens than the estimate", () => {
+  const run = withResults([2000, 2000, 2000, 2000], limitedTo(8000));
+  expect(keepWithinContext(run, [])).toBeUndefined();
+  const counted = replied(5, [{ type: "text", text: "Hm." }]);
+  counted.reply.usage = { ...counted.reply.usage, inputTokens: 7000 };
+  expect(keepWithinContext(after(run, [counted]), [])).toMatchObject({ type: "context.compacted" });
+});
+
+it("cuts a last result that is over context_tokens by itself, and stops when not even the brief fits", () => {
+  expect(keepWithinContext(withResults([30_000], limitedTo(4000)), []).compaction).toEqual({
+    shortened: 1,
+    dropped: 0,
+  });
+  const run = limitedTo(50);
+  expect(after(run, [keepWithinContext(run, [])]).stop.detail).toContain('"context_tokens: 50"');
 });

@@ -1,20 +1,17 @@
 import { compileContext } from "@/server/context/compile";
 import { formatDuration } from "@/server/receipt/figures";
 import type { EventOf } from "@/server/run/events";
-import { compacted } from "@/server/run/fold-recovery";
-import { recoveryOf, type Compaction } from "@/server/run/recovery";
+import { recoveryOf } from "@/server/run/recovery";
 import type { RunState } from "@/server/run/state";
 import type { ModelFailure } from "@/server/run/values";
+import { compactionsOf, sizeOf } from "./compactions";
 
 export const MAX_RETRIES = 5;
 export const MAX_COMPACTIONS = 4;
 const FIRST_BACK_OFF_MS = 1000;
 const MAX_BACK_OFF_MS = 10 * 60_000;
-const RECENT_TURNS = 3;
 /** The provider does not say by how much a request is too long, so each try takes off a good part. */
 const WORTH_A_TRY = 0.7;
-/** Roughly what an image costs, in characters of text. */
-const IMAGE_CHARACTERS = 6000;
 
 type Response = Pick<EventOf<"model.failed">, "recovery" | "changed" | "retryAt" | "compaction">;
 
@@ -44,23 +41,8 @@ export function respondTo(run: RunState, failure: ModelFailure, now: number, cha
 
 /** The mildest compaction that is worth a try, or else the one that takes off most. */
 function compact(run: RunState): Response {
-  const count = run.turns.length;
-  const gone = run.turns.filter(({ shown }) => shown === "dropped").length;
-  const old = Math.max(0, count - RECENT_TURNS);
-  const allButLast = Math.max(0, count - 1);
-  const mildestFirst: Compaction[] = [
-    { shortened: old, dropped: gone },
-    { shortened: allButLast, dropped: gone },
-    { shortened: allButLast, dropped: Math.min(allButLast, gone + Math.ceil((count - gone) / 2)) },
-    { shortened: allButLast, dropped: allButLast },
-    { shortened: count, dropped: allButLast },
-    { shortened: count, dropped: count },
-  ];
-  const before = sizeOf(run);
-  const sized = mildestFirst.map((compaction) => ({
-    compaction,
-    size: sizeOf({ ...run, turns: compacted(run.turns, compaction) }),
-  }));
+  const before = sizeOf(compileContext(run).messages);
+  const sized = compactionsOf(run);
   const isLastTry = run.recovery.compactions === MAX_COMPACTIONS - 1;
   const chosen =
     sized.find(({ size }) => !isLastTry && size <= before * WORTH_A_TRY) ??
@@ -74,11 +56,4 @@ function compact(run: RunState): Response {
     changed: [{ condition: "context", detail }],
     compaction: chosen.compaction,
   };
-}
-
-function sizeOf(run: RunState): number {
-  return compileContext(run).messages.reduce((size, message) => {
-    const images = message.role === "tool" ? message.results.flatMap((result) => result.images ?? []) : [];
-    return size + JSON.stringify(message).length + images.length * IMAGE_CHARACTERS;
-  }, 0);
 }

@@ -152,3 +152,12 @@ function limitsOf({ attempts, turns, minutes, usd, stalledAttempts, deletedFiles
   if (deletedFiles !== undefined) limits.push(counted(deletedFiles, "deleted file"));
   return limits;
 }
+
+/** `usd` cannot hold a model whose price is unknown. */
+export function withUnpriced(clauses: Clause[], [first]: { message: string }[]): Clause[] {
+  return clauses.map((clause) =>
+    first && clause.section === "budget" && clause.text.endsWith(" USD")
+      ? { ...clause, hold: "advisory", how: first.message }
+      : clause,
+  );
+}

@@ -84,7 +84,11 @@ export const contractSchema = z.object({
   tools: contractToolsSchema,
   policy: z.array(ruleSchema),
   budget: budgetSchema,
-  agent: z.object({ model: z.string().optional(), fallback: z.string().optional() }),
+  agent: z.object({
+    model: z.string().optional(),
+    fallback: z.string().optional(),
+    contextTokens: z.number().optional(),
+  }),
   /** Present when a model rules on the sentences. With no `model`, it is the agent's. */
   judge: z.object({ model: z.string().optional() }).optional(),
 });

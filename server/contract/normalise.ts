@@ -60,7 +60,11 @@ export function normalise(written: WrittenContract): Contract {
       stalledAttempts: budget.stalled_attempts,
       deletedFiles: budget.deleted_files,
     }),
-    agent: withoutAbsent({ model: written.agent?.model, fallback: written.agent?.fallback }),
+    agent: withoutAbsent({
+      model: written.agent?.model,
+      fallback: written.agent?.fallback,
+      contextTokens: written.agent?.context_tokens,
+    }),
     judge: written.judge === true ? {} : written.judge || undefined,
   });
 }

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { contractOf, FULL_CONTRACT, problemsOf } from "./testing/contracts";
@@ -206,5 +207,12 @@ describe("quantities", () => {
     expect(problemsOf(`objective: x\nbudget:\n  ${text}`)).toEqual([
       expect.stringContaining(`budget.${text.split(":")[0]}: `),
     ]);
+  });
+});
+
+test("reads a contract that uses every part of the public interface", () => {
+  expect(contractOf(readFileSync(new URL("testing/every-part.yaml", import.meta.url), "utf8"))).toMatchObject({
+    agent: { contextTokens: 32_000 },
+    budget: { stalledAttempts: 2, deletedFiles: 20 },
   });
 });

@@ -100,7 +100,6 @@ test.each([
 });
 
 test.each([
-  ["agent.context_tokens", "agent:\n  context_tokens: 32000"],
   ["agent.acp", "agent:\n  acp: codex"],
   ["agent.command", "agent:\n  command: ./agent"],
   ["agent.remote", "agent:\n  remote: true"],

@@ -3,7 +3,6 @@ import { isEmpty, type TreeNode } from "./yaml-tree";
 
 /** Fields that are refused by name, so that none is silently ignored, each with what to do instead. */
 export const UNSUPPORTED: ReadonlyMap<string, string> = new Map([
-  ["agent.context_tokens", "Remove it."],
   ["agent.acp", 'Remove it, and name a "model".'],
   ["agent.command", 'Remove it, and name a "model".'],
   ["agent.remote", 'Remove it, and name a "model".'],

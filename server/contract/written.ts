@@ -63,7 +63,10 @@ const agent = z.strictObject({
     scalar(readModel),
     "The model that [takes over](recovery.md#the-fallback-model) when `model` stays unavailable or rate limited.",
   ),
-  context_tokens: optional(count, "The most tokens of context to use."),
+  context_tokens: optional(
+    count,
+    "The most tokens in one request of the agent. Belay [compacts](recovery.md#a-context-that-is-too-long) the conversation above 80 % of it. Default: the model's window.",
+  ),
   acp: optional(text, "An agent that speaks the Agent Client Protocol, by name or command line."),
   command: optional(text, "A program to run as the agent. It gets the brief on standard input."),
   remote: optional(flag, "An outside agent does the work through Belay's MCP endpoint."),

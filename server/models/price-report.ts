@@ -1,4 +1,5 @@
 import { BelayError } from "@/server/base/errors";
+import { withUnpriced } from "@/server/contract/clauses";
 import type { Contract } from "@/server/contract/contract";
 import { toProblems } from "@/server/contract/findings";
 import { parseContract } from "@/server/contract/parse";
@@ -29,11 +30,7 @@ export async function pricedReportOn(text: string, settings: Settings, isCapped:
     const start = text.indexOf(model);
     return { message, span: start === -1 ? ([0, 0] as const) : ([start, start + model.length] as const) };
   });
-  const clauses = report.clauses.map((clause) =>
-    unpriced[0] && clause.section === "budget" && clause.text.endsWith(" USD")
-      ? { ...clause, hold: "advisory" as const, how: unpriced[0].message }
-      : clause,
-  );
+  const clauses = withUnpriced(report.clauses, unpriced);
   return { ...report, warnings: [...report.warnings, ...toProblems(text, findings)], clauses, unpriced };
 }
 

@@ -130,6 +130,8 @@ export const runEventSchema = z.discriminatedUnion("type", [
     compaction: compactionSchema.optional(),
     ...recoveryFields,
   }),
+  /** Before a request, to stay within `agent.context_tokens`. */
+  event("context.compacted", { compaction: compactionSchema, fromTokens: z.number(), toTokens: z.number() }),
   event("approval.requested", {
     request: approvalRequestSchema,
     decision: decisionSchema.optional(),

@@ -18,6 +18,8 @@ export function changesByRecovery(run: RunState, event: JournalEvent): Partial<R
       return recovery.compactions > 0 ? noting({ compactions: 0 }) : undefined;
     case "model.failed":
       return failed(run, event);
+    case "context.compacted":
+      return afterCompaction(run, event.compaction);
     case "approval.answered":
     case "message.sent":
       return noting({ heard: recovery.heard + 1, heardAfter: verifications.length });
@@ -60,12 +62,7 @@ function finished(run: RunState, event: EventOf<"call.finished">): Partial<RunSt
 
 function failed(run: RunState, event: EventOf<"model.failed">): Partial<RunState> | undefined {
   const { recovery, delegation } = run;
-  if (event.compaction) {
-    return {
-      turns: compacted(run.turns, event.compaction),
-      recovery: { ...recovery, compactions: recovery.compactions + 1 },
-    };
-  }
+  if (event.compaction) return afterCompaction(run, event.compaction);
   if (event.recovery?.remedy !== "fall_back") return undefined;
   return {
     modelFailures: 0,
@@ -73,6 +70,10 @@ function failed(run: RunState, event: EventOf<"model.failed">): Partial<RunState
     delegation: delegation && { ...delegation, turns: forAnotherModel(delegation.turns) },
     recovery: { ...recovery, fallbackFrom: run.turn + 1 },
   };
+}
+
+function afterCompaction({ turns, recovery }: RunState, compaction: Compaction): Partial<RunState> {
+  return { turns: compacted(turns, compaction), recovery: { ...recovery, compactions: recovery.compactions + 1 } };
 }
 
 /** A turn that stays as it was stays the same object, and so keeps its compiled words. */

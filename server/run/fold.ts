@@ -141,6 +141,7 @@ function changesBy(run: RunState, event: Exclude<JournalEvent, { type: "run.crea
     case "workspace.preparing":
     case "check.started":
     case "attempt.taken":
+    case "context.compacted":
       return {};
     case "workspace.prepared":
       return prepared(run, event);

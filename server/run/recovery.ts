@@ -93,3 +93,7 @@ export function describeRecovery({ type, recovery, changed }: RecoveryFields & {
   const remedy = isNamed ? `${CLASSES[recovery.class].words}: ${REMEDIES[recovery.remedy]}` : undefined;
   return (type === "call.finished" ? [retry, remedy] : [remedy, retry]).filter((line) => line !== undefined);
 }
+
+export function describeCompaction({ fromTokens, toTokens }: { fromTokens: number; toTokens: number }): string {
+  return `The context was compacted from about ${fromTokens.toLocaleString("en")} to ${toTokens.toLocaleString("en")} tokens`;
+}

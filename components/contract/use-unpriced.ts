@@ -1,11 +1,10 @@
 import { skipToken, useQuery } from "@tanstack/react-query";
-import { useMemo, type ReactNode } from "react";
+import { useMemo } from "react";
 import { useTRPCClient } from "@/components/api/client";
-import { Notice } from "@/components/ui/notice";
 import { parseContract } from "@/server/contract/parse";
 
 /** Only the server knows prices and caps. It is asked again when the models or the project change, not at every key. */
-export function PriceNotices({ contract, project }: { contract: string; project: string | undefined }): ReactNode {
+export function useUnpriced(contract: string, project: string | undefined): { model: string; message: string }[] {
   const api = useTRPCClient();
   const parsed = useMemo(() => parseContract(contract), [contract]);
   const { agent, judge, budget } = parsed.ok ? parsed.contract : {};
@@ -13,9 +12,5 @@ export function PriceNotices({ contract, project }: { contract: string; project:
     queryKey: ["unpriced", project, agent, judge, budget?.usd !== undefined],
     queryFn: parsed.ok ? () => api.contracts.check.mutate({ contract, project }) : skipToken,
   });
-  return data?.unpriced.map(({ model, message }) => (
-    <Notice key={model} tone="warn">
-      {message}
-    </Notice>
-  ));
+  return data?.unpriced ?? [];
 }
