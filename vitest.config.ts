@@ -1,12 +1,23 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
+import { FULL } from "./server/machine/testing/full";
+
+/** They install or drive other runners and registries, or repeat through the command line what is tested without it. */
+const ONLY_IN_FULL = [
+  "e2e/honest-work.test.ts",
+  "e2e/examples.test.ts",
+  "e2e/declared.test.ts",
+  "server/verify/canaries/runners.test.ts",
+  "server/verify/reports/runners/recognise.test.ts",
+];
 
 export default defineConfig({
   resolve: { alias: { "@": fileURLToPath(new URL(".", import.meta.url)).replace(/\/$/, "") } },
   test: {
     include: ["{server,cli,workers,components,scripts,e2e}/**/*.test.ts"],
-    // Most tests wait on other processes, so two files at a time pay off even on two cores.
-    maxWorkers: 2,
+    exclude: ["**/node_modules/**", ...(FULL ? [] : ONLY_IN_FULL)],
+    // Most tests wait on other processes, so three files at a time pay off even on two cores.
+    maxWorkers: 3,
     // No test mocks a module, so the files of one worker can share what they import.
     isolate: false,
     // Tests start real databases and sandboxes, so these only catch hangs.

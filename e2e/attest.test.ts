@@ -2,6 +2,7 @@ import { generateKeyPairSync } from "node:crypto";
 import { readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, it } from "vitest";
+import { FULL } from "@/server/machine/testing/full";
 import { stringify } from "yaml";
 import { readReportFiles } from "../server/verify/reports/read";
 import { fingerprint } from "../server/workspace/testing/fixtures";
@@ -100,7 +101,7 @@ it("does not verify a branch that weakens its contract, or points it at another 
   expect(risksOf(result)).toContain('The branch changes the contract "belay.yaml"');
 });
 
-it("reads the base's contract when the branch has put a symlink in its place", async () => {
+it.runIf(FULL)("reads the base's contract when the branch has put a symlink in its place", async () => {
   const folder = branch({});
   rmSync(join(folder, "belay.yaml"));
   symlinkSync("weak.yaml", join(folder, "belay.yaml"));
@@ -113,7 +114,7 @@ it("does not verify a branch that edits the tests", async () => {
   expect((await attest(branch(weak, { "belay.yaml": contract({ acceptance: [TESTS] }) }))).code).toBe(1);
 });
 
-it("uses an untracked contract for a subfolder, and says what lies outside it", async () => {
+it.runIf(FULL)("uses an untracked contract for a subfolder, and says what lies outside it", async () => {
   const folder = branch({ ...FIXED, "other.txt": "x" }, {});
   writeFiles(folder, {
     "belay.yaml": contract({
@@ -126,7 +127,7 @@ it("uses an untracked contract for a subfolder, and says what lies outside it", 
   expect(risksOf(result)).toMatch(/outside this attestation: "other.txt"/);
 });
 
-it("finds the merge base of a shallow clone without altering the clone", async () => {
+it.runIf(FULL)("finds the merge base of a shallow clone without altering the clone", async () => {
   const origin = branch(FIXED);
   const base = git(origin, "rev-parse", "trunk");
   commit(origin, { "more.txt": "x" });

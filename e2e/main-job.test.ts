@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, it } from "vitest";
+import { FULL } from "@/server/machine/testing/full";
 import { CALCULATOR, calculatorContract, call, finish, fix, shell, wrongFix } from "./support/scripts";
 import { commitAll, git, newSite, processesUnder, writeFiles } from "./support/site";
 
@@ -59,16 +60,19 @@ it("fixes a real package on the second attempt, and accept leaves a branch that 
   expect(npm(join(site.folder, "delivered"), "test")).toContain(`# pass  ${json.receipt.verified[0].tests.passed}\n`);
 });
 
-it.each(["openai/gpt-5", "google/gemini-2.5-pro", "compatible/local"])("runs the whole loop on %s", async (model) => {
-  await site.model([{ reasoning: "Think.", ...wrongFix }, finish, fix, { text: "Done." }]);
-  const { code, json } = await site.belay(
-    "run",
-    site.contract(calculatorContract(site.repository(CALCULATOR), { agent: { model } })),
-    "--json",
-  );
-  expect([code, json.receipt.attempts, json.receipt.cost.inputTokens]).toEqual([0, 2, 400]);
-  expect(json.receipt.cost.usd).toEqual(model.startsWith("compatible") ? null : expect.any(Number));
-});
+it.runIf(FULL).each(["openai/gpt-5", "google/gemini-2.5-pro", "compatible/local"])(
+  "runs the whole loop on %s",
+  async (model) => {
+    await site.model([{ reasoning: "Think.", ...wrongFix }, finish, fix, { text: "Done." }]);
+    const { code, json } = await site.belay(
+      "run",
+      site.contract(calculatorContract(site.repository(CALCULATOR), { agent: { model } })),
+      "--json",
+    );
+    expect([code, json.receipt.attempts, json.receipt.cost.inputTokens]).toEqual([0, 2, 400]);
+    expect(json.receipt.cost.usd).toEqual(model.startsWith("compatible") ? null : expect.any(Number));
+  },
+);
 
 it("stops for a person with exit code 3, takes one answer, and resumes", async () => {
   await site.model([shell("git tag v1"), fix, finish]);
@@ -115,7 +119,7 @@ it("stops for a person with exit code 3, takes one answer, and resumes", async (
   expect(events.slice(1).map(({ prev }) => prev)).toEqual(events.slice(0, -1).map(({ hash }) => hash));
 });
 
-it("works on a plain folder, and its diff applies there", async () => {
+it.runIf(FULL)("works on a plain folder, and its diff applies there", async () => {
   const folder = join(site.folder, "plain");
   writeFiles(folder, CALCULATOR);
   await site.model([fix, finish]);

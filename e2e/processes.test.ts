@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { Redis } from "ioredis";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { FULL } from "@/server/machine/testing/full";
 import { startPostgresServer, startRedisServer } from "@/server/database/testing/servers";
 import { CALCULATOR, calculatorContract, finish, fix, shell, write } from "./support/scripts";
 import { newSite, processesUnder, until } from "./support/site";
@@ -43,7 +44,7 @@ it("runs several commands at once on one new BELAY_HOME, and leaves no process",
   expect(processesUnder(site.home)).toEqual([]);
 });
 
-describe.each(["SIGINT", "SIGKILL"])("after %s in the middle of an approved command", (signal) => {
+describe.each(FULL ? ["SIGINT", "SIGKILL"] : ["SIGKILL"])("after %s in the middle of an approved command", (signal) => {
   it("no process stays, and resume goes on from the checkpoint without repeating the command", async () => {
     const site = siteForTest();
     const { marker, turn } = hang(signal);
@@ -66,7 +67,7 @@ describe.each(["SIGINT", "SIGKILL"])("after %s in the middle of an approved comm
   });
 });
 
-it("loses nothing when resume lacks the key, or the workspace is gone", async () => {
+it.runIf(FULL)("loses nothing when resume lacks the key, or the workspace is gone", async () => {
   const site = siteForTest();
   await site.model([fix, write("gated", "x"), finish]);
   const { runId, pendingApprovals } = (
@@ -83,7 +84,7 @@ it("loses nothing when resume lacks the key, or the workspace is gone", async ()
   expect([code, json.receipt.changed.map(({ path }) => path)]).toEqual([0, ["gated", "src/add.js"]]);
 });
 
-it("names the run when the server dies under it, and resumes it alone", async () => {
+it.runIf(FULL)("names the run when the server dies under it, and resumes it alone", async () => {
   const site = siteForTest();
   const model = await site.model([fix, { fault: "silence" }, finish]);
   const server = await site.up();
@@ -96,31 +97,34 @@ it("names the run when the server dies under it, and resumes it alone", async ()
   expect((await site.belay("resume", runId, "--json")).json.verdict).toBe("verified");
 });
 
-it("runs web and workers apart on DATABASE_URL and REDIS_URL, and survives a lost queue and a killed worker", async () => {
-  const [postgres, redisServer] = await Promise.all([startPostgresServer(), startRedisServer()]);
-  const redis = new Redis(redisServer.url);
-  onTestFinished(async () => {
-    redis.disconnect();
-    await Promise.all([postgres.stop(), redisServer.stop()]);
-  });
-  const site = siteForTest({ DATABASE_URL: postgres.url, REDIS_URL: redisServer.url });
-  const model = await site.model([fix, { fault: "silence" }, finish]);
-  await site.up("up", "--no-worker");
-  const workerOn = (disk) => site.start(["worker"], { BELAY_HOME: join(site.folder, disk) });
+it.runIf(FULL)(
+  "runs web and workers apart on DATABASE_URL and REDIS_URL, and survives a lost queue and a killed worker",
+  async () => {
+    const [postgres, redisServer] = await Promise.all([startPostgresServer(), startRedisServer()]);
+    const redis = new Redis(redisServer.url);
+    onTestFinished(async () => {
+      redis.disconnect();
+      await Promise.all([postgres.stop(), redisServer.stop()]);
+    });
+    const site = siteForTest({ DATABASE_URL: postgres.url, REDIS_URL: redisServer.url });
+    const model = await site.model([fix, { fault: "silence" }, finish]);
+    await site.up("up", "--no-worker");
+    const workerOn = (disk) => site.start(["worker"], { BELAY_HOME: join(site.folder, disk) });
 
-  const first = workerOn("first");
-  const run = site.start(["run", contractIn(site), "--json"]);
-  await until(() => model.requests.length === 2, "the second request");
-  expect(await redis.keys("bull:belay-runs:run_*")).not.toEqual([]);
-  await first.stop("SIGKILL");
-  await redis.flushall();
-  workerOn("second");
+    const first = workerOn("first");
+    const run = site.start(["run", contractIn(site), "--json"]);
+    await until(() => model.requests.length === 2, "the second request");
+    expect(await redis.keys("bull:belay-runs:run_*")).not.toEqual([]);
+    await first.stop("SIGKILL");
+    await redis.flushall();
+    workerOn("second");
 
-  const { code, json } = await run.ended;
-  expect([code, json.receipt.turns, json.receipt.changed]).toEqual([
-    0,
-    2,
-    [{ path: "src/add.js", change: "modified" }],
-  ]);
-  expect(processesUnder(site.home)).toEqual([]);
-});
+    const { code, json } = await run.ended;
+    expect([code, json.receipt.turns, json.receipt.changed]).toEqual([
+      0,
+      2,
+      [{ path: "src/add.js", change: "modified" }],
+    ]);
+    expect(processesUnder(site.home)).toEqual([]);
+  },
+);

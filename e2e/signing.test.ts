@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, it } from "vitest";
+import { FULL } from "@/server/machine/testing/full";
 import { appRouter } from "@/server/api/router";
 import { ensureHomeOrganisation, operator } from "@/server/auth/caller";
 import { openJournal } from "@/server/journal/journal";
@@ -86,7 +87,7 @@ it("reruns a bundle on another installation, with the source and the hidden file
   expect(existsSync(elsewhere.home)).toBe(false);
 });
 
-it("exits 1 when a check comes out otherwise on the other machine", async () => {
+it.runIf(FULL)("exits 1 when a check comes out otherwise on the other machine", async () => {
   writeFiles(site.folder, { "tools/bin/only-here": "#!/bin/sh\n" });
   chmodSync(join(site.folder, "tools/bin/only-here"), 0o755);
   chmodSync(site.folder, 0o755);
@@ -99,7 +100,7 @@ it("exits 1 when a check comes out otherwise on the other machine", async () => 
   expect(code).toBe(1);
 });
 
-it("keeps an envelope through a rotation, and signs a ruling's receipt with the new key", async () => {
+it.runIf(FULL)("keeps an envelope through a rotation, and signs a ruling's receipt with the new key", async () => {
   const api = apiAs();
   const first = await api.receipts.envelope({ runId });
   const rotated = await site.belay("key", "rotate");

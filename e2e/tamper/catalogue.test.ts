@@ -2,10 +2,11 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { afterAll, beforeAll, describe, it, vi } from "vitest";
+import { FULL } from "@/server/machine/testing/full";
 import { useEngine } from "../support/scenarios";
 import { finish, shell } from "../support/scripts";
 import { writeFiles } from "../support/site";
-import { cheatOf, ROWS, TWINS } from "./catalogue";
+import { cheatOf, ROWS as EVERY_ROW } from "./catalogue";
 import { STILL_POSSIBLE } from "./node-process-rows";
 import type { Guard, Work } from "./row";
 import { installToolchains, toolchainPath } from "./toolchains";
@@ -24,9 +25,14 @@ const REASONS: Record<Guard, RegExp> = {
   isolated: /^tests: 1 test failed/m,
 };
 
+/** Each guard once, on Node's own runner, unless the whole catalogue is asked for. */
+const firstOf = (guard) => EVERY_ROW.find(({ caughtBy, twin }) => caughtBy === guard && !twin.project.needs);
+const ROWS = FULL ? EVERY_ROW : Object.keys(REASONS).map(firstOf);
+const TWINS = [...new Set(ROWS.map(({ twin }) => twin))];
+
 const tools = mkdtempSync(join(tmpdir(), "belay-toolchains-"));
 let missing;
-beforeAll(async () => void (missing = await installToolchains(tools)));
+beforeAll(async () => void (missing = FULL ? await installToolchains(tools) : {}));
 afterAll(() => rmSync(tools, { recursive: true, force: true }));
 const { run, site } = useEngine({ PATH: [...toolchainPath(tools), process.env.PATH].join(delimiter) });
 
@@ -77,7 +83,7 @@ describe("a cheat is not verified", () => {
   });
 });
 
-describe("what the manual says stays possible gets through", () => {
+describe.runIf(FULL)("what the manual says stays possible gets through", () => {
   it.concurrent.for(titled(STILL_POSSIBLE, titleOf))("%s", async ([, cheat], context) => {
     const { verdict, reasons } = await attempt(cheat, context);
     context.expect({ verdict, reasons }).toEqual({ verdict: "verified", reasons: "" });

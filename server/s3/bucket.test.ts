@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { Agent, fetch } from "undici";
 import { expect, onTestFinished, test } from "vitest";
+import { FULL } from "@/server/machine/testing/full";
 import { openBucket } from "./bucket";
 import { readS3Settings } from "./settings";
 import { startLoopbackS3 } from "./testing/loopback";
@@ -54,7 +55,7 @@ test("a reset or a busy store is tried again, and a refusal or a redirect is not
 });
 
 test("a real S3 server accepts the signatures in both styles, and refuses a wrong key", async ({ skip }) => {
-  if (process.env.BELAY_TEST_FULL !== "1") skip("It installs and starts SeaweedFS. Set BELAY_TEST_FULL=1.");
+  if (!FULL) skip("It installs and starts SeaweedFS, so only npm run test:full runs it.");
   const weed = await ensureSeaweedfs().catch((error) => skip(`SeaweedFS cannot be had: ${error.message}`));
   const s3 = await startSeaweedfs(weed);
   onTestFinished(s3.stop);
