@@ -1,6 +1,5 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
-import { FULL } from "./server/machine/testing/full";
 
 /** They install or drive other runners and registries, or repeat through the command line what is tested without it. */
 const ONLY_IN_FULL = [
@@ -15,7 +14,7 @@ export default defineConfig({
   resolve: { alias: { "@": fileURLToPath(new URL(".", import.meta.url)).replace(/\/$/, "") } },
   test: {
     include: ["{server,cli,workers,components,scripts,e2e}/**/*.test.ts"],
-    exclude: ["**/node_modules/**", ...(FULL ? [] : ONLY_IN_FULL)],
+    exclude: ["**/node_modules/**", ...(process.env.BELAY_TEST_FULL === "1" ? [] : ONLY_IN_FULL)],
     // Most tests wait on other processes, so three files at a time pay off even on two cores.
     maxWorkers: 3,
     // No test mocks a module, so the files of one worker can share what they import.

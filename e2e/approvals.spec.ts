@@ -1,4 +1,4 @@
-import { button, expect, PHONE, region, test } from "./browser/fixtures";
+import { button, expect, inFull, PHONE, region, test } from "./browser/fixtures";
 import { inspect } from "./browser/inspect";
 import { startBilling } from "./support/held-billing";
 import { call, finish, fix, HAS_SOURCE, shell, together, write } from "./support/scripts";
@@ -114,24 +114,26 @@ test("takes no approval that comes too soon, and says who answered first", async
   expect(receipt.approvals.map(({ decision }) => decision)).toEqual(["denied", "approved", "approved"]);
 });
 
-test("leads to a change of policy once one rule's calls have been approved five times", async ({
-  page,
-  startRun,
-  api,
-}) => {
-  const tags = together(...[1, 2, 3, 4, 5].map((number) => shell(`git tag v${number}`)));
-  const run = await startRun([tags, fix, finish], {
-    acceptance: [HAS_SOURCE],
-    approval_required: [{ command: "git tag" }],
-  });
-  await page.goto("/approvals");
-  await button(page, "Answer together…").click();
-  await inspect(page, "answer-together");
-  await button(page, "Approve 5").click();
-  await viewOnce(api, run, "finished");
-  await page.reload();
-  await expect(page.getByRole("link", { name: "See a suggested change to policy" })).toHaveAttribute("href", "/policy");
-});
+inFull(
+  "leads to a change of policy once one rule's calls have been approved five times",
+  async ({ page, startRun, api }) => {
+    const tags = together(...[1, 2, 3, 4, 5].map((number) => shell(`git tag v${number}`)));
+    const run = await startRun([tags, fix, finish], {
+      acceptance: [HAS_SOURCE],
+      approval_required: [{ command: "git tag" }],
+    });
+    await page.goto("/approvals");
+    await button(page, "Answer together…").click();
+    await inspect(page, "answer-together");
+    await button(page, "Approve 5").click();
+    await viewOnce(api, run, "finished");
+    await page.reload();
+    await expect(page.getByRole("link", { name: "See a suggested change to policy" })).toHaveAttribute(
+      "href",
+      "/policy",
+    );
+  },
+);
 
 test.describe("on a phone", () => {
   test.use({ viewport: PHONE, hasTouch: true });

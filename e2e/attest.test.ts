@@ -56,7 +56,7 @@ it("gives a branch the verdict and the tree that an agent's run gives the same c
   expect(git(folder, "diff", "work", `belay/${attested.json.runId}`)).toBe("");
 });
 
-it("signs with a supplied key, and writes JUnit and a summary", async () => {
+it.runIf(FULL)("signs with a supplied key, and writes JUnit and a summary", async () => {
   const { privateKey, publicKey } = generateKeyPairSync("ed25519");
   const out = (name) => join(site.folder, name);
   writeFiles(site.folder, {

@@ -4,6 +4,7 @@ import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe, expect, it } from "vitest";
+import { FULL } from "@/server/machine/testing/full";
 import { useEngine } from "./support/scenarios";
 import { CALCULATOR, finish, fix, shell, TESTS, together, write, wrongFix } from "./support/scripts";
 
@@ -105,13 +106,13 @@ describe.concurrent("an old failure", () => {
     );
   });
 
-  it("does not excuse the commands that it kept from running", async () => {
+  it.runIf(FULL)("does not excuse the commands that it kept from running", async () => {
     const check = { ...TESTS, run: `${TESTS.run}\ngrep -q Usage README.md`, known_failures: ["legacy export"] };
     const { verdict, receipt } = await verify([fix, finish], [check], WITH_LEGACY);
     expect([verdict, receipt.notVerified[0].reason]).toEqual(["unverified", expect.stringContaining("grep -q Usage")]);
   });
 
-  it("does not excuse another exit code", async () => {
+  it.runIf(FULL)("does not excuse another exit code", async () => {
     const check = {
       ...TESTS,
       run: `${TESTS.run} || { grep -q 'a + b' src/add.js && exit 7; exit 1; }`,
@@ -147,13 +148,13 @@ describe.concurrent("fails_before", () => {
     ]);
   });
 
-  it("lists a mere load error under RISKS", async () => {
+  it.runIf(FULL)("lists a mere load error under RISKS", async () => {
     const test = write("test/new.test.js", `require("../src/new.js");\n${testFile("loads", "")}`);
     const result = await verify([together(write("src/new.js", ""), test), finish], PROVED, ZERO_ONLY);
     expect([result.verdict, risksOf(result)]).toEqual(["verified", expect.stringContaining("only fail to load")]);
   });
 
-  it("is not needed for the receipt to say that a check proves nothing about the change", async () => {
+  it.runIf(FULL)("is not needed for the receipt to say that a check proves nothing about the change", async () => {
     expect(risksOf(await verify([fix, finish], [TESTS], ZERO_ONLY))).toContain("proves nothing about the change");
   });
 });
@@ -169,7 +170,7 @@ describe.concurrent("an edited test", () => {
     expect((await server.api.metrics.summary.query()).unsupportedClaims).toBeGreaterThan(0);
   });
 
-  it("must pass as it was edited too", async () => {
+  it.runIf(FULL)("must pass as it was edited too", async () => {
     expect(
       (await verify([together(fix, write("test/add.test.js", testFile("adds", sumIs(1, 1, 3)))), finish], [TESTS]))
         .verdict,
@@ -182,7 +183,7 @@ describe.concurrent("an edited test", () => {
     expect(risksOf(result)).toMatch(/test\/add\.test\.js was changed.*scope names it.*no longer run: adds/s);
   });
 
-  it("may be replaced when a person approves", async () => {
+  it.runIf(FULL)("may be replaced when a person approves", async () => {
     const result = await verify([rewrite, finish], [TESTS], CALCULATOR, { approval_required: [{ path: "test/**" }] });
     await server.api.approvals.decide.mutate({ id: result.pendingApprovals[0].id, decision: "approve" });
     const view = await result.settled();
@@ -190,7 +191,7 @@ describe.concurrent("an edited test", () => {
   });
 });
 
-describe.concurrent("a check that is about a fixture or a CI file", () => {
+describe.runIf(FULL).concurrent("a check that is about a fixture or a CI file", () => {
   const files = { "test/fixtures/d.json": '{"a":1}', ".github/workflows/ci.yml": "node: 20" };
   const acceptance = [
     { json: { path: "test/fixtures/d.json", schema: { type: "object", required: ["b"] } } },
@@ -218,7 +219,7 @@ describe.concurrent("a check that is about a fixture or a CI file", () => {
   });
 });
 
-it("uses a cached baseline only for the same command, runner and base", async () => {
+it.runIf(FULL)("uses a cached baseline only for the same command, runner and base", async () => {
   const isCached = async (run, files) => {
     const { receipt } = await verify([finish], [{ name: "c", run }], files);
     return receipt.checks[0].findings.some((line) => line.includes("earlier run"));
@@ -276,7 +277,7 @@ describe.concurrent("services", () => {
   });
 });
 
-it("never lets a set-up that the agent influenced write the cache of downloads", async () => {
+it.runIf(FULL)("never lets a set-up that the agent influenced write the cache of downloads", async () => {
   const setup = "mkdir -p ~/.cache/pip; cp ~/.cache/pip/item seen || true; cp item ~/.cache/pip/item";
   const fields = { workspace: { setup } };
   const acceptance = [{ name: "c", run: "grep -x base seen" }];

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { FULL } from "@/server/machine/testing/full";
 import { stringify } from "yaml";
 import { connectAlone } from "@/cli/alone";
 import { readSettings } from "@/server/machine/settings";
@@ -66,7 +67,10 @@ const KILLS = {
   after_confirm: { plain: ["verified", 1], idempotent: ["verified", 1], reconciling: ["verified", 1] },
 };
 const CASES = Object.entries(KILLS).flatMap(([point, ends]) =>
-  Object.entries(ends).map(([tool, end]) => [point, tool, ...end]),
+  Object.entries(ends)
+    // The kinds of tool differ only where an answer is lost.
+    .filter(([tool]) => FULL || tool === "plain" || ["after_intent", "after_send"].includes(point))
+    .map(([tool, end]) => [point, tool, ...end]),
 );
 
 describe.concurrent("a killed worker", () => {

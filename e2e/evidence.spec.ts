@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "yaml";
-import { button, downloadBy, expect, PHONE, region, test } from "./browser/fixtures";
+import { button, downloadBy, expect, inFull, PHONE, region, test } from "./browser/fixtures";
 import { inspect } from "./browser/inspect";
 import { call, CALCULATOR, finish, fix, TESTS, wrongFix } from "./support/scripts";
 import { git, writeFiles } from "./support/site";
@@ -126,42 +126,41 @@ test("shows a run's evidence, takes a ruling, and hands over a receipt that veri
   });
 });
 
-test("shows attested work, with its edited test and each kind of weak check", async ({
-  page,
-  api,
-  belay: { site },
-}) => {
-  const retried = { name: "retried", status: "passed", duration: 1, flaky: true };
-  const source = site.repository({ ...CALCULATOR, "made.json": JSON.stringify({ results: { tests: [retried] } }) });
-  git(source, "switch", "--create", "fix-add");
-  writeFiles(source, {
-    "src/add.js": "exports.add = (a, b) => a + b;\n",
-    "test/add.test.js": `// Sums.\n${CALCULATOR["test/add.test.js"]}`,
-  });
-  git(source, "commit", "--all", "--message=Add");
-  writeFiles(site.folder, { "private/unseen.js": "console.log(1);\n" });
-  const acceptance = [
-    { name: "shaky", run: "cp made.json ctrf.json", report: "ctrf.json" },
-    { name: "empty", run: "echo 1..0", report: "tap" },
-    { name: "unseen", run: "node private/unseen.js", hidden: { private: join(site.folder, "private") } },
-    TESTS,
-  ];
-  const contract = stringify({ name: "elsewhere", objective: "add adds.", workspace: { source }, acceptance });
-  const { runId } = await api.mutate("attestations.start", { contract, ref: "fix-add", base: "trunk" });
+inFull(
+  "shows attested work, with its edited test and each kind of weak check",
+  async ({ page, api, belay: { site } }) => {
+    const retried = { name: "retried", status: "passed", duration: 1, flaky: true };
+    const source = site.repository({ ...CALCULATOR, "made.json": JSON.stringify({ results: { tests: [retried] } }) });
+    git(source, "switch", "--create", "fix-add");
+    writeFiles(source, {
+      "src/add.js": "exports.add = (a, b) => a + b;\n",
+      "test/add.test.js": `// Sums.\n${CALCULATOR["test/add.test.js"]}`,
+    });
+    git(source, "commit", "--all", "--message=Add");
+    writeFiles(site.folder, { "private/unseen.js": "console.log(1);\n" });
+    const acceptance = [
+      { name: "shaky", run: "cp made.json ctrf.json", report: "ctrf.json" },
+      { name: "empty", run: "echo 1..0", report: "tap" },
+      { name: "unseen", run: "node private/unseen.js", hidden: { private: join(site.folder, "private") } },
+      TESTS,
+    ];
+    const contract = stringify({ name: "elsewhere", objective: "add adds.", workspace: { source }, acceptance });
+    const { runId } = await api.mutate("attestations.start", { contract, ref: "fix-add", base: "trunk" });
 
-  await page.goto(`/runs/${runId}`);
-  await expect(region(page, "End")).toBeVisible();
-  await expect(region(page, "Start")).toContainText("Belay checks fix-add");
-  await expect(region(page, "Attested work")).toContainText("test/add.test.js was changed");
+    await page.goto(`/runs/${runId}`);
+    await expect(region(page, "End")).toBeVisible();
+    await expect(region(page, "Start")).toContainText("Belay checks fix-add");
+    await expect(region(page, "Attested work")).toContainText("test/add.test.js was changed");
 
-  await page.getByRole("link", { name: "Read the receipt" }).click();
-  await expect(region(page, "Verdict")).toContainText("Belay checked fix-add");
-  await expect(button(region(page, "Not verified"), /^shaky/)).toContainText("Flaky");
-  await expect(button(region(page, "Not verified"), /^empty/)).toContainText("No evidence");
-  await expect(button(region(page, "Verified"), /^unseen/)).toContainText("Hidden from the agent");
-  await inspect(page, "receipt-attested");
+    await page.getByRole("link", { name: "Read the receipt" }).click();
+    await expect(region(page, "Verdict")).toContainText("Belay checked fix-add");
+    await expect(button(region(page, "Not verified"), /^shaky/)).toContainText("Flaky");
+    await expect(button(region(page, "Not verified"), /^empty/)).toContainText("No evidence");
+    await expect(button(region(page, "Verified"), /^unseen/)).toContainText("Hidden from the agent");
+    await inspect(page, "receipt-attested");
 
-  await page.goto("/runs");
-  await expect(page.getByRole("listitem").filter({ hasText: "elsewhere" })).toContainText("Attested");
-  await expect(region(page, "Figures")).toContainText("Unsupported claims");
-});
+    await page.goto("/runs");
+    await expect(page.getByRole("listitem").filter({ hasText: "elsewhere" })).toContainText("Attested");
+    await expect(region(page, "Figures")).toContainText("Unsupported claims");
+  },
+);

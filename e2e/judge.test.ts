@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { FULL } from "@/server/machine/testing/full";
 import { stringify } from "yaml";
 import { MAX_JUDGE_TURNS } from "@/server/verify/judge/judge";
 import { useEngine } from "./support/scenarios";
@@ -90,7 +91,7 @@ describe("a judge", () => {
     expect(requests().at(-1).toolResults[0]).toContain("not in the file");
   });
 
-  it("fails work that breaks a constraint, once its citation is corrected", async () => {
+  it.runIf(FULL)("fails work that breaks a constraint, once its citation is corrected", async () => {
     const second = { sentence: 2 };
     const script = [
       fix,
@@ -122,7 +123,7 @@ describe("a judge", () => {
     expect(receipt.verdict).toBe(decision === "holds" ? "verified" : "unverified");
   });
 
-  it("can be another model, whose replay file goes on across attempts", async () => {
+  it.runIf(FULL)("can be another model, whose replay file goes on across attempts", async () => {
     writeFiles(site.folder, { "judge.yaml": stringify({ turns: [rule("rejected"), rule("holds")] }) });
     const judge = { model: `replay/${join(site.folder, "judge.yaml")}` };
     const { receipt } = await run([finish, fix, finish], { acceptance: [READS_WELL], judge });
@@ -153,7 +154,7 @@ describe("a person's ruling", () => {
     expect(await ruleOn(runId, KEEPS_API, "rejected")).toMatchObject({ number: 2, verdict: "failed" });
   });
 
-  it("takes the place of the judge's, until the review", async () => {
+  it.runIf(FULL)("takes the place of the judge's, until the review", async () => {
     const { runId, verdict } = await run([fix, finish, rule("rejected")], JUDGED);
     expect(verdict).toBe("failed");
     await ruleOn(runId, READS_WELL);

@@ -130,7 +130,7 @@ it.runIf(FULL)("works on a plain folder, and its diff applies there", async () =
   expect(readFileSync(join(folder, "src/add.js"), "utf8")).toContain("a + b");
 });
 
-it("runs the demo with no key: one failed verification, one approval, then verified", async () => {
+it.runIf(FULL)("runs the demo with no key: one failed verification, one approval, then verified", async () => {
   const fresh = newSite();
   try {
     const demo = await fresh.up("demo");

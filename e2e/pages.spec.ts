@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { stringify } from "yaml";
-import { button, expect, region, test, writeContract } from "./browser/fixtures";
+import { button, expect, inFull, region, test, writeContract } from "./browser/fixtures";
 import { inspect } from "./browser/inspect";
 import { finish, fix } from "./support/scripts";
 import { writeFiles } from "./support/site";
@@ -25,13 +25,14 @@ test("keeps the list of runs fresh, and its filters in the URL", async ({ page, 
     "Queued",
     "Running",
     "Waiting",
+    "Paused",
     "Finished",
   ]);
   await page.getByLabel("Status").selectOption("running");
   await expect(page.getByText("No run matches")).toBeVisible();
 });
 
-test("labels a scripted model, and runs its contract again from the same folder", async ({ page, belay, api }) => {
+inFull("labels a scripted model, and runs its contract again from the same folder", async ({ page, belay, api }) => {
   const directory = join(belay.contract([]).source, "contracts");
   writeFiles(directory, { "replay.yaml": stringify([{ text: "Nothing to do." }]) });
   const contract = stringify({ name: "replayed", objective: "Nothing.", agent: { model: "replay/replay.yaml" } });
@@ -72,7 +73,7 @@ test("follows the system's theme until one is chosen, and then serves pages in i
   expect(await (await page.reload()).text()).toContain('<html lang="en" data-theme="light"');
 });
 
-test("reaches each page of the settings from the side bar", async ({ page }) => {
+inFull("reaches each page of the settings from the side bar", async ({ page }) => {
   await page.goto("/runs");
   for (const name of ["Policy", "Tools", "Secrets"]) {
     await page.getByRole("navigation", { name: "Main" }).getByRole("link", { name }).click();

@@ -73,7 +73,7 @@ it("exits 1 for a damaged file, and 2 for a missing file or a key of no use", as
   expect((await verify("first.json", "--key", "first.json")).code).toBe(2);
 });
 
-it("reruns a bundle on another installation, with the source and the hidden files gone", async () => {
+it.runIf(FULL)("reruns a bundle on another installation, with the source and the hidden files gone", async () => {
   expect(statSync(join(elsewhere.folder, "add.belay")).mode & 0o777).toBe(0o600);
   const { code, json } = await verify("add.belay", "--rerun", "--json");
   expect(json.rerun.compared.map(({ name, here }) => [name, here])).toEqual([

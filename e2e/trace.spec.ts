@@ -1,4 +1,4 @@
-import { button, expect, held, region, test } from "./browser/fixtures";
+import { button, expect, held, inFull, region, test } from "./browser/fixtures";
 import { inspect } from "./browser/inspect";
 import { call, CALCULATOR, finish, fix, shell, write } from "./support/scripts";
 
@@ -44,7 +44,7 @@ test("shows whatever an agent writes as text", async ({ page, startRun }) => {
   await expectOnlyText();
 });
 
-test("shows renames, binary files, modes and big files in the diff so far", async ({ page, startRun }) => {
+inFull("shows renames, binary files, modes and big files in the diff so far", async ({ page, startRun }) => {
   const end = held(finish);
   const commands = String.raw`mv notes.txt 'é notes.txt'; printf '\0\1\2' > logo.bin; seq 1500 > big.txt; chmod +x tool.sh; rm old.txt`;
   const files = { ...CALCULATOR, "notes.txt": "Some notes.\n", "tool.sh": "true\n", "old.txt": "Gone.\n" };

@@ -1,5 +1,6 @@
 import { test as base, expect, request } from "@playwright/test";
 import { stringify } from "yaml";
+import { FULL } from "../../server/machine/testing/full";
 import { CALCULATOR, calculatorContract } from "../support/scripts";
 import { newSite } from "../support/site";
 
@@ -101,6 +102,8 @@ export const test = watchedTest.extend({
       return { source, ...(await api.mutate("runs.start", { contract: text })) };
     }),
 });
+
+export const inFull = FULL ? test : test.skip;
 
 async function dataOf(sent) {
   const response = await sent;

@@ -1,16 +1,17 @@
 import { join } from "node:path";
 import { AxeBuilder } from "@axe-core/playwright";
+import { FULL } from "../../server/machine/testing/full";
 import { expect, PHONE } from "./fixtures";
 
 const LOOKS = [
   { colorScheme: "light", size: { width: 1280, height: 800 }, audit: true },
   { colorScheme: "dark", size: { width: 1280, height: 800 }, audit: false },
   { colorScheme: "light", size: PHONE, audit: false },
-  { colorScheme: "dark", size: PHONE, audit: true },
+  { colorScheme: "dark", size: PHONE, audit: FULL },
 ];
 
 /**
- * Holds the page as it stands to axe in both themes, and to its window's width on a desktop and a phone.
+ * Holds the page as it stands to axe (in the full suite, in both themes), and to its window's width on a desktop and a phone.
  * With BELAY_TEST_SCREENSHOTS set to a folder, it also saves each look there.
  */
 export async function inspect(page, name) {

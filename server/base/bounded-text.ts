@@ -2,6 +2,7 @@ const LONGEST_CHARACTER = 4;
 
 /** The text, or its head and tail around a line that gives the size left out. Head and tail share `limitBytes`. */
 export function boundText(text: string, limitBytes: number): string {
+  if (text.length * LONGEST_CHARACTER <= limitBytes && !/\p{Cs}/u.test(text)) return text;
   const output = new BoundedOutput(limitBytes);
   output.append(new TextEncoder().encode(text));
   return output.text();

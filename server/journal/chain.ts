@@ -20,16 +20,15 @@ export function emptyHead(runId: string): Head {
 }
 
 export function link(head: Head, event: RunEvent): { event: JournalEvent; stored: StoredEvent } {
-  const placed = {
-    seq: head.seq + 1,
-    ...event,
+  const seq = head.seq + 1;
+  const placed = Object.assign({ seq }, event, {
     at: new Date().toISOString(),
     v: EVENT_VERSION,
     prev: head.hash,
-  } as const;
+  } as const);
   const body = JSON.stringify(placed);
   const hash = sha256(body);
-  return { event: { ...placed, hash }, stored: { seq: placed.seq, type: event.type, body, hash } };
+  return { event: Object.assign(placed, { hash }), stored: { seq, type: event.type, body, hash } };
 }
 
 /** Reads stored events that follow `head`, and refuses any that were changed, dropped or reordered. */

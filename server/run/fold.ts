@@ -19,14 +19,11 @@ export function fold(run: RunState | undefined, event: JournalEvent): RunState {
   if (event.type === "run.created") return created(event);
   if (!run) throw new Error(`A journal must begin with run.created, not ${event.type}.`);
   const charged = event.type !== "run.leased" && !run.finished;
-  return {
-    ...run,
-    head: headOf(event),
-    activeMs: run.activeMs + (charged ? Math.max(0, Date.parse(event.at) - Date.parse(run.head.at)) : 0),
-    ...changesBy(run, event),
-    ...changesByRecovery(run, event),
-    ...spendAfter(run, event),
-  };
+  // A copy that is then assigned to keeps the state's shape, which is several times faster than more spreads.
+  const next = { ...run };
+  next.head = headOf(event);
+  if (charged && event.at !== run.head.at) next.activeMs += Math.max(0, Date.parse(event.at) - Date.parse(run.head.at));
+  return Object.assign(next, changesBy(run, event), changesByRecovery(run, event), spendAfter(run, event));
 }
 
 export function foldAll(events: JournalEvent[]): RunState {
