@@ -188,7 +188,7 @@ test("adds, replaces and removes a secret from a phone, and keeps no value in th
 test("keeps each project's secrets and policy apart", async ({ page, api }) => {
   await api.mutate("projects.create", { name: "support" });
   await page.goto("/secrets");
-  await page.getByLabel("Project").selectOption("support");
+  await page.getByRole("combobox", { name: "Project" }).selectOption("support");
   await button(page, "Add secret").click();
   await page.getByLabel("Name").fill("HELPDESK");
   await page.getByLabel("Value").fill(VALUE);
