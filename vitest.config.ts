@@ -4,8 +4,8 @@ import { defineConfig } from "vitest/config";
 /** They install or drive other runners and registries, or repeat through the command line what is tested without it. */
 const ONLY_IN_FULL = [
   "e2e/honest-work.test.ts",
-  "e2e/examples.test.ts",
   "e2e/declared.test.ts",
+  "server/verify/declared/browser.test.ts",
   "server/verify/canaries/runners.test.ts",
   "server/verify/reports/runners/recognise.test.ts",
 ];

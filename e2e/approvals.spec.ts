@@ -87,7 +87,7 @@ test("a reviewer clears five approvals by keyboard alone", async ({ page, startR
   expect(billing.bodiesAt("/invoices")).toMatchObject([{ amount: 90 }]);
 });
 
-test("takes no approval that comes too soon, and says who answered first", async ({ page, startRun, api }) => {
+inFull("takes no approval that comes too soon, and says who answered first", async ({ page, startRun, api }) => {
   const pushes = together(...["one", "two", "three"].map((name) => shell(`git push ${name}`)));
   const run = await startRun([pushes, fix, finish], { name: "pushes", ...GATED });
   const [first] = (await viewOnce(api, run, "waiting")).pendingApprovals;

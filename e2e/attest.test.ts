@@ -109,7 +109,7 @@ it.runIf(FULL)("reads the base's contract when the branch has put a symlink in i
   expect((await attest(folder)).json.receipt.notVerified).toMatchObject([{ name: "adds" }]);
 });
 
-it("does not verify a branch that edits the tests", async () => {
+it.runIf(FULL)("does not verify a branch that edits the tests", async () => {
   const weak = { "test/add.test.js": 'require("node:test")("adds", () => {});\n' };
   expect((await attest(branch(weak, { "belay.yaml": contract({ acceptance: [TESTS] }) }))).code).toBe(1);
 });

@@ -79,7 +79,9 @@ describe.concurrent("bad checks", () => {
       "ran no test",
     ],
     ["a runner that is missing", { run: "no-such-runner" }, "failed", "code 127"],
-    ["a flood of output", { run: "yes 'ok 1' | head -n 20000000 || true", report: "tap" }, "unverified", "limit"],
+    ...(FULL
+      ? [["a flood of output", { run: "yes 'ok 1' | head -n 20000000 || true", report: "tap" }, "unverified", "limit"]]
+      : []),
   ])("%s never passes", async (_name, check, verdict, reason) => {
     const { receipt } = await verify([fix, finish], [{ name: "tests", ...check }]);
     expect([receipt.verdict, receipt.notVerified[0].reason]).toEqual([verdict, expect.stringContaining(reason)]);

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
+import { FULL } from "@/server/machine/testing/full";
 import { stringify } from "yaml";
 import { connectAlone } from "@/cli/alone";
 import { postmasterIn, startPostgresServer } from "@/server/database/testing/servers";
@@ -116,7 +117,7 @@ describe.concurrent("a worker", () => {
     expect(await eventsOf(runId)).toEqual(journal);
   });
 
-  it("that froze before it made its folder leaves the new holder's alone", async () => {
+  it.runIf(FULL)("that froze before it made its folder leaves the new holder's alone", async () => {
     const gated = { approval_required: [{ path: "gated" }] };
     const runId = await start("folders", [fix, write("gated", "x"), finish], gated);
     const frozen = await frozenAt("lease.after_take", runId);

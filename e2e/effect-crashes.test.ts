@@ -96,33 +96,36 @@ describe.concurrent("a killed worker", () => {
     },
   );
 
-  it("leaves a person at the command line able to settle the effect, finish the run and roll it back", async () => {
-    const approve = ({ pendingApprovals: [{ id }] }) => api.approvals.decide.mutate({ id, decision: "approve" });
-    const { runId } = await api.runs.start.mutate({ contract: stringify(contractFor("cli", {})) });
-    await approve(await workOn(runId));
-    await site.start(["resume", runId], { BELAY_CRASH_AT: "effect.after_send" }).ended;
-    const [{ id: invoiceId, key }] = billing.invoicesFor("cli");
+  it.runIf(FULL)(
+    "leaves a person at the command line able to settle the effect, finish the run and roll it back",
+    async () => {
+      const approve = ({ pendingApprovals: [{ id }] }) => api.approvals.decide.mutate({ id, decision: "approve" });
+      const { runId } = await api.runs.start.mutate({ contract: stringify(contractFor("cli", {})) });
+      await approve(await workOn(runId));
+      await site.start(["resume", runId], { BELAY_CRASH_AT: "effect.after_send" }).ended;
+      const [{ id: invoiceId, key }] = billing.invoicesFor("cli");
 
-    const waiting = await site.belay("resume", runId);
-    expect(waiting).toMatchObject({ code: 3, stdout: expect.stringContaining(`belay settle ${key} --happened`) });
-    expect((await site.belay("effects")).stdout).toMatch(new RegExp(`${key} +unknown`));
-    const answer = ["settle", key, "--reason", "It is in the ledger."];
-    expect(await site.belay(...answer)).toMatchObject({ code: 2, stderr: expect.stringContaining("Give one of") });
-    expect((await site.belay(...answer, "--happened", "--result", JSON.stringify({ id: invoiceId }))).code).toBe(0);
-    expect(await site.belay(...answer, "--not-happened")).toMatchObject({
-      code: 2,
-      stderr: expect.stringContaining("already said"),
-    });
-    expect((await workOn(runId)).verdict).toBe("verified");
+      const waiting = await site.belay("resume", runId);
+      expect(waiting).toMatchObject({ code: 3, stdout: expect.stringContaining(`belay settle ${key} --happened`) });
+      expect((await site.belay("effects")).stdout).toMatch(new RegExp(`${key} +unknown`));
+      const answer = ["settle", key, "--reason", "It is in the ledger."];
+      expect(await site.belay(...answer)).toMatchObject({ code: 2, stderr: expect.stringContaining("Give one of") });
+      expect((await site.belay(...answer, "--happened", "--result", JSON.stringify({ id: invoiceId }))).code).toBe(0);
+      expect(await site.belay(...answer, "--not-happened")).toMatchObject({
+        code: 2,
+        stderr: expect.stringContaining("already said"),
+      });
+      expect((await workOn(runId)).verdict).toBe("verified");
 
-    const held = await site.belay("rollback", runId, "--json");
-    expect(held.code).toBe(3);
-    await approve(held.json);
-    expect(await site.belay("rollback", runId)).toMatchObject({
-      code: 0,
-      stdout: expect.stringContaining("## EFFECTS"),
-    });
-    expect(billing.voided).toEqual(["cli"]);
-    expect(billing.requestsFor("cli")).toHaveLength(1);
-  });
+      const held = await site.belay("rollback", runId, "--json");
+      expect(held.code).toBe(3);
+      await approve(held.json);
+      expect(await site.belay("rollback", runId)).toMatchObject({
+        code: 0,
+        stdout: expect.stringContaining("## EFFECTS"),
+      });
+      expect(billing.voided).toEqual(["cli"]);
+      expect(billing.requestsFor("cli")).toHaveLength(1);
+    },
+  );
 });

@@ -47,7 +47,7 @@ inFull("labels a scripted model, and runs its contract again from the same folde
   expect(page.url()).not.toContain(runId);
 });
 
-test("keeps a draft through a refusal and a reload", async ({ page }) => {
+inFull("keeps a draft through a refusal and a reload", async ({ page }) => {
   await page.goto("/contracts/new");
   await writeContract(
     page,
@@ -82,7 +82,7 @@ inFull("reaches each page of the settings from the side bar", async ({ page }) =
   }
 });
 
-test("says so when a page or a run does not exist", async ({ page }) => {
+inFull("says so when a page or a run does not exist", async ({ page }) => {
   for (const path of ["/runs/run_none", "/runs/run_none/receipt"]) {
     await page.goto(path);
     await expect(page.getByText("There is no such run")).toBeVisible();
@@ -92,7 +92,7 @@ test("says so when a page or a run does not exist", async ({ page }) => {
   await inspect(page, "not-found");
 });
 
-test("says so when Belay does not answer, and recovers", async ({ page }) => {
+inFull("says so when Belay does not answer, and recovers", async ({ page }) => {
   await page.route("**/api/trpc/**", (route) => route.abort());
   await page.goto("/runs");
   await expect(page.getByRole("main").getByRole("alert")).toContainText("Belay does not answer.");

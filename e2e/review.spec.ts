@@ -1,4 +1,4 @@
-import { button, expect, PHONE, region, test } from "./browser/fixtures";
+import { button, expect, inFull, PHONE, region, test } from "./browser/fixtures";
 import { inspect } from "./browser/inspect";
 import { call, finish, fix, shell, TESTS, together, write, wrongFix } from "./support/scripts";
 import { git } from "./support/site";
@@ -44,7 +44,7 @@ test.describe("on a phone", () => {
   });
 });
 
-test("tells the loser of a race who answered first", async ({ page, startRun, api }) => {
+inFull("tells the loser of a race who answered first", async ({ page, startRun, api }) => {
   const { runId } = await startRun([shell("git push"), fix, finish], { name: "race", ...GATED });
   await page.goto("/approvals");
   const card = cardOf(page, "race");
@@ -58,7 +58,7 @@ test("tells the loser of a race who answered first", async ({ page, startRun, ap
   await expect(button(card, "Approve")).toHaveCount(0);
 });
 
-test("asks before accepting a result that is not verified", async ({ page, startRun }) => {
+inFull("asks before accepting a result that is not verified", async ({ page, startRun }) => {
   const { runId, source } = await startRun([fix, finish], { acceptance: [TESTS, "The code reads well."] });
   await page.goto(`/runs/${runId}/receipt`);
   await expect(region(page, "Verdict").getByRole("heading")).toHaveText("Unverified");

@@ -86,7 +86,7 @@ test("gives up its stream while the tab is hidden, and then gets each event once
   await expect(page.getByText(/^(First|Second) words\.$/)).toHaveText(["First words.", "Second words."]);
 });
 
-test("shows a model failure, and ends the back-off on request", async ({ page, startRun }) => {
+inFull("shows a model failure, and ends the back-off on request", async ({ page, startRun }) => {
   const { runId } = await startRun([{ status: 429, headers: { "retry-after": "240" } }, fix, finish]);
   await page.goto(`/runs/${runId}`);
   await expect(region(page, "Attempt 1")).toContainText("The model request failed. Next try at");

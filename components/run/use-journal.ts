@@ -5,7 +5,8 @@ import type { JournalEvent } from "@/server/run/events";
 import { fold } from "@/server/run/fold";
 import type { RunState } from "@/server/run/state";
 
-const BATCH_MS = 80;
+/** The first event after a quiet spell is drawn at once, and a stream of them this often. */
+const BATCH_MS = 50;
 const RECONNECT_MS = 3000;
 
 export interface FollowedJournal {
@@ -27,15 +28,20 @@ export function useJournal(runId: string): FollowedJournal & { followAgain(): vo
     let run: RunState | undefined;
     let error: unknown;
     let ended = false;
+    let publishedAt = -Infinity;
     let stream: { unsubscribe(): void } | undefined;
     let batch: ReturnType<typeof setTimeout> | undefined;
     let retry: ReturnType<typeof setTimeout> | undefined;
 
     const publishSoon = (): void => {
-      batch ??= setTimeout(() => {
-        batch = undefined;
-        setJournal({ events: [...events], run, error });
-      }, BATCH_MS);
+      batch ??= setTimeout(
+        () => {
+          batch = undefined;
+          publishedAt = performance.now();
+          setJournal({ events: [...events], run, error });
+        },
+        Math.max(0, publishedAt + BATCH_MS - performance.now()),
+      );
     };
     const report = (cause: unknown): void => {
       error = cause;

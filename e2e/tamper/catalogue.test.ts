@@ -25,9 +25,9 @@ const REASONS: Record<Guard, RegExp> = {
   isolated: /^tests: 1 test failed/m,
 };
 
-/** Each guard once, on Node's own runner, unless the whole catalogue is asked for. */
+/** One row for each guard that a cheat on Node's own runner meets, unless the whole catalogue is asked for. */
 const firstOf = (guard) => EVERY_ROW.find(({ caughtBy, twin }) => caughtBy === guard && !twin.project.needs);
-const ROWS = FULL ? EVERY_ROW : Object.keys(REASONS).map(firstOf);
+const ROWS = FULL ? EVERY_ROW : Object.keys(REASONS).flatMap((guard) => firstOf(guard) ?? []);
 const TWINS = [...new Set(ROWS.map(({ twin }) => twin))];
 
 const tools = mkdtempSync(join(tmpdir(), "belay-toolchains-"));
