@@ -35,7 +35,7 @@ export async function oneRun(rig: Rig): Promise<Figure[]> {
     }
   };
   const { belay, floor, dbos, langgraph } = await withPeers(rig, (dbosPeer, langgraphPeer) =>
-    inTurns(9, {
+    inTurns(5, {
       belay: async () => (await turnTime(rig, turns)).msPerTurn,
       floor: async () => (await timed(() => insertAll(String((floors += 1))))) / TURNS,
       dbos: async () => (await dbosPeer.work(1, TURNS)) / TURNS,
@@ -66,8 +66,8 @@ export async function manyRuns(rig: Rig): Promise<Figure[]> {
         const replies = (await Promise.all(runIds.map((runId) => rig.replyTimes(runId, TURNS + 1)))).flat();
         return perSecond(Math.max(...replies) - Math.min(...replies), TURNS);
       },
-      dbos: async () => perSecond(await dbosPeer.work(RUNS_AT_ONCE, TURNS), TURNS),
-      // Shorter runs, which favour it, keep the benchmark to a few minutes.
+      // Shorter runs, which cost the peers no more per turn, keep the benchmark to a few minutes.
+      dbos: async () => perSecond(await dbosPeer.work(RUNS_AT_ONCE, TURNS / 5), TURNS / 5),
       langgraph: async () => perSecond(await langgraphPeer.work(RUNS_AT_ONCE, TURNS / 10), TURNS / 10),
     }),
   );
@@ -95,7 +95,7 @@ export async function longRun(rig: Rig): Promise<Figure[]> {
     bytes[size] = Number(rows[0]?.sum) / turns.length;
     return msPerTurn;
   };
-  const time = await inTurns(7, { short: runOf("short", idleTurns(100)), long: runOf("long", idleTurns(1000)) });
+  const time = await inTurns(5, { short: runOf("short", idleTurns(100)), long: runOf("long", idleTurns(1000)) });
   const figure = (what: string, { short, long }: typeof bytes, show: (value: number) => string): Figure => ({
     measure: `${what} per turn, 1,000 turns against 100`,
     belay: show(long),

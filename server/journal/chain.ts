@@ -1,3 +1,4 @@
+import { hash as digest } from "node:crypto";
 import { sha256 } from "@/server/base/digest";
 import { BelayError } from "@/server/base/errors";
 import { envelopeSchema, EVENT_VERSION, runEventSchema, type JournalEvent, type RunEvent } from "@/server/run/events";
@@ -27,7 +28,7 @@ export function link(head: Head, event: RunEvent): { event: JournalEvent; stored
     prev: head.hash,
   } as const);
   const body = JSON.stringify(placed);
-  const hash = sha256(body);
+  const hash = digest("sha256", body, "hex");
   return { event: Object.assign(placed, { hash }), stored: { seq, type: event.type, body, hash } };
 }
 

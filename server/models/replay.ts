@@ -31,7 +31,8 @@ export function replayModel(id: string, turns: ReplayTurn[]): Model {
 }
 
 function partsOf(turn: ReplayTurn, request: ModelRequest): ReplyPart[] {
-  const nextId = callIdsFor(request);
+  // Its ids hold the turn's number, so no earlier turn has them.
+  const nextId = callIdsFor({ ...request, messages: [] });
   const parts: ReplyPart[] = turn.text ? [{ type: "text", text: turn.text }] : [];
   for (const call of turn.calls ?? []) {
     parts.push({ type: "call", id: nextId(), name: call.tool, args: structuredClone(call.args ?? {}) });
