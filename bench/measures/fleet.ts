@@ -16,6 +16,7 @@ const COPIED_AT_ONCE = 8;
 const SETTLE_MS = 5000;
 const READY = /worker is ready/;
 
+const seconds = (valueMs: number): string => `${(valueMs / 1000).toFixed(1)} s`;
 const megabytes = (value: number): string => `${value.toFixed(0)} MB`;
 
 export async function busyWorker(rig: Rig): Promise<Figure[]> {
@@ -27,14 +28,17 @@ export async function busyWorker(rig: Rig): Promise<Figure[]> {
   await untilFinished(rig, runIds);
   const [elapsedMs, peak] = [Date.now() - began, worker.memory("VmHWM")];
   await worker.stop();
-  await Promise.all(runIds.map((runId) => rig.replyTimes(runId, BUSY_TURNS + 1)));
+  const replies = await Promise.all(runIds.map((runId) => rig.replyTimes(runId, BUSY_TURNS + 1)));
+  // The first reply comes a second after the workspace is ready, and the finish at once after the last turn.
+  const startMs = Math.max(...replies.map((times) => Math.min(...times))) - LATENCY_MS - began;
+  const turnsMs = median(replies.map((times) => Math.max(...times) - Math.min(...times))) + LATENCY_MS;
   const share = (BUSY_TURNS * LATENCY_MS) / elapsedMs;
   return [
     {
       measure: `${BUSY_RUNS} runs of ${BUSY_TURNS} turns at once, model latency 1 s, from queued to finished`,
-      belay: `${(elapsedMs / 1000).toFixed(1)} s, worker ${megabytes(peak)}`,
-      beside: `ideal ${(BUSY_TURNS * LATENCY_MS) / 1000} s`,
-      result: `${(share * 100).toFixed(0)} % of ideal`,
+      belay: `${seconds(elapsedMs)}, worker ${megabytes(peak)}`,
+      beside: `ideal ${(BUSY_TURNS * LATENCY_MS) / 1000} s; all started after ${seconds(startMs)}, median turns ${seconds(turnsMs)}`,
+      result: `${(share * 100).toFixed(1)} % of ideal`,
       target: "≥ 90 %, under 1 GB",
       met: share >= 0.9 && peak < 1024,
     },
