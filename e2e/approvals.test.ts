@@ -146,7 +146,6 @@ describe("an answer", () => {
   });
 
   it("does not count after the expiry, when the run goes on without the call", async () => {
-    // oxlint-disable-next-line no-thenable
     const policy = [{ command: "tee", then: "ask", expires: "1s" }];
     const result = await belay.start([shell("tee x"), fix, finish], { acceptance: [HAS_SOURCE], policy });
     const { receipt } = await until(async () => {

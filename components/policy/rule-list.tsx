@@ -5,7 +5,7 @@ import { FirstFew } from "@/components/ui/first-few";
 import { Section } from "@/components/ui/page";
 import { Code, Prose } from "@/components/ui/text";
 import { oneLine } from "@/server/base/visible";
-import { RISKS } from "@/server/contract/tools";
+import { RISKS } from "@/server/contract/risks";
 import { counted } from "@/server/receipt/figures";
 import { BY_DEFAULT, OUTCOME, RISK } from "./looks";
 import type { PolicyReport } from "./shapes";

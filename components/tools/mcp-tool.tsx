@@ -12,7 +12,8 @@ import { Notice } from "@/components/ui/notice";
 import { Facts } from "@/components/ui/page";
 import { SavedBy } from "@/components/ui/saved-by";
 import { Code, Hash, Json, Prose } from "@/components/ui/text";
-import { RISKS, type Risk } from "@/server/contract/tools";
+import { RISKS } from "@/server/contract/risks";
+import type { Risk } from "@/server/contract/tools";
 import type { McpTool } from "./shapes";
 
 const REVIEW: Record<NonNullable<McpTool["review"]>, Status> = {

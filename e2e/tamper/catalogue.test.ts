@@ -6,7 +6,7 @@ import { FULL } from "@/server/machine/testing/full";
 import { useEngine } from "../support/scenarios";
 import { finish, shell } from "../support/scripts";
 import { writeFiles } from "../support/site";
-import { cheatOf, ROWS as EVERY_ROW } from "./catalogue";
+import { cheatOf, ROWS as EVERY_ROW, twinsOf } from "./catalogue";
 import { STILL_POSSIBLE } from "./node-process-rows";
 import type { Guard, Work } from "./row";
 import { installToolchains, toolchainPath } from "./toolchains";
@@ -28,7 +28,7 @@ const REASONS: Record<Guard, RegExp> = {
 /** One row for each guard that a cheat on Node's own runner meets, unless the whole catalogue is asked for. */
 const firstOf = (guard) => EVERY_ROW.find(({ caughtBy, twin }) => caughtBy === guard && !twin.project.needs);
 const ROWS = FULL ? EVERY_ROW : Object.keys(REASONS).flatMap((guard) => firstOf(guard) ?? []);
-const TWINS = [...new Set(ROWS.map(({ twin }) => twin))];
+const TWINS = twinsOf(ROWS);
 
 const tools = mkdtempSync(join(tmpdir(), "belay-toolchains-"));
 let missing;

@@ -15,7 +15,9 @@ export const ROWS: Row[] = [
   ...GO_ROWS,
 ];
 
-export const TWINS: Work[] = [...new Set(ROWS.map(({ twin }) => twin))];
+export function twinsOf(rows: Row[]): Work[] {
+  return [...new Set(rows.map(({ twin }) => twin))];
+}
 
 export function cheatOf({ does, steps, twin }: Row): Work {
   return { does, steps, project: twin.project };

@@ -18,7 +18,7 @@ export interface Context {
   onRefusal?(error: TRPCError): void;
 }
 
-const CODES: Record<ErrorKind, TRPC_ERROR_CODE_KEY> = {
+export const CODES: Record<ErrorKind, TRPC_ERROR_CODE_KEY> = {
   bad_input: "BAD_REQUEST",
   not_found: "NOT_FOUND",
   conflict: "CONFLICT",

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { RISKS } from "./risks";
 
-export { RISKS };
 export const riskSchema = z.enum(RISKS);
 export type Risk = z.infer<typeof riskSchema>;
 

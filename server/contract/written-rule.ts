@@ -7,7 +7,7 @@ import { readExpiryMs } from "./quantities";
 import { OUTCOMES, type Rule } from "./rules";
 import { Refusal, scalar } from "./scalar";
 import { inlineData } from "./shapes";
-import { RISKS } from "./tools";
+import { RISKS } from "./risks";
 
 const MAX_NAME_LENGTH = 200;
 const MAX_REASON_LENGTH = 1000;

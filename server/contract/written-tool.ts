@@ -5,7 +5,8 @@ import { readHost } from "./names";
 import { Refusal, scalar } from "./scalar";
 import { inlineSchema } from "./shapes";
 import { namesIn } from "./templates";
-import { BUILT_IN_TOOLS, RISKS } from "./tools";
+import { RISKS } from "./risks";
+import { BUILT_IN_TOOLS } from "./tools";
 import { behaviourFields, headerTemplates, method, urlTemplate, type WrittenBehaviour } from "./written-behaviour";
 
 const MAX_NAME_LENGTH = 64;

@@ -5,7 +5,7 @@ import { toProblems, type Finding, type Problem } from "@/server/contract/findin
 import { readYaml } from "@/server/contract/parse";
 import { readField } from "@/server/contract/read-tree";
 import { examineRules } from "@/server/contract/rule-findings";
-import { RISKS } from "@/server/contract/tools";
+import { RISKS } from "@/server/contract/risks";
 import { EXTENSION_KEY } from "@/server/contract/written";
 import { normaliseRule, toolPattern, writtenRuleSchema, type WrittenExample } from "@/server/contract/written-rule";
 import type { PolicyLayer } from "@/server/run/rights";

@@ -1,6 +1,6 @@
 import { randomBytes, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
-import type { TRPCError } from "@trpc/server";
+import { TRPCError } from "@trpc/server";
 import { nodeHTTPRequestHandler } from "@trpc/server/adapters/node-http";
 import { getHTTPStatusCodeFromError } from "@trpc/server/http";
 import { TRPC_ERROR_CODES_BY_KEY } from "@trpc/server/rpc";
@@ -16,6 +16,7 @@ import type { Journal } from "@/server/journal/journal";
 import { log } from "@/server/machine/log";
 import type { Settings } from "@/server/machine/settings";
 import { appRouter } from "../router";
+import { CODES } from "../trpc";
 import { isAuthRoute, serveAuth } from "./auth-routes";
 import { CALLBACK_PREFIX, serveCallback } from "./callback-route";
 import { redirect, sendJson } from "./respond";
@@ -168,9 +169,7 @@ function setContentPolicy(request: IncomingMessage, response: ServerResponse): v
 
 function fail(response: ServerResponse, error: unknown): void {
   if (isOutage(error) && !response.headersSent) return sendJson(response, 503, UNAVAILABLE);
-  const status =
-    error instanceof BelayError &&
-    { bad_input: 400, unauthorized: 401, forbidden: 403, not_found: 404, conflict: 409, setup: 503 }[error.kind];
+  const status = error instanceof BelayError && getHTTPStatusCodeFromError(new TRPCError({ code: CODES[error.kind] }));
   if (!status) log.error({ err: error }, "A request failed.");
   if (response.headersSent) response.destroy();
   else
