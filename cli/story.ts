@@ -1,4 +1,5 @@
 import { oneLine } from "@/server/base/visible";
+import { outsideAgentName } from "@/server/contract/agent";
 import { counted, formatDuration, formatTests, formatUsd } from "@/server/receipt/figures";
 import { listed, rulerOf } from "@/server/receipt/not-verified";
 import { startingRisks } from "@/server/receipt/risks";
@@ -6,22 +7,20 @@ import { gistOf, subjectOf, textOf } from "@/server/run/calls";
 import { needsPerson, standingOf } from "@/server/run/effects";
 import type { EventOf, JournalEvent } from "@/server/run/events";
 import { detailsOf } from "@/server/run/evidence";
+import { hasOutsideAgent } from "@/server/run/outside";
 import { describeProgress, progressOf } from "@/server/run/progress";
 import { describeCompaction, describeRecovery } from "@/server/run/recovery";
 import type { RunState } from "@/server/run/state";
 import type { Wait } from "@/server/run/decide";
 import { cancelStop, endingOf, succeeded } from "@/server/run/stops";
 import { verdictOf } from "@/server/run/verdict";
+import { agentWords } from "./agent-story";
 import { controlWords } from "./control-story";
+import type { Line, Words } from "./line";
 
 const SUBJECT_CHARACTERS = 100;
 const TEXT_CHARACTERS = 300;
 const DETAILS_SHOWN = 10;
-
-export interface Line {
-  tone: "heading" | "plain" | "quiet" | "good" | "bad" | "warn";
-  text: string;
-}
 
 /** An event in words. `before` and `after` are the run's states around it. */
 export function linesOf(event: JournalEvent, before: RunState | undefined, after: RunState): Line[] {
@@ -30,8 +29,6 @@ export function linesOf(event: JournalEvent, before: RunState | undefined, after
     text: oneLine(text),
   }));
 }
-
-type Words = [Line["tone"], string][];
 
 function recoveryWords(event: JournalEvent): Words {
   if (!("recovery" in event || "changed" in event)) return [];
@@ -102,6 +99,11 @@ function wordsFor(event: JournalEvent, before: RunState | undefined, after: RunS
       return [["quiet", `A subagent takes over: ${oneLine(event.task, TEXT_CHARACTERS)}`]];
     case "subagent.finished":
       return [["quiet", "The subagent hands back"]];
+    case "agent.started":
+    case "agent.said":
+    case "agent.called":
+    case "agent.failed":
+      return agentWords(event);
     case "run.paused":
     case "run.resumed":
     case "message.sent":
@@ -142,6 +144,7 @@ function wordsFor(event: JournalEvent, before: RunState | undefined, after: RunS
     case "spend.reserved":
     case "judge.replied":
     case "run.leased":
+    case "run.woken":
     case "run.waiting":
     case "workspace.preparing":
     case "call.started":
@@ -155,6 +158,7 @@ function wordsFor(event: JournalEvent, before: RunState | undefined, after: RunS
 
 function created(event: EventOf<"run.created">): Words {
   const { source, commit } = event.base;
+  const workers = [outsideAgentName(event.contract.agent), event.model?.id];
   if (event.rollback) {
     const kept = event.rollback.cannotUndo.map(({ effectId, tool, reason }): Words[number] => [
       "warn",
@@ -166,7 +170,7 @@ function created(event: EventOf<"run.created">): Words {
     ["heading", `${event.runId} ${event.name}`],
     [
       "quiet",
-      `From ${source ?? "an empty workspace"}${commit ? ` at ${commit.slice(0, 12)}` : ""}, ${event.model ? `with ${event.model.id}` : `attesting ${event.attested?.ref}`}`,
+      `From ${source ?? "an empty workspace"}${commit ? ` at ${commit.slice(0, 12)}` : ""}, ${event.attested ? `attesting ${event.attested.ref}` : `with ${workers.filter(Boolean).join(" and ")}`}`,
     ],
     ...(event.fork ? [["quiet", `A fork of ${event.fork.of} at event ${event.fork.seq}`] as Words[number]] : []),
     ...startingRisks(event).map((risk): Words[number] => ["warn", risk]),
@@ -214,6 +218,7 @@ const WAITS: Record<Wait["for"], string> = {
   confirmation: "Waiting for an effect to be confirmed",
   cap: "Waiting at the project's cap",
   retry: "Waiting to ask the model again",
+  agent: "Waiting for the remote agent",
 };
 
 /** What the run is busy with after an event, for a status line. */
@@ -224,5 +229,9 @@ export function activityAfter(event: JournalEvent, run: RunState): string {
   if (event.type === "check.started") return `Running the check ${event.name}`;
   if (run.verifying) return "Verifying";
   const [call] = run.openCalls;
-  return call ? `${call.name} ${subjectOf(call.args)}` : "Waiting for the model";
+  return call
+    ? `${call.name} ${subjectOf(call.args)}`
+    : hasOutsideAgent(run)
+      ? "The agent is working"
+      : "Waiting for the model";
 }

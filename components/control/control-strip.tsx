@@ -1,3 +1,4 @@
+import { hasAgent } from "@/server/run/outside";
 import { useMutation } from "@tanstack/react-query";
 import { GitFork, Pause, Play } from "lucide-react";
 import type { ReactNode } from "react";
@@ -19,7 +20,7 @@ export function ControlStrip({ run, onReopened }: { run: RunState; onReopened():
   return (
     <fieldset aria-label="Controls" className="mb-5 flex min-w-0 flex-wrap items-center gap-2">
       {!finished && <PauseOrResume key={String(Boolean(paused))} runId={runId} isPaused={Boolean(paused)} />}
-      {!finished && run.model && <MessageDialog run={run} />}
+      {!finished && hasAgent(run) && <MessageDialog run={run} />}
       {(!finished || reopeningBudget(run)) && <RaiseDialog run={run} onReopened={onReopened} />}
       {!run.rollback && <ForkDialog runId={runId} trigger={<Button icon={<GitFork />}>Fork…</Button>} />}
       {!finished && <CancelRun runId={runId} />}

@@ -39,7 +39,7 @@ export function ReceiptBody({ receipt }: { receipt: Receipt }): ReactNode {
       <Section title="Changed" count={changed.length} note={changed.length === 0 && "No file."}>
         {changed.length > 0 && <RunDiff runId={receipt.runId} tree={receipt.resultTree} />}
       </Section>
-      {receipt.model && (
+      {(receipt.model ?? receipt.agent) && (
         <ListSection
           title="Decisions"
           note="In the agent's own words. Nothing checks them."
@@ -93,7 +93,7 @@ function Record({ receipt }: { receipt: Receipt }): ReactNode {
               : receipt.rollbackOf
                 ? "No agent"
                 : `${counted(receipt.attempts, "attempt")}, ${counted(receipt.turns, "turn")}`,
-            Claims: !receipt.model ? null : `${receipt.unsupportedClaims || "None"} unsupported`,
+            Claims: !(receipt.model ?? receipt.agent) ? null : `${receipt.unsupportedClaims || "None"} unsupported`,
             Time: formatDuration(receipt.activeMs),
           }}
         />

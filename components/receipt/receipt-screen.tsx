@@ -52,6 +52,7 @@ function Finished({ receipt }: { receipt: Receipt }): ReactNode {
         runId={runId}
         name={name}
         model={model}
+        agent={receipt.agent?.name}
         rollbackOf={receipt.rollbackOf}
         statuses={review ? [REVIEW[review.decision]] : []}
         tab="Receipt"

@@ -1,6 +1,7 @@
 import { capSentence } from "@/server/receipt/spend-sentences";
 import { waitOf, type Wait } from "@/server/run/decide";
 import type { JournalEvent } from "@/server/run/events";
+import { hasOutsideAgent } from "@/server/run/outside";
 import type { RunState } from "@/server/run/state";
 import type { RunStatus } from "@/server/run/summary";
 
@@ -16,6 +17,7 @@ const WAITS: Record<Wait["for"], Activity> = {
   approval: { status: "waiting", doing: "Waiting for an approval." },
   outcome: { status: "waiting", doing: "Waiting for a person to say what became of an effect." },
   confirmation: { status: "queued", backingOff: true, doing: "Waiting for an effect to be confirmed." },
+  agent: { status: "running", doing: "Waiting for the remote agent's next call." },
   cap: { status: "waiting", doing: "Waiting at a cap of the project." },
   retry: { status: "queued", backingOff: true, doing: "Waiting to ask the model again." },
 };
@@ -36,5 +38,6 @@ function workOf(run: RunState, last: JournalEvent): string {
   if ((run.verifying && run.reservation) || last.type === "judge.replied" || last.type === "sentence.ruled")
     return "The judge is ruling on the sentences.";
   if (run.verifying || run.claimedDone || run.attested) return "Verifying a fresh copy of the result.";
-  return run.openCalls.length > 0 ? "Running a call." : "Waiting for the model's reply.";
+  if (run.openCalls.length > 0) return "Running a call.";
+  return hasOutsideAgent(run) ? "The agent is working." : "Waiting for the model's reply.";
 }

@@ -11,6 +11,7 @@ import { counted } from "@/server/receipt/figures";
 import type { JournalEvent } from "@/server/run/events";
 import { describeCompaction } from "@/server/run/recovery";
 import type { RunState } from "@/server/run/state";
+import { AgentStep } from "./agent-steps";
 import { GatewayStep } from "./gateway-steps";
 import { RecoveryNote } from "./recovery-note";
 import { SpendStep } from "./spend-step";
@@ -54,6 +55,9 @@ export function EventStep({ event, run }: { event: JournalEvent; run: RunState }
     case "tools.offered":
     case "effect.moved":
       return <GatewayStep event={event} run={run} />;
+    case "agent.started":
+    case "agent.failed":
+      return <AgentStep event={event} />;
     case "model.failed":
       return (
         <Step icon={TriangleAlert} tone={event.changed ? "warn" : "bad"} events={events}>
@@ -98,7 +102,13 @@ export function EventStep({ event, run }: { event: JournalEvent; run: RunState }
       if (event.budget === "usd") return <SpendStep event={event} />;
       return (
         <Step icon={Clock} tone="warn" events={events}>
-          <Titled title="The time budget ran out in the middle of a step" />
+          <Titled
+            title={
+              event.budget === "turns"
+                ? "The agent has no turn left"
+                : "The time budget ran out in the middle of a step"
+            }
+          />
         </Step>
       );
     case "run.finished": {

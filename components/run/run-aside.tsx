@@ -1,3 +1,4 @@
+import { hasAgent } from "@/server/run/outside";
 import { TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { Family } from "@/components/control/family";
@@ -18,7 +19,7 @@ export function RunAside({ run }: { run: RunState }): ReactNode {
     <>
       <Section title="Budget">
         <dl className="grid gap-2.5">
-          {run.model && (
+          {hasAgent(run) && (
             <>
               <Use
                 name="Attempts"

@@ -5,7 +5,7 @@ import { ROLLBACK } from "@/components/effects/standings";
 import { Badge, type Status } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
 import { Empty } from "@/components/ui/states";
-import { ATTESTED, SCRIPTED } from "@/components/ui/statuses";
+import { agentMark, ATTESTED, SCRIPTED } from "@/components/ui/statuses";
 import { Tabs } from "@/components/ui/tabs";
 import { Code } from "@/components/ui/text";
 import { oneLine } from "@/server/base/visible";
@@ -14,6 +14,7 @@ export function RunHeader({
   runId,
   name,
   model,
+  agent,
   rollbackOf,
   statuses,
   tab,
@@ -21,19 +22,25 @@ export function RunHeader({
 }: {
   runId: string;
   name: string;
-  /** Null for attested work and rollbacks. */
   model: { scripted: boolean } | null;
+  /** The name of an outside agent. */
+  agent: string | undefined;
   rollbackOf: string | undefined;
   statuses: Status[];
   tab: "Trace" | "Changes" | "Attempts" | "Contract" | "Receipt";
   children?: ReactNode;
 }): ReactNode {
   const path = `/runs/${runId}`;
-  const marks = rollbackOf ? [ROLLBACK] : !model ? [ATTESTED] : model.scripted ? [SCRIPTED] : [];
+  const hasAgent = Boolean(model ?? agent);
+  const marks = [
+    ...(hasAgent ? [] : [rollbackOf ? ROLLBACK : ATTESTED]),
+    ...(agent ? [agentMark(agent)] : []),
+    ...(model?.scripted ? [SCRIPTED] : []),
+  ];
   const tabs = [
     { label: "Trace", href: path },
     { label: "Changes", href: `${path}?tab=changes` },
-    ...(model ? [{ label: "Attempts", href: `${path}?tab=attempts` }] : []),
+    ...(hasAgent ? [{ label: "Attempts", href: `${path}?tab=attempts` }] : []),
     { label: "Contract", href: `${path}?tab=contract` },
     { label: "Receipt", href: `${path}/receipt` },
   ];

@@ -1,5 +1,6 @@
 "use client";
 
+import { outsideNameOf } from "@/server/run/outside";
 import { FileDiff } from "lucide-react";
 import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
@@ -48,6 +49,7 @@ export function RunScreen({ runId }: { runId: string }): ReactNode {
         runId={runId}
         name={run.name}
         model={run.model}
+        agent={outsideNameOf(run)}
         rollbackOf={run.rollback?.of}
         statuses={statuses}
         tab={tab}

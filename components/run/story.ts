@@ -7,6 +7,7 @@ import type { ToolCall } from "@/server/run/values";
 export type Entry = { key: string; events: JournalEvent[]; bySubagent?: boolean } & (
   | { kind: "setup" | "verification" }
   | { kind: "words"; event: EventOf<"model.replied"> }
+  | { kind: "speech"; channel: EventOf<"agent.said">["channel"] }
   | { kind: "call"; call: ToolCall; tool?: ToolFacts | undefined }
   | { kind: "event"; event: JournalEvent }
 );
@@ -58,12 +59,13 @@ export function storyOf(events: JournalEvent[]): Chapter[] {
 
   for (const event of events) {
     const own = { key: String(event.seq), events: [event] };
-    const goesOn = event.type === "budget.raised" || event.type === "model.replied";
+    const goesOn = ["budget.raised", "model.replied", "agent.started", "agent.called"].includes(event.type);
     if (goesOn && chapter.title === "End") chapters.push((chapter = { title: "Reopened", entries: [] }));
     switch (event.type) {
       case "run.leased":
         open = undefined;
         break;
+      case "run.woken":
       case "run.waiting":
       case "spend.reserved":
         break;
@@ -128,6 +130,15 @@ export function storyOf(events: JournalEvent[]): Chapter[] {
         if (hasWords(event)) add({ kind: "words", event, ...own });
         addCalls(event, callsOf(event.reply, event.turn));
         break;
+      case "agent.called":
+        addCalls(event, [event.call]);
+        break;
+      case "agent.said": {
+        const last = chapter.entries.at(-1);
+        if (last?.kind === "speech" && last.channel === event.channel) attach(last, event);
+        else add({ kind: "speech", channel: event.channel, ...own });
+        break;
+      }
       case "approval.requested":
         attach(calls.get(event.request.callId), event);
         // Belay's own question belongs to no call, and has just become an entry.
@@ -170,6 +181,8 @@ export function storyOf(events: JournalEvent[]): Chapter[] {
       case "effects.inherited":
         addNews(event);
         break;
+      case "agent.started":
+      case "agent.failed":
       case "message.sent":
       case "budget.raised":
       case "run.cancelled":

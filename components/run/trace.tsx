@@ -6,6 +6,7 @@ import { counted } from "@/server/receipt/figures";
 import type { JournalEvent } from "@/server/run/events";
 import type { RunState } from "@/server/run/state";
 import { SetupStep, VerificationStep } from "./belay-steps";
+import { SpeechStep } from "./agent-steps";
 import { CallStep } from "./call-step";
 import { ConflictStep } from "./conflict-step";
 import { EventStep } from "./event-step";
@@ -84,6 +85,8 @@ const EntryStep = memo(
         return <VerificationStep entry={entry} run={run} live={live} />;
       case "words":
         return <WordsStep event={entry.event} />;
+      case "speech":
+        return <SpeechStep entry={entry} />;
       case "call":
         return <CallStep entry={entry} runId={run.runId} live={live} />;
       case "event":

@@ -3,13 +3,14 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { ROLLBACK } from "@/components/effects/standings";
 import { Badge, StatusText } from "@/components/ui/badge";
-import { ATTESTED, REVIEW, RUN_STATUS, SCRIPTED, VERDICT } from "@/components/ui/statuses";
+import { agentMark, ATTESTED, REVIEW, RUN_STATUS, SCRIPTED, VERDICT } from "@/components/ui/statuses";
 import { TimeAgo } from "@/components/ui/time";
 import type { RunListItem } from "@/server/api/views";
 import { oneLine } from "@/server/base/visible";
 import { counted, formatUsd } from "@/server/receipt/figures";
 
 export function RunRow({ run }: { run: RunListItem }): ReactNode {
+  const hasAgent = Boolean(run.model ?? run.agent);
   return (
     <li>
       <Link
@@ -27,7 +28,8 @@ export function RunRow({ run }: { run: RunListItem }): ReactNode {
               <StatusText label={`At the ${run.cap.period} cap`} tone="warn" icon={Wallet} />
             )}
             {run.scripted && <StatusText {...SCRIPTED} />}
-            {run.model === null && <StatusText {...(run.rollbackOf ? ROLLBACK : ATTESTED)} />}
+            {run.agent && <StatusText {...agentMark(run.agent)} />}
+            {!hasAgent && <StatusText {...(run.rollbackOf ? ROLLBACK : ATTESTED)} />}
           </p>
           <p className="truncate text-sm text-muted">{oneLine(run.objective)}</p>
         </div>
@@ -39,7 +41,7 @@ export function RunRow({ run }: { run: RunListItem }): ReactNode {
               run.verdict && !run.rollbackOf && <span className="font-medium text-accent">Awaiting review</span>
             )}
           </span>
-          <span>{run.model === null ? "No agent" : counted(run.attempts, "attempt")}</span>
+          <span>{hasAgent ? counted(run.attempts, "attempt") : "No agent"}</span>
           <span className="md:text-right">
             <TimeAgo at={run.createdAt} />
           </span>

@@ -1,4 +1,5 @@
 import {
+  Bot,
   Ban,
   Check,
   CircleCheck,
@@ -73,3 +74,7 @@ export const NO_RULING: Status = { label: "No ruling", tone: "neutral", icon: Ci
 export const HIDDEN: Status = { label: "Hidden from the agent", tone: "neutral", icon: EyeOff };
 export const ATTESTED: Status = { label: "Attested", tone: "neutral", icon: GitBranch };
 export const SCRIPTED: Status = { label: "Scripted model", tone: "neutral", icon: ScrollText };
+
+export function agentMark(name: string): Status {
+  return { label: name, tone: "neutral", icon: Bot };
+}

@@ -1,7 +1,7 @@
 import { clsx } from "clsx";
 import { useMemo, useState, type ReactNode } from "react";
 import { visible } from "@/server/base/visible";
-import { plainOutput } from "./plain-output";
+import { plainOutput } from "@/server/base/plain-output";
 
 const FIRST_LINES = 24;
 const FIRST_CHARACTERS = 3000;

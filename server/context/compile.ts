@@ -75,7 +75,7 @@ function resultMessage(result: CallResult, shown: Set<Image>): ResultMessage {
   return { callId, name, output, isError: status !== "ok", ...(images.length > 0 && { images }) };
 }
 
-function wordsOf({ output, untrusted, notes = [] }: CallResult): string {
+export function wordsOf({ output, untrusted, notes = [] }: CallResult): string {
   return [untrusted === undefined ? output : asData(output, untrusted), ...notes.map((note) => `[Belay] ${note}`)].join(
     "\n",
   );

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { agentSchema } from "./agent";
 import { declaredCheckSchema } from "./declared";
 import type { Problem } from "./findings";
 import { limitsSchema } from "./limits";
@@ -84,11 +85,7 @@ export const contractSchema = z.object({
   tools: contractToolsSchema,
   policy: z.array(ruleSchema),
   budget: budgetSchema,
-  agent: z.object({
-    model: z.string().optional(),
-    fallback: z.string().optional(),
-    contextTokens: z.number().optional(),
-  }),
+  agent: agentSchema,
   /** Present when a model rules on the sentences. With no `model`, it is the agent's. */
   judge: z.object({ model: z.string().optional() }).optional(),
 });

@@ -4,6 +4,7 @@ import { isSentence } from "./names";
 import { normaliseDeclared } from "./normalise-declared";
 import { normaliseTool } from "./normalise-tool";
 import type { WrittenContract } from "./written";
+import { normaliseAgent } from "./written-agent";
 import { isCommandCheck, type WrittenCommandCheck } from "./written-check";
 import { normaliseRule } from "./written-rule";
 
@@ -60,11 +61,7 @@ export function normalise(written: WrittenContract): Contract {
       stalledAttempts: budget.stalled_attempts,
       deletedFiles: budget.deleted_files,
     }),
-    agent: withoutAbsent({
-      model: written.agent?.model,
-      fallback: written.agent?.fallback,
-      contextTokens: written.agent?.context_tokens,
-    }),
+    agent: withoutAbsent(normaliseAgent(written.agent)),
     judge: written.judge === true ? {} : written.judge || undefined,
   });
 }

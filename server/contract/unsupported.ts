@@ -3,9 +3,6 @@ import { isEmpty, type TreeNode } from "./yaml-tree";
 
 /** Fields that are refused by name, so that none is silently ignored, each with what to do instead. */
 export const UNSUPPORTED: ReadonlyMap<string, string> = new Map([
-  ["agent.acp", 'Remove it, and name a "model".'],
-  ["agent.command", 'Remove it, and name a "model".'],
-  ["agent.remote", 'Remove it, and name a "model".'],
   ["workflow", "Remove it, and run each stage's contract by itself."],
   ["stages", "Remove it, and run each stage's contract by itself."],
 ]);

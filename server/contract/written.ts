@@ -6,6 +6,7 @@ import { writtenLimitsSchema } from "./limits";
 import { MAX_COUNT, readMinutes, readUsd, readWholeNumber } from "./quantities";
 import { scalar } from "./scalar";
 import { BUILT_IN_TOOLS } from "./tools";
+import { writtenAgentSchema } from "./written-agent";
 import { writtenCheckSchema } from "./written-check";
 import { writtenRuleSchema } from "./written-rule";
 import { writtenToolSchema } from "./written-tool";
@@ -54,24 +55,6 @@ const budget = z.strictObject({
   ),
 });
 
-const agent = z.strictObject({
-  model: optional(
-    scalar(readModel),
-    "`anthropic/NAME`, `openai/NAME`, `google/NAME`, `compatible/NAME` or `replay/FILE`. Default: the operator's `BELAY_MODEL`.",
-  ),
-  fallback: optional(
-    scalar(readModel),
-    "The model that [takes over](recovery.md#the-fallback-model) when `model` stays unavailable or rate limited.",
-  ),
-  context_tokens: optional(
-    count,
-    "The most tokens in one request of the agent. Belay [compacts](recovery.md#a-context-that-is-too-long) the conversation above 80 % of it. Default: the model's window.",
-  ),
-  acp: optional(text, "An agent that speaks the Agent Client Protocol, by name or command line."),
-  command: optional(text, "A program to run as the agent. It gets the brief on standard input."),
-  remote: optional(flag, "An outside agent does the work through Belay's MCP endpoint."),
-});
-
 /** A contract as people write it. Every scalar reaches this schema as its source text. */
 export const writtenSchema = z.strictObject({
   name: optional(text, "A short name for lists of runs."),
@@ -96,7 +79,7 @@ export const writtenSchema = z.strictObject({
   ),
   approval_required: optional(list(z.union([text, approval])), "What needs a person: rules and sentences."),
   budget: optional(budget, "When the run stops."),
-  agent: optional(agent, "Who does the work."),
+  agent: optional(writtenAgentSchema, "Who does the work."),
   judge: optional(
     z.union([flag, z.strictObject({ model: scalar(readModel).describe("The judge's model, if not the agent's.") })]),
     "Have a model rule on the sentences in `acceptance` and `constraints`. Default: a person does.",

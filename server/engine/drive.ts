@@ -8,12 +8,14 @@ import { crashPoint } from "@/server/machine/crash-points";
 import type { Model } from "@/server/models/model";
 import { openModel } from "@/server/models/open";
 import { decide, waitOf, type Step } from "@/server/run/decide";
+import { hasOutsideAgent } from "@/server/run/outside";
 import { pendingApprovals, type RunState } from "@/server/run/state";
 import { MS_PER_MINUTE, remainingMs } from "@/server/run/stops";
 import type { ModelFacts } from "@/server/run/values";
 import { lockedVault, openVault, type Vault } from "@/server/secrets/vault";
 import { breakOff, FIRST_PAUSE_MS } from "./break-off";
 import { graceMs } from "./grace";
+import { linger } from "./linger";
 import { perform, type Engine, type Shift } from "./perform";
 import { Workbench } from "./workbench";
 
@@ -39,12 +41,13 @@ export async function driveRun(engine: Engine, runId: string, shutdown: AbortSig
     const open = (facts?: ModelFacts | null): Promise<Model> | undefined =>
       facts && needsModels(lease.run) ? openModel(facts, { settings, blobs: journal.blobs }) : undefined;
     const [model, fallback, judge] = await Promise.all(
-      [lease.run.model, lease.run.fallback, lease.run.judge].map(open),
+      [builtInModelOf(lease.run), lease.run.fallback, lease.run.judge].map(open),
     );
     const shift = {
       ...engine,
       journal,
       lease,
+      inbox,
       bench,
       vault,
       policy: new LivePolicy(journal, lease, bench.store.bind(bench)),
@@ -52,11 +55,14 @@ export async function driveRun(engine: Engine, runId: string, shutdown: AbortSig
       fallback,
       judge,
     };
-    await work(shift, AbortSignal.any([shutdown, lease.lost]), inbox);
+    const stop = AbortSignal.any([shutdown, lease.lost]);
+    do await work(shift, stop, inbox);
+    while (await linger(shift, stop));
     dueInMs = await rest(lease, bench);
   } catch (error) {
     spoilt = bench;
-    await bench?.closeSession();
+    // An agent's last words cannot be stored if that is what failed.
+    await bench?.closeSession().catch(() => {});
     dueInMs = await breakOff(lease, error, shutdown, settings.home);
   } finally {
     inbox.close();
@@ -82,6 +88,15 @@ function needsModels({ finished, stop, paused }: RunState): boolean {
   return !finished && !stop && !paused;
 }
 
+function lacksModels({ lease: { run }, model, judge }: Shift): boolean {
+  return needsModels(run) && Boolean((builtInModelOf(run) && !model) || (run.judge && !judge));
+}
+
+/** An outside agent asks its model itself, through the proxy. */
+function builtInModelOf(run: RunState): ModelFacts | null {
+  return hasOutsideAgent(run) ? null : run.model;
+}
+
 /** Decide, perform, append. A step commits what is recorded before it acts, so events travel in batches. */
 async function work(shift: Shift, stop: AbortSignal, inbox: Inbox): Promise<void> {
   const { lease, journal } = shift;
@@ -91,7 +106,7 @@ async function work(shift: Shift, stop: AbortSignal, inbox: Inbox): Promise<void
   let isCut = false;
   for (let steps = decide(lease.run); steps.length > 0; steps = decide(lease.run)) {
     // A signal has woken a run whose lease began with no model. The next lease opens one.
-    if (lease.run.model && !shift.model && needsModels(lease.run)) return;
+    if (lacksModels(shift)) return;
     for (const step of steps) isCut = (await performInTime(shift, step, stop, inbox)) === "out_of_time" || isCut;
     // Half a step has spoilt the workspace. A raise that comes now is left to the next lease, which builds a new one.
     if (isCut) continue;
@@ -148,7 +163,7 @@ async function performInTime(
 /** Ends the lease's work in good order, and says when the run is next due. */
 async function rest(lease: Lease, bench: Workbench): Promise<number | null> {
   // Closing records the last hosts that background jobs asked for.
-  await bench.closeSession();
+  await bench.sendAgentAway();
   const wait = lease.run.finished ? undefined : waitOf(lease.run);
   if (wait) lease.record({ type: "run.waiting", ...wait });
   if (lease.run.finished) crashPoint("finish.before_commit");

@@ -1,9 +1,12 @@
+import { attendAgent } from "@/server/agents/outside/attend";
 import { join } from "node:path";
 import { takeTurn } from "@/server/agents/built-in";
 import { refreshInherited } from "@/server/gateway/effects/inherited";
 import { closeEffects } from "@/server/gateway/effects/prepare";
 import { passCall } from "@/server/gateway/gateway";
 import type { LivePolicy } from "@/server/gateway/live-policy";
+import type { Gateway } from "@/server/gateway/tool";
+import type { Inbox } from "@/server/journal/inbox";
 import type { Journal } from "@/server/journal/journal";
 import type { Lease } from "@/server/journal/lease";
 import { crashPoint } from "@/server/machine/crash-points";
@@ -29,6 +32,7 @@ export interface Engine {
 /** What one lease works with. */
 export interface Shift extends Engine {
   lease: Lease;
+  inbox: Inbox;
   bench: Workbench;
   vault: Vault;
   policy: LivePolicy;
@@ -60,30 +64,13 @@ export async function perform(shift: Shift, step: Step, signal: AbortSignal): Pr
       await takeTurn({ recorder, settings, journal }, model, step.turn, signal);
       return crashPoint("model.after_reply");
     }
+    case "attend_agent": {
+      const gateway = await gatewayOf(shift, signal);
+      return gateway && attendAgent(gateway, bench, shift.inbox.news());
+    }
     case "make_call": {
-      const workspace = await bench.workspace(signal);
-      if (!workspace) return;
-      await toolbox.offerAll(signal);
-      const sessions = {
-        session: () => bench.session(signal),
-        closeSession: () => bench.closeSession(),
-        recordVisits: () => bench.recordVisits(),
-      };
-      return passCall(
-        {
-          settings,
-          journal,
-          recorder,
-          vault,
-          policy,
-          toolbox,
-          store: await bench.store(),
-          workspace,
-          signal,
-          ...sessions,
-        },
-        step.call,
-      );
+      const gateway = await gatewayOf(shift, signal);
+      return gateway && passCall(gateway, step.call);
     }
     case "verify": {
       // Attested work makes no call, and its receipt still names the policy.
@@ -94,6 +81,8 @@ export async function perform(shift: Shift, step: Step, signal: AbortSignal): Pr
       return verify(lab, step.attempt, shift.judge);
     }
     case "finish": {
+      // Its last changes belong to the result, and may alter the verdict.
+      if (bench.desk) return bench.sendAgentAway();
       await bench.closeSession();
       closeEffects(recorder);
       const { base, tree } = recorder.run;
@@ -106,4 +95,26 @@ export async function perform(shift: Shift, step: Step, signal: AbortSignal): Pr
       return recorder.record({ type: "run.finished", verdict: step.verdict, stop: step.stop, ...result });
     }
   }
+}
+
+/** Undefined when set-up failed, which the journal then says. */
+async function gatewayOf(shift: Shift, signal: AbortSignal): Promise<Gateway | undefined> {
+  const { lease: recorder, bench, settings, journal, vault, policy } = shift;
+  const workspace = await bench.workspace(signal);
+  if (!workspace) return undefined;
+  await bench.toolbox.offerAll(signal);
+  return {
+    settings,
+    journal,
+    recorder,
+    vault,
+    policy,
+    toolbox: bench.toolbox,
+    store: await bench.store(),
+    workspace,
+    signal,
+    session: () => bench.session(signal),
+    closeSession: () => bench.closeSession(),
+    recordVisits: () => bench.recordVisits(),
+  };
 }

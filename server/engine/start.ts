@@ -4,6 +4,7 @@ import { HARNESS_VERSION } from "@/server/agents/built-in";
 import { sha256 } from "@/server/base/digest";
 import { BelayError } from "@/server/base/errors";
 import { oneLine } from "@/server/base/visible";
+import { agentKindOf, outsideAgentName } from "@/server/contract/agent";
 import type { Contract } from "@/server/contract/contract";
 import { formatProblem, parseContract } from "@/server/contract/parse";
 import { createRun } from "@/server/journal/create";
@@ -64,13 +65,7 @@ export async function startRun(settings: Settings, journal: Journal, request: St
   // Before it is parsed, since a problem quotes the text.
   refuseSecretsIn("The contract", contractText);
   const contract = validContract(contractText);
-  const id = parent?.modelId(contract) ?? contract.agent.model ?? settings.defaultModel;
-  if (!id) {
-    throw new BelayError(
-      "bad_input",
-      'The contract names no model. Add "agent: { model: anthropic/MODEL }", or set BELAY_MODEL.',
-    );
-  }
+  const id = modelIdOf(contract, settings, parent);
   const tools = await pinTools(journal.database, projectId, contract, settings.allowHosts);
   const { blobs } = journal;
   const judgeId = judgeIdOf(contract, id);
@@ -85,7 +80,7 @@ export async function startRun(settings: Settings, journal: Journal, request: St
   });
   const pin = async (each: string): Promise<ModelFacts> =>
     parent?.script(each) ?? resolveModel({ id: each, directory, settings, blobs });
-  const model = await pin(id);
+  const model = id === undefined ? null : await pin(id);
   const fallback = fallbackId ? await pin(fallbackId) : undefined;
   const judge = judgeId ? await pin(judgeId) : undefined;
   const files = await (parent?.files(contract, roots) ?? readFiles(settings, journal, request, contract, roots));
@@ -99,11 +94,27 @@ export async function startRun(settings: Settings, journal: Journal, request: St
     fallback,
     judge,
     tools,
-    harness: HARNESS_VERSION,
+    harness: outsideAgentName(contract.agent) ?? HARNESS_VERSION,
   };
   refuseSecretsIn("The contract, or a tool of the project,", [contract, tools]);
   const run = { organisationId, projectId, contractText, directory, idempotencyKey, sealedSecrets, facts };
   return createRun(journal, run);
+}
+
+/** Undefined for an outside agent that picks its own. */
+function modelIdOf(contract: Contract, settings: Settings, parent: Inheritance | undefined): string | undefined {
+  const kind = agentKindOf(contract.agent);
+  const id = kind === "built_in" ? parent?.modelId(contract) : parent?.namedModel;
+  const named = id ?? contract.agent.model;
+  if (kind === "built_in") {
+    if (named ?? settings.defaultModel) return named ?? settings.defaultModel;
+    throw new BelayError(
+      "bad_input",
+      'The contract names no model. Add "agent: { model: anthropic/MODEL }", or set BELAY_MODEL.',
+    );
+  }
+  if (named === undefined || (kind !== "remote" && !named.startsWith("replay/"))) return named;
+  throw new BelayError("bad_input", `A run with "agent.${kind}" cannot use the model "${named}". Leave the model out.`);
 }
 
 async function readFiles(

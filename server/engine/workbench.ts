@@ -1,4 +1,6 @@
 import { join } from "node:path";
+import type { Desk } from "@/server/agents/outside/desk";
+import { saveCheckpoint } from "@/server/gateway/checkpoint";
 import type { Supplies as ToolSupplies } from "@/server/gateway/outside/source";
 import { Toolbox } from "@/server/gateway/outside/toolbox";
 import type { Lease } from "@/server/journal/lease";
@@ -20,6 +22,8 @@ type Supplies = Pick<ToolSupplies, "settings" | "journal" | "sandbox" | "vault">
  */
 export class Workbench {
   readonly toolbox: Toolbox;
+  /** Of the outside agent that is in the sandbox now. */
+  desk: Desk | undefined;
   readonly #lease: Lease;
   readonly #supplies: Supplies;
   readonly #runFolder: string;
@@ -77,8 +81,21 @@ export class Workbench {
   }
 
   async closeSession(): Promise<void> {
-    await Promise.all([this.#session?.close(), this.toolbox.close()]);
-    this.#session = undefined;
+    const { desk } = this;
+    this.desk = undefined;
+    try {
+      await desk?.dismiss();
+    } finally {
+      await Promise.all([this.#session?.close(), this.toolbox.close()]);
+      this.#session = undefined;
+    }
+    await desk?.clear();
+  }
+
+  async sendAgentAway(): Promise<void> {
+    const { desk } = this;
+    await this.closeSession();
+    if (desk) await saveCheckpoint(desk.supplies, undefined);
   }
 
   /** Keeps the folders for the next lease on this machine. Only for a run that stopped between two steps. */

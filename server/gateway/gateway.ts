@@ -1,5 +1,7 @@
 import { boundText } from "@/server/base/bounded-text";
+import { messageText } from "@/server/context/messages";
 import { pathHold } from "@/server/policy/rule";
+import { hasAgentInSandbox, untoldMessages } from "@/server/run/outside";
 import { editOf, effectOf, type OpenCall, type RunState } from "@/server/run/state";
 import { runBuiltIn } from "./built-in";
 import { saveCheckpoint } from "./checkpoint";
@@ -21,7 +23,8 @@ export async function passCall(gateway: Gateway, call: OpenCall): Promise<void> 
   const { outcome, afterwards } = await outcomeOf(gateway, call);
   if (outcome) {
     const output = boundText(vault.redact(outcome.output), MAX_RESULT_BYTES);
-    const notes = [editNote(recorder.run, call, outcome), ...(outcome.notes ?? [])].filter(
+    const told = untoldMessages(recorder.run).map(messageText);
+    const notes = [editNote(recorder.run, call, outcome), ...(outcome.notes ?? []), ...told].filter(
       (note) => note !== undefined,
     );
     const { failure, ...rest } = outcome;
@@ -69,7 +72,7 @@ async function screenAfresh(gateway: Gateway, call: OpenCall): Promise<Screened>
   const screened = await screenCall(gateway, call);
   if (!isClaim && !writesHeldPath(recorder.run, screened)) return screened;
   // What a background job wrote must show as its own change, and not pass under this call's approval or claim.
-  await gateway.closeSession();
+  if (isClaim || !hasAgentInSandbox(recorder.run)) await gateway.closeSession();
   const settled = await saveCheckpoint(gateway, undefined);
   return settled.ok
     ? screenCall(gateway, call)

@@ -5,6 +5,7 @@ import { normalisePath } from "@/server/policy/paths";
 import { ruleOn, ruleOnChanges } from "@/server/policy/rule";
 import { isUnconfirmed } from "@/server/run/effects";
 import { UNREAD_MESSAGE } from "@/server/run/fold-control";
+import { untoldMessages } from "@/server/run/outside";
 import { isSameParty, type ApprovalRequest } from "@/server/run/records";
 import type { Decision } from "@/server/run/rights";
 import { approvalOf, editOf, type Approval, type OpenCall, type RunState } from "@/server/run/state";
@@ -47,7 +48,8 @@ export async function screenCall(gateway: Gateway, call: OpenCall): Promise<Scre
   const denial = approval && denialIn(approval);
   if (denial) return { outcome: "stop", result: { status: "denied", output: denial } };
 
-  if (call.name === "finish" && run.turns.at(-1)?.heard) return refuse(UNREAD_MESSAGE);
+  const hasUnread = run.turns.at(-1)?.heard !== undefined || untoldMessages(run).length > 0;
+  if (call.name === "finish" && hasUnread) return refuse(UNREAD_MESSAGE);
 
   const validated = await validateCall(run, gateway.settings, { ...call, args: editOf(run, call)?.args ?? call.args });
   if (!validated.ok) return invalid(validated.error);

@@ -86,6 +86,7 @@ export async function append(
 function statusAfter(run: RunState, last: JournalEvent | undefined): RunStatus {
   if (run.finished) return "finished";
   if (run.paused) return "paused";
+  if (last?.type === "run.waiting" && last.for === "agent") return "running";
   if (last?.type === "run.waiting") return ["approval", "outcome", "cap"].includes(last.for) ? "waiting" : "queued";
   return last?.type === "run.interrupted" ? "queued" : "running";
 }

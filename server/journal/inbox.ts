@@ -9,6 +9,7 @@ export class Inbox {
   readonly #unwatch: () => void;
   #hasNews = true;
   #minutes = 0;
+  #wake: (() => void) | undefined;
 
   constructor({ database, presence }: Journal, lease: Lease) {
     this.#lease = lease;
@@ -16,6 +17,7 @@ export class Inbox {
     this.#unwatch = presence.on("due", (id) => {
       if (id !== undefined && id !== runId) return;
       this.#hasNews = true;
+      this.#wake?.();
       database.prisma.signal
         .findMany({ where: { runId } })
         .then((signals) => signals.forEach(({ body }) => this.#notice(runEventSchema.parse(JSON.parse(body)))))
@@ -26,6 +28,11 @@ export class Inbox {
 
   get hasNews(): boolean {
     return this.#hasNews;
+  }
+
+  /** Resolves once there is news. Only the last caller is told. */
+  news(): Promise<void> {
+    return this.#hasNews ? Promise.resolve() : new Promise((resolve) => (this.#wake = resolve));
   }
 
   /** Aborts when a cancel waits, which is the one signal that ends the step in hand. */

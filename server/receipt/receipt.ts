@@ -1,3 +1,5 @@
+import { agentKindOf, type AgentKind } from "@/server/contract/agent";
+import { outsideNameOf } from "@/server/run/outside";
 import { sha256 } from "@/server/base/digest";
 import { describeClauses } from "@/server/contract/clauses";
 import type { Clause } from "@/server/contract/contract";
@@ -70,6 +72,8 @@ export interface Receipt extends RecoveryFacts, ControlRecord {
   author: string;
   /** Null for attested work and rollbacks. */
   model: { id: string; scripted: boolean } | null;
+  /** Present for an outside agent. */
+  agent?: { kind: AgentKind; name: string };
   attested: { ref: string; commit: string | null } | null;
   /** Present for a rollback: the run whose effects it undoes. */
   rollbackOf?: string;
@@ -92,6 +96,7 @@ export function receiptOf(run: RunState): Receipt | null {
   if (!finished || !outcome) return null;
   const verification = standingVerification(run);
   const { packs: _packs, notes: _notes, ...base } = run.base;
+  const agent = outsideNameOf(run);
   return {
     runId: run.runId,
     name: run.name,
@@ -146,6 +151,7 @@ export function receiptOf(run: RunState): Receipt | null {
     policy: run.policy.map(({ level, version }) => ({ level, version })),
     author: run.author.name,
     model: run.model && { id: run.model.id, scripted: run.model.scripted },
+    ...(agent && { agent: { kind: agentKindOf(contract.agent), name: agent } }),
     attested: run.attested ? { ref: run.attested.ref, commit: run.attested.commit } : null,
     ...(run.rollback && { rollbackOf: run.rollback.of }),
     ...recoveryFactsOf(run),

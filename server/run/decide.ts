@@ -1,8 +1,9 @@
 import { newConflict, openConflict, type Conflict } from "./conflicts";
 import { futility } from "./next-attempt";
+import { hasOutsideAgent, kindOf, remoteDeadline } from "./outside";
 import type { Stop, Verdict } from "./records";
 import { approvalOf, effectOf, isPending, type OpenCall, type RunState } from "./state";
-import { budgetStop, exceededBudget, remainingMs } from "./stops";
+import { budgetStop, exceededBudget, remainingMs, silenceStop } from "./stops";
 import { rollbackVerdict, standingVerification, verdictOf, withEffects } from "./verdict";
 
 /** A step keeps its id until the journal shows that it is done. */
@@ -11,6 +12,7 @@ export type Step = { id: string } & (
   | { kind: "start_attempt"; attempt: number }
   | { kind: "ask_person"; conflict: Conflict }
   | { kind: "take_turn"; turn: number }
+  | { kind: "attend_agent" }
   | { kind: "make_call"; call: OpenCall }
   | { kind: "verify"; attempt: number }
   | { kind: "finish"; verdict: Verdict; stop: Stop | null }
@@ -32,14 +34,25 @@ export function decide(run: RunState): Step[] {
 
   // Calls run in the order they were written, because a later one may rely on an earlier one.
   const [call] = run.openCalls;
-  if (call) return waitOf(run) ? [] : [{ id: `call-${run.turn}-${call.id}`, kind: "make_call", call }];
+  // A remote agent may call before the attempt that its call belongs to has begun.
+  const isEarly = kindOf(run) === "remote" && (run.attempt === 0 || verdict === "failed");
+  if (call && !isEarly) return waitOf(run) ? [] : [{ id: `call-${run.turn}-${call.id}`, kind: "make_call", call }];
   if (run.rollback) return [finish(rollbackVerdict(run), null)];
   if (run.claimedDone) return [{ id: `verify-${run.attempt}`, kind: "verify", attempt: run.attempt }];
 
+  // An outside agent is refused the turn that it cannot have, and may until then finish on its last one.
+  if (run.attempt > 0 && verdict !== "failed" && hasOutsideAgent(run)) return outsideSteps(run);
   const exceeded = exceededBudget(run);
   if (exceeded) return [stop(run, exceeded)];
   if (run.attempt === 0 || verdict === "failed") return nextAttempt(run);
   return run.retryAt ? [] : [{ id: `turn-${run.turn + 1}`, kind: "take_turn", turn: run.turn + 1 }];
+}
+
+function outsideSteps(run: RunState): Step[] {
+  if (kindOf(run) !== "remote") return [{ id: `agent-${run.head.seq}`, kind: "attend_agent" }];
+  const exceeded = exceededBudget(run);
+  if (exceeded) return [stop(run, exceeded)];
+  return Date.parse(run.head.at) >= remoteDeadline(run).silentAt ? [stop(run, silenceStop(run))] : [];
 }
 
 function nextAttempt(run: RunState): Step[] {
@@ -59,7 +72,7 @@ function isHeldByPause(run: RunState): boolean {
 }
 
 export interface Wait {
-  for: "approval" | "outcome" | "confirmation" | "retry" | "cap";
+  for: "approval" | "outcome" | "confirmation" | "retry" | "cap" | "agent";
   /** When it ends by itself. */
   until?: string | undefined;
 }
@@ -70,12 +83,17 @@ export function waitOf(run: RunState): Wait | undefined {
   const [call] = run.openCalls;
   const conflict = call ? undefined : openConflict(run);
   if (conflict) return { for: "approval", until: conflict.request.expiresAt };
+  if (!call && awaitsRemote(run)) return { for: "agent", until: new Date(remoteDeadline(run).until).toISOString() };
   if (!call) return run.retryAt ? { for: "retry", until: run.retryAt } : undefined;
   const approval = approvalOf(run, call);
   if (approval && isPending(approval)) return { for: "approval", until: approval.request.expiresAt };
   const effect = effectOf(run, call);
   if (effect?.state === "unknown") return { for: "outcome" };
   return run.retryAt ? { for: "confirmation", until: run.retryAt } : undefined;
+}
+
+function awaitsRemote(run: RunState): boolean {
+  return kindOf(run) === "remote" && run.attempt > 0 && !run.claimedDone && !run.paused;
 }
 
 function finish(verdict: Verdict, cause: Stop | null): Step {

@@ -3,8 +3,10 @@ import { contractSchema } from "@/server/contract/contract";
 import { argsSchema } from "@/server/contract/tools";
 import { raisedBudgetSchema } from "./control";
 import { effectMoveSchema, rollbackSchema } from "./effects";
+import { event } from "./event";
 import { checkResultSchema, judgeEditSchema, rulingSchema, violationSchema } from "./evidence";
 import { forkSchema, inheritedEffectSchema } from "./fork";
+import { outsideEvents } from "./outside-events";
 import {
   actorSchema,
   approvalAnswerSchema,
@@ -35,13 +37,6 @@ import {
 /** Stored with every event. Released events must always parse, so add to them and never reshape them. */
 export const EVENT_VERSION = 1;
 
-function event<const Type extends string, Shape extends z.ZodRawShape>(
-  type: Type,
-  shape: Shape,
-): z.ZodObject<{ type: z.ZodLiteral<Type> } & Shape> {
-  return z.object({ type: z.literal(type), ...shape }) as z.ZodObject<{ type: z.ZodLiteral<Type> } & Shape>;
-}
-
 const resultFields = {
   tree: z.string(),
   changes: z.array(changeSchema),
@@ -65,7 +60,7 @@ export const runEventSchema = z.discriminatedUnion("type", [
     contractDigest: z.string(),
     author: actorSchema,
     base: baseSchema,
-    /** Null for attested work and rollbacks, which have no agent. */
+    /** Null for attested work and rollbacks, which have no agent, and for an outside agent that picks its own. */
     model: modelFactsSchema.nullable(),
     fallback: modelFactsSchema.optional(),
     judge: modelFactsSchema.optional(),
@@ -79,8 +74,10 @@ export const runEventSchema = z.discriminatedUnion("type", [
   }),
   /** A worker took the run. The time before this is not charged to it. */
   event("run.leased", { epoch: z.number() }),
+  /** The worker kept the run through a short wait, which is not charged to it. */
+  event("run.woken", {}),
   event("run.waiting", {
-    for: z.enum(["approval", "retry", "confirmation", "outcome", "cap"]),
+    for: z.enum(["approval", "retry", "confirmation", "outcome", "cap", "agent"]),
     until: z.string().optional(),
   }),
   /** Belay itself could not go on. The run is tried again later. */
@@ -155,6 +152,7 @@ export const runEventSchema = z.discriminatedUnion("type", [
   /** The turns from here to `subagent.finished` are a subagent's. */
   event("subagent.started", { task: z.string() }),
   event("subagent.finished", { summary: z.string() }),
+  ...outsideEvents,
   event("memory.recorded", memorySchema.shape),
   /** The agent says that it is done, which starts a verification and nothing more. */
   event("agent.claimed", { summary: z.string() }),
@@ -169,8 +167,8 @@ export const runEventSchema = z.discriminatedUnion("type", [
     judgeEdits: z.array(judgeEditSchema),
     setup: commandOutcomeSchema.optional(),
   }),
-  /** `minutes` ran out in the middle of a step, or `usd` has no room for a useful reply. */
-  event("budget.exhausted", { budget: z.enum(["minutes", "usd"]) }),
+  /** `minutes` ran out in the middle of a step, `usd` has no room for a useful reply, or an outside agent has no turn left. */
+  event("budget.exhausted", { budget: z.enum(["minutes", "usd", "turns"]) }),
   event("run.finished", {
     verdict: z.enum(VERDICTS),
     stop: stopSchema.nullable(),

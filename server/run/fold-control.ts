@@ -2,6 +2,7 @@ import type { Budget } from "@/server/contract/contract";
 import { budgetBehind, type PersonMessage, type Raise } from "./control";
 import type { EventOf } from "./events";
 import type { Fork } from "./fork";
+import { hasAgent } from "./outside";
 import { isPending, type RunState, type Turn } from "./state";
 import { deletionStop } from "./stops";
 import { verdictOf } from "./verdict";
@@ -79,7 +80,7 @@ function messaged(run: RunState, { by, text, at, seq, hash }: EventOf<"message.s
 
 /** The agent has said "done", and nothing has refuted it yet. */
 function hasStandingClaim(run: RunState): boolean {
-  if (!run.model) return false;
+  if (!hasAgent(run)) return false;
   const last = run.verifications.at(-1);
   const hasHeld = last?.attempt === run.attempt && !run.claimWithdrawn && verdictOf(run.contract, last) !== "failed";
   return run.claimedDone || hasHeld;

@@ -21,6 +21,7 @@ export function spendAfter(run: RunState, event: JournalEvent): Partial<RunState
     case "run.leased":
     case "run.finished":
       return { ...forfeited(run), cap: undefined };
+    case "run.woken":
     case "caps.changed":
       return { cap: undefined };
     default:

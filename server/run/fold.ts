@@ -2,7 +2,9 @@ import { callsOf } from "./calls";
 import type { EventOf, JournalEvent } from "./events";
 import { changesByCallEvent, withLastTurn } from "./fold-calls";
 import { changesByControlEvent, inheritedFrom } from "./fold-control";
+import { changesByOutside, NO_OUTSIDE } from "./fold-outside";
 import { changesByRecovery } from "./fold-recovery";
+import { kindOf } from "./outside";
 import type { Stop } from "./records";
 import { NO_RECOVERY } from "./recovery-state";
 import { spendAfter } from "./fold-spend";
@@ -18,12 +20,19 @@ export const MAX_IDLE_REPLIES = 3;
 export function fold(run: RunState | undefined, event: JournalEvent): RunState {
   if (event.type === "run.created") return created(event);
   if (!run) throw new Error(`A journal must begin with run.created, not ${event.type}.`);
-  const charged = event.type !== "run.leased" && !run.finished;
+  const endsWait = event.type === "run.leased" || event.type === "run.woken";
+  const charged = (!endsWait || run.outside.isAwaited) && !run.finished;
   // A copy that is then assigned to keeps the state's shape, which is several times faster than more spreads.
   const next = { ...run };
   next.head = headOf(event);
   if (charged && event.at !== run.head.at) next.activeMs += Math.max(0, Date.parse(event.at) - Date.parse(run.head.at));
-  return Object.assign(next, changesBy(run, event), changesByRecovery(run, event), spendAfter(run, event));
+  return Object.assign(
+    next,
+    changesBy(run, event),
+    changesByRecovery(run, event),
+    changesByOutside(run, event),
+    spendAfter(run, event),
+  );
 }
 
 export function foldAll(events: JournalEvent[]): RunState {
@@ -36,6 +45,8 @@ function created(event: EventOf<"run.created">): RunState {
   const { runId, name, contract, contractVersion, contractDigest, author, base, model, judge, hidden, attested } =
     event;
   const checkpoints = attested?.checkpoints ?? [];
+  const isPriceUnknown =
+    model?.priced === false || kindOf({ contract, attested, rollback: event.rollback }) === "remote";
   return {
     runId,
     organisationId: event.organisationId,
@@ -58,7 +69,7 @@ function created(event: EventOf<"run.created">): RunState {
     createdAt: event.at,
     head: headOf(event),
     activeMs: 0,
-    cost: { usd: model?.priced === false ? null : 0, inputTokens: 0, outputTokens: 0, estimated: false },
+    cost: { usd: isPriceUnknown ? null : 0, inputTokens: 0, outputTokens: 0, estimated: false },
     spentUsd: 0,
     prepared: false,
     unsandboxed: false,
@@ -85,6 +96,7 @@ function created(event: EventOf<"run.created">): RunState {
     turns: [],
     openCalls: (event.rollback?.calls ?? []).map((call) => ({ ...call, started: false })),
     delegation: null,
+    outside: NO_OUTSIDE,
     claimedDone: attested !== undefined,
     approvals: [],
     memories: [],
@@ -114,6 +126,7 @@ function created(event: EventOf<"run.created">): RunState {
 function changesBy(run: RunState, event: Exclude<JournalEvent, { type: "run.created" }>): Partial<RunState> {
   switch (event.type) {
     case "run.leased":
+    case "run.woken":
       return isBackingOff(run, event.at) ? {} : { retryAt: null };
     case "run.interrupted":
       return { interruptions: run.interruptions + 1 };
@@ -139,6 +152,10 @@ function changesBy(run: RunState, event: Exclude<JournalEvent, { type: "run.crea
     case "check.started":
     case "attempt.taken":
     case "context.compacted":
+    case "agent.started":
+    case "agent.said":
+    case "agent.called":
+    case "agent.failed":
       return {};
     case "workspace.prepared":
       return prepared(run, event);

@@ -95,9 +95,16 @@ export const stopSchema = z.object({
     "cancelled",
     "model_error",
     "setup_failed",
+    "agent_missing",
+    "agent_crashed",
+    "agent_silent",
+    "agent_protocol",
+    "agent_login",
   ]),
   /** One line with the cause and the fix. */
   detail: z.string(),
+  /** The last lines of an outside agent that failed. */
+  stderr: z.array(z.string()).optional(),
 });
 export type Stop = z.infer<typeof stopSchema>;
 

@@ -51,6 +51,21 @@ export interface Delegation {
   openCalls: OpenCall[];
 }
 
+/** Of this attempt, but for `told`. */
+export interface OutsideState {
+  /** How many of the run's messages it has been given. */
+  told: number;
+  /** Processes that were started. */
+  starts: number;
+  session?: string | undefined;
+  /** The last of its calls that the gateway answered. */
+  lastCall?: { call: ToolCall; result: CallResult } | undefined;
+  /** From when its silence counts. */
+  heardAt?: string | undefined;
+  /** The run holds no worker, and its minutes pass, while a remote agent thinks. */
+  isAwaited?: boolean | undefined;
+}
+
 export interface Approval {
   request: ApprovalRequest;
   answer?: ApprovalAnswer;
@@ -163,6 +178,7 @@ export interface RunState {
   turns: Turn[];
   openCalls: OpenCall[];
   delegation: Delegation | null;
+  outside: OutsideState;
   claimedDone: boolean;
   approvals: Approval[];
   memories: Memory[];

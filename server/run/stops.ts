@@ -1,3 +1,4 @@
+import { idleLimitMs } from "@/server/contract/agent";
 import { optionOf } from "./raise";
 import type { Actor, Stop } from "./records";
 import { remainingUsd } from "./fold-spend";
@@ -28,6 +29,12 @@ export function deletionStop({ runId, contract }: Pick<RunState, "runId" | "cont
 
 export function cancelStop({ by, reason }: { by: Actor; reason?: string | undefined }): Stop {
   return { reason: "cancelled", detail: `Cancelled by ${by.name}${reason ? `: ${reason}` : "."}` };
+}
+
+export function silenceStop({ contract }: Pick<RunState, "contract">): Stop {
+  const seconds = Math.round(idleLimitMs(contract.agent) / 100) / 10;
+  const detail = `The agent showed no sign of life for ${seconds} s. If it needs longer, raise "agent.idle_timeout" in a fork.`;
+  return { reason: "agent_silent", detail };
 }
 
 export function remainingMs(run: RunState): number {

@@ -1,3 +1,4 @@
+import { outsideNameOf } from "./outside";
 import type { Stop } from "./records";
 import { holdingCap } from "./fold-spend";
 import type { MetCap } from "./spend";
@@ -10,8 +11,10 @@ export interface RunSummary {
   name: string;
   objective: string;
   author: string;
-  /** Null for attested work and rollbacks. */
+  /** Null for attested work and rollbacks, and for an outside agent that picks its own. */
   model: string | null;
+  /** The name of an outside agent. */
+  agent?: string;
   /** For a rollback: the run whose effects it undoes. */
   rollbackOf?: string;
   /** For a fork: its parent. */
@@ -36,6 +39,7 @@ export function summarise(run: RunState): RunSummary {
     objective: objective.slice(0, MAX_OBJECTIVE_CHARACTERS).join(""),
     author: run.author.name,
     model: run.model?.id ?? null,
+    agent: outsideNameOf(run),
     rollbackOf: run.rollback?.of,
     forkOf: run.fork?.of,
     scripted: run.model?.scripted ?? false,

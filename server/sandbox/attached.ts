@@ -24,6 +24,7 @@ export function attachCommand(stream: Duplex, { script, onStdout, onStderr }: At
   return {
     ended: new Promise((resolve) => stream.on("close", () => resolve(ending))),
     stop: () => void stream.destroy(),
+    endInput: () => void (stream.writable && stream.write(encodeFrame(Frame.stdin, 0, new Uint8Array()))),
     write(bytes) {
       for (let at = 0; at < bytes.length && stream.writable; at += MAX_PAYLOAD_BYTES) {
         stream.write(encodeFrame(Frame.stdin, 0, bytes.subarray(at, at + MAX_PAYLOAD_BYTES)));

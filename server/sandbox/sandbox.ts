@@ -1,3 +1,4 @@
+import type { Duplex } from "node:stream";
 import type { Limits } from "@/server/contract/limits";
 import type { NetworkAccess } from "@/server/outbound/host-rules";
 import type { CommandOutcome, HostVisit, SandboxFacts } from "@/server/run/values";
@@ -57,6 +58,8 @@ export interface Attachment {
 export interface AttachedCommand {
   /** Sends bytes to its stdin. Returns how many still wait for it to read them. */
   write(bytes: Uint8Array): number;
+  /** Closes its stdin. */
+  endInput(): void;
   /** Ends it, with everything that it started. */
   stop(): void;
   /** Undefined when the sandbox ended under it. When a limit ended it, the end of its stderr says which. */
@@ -77,6 +80,8 @@ export interface SandboxSession {
    * a command there. Nothing leads back. Resolves with the cause when a port cannot be offered.
    */
   drive(program: SandboxSession, ports: number[]): Promise<string | undefined>;
+  /** Opens a port of the loopback whose connections come to `accept`. Once in a session, and not beside `drive`. */
+  openDoor(accept: (stream: Duplex) => void): Promise<number>;
   /** The distinct hosts asked for since the last call. */
   takeHostVisits(): HostVisit[];
   /** Which background jobs a limit has ended, unless a command's outcome has said so. */

@@ -123,6 +123,12 @@ export class Session implements SandboxSession {
     return (await link.listen({ ports, folder, node: process.execPath }, accept)) || undefined;
   }
 
+  async openDoor(accept: (stream: Duplex) => void): Promise<number> {
+    const answer = await (await this.#supervised()).link.openDoor(accept);
+    if (!/^\d+$/.test(answer)) throw new StartFailure(answer);
+    return Number(answer);
+  }
+
   takeHostVisits(): HostVisit[] {
     return this.#parts.proxy?.takeVisits() ?? [];
   }

@@ -149,11 +149,12 @@ export class SupervisorLink {
 
   /** Resolves with why it could not listen, or with nothing. */
   listen(request: Omit<Listen, "type">, accept: (port: number, stream: Duplex) => void): Promise<string> {
-    return new Promise((answer) => {
-      if (this.ended) return answer("the sandbox ended");
-      this.#listening = { answer, accept };
-      this.#send({ type: "listen", ...request });
-    });
+    return this.#listen({ type: "listen", ...request }, accept);
+  }
+
+  /** Resolves with the port, or with why there is none. */
+  openDoor(accept: (stream: Duplex) => void): Promise<string> {
+    return this.#listen({ type: "door" }, (_port, stream) => accept(stream));
   }
 
   connect(port: number): Duplex {
@@ -174,6 +175,14 @@ export class SupervisorLink {
     this.#streams.closeAll();
     this.#listening?.answer("the sandbox ended");
     return this.#ending;
+  }
+
+  #listen(request: Request, accept: (port: number, stream: Duplex) => void): Promise<string> {
+    return new Promise((answer) => {
+      if (this.ended) return answer("the sandbox ended");
+      this.#listening = { answer, accept };
+      this.#send(request);
+    });
   }
 
   #send(request: Request): void {

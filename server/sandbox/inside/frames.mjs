@@ -5,7 +5,7 @@ export const Frame = /** @type {const} */ ({
   stdout: 1,
   stderr: 2,
   exit: 3,
-  // The answer to `listen`, with the cause when it failed, and a connection to what it opened.
+  // The answer to `listen` (the cause when it failed) or to `door` (its port), and a connection to what it opened.
   listening: 4,
   accepted: 5,
   // Of one stream.
@@ -48,7 +48,7 @@ export const MAX_SCRIPT_BYTES = 2 * 1024 * 1024;
  * @typedef {{ type: "connect", id: number, port: number }} Connect
  * @typedef {{ type: "attach", id: number, env: Record<string, string> }} Attach
  * @typedef {{ type: "stream", kind: number, id: number, base64: string }} StreamFrame
- * @typedef {Start | Run | Listen | Connect | Attach | StreamFrame | { type: "stop", id: number }} Request
+ * @typedef {Start | Run | Listen | { type: "door" } | Connect | Attach | StreamFrame | { type: "stop", id: number }} Request
  *
  * @typedef {(kind: number, id: number, payload: Buffer) => void} FrameHandler
  */

@@ -6,6 +6,7 @@ import { Socket } from "node:net";
 import { constants } from "node:os";
 import { serveCommand } from "./attached-command.mjs";
 import { bridgeProxy, forwardPort } from "./bridge.mjs";
+import { openDoor } from "./door.mjs";
 import { dial, listen } from "./driving.mjs";
 import { encodeFrame, Frame } from "./frames.mjs";
 import { OutputPipe } from "./output-pipe.mjs";
@@ -63,6 +64,8 @@ channel.setEncoding("utf8").on("data", (text) => {
     else if (request.type === "run") run(request);
     else if (request.type === "stop") stop(request.id);
     else if (request.type === "listen") void offer(request);
+    else if (request.type === "door")
+      void openDoor(accept).then((port) => send(Frame.listening, 0, Buffer.from(`${port}`)));
     else if (request.type === "connect") void dial(streams.open(request.id), request.port);
     else if (request.type === "attach") attach(request);
     else streams.receive(request.kind, request.id, Buffer.from(request.base64, "base64"));
@@ -91,11 +94,17 @@ async function start(request) {
  * @returns {Promise<void>}
  */
 async function offer(request) {
-  const failure = await listen(request, (port) => {
-    send(Frame.accepted, --acceptedId, Buffer.from(`${port}`));
-    return streams.open(acceptedId);
-  }).catch((/** @type {Error} */ error) => error.message);
+  const failure = await listen(request, accept).catch((/** @type {Error} */ error) => error.message);
   send(Frame.listening, 0, Buffer.from(failure ?? ""));
+}
+
+/**
+ * @param {number} port
+ * @returns {import("node:stream").Duplex} a new stream to Belay
+ */
+function accept(port) {
+  send(Frame.accepted, --acceptedId, Buffer.from(`${port}`));
+  return streams.open(acceptedId);
 }
 
 /**

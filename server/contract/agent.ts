@@ -1,0 +1,41 @@
+import { z } from "zod";
+
+export const ACP_PRESETS = ["claude-code", "codex", "opencode", "gemini"] as const;
+export type AcpPreset = (typeof ACP_PRESETS)[number];
+
+export const DEFAULT_IDLE_MINUTES = 10;
+
+export const agentSchema = z.object({
+  model: z.string().optional(),
+  fallback: z.string().optional(),
+  contextTokens: z.number().optional(),
+  /** A preset's name, or a command line. */
+  acp: z.string().optional(),
+  command: z.string().optional(),
+  remote: z.boolean().optional(),
+  idleMs: z.number().optional(),
+});
+export type Agent = z.infer<typeof agentSchema>;
+
+export type AgentKind = "built_in" | "acp" | "command" | "remote";
+
+export function agentKindOf({ acp, command, remote }: Agent): AgentKind {
+  if (acp !== undefined) return "acp";
+  if (command !== undefined) return "command";
+  return remote ? "remote" : "built_in";
+}
+
+export function presetOf({ acp }: Agent): AcpPreset | undefined {
+  return ACP_PRESETS.find((preset) => preset === acp?.toLowerCase());
+}
+
+/** A few words for an outside agent in lists. Undefined for the built-in one, which goes by its model. */
+export function outsideAgentName(agent: Agent): string | undefined {
+  const names = { built_in: undefined, acp: "ACP agent", command: "command agent", remote: "remote agent" };
+  return presetOf(agent) ?? names[agentKindOf(agent)];
+}
+
+/** How long an outside agent may show no sign of life. */
+export function idleLimitMs({ idleMs }: Agent): number {
+  return idleMs ?? DEFAULT_IDLE_MINUTES * 60_000;
+}

@@ -1,0 +1,64 @@
+import { z } from "zod";
+import { ACP_PRESETS, DEFAULT_IDLE_MINUTES, type Agent } from "./agent";
+import { conflict, count, duration, flag, optional, text } from "./fields";
+import { readModel } from "./names";
+import { scalar } from "./scalar";
+
+const fields = z.strictObject({
+  model: optional(
+    scalar(readModel),
+    "`anthropic/NAME`, `openai/NAME`, `google/NAME`, `compatible/NAME` or `replay/FILE`. Default: the operator's `BELAY_MODEL`, or an outside agent's own choice.",
+  ),
+  fallback: optional(
+    scalar(readModel),
+    "The model that [takes over](recovery.md#the-fallback-model) when `model` stays unavailable or rate limited.",
+  ),
+  context_tokens: optional(
+    count,
+    "The most tokens in one request of the agent. Belay [compacts](recovery.md#a-context-that-is-too-long) the conversation above 80 % of it. Default: the model's window.",
+  ),
+  acp: optional(
+    text,
+    `An [agent](agents.md) that speaks the Agent Client Protocol: ${ACP_PRESETS.map((name) => `\`${name}\``).join(", ")}, or a command line.`,
+  ),
+  command: optional(
+    text,
+    "A [program](agents.md#any-program) to run as the agent. It gets the brief on standard input.",
+  ),
+  remote: optional(flag, "An [agent elsewhere](remote.md) does the work through Belay's MCP endpoint."),
+  idle_timeout: optional(
+    duration,
+    `How long an outside agent may show no sign of life before the run stops. Default: ${DEFAULT_IDLE_MINUTES}m.`,
+  ),
+});
+export type WrittenAgent = z.output<typeof fields>;
+
+export const writtenAgentSchema = fields.superRefine((agent, context) => {
+  const [kind, second] = (["acp", "command", "remote"] as const).filter((key) => agent[key]);
+  if (second) return conflict(context, second, `a run has one agent. Keep either "${kind}" or "${second}".`);
+  if (!kind) {
+    if (agent.idle_timeout === undefined) return;
+    return conflict(context, "idle_timeout", 'this is for "acp", "command" and "remote" agents. Remove it.');
+  }
+  for (const key of ["fallback", "context_tokens"] as const) {
+    if (agent[key] !== undefined) conflict(context, key, `with "${kind}", the agent sees to this itself. Remove it.`);
+  }
+  if (kind === "remote" && agent.model !== undefined) {
+    conflict(context, "model", "a remote agent brings its own model. Remove it.");
+  } else if (agent.model?.startsWith("replay/")) {
+    conflict(context, "model", `a replay file drives only the built-in agent. Remove it, or remove "${kind}".`);
+  }
+});
+
+export function normaliseAgent(written: WrittenAgent = {}): Agent {
+  const { model, fallback, acp, command, remote } = written;
+  return {
+    model,
+    fallback,
+    contextTokens: written.context_tokens,
+    acp,
+    command,
+    remote: remote || undefined,
+    idleMs: written.idle_timeout,
+  };
+}
