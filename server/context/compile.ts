@@ -26,7 +26,7 @@ const compiled = new WeakMap<Turn, Message[]>();
 /** The model's view of the run. Within an attempt it grows at the end, so providers can cache it; only old images go. */
 export function compileContext(run: RunState): { system: string; messages: Message[] } {
   const shown = recentImages(run.hasImages ? run.turns.filter((turn) => !turn.shown) : []);
-  const messages: Message[] = [{ role: "user", text: briefOf(run) + earlierMessages(run) }];
+  const messages: Message[] = [{ role: "user", text: briefOf(run.context.briefedAs ?? run) + earlierMessages(run) }];
   const dropped = run.turns[0]?.shown === "dropped" ? run.turns.filter((turn) => turn.shown === "dropped") : [];
   if (dropped.length > 0) messages.push(digestMessage(dropped));
   for (const turn of run.turns) {

@@ -34,7 +34,7 @@ export function changesByRecovery(run: RunState, event: JournalEvent): Partial<R
       return noting({ calls: recovery.parentCalls, parentCalls: NO_CALLS });
     case "attempt.started": {
       const isRepeating = event.recovery?.class === "repeating";
-      return noting({ calls: NO_CALLS, approvalsBeforeAttempt: run.approvals.length, isRepeating });
+      return noting({ calls: NO_CALLS, isRepeating });
     }
     case "attempt.taken":
       return taken(run, event);

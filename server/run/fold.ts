@@ -1,6 +1,7 @@
 import { callsOf } from "./calls";
 import type { EventOf, JournalEvent } from "./events";
 import { changesByCallEvent, withLastTurn } from "./fold-calls";
+import { changesByContext } from "./fold-context";
 import { changesByControlEvent, inheritedFrom } from "./fold-control";
 import { changesByOutside, NO_OUTSIDE } from "./fold-outside";
 import { changesByRecovery } from "./fold-recovery";
@@ -30,6 +31,7 @@ export function fold(run: RunState | undefined, event: JournalEvent): RunState {
     next,
     changesBy(run, event),
     changesByRecovery(run, event),
+    changesByContext(run, event),
     changesByOutside(run, event),
     spendAfter(run, event),
   );
@@ -85,7 +87,6 @@ function created(event: EventOf<"run.created">): RunState {
     tools: [],
     unavailable: {},
     effects: [],
-    effectsBeforeAttempt: 0,
     callCounts: {},
     untrustedTools: [],
     attempt: attested ? 1 : 0,
@@ -100,11 +101,11 @@ function created(event: EventOf<"run.created">): RunState {
     claimedDone: attested !== undefined,
     approvals: [],
     memories: [],
-    memoriesBeforeAttempt: 0,
     retryAt: null,
     modelFailures: 0,
     interruptions: 0,
     recovery: NO_RECOVERY,
+    context: {},
     verifying: null,
     verifications: [],
     stop: deletionStop({ runId, contract }, attested?.deleted ?? 0),
@@ -173,8 +174,6 @@ function changesBy(run: RunState, event: Exclude<JournalEvent, { type: "run.crea
       return {
         attempt: event.attempt,
         turns: [],
-        memoriesBeforeAttempt: run.memories.length,
-        effectsBeforeAttempt: run.effects.length,
       };
     case "model.replied":
       return replied(run, event);

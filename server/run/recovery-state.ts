@@ -10,7 +10,6 @@ export interface RecoveryState {
   /** How many verifications there were when a person last did, and when an effect was last prepared. */
   heardAfter: number;
   effectAfter: number;
-  approvalsBeforeAttempt: number;
   /** This attempt follows two that failed alike on the same files. */
   isRepeating: boolean;
   /** Since the model last replied. */
@@ -27,7 +26,6 @@ export const NO_RECOVERY: RecoveryState = {
   heard: 0,
   heardAfter: 0,
   effectAfter: 0,
-  approvalsBeforeAttempt: 0,
   isRepeating: false,
   compactions: 0,
 };

@@ -66,6 +66,12 @@ export interface OutsideState {
   isAwaited?: boolean | undefined;
 }
 
+/** What the built-in agent is shown of this attempt. */
+export interface ContextState {
+  /** The state of which the brief speaks, until the next compaction. Absent when the next request states it afresh. */
+  briefedAs?: RunState | undefined;
+}
+
 export interface Approval {
   request: ApprovalRequest;
   answer?: ApprovalAnswer;
@@ -158,8 +164,6 @@ export interface RunState {
   /** Why an MCP server offers none, by its name. */
   unavailable: Record<string, string>;
   effects: Effect[];
-  /** How many of `effects` came before this attempt. */
-  effectsBeforeAttempt: number;
   /** Calls that policy let start, by tool, over the whole run. */
   callCounts: Record<string, number>;
   /** The tools that have brought in untrusted content. */
@@ -182,8 +186,6 @@ export interface RunState {
   claimedDone: boolean;
   approvals: Approval[];
   memories: Memory[];
-  /** How many of `memories` came before this attempt. */
-  memoriesBeforeAttempt: number;
 
   /** When to ask the model again after a failure that may pass, or to look at an effect again. */
   retryAt: string | null;
@@ -192,6 +194,7 @@ export interface RunState {
   /** Times in a row that Belay could not go on. */
   interruptions: number;
   recovery: RecoveryState;
+  context: ContextState;
 
   paused: Pause | null;
   messages: PersonMessage[];

@@ -1,17 +1,13 @@
 import { boundText } from "@/server/base/bounded-text";
-import type { RunState, Verification } from "@/server/run/state";
-import { verdictOf } from "@/server/run/verdict";
+import type { RunState } from "@/server/run/state";
+import type { Part } from "../part";
 
 const EFFECT_BYTES = 1000;
 
-/** The parent's last verification, if it failed, until the fork has one of its own. */
-export function inheritedEvidence({ fork, contract, attempt }: RunState): Verification | undefined {
-  const evidence = attempt <= 1 ? fork?.evidence : undefined;
-  return evidence && verdictOf(contract, evidence) === "failed" ? evidence : undefined;
-}
+export const FORK: Part = { name: "fork", title: "Fork", cut: "end", isDurable: true, text: forkSection };
 
 /** What a fork's agent, and its subagents, must know of the runs before it. */
-export function forkSection({ fork, inheritedEffects }: RunState): string {
+function forkSection({ fork, inheritedEffects }: RunState): string {
   if (!fork) return "";
   const files =
     fork.checkpoints.length > 0

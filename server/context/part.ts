@@ -1,0 +1,25 @@
+import type { RunState } from "@/server/run/state";
+
+/** One named piece of the brief. parts.ts lists them, and gives the rule that they follow. */
+export interface Part {
+  /** A stable id, as in the inspector's JSON. */
+  name: string;
+  /** What the inspector calls it. */
+  title: string;
+  /** Pure. Markdown that starts with its own heading, or nothing when there is nothing to say. */
+  text: (run: RunState) => string;
+  /** Which of its lines go when room is short. A run whose "never" parts do not fit stops, so keep those bounded. */
+  cut: "never" | "start" | "middle" | "end";
+  /** It is cut only when nothing is left of the parts that are not. */
+  isDurable?: true;
+  /** Tells the agent how to get what was cut, such as "Use recall for the rest." */
+  rest?: string;
+}
+
+export function section(title: string, items: string[]): string {
+  return items.length > 0 ? `# ${title}\n\n${items.map((item) => `- ${item}`).join("\n")}` : "";
+}
+
+export function paragraphs(texts: (string | undefined)[]): string {
+  return texts.filter(Boolean).join("\n\n");
+}

@@ -1,0 +1,32 @@
+import type { Part } from "./part";
+import { ANSWERS } from "./parts/answers";
+import { ATTEMPT, PROGRESS } from "./parts/attempts";
+import { CONTRACT } from "./parts/contract";
+import { EFFECTS } from "./parts/effects";
+import { FAILURE } from "./parts/failure";
+import { FORK } from "./parts/fork";
+import { NOTES } from "./parts/notes";
+import { POLICY, UNAVAILABLE_TOOLS } from "./parts/policy";
+
+/**
+ * The brief, in order. To add to it, write a `Part` in parts/ and list it here.
+ *
+ * A part says all that is true of the state that it is given, and need not care when it is asked. The compiler asks
+ * at the first request of an attempt and again at each compaction, and repeats those very words in between, so that
+ * providers can cache the prefix. What changes in between (a plan, a note, a skill's body) must therefore reach the
+ * model in the result of the call that changed it. The next compaction, which may leave that call out, restates it.
+ */
+export const PARTS: Part[] = [
+  // What holds for the whole run.
+  CONTRACT,
+  POLICY,
+  UNAVAILABLE_TOOLS,
+  FORK,
+  // What the run has come to.
+  NOTES,
+  ANSWERS,
+  EFFECTS,
+  PROGRESS,
+  FAILURE,
+  ATTEMPT,
+];
