@@ -17,6 +17,7 @@ import { verdictOf } from "@/server/run/verdict";
 import { agentWords } from "./agent-story";
 import { controlWords } from "./control-story";
 import type { Line, Words } from "./line";
+import { planWords } from "./plan-story";
 
 const SUBJECT_CHARACTERS = 100;
 const TEXT_CHARACTERS = 300;
@@ -104,6 +105,8 @@ function wordsFor(event: JournalEvent, before: RunState | undefined, after: RunS
     case "agent.called":
     case "agent.failed":
       return agentWords(event);
+    case "plan.updated":
+      return planWords(event, before, after);
     case "run.paused":
     case "run.resumed":
     case "message.sent":

@@ -161,6 +161,7 @@ export function storyOf(events: JournalEvent[]): Chapter[] {
       case "workspace.changed":
       case "network.visited":
       case "memory.recorded":
+      case "plan.updated":
       case "agent.claimed":
       case "check.started":
       case "check.finished":

@@ -7,6 +7,7 @@ import { event } from "./event";
 import { checkResultSchema, judgeEditSchema, rulingSchema, violationSchema } from "./evidence";
 import { forkSchema, inheritedEffectSchema } from "./fork";
 import { outsideEvents } from "./outside-events";
+import { planEvents } from "./plan";
 import {
   actorSchema,
   approvalAnswerSchema,
@@ -153,6 +154,7 @@ export const runEventSchema = z.discriminatedUnion("type", [
   event("subagent.started", { task: z.string() }),
   event("subagent.finished", { summary: z.string() }),
   ...outsideEvents,
+  ...planEvents,
   event("memory.recorded", memorySchema.shape),
   /** The agent says that it is done, which starts a verification and nothing more. */
   event("agent.claimed", { summary: z.string() }),

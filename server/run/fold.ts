@@ -4,6 +4,7 @@ import { changesByCallEvent, withLastTurn } from "./fold-calls";
 import { changesByContext } from "./fold-context";
 import { changesByControlEvent, inheritedFrom } from "./fold-control";
 import { changesByOutside, NO_OUTSIDE } from "./fold-outside";
+import { planAfter } from "./fold-plan";
 import { changesByRecovery } from "./fold-recovery";
 import { kindOf } from "./outside";
 import type { Stop } from "./records";
@@ -98,6 +99,7 @@ function created(event: EventOf<"run.created">): RunState {
     openCalls: (event.rollback?.calls ?? []).map((call) => ({ ...call, started: false })),
     delegation: null,
     outside: NO_OUTSIDE,
+    plan: null,
     claimedDone: attested !== undefined,
     approvals: [],
     memories: [],
@@ -184,6 +186,8 @@ function changesBy(run: RunState, event: Exclude<JournalEvent, { type: "run.crea
         : { stop: { reason: "model_error", detail: event.failure.message } };
     case "memory.recorded":
       return { memories: [...run.memories, { kind: event.kind, text: event.text, reason: event.reason }] };
+    case "plan.updated":
+      return { plan: planAfter(run, event) };
     case "agent.claimed":
       // The gateway lets a claim through only once every gated path has been approved or put back.
       return { claimedDone: true, unapprovedPaths: [] };

@@ -4,6 +4,7 @@ import type { Effect, Rollback } from "./effects";
 import type { EventOf } from "./events";
 import type { CheckResult, JudgeEdit, Ruling, Violation } from "./evidence";
 import type { Fork, InheritedEffect } from "./fork";
+import type { Plan } from "./plan";
 import type { Actor, ApprovalAnswer, ApprovalRequest, CallResult, Memory, Stop, Verdict } from "./records";
 import type { RecoveryState } from "./recovery-state";
 import type { PinnedTool, PolicyLayer, ToolFacts } from "./rights";
@@ -183,6 +184,7 @@ export interface RunState {
   openCalls: OpenCall[];
   delegation: Delegation | null;
   outside: OutsideState;
+  plan: Plan | null;
   claimedDone: boolean;
   approvals: Approval[];
   memories: Memory[];
