@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { sha256 } from "@/server/base/digest";
 import { messageOf } from "@/server/base/errors";
+import { proxyEnv, proxyRoutes } from "../proxy/routes";
 import type { Desk } from "./desk";
 
 /** Serves every path that starts with `/${name}`. */
@@ -17,7 +18,7 @@ export interface Door {
 
 export async function openDoor(desk: Desk): Promise<Door> {
   const token = `belay_run_${randomBytes(24).toString("base64url")}`;
-  const routes = new Map<string, Route>([]);
+  const routes = new Map<string, Route>([...proxyRoutes(desk)]);
   const server = createServer({ requestTimeout: 0 }, (request, response) => {
     desk.heard();
     const route = routes.get(request.url?.split(/[/?]/)[1] ?? "");
@@ -36,7 +37,11 @@ export async function openDoor(desk: Desk): Promise<Door> {
   });
   const port = await desk.session.openDoor((stream) => server.emit("connection", stream));
   const url = `http://127.0.0.1:${port}`;
-  return { url, token, env: { BELAY_RUN_TOKEN: token, BELAY_MCP_URL: `${url}/mcp` } };
+  return {
+    url,
+    token,
+    env: { ...proxyEnv(desk.run, url, token), BELAY_RUN_TOKEN: token, BELAY_MCP_URL: `${url}/mcp` },
+  };
 }
 
 /** Each provider's clients send a key in their own way. */
