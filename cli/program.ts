@@ -53,9 +53,9 @@ export function buildProgram(): Command {
   serving(
     verb("demo", "Run a bundled contract with a scripted model and no key. Starts Belay if it is not running."),
   ).action(lazily(async () => (await import("./verbs/demo")).demo));
-  inProject(jsonVerb("check <file>", "Validate a contract and show how each clause is held.")).action(
-    lazily(async () => (await import("./verbs/check")).check),
-  );
+  inProject(jsonVerb("check <file>", "Validate a contract and show how each clause is held."))
+    .option("--try", "also run its set-up and checks on the untouched base")
+    .action(lazily(async () => (await import("./verbs/check")).check));
   inProject(jsonVerb("run <file>", "Run a contract to its end, or until it needs a person.", RUN_JSON)).action(
     lazily(async () => (await import("./verbs/run")).run),
   );

@@ -17,3 +17,16 @@ export function shutdownSignal(): AbortSignal {
 export async function aborted(signal: AbortSignal): Promise<void> {
   if (!signal.aborted) await once(signal, "abort");
 }
+
+/** Undefined when the work broke off because it was asked to. */
+export async function unlessStopped<Result>(
+  stop: AbortSignal,
+  work: () => Promise<Result>,
+): Promise<Result | undefined> {
+  try {
+    return await work();
+  } catch (error) {
+    if (stop.aborted) return undefined;
+    throw error;
+  }
+}

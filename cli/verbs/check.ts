@@ -1,21 +1,37 @@
+import { dirname, resolve } from "node:path";
 import { oneLine } from "@/server/base/visible";
 import type { Clause, Hold } from "@/server/contract/contract";
 import { reportOn, type ContractReport } from "@/server/contract/report";
 import { readSettings } from "@/server/machine/settings";
 import { pricedReportOn } from "@/server/models/price-report";
+import { ranWhole } from "@/server/run/tryout";
 import { localServer, withConnection } from "../connect";
 import { loadContract } from "../contract-file";
 import { EXIT } from "../exit";
-import { paint, print, printJson, type JsonOption, type Style } from "../output";
+import { paint, print, printJson, tell, type JsonOption, type Style } from "../output";
 import type { ProjectOption } from "../project-option";
+import { shutdownSignal, unlessStopped } from "../shutdown";
 
 const STYLES: Record<Hold, Style> = { enforced: "green", judged: "yellow", advisory: "dim" };
 
-export async function check(file: string, { json, project }: JsonOption & ProjectOption): Promise<number> {
-  const { report } = await loadContract(file, (text) => reportWithPrices(text, project));
-  if (json) printJson(report);
-  else if (report.valid) print([`${file} is valid.`, ...report.clauses.flatMap(clauseLines)].join("\n"));
-  return report.valid ? EXIT.ok : EXIT.badInput;
+export async function check(file: string, options: JsonOption & ProjectOption & { try?: boolean }): Promise<number> {
+  const { json, project } = options;
+  const { text, report } = await loadContract(file, (contract) => reportWithPrices(contract, project));
+  if (!json && report.valid) print([`${file} is valid.`, ...report.clauses.flatMap(clauseLines)].join("\n"));
+  if (!report.valid || !options.try) {
+    if (json) printJson(report);
+    return report.valid ? EXIT.ok : EXIT.badInput;
+  }
+
+  const { tryOnBase, tryoutText } = await import("../tryout");
+  const stop = shutdownSignal();
+  if (!json) tell("\nTrying set-up and the checks…");
+  const input = { contract: text, directory: dirname(resolve(file)), project };
+  const tried = await unlessStopped(stop, () => withConnection((connection) => tryOnBase(connection, input, stop)));
+  if (!tried) return EXIT.interrupted;
+  if (json) printJson({ ...report, tried });
+  else print(`\n${tryoutText(tried)}`);
+  return ranWhole(tried) ? EXIT.ok : EXIT.notVerified;
 }
 
 /** A server knows its own prices and the project's caps. With none running, a check opens no database unless it names a project. */

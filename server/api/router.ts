@@ -1,12 +1,11 @@
 import { z } from "zod";
 import { createToken } from "@/server/auth/tokens";
 import { oneLine } from "@/server/base/visible";
-import { readHasCap } from "@/server/journal/caps";
 import { summariseMetrics } from "@/server/metrics/summary";
-import { pricedReportOn } from "@/server/models/price-report";
 import { configuredProviders } from "@/server/models/providers";
 import { storableText } from "./inputs";
 import { approvalsRouter } from "./routers/approvals";
+import { contractsRouter } from "./routers/contracts";
 import { attestationsRouter } from "./routers/attestations";
 import { rulingsRouter } from "./routers/rulings";
 import { keysRouter } from "./routers/keys";
@@ -20,7 +19,7 @@ import { mcpRouter } from "./routers/mcp";
 import { secretsRouter } from "./routers/secrets";
 import { storageRouter } from "./routers/storage";
 import { projectsRouter } from "./routers/projects";
-import { procedure, projectProcedure, router } from "./trpc";
+import { procedure, router } from "./trpc";
 
 export const appRouter = router({
   runs: runsRouter,
@@ -37,15 +36,7 @@ export const appRouter = router({
   secrets: secretsRouter,
   storage: storageRouter,
   projects: projectsRouter,
-
-  contracts: router({
-    /** A mutation only because a contract is too long for a URL. It stores nothing. */
-    check: projectProcedure
-      .input(z.object({ contract: z.string() }))
-      .mutation(async ({ ctx, input }) =>
-        pricedReportOn(input.contract, ctx.settings, await readHasCap(ctx.journal.database.prisma, ctx.projectId)),
-      ),
-  }),
+  contracts: contractsRouter,
 
   metrics: router({
     summary: procedure.query(({ ctx }) => summariseMetrics(ctx.journal.database, ctx.caller.organisationId)),

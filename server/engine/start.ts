@@ -117,10 +117,10 @@ function modelIdOf(contract: Contract, settings: Settings, parent: Inheritance |
   throw new BelayError("bad_input", `A run with "agent.${kind}" cannot use the model "${named}". Leave the model out.`);
 }
 
-async function readFiles(
+export async function readFiles(
   settings: Settings,
   { blobs }: Journal,
-  { contractText, directory }: StartRequest,
+  { contractText, directory }: Pick<StartRequest, "contractText" | "directory">,
   contract: Contract,
   roots: Roots,
 ): Promise<StartingFiles> {

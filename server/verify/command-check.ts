@@ -59,7 +59,7 @@ export async function runCommandCheck(rigs: Rigs, check: Check): Promise<Evidenc
 }
 
 /** For a check whose known failures made it exit with an error. */
-async function ranToItsEnd({ lab: { store, recorder } }: Rigs, check: Check): Promise<Weighed> {
+export async function ranToItsEnd({ lab: { store, recorder } }: Rigs, check: Check): Promise<Weighed> {
   const { tree } = recorder.run.base;
   const base = treeOf(await store.listPaths(tree), (path) => store.readFile(tree, path));
   const unrun = await commandAfterRunner(check.run, base.text);
@@ -176,7 +176,7 @@ async function recordOf(
 }
 
 /** The runner's own count, which for tape is of assertions. */
-function countsShown({ cases, tests }: TestReport): TestCounts {
+export function countsShown({ cases, tests }: TestReport): TestCounts {
   if (!cases.some(({ assertions }) => assertions)) return tests;
   const total = (status: keyof TestCounts): number =>
     cases.reduce((sum, test) => sum + (test.assertions?.[status] ?? Number(test.status === status)), 0);

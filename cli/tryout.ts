@@ -1,0 +1,69 @@
+import { oneLine, visible } from "@/server/base/visible";
+import { formatDuration, formatTests } from "@/server/receipt/figures";
+import { conclusionOf, TRIED_WORDS, type TriedCheck, type TriedStatus, type Tryout } from "@/server/run/tryout";
+import type { Connection } from "./connect";
+import { secretsToGive } from "./given-secrets";
+import { paint, type Style } from "./output";
+
+const OUTPUT_LINES = 12;
+const INDENT = " ".repeat(15);
+const STYLES: Record<TriedStatus, Style> = {
+  passed: "green",
+  failed: "red",
+  no_evidence: "yellow",
+  cannot_run: "yellow",
+  not_run: "dim",
+};
+
+/** Tries a contract's checks on its base. `directory` is where its relative paths start. */
+export function tryOnBase(
+  connection: Connection,
+  input: { contract: string; directory: string; project?: string | undefined },
+  signal: AbortSignal,
+): Promise<Tryout> {
+  const secrets = secretsToGive(connection, input.contract);
+  return connection.api.contracts.try.mutate({ ...input, secrets }, { signal });
+}
+
+export function tryoutText(tryout: Tryout): string {
+  const { base, setup, checks, refusedHosts, sandboxed } = tryout;
+  const lines = [styled("bold", `On the untouched base${base.commit ? ` (${base.commit.slice(0, 8)})` : ""}`)];
+  lines.push(...base.notes.map((note) => `  ${oneLine(note)}`));
+  if (!sandboxed) lines.push("  There was no sandbox.");
+  if (setup) {
+    lines.push(headline(setup.succeeded ? "passed" : "failed", "set-up", setup.outcome?.durationMs));
+    if (setup.reason) lines.push(INDENT + oneLine(setup.reason), ...tailOf(setup.outcome?.output ?? ""));
+  }
+  lines.push(...checks.flatMap(checkLines), "");
+  if (refusedHosts.length > 0) {
+    lines.push(`Refused hosts: ${oneLine(refusedHosts.join(", "))}. List those that are needed in workspace.network.`);
+  }
+  return [...lines, conclusionOf(tryout)].join("\n");
+}
+
+function checkLines(check: TriedCheck): string[] {
+  const { name, status, reason, meaning, tests, findings, failingTests, output, durationMs } = check;
+  if (status === "not_run") return [headline(status, name, undefined)];
+  const said = [reason, tests && `Tests: ${formatTests(tests)}.`, ...findings, meaning];
+  const offer = failingTests.length > 0 ? [`known_failures: ${JSON.stringify(failingTests)}`] : [];
+  return [
+    headline(status, name, durationMs),
+    ...said.flatMap((line) => (line ? [INDENT + oneLine(line)] : [])),
+    ...offer.map((line) => INDENT + visible(line)),
+    ...(status === "passed" || offer.length > 0 ? [] : tailOf(output)),
+  ];
+}
+
+function headline(status: TriedStatus, name: string, durationMs: number | undefined): string {
+  const took = durationMs === undefined ? "" : styled("dim", `  ${formatDuration(durationMs)}`);
+  return `  ${styled(STYLES[status], TRIED_WORDS[status].padEnd(11))}  ${oneLine(name)}${took}`;
+}
+
+function tailOf(output: string): string[] {
+  const lines = output.split("\n").filter((line) => line.trim() !== "");
+  return lines.slice(-OUTPUT_LINES).map((line) => styled("dim", `${INDENT}│ ${oneLine(line)}`));
+}
+
+function styled(style: Style, text: string): string {
+  return paint(style, text, process.stdout);
+}

@@ -1,0 +1,36 @@
+import { z } from "zod";
+import { tryContract } from "@/server/engine/try-contract";
+import { readHasCap } from "@/server/journal/caps";
+import { pricedReportOn } from "@/server/models/price-report";
+import { directory, givenSecrets, storableText } from "../inputs";
+import { projectProcedure, router } from "../trpc";
+
+export const contractsRouter = router({
+  /** A mutation only because a contract is too long for a URL. It stores nothing. */
+  check: projectProcedure
+    .input(z.object({ contract: z.string() }))
+    .mutation(async ({ ctx, input }) =>
+      pricedReportOn(input.contract, ctx.settings, await readHasCap(ctx.journal.database.prisma, ctx.projectId)),
+    ),
+
+  /** Runs set-up and the checks on the untouched base. Closing the request ends it. */
+  try: projectProcedure
+    .input(
+      z.object({
+        contract: storableText,
+        directory: directory.optional(),
+        secrets: givenSecrets.optional(),
+        timeoutMs: z.int().min(1).optional(),
+      }),
+    )
+    .mutation(({ ctx: { settings, journal, caller, projectId }, input: { contract, ...options }, signal }) =>
+      tryContract(settings, journal, {
+        ...options,
+        organisationId: caller.organisationId,
+        projectId,
+        author: caller.actor,
+        contractText: contract,
+        signal,
+      }),
+    ),
+});
