@@ -10,6 +10,9 @@ import {
   FilePlus,
   FileText,
   Flag,
+  BookOpen,
+  ListChecks,
+  FlaskConical,
   Folder,
   Globe,
   MessageCircleQuestionMark,
@@ -50,11 +53,14 @@ const TOOLS: Record<BuiltInTool, ToolLook> = {
   remember: { verb: "Remember", icon: Bookmark },
   ask_human: { verb: "Ask", icon: MessageCircleQuestionMark },
   delegate: { verb: "Delegate", icon: Bot },
+  recall: { verb: "Recall", icon: BookOpen },
+  update_plan: { verb: "Plan", icon: ListChecks },
+  verify: { verb: "Try the checks", icon: FlaskConical },
   finish: { verb: "Finish", icon: Flag },
 };
 
 export function lookOf({ call: { name }, tool }: CallEntry): ToolLook {
-  if (Object.hasOwn(TOOLS, name)) return TOOLS[name as BuiltInTool];
+  if (!tool && Object.hasOwn(TOOLS, name)) return TOOLS[name as BuiltInTool];
   return { verb: oneLine(name, MAX_TOOL_NAME_CHARACTERS), icon: !tool ? Wrench : tool.kind === "mcp" ? Plug : Send };
 }
 

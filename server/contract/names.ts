@@ -2,7 +2,7 @@ import { patternWords } from "./command-pattern";
 import { quote } from "./findings";
 import { suggest } from "./nearest";
 import { Refusal } from "./scalar";
-import { BUILT_IN_TOOLS } from "./tools";
+import { RESERVED_TOOLS } from "./tools";
 
 export const MAX_PATTERN_LENGTH = 1024;
 export const PROVIDERS = ["anthropic", "openai", "google", "compatible", "replay"] as const;
@@ -103,5 +103,5 @@ export function readVariableName(text: string): string | Refusal {
 
 /** A built-in tool's name is read in any letter case. */
 export function readToolMention(text: string): string {
-  return BUILT_IN_TOOLS.find((name) => name === text.toLowerCase()) ?? text;
+  return RESERVED_TOOLS.find((name) => name === text.toLowerCase()) ?? text;
 }

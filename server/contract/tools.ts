@@ -8,7 +8,8 @@ export function gravest(first: Risk, ...others: Risk[]): Risk {
   return others.reduce((worst, risk) => (RISKS.indexOf(risk) > RISKS.indexOf(worst) ? risk : worst), first);
 }
 
-export const BUILT_IN_TOOLS = [
+/** No contract or project may give a tool of its own one of these names. */
+export const RESERVED_TOOLS = [
   "read_file",
   "write_file",
   "edit_file",
@@ -19,10 +20,15 @@ export const BUILT_IN_TOOLS = [
   "web_search",
   "browser",
   "remember",
+  "recall",
+  "update_plan",
   "ask_human",
   "delegate",
   "finish",
 ] as const;
+
+/** A built-in tool beyond those gives way to a tool of the same name, so that adding one breaks no contract. */
+export const BUILT_IN_TOOLS = [...RESERVED_TOOLS, "verify"] as const;
 export type BuiltInTool = (typeof BUILT_IN_TOOLS)[number];
 
 const textsByName = z.record(z.string(), z.string());

@@ -6,11 +6,11 @@ import { Refusal, scalar } from "./scalar";
 import { inlineSchema } from "./shapes";
 import { namesIn } from "./templates";
 import { RISKS } from "./risks";
-import { BUILT_IN_TOOLS } from "./tools";
+import { RESERVED_TOOLS } from "./tools";
 import { behaviourFields, headerTemplates, method, urlTemplate, type WrittenBehaviour } from "./written-behaviour";
 
 const MAX_NAME_LENGTH = 64;
-const RESERVED_NAMES: string[] = [...BUILT_IN_TOOLS, "recall", "update_plan"];
+const RESERVED_NAMES: string[] = [...RESERVED_TOOLS];
 
 function readToolName(name: string): string | Refusal {
   const refuse = (cause: string): Refusal => new Refusal(`${quote(name)} ${cause}`);

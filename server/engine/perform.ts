@@ -1,6 +1,6 @@
-import { attendAgent } from "@/server/agents/outside/attend";
 import { join } from "node:path";
 import { takeTurn } from "@/server/agents/built-in";
+import { attendAgent } from "@/server/agents/outside/attend";
 import { refreshInherited } from "@/server/gateway/effects/inherited";
 import { closeEffects } from "@/server/gateway/effects/prepare";
 import { passCall } from "@/server/gateway/gateway";
@@ -14,9 +14,11 @@ import type { Settings } from "@/server/machine/settings";
 import type { Model } from "@/server/models/model";
 import type { Step } from "@/server/run/decide";
 import { handOver } from "@/server/run/next-attempt";
+import { kindOf } from "@/server/run/outside";
 import type { Sandbox } from "@/server/sandbox/sandbox";
 import { filesWithNewSecrets, shownPatch } from "@/server/secrets/shown-patch";
 import type { Vault } from "@/server/secrets/vault";
+import type { Lab } from "@/server/verify/lab";
 import { verify } from "@/server/verify/verifier";
 import { askAboutConflict } from "./conflict";
 import type { Workbench } from "./workbench";
@@ -43,7 +45,7 @@ export interface Shift extends Engine {
 
 /** Does one step and records what came of it. */
 export async function perform(shift: Shift, step: Step, signal: AbortSignal): Promise<void> {
-  const { lease: recorder, bench, settings, journal, sandbox, vault, policy } = shift;
+  const { lease: recorder, bench, settings, journal, vault, policy } = shift;
   const { toolbox } = bench;
   switch (step.kind) {
     case "prepare_workspace":
@@ -53,6 +55,8 @@ export async function perform(shift: Shift, step: Step, signal: AbortSignal): Pr
       // The brief tells the agent the rules.
       await policy.refresh(true);
       await refreshInherited({ journal, recorder });
+      // A remote agent lists its tools before its first call.
+      if (kindOf(recorder.run) === "remote") await toolbox.offerAll(signal);
       return recorder.record({ type: "attempt.started", attempt: step.attempt, ...handOver(recorder.run) });
     case "ask_person":
       return askAboutConflict(recorder, step.conflict);
@@ -76,9 +80,7 @@ export async function perform(shift: Shift, step: Step, signal: AbortSignal): Pr
       // Attested work makes no call, and its receipt still names the policy.
       if (recorder.run.attested) await policy.refresh(true);
       await refreshInherited({ journal, recorder });
-      const folder = join(await bench.folder(), "verifier");
-      const lab = { settings, journal, recorder, vault, store: await bench.store(), sandbox, folder, signal };
-      return verify(lab, step.attempt, shift.judge);
+      return verify(await labOf(shift, signal), step.attempt, shift.judge);
     }
     case "finish": {
       // Its last changes belong to the result, and may alter the verdict.
@@ -95,6 +97,12 @@ export async function perform(shift: Shift, step: Step, signal: AbortSignal): Pr
       return recorder.record({ type: "run.finished", verdict: step.verdict, stop: step.stop, ...result });
     }
   }
+}
+
+async function labOf(shift: Shift, signal: AbortSignal): Promise<Lab> {
+  const { lease: recorder, bench, settings, journal, sandbox, vault } = shift;
+  const folder = join(await bench.folder(), "verifier");
+  return { settings, journal, recorder, vault, store: await bench.store(), sandbox, folder, signal };
 }
 
 /** Undefined when set-up failed, which the journal then says. */
@@ -114,6 +122,7 @@ async function gatewayOf(shift: Shift, signal: AbortSignal): Promise<Gateway | u
     workspace,
     signal,
     session: () => bench.session(signal),
+    lab: () => labOf(shift, signal),
     closeSession: () => bench.closeSession(),
     recordVisits: () => bench.recordVisits(),
   };

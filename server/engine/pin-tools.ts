@@ -49,10 +49,11 @@ function refuse(message: string): never {
 }
 
 function resolve(name: string, registered: ToolDeclaration[]): ToolDeclaration {
-  if (BUILT_IN_TOOLS.some((builtIn) => builtIn === name.toLowerCase())) {
+  const found = registered.find((each) => each.name === name);
+  if (!found && BUILT_IN_TOOLS.some((builtIn) => builtIn === name.toLowerCase())) {
     refuse(`"${name}" is a built-in tool. List it under "built_in_tools", not under "tools".`);
   }
-  return registered.find((each) => each.name === name) ?? refuse(explainUnregistered(name, registered));
+  return found ?? refuse(explainUnregistered(name, registered));
 }
 
 /** A second declaration of the same service would get round the class and the rules that the project gave the first. */

@@ -4,6 +4,7 @@ import type { Args } from "@/server/contract/tools";
 import type { Settings } from "@/server/machine/settings";
 import type { ToolDescription } from "@/server/models/model";
 import { listed } from "@/server/receipt/not-verified";
+import { hasOutsideAgent } from "@/server/run/outside";
 import type { ToolFacts } from "@/server/run/rights";
 import type { RunState } from "@/server/run/state";
 import type { ToolCall } from "@/server/run/values";
@@ -21,6 +22,7 @@ import { readFileTool } from "./tools/read-file";
 import { rememberTool } from "./tools/remember";
 import { runCommandTool } from "./tools/run-command";
 import { searchFilesTool } from "./tools/search-files";
+import { verifyTool } from "./tools/verify";
 import { webSearchTool } from "./tools/web-search";
 import { writeFileTool } from "./tools/write-file";
 
@@ -37,6 +39,7 @@ export const BUILT_IN: Tool[] = [
   rememberTool,
   askHumanTool,
   delegateTool,
+  verifyTool,
   finishTool,
 ];
 
@@ -54,10 +57,12 @@ export function isOutside(tool: AnyTool): tool is ToolFacts {
   return "source" in tool;
 }
 
-function builtInOf({ contract, delegation }: RunState, settings: Settings): Tool[] {
-  return BUILT_IN.filter(({ name, isConfigured }) => {
+function builtInOf(run: RunState, settings: Settings): Tool[] {
+  const { contract, delegation, tools } = run;
+  return BUILT_IN.filter(({ name, isConfigured, isOffered }) => {
     if (name === "finish") return true;
-    if (name === "delegate" && delegation) return false;
+    if (name === "delegate" && (delegation || hasOutsideAgent(run))) return false;
+    if (isOffered?.(run) === false || tools.some((tool) => tool.name === name)) return false;
     return (contract.tools.builtIn?.includes(name) ?? true) && (isConfigured?.(settings) ?? true);
   });
 }

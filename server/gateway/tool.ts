@@ -6,8 +6,10 @@ import type { Settings } from "@/server/machine/settings";
 import type { RunEvent } from "@/server/run/events";
 import type { CallResult } from "@/server/run/records";
 import type { FailureClass } from "@/server/run/recovery";
+import type { RunState } from "@/server/run/state";
 import type { SandboxSession } from "@/server/sandbox/sandbox";
 import type { Vault } from "@/server/secrets/vault";
+import type { Lab } from "@/server/verify/lab";
 import type { SnapshotStore } from "@/server/workspace/store";
 import type { Workspace } from "@/server/workspace/workspace";
 import type { LivePolicy } from "./live-policy";
@@ -22,6 +24,8 @@ export interface Workplace {
   workspace: Workspace;
   /** The agent's sandbox, opened on first use. */
   session(): Promise<SandboxSession>;
+  /** For running checks away from the agent. */
+  lab(): Promise<Lab>;
   signal: AbortSignal;
 }
 
@@ -57,6 +61,8 @@ export interface Tool<Input = Args> {
   target: "path" | "shell" | "sandbox" | "web" | "claim" | "question" | "subagent" | "none";
   /** Absent when it needs no setting of the operator's. */
   isConfigured?(settings: Settings): boolean;
+  /** Absent when every run has a use for it. */
+  isOffered?(run: RunState): boolean;
   /** The text that its file would have after the call, for the person who approves it. */
   preview?(args: Input, current: string): string;
   run(args: Input, workplace: Workplace): Promise<ToolResult>;

@@ -25,17 +25,13 @@ import { rigsOf, type Rigs } from "./rig";
 /** Judges the run's tree. It works from the snapshot alone, so nothing else of the agent's workspace carries over. */
 export async function verify(lab: Lab, attempt: number, judge: Model | undefined): Promise<void> {
   const { recorder, store, sandbox, folder, signal } = lab;
-  const { contract, base, tree } = recorder.run;
+  const { base, tree } = recorder.run;
   recorder.record({ type: "verification.started", attempt, tree, sandbox: sandbox.facts });
   await recorder.commit();
   crashPoint("verification.after_start");
   try {
     const changes = await store.changes(base.tree, tree);
-    const broken = [
-      ...violations(contract, changes),
-      ...onWithheldPaths(base, changes),
-      ...(await escapingLinks(lab, changes)),
-    ];
+    const broken = await brokenClauses(lab, changes);
     const guard = await guardOf(lab, changes);
     const setup = broken.length === 0 ? await climbLadder(rigsOf(lab, guard)) : undefined;
 
@@ -49,6 +45,11 @@ export async function verify(lab: Lab, attempt: number, judge: Model | undefined
   } finally {
     await removeFolder(folder);
   }
+}
+
+export async function brokenClauses(lab: Lab, changes: Change[]): Promise<Violation[]> {
+  const { contract, base } = lab.recorder.run;
+  return [...violations(contract, changes), ...onWithheldPaths(base, changes), ...(await escapingLinks(lab, changes))];
 }
 
 /** Runs set-up, then the checks up to the first stage that fails. Returns set-up's outcome. */
@@ -75,7 +76,7 @@ async function climbLadder(rigs: Rigs): Promise<CommandOutcome | undefined> {
   return setup;
 }
 
-async function resultOf(rigs: Rigs, rung: Rung): Promise<CheckResult> {
+export async function resultOf(rigs: Rigs, rung: Rung): Promise<CheckResult> {
   const { name, stage } = rung.check;
   const facts = {
     name,

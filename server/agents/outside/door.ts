@@ -4,6 +4,7 @@ import { sha256 } from "@/server/base/digest";
 import { messageOf } from "@/server/base/errors";
 import { proxyEnv, proxyRoutes } from "../proxy/routes";
 import type { Desk } from "./desk";
+import { toolsRoute } from "./tools-route";
 
 /** Serves every path that starts with `/${name}`. */
 export type Route = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
@@ -18,7 +19,7 @@ export interface Door {
 
 export async function openDoor(desk: Desk): Promise<Door> {
   const token = `belay_run_${randomBytes(24).toString("base64url")}`;
-  const routes = new Map<string, Route>([...proxyRoutes(desk)]);
+  const routes = new Map<string, Route>([["mcp", toolsRoute(desk)], ...proxyRoutes(desk)]);
   const server = createServer({ requestTimeout: 0 }, (request, response) => {
     desk.heard();
     const route = routes.get(request.url?.split(/[/?]/)[1] ?? "");

@@ -3,6 +3,7 @@ import { formatTests } from "@/server/receipt/figures";
 import { detailsOf, type CheckResult, type Violation } from "@/server/run/evidence";
 import type { RunState, Verification } from "@/server/run/state";
 import { endingOf, succeeded } from "@/server/run/stops";
+import type { CommandOutcome } from "@/server/run/values";
 import { verdictOf } from "@/server/run/verdict";
 import { paragraphs, type Part } from "../part";
 
@@ -39,16 +40,24 @@ const BREACHES: Record<Violation["clause"], string> = {
   symlink: "is a symlink that leads out of the workspace. Remove it.",
 };
 
-function failureSection({ attempt, violations, setup, checks, rulings }: Verification): string {
+function failureSection(verification: Verification): string {
+  const heading = `# Attempt ${verification.attempt} failed verification`;
+  const advice = "Its changes are still in the workspace. Fix the cause, then finish again.";
+  return [heading, advice, ...faultsIn(verification)].join("\n\n");
+}
+
+type Findings = Pick<Verification, "violations" | "checks" | "rulings"> & { setup?: CommandOutcome | undefined };
+
+/** Each thing that failed, in words for the agent. */
+export function faultsIn({ violations, setup, checks, rulings }: Findings): string[] {
   return [
-    `# Attempt ${attempt} failed verification\n\nIts changes are still in the workspace. Fix the cause, then finish again.`,
     ...violations.slice(0, MAX_LISTED).map(({ path, clause }) => `${path} ${BREACHES[clause]}`),
     ...(setup && !succeeded(setup) ? [`Set-up ${endingOf(setup)} on your result.\n${quoted(setup.output)}`] : []),
     ...checks.filter(({ status }) => status === "failed").map(failedCheck),
     ...rulings
       .filter(({ decision }) => decision === "rejected")
       .map(({ sentence, reason }) => `## A judge rejected "${sentence}"\n${reason}`),
-  ].join("\n\n");
+  ];
 }
 
 function failedCheck(result: CheckResult): string {
