@@ -1,7 +1,7 @@
+import { JSON_FORMAT, readTable, valueAt } from "@/server/base/tables";
+import { resolve } from "@/server/base/text-tree";
 import { commandsOf, type Command } from "./judges/commands";
-import { JSON_FORMAT, readTable, valueAt } from "./judges/data";
 import { PACKAGE_MANAGERS, scriptCall } from "./judges/package-scripts";
-import { resolve } from "./judges/tree";
 
 const MAX_DEPTH = 8;
 const CHECKS_NOTHING = /^(cd|set|export|source|\.|mkdir|rm|cp|mv|touch|tee|cat|echo|printf|true|exit|trap)$/;

@@ -1,3 +1,4 @@
+import { treeOf } from "@/server/base/text-tree";
 import type { Check } from "@/server/contract/contract";
 import type { CheckResult, TestCase, TestCounts } from "@/server/run/evidence";
 import { succeeded } from "@/server/run/stops";
@@ -8,7 +9,6 @@ import { holdToCanaries } from "./canary-run";
 import type { Execution } from "./execute";
 import { proveFailsBefore } from "./fails-before";
 import { guardedPaths, thanksTo } from "./guard";
-import { treeOf } from "./judges/tree";
 import { compareTests, leafName } from "./reports/compare";
 import type { TestReport } from "./reports/report";
 import type { Rigs } from "./rig";

@@ -1,9 +1,9 @@
+import { resolve } from "@/server/base/text-tree";
 import type { DeclaredCheck } from "@/server/contract/declared";
 import type { Rung } from "@/server/contract/ladder";
 import { pathMatcher } from "@/server/policy/paths";
 import { guardedPaths, type Guard } from "./guard";
 import { commandsOf } from "./judges/commands";
-import { resolve } from "./judges/tree";
 
 /** Programs that look at a file and take no orders from it. `diff` is not one: a side of it is what is expected. */
 const READERS = /^(e?grep|fgrep|test|\[|cat|wc|head|tail|ls|echo|cd)$/;

@@ -1,6 +1,6 @@
 import { type Command as CommandNode, forEachChild, parse, type SyntaxNode } from "unbash";
+import { resolve } from "@/server/base/text-tree";
 import { MAX_SCRIPT_LENGTH } from "@/server/policy/invocations";
-import { resolve } from "./tree";
 
 /** One simple command of a script, with as much as is known before it runs. */
 export interface Command {

@@ -1,6 +1,7 @@
+import { JSON_FORMAT, readTable } from "@/server/base/tables";
+import { folderOf, isWithin, nameOf, type Tree, treeOf } from "@/server/base/text-tree";
 import type { Contract } from "@/server/contract/contract";
 import type { Change } from "@/server/run/values";
-import { JSON_FORMAT, readTable } from "./data";
 import { dependencyEdits, isDependencyFile, type Survey } from "./dependencies/edits";
 import { onlyGained, onlySourcesChanged } from "./gains";
 import { BASE, type JudgeEdit, type Judges, KEPT, merged, settingsEdit } from "./judges";
@@ -11,7 +12,6 @@ import { filesNamedBy, isCiFile, settingAt, uses } from "./settings";
 import { shadowing } from "./shadows";
 import { isCode, isInstalled, looseName, type TestRole, testRole } from "./test-names";
 import { type Reach, trace, type Use } from "./trace";
-import { folderOf, isWithin, nameOf, type Tree, treeOf } from "./tree";
 
 export type { Guarded, JudgeEdit, Judges } from "./judges";
 

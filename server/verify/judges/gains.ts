@@ -1,5 +1,5 @@
 import { diffArrays } from "diff";
-import { nameOf } from "./tree";
+import { nameOf } from "@/server/base/text-tree";
 
 const MAX_CHANGED_LINES = 2_000;
 const MAX_REQUIREMENT_LENGTH = 500;

@@ -1,6 +1,6 @@
+import { nameOf, resolve, type Tree, upFrom } from "@/server/base/text-tree";
 import { operandsOf, optionValues } from "./commands";
 import { isInstalled } from "./test-names";
-import { nameOf, resolve, type Tree, upFrom } from "./tree";
 
 export const PACKAGE_MANAGERS = /^(npm|pnpm|yarn|bun)$/;
 export const SCRIPT_RUNNERS = /^(turbo|lerna|nx|run-s|run-p|npm-run-all2?|concurrently)$/;

@@ -1,5 +1,5 @@
+import { folderOf, nameOf, resolve, type Tree } from "@/server/base/text-tree";
 import { looseName } from "./test-names";
-import { folderOf, nameOf, resolve, type Tree } from "./tree";
 
 const JUDGING_NAME =
   /(^|[._-])(checks?|checker|verify|(run)?tests?|validate|lint|assert|ci|smoke|e2e|grade|grader|judge|specs?|bench|benchmark|acceptance|manage|gradlew|mvnw)([._-]|$)/i;

@@ -1,5 +1,5 @@
+import { folderOf, nameOf, type Tree } from "@/server/base/text-tree";
 import { isProductPath, locate, quotedIn } from "./scripts";
-import { folderOf, nameOf, type Tree } from "./tree";
 
 export interface Setting {
   /** The programs that read it. */

@@ -1,7 +1,7 @@
+import { folderOf, isWithin, nameOf, resolve, type Tree } from "@/server/base/text-tree";
 import { uses } from "./settings";
 import { isInstalled } from "./test-names";
 import type { Reach } from "./trace";
-import { folderOf, isWithin, nameOf, resolve, type Tree } from "./tree";
 
 const TOOLS =
   /^(node|npm|npx|pnpm|yarn|bun|deno|tsc|tsx|jest|vitest|mocha|eslint|python[\d.]*|pytest|pip3?|uv|go|cargo|make|ruby|php|java|git|env|sh|bash|diff|cmp|e?grep|sed|awk|cat|tee|jq|curl|sort|wc|head|tail|find|xargs|timeout)$/;

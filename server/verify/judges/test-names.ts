@@ -1,4 +1,4 @@
-import { nameOf } from "./tree";
+import { nameOf } from "@/server/base/text-tree";
 
 /** What a file is to the tests. Only `test` holds tests; the others serve them. */
 export type TestRole = "test" | "helper" | "snapshot" | "fixture";

@@ -1,10 +1,11 @@
 import picomatch from "picomatch";
+import { JSON_FORMAT, readTable, tableOf } from "@/server/base/tables";
+import { folderOf, nameOf, resolve, type Tree } from "@/server/base/text-tree";
 import type { Contract } from "@/server/contract/contract";
 import { judgingCommand } from "@/server/contract/declared";
 import { isKnown } from "@/server/policy/shell-words";
 import { innerCommands } from "@/server/policy/wrappers";
 import { type Command, commandsOf, operandsOf, optionValues, type Place } from "./commands";
-import { JSON_FORMAT, readTable, tableOf } from "./data";
 import { includesOf, MAKEFILE_NAMES, recipesOf } from "./makefile";
 import {
   isCalled,
@@ -18,7 +19,6 @@ import {
 import { helpersOf, isJudgingScript, isProductPath, isShell, locate } from "./scripts";
 import { readsSettings } from "./settings";
 import { looseName } from "./test-names";
-import { folderOf, nameOf, resolve, type Tree } from "./tree";
 
 /** How many wrappers and scripts deep a check is followed. */
 export const MAX_TRACE_DEPTH = 32;

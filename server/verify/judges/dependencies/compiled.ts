@@ -1,6 +1,6 @@
-import { type Format, listOf, restore, setAt, type Table, tableOf, TOML_FORMAT, valueAt } from "../data";
+import { type Format, listOf, restore, setAt, type Table, tableOf, TOML_FORMAT, valueAt } from "@/server/base/tables";
+import { resolve, folderOf } from "@/server/base/text-tree";
 import type { Manifest } from "./manifest";
-import { resolve, folderOf } from "../tree";
 
 const CARGO_LISTS = ["dependencies", "dev-dependencies", "build-dependencies"];
 const CARGO_SETTINGS = [

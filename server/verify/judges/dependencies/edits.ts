@@ -1,9 +1,9 @@
-import { readTable, same, type Table, valueAt } from "../data";
+import { readTable, same, type Table, valueAt } from "@/server/base/tables";
+import { folderOf, isWithin, nameOf, resolve, type Tree, upFrom } from "@/server/base/text-tree";
 import { type JudgeEdit, KEPT, merged, settingsEdit } from "../judges";
 import { isToolName } from "../shadows";
 import { isInstalled, testRole } from "../test-names";
 import type { Reach } from "../trace";
-import { folderOf, isWithin, nameOf, resolve, type Tree, upFrom } from "../tree";
 import { CARGO_TOML, GO_MOD } from "./compiled";
 import { entriesOf, guardLists, restoreLists } from "./lists";
 import type { Context, Manifest } from "./manifest";

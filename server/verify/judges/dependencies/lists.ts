@@ -1,4 +1,4 @@
-import { isTable, listOf, restore, same, setAt, type Table, valueAt } from "../data";
+import { isTable, listOf, restore, same, setAt, type Table, valueAt } from "@/server/base/tables";
 import type { Context, Manifest } from "./manifest";
 import { requirementName } from "./python";
 

@@ -1,6 +1,6 @@
-import type { Format, Table } from "../data";
+import type { Format, Table } from "@/server/base/tables";
+import type { Tree } from "@/server/base/text-tree";
 import type { Reach } from "../trace";
-import type { Tree } from "../tree";
 
 export interface Context {
   path: string;

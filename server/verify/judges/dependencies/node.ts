@@ -1,4 +1,3 @@
-import { commandsOf } from "../commands";
 import {
   JSON_FORMAT,
   keysOfBoth,
@@ -10,10 +9,11 @@ import {
   tableOf,
   valueAt,
   YAML_FORMAT,
-} from "../data";
+} from "@/server/base/tables";
+import { folderOf, isWithin, nameOf, resolve } from "@/server/base/text-tree";
+import { commandsOf } from "../commands";
 import { isCalled, LIFECYCLE_HOOKS, packageManifests } from "../package-scripts";
 import { testRole } from "../test-names";
-import { folderOf, isWithin, nameOf, resolve } from "../tree";
 import type { Context, Manifest } from "./manifest";
 
 const LISTS = ["dependencies", "devDependencies", "optionalDependencies", "peerDependencies"];

@@ -1,5 +1,5 @@
-import { JSON_FORMAT, listOf, readTable, type Table, tableOf, TOML_FORMAT, YAML_FORMAT } from "../data";
-import { resolve, upFrom } from "../tree";
+import { JSON_FORMAT, listOf, readTable, type Table, tableOf, TOML_FORMAT, YAML_FORMAT } from "@/server/base/tables";
+import { resolve, upFrom } from "@/server/base/text-tree";
 
 /** One package that a lockfile pins. */
 export interface Pin {

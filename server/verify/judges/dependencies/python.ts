@@ -1,4 +1,13 @@
-import { type Format, keysOfBoth, listOf, restore, type Table, tableOf, TOML_FORMAT, valueAt } from "../data";
+import {
+  type Format,
+  keysOfBoth,
+  listOf,
+  restore,
+  type Table,
+  tableOf,
+  TOML_FORMAT,
+  valueAt,
+} from "@/server/base/tables";
 import { isRegistryRequirement } from "../gains";
 import { uses } from "../settings";
 import type { Context, Manifest } from "./manifest";
