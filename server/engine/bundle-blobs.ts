@@ -1,7 +1,7 @@
 import type { RunState } from "@/server/run/state";
 
 /** The blobs of a finished run's bundle, in their order there. */
-export function bundledBlobs({ base, checkpoints, hidden, verifications, images }: RunState): string[] {
+export function bundledBlobs({ base, checkpoints, hidden, verifications, images, context }: RunState): string[] {
   const artifacts = verifications.flatMap(({ checks }) => checks).flatMap((check) => check.artifacts ?? []);
   return [
     ...new Set([
@@ -10,6 +10,7 @@ export function bundledBlobs({ base, checkpoints, hidden, verifications, images 
       ...hidden.map(({ blob }) => blob),
       ...artifacts.map(({ digest }) => digest),
       ...images,
+      ...context.outputs.map(({ blob }) => blob),
     ]),
   ];
 }

@@ -121,6 +121,7 @@ async function gatewayOf(shift: Shift, signal: AbortSignal): Promise<Gateway | u
     store: await bench.store(),
     workspace,
     signal,
+    shelf: () => bench.shelf(),
     session: () => bench.session(signal),
     lab: () => labOf(shift, signal),
     closeSession: () => bench.closeSession(),

@@ -3,6 +3,7 @@ import type { Desk } from "@/server/agents/outside/desk";
 import { saveCheckpoint } from "@/server/gateway/checkpoint";
 import type { Supplies as ToolSupplies } from "@/server/gateway/outside/source";
 import { Toolbox } from "@/server/gateway/outside/toolbox";
+import { Shelf } from "@/server/gateway/shelf/shelf";
 import type { Lease } from "@/server/journal/lease";
 import { crashPoint } from "@/server/machine/crash-points";
 import { requireRoom } from "@/server/machine/full-disk";
@@ -30,6 +31,7 @@ export class Workbench {
   #folder: string | undefined;
   #parkedFiles = false;
   #store: SnapshotStore | undefined;
+  #shelf: Shelf | undefined;
   #workspace: Workspace | undefined;
   #session: SandboxSession | undefined;
 
@@ -67,9 +69,17 @@ export class Workbench {
     return this.#workspace;
   }
 
+  async shelf(): Promise<Shelf> {
+    const root = join(await this.folder(), "shelf");
+    this.#shelf ??= new Shelf(root, this.#supplies.journal.blobs);
+    await this.#shelf.stock(this.#lease.run);
+    return this.#shelf;
+  }
+
   async session(signal: AbortSignal): Promise<SandboxSession> {
     const folder = await this.folder();
-    const options = { ...sandboxOptions(this.#lease, placeIn(folder), "agent"), kit: join(folder, "kit") };
+    const { folder: shelf } = await this.shelf();
+    const options = { ...sandboxOptions(this.#lease, placeIn(folder), "agent"), kit: join(folder, "kit"), shelf };
     const { services } = this.#lease.run.contract.workspace;
     this.#session ??= await openWithServices(this.#supplies.sandbox, options, services, signal);
     return this.#session;

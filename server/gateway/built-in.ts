@@ -6,6 +6,7 @@ import { approvalOf, type OpenCall, type RunState } from "@/server/run/state";
 import { keepChanges } from "./checkpoint";
 import { pathsLike } from "./missing-path";
 import type { Cleared } from "./screen";
+import { readShelf, sourceOfShelved } from "./shelf/read";
 import type { Gateway, Outcome, Tool } from "./tool";
 
 /** `afterwards` changes whose turn it is, so it is recorded after the call's result. */
@@ -26,7 +27,7 @@ export async function runBuiltIn(
   if (!mayRepeat(recorder.run, call, tool)) await recorder.confirm();
 
   const began = performance.now();
-  const result = await tool.run(args, gateway);
+  const result = await (readShelf(gateway, tool, args) ?? tool.run(args, gateway));
   signal.throwIfAborted();
   if (!result.ok && tool.risk !== "read") await requireRoom(gateway.workspace.folder);
   crashPoint("call.after_run");
@@ -41,7 +42,8 @@ export async function runBuiltIn(
   if (tool.target === "subagent") return { afterwards };
 
   const showsFiles = tool.target === "shell" || (tool.target === "path" && tool.risk === "read" && result.ok);
-  const untrusted = result.untrusted ?? (showsFiles ? sourceOfDownloads(gateway) : undefined);
+  const untrusted =
+    result.untrusted ?? (showsFiles ? (sourceOfDownloads(gateway) ?? sourceOfShelved(recorder.run, args)) : undefined);
   const more = { untrusted, images, notes, durationMs };
   if (result.ok) return { outcome: { status: "ok", output: result.output, ...more }, afterwards };
   const output = result.error + (result.missing === "path" ? await pathsLike(gateway, String(args.path)) : "");

@@ -1,4 +1,3 @@
-import { boundText } from "@/server/base/bounded-text";
 import { messageText } from "@/server/context/messages";
 import { pathHold } from "@/server/policy/rule";
 import { hasAgentInSandbox, untoldMessages } from "@/server/run/outside";
@@ -13,25 +12,26 @@ import { readOutside } from "./outside/call";
 import { withRecovery } from "./recover";
 import { isOutside } from "./registry";
 import { screenCall, type Held, type Screened } from "./screen";
+import { shownOutput } from "./shelf/long-output";
 import type { Gateway, Outcome } from "./tool";
-
-const MAX_RESULT_BYTES = 32_000;
 
 /** The one door for tools. Afterwards the call has a result, or waits for a person, a confirmation or a subagent. */
 export async function passCall(gateway: Gateway, call: OpenCall): Promise<void> {
-  const { recorder, vault } = gateway;
+  const { recorder } = gateway;
   const { outcome, afterwards } = await outcomeOf(gateway, call);
   if (outcome) {
-    const output = boundText(vault.redact(outcome.output), MAX_RESULT_BYTES);
+    const { note: whereKept, ...shown } = await shownOutput(gateway, outcome.output);
     const told = untoldMessages(recorder.run).map(messageText);
-    const notes = [editNote(recorder.run, call, outcome), ...(outcome.notes ?? []), ...told].filter(
+    const notes = [whereKept, editNote(recorder.run, call, outcome), ...(outcome.notes ?? []), ...told].filter(
       (note) => note !== undefined,
     );
     const { failure, ...rest } = outcome;
-    const result = { callId: call.id, tool: call.name, ...rest, output, notes: notes.length > 0 ? notes : undefined };
+    const result = { callId: call.id, tool: call.name, ...rest, ...shown, notes: notes.length > 0 ? notes : undefined };
     recorder.record({ type: "call.finished", ...withRecovery(recorder.run, result, failure) });
   }
   if (afterwards) recorder.record(afterwards);
+  // Such an agent reads the shelf without asking.
+  if (outcome && hasAgentInSandbox(recorder.run)) await gateway.shelf();
 }
 
 async function outcomeOf(gateway: Gateway, call: OpenCall): ReturnType<typeof runBuiltIn> {

@@ -15,6 +15,7 @@ import { earlierOutcome, inheritedHold, inheritedTwin } from "./effects/inherite
 import { unmetPrecondition } from "./outside/read-back";
 import { isOutside, validateCall, type AnyTool } from "./registry";
 import { ruledCall } from "./ruled-call";
+import { resolveOnShelf } from "./shelf/read";
 import type { Gateway, Outcome } from "./tool";
 
 const REPEAT = "repeat of an unconfirmed effect";
@@ -56,7 +57,8 @@ export async function screenCall(gateway: Gateway, call: OpenCall): Promise<Scre
   const { tool } = validated;
   let { args } = validated;
   if (!isOutside(tool) && tool.target === "path") {
-    const resolved = await resolvePath(gateway.workspace.folder, String(args.path));
+    const resolved =
+      resolveOnShelf(tool, String(args.path)) ?? (await resolvePath(gateway.workspace.folder, String(args.path)));
     if (!resolved.ok) return invalid(resolved.error);
     args = { ...args, path: resolved.path };
   }

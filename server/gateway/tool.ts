@@ -14,6 +14,7 @@ import type { SnapshotStore } from "@/server/workspace/store";
 import type { Workspace } from "@/server/workspace/workspace";
 import type { LivePolicy } from "./live-policy";
 import type { Toolbox } from "./outside/toolbox";
+import type { Shelf } from "./shelf/shelf";
 
 /** Where a run's tools work. */
 export interface Workplace {
@@ -33,6 +34,8 @@ export interface Workplace {
 export interface Gateway extends Workplace {
   store: SnapshotStore;
   toolbox: Toolbox;
+  /** Stocked as of this moment. */
+  shelf(): Promise<Shelf>;
   policy: LivePolicy;
   /** Ends the agent's processes and its MCP servers, so that nothing changes the files any more. */
   closeSession(): Promise<void>;

@@ -1,7 +1,7 @@
 import { callsOf } from "./calls";
 import type { EventOf, JournalEvent } from "./events";
 import { changesByCallEvent, withLastTurn } from "./fold-calls";
-import { changesByContext } from "./fold-context";
+import { changesByContext, NO_CONTEXT } from "./fold-context";
 import { changesByControlEvent, inheritedFrom } from "./fold-control";
 import { changesByOutside, NO_OUTSIDE } from "./fold-outside";
 import { planAfter } from "./fold-plan";
@@ -107,7 +107,7 @@ function created(event: EventOf<"run.created">): RunState {
     modelFailures: 0,
     interruptions: 0,
     recovery: NO_RECOVERY,
-    context: {},
+    context: NO_CONTEXT,
     verifying: null,
     verifications: [],
     stop: deletionStop({ runId, contract }, attested?.deleted ?? 0),

@@ -55,6 +55,9 @@ export type ApprovalAnswer = z.infer<typeof approvalAnswerSchema>;
 export const imageSchema = z.object({ blob: z.string(), mediaType: z.string() });
 export type Image = z.infer<typeof imageSchema>;
 
+const keptOutputSchema = z.object({ blob: z.string(), bytes: z.number() });
+export type KeptOutput = z.infer<typeof keptOutputSchema>;
+
 export const callResultSchema = z.object({
   callId: z.string(),
   tool: z.string(),
@@ -62,6 +65,8 @@ export const callResultSchema = z.object({
   status: z.enum(["ok", "error", "refused", "denied", "interrupted"]),
   /** What the agent is told. */
   output: z.string(),
+  /** The text of which `output` is only the two ends. */
+  kept: keptOutputSchema.optional(),
   /** Where `output` and `images` came from, when that is outside Belay and the workspace. They are data. */
   untrusted: z.string().optional(),
   images: z.array(imageSchema).optional(),

@@ -5,7 +5,7 @@ import type { EventOf } from "./events";
 import type { CheckResult, JudgeEdit, Ruling, Violation } from "./evidence";
 import type { Fork, InheritedEffect } from "./fork";
 import type { Plan } from "./plan";
-import type { Actor, ApprovalAnswer, ApprovalRequest, CallResult, Memory, Stop, Verdict } from "./records";
+import type { Actor, ApprovalAnswer, ApprovalRequest, CallResult, KeptOutput, Memory, Stop, Verdict } from "./records";
 import type { RecoveryState } from "./recovery-state";
 import type { PinnedTool, PolicyLayer, ToolFacts } from "./rights";
 import type { MetCap, Reservation } from "./spend";
@@ -67,10 +67,12 @@ export interface OutsideState {
   isAwaited?: boolean | undefined;
 }
 
-/** What the built-in agent is shown of this attempt. */
+/** What the built-in agent is shown, and what it can look up. */
 export interface ContextState {
   /** The state of which the brief speaks, until the next compaction. Absent when the next request states it afresh. */
   briefedAs?: RunState | undefined;
+  /** The run's long outputs, each once. */
+  outputs: KeptOutput[];
 }
 
 export interface Approval {

@@ -27,6 +27,8 @@ export interface SandboxOptions {
   limits?: Partial<Limits> | undefined;
   /** A host folder, made when missing, for programs that Belay adds while the session runs. Commands can only read it. */
   kit?: string;
+  /** A host folder that commands can only read. `$BELAY_FILES` names it: /belay, in a sandbox that isolates. */
+  shelf?: string;
 }
 
 export interface Kit {

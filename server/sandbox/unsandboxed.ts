@@ -24,7 +24,11 @@ export function unsandboxedDriver(settings: Settings): Driver {
         tempFolder: folder,
         kit: options.kit ? { folder: options.kit, seenAt: options.kit } : undefined,
         settingsFolder: folder,
-        env: { ...toolchains.env, PATH: searchPath(toolchains.path, home) },
+        env: {
+          ...toolchains.env,
+          ...(options.shelf && { BELAY_FILES: options.shelf }),
+          PATH: searchPath(toolchains.path, home),
+        },
         launch: (plan) => launch(plan, resolve(options.workspace), home, folder),
         dispose: () => rm(folder, { recursive: true, force: true }),
       };

@@ -85,7 +85,7 @@ it("refuses a list that is too long, too deep or at odds with itself, unless `on
 
 it("redacts a result before it cuts it", async () => {
   const { output, result } = await read({
-    content: [{ type: "text", text: "s3cret-value".repeat(9001) }],
+    content: [{ type: "text", text: "s3cret-value".repeat(270_001) }],
     structuredContent: { a: "s3cret-value" },
   });
   expect(output).toContain("bytes left out");

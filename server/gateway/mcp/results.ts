@@ -1,13 +1,14 @@
 import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/client";
 import type { BlobStore } from "@/server/base/blobs";
 import { boundText } from "@/server/base/bounded-text";
+import { MAX_KEPT_BYTES } from "@/server/base/shelf";
 import { imageTypeOf, MAX_IMAGE_BYTES } from "@/server/base/images";
 import type { Image } from "@/server/run/records";
 import type { Sent } from "../outside/source";
 import { mapTexts } from "./json";
 
 const MAX_IMAGES = 4;
-const MAX_OUTPUT_BYTES = 30_000;
+const MAX_TEXT_RESULT_BYTES = 30_000;
 const MAX_RESULT_BYTES = 64 * 1024;
 
 export interface Reading {
@@ -39,11 +40,14 @@ export async function readResult(
   const json = data === undefined ? undefined : redact(JSON.stringify(data));
   const lacksText = !content.some((block) => block.type === "text" && block.text.trim() !== "");
   const structured = lacksText && structuredContent !== undefined && (json ?? "[Data nested over 64 deep, left out.]");
-  const output = boundText([redact(text), structured].filter(Boolean).join("\n"), MAX_OUTPUT_BYTES);
+  const output = boundText([redact(text), structured].filter(Boolean).join("\n"), MAX_KEPT_BYTES);
   return {
     output: output || undefined,
     images: images.length > 0 ? images : undefined,
-    result: json !== undefined && Buffer.byteLength(json) <= MAX_RESULT_BYTES ? data : output || undefined,
+    result:
+      json !== undefined && Buffer.byteLength(json) <= MAX_RESULT_BYTES
+        ? data
+        : boundText(output, MAX_TEXT_RESULT_BYTES) || undefined,
   };
 }
 

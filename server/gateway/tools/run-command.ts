@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { MAX_KEPT_BYTES } from "@/server/base/shelf";
 import { newId } from "@/server/base/ids";
 import { listed } from "@/server/receipt/not-verified";
 import type { RunEvent } from "@/server/run/events";
@@ -8,13 +9,12 @@ import { defineTool, type Tool } from "../tool";
 
 const DEFAULT_TIMEOUT_S = 120;
 const MAX_TIMEOUT_S = 3600;
-const OUTPUT_BYTES = 30_000;
 
 export const runCommandTool: Tool = defineTool({
   name: "run_command",
   description:
     "Run a shell command in the sandbox, from the workspace's root. Stdin is closed, and each command starts a new shell. " +
-    "Long output is cut in the middle.",
+    "Long output is cut in the middle, and kept in a file.",
   risk: "reversible",
   target: "shell",
   input: z.strictObject({
@@ -33,7 +33,7 @@ export const runCommandTool: Tool = defineTool({
     const outcome = await session.spawn({
       script: background ? inBackground(command) : command,
       timeoutMs: timeoutS * 1000,
-      outputLimit: OUTPUT_BYTES,
+      outputLimit: MAX_KEPT_BYTES,
       signal: workplace.signal,
     });
     const visits = session.takeHostVisits();

@@ -5,6 +5,7 @@ import type { Duplex } from "node:stream";
 import { text } from "node:stream/consumers";
 import { promisify } from "node:util";
 import { BelayError, messageOf } from "@/server/base/errors";
+import { SHELF } from "@/server/base/shelf";
 import type { Settings } from "@/server/machine/settings";
 import type { Driver, Launched } from "../driver";
 import { kill, waitUntilGone } from "../inside/process-marks.mjs";
@@ -71,6 +72,7 @@ export function bubblewrapDriver(program: string, settings: Settings): Driver {
         toolchains,
         canSize,
         kit: options.kit,
+        shelf: options.shelf,
         readOnly: options.readOnly ?? [],
       };
       return {
@@ -78,7 +80,12 @@ export function bubblewrapDriver(program: string, settings: Settings): Driver {
         tempFolder: "/tmp",
         kit: options.kit ? { folder: options.kit, seenAt: KIT } : undefined,
         settingsFolder: SETTINGS,
-        env: { ...COPY_FROM_CACHES, ...toolchains.env, PATH: searchPath(visible, HOME) },
+        env: {
+          ...COPY_FROM_CACHES,
+          ...toolchains.env,
+          ...(options.shelf && { BELAY_FILES: SHELF }),
+          PATH: searchPath(visible, HOME),
+        },
         firstScript: [allowsAnything(options.network) && OLDER_PNPM, toolchains.homeScript].filter(Boolean).join("\n"),
         async launch(plan) {
           const child = startBubblewrap(program, layOut({ ...place, sealHome: options.sealHome }, plan, FIRST_FILE_FD));

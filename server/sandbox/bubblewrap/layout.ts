@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { SHELF } from "@/server/base/shelf";
 import { supervisorFolder, type LaunchPlan } from "../driver";
 import { scratchBytes } from "../limits/backstops";
 import { entriesOf, textOf } from "../paths";
@@ -33,6 +34,7 @@ export interface Place {
   home: string;
   sealHome?: boolean;
   kit: string | undefined;
+  shelf?: string | undefined;
   /** Whether bubblewrap can size a tmpfs. */
   canSize: boolean;
   readOnly: string[];
@@ -83,6 +85,7 @@ export function layOut(place: Place, { handover, proxySocket, limits }: LaunchPl
     file(LAUNCHER, readFileSync(systemBash()), "0111"),
     file(LOADER, readFileSync(loader ?? process.execPath), "0111"),
     place.kit ? ["--ro-bind", place.kit, KIT] : [],
+    place.shelf ? ["--ro-bind", place.shelf, SHELF] : [],
     proxySocket ? ["--ro-bind", proxySocket, PROXY_SOCKET] : [],
     readOnlyMounts(place.workspace, WORKSPACE, place.readOnly),
     ["--remount-ro", "/"],
