@@ -7,7 +7,9 @@ const LINES_PER_EVENT = 40;
 const LINE_CHARACTERS = 300;
 
 /** What an outside agent did, in words. */
-export function agentWords(event: EventOf<"agent.started" | "agent.said" | "agent.called" | "agent.failed">): Words {
+export function agentWords(
+  event: EventOf<"agent.started" | "agent.invited" | "agent.said" | "agent.called" | "agent.failed">,
+): Words {
   switch (event.type) {
     case "agent.started":
       return [["quiet", `${event.resumed ? "Resumed" : "Started"} ${oneLine(event.program, LINE_CHARACTERS)}`]];
@@ -21,6 +23,8 @@ export function agentWords(event: EventOf<"agent.started" | "agent.said" | "agen
       const more = lines.length - shown.length;
       return more > 0 ? [...shown, ["quiet", `… and ${more} more lines, which "belay trace --json" shows`]] : shown;
     }
+    case "agent.invited":
+      return [["quiet", `${event.by.name} made a token for the remote agent`]];
     case "agent.called":
       return [];
     case "agent.failed":

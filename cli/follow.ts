@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { RunView } from "@/server/api/views";
 import { outlastOutage } from "@/server/database/outlast";
+import { kindOf } from "@/server/run/outside";
 import type { Api } from "./connect";
 import { journalReader } from "./journal-reader";
 import { Progress } from "./progress";
@@ -20,6 +21,8 @@ export interface Following {
   ask: boolean;
   /** Stay while the run waits for an answer from elsewhere. */
   stay: boolean;
+  /** Called once, if the run takes a remote agent and has not finished. */
+  onRemote?(): Promise<void>;
   stop: AbortSignal;
 }
 
@@ -44,6 +47,7 @@ export async function follow(api: Api, runId: string, following: Following): Pro
       const view = await look();
       let interruption: string | undefined;
       for await (const { event, before, after } of unread()) {
+        if (!before && kindOf(after) === "remote" && view.status !== "finished") await following.onRemote?.();
         if (event.seq <= afterSeq) continue;
         pauseMs = QUICKEST_LOOK_MS;
         interruption = event.type === "run.interrupted" ? event.message : undefined;

@@ -101,6 +101,7 @@ function wordsFor(event: JournalEvent, before: RunState | undefined, after: RunS
     case "subagent.finished":
       return [["quiet", "The subagent hands back"]];
     case "agent.started":
+    case "agent.invited":
     case "agent.said":
     case "agent.called":
     case "agent.failed":

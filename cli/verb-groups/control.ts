@@ -17,6 +17,9 @@ export function addControlVerbs(program: Command): void {
   verb("message <run> <text>", "Tell a run's agent something. It reads it in its next request.").action(
     lazily(async () => (await import("../verbs/control")).message),
   );
+  verb("connect <run>", "Print a URL and a new token with which a remote agent takes a run over MCP.").action(
+    lazily(async () => (await import("../verbs/connect")).connect),
+  );
   verb("raise <run>", "Raise a run's budgets to new totals. A run that one of them ended goes on.", RUN_JSON)
     .option("--attempts <n>", "how often the work may be verified")
     .option("--turns <n>", "how many replies the model may give")

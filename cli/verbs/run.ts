@@ -63,7 +63,12 @@ export async function attend(
   { json = false, unattended = false, told }: JsonOption & Pick<Following, "told"> & { unattended?: boolean },
 ): Promise<number> {
   const ask = !json && !unattended && canAsk();
-  const followed = await followAndWork(connection, work, runId, { afterSeq, quiet: json, ask, stay: false, told });
+  let closeDoor: (() => Promise<void>) | undefined;
+  const onRemote = async (): Promise<void> => {
+    closeDoor = await (await import("./connect")).invite(connection, runId);
+  };
+  const following = { afterSeq, quiet: json, ask, stay: false, told, onRemote };
+  const followed = await followAndWork(connection, work, runId, following).finally(() => closeDoor?.());
   const { view } = followed;
   if (json) printJson(view);
   else if (view.receipt) print(`${process.stdout.isTTY ? "\n" : ""}${receiptMarkdown(view.receipt).trimEnd()}`);

@@ -11,9 +11,15 @@ const HOLDS: Record<Hold, Status> = {
   advisory: { label: "Advisory", tone: "neutral", icon: MessageSquare },
 };
 
-export function ClauseList({ clauses }: { clauses: Clause[] }): ReactNode {
+export function ClauseList({
+  clauses,
+  title = "How each clause is held",
+}: {
+  clauses: Clause[];
+  title?: string;
+}): ReactNode {
   return (
-    <Section title="How each clause is held">
+    <Section title={title}>
       <ul className="panel divide-y">
         {heldAlike(clauses).map(({ section, hold, how, texts }, index) => (
           <li key={index} className="px-3 py-2 text-sm">

@@ -1,6 +1,7 @@
 import { Bookmark, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { SentenceItem } from "@/components/approvals/sentences";
+import { ClauseList } from "@/components/contract/clause-list";
 import { Family } from "@/components/control/family";
 import { ControlSections } from "@/components/control/receipt-sections";
 import { RunDiff } from "@/components/diff/run-diff";
@@ -23,6 +24,7 @@ import { SignatureSection } from "./signature-section";
 
 export function ReceiptBody({ receipt }: { receipt: Receipt }): ReactNode {
   const { changed } = receipt;
+  const held = receipt.clauses.filter(({ section }) => section === "agent");
   return (
     <WithAside aside={<Record receipt={receipt} />}>
       <BestAttempt receipt={receipt} />
@@ -59,6 +61,7 @@ export function ReceiptBody({ receipt }: { receipt: Receipt }): ReactNode {
           ...receipt.approvals.map((approval) => <ApprovalItem key={approval.id} {...approval} />),
         ]}
       </ListSection>
+      {held.length > 0 && <ClauseList title="What held the agent" clauses={held} />}
       <SignatureSection receipt={receipt} />
     </WithAside>
   );
@@ -104,6 +107,7 @@ function Record({ receipt }: { receipt: Receipt }): ReactNode {
           rows={{
             ...baseFacts(receipt.base),
             Result: <Hash value={receipt.resultTree} />,
+            Agent: receipt.agent?.name ?? (receipt.model && "Built in, so policy ruled on every call"),
             ...makerFacts(receipt),
             Sandbox: sandbox.isolated ? (sandbox.driver ?? "No command ran") : "None",
             Contract: `version ${receipt.contract.version}`,

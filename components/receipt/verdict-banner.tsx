@@ -2,7 +2,7 @@ import { clsx } from "clsx";
 import { GitBranch, History } from "lucide-react";
 import type { ReactNode } from "react";
 import { REVIEW, VERDICT } from "@/components/ui/statuses";
-import { Code, Prose } from "@/components/ui/text";
+import { Code, Output, Prose } from "@/components/ui/text";
 import { TimeAgo } from "@/components/ui/time";
 import { TONE_SURFACE, TONE_TEXT } from "@/components/ui/tone";
 import { oneLine } from "@/server/base/visible";
@@ -40,6 +40,12 @@ export function VerdictBanner({ receipt }: { receipt: Receipt }): ReactNode {
         </div>
         {!receipt.rollbackOf && <ReviewActions receipt={receipt} />}
       </div>
+      {receipt.stop?.stderr?.length ? (
+        <div className="border-t bg-panel">
+          <p className="px-3 pt-2 text-xs text-muted">The agent's last lines on stderr</p>
+          <Output text={receipt.stop.stderr.join("\n")} />
+        </div>
+      ) : null}
       <div aria-live="polite">
         {receipt.supersedes && (
           <p className="flex gap-3 border-t bg-panel px-4 py-2 text-sm">

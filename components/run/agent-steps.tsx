@@ -1,7 +1,8 @@
-import { Bot, MessageSquare, SquareTerminal, TriangleAlert } from "lucide-react";
+import { Bot, MessageSquare, Plug, SquareTerminal, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { Disclosure } from "@/components/ui/disclosure";
 import { Code, Output, Prose } from "@/components/ui/text";
+import { oneLine } from "@/server/base/visible";
 import type { EventOf } from "@/server/run/events";
 import { Step, StepText, Titled } from "./step";
 import { eventsOf, type Entry } from "./story";
@@ -37,7 +38,18 @@ export function SpeechStep({ entry }: { entry: Entry & { kind: "speech" } }): Re
   );
 }
 
-export function AgentStep({ event }: { event: EventOf<"agent.started" | "agent.failed"> }): ReactNode {
+export function AgentStep({
+  event,
+}: {
+  event: EventOf<"agent.started" | "agent.invited" | "agent.failed">;
+}): ReactNode {
+  if (event.type === "agent.invited") {
+    return (
+      <Step icon={Plug} events={[event]}>
+        <Titled title={`${oneLine(event.by.name)} made a token for the remote agent`} />
+      </Step>
+    );
+  }
   if (event.type === "agent.started") {
     return (
       <Step icon={Bot} events={[event]}>

@@ -56,6 +56,7 @@ export function EventStep({ event, run }: { event: JournalEvent; run: RunState }
     case "effect.moved":
       return <GatewayStep event={event} run={run} />;
     case "agent.started":
+    case "agent.invited":
     case "agent.failed":
       return <AgentStep event={event} />;
     case "model.failed":

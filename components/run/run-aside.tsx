@@ -1,4 +1,3 @@
-import { hasAgent } from "@/server/run/outside";
 import { TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { Family } from "@/components/control/family";
@@ -7,6 +6,7 @@ import { Code, Hash, Prose } from "@/components/ui/text";
 import { counted, formatDuration, formatUsd } from "@/server/receipt/figures";
 import type { Receipt } from "@/server/receipt/receipt";
 import { startingRisks } from "@/server/receipt/risks";
+import { hasAgent } from "@/server/run/outside";
 import type { Cost, RunState } from "@/server/run/state";
 import { MS_PER_MINUTE } from "@/server/run/stops";
 import type { Base } from "@/server/run/values";

@@ -1,6 +1,5 @@
 "use client";
 
-import { outsideNameOf } from "@/server/run/outside";
 import { FileDiff } from "lucide-react";
 import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
@@ -14,9 +13,11 @@ import { WithAside } from "@/components/ui/page";
 import { Empty, Failed, Loading } from "@/components/ui/states";
 import { REVIEW, RUN_STATUS, VERDICT } from "@/components/ui/statuses";
 import { needsPerson } from "@/server/run/effects";
+import { kindOf, outsideNameOf } from "@/server/run/outside";
 import { activityOf } from "./activity";
 import { ActivityBar } from "./activity-bar";
 import { AttemptsTab } from "./attempts-tab";
+import { ConnectAgent } from "./connect-agent";
 import { ContractTab } from "./contract-tab";
 import { RunAside } from "./run-aside";
 import { NoSuchRun, RunHeader } from "./run-header";
@@ -63,6 +64,7 @@ export function RunScreen({ runId }: { runId: string }): ReactNode {
       <ControlStrip run={run} onReopened={followAgain} />
       {tab === "Trace" && (
         <WithAside aside={<RunAside run={run} />}>
+          {kindOf(run) === "remote" && !run.finished && <ConnectAgent run={run} />}
           <EffectsToSettle effects={run.effects.filter(needsPerson)} />
           <Trace run={run} events={events} />
           {error !== undefined && <Notice tone="warn">The live trace is reconnecting. {explain(error)}</Notice>}

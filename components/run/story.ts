@@ -183,6 +183,7 @@ export function storyOf(events: JournalEvent[]): Chapter[] {
         addNews(event);
         break;
       case "agent.started":
+      case "agent.invited":
       case "agent.failed":
       case "message.sent":
       case "budget.raised":

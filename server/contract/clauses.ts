@@ -1,3 +1,12 @@
+import {
+  agentClauses,
+  holdOnOwnTools,
+  holdsChanges,
+  namesOwnTool,
+  needsTheCall,
+  ON_THE_FINAL_DIFF,
+  type Holding,
+} from "./agent-clauses";
 import { cannotFail } from "./cannot-fail";
 import type { Budget, Check, Clause, Contract, Hold } from "./contract";
 import { type DeclaredCheck, describeDeclared } from "./declared";
@@ -9,12 +18,14 @@ import { toolClauses } from "./tool-clauses";
 
 const BY_MODEL = 'A model rules on it, citing evidence; a person can rule instead with "belay rule".';
 const BY_PERSON = 'Stays NOT VERIFIED until a person rules on it with "belay rule".';
+const UNMETERED: Holding = { hold: "advisory", how: "It holds only a judge: Belay cannot meter a remote agent." };
 const ONLY_TOLD = "The agent is told; nothing checks it.";
 
 /** Every clause of the contract, with how it is held. */
 export function describeClauses(contract: Contract): Clause[] {
   const { workspace, scope, constraints, acceptance, approvalRequired: approvals, judge } = contract;
   const labelled = (label: string, items: string[]): string[] => items.map((item) => `${label} ${item}`);
+  const ownTools = holdOnOwnTools(contract.agent);
   return [
     ...clauses("objective", [contract.objective], "advisory", "The agent is told; only acceptance proves it."),
     ...(workspace.network.length > 0
@@ -51,20 +62,25 @@ export function describeClauses(contract: Contract): Clause[] {
       labelled("command", approvals.commands),
       "enforced",
       "A command that matches, or might, waits for a person.",
-    ),
+    ).map((clause) => ({ ...clause, ...ownTools })),
     ...clauses(
       "approval_required",
       labelled("path", approvals.paths),
       "enforced",
       "A file tool waits for a person first; what a command changes is put to one before verification.",
-    ),
+    ).map((clause) => ({ ...clause, ...(ownTools && ON_THE_FINAL_DIFF) })),
     ...clauses(
       "approval_required",
       labelled("path", approvals.pathsOnce),
       "enforced",
       "Its changes are put to a person once, as a diff, before verification.",
     ),
-    ...clauses("approval_required", labelled("tool", approvals.tools), "enforced", "Every call waits for a person."),
+    ...clauses(
+      "approval_required",
+      labelled("tool", approvals.tools),
+      "enforced",
+      "Every call waits for a person.",
+    ).map((clause, index) => ({ ...clause, ...(namesOwnTool(approvals.tools[index] ?? "") && ownTools) })),
     ...clauses(
       "approval_required",
       approvals.sentences,
@@ -73,9 +89,14 @@ export function describeClauses(contract: Contract): Clause[] {
         ? "No call is held. Unless a model rules that the work does not do it, a person approves it before delivery."
         : "No call is held. A person approves it before delivery, by accepting the result.",
     ),
-    ...toolClauses(contract.tools),
-    ...contract.policy.map(ruleClause),
-    ...clauses("budget", limitsOf(contract.budget), "enforced", "The run stops at this limit."),
+    ...toolClauses(contract.tools).map((clause) =>
+      clause.text.startsWith("built-in ") ? { ...clause, ...ownTools } : clause,
+    ),
+    ...contract.policy.map((rule) => ruleClause(rule, ownTools)),
+    ...agentClauses(contract.agent),
+    ...clauses("budget", limitsOf(contract.budget), "enforced", "The run stops at this limit.").map((clause) =>
+      contract.agent.remote && clause.text.endsWith(" USD") ? { ...clause, ...UNMETERED } : clause,
+    ),
   ];
 }
 
@@ -83,7 +104,7 @@ function clauses(section: Clause["section"], texts: string[], hold: Hold, how: s
   return texts.map((text) => ({ section, text, hold, how }));
 }
 
-function ruleClause(rule: Rule): Clause {
+function ruleClause(rule: Rule, ownTools: Holding | undefined): Clause {
   const said = describeRule(rule);
   const text = said.startsWith(rule.name.replace(/…$/, "")) ? said : `${rule.name}: ${said}`;
   const how = {
@@ -91,7 +112,9 @@ function ruleClause(rule: Rule): Clause {
     ask: rule.once ? "Its changes are put to a person once, as a diff." : "A matching call waits for a person.",
     deny: "A matching call is refused.",
   }[rule.outcome];
-  return { section: "policy", text, hold: "enforced", how };
+  const isOnDiff = rule.outcome !== "allow" && holdsChanges(rule);
+  const weaker = ownTools && (needsTheCall(rule) ? ownTools : isOnDiff && ON_THE_FINAL_DIFF);
+  return { section: "policy", text, hold: "enforced", how, ...weaker };
 }
 
 function checkClauses(check: Check): Clause[] {

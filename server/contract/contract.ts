@@ -104,6 +104,7 @@ export interface Clause {
     | "approval_required"
     | "tools"
     | "policy"
+    | "agent"
     | "budget";
   text: string;
   hold: Hold;

@@ -177,7 +177,7 @@ export class Lease implements Recorder {
         UPDATE runs
         SET lease_holder = NULL, lease_expires_at = NULL, spent_usd = spent_usd + reserved_usd, reserved_usd = 0,
             due_at = date_trunc('milliseconds', now() + ${dueInMs}::float8 * interval '1 millisecond'),
-            status = CASE WHEN status = 'running' THEN 'queued' ELSE status END
+            status = CASE WHEN status = 'running' AND ${!this.#run.outside.isAwaited} THEN 'queued' ELSE status END
         WHERE id = ${runId} AND lease_epoch = ${this.epoch}`;
       if (released === 0) return;
       crashPoint("release.in_transaction");

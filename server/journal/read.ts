@@ -22,13 +22,20 @@ export async function readEvents(
 
 /** Folds the whole journal, checking its chain. `headSeq` is how far it is known to reach. */
 export async function readRun(journal: Journal, { id, headSeq }: { id: string; headSeq: number }): Promise<RunState> {
-  let run: RunState | undefined;
+  const run = await readOnFrom(journal, id, undefined);
+  if (run.head.seq < headSeq) throw brokenChain(id, run.head.seq + 1);
+  return run;
+}
+
+/** Folds the events that came after a state which was read earlier. */
+export async function readOnFrom(journal: Journal, id: string, known: RunState | undefined): Promise<RunState> {
+  let run = known;
   for (;;) {
     const events = await readEvents(journal, id, run?.head ?? emptyHead(id));
     run = events.reduce<RunState | undefined>(fold, run);
     if (events.length < EVENTS_PER_PAGE) break;
   }
-  if (!run || run.head.seq < headSeq) throw brokenChain(id, (run?.head.seq ?? 0) + 1);
+  if (!run) throw brokenChain(id, 1);
   return run;
 }
 

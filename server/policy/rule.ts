@@ -1,3 +1,4 @@
+import { holdsChanges } from "@/server/contract/agent-clauses";
 import { OUTCOMES, type Rule } from "@/server/contract/rules";
 import type { Decision, PolicyLayer } from "@/server/run/rights";
 import type { RuledCall, RuledRun, Ruling } from "./call";
@@ -5,9 +6,7 @@ import { askFor, denyWrite } from "./contract-clauses";
 import { CHANGED_TOOL, classOf, defaultsFor, mayLift } from "./defaults";
 import { isWrite, labelOf, matchLevelRule, matchRule, rulesOf, type LevelRule, type Match } from "./match";
 import { pathMatcher } from "./paths";
-import { fitsTool } from "./tool-patterns";
 
-const WRITING_TOOLS = ["write_file", "edit_file", "run_command"];
 const PATHS_SHOWN = 20;
 
 /** What policy says about one tool call. The strictest rule of any level wins. */
@@ -100,10 +99,8 @@ export function ruleOnChanges(run: RuledRun, paths: string[]): Decision {
 function writeRulesOf(run: Pick<RuledRun, "contract" | "policy">): (LevelRule & { label?: string })[] {
   const { paths, pathsOnce } = run.contract.approvalRequired;
   const clauses = [askingFor({ paths }), askingFor({ paths: pathsOnce, once: true })];
-  const isAboutWrites = ({ tools }: Rule): boolean =>
-    tools.length === 0 || tools.some((pattern) => WRITING_TOOLS.some((tool) => fitsTool(tool, pattern)));
   return [...rulesOf(run), ...clauses.map((each) => ({ ...each, label: "approval_required: path" }))].filter(
-    ({ rule }) => rule.outcome !== "allow" && rule.paths.length > 0 && isAboutWrites(rule),
+    ({ rule }) => rule.outcome !== "allow" && holdsChanges(rule),
   );
 }
 

@@ -1,4 +1,5 @@
 import { isUnconfirmed, type Effect } from "@/server/run/effects";
+import { UNSEEN_SOURCES } from "@/server/run/remote";
 import type { RunState } from "@/server/run/state";
 import { reusedUnconfirmed } from "@/server/run/verdict";
 import { inheritedGap } from "./control";
@@ -38,8 +39,9 @@ export function outsideRisks({ untrustedTools, unavailable, effects, review, out
   const risks = Object.entries(unavailable).map(
     ([name, problem]) => `The tools of ${name} were not available: ${problem}`,
   );
-  if (untrustedTools.length > 0) {
-    risks.push(`The agent read untrusted content, which may have swayed it, through: ${listed(untrustedTools)}.`);
+  const seen = untrustedTools.filter((tool) => tool !== UNSEEN_SOURCES);
+  if (seen.length > 0) {
+    risks.push(`The agent read untrusted content, which may have swayed it, through: ${listed(seen)}.`);
   }
   for (const effect of effects) {
     const { settledBy, state } = effect;

@@ -10,12 +10,15 @@ import type { Receipt, ReceiptApproval, ReceiptEffect } from "./receipt";
 
 const MAX_SUBJECT_CHARACTERS = 200;
 const MAX_TESTS_LISTED = 50;
+const BUILT_IN_AGENT = "Agent: built in, so policy ruled on every call";
 
 export function receiptMarkdown(receipt: Receipt): string {
   const { verdict, stop, review } = receipt;
+  const held = receipt.clauses.filter((clause) => clause.section === "agent");
   return [
     `# Receipt: ${text(receipt.name)}`,
     `Verdict: **${verdict}**${stop ? `. ${text(stop.detail)}` : ""}`,
+    ...(stop?.stderr?.length ? [section("THE AGENT'S LAST STDERR", stop.stderr.map(code))] : []),
     `## OBJECTIVE\n\n${text(receipt.objective)}`,
     section("CHANGED", receipt.changed.map(changeLine)),
     ...(receipt.effects.length > 0 ? [section("EFFECTS", receipt.effects.map(effectLine))] : []),
@@ -49,6 +52,14 @@ export function receiptMarkdown(receipt: Receipt): string {
         ? []
         : [review ? reviewLine(review) : "The result has not been accepted or rejected yet."]),
     ]),
+    ...(held.length > 0
+      ? [
+          section(
+            "WHAT HELD THE AGENT",
+            held.map((each) => `${each.text} — ${each.how}`),
+          ),
+        ]
+      : []),
     ...receipt.checks.flatMap(evidenceSection),
     section("COST", [
       formatCost(receipt.cost),
@@ -145,6 +156,7 @@ function recordLines(receipt: Receipt): string[] {
     ...(forkOf ? [`Forked from ${code(forkOf.runId)} at event ${forkOf.seq}, tree ${code(forkOf.tree)}`] : []),
     `Result tree ${code(resultTree)}${receipt.takenAttempt ? `, of attempt ${receipt.takenAttempt}` : ""}`,
     ...(model ? [`Model ${code(model.id)}${model.scripted ? " (scripted)" : ""}, harness ${code(harness)}`] : []),
+    ...(receipt.agent ? [`Agent: ${text(receipt.agent.name)}`] : model ? [BUILT_IN_AGENT] : []),
     ...(receipt.fallback
       ? [`Fallback model ${code(receipt.fallback.id)}, from turn ${receipt.fallback.fromTurn}`]
       : []),

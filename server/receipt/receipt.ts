@@ -1,11 +1,11 @@
 import { agentKindOf, type AgentKind } from "@/server/contract/agent";
-import { outsideNameOf } from "@/server/run/outside";
 import { sha256 } from "@/server/base/digest";
 import { describeClauses } from "@/server/contract/clauses";
 import type { Clause } from "@/server/contract/contract";
 import type { ApprovalStatus } from "@/server/run/approvals";
 import type { Effect } from "@/server/run/effects";
 import type { CheckResult, Ruling, TestCounts } from "@/server/run/evidence";
+import { outsideNameOf } from "@/server/run/outside";
 import type { Review, Stop, Verdict } from "@/server/run/records";
 import type { Cost, RunState } from "@/server/run/state";
 import type { Base, Change } from "@/server/run/values";
@@ -144,8 +144,8 @@ export function receiptOf(run: RunState): Receipt | null {
     turns: run.turn,
     activeMs: run.activeMs,
     cost: run.cost,
-    clauses: describeClauses(contract).filter(
-      ({ section }) => !run.rollback || section === "tools" || section === "policy",
+    clauses: describeClauses(contract).filter(({ section }) =>
+      run.rollback ? section === "tools" || section === "policy" : section !== "agent" || agent !== undefined,
     ),
     contract: { version: run.contractVersion, digest: run.contractDigest },
     policy: run.policy.map(({ level, version }) => ({ level, version })),

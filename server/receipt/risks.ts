@@ -3,6 +3,7 @@ import type { JudgeEdit } from "@/server/run/evidence";
 import { unapprovedChanges, type RunState } from "@/server/run/state";
 import type { Change } from "@/server/run/values";
 import { rulingOn, standingVerification } from "@/server/run/verdict";
+import { agentRisks } from "./agent-risks";
 import { listed } from "./not-verified";
 import { unpricedUnderBudget } from "./spend-sentences";
 
@@ -29,7 +30,7 @@ export const HOW_HELD: Record<JudgeEdit["held"], string> = {
 
 /** Whatever makes the verdict weaker than it sounds. */
 export function risksOf(run: RunState, changes: Change[]): string[] {
-  const risks = startingRisks(run);
+  const risks = [...startingRisks(run), ...agentRisks(run)];
   if (run.unsandboxed) {
     risks.unshift(
       "Commands ran with NO SANDBOX (BELAY_ALLOW_UNSANDBOXED), so the agent could reach this machine and its own judges.",

@@ -1,5 +1,6 @@
 import type { JournalEvent } from "./events";
-import { hasOutsideAgent, kindOf } from "./outside";
+import { hasAgentInSandbox, hasOutsideAgent, kindOf } from "./outside";
+import { remoteRefusal, UNSEEN_SOURCES } from "./remote";
 import type { OutsideState, RunState } from "./state";
 
 export const NO_OUTSIDE: OutsideState = { told: 0, starts: 0 };
@@ -10,7 +11,9 @@ export function changesByOutside(run: RunState, event: JournalEvent): Partial<Ru
   const noting = (change: Partial<OutsideState>): Partial<RunState> => ({ outside: { ...run.outside, ...change } });
   switch (event.type) {
     case "attempt.started":
-      return { outside: { ...NO_OUTSIDE, told: run.outside.told, heardAt: event.at } };
+      return {
+        outside: { ...NO_OUTSIDE, told: run.outside.told, isInvited: run.outside.isInvited, heardAt: event.at },
+      };
     case "agent.started":
       return {
         ...noting({ session: event.session, starts: run.outside.starts + 1, told: run.messages.length }),
@@ -18,13 +21,20 @@ export function changesByOutside(run: RunState, event: JournalEvent): Partial<Ru
         interruptions: 0,
       };
     case "agent.called":
-      if (run.finished) return undefined;
+      if (kindOf(run) === "remote" ? remoteRefusal(run) : run.finished) return undefined;
       return {
         ...noting({ isAwaited: false, heardAt: event.at }),
         openCalls: [...run.openCalls, { ...event.call, started: false }],
         // Belay sees nothing of a remote agent's model, so each call stands for a turn.
-        turn: kindOf(run) === "remote" ? run.turn + 1 : run.turn,
+        ...(kindOf(run) === "remote" && { turn: run.turn + 1, ...distrusting(run, UNSEEN_SOURCES) }),
       };
+    case "agent.invited":
+      return noting({ isInvited: true, heardAt: event.at });
+    case "network.visited": {
+      // What its own commands download passes no tool that could mark it.
+      const hasReached = hasAgentInSandbox(run) && event.by === "agent" && event.visits.some(({ allowed }) => allowed);
+      return hasReached ? distrusting(run, "its own commands") : undefined;
+    }
     case "call.finished": {
       const call = run.openCalls.find(({ id }) => id === event.callId);
       if (!call) return undefined;
@@ -46,4 +56,8 @@ export function changesByOutside(run: RunState, event: JournalEvent): Partial<Ru
     default:
       return undefined;
   }
+}
+
+function distrusting({ untrustedTools }: RunState, source: string): Partial<RunState> {
+  return untrustedTools.includes(source) ? {} : { untrustedTools: [...untrustedTools, source] };
 }

@@ -156,6 +156,7 @@ function changesBy(run: RunState, event: Exclude<JournalEvent, { type: "run.crea
     case "attempt.taken":
     case "context.compacted":
     case "agent.started":
+    case "agent.invited":
     case "agent.said":
     case "agent.called":
     case "agent.failed":

@@ -65,6 +65,8 @@ export interface OutsideState {
   heardAt?: string | undefined;
   /** The run holds no worker, and its minutes pass, while a remote agent thinks. */
   isAwaited?: boolean | undefined;
+  /** A remote agent has been given a token, in any attempt. */
+  isInvited?: boolean | undefined;
 }
 
 /** What the built-in agent is shown, and what it can look up. */

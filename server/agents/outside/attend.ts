@@ -36,13 +36,14 @@ export async function attendAgent(gateway: Gateway, host: Host, news: Promise<vo
     throw signal.reason;
   }
 
+  // Before its next call is ruled on, since a download makes the run untrusted.
+  gateway.recordVisits();
   await desk.serve();
   const { ending } = desk;
   const isSilent = desk.silentMs >= idleLimitMs(recorder.run.contract.agent) && recorder.run.openCalls.length === 0;
   if (ending || isSilent) await host.sendAgentAway();
   else if (Date.now() - (checkpointedAt.get(desk) ?? 0) >= CHECKPOINT_MS) {
     await saveCheckpoint(gateway, undefined);
-    gateway.recordVisits();
     checkpointedAt.set(desk, Date.now());
   }
 

@@ -1,8 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { oneLine } from "@/server/base/visible";
 import { offeredTo } from "@/server/gateway/registry";
 import type { ToolDescription } from "@/server/models/model";
-import { answerOf } from "./answer";
+import { answerOf, askedCall } from "./answer";
 import type { Desk } from "./desk";
 import type { Counter } from "./mcp";
 
@@ -29,10 +28,11 @@ export function toolsRoute(desk: Desk): (request: IncomingMessage, response: Ser
     blobs: journal.blobs,
     tools: async () => offered(),
     async call(name, args) {
-      if (!ITS_OWN.has(name)) return answerOf(await desk.call({ name, args }));
+      const asked = askedCall(name, args);
+      if (!ITS_OWN.has(asked.name)) return answerOf(await desk.call(asked));
       return {
         isError: true,
-        text: `Belay does not offer "${oneLine(name)}" to an agent in its sandbox. Use your own.`,
+        text: `Belay does not offer "${asked.name}" to an agent in its sandbox. Use your own.`,
       };
     },
   };

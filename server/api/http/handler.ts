@@ -15,11 +15,13 @@ import { DATABASE_AWAY, isOutage } from "@/server/base/outage";
 import type { Journal } from "@/server/journal/journal";
 import { log } from "@/server/machine/log";
 import type { Settings } from "@/server/machine/settings";
+import { MCP_PATH } from "@/server/run/remote";
 import { appRouter } from "../router";
 import { CODES } from "../trpc";
 import { isAuthRoute, serveAuth } from "./auth-routes";
 import { CALLBACK_PREFIX, serveCallback } from "./callback-route";
-import { redirect, sendJson } from "./respond";
+import { serveRemoteAgent } from "./mcp-route";
+import { bearerTokenOf, redirect, sendJson } from "./respond";
 
 const TRPC_PREFIX = "/api/trpc/";
 const MAX_BODY_BYTES = 4 * 1024 * 1024;
@@ -72,6 +74,7 @@ async function route(site: Site, request: IncomingMessage, response: ServerRespo
   if (pathname === "/api/health") return serveHealth(site, response);
   if (pathname.startsWith(CALLBACK_PREFIX)) return serveCallback(site, pathname, request, response);
   if (isCrossSite(request, url)) return sendJson(response, 403, { message: "Requests from other sites are refused." });
+  if (pathname === MCP_PATH) return serveRemoteAgent(site, request, response);
   if (isAuthRoute(request.method, pathname)) {
     return serveAuth({ database: site.journal.database, signIn: site.signIn }, url, request, response);
   }
@@ -103,10 +106,11 @@ function isCrossSite({ headers }: IncomingMessage, url: URL): boolean {
   return origin !== undefined && origin !== url.origin && !(URL.canParse(origin) && new URL(origin).host === host);
 }
 
-async function callerOf(site: Site, { headers }: IncomingMessage): Promise<Caller | undefined> {
+async function callerOf(site: Site, request: IncomingMessage): Promise<Caller | undefined> {
+  const { headers } = request;
   if (headers.authorization === undefined)
     return headers.cookie ? site.signIn.callerOf(fromNodeHeaders(headers)) : undefined;
-  const token = /^Bearer +(\S+)$/i.exec(headers.authorization)?.[1];
+  const token = bearerTokenOf(request);
   if (token === undefined) return undefined;
   const isOperator = timingSafeEqual(Buffer.from(sha256(token)), Buffer.from(sha256(site.operatorToken)));
   return isOperator ? operator() : callerOfToken(site.journal.database, token);

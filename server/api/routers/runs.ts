@@ -14,6 +14,7 @@ import { directory, givenSecrets, id, pageOf, paging, reason, storableText } fro
 import { procedure, projectProcedure, router } from "../trpc";
 import { findFinishedRun, findRun, runListItem, runView } from "../views";
 import { controlProcedures } from "./control";
+import { remoteProcedures } from "./remote";
 
 const ofRun = z.object({ runId: id });
 const attempt = z.int().min(1);
@@ -122,6 +123,7 @@ export const runsRouter = router({
   }),
 
   ...controlProcedures,
+  ...remoteProcedures,
 
   /** Stops a run where it is. It finishes with a receipt, and its pending approvals are withdrawn. */
   cancel: procedure.input(ofRun.extend({ reason: reason.optional() })).mutation(async ({ ctx, input }) => {

@@ -1,0 +1,24 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { runIdOfToken } from "@/server/auth/run-tokens";
+import type { Journal } from "@/server/journal/journal";
+import type { Settings } from "@/server/machine/settings";
+import { bearerTokenOf, sendJson } from "./respond";
+
+/** A remote agent's door. Its token names the one run that it may work on. */
+export async function serveRemoteAgent(
+  { settings, journal }: { settings: Settings; journal: Journal },
+  request: IncomingMessage,
+  response: ServerResponse,
+): Promise<void> {
+  const token = bearerTokenOf(request);
+  const runId = token === undefined ? undefined : await runIdOfToken(journal.database, token);
+  if (runId === undefined) {
+    const message = 'Send "Authorization: Bearer TOKEN" with the newest token from "belay connect RUN".';
+    return sendJson(response.setHeader("www-authenticate", "Bearer"), 401, { message });
+  }
+  const [{ serveMcp }, { remoteCounter }] = await Promise.all([
+    import("@/server/agents/outside/mcp"),
+    import("@/server/agents/remote/counter"),
+  ]);
+  return serveMcp(remoteCounter(settings, journal, runId), request, response);
+}
