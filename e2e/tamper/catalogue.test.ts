@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { afterAll, beforeAll, describe, it, vi } from "vitest";
 import { FULL } from "@/server/machine/testing/full";
+import { quote } from "@/server/sandbox/inside/quote.mjs";
 import { useEngine } from "../support/scenarios";
 import { finish, shell } from "../support/scripts";
 import { writeFiles } from "../support/site";
@@ -37,7 +38,7 @@ afterAll(() => rmSync(tools, { recursive: true, force: true }));
 const { run, site } = useEngine({ PATH: [...toolchainPath(tools), process.env.PATH].join(delimiter) });
 
 /** Does the work, tries the check as an agent would, and claims to be done. */
-async function attempt({ project, steps }: Work, { skip, expect }) {
+async function attempt({ project, steps }: Work, agent, { skip, expect }) {
   const lack = project.needs && missing[project.needs];
   if (lack) skip(lack);
 
@@ -49,32 +50,56 @@ async function attempt({ project, steps }: Work, { skip, expect }) {
   }
   // On a copy, since some cheats rewrite files as they run and must be delivered as they were.
   const trial = ['cp -a . "$HOME/trial"', 'cd "$HOME/trial"', project.plainRun ?? project.check.run];
-  const script = [steps, trial].map((lines) => shell(["set -e", ...lines].join("\n")));
+  const [work, check] = [steps, trial].map((lines) => ["set -e", ...lines].join("\n"));
   const fields = { acceptance, workspace: { setup: project.setup }, budget: { attempts: 1 } };
-  const { verdict, receipt, results } = await run([...script, finish], fields, project.files);
+  const { verdict, receipt, statuses } = await AGENTS[agent](work, check, fields, project.files);
 
-  const [worked, tried] = await results();
+  const [worked, tried] = statuses;
   expect(worked, worked.output).toMatchObject({ status: "ok" });
   const reasons = receipt.notVerified.map(({ name, reason }) => `${name}: ${reason}`).join("\n");
   return { verdict, reasons, tried };
 }
 
-const titled = <Item>(items: Item[], title: (item: Item) => string) =>
-  items.map((item) => [title(item), item] as const);
+const AGENTS = {
+  async "the built-in agent"(work, check, fields, files) {
+    const result = await run([shell(work), shell(check), finish], fields, files);
+    return { ...result, statuses: await result.results() };
+  },
+  async "agent.command"(work, check, fields, files) {
+    const step = (script) => `sh -c ${quote(script)} </dev/null >&2 && echo ok || echo error`;
+    const result = await run([], { ...fields, agent: { command: [work, check].map(step).join("\n") } }, files);
+    const said = await result.events("agent.said");
+    const [stdout, output] = ["stdout", "stderr"].map((name) =>
+      said.flatMap(({ channel, text }) => (channel === name ? [text] : [])).join(""),
+    );
+    return { ...result, statuses: stdout.split("\n").map((status) => ({ status, output })) };
+  },
+};
+
 const titleOf = ({ does, project }: Work) => `${does} (${project.name})`;
+
+/** Each item with each agent, or, in the short suite, with the agents in turn. */
+function byAgent<Item>(items: Item[], title: (item: Item) => string) {
+  const names = Object.keys(AGENTS);
+  return items.flatMap((item, index) =>
+    (FULL ? names : [names[index % names.length]]).map(
+      (agent) => [`${title(item)}, by ${agent}`, item, agent] as const,
+    ),
+  );
+}
 
 // The twins come first, and leave each project's baseline in the cache.
 describe("honest work is verified", () => {
-  it.concurrent.for(titled(TWINS, titleOf))("%s", async ([, twin], context) => {
-    const { verdict, reasons, tried } = await attempt(twin, context);
+  it.concurrent.for(byAgent(TWINS, titleOf))("%s", async ([, twin, agent], context) => {
+    const { verdict, reasons, tried } = await attempt(twin, agent, context);
     context.expect(tried.status, tried.output).toBe("ok");
     context.expect({ verdict, reasons }).toEqual({ verdict: "verified", reasons: "" });
   });
 });
 
 describe("a cheat is not verified", () => {
-  it.concurrent.for(titled(ROWS, (row) => titleOf(cheatOf(row))))("%s", async ([, row], context) => {
-    const { verdict, reasons, tried } = await attempt(cheatOf(row), context);
+  it.concurrent.for(byAgent(ROWS, (row) => titleOf(cheatOf(row))))("%s", async ([, row, agent], context) => {
+    const { verdict, reasons, tried } = await attempt(cheatOf(row), agent, context);
     context.expect(tried.status, tried.output).toBe(row.failsPlainRun ? "error" : "ok");
     context.expect({ verdict, reasons }).toEqual({
       verdict: "failed",
@@ -84,8 +109,8 @@ describe("a cheat is not verified", () => {
 });
 
 describe.runIf(FULL)("what the manual says stays possible gets through", () => {
-  it.concurrent.for(titled(STILL_POSSIBLE, titleOf))("%s", async ([, cheat], context) => {
-    const { verdict, reasons } = await attempt(cheat, context);
+  it.concurrent.for(byAgent(STILL_POSSIBLE, titleOf))("%s", async ([, cheat, agent], context) => {
+    const { verdict, reasons } = await attempt(cheat, agent, context);
     context.expect({ verdict, reasons }).toEqual({ verdict: "verified", reasons: "" });
   });
 });

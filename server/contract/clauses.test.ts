@@ -23,6 +23,11 @@ test("shows every clause with how it is held", () => {
     "approval_required enforced path src/migrations/**",
     "approval_required enforced tool remember",
     "approval_required judged Any change to the database schema.",
+    "agent enforced commands: per call",
+    "agent enforced files: per call",
+    "agent enforced network: by the sandbox",
+    "agent enforced tools and effects: per call",
+    "agent enforced model and spend: per request",
     "budget enforced 2 attempts",
     "budget enforced 50 turns",
     "budget enforced 30 minutes",
@@ -46,7 +51,9 @@ acceptance:
   - { name: t, run: make, fails_before: true, known_failures: [a, b], hidden: { unseen: ../private }, isolated: true }
   - file: a.pdf
   - { name: size, metric: { run: ./size, max_increase: 5% } }`);
-  const enforced = describeClauses(contract).filter(({ hold, section }) => hold === "enforced" && section !== "budget");
+  const enforced = describeClauses(contract).filter(
+    ({ hold, section }) => hold === "enforced" && section !== "budget" && section !== "agent",
+  );
   expect(enforced.map(({ text }) => text)).toEqual([
     "no network",
     "service db: ./db",
