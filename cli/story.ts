@@ -17,6 +17,7 @@ import { verdictOf } from "@/server/run/verdict";
 import { agentWords } from "./agent-story";
 import { controlWords } from "./control-story";
 import type { Line, Words } from "./line";
+import { briefingWords } from "./memory-story";
 import { planWords } from "./plan-story";
 
 const SUBJECT_CHARACTERS = 100;
@@ -53,6 +54,8 @@ function wordsFor(event: JournalEvent, before: RunState | undefined, after: RunS
       return [["quiet", `${counted(event.total, "file")} changed: ${listed(event.changes.map(({ path }) => path))}`]];
     case "network.visited":
       return event.visits.filter(({ allowed }) => !allowed).map(({ host }) => ["warn", `Refused the host ${host}`]);
+    case "memory.recalled":
+      return briefingWords(event.briefing);
     case "attempt.started":
       return [["heading", `Attempt ${event.attempt} of ${after.contract.budget.attempts}`]];
     case "model.replied": {

@@ -12,6 +12,7 @@ import type { JournalEvent } from "@/server/run/events";
 import { describeCompaction } from "@/server/run/recovery";
 import type { RunState } from "@/server/run/state";
 import { AgentStep } from "./agent-steps";
+import { BriefingStep } from "./briefing-step";
 import { GatewayStep } from "./gateway-steps";
 import { RecoveryNote } from "./recovery-note";
 import { SpendStep } from "./spend-step";
@@ -95,6 +96,8 @@ export function EventStep({ event, run }: { event: JournalEvent; run: RunState }
           <Titled title="Belay was interrupted" text={event.message} />
         </Step>
       );
+    case "memory.recalled":
+      return <BriefingStep event={event} projectId={run.projectId} />;
     case "spend.released":
     case "spend.capped":
     case "caps.changed":

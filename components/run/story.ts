@@ -191,6 +191,7 @@ export function storyOf(events: JournalEvent[]): Chapter[] {
       case "run.interrupted":
       case "model.failed":
       case "context.compacted":
+      case "memory.recalled":
       case "caps.changed":
       case "budget.exhausted":
       case "attempt.taken":

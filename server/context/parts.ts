@@ -5,6 +5,7 @@ import { CONTRACT } from "./parts/contract";
 import { EFFECTS } from "./parts/effects";
 import { FAILURE } from "./parts/failure";
 import { FORK } from "./parts/fork";
+import { MEMORY } from "./parts/memory";
 import { NOTES } from "./parts/notes";
 import { POLICY, UNAVAILABLE_TOOLS } from "./parts/policy";
 
@@ -23,6 +24,7 @@ export const PARTS: Part[] = [
   UNAVAILABLE_TOOLS,
   FORK,
   // What the run has come to.
+  MEMORY,
   NOTES,
   ANSWERS,
   EFFECTS,

@@ -5,6 +5,7 @@ import { Inbox } from "@/server/journal/inbox";
 import { patientJournal } from "@/server/journal/journal";
 import { Lease } from "@/server/journal/lease";
 import { crashPoint } from "@/server/machine/crash-points";
+import { takeInAtFinish } from "@/server/memory/intake";
 import type { Model } from "@/server/models/model";
 import { openModel } from "@/server/models/open";
 import { decide, waitOf, type Step } from "@/server/run/decide";
@@ -59,6 +60,7 @@ export async function driveRun(engine: Engine, runId: string, shutdown: AbortSig
     do await work(shift, stop, inbox);
     while (await linger(shift, stop));
     dueInMs = await rest(lease, bench);
+    if (lease.run.finished) await takeInAtFinish(journal, lease.run);
   } catch (error) {
     spoilt = bench;
     // An agent's last words cannot be stored if that is what failed.

@@ -11,6 +11,7 @@ import type { Journal } from "@/server/journal/journal";
 import type { Lease } from "@/server/journal/lease";
 import { crashPoint } from "@/server/machine/crash-points";
 import type { Settings } from "@/server/machine/settings";
+import { brief } from "@/server/memory/recall";
 import type { Model } from "@/server/models/model";
 import type { Step } from "@/server/run/decide";
 import { handOver } from "@/server/run/next-attempt";
@@ -57,6 +58,7 @@ export async function perform(shift: Shift, step: Step, signal: AbortSignal): Pr
       await refreshInherited({ journal, recorder });
       // A remote agent lists its tools before its first call.
       if (kindOf(recorder.run) === "remote") await toolbox.offerAll(signal);
+      await brief({ settings, journal, recorder, vault, store: await bench.store(), signal });
       return recorder.record({ type: "attempt.started", attempt: step.attempt, ...handOver(recorder.run) });
     case "ask_person":
       return askAboutConflict(recorder, step.conflict);

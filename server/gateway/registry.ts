@@ -19,6 +19,7 @@ import { fetchUrlTool } from "./tools/fetch-url";
 import { finishTool } from "./tools/finish";
 import { listDirectoryTool } from "./tools/list-directory";
 import { readFileTool } from "./tools/read-file";
+import { recallTool } from "./tools/recall";
 import { rememberTool } from "./tools/remember";
 import { runCommandTool } from "./tools/run-command";
 import { searchFilesTool } from "./tools/search-files";
@@ -37,6 +38,7 @@ export const BUILT_IN: Tool[] = [
   webSearchTool,
   browserTool,
   rememberTool,
+  recallTool,
   askHumanTool,
   delegateTool,
   verifyTool,

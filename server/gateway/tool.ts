@@ -22,6 +22,7 @@ export interface Workplace {
   journal: Journal;
   recorder: Recorder;
   vault: Vault;
+  store: SnapshotStore;
   workspace: Workspace;
   /** The agent's sandbox, opened on first use. */
   session(): Promise<SandboxSession>;
@@ -32,7 +33,6 @@ export interface Workplace {
 
 /** What the gateway works with to pass one call. */
 export interface Gateway extends Workplace {
-  store: SnapshotStore;
   toolbox: Toolbox;
   /** Stocked as of this moment. */
   shelf(): Promise<Shelf>;

@@ -19,6 +19,7 @@ export const CRASH_POINTS = [
   "finish.before_commit",
   "release.after_commit",
   "release.in_transaction",
+  "memory.in_transaction",
 ] as const;
 export type CrashPoint = (typeof CRASH_POINTS)[number];
 

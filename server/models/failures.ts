@@ -131,7 +131,7 @@ function serverMessage(body: string): string {
 }
 
 /** Text from outside, made safe for a one-line message. The key goes before the cut, which could otherwise split it. */
-function quote({ key }: Endpoint, text: string): string {
+export function quote({ key }: Endpoint, text: string): string {
   const forms = key && !isPlaceholder(key) ? [key, JSON.stringify(key).slice(1, -1), encodeURIComponent(key)] : [];
   const redacted = [...new Set(forms)].reduce((rest, form) => rest.replaceAll(form, "***"), text);
   const line = redacted.replace(/[\s\p{C}]+/gu, " ").trim();
@@ -139,7 +139,7 @@ function quote({ key }: Endpoint, text: string): string {
   return `${line.slice(0, MAX_QUOTE_CHARACTERS).replace(/\p{Surrogate}$/u, "")}…`;
 }
 
-function rootCause(error: unknown): unknown {
+export function rootCause(error: unknown): unknown {
   return error instanceof Error && error.cause instanceof Error ? rootCause(error.cause) : error;
 }
 

@@ -6,6 +6,7 @@ import { effectMoveSchema, rollbackSchema } from "./effects";
 import { event } from "./event";
 import { checkResultSchema, judgeEditSchema, rulingSchema, violationSchema } from "./evidence";
 import { forkSchema, inheritedEffectSchema } from "./fork";
+import { memoryRecalled } from "./memory";
 import { outsideEvents } from "./outside-events";
 import { planEvents } from "./plan";
 import {
@@ -156,6 +157,7 @@ export const runEventSchema = z.discriminatedUnion("type", [
   ...outsideEvents,
   ...planEvents,
   event("memory.recorded", memorySchema.shape),
+  memoryRecalled,
   /** The agent says that it is done, which starts a verification and nothing more. */
   event("agent.claimed", { summary: z.string() }),
   event("verification.started", { attempt: z.number(), tree: z.string(), sandbox: sandboxFactsSchema }),

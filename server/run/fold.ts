@@ -10,6 +10,7 @@ import { kindOf } from "./outside";
 import type { Stop } from "./records";
 import { NO_RECOVERY } from "./recovery-state";
 import { spendAfter } from "./fold-spend";
+import { memoryIn, NO_BRIEFING } from "./memory";
 import type { RunState, Verification } from "./state";
 import { budgetStop, cancelStop, deletionStop, setupFailure, succeeded } from "./stops";
 import type { SandboxFacts } from "./values";
@@ -103,6 +104,7 @@ function created(event: EventOf<"run.created">): RunState {
     claimedDone: attested !== undefined,
     approvals: [],
     memories: [],
+    briefing: NO_BRIEFING,
     retryAt: null,
     modelFailures: 0,
     interruptions: 0,
@@ -186,7 +188,9 @@ function changesBy(run: RunState, event: Exclude<JournalEvent, { type: "run.crea
         ? { retryAt: event.retryAt, modelFailures: run.modelFailures + 1 }
         : { stop: { reason: "model_error", detail: event.failure.message } };
     case "memory.recorded":
-      return { memories: [...run.memories, { kind: event.kind, text: event.text, reason: event.reason }] };
+      return { memories: [...run.memories, memoryIn(event)] };
+    case "memory.recalled":
+      return { briefing: event.briefing };
     case "plan.updated":
       return { plan: planAfter(run, event) };
     case "agent.claimed":

@@ -78,10 +78,20 @@ export const callResultSchema = z.object({
 });
 export type CallResult = z.infer<typeof callResultSchema>;
 
+/** A file or folder, with the id that git gave its content at the time. */
+const fileTieSchema = z.object({ path: z.string(), id: z.string() });
+export type FileTie = z.infer<typeof fileTieSchema>;
+
 export const memorySchema = z.object({
   kind: z.enum(["fact", "decision", "progress", "lesson"]),
   text: z.string(),
   reason: z.string().optional(),
+  /** Absent means `run`. */
+  scope: z.enum(["run", "project"]).optional(),
+  files: z.array(fileTieSchema).optional(),
+  topic: z.string().optional(),
+  /** The id of one of the run's notes, or of a memory of the project. */
+  replaces: z.string().optional(),
 });
 export type Memory = z.infer<typeof memorySchema>;
 

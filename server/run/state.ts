@@ -4,6 +4,7 @@ import type { Effect, Rollback } from "./effects";
 import type { EventOf } from "./events";
 import type { CheckResult, JudgeEdit, Ruling, Violation } from "./evidence";
 import type { Fork, InheritedEffect } from "./fork";
+import type { Briefing } from "./memory";
 import type { Plan } from "./plan";
 import type { Actor, ApprovalAnswer, ApprovalRequest, CallResult, KeptOutput, Memory, Stop, Verdict } from "./records";
 import type { RecoveryState } from "./recovery-state";
@@ -192,6 +193,8 @@ export interface RunState {
   claimedDone: boolean;
   approvals: Approval[];
   memories: Memory[];
+  /** What this attempt was told of the project's memory. */
+  briefing: Briefing;
 
   /** When to ask the model again after a failure that may pass, or to look at an effect again. */
   retryAt: string | null;

@@ -1,3 +1,4 @@
+import { currentNotes } from "@/server/run/memory";
 import { section, type Part } from "../part";
 
 export const NOTES: Part = {
@@ -5,9 +6,12 @@ export const NOTES: Part = {
   title: "The run's notes",
   cut: "middle",
   isDurable: true,
-  text: ({ memories }) =>
+  rest: "Use recall for the rest.",
+  text: ({ memories, briefing }) =>
     section(
       "Your notes",
-      memories.map(({ kind, text, reason }) => `${kind}: ${text}${reason ? ` (${reason})` : ""}`),
+      currentNotes(memories)
+        .filter(({ id }) => !briefing.staleNotes.includes(id))
+        .map(({ kind, text, reason }) => `${kind}: ${text}${reason ? ` (${reason})` : ""}`),
     ),
 };

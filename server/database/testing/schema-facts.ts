@@ -35,7 +35,7 @@ export function factsOfSchema(schema: string): string[] {
     if (index) return [`${model.table} ${index[1]} (${columnsOf(model, index[2]!)})`];
     if (line.startsWith("@@")) return [];
 
-    const [, field, type, optional] = /^(\w+) +(\w+)(\?)?/.exec(line)!;
+    const [, field, type, optional] = /^(\w+) +(\w+)(?:\(".*?"\))?(\?)?/.exec(line)!;
     const target = models.find(({ name }) => name === type);
     if (target) {
       const [, from, to] = /fields: \[(.*?)\], references: \[(.*?)\]/.exec(line) ?? [];
@@ -45,7 +45,7 @@ export function factsOfSchema(schema: string): string[] {
     }
 
     const column = columnsOf(model, field!);
-    const sqlType = SQL_TYPES[/@db\.\S+/.exec(line)?.[0] ?? type!];
+    const sqlType = /Unsupported\("(.*?)"/.exec(line)?.[1] ?? SQL_TYPES[/@db\.\S+/.exec(line)?.[0] ?? type!];
     const fallback = /@default\("?(.*?)"?\)(?: |$)/.exec(line)?.[1] ?? "none";
     return [
       `${model.table}.${column} ${sqlType} ${optional ? "null" : "not null"} default ${fallback}`,
