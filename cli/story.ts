@@ -10,10 +10,11 @@ import { detailsOf } from "@/server/run/evidence";
 import { hasOutsideAgent } from "@/server/run/outside";
 import { describeProgress, progressOf } from "@/server/run/progress";
 import { describeCompaction, describeRecovery } from "@/server/run/recovery";
-import type { RunState } from "@/server/run/state";
+import { unfinishedCall, type RunState } from "@/server/run/state";
 import type { Wait } from "@/server/run/decide";
 import { cancelStop, endingOf, succeeded } from "@/server/run/stops";
 import { verdictOf } from "@/server/run/verdict";
+import { acpWords } from "./acp-story";
 import { agentWords } from "./agent-story";
 import { controlWords } from "./control-story";
 import type { Line, Words } from "./line";
@@ -39,7 +40,7 @@ function recoveryWords(event: JournalEvent): Words {
 
 function wordsFor(event: JournalEvent, before: RunState | undefined, after: RunState): Words {
   const callText = (callId: string, tool: string): string =>
-    `${tool} ${oneLine(gistOf(tool, before?.openCalls.find(({ id }) => id === callId)?.args), SUBJECT_CHARACTERS)}`;
+    `${tool} ${oneLine(gistOf(tool, before && unfinishedCall(before, callId)?.args), SUBJECT_CHARACTERS)}`;
   switch (event.type) {
     case "run.created":
       return created(event);
@@ -109,6 +110,11 @@ function wordsFor(event: JournalEvent, before: RunState | undefined, after: RunS
     case "agent.called":
     case "agent.failed":
       return agentWords(event);
+    case "agent.installing":
+    case "agent.prompted":
+    case "agent.acted":
+    case "call.granted":
+      return acpWords(event);
     case "plan.updated":
       return planWords(event, before, after);
     case "run.paused":
@@ -235,7 +241,8 @@ export function activityAfter(event: JournalEvent, run: RunState): string {
   if (event.type === "workspace.preparing") return "Preparing the workspace";
   if (event.type === "check.started") return `Running the check ${event.name}`;
   if (run.verifying) return "Verifying";
-  const [call] = run.openCalls;
+  if (event.type === "agent.installing") return `Installing ${event.program}`;
+  const call = run.openCalls[0] ?? run.own.running[0];
   return call
     ? `${call.name} ${subjectOf(call.args)}`
     : hasOutsideAgent(run)

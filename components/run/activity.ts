@@ -38,6 +38,7 @@ function workOf(run: RunState, last: JournalEvent): string {
   if ((run.verifying && run.reservation) || last.type === "judge.replied" || last.type === "sentence.ruled")
     return "The judge is ruling on the sentences.";
   if (run.verifying || run.claimedDone || run.attested) return "Verifying a fresh copy of the result.";
-  if (run.openCalls.length > 0) return "Running a call.";
+  if (last.type === "agent.installing") return "Installing the agent.";
+  if (run.openCalls.length + run.own.running.length > 0) return "Running a call.";
   return hasOutsideAgent(run) ? "The agent is working." : "Waiting for the model's reply.";
 }

@@ -28,7 +28,7 @@ import { EFFECT } from "@/components/effects/standings";
 import type { Status } from "@/components/ui/badge";
 import { APPROVAL, RUN_STATUS } from "@/components/ui/statuses";
 import { oneLine } from "@/server/base/visible";
-import type { BuiltInTool } from "@/server/contract/tools";
+import type { AGENT_TOOL, BuiltInTool } from "@/server/contract/tools";
 import type { EffectStep } from "@/server/run/effect-history";
 import type { CallResult } from "@/server/run/records";
 import { eventsOf, type CallEntry } from "./story";
@@ -40,7 +40,8 @@ interface ToolLook {
   icon: Status["icon"];
 }
 
-const TOOLS: Record<BuiltInTool, ToolLook> = {
+const TOOLS: Record<BuiltInTool | typeof AGENT_TOOL, ToolLook> = {
+  agent_tool: { verb: "Its own tool", icon: Wrench },
   read_file: { verb: "Read", icon: FileText },
   write_file: { verb: "Write", icon: FilePlus },
   edit_file: { verb: "Edit", icon: FilePen },

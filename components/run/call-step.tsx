@@ -17,6 +17,7 @@ import { gistOf } from "@/server/run/calls";
 import { historyOf } from "@/server/run/effect-history";
 import { FOR_A_PERSON } from "@/server/run/effects";
 import type { ApprovalRequest } from "@/server/run/records";
+import { Unasked } from "./acp-steps";
 import { CallArguments } from "./call-arguments";
 import { lookOf, statusOfCall } from "./call-looks";
 import { CallOutput } from "./call-result";
@@ -97,6 +98,7 @@ export function CallStep({ entry, runId, live }: { entry: CallEntry; runId: stri
           </Disclosure>
         </div>
       )}
+      <Unasked entry={entry} />
       {result && <RecoveryNote event={result} className="px-3" />}
       {approvals.map(({ request, answer, expired }) => (
         <div key={request.id} className="px-3">

@@ -11,6 +11,7 @@ import { counted } from "@/server/receipt/figures";
 import type { JournalEvent } from "@/server/run/events";
 import { describeCompaction } from "@/server/run/recovery";
 import type { RunState } from "@/server/run/state";
+import { AcpStep } from "./acp-steps";
 import { AgentStep } from "./agent-steps";
 import { BriefingStep } from "./briefing-step";
 import { GatewayStep } from "./gateway-steps";
@@ -60,6 +61,9 @@ export function EventStep({ event, run }: { event: JournalEvent; run: RunState }
     case "agent.invited":
     case "agent.failed":
       return <AgentStep event={event} />;
+    case "agent.installing":
+    case "agent.prompted":
+      return <AcpStep event={event} />;
     case "model.failed":
       return (
         <Step icon={TriangleAlert} tone={event.changed ? "warn" : "bad"} events={events}>

@@ -133,6 +133,10 @@ export function storyOf(events: JournalEvent[]): Chapter[] {
       case "agent.called":
         addCalls(event, [event.call]);
         break;
+      case "agent.acted":
+        addCalls(event, [event.call]);
+        open = calls.get(event.call.id);
+        break;
       case "agent.said": {
         const last = chapter.entries.at(-1);
         if (last?.kind === "speech" && last.channel === event.channel) attach(last, event);
@@ -174,6 +178,7 @@ export function storyOf(events: JournalEvent[]): Chapter[] {
         chapters.push((chapter = { title: "End", entries: [] }));
         attach(undefined, event);
         break;
+      case "call.granted":
       case "effect.reused":
         attach(calls.get(event.callId), event);
         break;
@@ -185,6 +190,8 @@ export function storyOf(events: JournalEvent[]): Chapter[] {
       case "agent.started":
       case "agent.invited":
       case "agent.failed":
+      case "agent.installing":
+      case "agent.prompted":
       case "message.sent":
       case "budget.raised":
       case "run.cancelled":

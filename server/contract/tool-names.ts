@@ -3,7 +3,7 @@ import { type Finding, quote, type Span } from "./findings";
 import { readToolMention } from "./names";
 import { nearest, suggest } from "./nearest";
 import type { Placed } from "./read-tree";
-import { type Behaviour, BUILT_IN_TOOLS, type ToolDeclaration } from "./tools";
+import { AGENT_TOOL, type Behaviour, BUILT_IN_TOOLS, type ToolDeclaration } from "./tools";
 
 const UNDO_FIELDS = ["tools.undo.tool", "tools.each.undo.tool"];
 const RULE_FIELDS = ["approval_required.tool", "policy.tool"];
@@ -44,7 +44,7 @@ export function findUnknownTools(
 ): { problems: Finding[]; warnings: Finding[] } {
   const problems: Finding[] = [];
   const warnings: Finding[] = [];
-  const names = [...BUILT_IN_TOOLS, ...named, ...declared.map(({ name }) => name)];
+  const names = [...BUILT_IN_TOOLS, AGENT_TOOL, ...named, ...declared.map(({ name }) => name)];
   const isOpen = named.length > 0 || declared.some(({ kind }) => kind === "mcp");
   for (const { field, value, node } of placed) {
     if (!UNDO_FIELDS.includes(field) && !RULE_FIELDS.includes(field)) continue;

@@ -31,6 +31,9 @@ export const RESERVED_TOOLS = [
 export const BUILT_IN_TOOLS = [...RESERVED_TOOLS, "verify"] as const;
 export type BuiltInTool = (typeof BUILT_IN_TOOLS)[number];
 
+/** What policy calls a tool of an ACP agent's own that is like no built-in one. */
+export const AGENT_TOOL = "agent_tool";
+
 const textsByName = z.record(z.string(), z.string());
 export const argsSchema = z.record(z.string(), z.unknown());
 export type Args = z.infer<typeof argsSchema>;

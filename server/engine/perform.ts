@@ -128,5 +128,6 @@ async function gatewayOf(shift: Shift, signal: AbortSignal): Promise<Gateway | u
     lab: () => labOf(shift, signal),
     closeSession: () => bench.closeSession(),
     recordVisits: () => bench.recordVisits(),
+    hasAgent: () => bench.desk !== undefined,
   };
 }

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, rename, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { inheritAgentState } from "@/server/agents/acp/state-folder";
 import { codeOf, messageOf } from "@/server/base/errors";
 import { log } from "@/server/machine/log";
 import { removeFolder } from "@/server/workspace/folders";
@@ -13,9 +14,13 @@ export async function freshFolder(runFolder: string, epoch: number): Promise<str
   await mkdir(runFolder, { recursive: true, mode: 0o700 });
   // The markers go first, so that no later lease can claim a folder once it is listed for removal.
   await removeEarlier(runFolder, epoch, (name) => name.startsWith("parked-"));
-  await removeEarlier(runFolder, epoch, () => true);
   const folder = join(runFolder, String(epoch));
   await mkdir(folder, { recursive: true, mode: 0o700 });
+  const names = await readdir(runFolder);
+  const isLatest = !names.some((name) => epochOf(name) > epoch);
+  const earlier = isLatest ? names.filter((name) => /^\d+$/.test(name) && epochOf(name) < epoch) : [];
+  for (const name of earlier) await inheritAgentState(join(runFolder, name), folder);
+  await removeEarlier(runFolder, epoch, (name) => name !== String(epoch));
   return folder;
 }
 

@@ -51,7 +51,10 @@ export async function runBuiltIn(
 }
 
 /** Nothing tells which files a command downloaded, so once one has reached a host, any of them may be from outside. */
-function sourceOfDownloads({ recorder, recordVisits }: Gateway): string | undefined {
+export function sourceOfDownloads({
+  recorder,
+  recordVisits,
+}: Pick<Gateway, "recorder" | "recordVisits">): string | undefined {
   recordVisits();
   const { reachedHosts } = recorder.run;
   return reachedHosts.length > 0 ? `the workspace, after its sandbox reached ${listed(reachedHosts)}` : undefined;

@@ -5,6 +5,7 @@ import { pathHold } from "@/server/policy/rule";
 import { listed } from "@/server/receipt/not-verified";
 import { pathsOf, type Change } from "@/server/run/values";
 import type { Workspace } from "@/server/workspace/workspace";
+import { foreseenPaths } from "./own/foreseen";
 import type { Gateway } from "./tool";
 
 const CHANGES_IN_EVENT = 100;
@@ -30,9 +31,10 @@ export async function saveCheckpoint(
 
   const { run } = recorder;
   const { checkpoint, changes } = saved;
+  const foreseen = await foreseenPaths(run, store, checkpoint.tree, pathsOf(changes));
   const isUnapproved = (path: string): boolean => {
     const hold = pathHold(run, path);
-    return hold === "end" || (hold === "each" && path !== written);
+    return hold === "end" || (hold === "each" && path !== written && !foreseen.includes(path));
   };
   // No file tool deletes, and a command's deletions show only in the tree.
   const isCounted = run.contract.budget.deletedFiles !== undefined && written === undefined;

@@ -1,4 +1,4 @@
-import type { Args } from "@/server/contract/tools";
+import { AGENT_TOOL, type Args } from "@/server/contract/tools";
 import type { Settings } from "@/server/machine/settings";
 import { ruleOn } from "@/server/policy/rule";
 import type { RunState } from "@/server/run/state";
@@ -16,6 +16,8 @@ export async function faultInEdit(
   name: string,
   edited: Args,
 ): Promise<string | undefined> {
+  if (name === AGENT_TOOL)
+    return "Only the agent can make this call, so it cannot be edited. Approve it as it is, or deny it.";
   const validated = await validateCall(run, settings, { name, args: edited });
   if (!validated.ok) return validated.error;
   const { tool, args } = validated;

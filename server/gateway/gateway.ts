@@ -9,6 +9,7 @@ import { dropEffect, prepareEffect } from "./effects/prepare";
 import { pursueEffect, startEffect } from "./effects/pursue";
 import { requestApproval } from "./hold";
 import { readOutside } from "./outside/call";
+import { grantOwnCall } from "./own/grant";
 import { withRecovery } from "./recover";
 import { isOutside } from "./registry";
 import { screenCall, type Held, type Screened } from "./screen";
@@ -54,7 +55,7 @@ async function outcomeOf(gateway: Gateway, call: OpenCall): ReturnType<typeof ru
     return {};
   }
   const { tool } = screened;
-  if (!isOutside(tool)) return runBuiltIn(gateway, call, { ...screened, tool });
+  if (!isOutside(tool)) return (call.own ? grantOwnCall : runBuiltIn)(gateway, call, { ...screened, tool });
   const pass = screened.decision.risk === "read" ? readOutside : startEffect;
   return { outcome: await pass(gateway, call, { ...screened, tool }) };
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { oneLine } from "@/server/base/visible";
-import type { Args } from "@/server/contract/tools";
+import { AGENT_TOOL, type Args } from "@/server/contract/tools";
 import type { Settings } from "@/server/machine/settings";
 import type { ToolDescription } from "@/server/models/model";
 import { listed } from "@/server/receipt/not-verified";
@@ -9,6 +9,7 @@ import type { ToolFacts } from "@/server/run/rights";
 import type { RunState } from "@/server/run/state";
 import type { ToolCall } from "@/server/run/values";
 import { faultsIn } from "./outside/arguments";
+import { agentTool } from "./own/agent-tool";
 import { didYouMean, repairHints } from "./repair";
 import type { Tool } from "./tool";
 import { askHumanTool } from "./tools/ask-human";
@@ -65,7 +66,7 @@ function builtInOf(run: RunState, settings: Settings): Tool[] {
     if (name === "finish") return true;
     if (name === "delegate" && (delegation || hasOutsideAgent(run))) return false;
     if (isOffered?.(run) === false || tools.some((tool) => tool.name === name)) return false;
-    return (contract.tools.builtIn?.includes(name) ?? true) && (isConfigured?.(settings) ?? true);
+    return (contract.tools.builtIn?.some((each) => each === name) ?? true) && (isConfigured?.(settings) ?? true);
   });
 }
 
@@ -83,11 +84,11 @@ export type Validated = { ok: true; tool: AnyTool; args: Args } | { ok: false; e
 export async function validateCall(
   run: RunState,
   settings: Settings,
-  { name, args, malformed }: Omit<ToolCall, "id">,
+  { name, args, malformed, own }: Omit<ToolCall, "id">,
 ): Promise<Validated> {
   if (malformed) return { ok: false, error: "The arguments were cut off or are not valid JSON. Send the call again." };
   const tools = [...builtInOf(run, settings), ...run.tools];
-  const tool = tools.find((each) => each.name === name);
+  const tool = own && name === AGENT_TOOL && isArgs(args) ? agentTool(args) : tools.find((each) => each.name === name);
   if (!tool) {
     const known = tools.map((each) => each.name);
     return {

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { Args, BuiltInTool } from "@/server/contract/tools";
+import type { AGENT_TOOL, Args, BuiltInTool } from "@/server/contract/tools";
 import type { Journal } from "@/server/journal/journal";
 import type { Recorder } from "@/server/journal/lease";
 import type { Settings } from "@/server/machine/settings";
@@ -41,6 +41,8 @@ export interface Gateway extends Workplace {
   closeSession(): Promise<void>;
   /** Journals the hosts that background jobs have asked for since the last command. */
   recordVisits(): void;
+  /** Whether an outside agent's process is there to hear the answer to its call. */
+  hasAgent?(): boolean;
 }
 
 export type Outcome = Omit<CallResult, "callId" | "tool"> & {
@@ -52,10 +54,10 @@ export type ToolResult = ({ ok: true; output: string } | { ok: false; error: str
   Pick<CallResult, "untrusted" | "images" | "notes"> & { events?: RunEvent[] };
 
 export interface Tool<Input = Args> {
-  name: BuiltInTool;
+  name: BuiltInTool | typeof AGENT_TOOL;
   description: string;
   input: z.ZodType<Input>;
-  risk: "read" | "reversible";
+  risk: "read" | "reversible" | "external";
   /**
    * What it works on. The gateway resolves the argument `path` of a `path` tool before policy and the tool see it,
    * shows policy the `command` of a `shell` tool and the `url` of a `web` tool, settles the files before a `claim`, and

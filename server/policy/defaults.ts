@@ -1,4 +1,4 @@
-import { gravest, type Risk } from "@/server/contract/tools";
+import { AGENT_TOOL, gravest, type Risk } from "@/server/contract/tools";
 import { LEVELS, type Level, type PolicyLayer } from "@/server/run/rights";
 import type { RuledCall, Ruling } from "./call";
 import type { LevelRule } from "./match";
@@ -55,10 +55,14 @@ export function defaultsFor(call: RuledCall, classing: Classing, matching: Level
     );
   } else if (risk === "external" && !lifting.some((each) => each.rule.outcome === "allow")) {
     const unclassed = `Nobody has classed ${tool} yet, so it counts as external. Class it with "belay mcp".`;
+    const why =
+      tool === AGENT_TOOL
+        ? "Belay cannot tell what this tool of the agent's own does."
+        : `${tool} changes something outside the workspace.`;
     rulings.push(
       outside?.review === "new"
         ? { outcome: "ask", rule: UNCLASSED_TOOL, reason: unclassed }
-        : { outcome: "ask", rule, reason: `${tool} changes something outside the workspace.` },
+        : { outcome: "ask", rule, reason: why },
     );
   }
   return rulings;

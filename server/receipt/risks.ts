@@ -6,6 +6,7 @@ import { rulingOn, standingVerification } from "@/server/run/verdict";
 import { agentRisks } from "./agent-risks";
 import { listed } from "./not-verified";
 import { unpricedUnderBudget } from "./spend-sentences";
+import { unaskedRisks } from "./unasked";
 
 /** What a person should know from the moment a run is created. */
 export function startingRisks(
@@ -48,6 +49,7 @@ export function risksOf(run: RunState, changes: Change[]): string[] {
     risks.push("The diff is left empty, because the secrets to take out of it could not be decrypted.");
   }
 
+  risks.push(...unaskedRisks(run));
   const unapproved = unapprovedChanges(run);
   if (unapproved.length > 0) risks.push(`Changed without the approval that they need: ${listed(unapproved)}.`);
 

@@ -1,4 +1,4 @@
-import { BUILT_IN_TOOLS } from "@/server/contract/tools";
+import { AGENT_TOOL, BUILT_IN_TOOLS } from "@/server/contract/tools";
 import type { ModelReply, ToolCall } from "./values";
 
 export function textOf(reply: ModelReply): string {
@@ -23,7 +23,7 @@ export function callsOf(reply: ModelReply, turn: number): ToolCall[] {
   return [{ id: `finish-${turn}`, name: "finish", args: { summary } }];
 }
 
-const SUBJECT_KEYS = ["command", "pattern", "path", "url", "query", "question", "task", "text", "summary"];
+const SUBJECT_KEYS = ["command", "pattern", "path", "url", "query", "question", "task", "text", "summary", "title"];
 
 /** The argument that says most about a call, such as its command or path. */
 export function subjectOf(args: unknown): string {
@@ -34,7 +34,8 @@ export function subjectOf(args: unknown): string {
 
 /** A call's arguments on one line. Belay cannot know which of an HTTP or MCP tool's say most, so it gives them all. */
 export function gistOf(tool: string, args: unknown): string {
-  if (BUILT_IN_TOOLS.some((name) => name === tool) || typeof args !== "object" || args === null) return subjectOf(args);
+  if (tool === AGENT_TOOL || BUILT_IN_TOOLS.some((name) => name === tool) || typeof args !== "object" || args === null)
+    return subjectOf(args);
   return Object.entries(args)
     .map(([name, value]) => `${name}: ${JSON.stringify(value)}`)
     .join(", ");

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { contractSchema } from "@/server/contract/contract";
 import { argsSchema } from "@/server/contract/tools";
+import { acpEvents } from "./acp-events";
 import { raisedBudgetSchema } from "./control";
 import { effectMoveSchema, rollbackSchema } from "./effects";
 import { event } from "./event";
@@ -155,6 +156,7 @@ export const runEventSchema = z.discriminatedUnion("type", [
   event("subagent.started", { task: z.string() }),
   event("subagent.finished", { summary: z.string() }),
   ...outsideEvents,
+  ...acpEvents,
   ...planEvents,
   event("memory.recorded", memorySchema.shape),
   memoryRecalled,

@@ -1,7 +1,7 @@
 import type { JournalEvent } from "./events";
 import { hasAgentInSandbox, hasOutsideAgent, kindOf } from "./outside";
 import { remoteRefusal, UNSEEN_SOURCES } from "./remote";
-import type { OutsideState, RunState } from "./state";
+import { unfinishedCall, type OutsideState, type RunState } from "./state";
 
 export const NO_OUTSIDE: OutsideState = { told: 0, starts: 0 };
 
@@ -36,7 +36,7 @@ export function changesByOutside(run: RunState, event: JournalEvent): Partial<Ru
       return hasReached ? distrusting(run, "its own commands") : undefined;
     }
     case "call.finished": {
-      const call = run.openCalls.find(({ id }) => id === event.callId);
+      const call = unfinishedCall(run, event.callId);
       if (!call) return undefined;
       const { callId, tool, status, output, untrusted, images, notes } = event;
       const result = { callId, tool, status, output, untrusted, images, notes };

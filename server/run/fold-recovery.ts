@@ -3,7 +3,7 @@ import { loopStop, NO_CALLS, watched, type SeenCall } from "./loops";
 import type { CallResult } from "./records";
 import type { Compaction } from "./recovery";
 import type { RecoveryState } from "./recovery-state";
-import { approvalOf, type RunState, type Turn } from "./state";
+import { approvalOf, unfinishedCall, type RunState, type Turn } from "./state";
 import type { ReplyPart } from "./values";
 import { verdictOf } from "./verdict";
 
@@ -45,7 +45,7 @@ export function changesByRecovery(run: RunState, event: JournalEvent): Partial<R
 
 export function seenCall(run: RunState, result: CallResult): SeenCall {
   const { callId, tool, status, output, images } = result;
-  const call = run.openCalls.find(({ id }) => id === callId);
+  const call = unfinishedCall(run, callId);
   // A person may answer several calls at once, and has then asked for each of them.
   const heard = run.recovery.heard + (call && approvalOf(run, call)?.answer ? 1 : 0);
   return { tool, status, output, images, args: call?.args, tree: run.tree, turn: run.turn, heard };

@@ -5,6 +5,7 @@ import { changesByContext, NO_CONTEXT } from "./fold-context";
 import { changesByControlEvent, inheritedFrom } from "./fold-control";
 import { changesByOutside, NO_OUTSIDE } from "./fold-outside";
 import { planAfter } from "./fold-plan";
+import { changesByOwnCalls, NO_OWN_CALLS } from "./fold-own-calls";
 import { changesByRecovery } from "./fold-recovery";
 import { kindOf } from "./outside";
 import type { Stop } from "./records";
@@ -35,6 +36,7 @@ export function fold(run: RunState | undefined, event: JournalEvent): RunState {
     changesByRecovery(run, event),
     changesByContext(run, event),
     changesByOutside(run, event),
+    changesByOwnCalls(run, event),
     spendAfter(run, event),
   );
 }
@@ -100,6 +102,7 @@ function created(event: EventOf<"run.created">): RunState {
     openCalls: (event.rollback?.calls ?? []).map((call) => ({ ...call, started: false })),
     delegation: null,
     outside: NO_OUTSIDE,
+    own: NO_OWN_CALLS,
     plan: null,
     claimedDone: attested !== undefined,
     approvals: [],
@@ -162,6 +165,10 @@ function changesBy(run: RunState, event: Exclude<JournalEvent, { type: "run.crea
     case "agent.said":
     case "agent.called":
     case "agent.failed":
+    case "agent.installing":
+    case "agent.prompted":
+    case "agent.acted":
+    case "call.granted":
       return {};
     case "workspace.prepared":
       return prepared(run, event);

@@ -7,6 +7,7 @@ import type { Fork, InheritedEffect } from "./fork";
 import type { Briefing } from "./memory";
 import type { Plan } from "./plan";
 import type { Actor, ApprovalAnswer, ApprovalRequest, CallResult, KeptOutput, Memory, Stop, Verdict } from "./records";
+import type { OwnCalls } from "./own-call-state";
 import type { RecoveryState } from "./recovery-state";
 import type { PinnedTool, PolicyLayer, ToolFacts } from "./rights";
 import type { MetCap, Reservation } from "./spend";
@@ -189,6 +190,7 @@ export interface RunState {
   openCalls: OpenCall[];
   delegation: Delegation | null;
   outside: OutsideState;
+  own: OwnCalls;
   plan: Plan | null;
   claimedDone: boolean;
   approvals: Approval[];
@@ -233,6 +235,11 @@ export function isPending({ answer, expired, withdrawn }: Approval): boolean {
 
 export function pendingApprovals(run: RunState): ApprovalRequest[] {
   return run.finished ? [] : run.approvals.filter(isPending).map(({ request }) => request);
+}
+
+/** A call that has no result yet, whoever makes it. */
+export function unfinishedCall(run: RunState, id: string): OpenCall | undefined {
+  return run.openCalls.find((call) => call.id === id) ?? run.own.running.find((call) => call.id === id);
 }
 
 export function approvalOf(run: RunState, call: OpenCall): Approval | undefined {

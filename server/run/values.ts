@@ -72,6 +72,8 @@ export const toolCallSchema = z.object({
   /** The arguments as the model sent them: parsed JSON, or the raw text when `malformed`. */
   args: z.unknown(),
   malformed: z.boolean().optional(),
+  /** An ACP agent makes it with a tool of its own, and Belay only rules on it. */
+  own: z.boolean().optional(),
 });
 export type ToolCall = z.infer<typeof toolCallSchema>;
 

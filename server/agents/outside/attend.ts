@@ -84,8 +84,10 @@ async function startAgent(gateway: Gateway, host: Host): Promise<Desk | undefine
   return desk;
 }
 
-function driverOf(_desk: Desk): Driver {
-  return driveCommand;
+function driverOf({ run }: Desk): Driver {
+  if (run.contract.agent.acp === undefined) return driveCommand;
+  // The protocol's library is loaded only for the runs that speak it.
+  return async (desk) => (await import("../acp/drive")).driveAcp(desk);
 }
 
 /** Resolves when one of `events` does, after `ms`, or on `signal`. */

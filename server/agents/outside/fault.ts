@@ -7,7 +7,7 @@ const STDERR_CHARACTERS = 2000;
 const WANTS_LOGIN =
   /\b(not (logged|signed) in|please (run )?\/?(log|sign) ?in|(log|sign) ?in (is )?required|auth(entication)?[ _](is )?required)\b/i;
 
-type Reason = Extract<Stop["reason"], `agent_${string}`>;
+type Reason = Extract<Stop["reason"], `agent_${string}` | "model_error">;
 
 /** The agent, and not Belay, cannot go on. The run stops with this reason and keeps its work. */
 export class AgentFault extends Error {
@@ -35,6 +35,10 @@ export class StderrTail {
   }
 }
 
+export function wantsLogin(text: string): boolean {
+  return WANTS_LOGIN.test(text);
+}
+
 export function loginFault(): AgentFault {
   return new AgentFault(
     "agent_login",
@@ -54,7 +58,7 @@ export function exitFault(
       `The agent's program ${cause} in the sandbox. Put it in the repository or on the operator's PATH, or install it in "workspace.setup".`,
     );
   }
-  if (stderr.some((line) => WANTS_LOGIN.test(line))) return loginFault();
+  if (stderr.some(wantsLogin)) return loginFault();
   const how = !ending
     ? "with its sandbox"
     : ending.signal

@@ -1,0 +1,92 @@
+import type {
+  AnyMessage,
+  PermissionOption,
+  RequestPermissionRequest,
+  RequestPermissionResponse,
+  SessionUpdate,
+} from "@agentclientprotocol/sdk";
+import { listedSteps } from "@/server/run/plan";
+import type { Desk } from "../outside/desk";
+import type { Speech } from "../outside/speech";
+import type { ToolCalls } from "./tool-calls";
+
+const SUMMARY_CHARACTERS = 2000;
+const JOURNALLED = new Set(["agent_message_chunk", "agent_thought_chunk", "tool_call", "tool_call_update", "plan"]);
+const STEP_STATUS = { pending: "pending", in_progress: "in_progress", completed: "done" } as const;
+const CANCELLED: RequestPermissionResponse = { outcome: { outcome: "cancelled" } };
+
+/** Turns what an agent sends during a turn into the run's events. */
+export class Listener {
+  /** Its last words, since its last tool call. */
+  summary = "";
+  /** Until its first prompt, an agent sends only what a session that it loads has said before. */
+  isPrompted = false;
+  lastReplayAt = 0;
+  readonly #desk: Desk;
+  readonly #speech: Speech;
+  readonly #calls: ToolCalls;
+  #channel: "message" | "thought" | undefined;
+  #plan = "";
+
+  constructor(desk: Desk, speech: Speech, calls: ToolCalls) {
+    this.#desk = desk;
+    this.#speech = speech;
+    this.#calls = calls;
+  }
+
+  /** The SDK would print a complaint for each kind of update that is newer than it is. */
+  wants(message: AnyMessage): boolean {
+    if (!("method" in message) || message.method !== "session/update") return true;
+    const { update } = (message.params ?? {}) as { update?: { sessionUpdate?: string } };
+    if (!this.isPrompted) this.lastReplayAt = Date.now();
+    return this.isPrompted && JOURNALLED.has(update?.sessionUpdate ?? "");
+  }
+
+  update(update: SessionUpdate): void {
+    switch (update.sessionUpdate) {
+      case "agent_message_chunk":
+      case "agent_thought_chunk": {
+        if (update.content.type !== "text") return;
+        const channel = update.sessionUpdate === "agent_message_chunk" ? "message" : "thought";
+        if (channel !== this.#channel) this.#speech.flush();
+        this.#channel = channel;
+        if (channel === "message") this.summary = (this.summary + update.content.text).slice(-SUMMARY_CHARACTERS);
+        return this.#speech.add(channel, update.content.text);
+      }
+      case "tool_call":
+      case "tool_call_update":
+        this.#speech.flush();
+        if (update.sessionUpdate === "tool_call") this.summary = "";
+        return this.#calls.update(update, update.sessionUpdate === "tool_call");
+      case "plan": {
+        const steps = listedSteps(
+          update.entries.map(({ content, status }) => ({ text: content, status: STEP_STATUS[status] })),
+        );
+        if (JSON.stringify(steps) === this.#plan) return;
+        this.#plan = JSON.stringify(steps);
+        this.#speech.flush();
+        return this.#desk.note({ type: "plan.updated", steps });
+      }
+    }
+  }
+
+  /** Never picks "always", which would let later calls past the gateway. */
+  async permit(
+    { toolCall, options }: RequestPermissionRequest,
+    endTurn: () => Promise<void>,
+  ): Promise<RequestPermissionResponse> {
+    this.#speech.flush();
+    const once = optionOf(options, "allow_once");
+    if (!once) return optionOf(options, "reject_once") ?? CANCELLED;
+    const leave = await this.#calls.ask(toolCall);
+    if (leave === "allow") return once;
+    if (leave === "reject") return optionOf(options, "reject_once") ?? CANCELLED;
+    await endTurn();
+    return CANCELLED;
+  }
+}
+
+function optionOf(options: PermissionOption[], kind: PermissionOption["kind"]): RequestPermissionResponse | undefined {
+  const option = options.find((each) => each.kind === kind);
+  return option && { outcome: { outcome: "selected", optionId: option.optionId } };
+}
