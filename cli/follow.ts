@@ -2,8 +2,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { RunView } from "@/server/api/views";
 import { outlastOutage } from "@/server/database/outlast";
 import { kindOf } from "@/server/run/outside";
+import { tagged } from "./child-story";
 import type { Api } from "./connect";
-import { journalReader } from "./journal-reader";
+import { familyReader } from "./family-reader";
 import { Progress } from "./progress";
 import { activityAfter, linesOf } from "./story";
 
@@ -35,7 +36,7 @@ export interface Followed {
 /** Tells a run's story as it happens, until it finishes, needs a person, is interrupted, or `stop` aborts. */
 export async function follow(api: Api, runId: string, following: Following): Promise<Followed> {
   const { afterSeq, quiet, stay, stop, told = [] } = following;
-  const unread = journalReader(api, runId, stop);
+  const unread = familyReader(api, runId, afterSeq, stop);
   const look = async (): Promise<RunView> =>
     (await outlastOutage(() => api.runs.get.query({ runId }), stop)) as RunView;
   const progress = new Progress();
@@ -45,20 +46,24 @@ export async function follow(api: Api, runId: string, following: Following): Pro
     for (;;) {
       // The status is read first, so that the story is told at least as far as the status has come.
       const view = await look();
-      let interruption: string | undefined;
-      for await (const { event, before, after } of unread()) {
+      const interruptions = new Map<string, string>();
+      for await (const { event, before, after, tag, isOld } of unread()) {
         if (!before && kindOf(after) === "remote" && view.status !== "finished") await following.onRemote?.();
-        if (event.seq <= afterSeq) continue;
+        if (isOld) continue;
         pauseMs = QUICKEST_LOOK_MS;
-        interruption = event.type === "run.interrupted" ? event.message : undefined;
-        const lines = interruption ? [] : linesOf(event, before, after).filter(({ text }) => !told.includes(text));
+        if (event.type === "run.interrupted") interruptions.set(tag, event.message);
+        else interruptions.delete(tag);
+        const all = interruptions.has(tag) ? [] : tagged(tag, event, linesOf(event, before, after));
+        const lines = all.filter(({ text }) => !told.includes(text));
         progress.show(quiet ? lines.filter(({ tone }) => tone === "warn" && event.type === "run.created") : lines);
-        if (!quiet) progress.busy(activityAfter(event, after));
+        if (!quiet) progress.busy(`${tag} ${activityAfter(event, after)}`.trimStart());
       }
+      const [interruption] = interruptions.values();
       if (interruption) return { view: await look(), interruption };
       if (view.status === "finished" || stop.aborted) return { view };
 
-      const request = view.status === "waiting" ? view.pendingApprovals[0] : undefined;
+      const isAsking = [view, ...(view.children ?? [])].some(({ status }) => status === "waiting");
+      const request = isAsking ? view.pendingApprovals[0] : undefined;
       if (request && ask) {
         progress.pause();
         ask = await (await import("./ask")).askInPlace(api, runId, request, stop);

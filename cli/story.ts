@@ -16,6 +16,7 @@ import { cancelStop, endingOf, succeeded } from "@/server/run/stops";
 import { verdictOf } from "@/server/run/verdict";
 import { acpWords } from "./acp-story";
 import { agentWords } from "./agent-story";
+import { childWords } from "./child-story";
 import { controlWords } from "./control-story";
 import type { Line, Words } from "./line";
 import { briefingWords } from "./memory-story";
@@ -104,6 +105,9 @@ function wordsFor(event: JournalEvent, before: RunState | undefined, after: RunS
       return [["quiet", `A subagent takes over: ${oneLine(event.task, TEXT_CHARACTERS)}`]];
     case "subagent.finished":
       return [["quiet", "The subagent hands back"]];
+    case "child.started":
+    case "child.reported":
+      return childWords(event, after);
     case "agent.started":
     case "agent.invited":
     case "agent.said":
@@ -151,6 +155,8 @@ function wordsFor(event: JournalEvent, before: RunState | undefined, after: RunS
       return [["heading", `${event.by.name} took attempt ${event.attempt} as the result`]];
     case "review.recorded":
       return [["heading", `${event.by.name} ${event.decision} it${event.reason ? `: ${event.reason}` : ""}`]];
+    case "child.planned":
+    case "child.ended":
     case "policy.loaded":
     case "effect.prepared":
     case "effect.deferred":
@@ -186,6 +192,7 @@ function created(event: EventOf<"run.created">): Words {
       `From ${source ?? "an empty workspace"}${commit ? ` at ${commit.slice(0, 12)}` : ""}, ${event.attested ? `attesting ${event.attested.ref}` : `with ${workers.filter(Boolean).join(" and ")}`}`,
     ],
     ...(event.fork ? [["quiet", `A fork of ${event.fork.of} at event ${event.fork.seq}`] as Words[number]] : []),
+    ...(event.parent ? [["quiet", `A ${event.parent.role} of ${event.parent.runId}`] as Words[number]] : []),
     ...startingRisks(event).map((risk): Words[number] => ["warn", risk]),
   ];
 }
@@ -232,6 +239,7 @@ const WAITS: Record<Wait["for"], string> = {
   cap: "Waiting at the project's cap",
   retry: "Waiting to ask the model again",
   agent: "Waiting for the remote agent",
+  children: "Waiting for its child runs",
 };
 
 /** What the run is busy with after an event, for a status line. */

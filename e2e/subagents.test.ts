@@ -21,7 +21,7 @@ it("puts a subagent's gated call in the same inbox, and resumes it in the same p
   expect((await held.settled()).verdict).toBe("verified");
   const [, , subagent, parent] = held.requests();
   expect(subagent.toolResults).toEqual([expect.anything(), expect.stringContaining("pushed")]);
-  expect(parent.toolResults).toEqual(["Fixed and pushed.", expect.stringContaining("parent")]);
+  expect(parent.toolResults).toEqual(["Fixed and pushed.\n[Belay] It changed 1 file in your workspace.", expect.stringContaining("parent")]);
   expect((await held.events("agent.claimed")).length).toBe(1);
 });
 

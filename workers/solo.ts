@@ -2,13 +2,33 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { outlastOutage } from "@/server/database/outlast";
 import { driveRun } from "@/server/engine/drive";
 import type { Engine } from "@/server/engine/perform";
+import { inFamilyOf } from "@/server/journal/family";
 
 const LOOK_EVERY_MS = 100;
 
-/** Works on one run whenever it is due, until `stop`. A command that works alone must leave other runs be. */
+/** Works on one run and its descendants whenever they are due, until `stop`. A command that works alone must leave other runs be. */
 export async function workSolo(engine: Engine, runId: string, stop: AbortSignal): Promise<void> {
-  while (!stop.aborted) {
-    await outlastOutage(() => driveRun(engine, runId, stop), stop);
-    if (!stop.aborted) await sleep(LOOK_EVERY_MS);
+  const failed = new AbortController();
+  const end = AbortSignal.any([stop, failed.signal]);
+  const fail = (error: unknown): void => failed.abort(error);
+  const inHand = new Map<string, Promise<unknown>>();
+  const drive = (id: string): void => {
+    if (inHand.has(id) || end.aborted) return;
+    const driving = outlastOutage(() => driveRun(engine, id, end), end).catch(fail);
+    inHand.set(
+      id,
+      driving.finally(() => inHand.delete(id)),
+    );
+  };
+  const where = { ...inFamilyOf(runId), dueAt: { not: null } };
+  while (!end.aborted) {
+    const open = await outlastOutage(
+      () => engine.journal.database.prisma.run.findMany({ where, select: { id: true } }),
+      end,
+    ).catch(fail);
+    for (const { id } of open ?? []) drive(id);
+    if (!end.aborted) await sleep(LOOK_EVERY_MS);
   }
+  await Promise.all(inHand.values());
+  failed.signal.throwIfAborted();
 }

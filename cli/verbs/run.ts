@@ -104,7 +104,7 @@ function conclude({ publicUrl, journal }: Connection, { view, interruption }: Fo
     for (const effect of view.unknownEffects ?? []) (receipt ? tell : print)(unknownEffectText(effect, publicUrl));
   if (receipt) {
     if (receipt.stop) tell(`belay: ${oneLine(receipt.stop.detail)}`);
-    if (!json && !receipt.review && !receipt.attested && receipt.changed.length > 0) {
+    if (!json && !receipt.review && !receipt.attested && !receipt.parent && receipt.changed.length > 0) {
       tell(`\nNext: belay diff ${runId}, then belay accept ${runId} or belay reject ${runId} --reason TEXT`);
     }
     return view.verdict === "verified" ? EXIT.ok : EXIT.notVerified;

@@ -18,6 +18,7 @@ const WAITS: Record<Wait["for"], Activity> = {
   outcome: { status: "waiting", doing: "Waiting for a person to say what became of an effect." },
   confirmation: { status: "queued", backingOff: true, doing: "Waiting for an effect to be confirmed." },
   agent: { status: "running", doing: "Waiting for the remote agent's next call." },
+  children: { status: "running", doing: "Waiting for its child runs." },
   cap: { status: "waiting", doing: "Waiting at a cap of the project." },
   retry: { status: "queued", backingOff: true, doing: "Waiting to ask the model again." },
 };

@@ -28,6 +28,7 @@ export function storyOf(events: JournalEvent[]): Chapter[] {
   const effects = new Map<string, Entry | undefined>();
   /** While a subagent works: its parent's calls, and how many of them wait below its steps. */
   let parent: { calls: Map<string, Entry>; below: number } | undefined;
+  const children = new Map<string, Entry | undefined>();
   const approvals = new Map<string, Entry | undefined>();
   /** The set-up, call or verification under way, to which events that name no owner belong. */
   let open: Entry | undefined;
@@ -101,7 +102,21 @@ export function storyOf(events: JournalEvent[]): Chapter[] {
         parent = { calls, below: open ? chapter.entries.length - 1 - chapter.entries.indexOf(open) : 0 };
         calls = new Map();
         break;
+      case "child.planned":
+        children.set(event.child.runId, calls.get(event.child.callId ?? ""));
+        attach(children.get(event.child.runId), event);
+        break;
+      case "child.started":
+      case "child.ended":
+        attach(children.get(event.childId), event);
+        // A checkpoint that follows holds that child's files.
+        open = children.get(event.childId);
+        break;
+      case "child.reported":
+        attach(children.get(event.childId), event);
+        break;
       case "subagent.finished":
+        if (!parent) attach([...calls.values()].at(-1), event);
         calls = parent?.calls ?? calls;
         parent = undefined;
         break;

@@ -61,12 +61,19 @@ export async function unknownEffectsOf({ database }: Journal, run: Run): Promise
   return rows.map((row) => effectListItem({ ...row, run }));
 }
 
-export async function effectView(journal: Journal, row: EffectRow & { run: Run }): Promise<EffectView> {
+async function allEvents(journal: Journal, runId: string): Promise<JournalEvent[]> {
   const events: JournalEvent[] = [];
   for (let page: JournalEvent[] | undefined; page?.length !== 0; events.push(...page)) {
-    page = await readEvents(journal, row.runId, events.at(-1) ?? { seq: 0 });
+    page = await readEvents(journal, runId, events.at(-1) ?? { seq: 0 });
   }
+  return events;
+}
+
+export async function effectView(journal: Journal, row: EffectRow & { run: Run }): Promise<EffectView> {
+  const events = await allEvents(journal, row.runId);
   const run = foldAll(events);
+  const senderId = run.effects.find(({ id }) => id === row.id)?.senderId;
+  const earlier = senderId === undefined ? [] : await allEvents(journal, senderId);
   const item = effectListItem(row);
   const tool = run.tools.find(({ name }) => name === item.tool);
   const { reconcile, confirm, undo } = tool?.behaviour ?? {};
@@ -79,7 +86,7 @@ export async function effectView(journal: Journal, row: EffectRow & { run: Run }
     lookUps: [reconcile?.url, confirm?.url].flatMap((url) => (url === undefined ? [] : shownUrl(url, effectIn(row)))),
     undo: undo ? { tool: undo.tool, needsResult: JSON.stringify(undo.args).includes("${result") } : null,
     run: run.finished ? "finished" : waits ? "waits" : "goes_on",
-    history: historyOf(events, row.id),
+    history: historyOf([...earlier, ...events], row.id),
   };
 }
 

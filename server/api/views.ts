@@ -3,6 +3,7 @@ import { oneLine } from "@/server/base/visible";
 import type { Approval, Run } from "@/server/database/generated/client";
 import { requestIn, statusOf } from "@/server/journal/approvals";
 import { courseOf } from "@/server/journal/control";
+import { openChildRows } from "@/server/journal/family";
 import { readRun } from "@/server/journal/read";
 import { receiptOf, type Receipt } from "@/server/receipt/receipt";
 import type { ApprovalStatus } from "@/server/run/approvals";
@@ -23,6 +24,8 @@ export interface RunView {
   unknownEffects?: EffectListItem[];
   /** The cap of its project at which the run waits. Absent when it waits at none. */
   cap?: MetCap;
+  /** Its children that have not finished. What they wait for is above, with its own. Absent when there are none. */
+  children?: { runId: string; status: RunStatus }[];
   receipt: Receipt | null;
 }
 
@@ -88,7 +91,7 @@ export async function runView(context: Context, id: string): Promise<RunView> {
   const nothingHolds = unknown || cap ? capEnded || (await movedOn()) : approvals.length === 0;
   const answered = signals.length > 0 || pending.length < approvals.length || nothingHolds;
   const isWoken = status === "paused" && !["paused", "pausing"].includes(await courseOf(journal.database.prisma, id));
-  return {
+  return withChildren(context, row, {
     runId: id,
     status: isWoken || (status === "waiting" && answered) ? "queued" : status,
     verdict,
@@ -97,6 +100,29 @@ export async function runView(context: Context, id: string): Promise<RunView> {
     ...unknown,
     ...(cap && status === "waiting" && !answered && { cap }),
     receipt: null,
+  });
+}
+
+/** A parent waits for a person once none of its children can go on without one. */
+async function withChildren(context: Context, row: Run, own: RunView): Promise<RunView> {
+  const rows = await openChildRows(context.journal, row.id);
+  if (rows.length === 0) return own;
+  const views = await Promise.all(rows.map(({ id }) => runView(context, id)));
+  const children = views.filter(({ status }) => status !== "finished");
+  const has = (status: RunStatus): boolean => views.some((child) => child.status === status);
+  const now = await findRun(context, row.id);
+  const isAtRest = now.headSeq === row.headSeq && now.dueAt === null && now.leaseHolder === null;
+  const isHeld = isAtRest && !has("running") && !has("queued") && !has("finished");
+  const theirs = isHeld ? (has("waiting") ? "waiting" : "paused") : "running";
+  const unknownEffects = [own, ...children].flatMap((view) => view.unknownEffects ?? []);
+  const cap = children.find((child) => child.cap)?.cap;
+  return {
+    ...own,
+    status: own.status === "paused" && isHeld ? "paused" : theirs,
+    pendingApprovals: [own, ...children].flatMap((view) => view.pendingApprovals),
+    ...(unknownEffects.length > 0 && { unknownEffects }),
+    ...(cap && isHeld && { cap }),
+    children: children.map(({ runId, status }) => ({ runId, status })),
   };
 }
 

@@ -1,9 +1,18 @@
-import { randomBytes } from "node:crypto";
+import { createHash, randomBytes } from "node:crypto";
 
 // Lower case and free of look-alikes, so an id can be typed, and can name a branch or a folder anywhere.
 const ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz";
 const LENGTH = 14;
 
 export function newId(prefix: string): string {
-  return `${prefix}_${Array.from(randomBytes(LENGTH), (byte) => ALPHABET[byte % ALPHABET.length]).join("")}`;
+  return idOf(prefix, randomBytes(LENGTH));
+}
+
+/** The same seed always gives the same id. */
+export function derivedId(prefix: string, seed: string): string {
+  return idOf(prefix, createHash("sha256").update(seed).digest().subarray(0, LENGTH));
+}
+
+function idOf(prefix: string, bytes: Uint8Array): string {
+  return `${prefix}_${Array.from(bytes, (byte) => ALPHABET[byte % ALPHABET.length]).join("")}`;
 }

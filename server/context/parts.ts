@@ -1,6 +1,7 @@
 import type { Part } from "./part";
 import { ANSWERS } from "./parts/answers";
 import { ATTEMPT, PROGRESS } from "./parts/attempts";
+import { CHILD } from "./parts/child";
 import { CONTRACT } from "./parts/contract";
 import { EFFECTS } from "./parts/effects";
 import { FAILURE } from "./parts/failure";
@@ -20,6 +21,7 @@ import { POLICY, UNAVAILABLE_TOOLS } from "./parts/policy";
 export const PARTS: Part[] = [
   // What holds for the whole run.
   CONTRACT,
+  CHILD,
   POLICY,
   UNAVAILABLE_TOOLS,
   FORK,

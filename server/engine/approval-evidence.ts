@@ -4,6 +4,7 @@ import type { Journal } from "@/server/journal/journal";
 import { EVENTS_PER_PAGE, readEvents } from "@/server/journal/read";
 import type { Settings } from "@/server/machine/settings";
 import { subjectOf, textOf } from "@/server/run/calls";
+import { taskOf } from "@/server/run/children";
 import type { Effect } from "@/server/run/effects";
 import type { JournalEvent } from "@/server/run/events";
 import type { CheckResult } from "@/server/run/evidence";
@@ -77,7 +78,7 @@ export async function evidenceFor(
   const sent = run.effects.filter(({ sends }) => sends > 0);
   const evidence = {
     agentSaid: (reply && boundText(textOf(reply).trim(), WORDS_BYTES)) || null,
-    subagentTask: asking.delegation?.task ?? null,
+    subagentTask: taskOf(asking) ?? null,
     changed: excerpt(await changesOf(settings, journal, run)),
     verification: lastVerification(run),
     effects: excerpt(

@@ -1,7 +1,11 @@
 import type { RunState } from "@/server/run/state";
 
-/** The blobs of a finished run's bundle, in their order there. */
-export function bundledBlobs({ base, checkpoints, hidden, verifications, images, context }: RunState): string[] {
+/** The blobs of the bundle of a finished run and its descendants, in their order there. */
+export function bundledBlobs(family: RunState[]): string[] {
+  return [...new Set(family.flatMap(blobsOf))];
+}
+
+function blobsOf({ base, checkpoints, hidden, verifications, images, context }: RunState): string[] {
   const artifacts = verifications.flatMap(({ checks }) => checks).flatMap((check) => check.artifacts ?? []);
   return [
     ...new Set([

@@ -2,6 +2,7 @@ import { messageOf } from "@/server/base/errors";
 import { oneLine } from "@/server/base/visible";
 import { emptyHead, unlink } from "@/server/journal/chain";
 import { receiptOf } from "@/server/receipt/receipt";
+import type { Report } from "@/server/run/child-events";
 import { foldAll } from "@/server/run/fold";
 import type { RunState } from "@/server/run/state";
 import { NotValid, openEnvelope, type Signed } from "@/server/signing/envelope";
@@ -9,6 +10,7 @@ import type { Frame, FrameReader } from "@/server/signing/frames";
 import type { PublicKey } from "@/server/signing/keys";
 import { canonicalJson, statementOf, type SignedReceipt } from "@/server/signing/statement";
 import { bundledBlobs } from "./bundle-blobs";
+import { familyOf } from "./bundle-family";
 
 const MAX_JOURNAL_MB = 512;
 
@@ -32,12 +34,13 @@ export async function openBundle(reader: FrameReader, keys: PublicKey[]): Promis
 
   const { events, unsignedEvents } = await readChain(reader, receipt);
   const run = foldSigned(events, receipt);
+  const family = await familyOf(run, (runId, head) => readChild(reader, runId, head));
   return {
     ...signed,
     run,
     contractText: contract.bytes.toString(),
     unsignedEvents,
-    readBlobs: (keep) => readBlobs(reader, run, keep),
+    readBlobs: (keep) => readBlobs(reader, family, keep),
   };
 }
 
@@ -67,6 +70,22 @@ async function readChain(
   return { events, unsignedEvents: head.seq - events.length };
 }
 
+async function readChild(reader: FrameReader, runId: string, head: Report["head"]): Promise<RunState> {
+  const events: Frame[] = [];
+  for (let size = 0; events.length < head.seq;) {
+    const event = await required(reader, "child", `the journal of the child ${runId}`);
+    size += event.bytes.length;
+    if (size > MAX_JOURNAL_MB * 1024 * 1024) {
+      throw new NotValid(`The journal of the child ${runId} is over the limit of ${MAX_JOURNAL_MB} MB.`);
+    }
+    events.push(event);
+  }
+  const follows = (event: Frame, index: number): boolean =>
+    event.bytes.includes(`"prev":${JSON.stringify(events[index - 1]?.digest ?? runId)}`);
+  if (events.at(-1)?.digest === head.hash && events.every(follows)) return folded(events, runId);
+  throw new NotValid(`The bundle's journal of the child ${runId} is not the one that its parent names.`);
+}
+
 /** A later version may word a receipt differently or add to it, and must still open this bundle. These cannot change. */
 const FACTS = ["runId", "verdict", "resultTree", "changed", "contract", "attempts", "turns", "journalHead"] as const;
 
@@ -92,10 +111,10 @@ function folded(events: Frame[], runId: string): RunState {
 
 async function readBlobs(
   reader: FrameReader,
-  run: RunState,
+  family: RunState[],
   keep: ((bytes: Buffer) => Promise<unknown>) | undefined,
 ): Promise<void> {
-  for (const digest of bundledBlobs(run)) {
+  for (const digest of bundledBlobs(family)) {
     const blob = await required(reader, "blob", `the blob ${digest}`);
     if (blob.digest !== digest) throw new NotValid(`The bundle has another blob in the place of ${digest}.`);
     await keep?.(blob.bytes);

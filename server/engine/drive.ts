@@ -15,6 +15,7 @@ import { MS_PER_MINUTE, remainingMs } from "@/server/run/stops";
 import type { ModelFacts } from "@/server/run/values";
 import { lockedVault, openVault, type Vault } from "@/server/secrets/vault";
 import { breakOff, FIRST_PAUSE_MS } from "./break-off";
+import { cancelChildren } from "./children";
 import { graceMs } from "./grace";
 import { linger } from "./linger";
 import { perform, type Engine, type Shift } from "./perform";
@@ -59,6 +60,7 @@ export async function driveRun(engine: Engine, runId: string, shutdown: AbortSig
     const stop = AbortSignal.any([shutdown, lease.lost]);
     do await work(shift, stop, inbox);
     while (await linger(shift, stop));
+    await cancelChildren(journal, lease.run);
     dueInMs = await rest(lease, bench);
     if (lease.run.finished) await takeInAtFinish(journal, lease.run);
   } catch (error) {

@@ -1,5 +1,6 @@
 import { BelayError } from "@/server/base/errors";
 import type { Run } from "@/server/database/generated/client";
+import { refuseChild } from "@/server/journal/family";
 import { historyOf } from "@/server/journal/history";
 import type { Journal } from "@/server/journal/journal";
 import { refusePruned } from "@/server/journal/pruned";
@@ -24,6 +25,7 @@ export interface ForkRequest {
 export async function forkRun(settings: Settings, journal: Journal, row: Run, request: ForkRequest): Promise<string> {
   const { author } = request;
   const { organisationId, projectId } = row;
+  refuseChild(row, "forked");
   if (row.rollbackOf !== null) {
     throw new BelayError(
       "conflict",

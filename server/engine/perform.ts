@@ -12,6 +12,7 @@ import type { Lease } from "@/server/journal/lease";
 import { crashPoint } from "@/server/machine/crash-points";
 import type { Settings } from "@/server/machine/settings";
 import { brief } from "@/server/memory/recall";
+import { pastChildren } from "@/server/models/child-script";
 import type { Model } from "@/server/models/model";
 import type { Step } from "@/server/run/decide";
 import { handOver } from "@/server/run/next-attempt";
@@ -21,6 +22,7 @@ import { filesWithNewSecrets, shownPatch } from "@/server/secrets/shown-patch";
 import type { Vault } from "@/server/secrets/vault";
 import type { Lab } from "@/server/verify/lab";
 import { verify } from "@/server/verify/verifier";
+import { collectChild, startChild } from "./children";
 import { askAboutConflict } from "./conflict";
 import type { Workbench } from "./workbench";
 
@@ -67,7 +69,7 @@ export async function perform(shift: Shift, step: Step, signal: AbortSignal): Pr
       if (!model) throw new Error("Attested work has no agent to take a turn.");
       await toolbox.offerAll(signal);
       crashPoint("model.before_request");
-      await takeTurn({ recorder, settings, journal }, model, step.turn, signal);
+      await takeTurn({ recorder, settings, journal }, pastChildren(model, recorder.run), step.turn, signal);
       return crashPoint("model.after_reply");
     }
     case "attend_agent": {
@@ -78,6 +80,10 @@ export async function perform(shift: Shift, step: Step, signal: AbortSignal): Pr
       const gateway = await gatewayOf(shift, signal);
       return gateway && passCall(gateway, step.call);
     }
+    case "start_child":
+      return startChild(shift, step.childId);
+    case "collect_child":
+      return collectChild(shift, step.childId);
     case "verify": {
       // Attested work makes no call, and its receipt still names the policy.
       if (recorder.run.attested) await policy.refresh(true);

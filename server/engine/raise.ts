@@ -1,6 +1,7 @@
 import { BelayError } from "@/server/base/errors";
 import { newId } from "@/server/base/ids";
 import type { Run } from "@/server/database/generated/client";
+import { refuseChild } from "@/server/journal/family";
 import type { Journal } from "@/server/journal/journal";
 import { requireUnpruned } from "@/server/journal/pruned";
 import { readRun } from "@/server/journal/read";
@@ -21,6 +22,7 @@ export async function raiseBudget(
   by: Actor,
   budget: RaisedBudget,
 ): Promise<{ reopened: boolean; seq: number }> {
+  refuseChild(row, "given more budget");
   const event: RaiseEvent = { type: "budget.raised", by, budget };
   const run = await readRun(journal, row);
   requireRaisable(run, budget);

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { BelayError } from "@/server/base/errors";
 import { oneLine, visible } from "@/server/base/visible";
 import { courseOf } from "@/server/journal/control";
+import { refuseChild } from "@/server/journal/family";
 import type { Journal } from "@/server/journal/journal";
 import { Lease } from "@/server/journal/lease";
 import { requireUnpruned } from "@/server/journal/pruned";
@@ -28,6 +29,7 @@ export async function reviewRun(
   const lease = await leaseFinished(journal, runId);
   try {
     const { run } = lease;
+    refuseChild({ id: runId, rootId: run.parent?.rootId }, "accepted or rejected");
     if (run.rollback) {
       throw new BelayError(
         "conflict",

@@ -4,6 +4,7 @@ import type { Contract } from "@/server/contract/contract";
 import type { Run } from "@/server/database/generated/client";
 import { planOf, type Plan } from "@/server/gateway/effects/rollback-plan";
 import { createRun } from "@/server/journal/create";
+import { refuseChild } from "@/server/journal/family";
 import type { Journal } from "@/server/journal/journal";
 import { readRun } from "@/server/journal/read";
 import { listed } from "@/server/receipt/not-verified";
@@ -63,6 +64,7 @@ async function survey(
   journal: Journal,
   row: Run,
 ): Promise<{ run: RunState; plan: RollbackPlan; latest: string | undefined }> {
+  refuseChild(row, "rolled back");
   if (row.status !== "finished") {
     throw new BelayError("conflict", `${row.id} has not finished. Let it finish or cancel it, then roll it back.`);
   }

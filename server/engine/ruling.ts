@@ -1,5 +1,6 @@
 import { BelayError } from "@/server/base/errors";
 import { oneLine } from "@/server/base/visible";
+import { refuseChild } from "@/server/journal/family";
 import type { Journal } from "@/server/journal/journal";
 import type { Ruling } from "@/server/run/evidence";
 import type { Actor, Verdict } from "@/server/run/records";
@@ -43,6 +44,7 @@ export async function ruleOnSentence(
 ): Promise<RulingResult> {
   const lease = await leaseFinished(journal, runId);
   try {
+    refuseChild({ id: runId, rootId: lease.run.parent?.rootId }, "ruled on");
     const { review } = lease.run;
     if (review) {
       throw new BelayError(

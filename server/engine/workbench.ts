@@ -80,9 +80,18 @@ export class Workbench {
     const folder = await this.folder();
     const { folder: shelf } = await this.shelf();
     const options = { ...sandboxOptions(this.#lease, placeIn(folder), "agent"), kit: join(folder, "kit"), shelf };
+    if (this.#lease.run.parent?.readOnly) options.network = { hosts: [] };
     const { services } = this.#lease.run.contract.workspace;
     this.#session ??= await openWithServices(this.#supplies.sandbox, options, services, signal);
     return this.#session;
+  }
+
+  /** Brings the files, if this machine has them, to a tree that the store has and the journal is about to name. */
+  async moveTo(tree: string): Promise<void> {
+    const store = await this.store();
+    if (this.#parkedFiles) this.#workspace ??= await reopenWorkspace(store, placeIn(await this.folder()).workspace);
+    await this.#workspace?.restore(tree);
+    store.latestTree = tree;
   }
 
   recordVisits(): void {

@@ -37,9 +37,9 @@ export async function runBuiltIn(
   const mayHaveChanged = tool.target === "shell" || tool.target === "sandbox" || written !== undefined;
   const notes = [...(result.notes ?? []), ...(mayHaveChanged ? await keepChanges(gateway, written) : [])];
   const { events = [], images } = result;
-  const afterwards = events.find(({ type }) => type === "subagent.started" || type === "subagent.finished");
+  const afterwards = events.find(({ type }) => type === "subagent.finished");
   for (const event of events) if (event !== afterwards) recorder.record(event);
-  if (tool.target === "subagent") return { afterwards };
+  if (tool.target === "subagent" && result.ok) return {};
 
   const showsFiles = tool.target === "shell" || (tool.target === "path" && tool.risk === "read" && result.ok);
   const untrusted =

@@ -8,7 +8,7 @@ import type { Workspace } from "@/server/workspace/workspace";
 import { foreseenPaths } from "./own/foreseen";
 import type { Gateway } from "./tool";
 
-const CHANGES_IN_EVENT = 100;
+export const CHANGES_IN_EVENT = 100;
 
 type Files = Pick<Gateway, "recorder" | "workspace" | "store">;
 

@@ -1,5 +1,6 @@
 import { messageText } from "@/server/context/messages";
 import { pathHold } from "@/server/policy/rule";
+import { childOf } from "@/server/run/children";
 import { hasAgentInSandbox, untoldMessages } from "@/server/run/outside";
 import { editOf, effectOf, type OpenCall, type RunState } from "@/server/run/state";
 import { runBuiltIn } from "./built-in";
@@ -15,6 +16,7 @@ import { isOutside } from "./registry";
 import { screenCall, type Held, type Screened } from "./screen";
 import { shownOutput } from "./shelf/long-output";
 import type { Gateway, Outcome } from "./tool";
+import { outcomeOfChild } from "./tools/delegate";
 
 /** The one door for tools. Afterwards the call has a result, or waits for a person, a confirmation or a subagent. */
 export async function passCall(gateway: Gateway, call: OpenCall): Promise<void> {
@@ -37,6 +39,8 @@ export async function passCall(gateway: Gateway, call: OpenCall): Promise<void> 
 
 async function outcomeOf(gateway: Gateway, call: OpenCall): ReturnType<typeof runBuiltIn> {
   const { run } = gateway.recorder;
+  const child = childOf(run, call.childId);
+  if (child) return { outcome: outcomeOfChild(child) };
   if (call.summary !== undefined) {
     const untrusted = run.untrustedTools.length > 0 ? "a subagent, after untrusted content" : undefined;
     return { outcome: { status: "ok", output: call.summary || "The subagent gave no summary.", untrusted } };
@@ -71,7 +75,8 @@ async function screenAfresh(gateway: Gateway, call: OpenCall): Promise<Screened>
   if (source !== undefined) await refreshInherited(gateway);
 
   const screened = await screenCall(gateway, call);
-  if (!isClaim && !writesHeldPath(recorder.run, screened)) return screened;
+  const handsOver = call.name === "delegate" && screened.outcome === "allow";
+  if (!isClaim && !handsOver && !writesHeldPath(recorder.run, screened)) return screened;
   // What a background job wrote must show as its own change, and not pass under this call's approval or claim.
   if (isClaim || !hasAgentInSandbox(recorder.run)) await gateway.closeSession();
   const settled = await saveCheckpoint(gateway, undefined);
@@ -94,7 +99,8 @@ async function askForApprovals(gateway: Gateway, first: OpenCall, held: Held): P
   };
   await ask(first, held);
   for (const call of gateway.recorder.run.openCalls.slice(1)) {
-    const screened = call.approvalId || call.name === "finish" ? undefined : await screenCall(gateway, call);
+    const screened =
+      call.approvalId || call.childId || call.name === "finish" ? undefined : await screenCall(gateway, call);
     if (screened?.outcome === "ask") await ask(call, screened);
   }
 }

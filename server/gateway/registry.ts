@@ -4,7 +4,7 @@ import { AGENT_TOOL, type Args } from "@/server/contract/tools";
 import type { Settings } from "@/server/machine/settings";
 import type { ToolDescription } from "@/server/models/model";
 import { listed } from "@/server/receipt/not-verified";
-import { hasOutsideAgent } from "@/server/run/outside";
+import { isLeftTo } from "@/server/run/children";
 import type { ToolFacts } from "@/server/run/rights";
 import type { RunState } from "@/server/run/state";
 import type { ToolCall } from "@/server/run/values";
@@ -41,7 +41,7 @@ export const BUILT_IN: Tool[] = [
   rememberTool,
   recallTool,
   askHumanTool,
-  delegateTool,
+  delegateTool(toolsOf),
   verifyTool,
   finishTool,
 ];
@@ -61,21 +61,25 @@ export function isOutside(tool: AnyTool): tool is ToolFacts {
 }
 
 function builtInOf(run: RunState, settings: Settings): Tool[] {
-  const { contract, delegation, tools } = run;
+  const { contract, tools } = run;
   return BUILT_IN.filter(({ name, isConfigured, isOffered }) => {
     if (name === "finish") return true;
-    if (name === "delegate" && (delegation || hasOutsideAgent(run))) return false;
     if (isOffered?.(run) === false || tools.some((tool) => tool.name === name)) return false;
     return (contract.tools.builtIn?.some((each) => each === name) ?? true) && (isConfigured?.(settings) ?? true);
   });
 }
 
+function toolsOf(run: RunState, settings: Settings): AnyTool[] {
+  return [...builtInOf(run, settings), ...run.tools].filter((tool) => tool.name === "finish" || isLeftTo(run, tool));
+}
+
 /** What the model is told that it can call. */
 export function offeredTo(run: RunState, settings: Settings): ToolDescription[] {
-  const names = new Set<string>(builtInOf(run, settings).map(({ name }) => name));
+  const tools = toolsOf(run, settings);
+  const names = new Set<string>(tools.filter((tool) => !isOutside(tool)).map(({ name }) => name));
   return [
     ...BUILT_IN_DESCRIPTIONS.filter(({ name }) => names.has(name)),
-    ...run.tools.map(({ name, description, input }) => ({ name, description, input })),
+    ...tools.filter(isOutside).map(({ name, description, input }) => ({ name, description, input })),
   ];
 }
 
@@ -87,7 +91,7 @@ export async function validateCall(
   { name, args, malformed, own }: Omit<ToolCall, "id">,
 ): Promise<Validated> {
   if (malformed) return { ok: false, error: "The arguments were cut off or are not valid JSON. Send the call again." };
-  const tools = [...builtInOf(run, settings), ...run.tools];
+  const tools = toolsOf(run, settings);
   const tool = own && name === AGENT_TOOL && isArgs(args) ? agentTool(args) : tools.find((each) => each.name === name);
   if (!tool) {
     const known = tools.map((each) => each.name);

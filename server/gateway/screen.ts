@@ -3,6 +3,7 @@ import { sha256 } from "@/server/base/digest";
 import type { Args } from "@/server/contract/tools";
 import { normalisePath } from "@/server/policy/paths";
 import { ruleOn, ruleOnChanges } from "@/server/policy/rule";
+import { isSubagent, whyNoEffects } from "@/server/run/children";
 import { isUnconfirmed } from "@/server/run/effects";
 import { UNREAD_MESSAGE } from "@/server/run/fold-control";
 import { untoldMessages } from "@/server/run/outside";
@@ -69,6 +70,9 @@ export async function screenCall(gateway: Gateway, call: OpenCall): Promise<Scre
   const ruled = await rule(gateway, tool, args);
   const { decision, kind, paths, subject } = ruled;
   if (decision.outcome === "deny") return refuse(decision.reason ?? `Refused by ${decision.rule}.`, decision);
+  // Policy can class a tool as an effect that calls itself a read.
+  const barred = isOutside(tool) && decision.risk !== "read" && whyNoEffects(run);
+  if (barred) return refuse(`${barred}, and may change nothing outside the workspace.`);
   const unmet = isOutside(tool) ? await unmetPrecondition(gateway, tool, args) : undefined;
   if (unmet) return refuse(unmet);
 
@@ -124,7 +128,7 @@ async function rule(gateway: Gateway, tool: AnyTool, args: Args): Promise<Ruled>
       : "The agent has a question.";
     return { ...hold("ask_human", reason), kind: "question" };
   }
-  return (tool.target === "claim" && !run.delegation && (await ruleOnResult(gateway))) || ruled;
+  return (tool.target === "claim" && !isSubagent(run) && (await ruleOnResult(gateway))) || ruled;
 }
 
 /** A command can change a held path without naming it, so those changes are ruled on with the claim. */

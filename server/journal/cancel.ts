@@ -9,6 +9,9 @@ export function cancelRun(journal: Journal, runId: string, by: Actor, reason: st
   return withSignals(journal, runId, async ({ tx, status, send }) => {
     if (status === "finished") throw new BelayError("conflict", `${runId} has already finished, so nothing changed.`);
     await tx.approval.updateMany({ where: { runId, ...stillPending() }, data: { status: "withdrawn" } });
+    await tx.$executeRaw`
+      UPDATE runs SET cancelled = true
+      WHERE id = ${runId} AND EXISTS (SELECT FROM runs AS child WHERE parent_id = ${runId} AND status <> 'finished')`;
     await send(`cancel-${runId}`, { type: "run.cancelled", by, reason });
   });
 }

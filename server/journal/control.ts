@@ -13,12 +13,12 @@ export type Course = "goes_on" | "pausing" | "paused" | "cancelling" | "finished
 
 /** One statement, so that a signal cannot be missed on its way from its table into the status. */
 export async function courseOf(sql: Pick<Prisma.TransactionClient, "$queryRaw">, runId: string): Promise<Course> {
-  const [run] = await sql.$queryRaw<{ status: string; bodies: string[] }[]>`
-    SELECT status, ARRAY(SELECT body FROM signals WHERE run_id = runs.id ORDER BY created_at) AS bodies
+  const [run] = await sql.$queryRaw<{ status: string; cancelled: boolean; bodies: string[] }[]>`
+    SELECT status, cancelled, ARRAY(SELECT body FROM signals WHERE run_id = runs.id ORDER BY created_at) AS bodies
     FROM runs WHERE id = ${runId}`;
   if (!run || run.status === "finished") return "finished";
   const waiting = run.bodies.map((body) => (JSON.parse(body) as RunEvent).type);
-  if (waiting.includes("run.cancelled")) return "cancelling";
+  if (run.cancelled || waiting.includes("run.cancelled")) return "cancelling";
   const last = waiting.findLast((type) => type === "run.paused" || type === "run.resumed");
   if (last) return last === "run.paused" ? "pausing" : "goes_on";
   return run.status === "paused" ? "paused" : "goes_on";

@@ -43,38 +43,46 @@ export function createRun({ database }: Journal, input: NewRun): Promise<string>
 
     const runId = newId("run");
     const version = await versionOf(tx, projectId, facts.name, input.contractText);
-    const { event, stored } = link(emptyHead(runId), {
-      type: "run.created",
-      runId,
-      organisationId,
-      projectId,
-      contractVersion: version.version,
-      contractDigest: version.digest,
-      ...facts,
-    });
-    const run = fold(undefined, event);
-    await tx.run.create({
-      data: {
-        id: runId,
-        organisationId,
-        projectId,
+    await insertRun(
+      tx,
+      { runId, organisationId, projectId, contractVersion: version.version, contractDigest: version.digest, ...facts },
+      {
         contractVersionId: version.id,
         directory,
         idempotencyKey,
         sealedSecrets: input.sealedSecrets,
         rollbackOf: facts.rollback?.of,
         forkOf: facts.fork?.of,
-        headSeq: event.seq,
-        status: "queued",
-        usd: run.cost.usd,
-        summary: JSON.stringify(summarise(run)),
       },
-    });
-    await tx.event.create({ data: { runId, ...stored } });
-    await tx.$executeRaw`UPDATE runs SET due_at = date_trunc('milliseconds', now()) WHERE id = ${runId}`;
-    await tx.$executeRaw`SELECT pg_notify(${CHANNELS.due}, ${runId}), pg_notify(${CHANNELS.appended}, ${runId})`;
+    );
     return runId;
   });
+}
+
+/** Writes a run's row and its first event, and makes it due. */
+export async function insertRun(
+  tx: Prisma.TransactionClient,
+  created: Omit<Extract<RunEvent, { type: "run.created" }>, "type">,
+  columns: Partial<Prisma.RunUncheckedCreateInput> & { contractVersionId: string },
+): Promise<void> {
+  const { runId, organisationId, projectId } = created;
+  const { event, stored } = link(emptyHead(runId), { type: "run.created", ...created });
+  const run = fold(undefined, event);
+  await tx.run.create({
+    data: {
+      ...columns,
+      id: runId,
+      organisationId,
+      projectId,
+      headSeq: event.seq,
+      status: "queued",
+      usd: run.cost.usd,
+      summary: JSON.stringify(summarise(run)),
+    },
+  });
+  await tx.event.create({ data: { runId, ...stored } });
+  await tx.$executeRaw`UPDATE runs SET due_at = date_trunc('milliseconds', now()) WHERE id = ${runId}`;
+  await tx.$executeRaw`SELECT pg_notify(${CHANNELS.due}, ${runId}), pg_notify(${CHANNELS.appended}, ${runId})`;
 }
 
 async function versionOf(

@@ -15,16 +15,18 @@ export interface Signalled {
 }
 
 /** Takes the first word from outside on an effect's end, a person's or a callback's, and signals it to the run. */
-export function signalOutcome(
+export async function signalOutcome(
   journal: Journal,
   runId: string,
   move: EffectMove,
   may: (effect: Effect) => boolean,
 ): Promise<Signalled> {
   const where = { id: move.effectId };
-  return withSignals(journal, runId, async ({ tx, status, send }) => {
+  const told = await withSignals(journal, runId, async ({ tx, status, send }): Promise<Signalled | string> => {
     const runHasFinished = status === "finished";
-    const before = effectIn(await tx.effect.findUniqueOrThrow({ where }));
+    const row = await tx.effect.findUniqueOrThrow({ where });
+    if (row.runId !== runId) return row.runId;
+    const before = effectIn(row);
     const counted =
       !isSettled(before) && may(before) && (await send(`outcome-${move.effectId}`, { type: "effect.moved", ...move }));
     if (!counted) return { counted, effect: before, runHasFinished };
@@ -33,4 +35,6 @@ export function signalOutcome(
     await tx.effect.update({ where, data: { state: standingOf(effect), body: JSON.stringify(effect) } });
     return { counted, effect, runHasFinished };
   });
+  // A child has just handed the effect over to its parent.
+  return typeof told === "string" ? signalOutcome(journal, told, move, may) : told;
 }

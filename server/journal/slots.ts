@@ -10,4 +10,4 @@ export const SLOTS_TAKEN = `
 
 /** For a query on `runs`: it only has to take in news or to end, which no concurrency limit may hold up. */
 export const NEEDS_NO_SLOT = `
-  (runs.status = 'finished' OR EXISTS (SELECT FROM signals WHERE signals.id = 'cancel-' || runs.id))`;
+  (runs.status = 'finished' OR runs.cancelled OR EXISTS (SELECT FROM signals WHERE signals.id = 'cancel-' || runs.id))`;

@@ -5,6 +5,7 @@ import type { Journal } from "@/server/journal/journal";
 import { EVENTS_PER_PAGE, readEvents } from "@/server/journal/read";
 import type { Settings } from "@/server/machine/settings";
 import type { RuledCall, RuledRun } from "@/server/policy/call";
+import { isSubagent } from "@/server/run/children";
 import type { JournalEvent } from "@/server/run/events";
 import { fold } from "@/server/run/fold";
 import type { Decision } from "@/server/run/rights";
@@ -84,7 +85,7 @@ async function callsOf(journal: Journal, settings: Settings, runId: string, maxE
           run: { contract, policy, callCounts, untrustedTools, effects: ruled.open.effectId ? effects : run.effects },
           call,
           decision: ruled.decision,
-          changed: call.tool === "finish" && !run.delegation ? new Map(changed) : undefined,
+          changed: call.tool === "finish" && !isSubagent(run) ? new Map(changed) : undefined,
         });
       }
       run = fold(run, event);

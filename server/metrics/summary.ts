@@ -4,7 +4,7 @@ import { FOR_A_PERSON } from "@/server/run/effects";
 import type { Verdict } from "@/server/run/records";
 
 export interface MetricsSummary {
-  /** Rollbacks are counted apart, because no agent works in them. */
+  /** Rollbacks are counted apart, because no agent works in them. A child counts in its parent. */
   runs: number;
   unfinished: number;
   verdicts: Record<Verdict, number>;
@@ -28,7 +28,7 @@ export async function summariseMetrics({ prisma }: Database, organisationId: str
   const [groups, pendingApprovals, unknownEffects, rollbacks] = await Promise.all([
     prisma.run.groupBy({
       by: ["verdict", "review", "attempts"],
-      where: { organisationId, rollbackOf: null },
+      where: { organisationId, rollbackOf: null, parentId: null },
       _count: { _all: true, usd: true },
       _sum: { usd: true, unsupportedClaims: true },
     }),

@@ -22,17 +22,25 @@ const callSchema = z.strictObject(
   'A call is a mapping with "tool" and "args".',
 );
 
-const turnSchema = z.strictObject(
-  {
-    text: z.string('"text" must be a string. Put it in quotes.').nullish(),
-    calls: z.array(callSchema, '"calls" must be a list.').nullish(),
-    delay_ms: z
-      .number(`"delay_ms" must be a number from 0 to ${MAX_REPLAY_DELAY_MS}.`)
-      .min(0)
-      .max(MAX_REPLAY_DELAY_MS)
-      .nullish(),
-  },
-  'A turn is a mapping with "text", "calls" or "delay_ms".',
+const turnOf = <Call extends z.ZodType>(call: Call) =>
+  z.strictObject(
+    {
+      text: z.string('"text" must be a string. Put it in quotes.').nullish(),
+      calls: z.array(call, '"calls" must be a list.').nullish(),
+      delay_ms: z
+        .number(`"delay_ms" must be a number from 0 to ${MAX_REPLAY_DELAY_MS}.`)
+        .min(0)
+        .max(MAX_REPLAY_DELAY_MS)
+        .nullish(),
+    },
+    'A turn is a mapping with "text", "calls" or "delay_ms".',
+  );
+
+/** For `delegate`, `child` holds the turns of the subagent. */
+const turnSchema = turnOf(
+  callSchema
+    .extend({ child: z.array(turnOf(callSchema), '"child" must be a list of turns.').optional() })
+    .refine(({ tool, child }) => !child || tool === "delegate", 'Only a call of delegate can have a "child".'),
 );
 export type ReplayTurn = z.infer<typeof turnSchema>;
 

@@ -3,6 +3,7 @@ import { gistOf } from "@/server/run/calls";
 import type { Ruling } from "@/server/run/evidence";
 import type { Change } from "@/server/run/values";
 import { standingOf, type ApprovalSentence } from "./approval-sentences";
+import { describeChild } from "./children";
 import { inheritedStanding } from "./control";
 import { counted, formatCost, formatDuration, formatTests } from "./figures";
 import { rulerOf } from "./not-verified";
@@ -23,6 +24,7 @@ export function receiptMarkdown(receipt: Receipt): string {
     section("CHANGED", receipt.changed.map(changeLine)),
     ...(receipt.effects.length > 0 ? [section("EFFECTS", receipt.effects.map(effectLine))] : []),
     ...controlSections(receipt),
+    ...childSections(receipt),
     section(
       "VERIFIED",
       receipt.verified.map(
@@ -48,7 +50,7 @@ export function receiptMarkdown(receipt: Receipt): string {
     section("APPROVAL REQUIRED", [
       ...receipt.approvalRequired.map(sentenceLine),
       ...receipt.approvals.map(approvalLine),
-      ...(receipt.rollbackOf
+      ...(receipt.rollbackOf || receipt.parent
         ? []
         : [review ? reviewLine(review) : "The result has not been accepted or rejected yet."]),
     ]),
@@ -93,6 +95,11 @@ function controlSections({ inheritedEffects, messages, raises }: Receipt): strin
     ...(said ? [section("MESSAGES", said)] : []),
     ...(raised ? [section("RAISED BUDGETS", raised)] : []),
   ];
+}
+
+function childSections({ children }: Receipt): string[] {
+  const lines = children?.map((child) => `${text(child.label)} — ${describeChild(child)} (${code(child.runId)})`);
+  return lines ? [section("CHILD RUNS", lines, "Their turns and cost are part of this run's.")] : [];
 }
 
 function changeLine({ path, change, from }: Change): string {
@@ -153,6 +160,7 @@ function recordLines(receipt: Receipt): string[] {
     `Run ${code(runId)}, contract version ${contract.version}`,
     ...receipt.policy.map(({ level, version }) => `Policy of the ${level}, version ${version}`),
     `Started from ${source}${base.commit ? ` at ${code(base.commit)}` : ""}`,
+    ...(receipt.parent ? [`A ${receipt.parent.role} of ${code(receipt.parent.runId)}`] : []),
     ...(forkOf ? [`Forked from ${code(forkOf.runId)} at event ${forkOf.seq}, tree ${code(forkOf.tree)}`] : []),
     `Result tree ${code(resultTree)}${receipt.takenAttempt ? `, of attempt ${receipt.takenAttempt}` : ""}`,
     ...(model ? [`Model ${code(model.id)}${model.scripted ? " (scripted)" : ""}, harness ${code(harness)}`] : []),

@@ -1,4 +1,6 @@
 import { agentKindOf, type AgentKind } from "@/server/contract/agent";
+import { turnsUsed } from "@/server/run/children";
+import { ownEffects } from "@/server/run/handover";
 import { sha256 } from "@/server/base/digest";
 import { describeClauses } from "@/server/contract/clauses";
 import type { Clause } from "@/server/contract/contract";
@@ -11,6 +13,7 @@ import type { Cost, RunState } from "@/server/run/state";
 import type { Base, Change } from "@/server/run/values";
 import { standingVerification, unsupportedClaims, verdictRulings } from "@/server/run/verdict";
 import { approvalSentencesOf, type ApprovalSentence } from "./approval-sentences";
+import { familyRecordOf, subagentGaps, type FamilyRecord } from "./children";
 import { controlRecordOf, type ControlRecord } from "./control";
 import { notUndone, outsideRisks, unconfirmedEffects } from "./effects";
 import { notVerifiedOf } from "./not-verified";
@@ -38,7 +41,7 @@ export interface ReceiptEffect extends Pick<Effect, "id" | "tool" | "args" | "st
   settledBy: string | null;
 }
 
-export interface Receipt extends RecoveryFacts, ControlRecord {
+export interface Receipt extends RecoveryFacts, ControlRecord, FamilyRecord {
   runId: string;
   name: string;
   objective: string;
@@ -108,7 +111,9 @@ export function receiptOf(run: RunState): Receipt | null {
       .filter(({ status }) => status === "passed")
       .map(({ name, run: command, tests }) => ({ name, run: command, ...(tests && { tests }) })),
     judged: verdictRulings(verification),
-    notVerified: run.rollback ? notUndone(run) : [...notVerifiedOf(run, finished.changes), ...unconfirmedEffects(run)],
+    notVerified: run.rollback
+      ? notUndone(run)
+      : [...(subagentGaps(run) ?? notVerifiedOf(run, finished.changes)), ...unconfirmedEffects(run)],
     checks: (verification?.checks ?? []).map((result) => {
       const { outcome: _output, ...shown } = result;
       return { ...shown, evidence: sha256(JSON.stringify(result)) };
@@ -127,7 +132,7 @@ export function receiptOf(run: RunState): Receipt | null {
       reason: answer?.reason ?? null,
     })),
     approvalRequired: approvalSentencesOf(run),
-    effects: run.effects
+    effects: ownEffects(run)
       .filter(({ sends }) => sends > 0)
       .map(({ id, tool, args, state, sends, detail, approvedBy, settledBy }) => ({
         id,
@@ -141,7 +146,7 @@ export function receiptOf(run: RunState): Receipt | null {
       })),
     unsupportedClaims: unsupportedClaims(run),
     attempts: run.attempt,
-    turns: run.turn,
+    turns: turnsUsed(run),
     activeMs: run.activeMs,
     cost: run.cost,
     clauses: describeClauses(contract).filter(({ section }) =>
@@ -156,6 +161,7 @@ export function receiptOf(run: RunState): Receipt | null {
     ...(run.rollback && { rollbackOf: run.rollback.of }),
     ...recoveryFactsOf(run),
     ...controlRecordOf(run),
+    ...familyRecordOf(run),
     harness: run.harness,
     sandbox: { driver: run.sandboxDriver, isolated: !run.unsandboxed },
     base,

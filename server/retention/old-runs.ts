@@ -11,7 +11,7 @@ export interface OldRuns {
 const AT_REST = `status = 'finished' AND pruned_at IS NULL AND due_at IS NULL
   AND (lease_holder IS NULL OR lease_expires_at < now())`;
 
-/** Marks the finished runs whose last event is older than `retentionMs`. Their blobs are then no longer needed. */
+/** Marks the finished runs whose last event is older than `retentionMs`. Their blobs, and those of their children, are then no longer needed. */
 export async function pruneOldRuns(client: ClientBase, retentionMs: number, dryRun: boolean): Promise<OldRuns> {
   // An event's time is near the end of its text. Postgres cannot read the whole as JSON, which may hold \u0000.
   const { rows } = await client.query<{ id: string; headSeq: number; isDue: boolean }>(
@@ -20,7 +20,7 @@ export async function pruneOldRuns(client: ClientBase, retentionMs: number, dryR
      JOIN events ON run_id = id AND seq = head_seq,
      LATERAL (SELECT substring(right(body, 200) FROM '.*"at":"([^"]+)"')::timestamptz AS at) AS last,
      (SELECT $1::float8 * interval '1 millisecond' AS age) AS retention
-     WHERE ${AT_REST} AND created_at < now() - age AND at < now() - age
+     WHERE ${AT_REST} AND root_id IS NULL AND created_at < now() - age AND at < now() - age
      ORDER BY number`,
     [retentionMs],
   );
@@ -36,7 +36,8 @@ export async function pruneOldRuns(client: ClientBase, retentionMs: number, dryR
 async function markPruned(client: ClientBase, id: string, headSeq: number): Promise<boolean> {
   const { rowCount } = await client.query(
     `WITH pruned AS (UPDATE runs SET pruned_at = now() WHERE id = $1 AND head_seq = $2 AND ${AT_REST} RETURNING id),
-          released AS (DELETE FROM run_blobs USING pruned WHERE run_id = pruned.id)
+          children AS (UPDATE runs SET pruned_at = now() FROM pruned WHERE root_id = pruned.id RETURNING runs.id),
+          released AS (DELETE FROM run_blobs WHERE run_id IN (SELECT id FROM pruned UNION ALL SELECT id FROM children))
      SELECT FROM pruned`,
     [id, headSeq],
   );

@@ -1,3 +1,5 @@
+import { childSteps, type ChildStep } from "./child-steps";
+import { openChildren } from "./children";
 import { newConflict, openConflict, type Conflict } from "./conflicts";
 import { futility } from "./next-attempt";
 import { hasOutsideAgent, kindOf, remoteDeadline } from "./outside";
@@ -14,6 +16,7 @@ export type Step = { id: string } & (
   | { kind: "take_turn"; turn: number }
   | { kind: "attend_agent" }
   | { kind: "make_call"; call: OpenCall }
+  | ChildStep
   | { kind: "verify"; attempt: number }
   | { kind: "finish"; verdict: Verdict; stop: Stop | null }
 );
@@ -21,6 +24,9 @@ export type Step = { id: string } & (
 /** What may be done now. No steps means that the run has finished, or waits for a person or a time. */
 export function decide(run: RunState): Step[] {
   if (run.finished || isHeldByPause(run)) return [];
+  const forChildren = childSteps(run);
+  if (forChildren) return forChildren;
+  if (run.family.summary !== undefined) return [finish("unverified", null)];
 
   const verification = run.verifications.findLast(({ attempt }) => attempt === run.attempt);
   const verdict = verification && !run.claimWithdrawn ? verdictOf(run.contract, verification) : undefined;
@@ -72,13 +78,14 @@ function isHeldByPause(run: RunState): boolean {
 }
 
 export interface Wait {
-  for: "approval" | "outcome" | "confirmation" | "retry" | "cap" | "agent";
+  for: "approval" | "outcome" | "confirmation" | "retry" | "cap" | "agent" | "children";
   /** When it ends by itself. */
   until?: string | undefined;
 }
 
 /** What keeps the next call or turn from being made. */
 export function waitOf(run: RunState): Wait | undefined {
+  if (openChildren(run).length > 0) return { for: "children" };
   if (run.cap) return { for: run.cap.brief ? "retry" : "cap", until: run.cap.until };
   const [call] = run.openCalls;
   const conflict = call ? undefined : openConflict(run);

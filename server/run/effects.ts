@@ -55,6 +55,8 @@ export interface Effect {
   approvedBy?: Actor;
   settledBy?: Actor;
   givenUp?: boolean;
+  /** The child run that sent it. */
+  senderId?: string;
 }
 
 /** A run that undoes another's effects. It has no agent: its calls are fixed when it is created. */

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { contractSchema } from "@/server/contract/contract";
 import { argsSchema } from "@/server/contract/tools";
 import { acpEvents } from "./acp-events";
+import { childEvents, parentSchema } from "./child-events";
 import { raisedBudgetSchema } from "./control";
 import { effectMoveSchema, rollbackSchema } from "./effects";
 import { event } from "./event";
@@ -71,6 +72,7 @@ export const runEventSchema = z.discriminatedUnion("type", [
     attested: attestedWorkSchema.optional(),
     rollback: rollbackSchema.optional(),
     fork: forkSchema.optional(),
+    parent: parentSchema.optional(),
     tools: z.array(pinnedToolSchema).optional(),
     /** The version of the prompt and the tools. */
     harness: z.string(),
@@ -80,7 +82,7 @@ export const runEventSchema = z.discriminatedUnion("type", [
   /** The worker kept the run through a short wait, which is not charged to it. */
   event("run.woken", {}),
   event("run.waiting", {
-    for: z.enum(["approval", "retry", "confirmation", "outcome", "cap", "agent"]),
+    for: z.enum(["approval", "retry", "confirmation", "outcome", "cap", "agent", "children"]),
     until: z.string().optional(),
   }),
   /** Belay itself could not go on. The run is tried again later. */
@@ -152,9 +154,10 @@ export const runEventSchema = z.discriminatedUnion("type", [
   event("effect.moved", effectMoveSchema.shape),
   /** Belay looks at it again at `until`, and holds no worker meanwhile. */
   event("effect.deferred", { effectId: z.string(), until: z.string(), detail: z.string() }),
-  /** The turns from here to `subagent.finished` are a subagent's. */
+  /** Only in journals from before child runs: the turns from here to `subagent.finished` are a subagent's. */
   event("subagent.started", { task: z.string() }),
   event("subagent.finished", { summary: z.string() }),
+  ...childEvents,
   ...outsideEvents,
   ...acpEvents,
   ...planEvents,

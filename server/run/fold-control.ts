@@ -52,7 +52,7 @@ function messaged(run: RunState, { by, text, at, seq, hash }: EventOf<"message.s
   const message: PersonMessage = { by, text, at, afterTurn: run.turn };
   const isClaimed = hasStandingClaim(run);
   // It was accepted in the instant before the finish was committed, so that finish does not stand.
-  const isOvertaken = run.finished !== null && !run.review && isClaimed && run.finished.stop === null;
+  const isOvertaken = run.finished !== null && !run.review && !run.parent && isClaimed && run.finished.stop === null;
   const outcome = run.outcomes.at(-1);
   if (outcome && !isOvertaken) {
     return {

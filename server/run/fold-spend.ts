@@ -54,7 +54,7 @@ function forfeited({ reservation, cost, spentUsd }: RunState): Partial<RunState>
 }
 
 export function remainingUsd(run: RunState): number {
-  return (run.contract.budget.usd ?? Infinity) - run.spentUsd - (run.reservation?.usd ?? 0);
+  return (run.contract.budget.usd ?? Infinity) - run.spentUsd - run.family.spentUsd - (run.reservation?.usd ?? 0);
 }
 
 /** The cap that holds a run until its period turns or a person raises it. */

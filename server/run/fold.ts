@@ -2,6 +2,7 @@ import { callsOf } from "./calls";
 import type { EventOf, JournalEvent } from "./events";
 import { changesByCallEvent, withLastTurn } from "./fold-calls";
 import { changesByContext, NO_CONTEXT } from "./fold-context";
+import { bornOf, changesByChildren, NO_FAMILY } from "./fold-children";
 import { changesByControlEvent, inheritedFrom } from "./fold-control";
 import { changesByOutside, NO_OUTSIDE } from "./fold-outside";
 import { planAfter } from "./fold-plan";
@@ -37,6 +38,7 @@ export function fold(run: RunState | undefined, event: JournalEvent): RunState {
     changesByContext(run, event),
     changesByOutside(run, event),
     changesByOwnCalls(run, event),
+    changesByChildren(run, event),
     spendAfter(run, event),
   );
 }
@@ -70,6 +72,7 @@ function created(event: EventOf<"run.created">): RunState {
     attested,
     rollback: event.rollback,
     fork: undefined,
+    parent: undefined,
     pinnedTools: event.tools ?? [],
     harness: event.harness,
     createdAt: event.at,
@@ -101,6 +104,7 @@ function created(event: EventOf<"run.created">): RunState {
     turns: [],
     openCalls: (event.rollback?.calls ?? []).map((call) => ({ ...call, started: false })),
     delegation: null,
+    family: NO_FAMILY,
     outside: NO_OUTSIDE,
     own: NO_OWN_CALLS,
     plan: null,
@@ -128,6 +132,7 @@ function created(event: EventOf<"run.created">): RunState {
     reusedEffects: [],
     superseded: [],
     ...(event.fork && inheritedFrom(event.fork, event)),
+    ...(event.parent && bornOf(event.parent, event)),
   };
 }
 
@@ -169,6 +174,10 @@ function changesBy(run: RunState, event: Exclude<JournalEvent, { type: "run.crea
     case "agent.prompted":
     case "agent.acted":
     case "call.granted":
+    case "child.planned":
+    case "child.started":
+    case "child.ended":
+    case "child.reported":
       return {};
     case "workspace.prepared":
       return prepared(run, event);

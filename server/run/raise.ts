@@ -9,9 +9,13 @@ export function optionOf(budget: string): string {
 }
 
 /** The budget that a raise must name to reopen this run. Undefined when no raise can. */
-export function reopeningBudget({ outcomes, review }: Pick<RunState, "outcomes" | "review">): keyof Budget | undefined {
+export function reopeningBudget({
+  outcomes,
+  review,
+  parent,
+}: Pick<RunState, "outcomes" | "review" | "parent">): keyof Budget | undefined {
   const stop = outcomes.at(-1)?.stop;
-  return stop && !review ? budgetBehind(stop.reason) : undefined;
+  return stop && !review && !parent ? budgetBehind(stop.reason) : undefined;
 }
 
 /** Refuses a raise that goes down, or that would leave a finished run as it is. */

@@ -1,4 +1,6 @@
 import type { Contract } from "@/server/contract/contract";
+import type { Parent } from "./child-events";
+import type { FamilyState } from "./children";
 import type { Pause, PersonMessage, Raise } from "./control";
 import type { Effect, Rollback } from "./effects";
 import type { EventOf } from "./events";
@@ -43,11 +45,13 @@ export interface OpenCall extends ToolCall {
   /** An earlier answer that edited its arguments, when the call had to be asked about again. */
   edit?: ApprovalAnswer | undefined;
   effectId?: string;
-  /** For `delegate`: what its subagent said at its end. */
+  /** For `delegate`: the child run that does its task. */
+  childId?: string;
+  /** For the `delegate` of a `Delegation`: what its subagent said at its end. */
   summary?: string;
 }
 
-/** The agent's own turns and calls, set aside while a subagent works. */
+/** Only in journals from before child runs: the agent's own turns and calls, set aside while a subagent works. */
 export interface Delegation {
   task: string;
   turns: Turn[];
@@ -134,6 +138,7 @@ export interface RunState {
   attested: AttestedWork | undefined;
   rollback: Rollback | undefined;
   fork: Fork | undefined;
+  parent: Parent | undefined;
   pinnedTools: PinnedTool[];
   harness: string;
   createdAt: string;
@@ -142,7 +147,7 @@ export interface RunState {
   /** Time spent with a worker. Waiting does not count. */
   activeMs: number;
   cost: Cost;
-  /** What counts against `usd` and the project's caps: every known cost, and what was possibly spent. */
+  /** What counts against `usd` and the project's caps: every known cost, and what was possibly spent. `family` has its children's. */
   spentUsd: number;
   /** For the model request under way. */
   reservation?: Reservation | undefined;
@@ -189,6 +194,7 @@ export interface RunState {
   turns: Turn[];
   openCalls: OpenCall[];
   delegation: Delegation | null;
+  family: FamilyState;
   outside: OutsideState;
   own: OwnCalls;
   plan: Plan | null;

@@ -1,4 +1,5 @@
 import { idleLimitMs } from "@/server/contract/agent";
+import { turnsUsed } from "./children";
 import { optionOf } from "./raise";
 import type { Actor, Stop } from "./records";
 import { remainingUsd } from "./fold-spend";
@@ -14,17 +15,21 @@ export function howToRaise({ runId }: Pick<RunState, "runId">, budget: string): 
 }
 
 export function budgetStop(run: RunState, budget: BudgetName): Stop {
-  return {
-    reason: budget,
-    detail: `The budget "${budget}: ${run.contract.budget[budget]}" is used up. ${howToRaise(run, budget)}`,
-  };
+  const clause = `"${budget}: ${run.contract.budget[budget]}"`;
+  const detail = run.parent
+    ? `Its share of the budget, ${clause}, is used up.`
+    : `The budget ${clause} is used up. ${howToRaise(run, budget)}`;
+  return { reason: budget, detail };
 }
 
-export function deletionStop({ runId, contract }: Pick<RunState, "runId" | "contract">, deleted: number): Stop | null {
+export function deletionStop(
+  { runId, contract, parent }: Pick<RunState, "runId" | "contract"> & Partial<Pick<RunState, "parent">>,
+  deleted: number,
+): Stop | null {
   const limit = contract.budget.deletedFiles;
   if (limit === undefined || deleted <= limit) return null;
-  const detail = `${deleted} ${deleted === 1 ? "file was" : "files were"} deleted, and the budget is "deleted_files: ${limit}". ${howToRaise({ runId }, "deletedFiles")}`;
-  return { reason: "deleted_files", detail };
+  const detail = `${deleted} ${deleted === 1 ? "file was" : "files were"} deleted, and the budget is "deleted_files: ${limit}".`;
+  return { reason: "deleted_files", detail: parent ? detail : `${detail} ${howToRaise({ runId }, "deletedFiles")}` };
 }
 
 export function cancelStop({ by, reason }: { by: Actor; reason?: string | undefined }): Stop {
@@ -44,7 +49,7 @@ export function remainingMs(run: RunState): number {
 /** The budget that forbids another model request, if one does. */
 export function exceededBudget(run: RunState): Stop | undefined {
   const { turns } = run.contract.budget;
-  if (run.turn >= turns) return budgetStop(run, "turns");
+  if (turnsUsed(run) >= turns) return budgetStop(run, "turns");
   if (remainingUsd(run) <= 0) return budgetStop(run, "usd");
   return undefined;
 }

@@ -1,3 +1,5 @@
+import type { Role } from "./child-events";
+import { turnsUsed } from "./children";
 import { outsideNameOf } from "./outside";
 import type { Stop } from "./records";
 import { holdingCap } from "./fold-spend";
@@ -19,6 +21,8 @@ export interface RunSummary {
   rollbackOf?: string;
   /** For a fork: its parent. */
   forkOf?: string;
+  /** For a child. */
+  parent?: { runId: string; role: Role; label: string };
   scripted: boolean;
   attempts: number;
   turns: number;
@@ -42,9 +46,10 @@ export function summarise(run: RunState): RunSummary {
     agent: outsideNameOf(run),
     rollbackOf: run.rollback?.of,
     forkOf: run.fork?.of,
+    parent: run.parent && { runId: run.parent.runId, role: run.parent.role, label: run.parent.label },
     scripted: run.model?.scripted ?? false,
     attempts: run.attempt,
-    turns: run.turn,
+    turns: turnsUsed(run),
     cost: run.cost,
     cap: holdingCap(run),
     activeMs: run.activeMs,

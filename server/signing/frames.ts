@@ -12,10 +12,12 @@ export const MAX_FRAME_BYTES = {
   envelope: MAX_ENVELOPE_BYTES,
   contract: 4 * MB,
   event: 64 * MB,
+  /** An event of a child run. */
+  child: 64 * MB,
   blob: 256 * MB,
 } as const;
 
-const HEADING = /^(envelope|contract|event|blob) ([0-9a-f]{64}) (0|[1-9]\d{0,9})\n/;
+const HEADING = /^(envelope|contract|event|child|blob) ([0-9a-f]{64}) (0|[1-9]\d{0,9})\n/;
 const MAX_HEADING_BYTES = 85;
 const READ_BYTES = MB;
 

@@ -3,6 +3,7 @@ import { BelayError } from "@/server/base/errors";
 import type { Run } from "@/server/database/generated/client";
 import { takeAnswers, type GivenAnswer } from "@/server/engine/answer";
 import { stillPending } from "@/server/journal/approvals";
+import { inFamilyOf } from "@/server/journal/family";
 import { approvalDetail, findApproval } from "../approval-detail";
 import { id, pageOf, paging, reason } from "../inputs";
 import { procedure, router, type Context } from "../trpc";
@@ -49,8 +50,7 @@ export const approvalsRouter = router({
     .query(({ ctx: { journal, caller }, input }) => {
       const filter = {
         ...{ pending: stillPending(), answered: { NOT: stillPending() }, all: {} }[input.status],
-        runId: input.runId,
-        run: { organisationId: caller.organisationId },
+        run: { organisationId: caller.organisationId, ...(input.runId !== undefined && inFamilyOf(input.runId)) },
       };
       return pageOf(
         input,

@@ -7,6 +7,7 @@ import { compare } from "@/server/engine/compare";
 import { forkRun } from "@/server/engine/fork";
 import { raiseBudget } from "@/server/engine/raise";
 import { messageRun, pauseRun } from "@/server/journal/control";
+import { toFamily } from "@/server/journal/family";
 import { historyOf } from "@/server/journal/history";
 import { forkPointAt, type ForkPoint } from "@/server/receipt/fork-points";
 import { MAX_MESSAGE_CHARACTERS } from "@/server/run/control";
@@ -50,14 +51,14 @@ export const controlProcedures = {
   /** Takes effect after the step in hand. `runs.resume` lifts it. */
   pause: procedure.input(ofRun.extend({ reason: reason.optional() })).mutation(async ({ ctx, input }) => {
     await findRun(ctx, input.runId);
-    await pauseRun(ctx.journal, input.runId, ctx.caller.actor, input.reason);
+    await toFamily(ctx.journal, input.runId, (runId) => pauseRun(ctx.journal, runId, ctx.caller.actor, input.reason));
     return { runId: input.runId };
   }),
 
   message: procedure.input(ofRun.extend({ message })).mutation(async ({ ctx, input }) => {
     const { runId, model } = runListItem(await findRun(ctx, input.runId));
     if (model === null) throw new BelayError("conflict", `${runId} has no agent to read a message.`);
-    await messageRun(ctx.journal, runId, ctx.caller.actor, input.message);
+    await toFamily(ctx.journal, runId, (each) => messageRun(ctx.journal, each, ctx.caller.actor, input.message));
     return { runId };
   }),
 

@@ -5,6 +5,7 @@ import type { Effect, Run } from "@/server/database/generated/client";
 import { planRollback, startRollback } from "@/server/engine/rollback";
 import { settleEffect } from "@/server/engine/settle";
 import { isTooDeep, MAX_JSON_DEPTH } from "@/server/gateway/outside/json";
+import { inFamilyOf } from "@/server/journal/family";
 import { FOR_A_PERSON } from "@/server/run/effects";
 import { effectListItem, effectView } from "../effect-views";
 import { id, pageOf, paging, reason } from "../inputs";
@@ -35,7 +36,7 @@ export const effectsRouter = router({
     const filter =
       input.runId === undefined
         ? { state: { in: FOR_A_PERSON }, run: { organisationId: ctx.caller.organisationId } }
-        : { runId: (await findRun(ctx, input.runId)).id };
+        : { run: inFamilyOf((await findRun(ctx, input.runId)).id) };
     const { effect } = ctx.journal.database.prisma;
     return pageOf(
       input,

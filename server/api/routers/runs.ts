@@ -7,9 +7,11 @@ import { findAttempt } from "@/server/engine/take-attempt";
 import { cancelRun } from "@/server/journal/cancel";
 import { unpauseRun } from "@/server/journal/control";
 import { makeDue } from "@/server/journal/due";
+import { toFamily } from "@/server/journal/family";
 import { followEvents, readEvents, readRun } from "@/server/journal/read";
 import { attemptsOf } from "@/server/run/attempts";
 import { VERDICTS } from "@/server/run/records";
+import { havingStatus, withFamilyStatus } from "../family-views";
 import { directory, givenSecrets, id, pageOf, paging, reason, storableText } from "../inputs";
 import { procedure, projectProcedure, router } from "../trpc";
 import { findFinishedRun, findRun, runListItem, runView } from "../views";
@@ -58,18 +60,36 @@ export const runsRouter = router({
         })
         .prefault({}),
     )
-    .query(({ ctx: { journal, caller }, input }) => {
+    .query(async ({ ctx, input }) => {
+      const { journal, caller } = ctx;
       const { status, verdict, awaitingReview } = input;
       const unreviewed = awaitingReview
         ? { AND: { status: "finished", review: null, rollbackOf: null, prunedAt: null } }
         : {};
-      const filter = { organisationId: caller.organisationId, status, verdict, ...unreviewed };
+      const filter = {
+        organisationId: caller.organisationId,
+        parentId: null,
+        ...(await havingStatus(ctx, status)),
+        verdict,
+        ...unreviewed,
+      };
       return pageOf(
         input,
-        (query) => journal.database.prisma.run.findMany({ ...query, where: { ...query.where, ...filter } }),
+        async (query) =>
+          withFamilyStatus(
+            ctx,
+            await journal.database.prisma.run.findMany({ ...query, where: { ...query.where, ...filter } }),
+          ),
         runListItem,
       );
     }),
+
+  /** The runs that this one started, oldest first. */
+  children: procedure.input(ofRun).query(async ({ ctx, input }) => {
+    const where = { parentId: (await findRun(ctx, input.runId)).id };
+    const rows = await ctx.journal.database.prisma.run.findMany({ where, orderBy: { number: "asc" } });
+    return { items: (await withFamilyStatus(ctx, rows)).map(runListItem) };
+  }),
 
   /** Each event's id is its `seq`. The stream ends once it has caught up with a finished run. */
   events: procedure.input(ofRun.extend({ lastEventId: seq.nullish() })).subscription(async ({ ctx, input, signal }) => {
@@ -117,8 +137,10 @@ export const runsRouter = router({
   /** Lifts a pause, and ends a back-off at once. `seq` is the journal's last event, from which to follow what happens next. */
   resume: procedure.input(ofRun).mutation(async ({ ctx, input }) => {
     const { headSeq } = await findRun(ctx, input.runId);
-    await unpauseRun(ctx.journal, input.runId, ctx.caller.actor);
-    await makeDue(ctx.journal, input.runId);
+    await toFamily(ctx.journal, input.runId, async (runId) => {
+      await unpauseRun(ctx.journal, runId, ctx.caller.actor);
+      await makeDue(ctx.journal, runId);
+    });
     return { seq: headSeq };
   }),
 
@@ -128,7 +150,7 @@ export const runsRouter = router({
   /** Stops a run where it is. It finishes with a receipt, and its pending approvals are withdrawn. */
   cancel: procedure.input(ofRun.extend({ reason: reason.optional() })).mutation(async ({ ctx, input }) => {
     await findRun(ctx, input.runId);
-    await cancelRun(ctx.journal, input.runId, ctx.caller.actor, input.reason);
+    await toFamily(ctx.journal, input.runId, (runId) => cancelRun(ctx.journal, runId, ctx.caller.actor, input.reason));
     return { runId: input.runId };
   }),
 

@@ -16,10 +16,12 @@ export const ATTEMPT: Part = {
   name: "attempt",
   title: "Attempt and budget",
   cut: "never",
-  text: ({ attempt, contract: { budget }, delegation }) =>
-    delegation
-      ? ""
-      : `This is attempt ${attempt} of ${budget.attempts}. The run may take ${budget.turns} turns in all.`,
+  text: ({ attempt, contract: { budget }, delegation, parent }) =>
+    parent?.role === "subagent"
+      ? `You may take ${budget.turns} turns, the one that calls finish included.`
+      : delegation
+        ? ""
+        : `This is attempt ${attempt} of ${budget.attempts}. The run may take ${budget.turns} turns in all.`,
 };
 
 function earlierProgress(run: RunState): string[] {

@@ -1,6 +1,7 @@
 import type { Contract } from "@/server/contract/contract";
 import { describeRung, isHidden, ladderOf, type Rung } from "@/server/contract/ladder";
 import { describeLimits } from "@/server/contract/limits";
+import { taskOf } from "@/server/run/children";
 import type { RunState } from "@/server/run/state";
 import { paragraphs, section, type Part } from "../part";
 
@@ -11,10 +12,12 @@ export const CONTRACT: Part = {
   text: (run) => paragraphs([objective(run), ...contractSections(run.contract)]),
 };
 
-function objective({ contract, delegation }: RunState): string {
-  if (!delegation) return `# Objective\n\n${contract.objective}`;
+function objective(run: RunState): string {
+  const { contract } = run;
+  const task = taskOf(run);
+  if (task === undefined) return `# Objective\n\n${contract.objective}`;
   return paragraphs([
-    `# Your task\n\nYou are a subagent. Do only this task, then call finish with a summary for the agent who gave it to you.\n\n${delegation.task}`,
+    `# Your task\n\nYou are a subagent. Do only this task, then call finish with a summary for the agent who gave it to you.\n\n${task}`,
     `# The objective that it serves\n\n${contract.objective}`,
   ]);
 }

@@ -15,7 +15,9 @@ export async function refreshInherited({ journal, recorder }: Pick<Gateway, "jou
   const ancestors = recorder.run.fork?.ancestors;
   if (!ancestors) return;
   const table = journal.database.prisma.effect;
-  const sent = await table.findMany({ where: { runId: { in: ancestors } }, orderBy: { number: "asc" } });
+  // A child that is still at work has not yet handed its effects to its parent.
+  const run = { OR: [{ id: { in: ancestors } }, { rootId: { in: ancestors } }] };
+  const sent = await table.findMany({ where: { run }, orderBy: { number: "asc" } });
   // An undo that is not confirmed may still have taken place, and then the old result no longer stands.
   const undoing = await table.findMany({ where: { state: { not: "failed" }, run: { rollbackOf: { in: ancestors } } } });
   // A rollback's call has the id of the effect that it undoes.

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { isSubagent } from "@/server/run/children";
 import { defineTool, type Tool } from "../tool";
 
 export const finishTool: Tool = defineTool({
@@ -8,7 +9,7 @@ export const finishTool: Tool = defineTool({
   target: "claim",
   input: z.strictObject({ summary: z.string().default("").describe("What you changed, in a few sentences.") }),
   run: async ({ summary }, { recorder }) =>
-    recorder.run.delegation
+    isSubagent(recorder.run)
       ? { ok: true, output: "Handed back.", events: [{ type: "subagent.finished", summary }] }
       : { ok: true, output: "Verification starts now.", events: [{ type: "agent.claimed", summary }] },
 });

@@ -1,0 +1,31 @@
+import { CHANGES_IN_EVENT } from "@/server/gateway/checkpoint";
+import type { Recorder } from "@/server/journal/lease";
+import type { RunState } from "@/server/run/state";
+import { loadPacks, saveTreePack } from "@/server/workspace/git/packs";
+import type { Workbench } from "./workbench";
+
+/** Makes a child's last files the run's next checkpoint, and says how many changed. */
+export async function adoptFiles(
+  { lease, bench }: { lease: Recorder; bench: Workbench },
+  { tree, checkpoints, unapprovedPaths, deletedFiles }: RunState,
+): Promise<number> {
+  const before = lease.run.tree;
+  if (tree === before) return 0;
+  const store = await bench.store();
+  const { objects, blobs, base } = store;
+  const later = checkpoints.map(({ packs }) => packs);
+  await loadPacks(objects, base.packs, later, blobs);
+  // One pack of its own, so that the run's files can be rebuilt from its journal alone.
+  const checkpoint = { tree, packs: await saveTreePack(objects, tree, blobs, before) };
+  const changes = await store.changes(before, tree);
+  await bench.moveTo(tree);
+  lease.record({
+    type: "workspace.changed",
+    checkpoint,
+    changes: changes.slice(0, CHANGES_IN_EVENT),
+    total: changes.length,
+    unapproved: unapprovedPaths,
+    deleted: deletedFiles,
+  });
+  return changes.length;
+}
