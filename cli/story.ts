@@ -21,6 +21,7 @@ import { controlWords } from "./control-story";
 import type { Line, Words } from "./line";
 import { briefingWords } from "./memory-story";
 import { planWords } from "./plan-story";
+import { proxyWords } from "./proxy-story";
 
 const SUBJECT_CHARACTERS = 100;
 const TEXT_CHARACTERS = 300;
@@ -119,6 +120,11 @@ function wordsFor(event: JournalEvent, before: RunState | undefined, after: RunS
     case "agent.acted":
     case "call.granted":
       return acpWords(event);
+    case "proxy.requested":
+    case "proxy.replied":
+    case "proxy.failed":
+    case "proxy.refused":
+      return proxyWords(event);
     case "plan.updated":
       return planWords(event, before, after);
     case "run.paused":

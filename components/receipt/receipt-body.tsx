@@ -15,6 +15,7 @@ import { TimeAgo } from "@/components/ui/time";
 import { TONE_TEXT } from "@/components/ui/tone";
 import { oneLine } from "@/server/base/visible";
 import { counted, formatDuration, formatSpend } from "@/server/receipt/figures";
+import { describeUse } from "@/server/receipt/proxy";
 import type { Receipt, ReceiptApproval } from "@/server/receipt/receipt";
 import { gistOf } from "@/server/run/calls";
 import { BestAttempt } from "./best-attempt";
@@ -91,6 +92,11 @@ function Record({ receipt }: { receipt: Receipt }): ReactNode {
           rows={{
             Spend: formatSpend(cost),
             Tokens: tokensOf(cost),
+            Models: receipt.models?.map((use) => (
+              <p key={use.id} className="not-first:mt-1.5">
+                <Code text={use.id} /> <span className="block text-muted">{describeUse(use)}</span>
+              </p>
+            )),
             Work: attested
               ? "Done elsewhere"
               : receipt.rollbackOf

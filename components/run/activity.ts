@@ -41,5 +41,7 @@ function workOf(run: RunState, last: JournalEvent): string {
   if (run.verifying || run.claimedDone || run.attested) return "Verifying a fresh copy of the result.";
   if (last.type === "agent.installing") return "Installing the agent.";
   if (run.openCalls.length + run.own.running.length > 0) return "Running a call.";
-  return hasOutsideAgent(run) ? "The agent is working." : "Waiting for the model's reply.";
+  return hasOutsideAgent(run) && run.proxy.open.length === 0
+    ? "The agent is working."
+    : "Waiting for the model's reply.";
 }

@@ -15,6 +15,7 @@ import { AcpStep } from "./acp-steps";
 import { AgentStep } from "./agent-steps";
 import { BriefingStep } from "./briefing-step";
 import { GatewayStep } from "./gateway-steps";
+import { ProxyStep } from "./proxy-step";
 import { RecoveryNote } from "./recovery-note";
 import { SpendStep } from "./spend-step";
 import { Step, StepText, Titled } from "./step";
@@ -64,6 +65,11 @@ export function EventStep({ event, run }: { event: JournalEvent; run: RunState }
     case "agent.installing":
     case "agent.prompted":
       return <AcpStep event={event} />;
+    case "proxy.requested":
+    case "proxy.replied":
+    case "proxy.failed":
+    case "proxy.refused":
+      return <ProxyStep event={event} />;
     case "model.failed":
       return (
         <Step icon={TriangleAlert} tone={event.changed ? "warn" : "bad"} events={events}>

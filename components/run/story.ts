@@ -73,6 +73,9 @@ export function storyOf(events: JournalEvent[]): Chapter[] {
       case "spend.released":
         if (event.mayBeBilled) attach(undefined, event);
         break;
+      case "proxy.requested":
+        if (event.loweredTo !== undefined) attach(undefined, event);
+        break;
       case "spend.capped":
         if (!event.cap.brief) attach(undefined, event);
         break;
@@ -207,6 +210,9 @@ export function storyOf(events: JournalEvent[]): Chapter[] {
       case "agent.failed":
       case "agent.installing":
       case "agent.prompted":
+      case "proxy.replied":
+      case "proxy.failed":
+      case "proxy.refused":
       case "message.sent":
       case "budget.raised":
       case "run.cancelled":

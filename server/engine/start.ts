@@ -11,6 +11,7 @@ import { createRun } from "@/server/journal/create";
 import type { Journal } from "@/server/journal/journal";
 import { ensureHomeFolder } from "@/server/machine/home";
 import type { Settings } from "@/server/machine/settings";
+import { requireAccess } from "@/server/models/access";
 import { resolveModel } from "@/server/models/resolve";
 import type { Fork } from "@/server/run/fork";
 import type { Actor } from "@/server/run/records";
@@ -66,6 +67,7 @@ export async function startRun(settings: Settings, journal: Journal, request: St
   refuseSecretsIn("The contract", contractText);
   const contract = validContract(contractText);
   const id = modelIdOf(contract, settings, parent);
+  requireAccess(contract.agent, id, settings);
   const tools = await pinTools(journal.database, projectId, contract, settings.allowHosts);
   const { blobs } = journal;
   const judgeId = judgeIdOf(contract, id);

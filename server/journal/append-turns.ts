@@ -1,4 +1,5 @@
 import type { Pool } from "pg";
+import { reservedUsd } from "@/server/run/fold-spend";
 import type { RunState } from "@/server/run/state";
 import { summarise } from "@/server/run/summary";
 import type { Batch } from "./append";
@@ -46,7 +47,7 @@ export async function appendTurns(pool: Pool, commits: TurnCommit[]): Promise<Se
   if (only && commits.length === 1) {
     const { run, epoch } = only;
     const values = [...events, run.runId, epoch, run.head.seq, run.cost.usd, JSON.stringify(summarise(run))];
-    values.push(run.spentUsd, run.reservation?.usd ?? 0);
+    values.push(run.spentUsd, reservedUsd(run));
     const { rowCount } = await pool.query({ name: "append-one", text: APPEND_ONE, values });
     return new Set(rowCount ? [run.runId] : []);
   }
@@ -63,7 +64,7 @@ export async function appendTurns(pool: Pool, commits: TurnCommit[]): Promise<Se
       commits.map(({ run }) => run.cost.usd),
       column(({ run }) => JSON.stringify(summarise(run))),
       column(({ run }) => run.spentUsd),
-      column(({ run }) => run.reservation?.usd ?? 0),
+      column(({ run }) => reservedUsd(run)),
     ],
   });
   return new Set(rows.map(({ id }) => id));

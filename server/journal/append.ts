@@ -1,6 +1,7 @@
 import type { Pool } from "pg";
 import { standingOf } from "@/server/run/effects";
 import type { JournalEvent } from "@/server/run/events";
+import { reservedUsd } from "@/server/run/fold-spend";
 import type { RunState } from "@/server/run/state";
 import { summarise, type RunStatus } from "@/server/run/summary";
 import { unsupportedClaims } from "@/server/run/verdict";
@@ -77,7 +78,7 @@ export async function append(
       effects.map(standingOf),
       effects.map((effect) => JSON.stringify(effect)),
       run.spentUsd,
-      run.reservation?.usd ?? 0,
+      reservedUsd(run),
     ],
   });
   return rowCount === 1;

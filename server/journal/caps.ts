@@ -1,4 +1,5 @@
 import type { Prisma } from "@/server/database/generated/client";
+import { inFlightUsd } from "@/server/run/proxy-state";
 import type { MetCap } from "@/server/run/spend";
 import type { RunState } from "@/server/run/state";
 import type { Journal } from "./journal";
@@ -76,7 +77,7 @@ export function holdUnderCaps<Held extends { usd: number }>(
     await tx.$executeRaw`SELECT 1 FROM projects WHERE id = ${projectId} FOR NO KEY UPDATE`;
     const [standing] = await tx.$queryRawUnsafe<Standing[]>(STANDING, projectId, runId);
     if (!standing) throw new Error(`There is no project ${projectId}.`);
-    const unbookedUsd = Math.max(0, run.spentUsd - standing.bookedUsd);
+    const unbookedUsd = Math.max(0, run.spentUsd - standing.bookedUsd) + inFlightUsd(run.proxy);
     const outcome = fit(standing, unbookedUsd, within);
     const reservedUsd = unbookedUsd + ("held" in outcome ? outcome.held.usd : 0);
     // A stale worker changes nothing here, and is stopped by the commit that comes before its request.

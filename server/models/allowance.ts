@@ -4,9 +4,9 @@ import type { Message, ModelRequest, Tariff } from "./model";
 import type { Price } from "./prices";
 
 /** What providers put around a request and around each piece of it, such as their own instructions on tools. */
-const TOKENS_PER_REQUEST = 600;
+export const TOKENS_PER_REQUEST = 600;
 const TOKENS_PER_PIECE = 40;
-const TOKENS_PER_IMAGE = 5000;
+export const TOKENS_PER_IMAGE = 5000;
 /** How many more tokens another model's tokeniser may make of the same text. */
 const OTHER_TOKENISER = 2;
 
@@ -30,10 +30,6 @@ export interface Quote extends Pick<Reservation, "model" | "inputTokens" | "prea
 export function quoteFor(tariff: Tariff, price: Price, request: ModelRequest, last: LastExchange | undefined): Quote {
   const preambleTokens = preambleOf(request);
   const inputTokens = inputOf(tariff.model, request, preambleTokens, last);
-  const cost = (tokens: Partial<Parameters<Price>[0]>): number =>
-    price({ inputTokens, outputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0, ...tokens }) ?? 0;
-  // The price picks the long-context tier by the input, for the output too.
-  const uncachedUsd = cost({});
   const mostTokens = tariff.outputLimit;
   // A reply that was cut off would be cut off again at the same limit.
   const cutAt = last?.reply.ending === "cut_off" ? last.reply.usage.outputTokens : 0;
@@ -41,10 +37,24 @@ export function quoteFor(tariff: Tariff, price: Price, request: ModelRequest, la
     model: tariff.model,
     inputTokens,
     preambleTokens,
-    inputUsd: Math.max(uncachedUsd, cost({ cacheWriteTokens: inputTokens }), cost({ cacheReadTokens: inputTokens })),
-    usdPerOutputToken: (cost({ outputTokens: mostTokens }) - uncachedUsd) / mostTokens,
+    ...ratesAt(price, inputTokens, mostTokens),
     leastTokens: Math.min(mostTokens, Math.max(USEFUL_REPLY_TOKENS, 2 * cutAt)),
     mostTokens,
+  };
+}
+
+export function ratesAt(
+  price: Price,
+  inputTokens: number,
+  mostTokens: number,
+): Pick<Quote, "inputUsd" | "usdPerOutputToken"> {
+  const cost = (tokens: Partial<Parameters<Price>[0]>): number =>
+    price({ inputTokens, outputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0, ...tokens }) ?? 0;
+  // The price picks the long-context tier by the input, for the output too.
+  const uncachedUsd = cost({});
+  return {
+    inputUsd: Math.max(uncachedUsd, cost({ cacheWriteTokens: inputTokens }), cost({ cacheReadTokens: inputTokens })),
+    usdPerOutputToken: (cost({ outputTokens: mostTokens }) - uncachedUsd) / mostTokens,
   };
 }
 

@@ -1,4 +1,5 @@
 import { BelayError } from "@/server/base/errors";
+import { agentKindOf } from "@/server/contract/agent";
 import { withUnpriced } from "@/server/contract/clauses";
 import type { Contract } from "@/server/contract/contract";
 import { toProblems } from "@/server/contract/findings";
@@ -6,6 +7,7 @@ import { parseContract } from "@/server/contract/parse";
 import { reportOn, type ContractReport } from "@/server/contract/report";
 import type { Settings } from "@/server/machine/settings";
 import { unpricedUnderBudget, unpricedUnderCap } from "@/server/receipt/spend-sentences";
+import { requireAccess } from "./access";
 import { findPrice } from "./prices";
 import { splitId } from "./providers";
 
@@ -14,19 +16,20 @@ export interface PricedReport extends ContractReport {
   unpriced: { model: string; message: string }[];
 }
 
-/** The report on a contract, with what only the installation knows: which of its models have no price. */
+/** The report on a contract, with what only the installation knows: which of its models have no price, or no key. */
 export async function pricedReportOn(text: string, settings: Settings, isCapped: boolean): Promise<PricedReport> {
   const report = reportOn(text);
   const parsed = parseContract(text);
-  if (!parsed.ok || (!isCapped && parsed.contract.budget.usd === undefined)) return { ...report, unpriced: [] };
+  if (!parsed.ok) return { ...report, unpriced: [] };
 
   const unpriced: PricedReport["unpriced"] = [];
-  for (const model of modelsOf(parsed.contract, settings)) {
+  const isPriceNeeded = isCapped || parsed.contract.budget.usd !== undefined;
+  for (const model of isPriceNeeded ? modelsOf(parsed.contract, settings) : []) {
     if (await lacksPrice(model, settings)) {
       unpriced.push({ model, message: isCapped ? unpricedUnderCap(model) : unpricedUnderBudget(model) });
     }
   }
-  const findings = unpriced.map(({ model, message }) => {
+  const findings = [...unpriced, ...lacksAccess(parsed.contract, settings)].map(({ model, message }) => {
     const start = text.indexOf(model);
     return { message, span: start === -1 ? ([0, 0] as const) : ([start, start + model.length] as const) };
   });
@@ -34,8 +37,19 @@ export async function pricedReportOn(text: string, settings: Settings, isCapped:
   return { ...report, warnings: [...report.warnings, ...toProblems(text, findings)], clauses, unpriced };
 }
 
+function lacksAccess({ agent }: Contract, settings: Settings): PricedReport["unpriced"] {
+  try {
+    requireAccess(agent, agent.model, settings);
+    return [];
+  } catch (error) {
+    if (error instanceof BelayError) return [{ model: agent.model ?? agent.acp ?? "", message: error.message }];
+    throw error;
+  }
+}
+
 function modelsOf({ agent, judge }: Contract, settings: Settings): Set<string> {
-  return new Set([agent.model ?? settings.defaultModel, agent.fallback, judge?.model].filter((id) => id !== undefined));
+  const usual = agentKindOf(agent) === "built_in" ? settings.defaultModel : undefined;
+  return new Set([agent.model ?? usual, agent.fallback, judge?.model].filter((id) => id !== undefined));
 }
 
 /** A replay is free, and a name of no provider is refused when the run starts. */

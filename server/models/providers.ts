@@ -47,6 +47,10 @@ export function configuredProviders(settings: Settings): string[] {
     .map(([provider]) => provider);
 }
 
+export function keyVariableOf(provider: Provider): string {
+  return PROVIDERS[provider].keyVariable;
+}
+
 export function findEndpoint(id: string, settings: Settings): Endpoint {
   const { provider, name } = splitId(id);
   const { keyVariable, urlVariable, hostedUrl } = PROVIDERS[provider];

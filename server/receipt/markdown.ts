@@ -6,6 +6,7 @@ import { standingOf, type ApprovalSentence } from "./approval-sentences";
 import { describeChild } from "./children";
 import { inheritedStanding } from "./control";
 import { counted, formatCost, formatDuration, formatTests } from "./figures";
+import { describeUse } from "./proxy";
 import { rulerOf } from "./not-verified";
 import type { Receipt, ReceiptApproval, ReceiptEffect } from "./receipt";
 
@@ -65,6 +66,7 @@ export function receiptMarkdown(receipt: Receipt): string {
     ...receipt.checks.flatMap(evidenceSection),
     section("COST", [
       formatCost(receipt.cost),
+      ...(receipt.models ?? []).map((use) => `${code(use.id)}: ${describeUse(use)}`),
       `${counted(receipt.attempts, "attempt")}, ${counted(receipt.turns, "turn")}, ${formatDuration(receipt.activeMs)}`,
       ...(receipt.unsupportedClaims > 0
         ? [`${counted(receipt.unsupportedClaims, "claim")} of "done" that verification refuted`]

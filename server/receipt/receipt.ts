@@ -8,6 +8,7 @@ import type { ApprovalStatus } from "@/server/run/approvals";
 import type { Effect } from "@/server/run/effects";
 import type { CheckResult, Ruling, TestCounts } from "@/server/run/evidence";
 import { outsideNameOf } from "@/server/run/outside";
+import type { ModelUse } from "@/server/run/proxy-state";
 import type { Review, Stop, Verdict } from "@/server/run/records";
 import type { Cost, RunState } from "@/server/run/state";
 import type { Base, Change } from "@/server/run/values";
@@ -17,6 +18,7 @@ import { familyRecordOf, subagentGaps, type FamilyRecord } from "./children";
 import { controlRecordOf, type ControlRecord } from "./control";
 import { notUndone, outsideRisks, unconfirmedEffects } from "./effects";
 import { notVerifiedOf } from "./not-verified";
+import { proxyRisks } from "./proxy";
 import { recoveryFactsOf, recoveryRisks, type RecoveryFacts } from "./recovery";
 import { risksOf } from "./risks";
 
@@ -68,6 +70,8 @@ export interface Receipt extends RecoveryFacts, ControlRecord, FamilyRecord {
   turns: number;
   activeMs: number;
   cost: Cost;
+  /** Present when an outside agent asked a model through Belay: its part of `cost`, by model. */
+  models?: ModelUse[];
   clauses: Clause[];
   contract: { version: number; digest: string };
   /** The saved policies that last held for the run. */
@@ -121,7 +125,9 @@ export function receiptOf(run: RunState): Receipt | null {
     decisions: run.memories
       .filter(({ kind }) => kind === "decision")
       .map(({ text, reason }) => ({ text, reason: reason ?? null })),
-    risks: [...recoveryRisks(run), ...risksOf(run, finished.changes), ...outsideRisks(run)].map((text) => ({ text })),
+    risks: [...recoveryRisks(run), ...risksOf(run, finished.changes), ...outsideRisks(run), ...proxyRisks(run)].map(
+      (text) => ({ text }),
+    ),
     approvals: run.approvals.map(({ request, answer, expired }) => ({
       id: request.id,
       tool: request.tool,
@@ -149,6 +155,7 @@ export function receiptOf(run: RunState): Receipt | null {
     turns: turnsUsed(run),
     activeMs: run.activeMs,
     cost: run.cost,
+    ...(run.proxy.models.length > 0 && { models: run.proxy.models }),
     clauses: describeClauses(contract).filter(({ section }) =>
       run.rollback ? section === "tools" || section === "policy" : section !== "agent" || agent !== undefined,
     ),

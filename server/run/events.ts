@@ -10,6 +10,7 @@ import { checkResultSchema, judgeEditSchema, rulingSchema, violationSchema } fro
 import { forkSchema, inheritedEffectSchema } from "./fork";
 import { memoryRecalled } from "./memory";
 import { outsideEvents } from "./outside-events";
+import { proxyEvents } from "./proxy-events";
 import { planEvents } from "./plan";
 import {
   actorSchema,
@@ -160,6 +161,7 @@ export const runEventSchema = z.discriminatedUnion("type", [
   ...childEvents,
   ...outsideEvents,
   ...acpEvents,
+  ...proxyEvents,
   ...planEvents,
   event("memory.recorded", memorySchema.shape),
   memoryRecalled,

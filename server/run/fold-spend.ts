@@ -1,4 +1,5 @@
 import type { JournalEvent } from "./events";
+import { inFlightUsd } from "./proxy-state";
 import type { MetCap } from "./spend";
 import type { RunState } from "./state";
 import type { Usage } from "./values";
@@ -12,7 +13,7 @@ export function spendAfter(run: RunState, event: JournalEvent): Partial<RunState
     }
     case "model.replied":
     case "judge.replied":
-      return settled(run, event.reply.usage);
+      return { ...spending(run, event.reply.usage), reservation: undefined };
     case "spend.released":
       return event.mayBeBilled ? forfeited(run) : { reservation: undefined };
     case "spend.capped":
@@ -29,9 +30,10 @@ export function spendAfter(run: RunState, event: JournalEvent): Partial<RunState
   }
 }
 
-function settled({ cost, spentUsd }: RunState, usage: Usage): Partial<RunState> {
+type Spend = Pick<RunState, "cost" | "spentUsd">;
+
+export function spending({ cost, spentUsd }: Spend, usage: Usage): Spend {
   return {
-    reservation: undefined,
     spentUsd: spentUsd + (usage.usd ?? 0),
     cost: {
       ...cost,
@@ -44,17 +46,22 @@ function settled({ cost, spentUsd }: RunState, usage: Usage): Partial<RunState> 
 }
 
 /** No reply will settle the open reservation, and the provider may have billed its request. */
-function forfeited({ reservation, cost, spentUsd }: RunState): Partial<RunState> | undefined {
-  if (!reservation) return undefined;
-  return {
-    reservation: undefined,
-    spentUsd: spentUsd + reservation.usd,
-    cost: { ...cost, possibleUsd: (cost.possibleUsd ?? 0) + reservation.usd },
-  };
+function forfeited(run: RunState): Partial<RunState> | undefined {
+  return run.reservation && { ...possiblySpending(run, run.reservation.usd), reservation: undefined };
+}
+
+export function possiblySpending({ cost, spentUsd }: Spend, usd: number): Spend | undefined {
+  if (usd <= 0) return undefined;
+  return { spentUsd: spentUsd + usd, cost: { ...cost, possibleUsd: (cost.possibleUsd ?? 0) + usd } };
+}
+
+/** What is set aside for the requests under way. */
+export function reservedUsd(run: RunState): number {
+  return (run.reservation?.usd ?? 0) + inFlightUsd(run.proxy);
 }
 
 export function remainingUsd(run: RunState): number {
-  return (run.contract.budget.usd ?? Infinity) - run.spentUsd - run.family.spentUsd - (run.reservation?.usd ?? 0);
+  return (run.contract.budget.usd ?? Infinity) - run.spentUsd - run.family.spentUsd - reservedUsd(run);
 }
 
 /** The cap that holds a run until its period turns or a person raises it. */

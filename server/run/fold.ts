@@ -7,8 +7,10 @@ import { changesByControlEvent, inheritedFrom } from "./fold-control";
 import { changesByOutside, NO_OUTSIDE } from "./fold-outside";
 import { planAfter } from "./fold-plan";
 import { changesByOwnCalls, NO_OWN_CALLS } from "./fold-own-calls";
+import { changesByProxy } from "./fold-proxy";
 import { changesByRecovery } from "./fold-recovery";
 import { kindOf } from "./outside";
+import { NO_PROXY } from "./proxy-state";
 import type { Stop } from "./records";
 import { NO_RECOVERY } from "./recovery-state";
 import { spendAfter } from "./fold-spend";
@@ -31,7 +33,7 @@ export function fold(run: RunState | undefined, event: JournalEvent): RunState {
   const next = { ...run };
   next.head = headOf(event);
   if (charged && event.at !== run.head.at) next.activeMs += Math.max(0, Date.parse(event.at) - Date.parse(run.head.at));
-  return Object.assign(
+  Object.assign(
     next,
     changesBy(run, event),
     changesByRecovery(run, event),
@@ -41,6 +43,7 @@ export function fold(run: RunState | undefined, event: JournalEvent): RunState {
     changesByChildren(run, event),
     spendAfter(run, event),
   );
+  return Object.assign(next, changesByProxy(next, event));
 }
 
 export function foldAll(events: JournalEvent[]): RunState {
@@ -107,6 +110,7 @@ function created(event: EventOf<"run.created">): RunState {
     family: NO_FAMILY,
     outside: NO_OUTSIDE,
     own: NO_OWN_CALLS,
+    proxy: NO_PROXY,
     plan: null,
     claimedDone: attested !== undefined,
     approvals: [],
@@ -178,6 +182,10 @@ function changesBy(run: RunState, event: Exclude<JournalEvent, { type: "run.crea
     case "child.started":
     case "child.ended":
     case "child.reported":
+    case "proxy.requested":
+    case "proxy.replied":
+    case "proxy.failed":
+    case "proxy.refused":
       return {};
     case "workspace.prepared":
       return prepared(run, event);

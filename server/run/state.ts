@@ -8,6 +8,7 @@ import type { CheckResult, JudgeEdit, Ruling, Violation } from "./evidence";
 import type { Fork, InheritedEffect } from "./fork";
 import type { Briefing } from "./memory";
 import type { Plan } from "./plan";
+import type { ProxyState } from "./proxy-state";
 import type { Actor, ApprovalAnswer, ApprovalRequest, CallResult, KeptOutput, Memory, Stop, Verdict } from "./records";
 import type { OwnCalls } from "./own-call-state";
 import type { RecoveryState } from "./recovery-state";
@@ -197,6 +198,7 @@ export interface RunState {
   family: FamilyState;
   outside: OutsideState;
   own: OwnCalls;
+  proxy: ProxyState;
   plan: Plan | null;
   claimedDone: boolean;
   approvals: Approval[];

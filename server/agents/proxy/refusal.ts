@@ -5,6 +5,7 @@ import type { Api } from "./operations";
 const KINDS = {
   refused: { status: 400, anthropic: "invalid_request_error", openai: "refused_by_belay", google: "INVALID_ARGUMENT" },
   spent: { status: 400, anthropic: "billing_error", openai: "insufficient_quota", google: "FAILED_PRECONDITION" },
+  keyless: { status: 400, anthropic: "invalid_request_error", openai: "no_api_key", google: "FAILED_PRECONDITION" },
   not_found: { status: 404, anthropic: "not_found_error", openai: "unknown_url", google: "NOT_FOUND" },
   too_large: { status: 413, anthropic: "request_too_large", openai: "request_too_large", google: "INVALID_ARGUMENT" },
   busy: { status: 429, anthropic: "rate_limit_error", openai: "rate_limit_exceeded", google: "RESOURCE_EXHAUSTED" },

@@ -1,14 +1,26 @@
+import { setMaxListeners } from "node:events";
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { buffer } from "node:stream/consumers";
-import { Exchange } from "@/server/models/exchange";
+import { BelayError } from "@/server/base/errors";
+import { oneLine } from "@/server/base/visible";
+import { proxiedEndpoint } from "@/server/models/access";
 import { idleSecondsOf } from "@/server/models/idle-limit";
-import { splitId } from "@/server/models/providers";
+import { splitId, type Endpoint } from "@/server/models/providers";
 import type { RunState } from "@/server/run/state";
 import type { Desk } from "../outside/desk";
-import { APIS, operationOf, type Api } from "./operations";
+import { forward } from "./forward";
+import { generate, type Booth } from "./generate";
+import { InputGauge } from "./input-gauge";
+import { text } from "./json";
+import { Meter } from "./meter";
+import { APIS, operationOf, type Api, type Operation } from "./operations";
 import { Refusal, sendRefusal } from "./refusal";
-import { relay } from "./relay";
-import { endpointOf, providerBehind, upstreamHeaders } from "./upstream";
+import { readRequestBody } from "./request-body";
+import { providerBehind } from "./upstream";
+import { wayAround } from "./ways-around";
+
+export const MAX_OPEN_REQUESTS = 32;
+export const MAX_RECORDED_REFUSALS = 20;
+const PATH_CHARACTERS = 100;
 
 type Route = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
 
@@ -25,31 +37,83 @@ export function proxyEnv({ model }: RunState, url: string, token: string): Recor
   };
 }
 
+/** The model proxy for one process of an agent: a route for each API. */
 export function proxyRoutes(desk: Desk): [string, Route][] {
-  return APIS.map((api) => [
-    api,
-    (request, response) =>
-      desk.during(forward(desk, api, request, response)).catch((error: unknown) => {
-        if (!(error instanceof Refusal)) throw error;
-        sendRefusal(response, api, error);
-      }),
-  ]);
+  const booth = { desk, meter: new Meter(desk), gauge: new InputGauge() };
+  const recorded = new Set(desk.run.proxy.refusals);
+  let open = 0;
+
+  async function serve(api: Api, request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const ended = new AbortController();
+    const end = (): void => ended.abort();
+    response.once("close", end);
+    desk.dismissed.addEventListener("abort", end, { signal: ended.signal });
+    if (desk.dismissed.aborted) end();
+    try {
+      if (++open > MAX_OPEN_REQUESTS) throw new Refusal("busy", `${MAX_OPEN_REQUESTS} requests are already open.`);
+      await pass(booth, api, request, response, ended.signal);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      const isNews =
+        isWorthRecording(error, request) && !recorded.has(error.message) && recorded.size < MAX_RECORDED_REFUSALS;
+      if (isNews) {
+        recorded.add(error.message);
+        desk.note({ type: "proxy.refused", reason: error.message });
+      }
+      sendRefusal(response, api, error);
+    } finally {
+      open -= 1;
+    }
+  }
+  setMaxListeners(0, desk.dismissed);
+  return APIS.map((api) => [api, (request, response) => desk.during(serve(api, request, response))]);
 }
 
-async function forward(desk: Desk, api: Api, request: IncomingMessage, response: ServerResponse): Promise<void> {
-  const { settings } = desk.supplies;
-  const operation = operationOf(api, request.method ?? "", request.url ?? "");
-  if (!operation) throw new Refusal("not_found", "Only generation, token counts and lists of models are forwarded.");
-  const endpoint = endpointOf(providerBehind(api, desk.run.model?.id), operation.model, settings);
-  const body = operation.format && (await buffer(request));
-  const exchange = new Exchange(idleSecondsOf(settings), desk.dismissed);
-  response.once("close", exchange.close);
+/** Not what the journal says in another way, nor a client's probe of what the server has. */
+function isWorthRecording({ kind }: Refusal, { method }: IncomingMessage): boolean {
+  return kind === "refused" || kind === "too_large" || (kind === "not_found" && method !== "GET" && method !== "HEAD");
+}
+
+async function pass(
+  booth: Booth,
+  api: Api,
+  request: IncomingMessage,
+  response: ServerResponse,
+  signal: AbortSignal,
+): Promise<void> {
+  const { method = "", url = "" } = request;
+  const operation = operationOf(api, method, url);
+  if (!operation) {
+    const asked = `${method} ${oneLine(url.split("?")[0] ?? "", PATH_CHARACTERS)}`;
+    throw new Refusal("not_found", `${asked} is not forwarded: only generation, token counts and lists of models are.`);
+  }
+  const { format } = operation;
+  const body = format && (await readRequestBody(request));
+  const model = body ? (operation.model ?? text(body.json.model)) : "any";
+  const problem = format && body && wayAround(format, model, body.json);
+  if (problem) throw new Refusal("refused", problem);
+
+  const endpoint = endpointFor(booth.desk, api, operation, model);
+  const idleSeconds = idleSecondsOf(booth.desk.supplies.settings);
+  const passage = { request, response, operation, endpoint, idleSeconds, signal };
+  if (format && body && operation.generates) return generate(booth, passage, format, body);
+  (await forward(passage, body?.bytes)).finish();
+}
+
+function endpointFor(desk: Desk, api: Api, { generates }: Operation, model: string): Endpoint {
+  const id = `${providerBehind(api, desk.run.model?.id)}/${model}`;
+  let isWellNamed = false;
   try {
-    const headers = upstreamHeaders(endpoint, request.headers);
-    const from = await exchange.fetch(endpoint.baseUrl + operation.path, { method: operation.method, headers, body });
-    await relay({ from, to: response, key: endpoint.key, signal: exchange.signal });
-    response.end();
-  } finally {
-    exchange.close();
+    splitId(id);
+    isWellNamed = true;
+    return proxiedEndpoint(id, desk.supplies.settings, generates ? id : `The ${api} API`);
+  } catch (error) {
+    if (!(error instanceof BelayError)) throw error;
+    if (!isWellNamed) throw new Refusal("refused", error.message);
+    // Some agents ask every provider for its models, to see which they can use.
+    if (generates && !desk.run.stop) {
+      desk.note({ type: "agent.failed", stop: { reason: "model_error", detail: error.message } });
+    }
+    throw new Refusal("keyless", error.message);
   }
 }

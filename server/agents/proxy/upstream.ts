@@ -1,6 +1,5 @@
 import type { IncomingHttpHeaders } from "node:http";
-import type { Settings } from "@/server/machine/settings";
-import { findEndpoint, splitId, type Endpoint, type Provider } from "@/server/models/providers";
+import { splitId, type Endpoint, type Provider } from "@/server/models/providers";
 import type { Api } from "./operations";
 import { Refusal } from "./refusal";
 
@@ -16,14 +15,9 @@ export function providerBehind(api: Api, contractModel: string | undefined): Pro
   throw new Refusal("refused", `The contract names ${contractModel}, so the ${api} API is closed to this run.`);
 }
 
-/** Throws a `BelayError` when the operator has set no key. */
-export function endpointOf(provider: Provider, model: string | undefined, settings: Settings): Endpoint {
-  return findEndpoint(`${provider}/${model ?? "models"}`, settings);
-}
-
 export function upstreamHeaders({ provider, key }: Endpoint, sent: IncomingHttpHeaders): Record<string, string> {
   const passed = Object.entries(sent).filter(([name]) => PASSED_HEADERS.test(name));
-  const headers = { ...Object.fromEntries(passed.map(([name, value]) => [name, String(value)])) };
+  const headers = Object.fromEntries(passed.map(([name, value]) => [name, String(value)]));
   headers["content-type"] = "application/json";
   if (key === undefined) return headers;
   if (provider === "anthropic") return { ...headers, "x-api-key": key };

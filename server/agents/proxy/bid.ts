@@ -1,0 +1,38 @@
+import type { Settings } from "@/server/machine/settings";
+import { ratesAt, USEFUL_REPLY_TOKENS } from "@/server/models/allowance";
+import { usualOutputLimit } from "@/server/models/output-limit";
+import { operatorOutputLimit, type Price } from "@/server/models/prices";
+import type { Endpoint } from "@/server/models/providers";
+import type { Bid } from "./meter";
+import type { OutputLimit } from "./output-limit";
+
+/** What a request with no output limit is taken to allow. */
+export const LONGEST_REPLY_TOKENS = 128_000;
+
+interface Asked {
+  endpoint: Endpoint;
+  price: Price;
+  inputTokens: number;
+  limit: OutputLimit;
+  /** The operation takes no output limit. */
+  isFixed: boolean;
+}
+
+export function quoteOf({ endpoint, price, inputTokens, limit, isFixed }: Asked, settings: Settings): Bid["quote"] {
+  const operators = operatorOutputLimit(endpoint, settings);
+  // Servers refuse a limit above the model's own.
+  const mostTokens = limit.tokens ?? operators ?? usualOutputLimit(endpoint);
+  const untouchedTokens = isFixed ? mostTokens : (limit.tokens ?? operators ?? LONGEST_REPLY_TOKENS);
+  const { inputUsd, usdPerOutputToken: single } = ratesAt(price, inputTokens, mostTokens);
+  const usdPerOutputToken = single * limit.replies;
+  return {
+    model: endpoint.id,
+    inputTokens,
+    preambleTokens: 0,
+    inputUsd,
+    usdPerOutputToken,
+    leastTokens: isFixed ? Infinity : Math.min(mostTokens, limit.least ?? USEFUL_REPLY_TOKENS),
+    mostTokens,
+    untouchedUsd: inputUsd + untouchedTokens * usdPerOutputToken,
+  };
+}
