@@ -15,6 +15,13 @@ export interface Connection {
   journal?: Journal;
   /** Where a browser finds the dashboard. */
   publicUrl?: string;
+  /** The server at BELAY_URL, which may not see this machine's files. */
+  remote?: Remote;
+}
+
+export interface Remote {
+  url: string;
+  token: string;
 }
 
 const PROBE_TIMEOUT_MS = 10_000;
@@ -44,7 +51,7 @@ function remoteServer(settings: Settings): Connection | undefined {
       "bad_input",
       'BELAY_URL needs BELAY_TOKEN. Make one on the server with "belay token create NAME".',
     );
-  return { api: apiAt(url, token), settings, publicUrl: url };
+  return { api: apiAt(url, token), settings, publicUrl: url, remote: { url, token } };
 }
 
 export async function localServer(settings: Settings): Promise<Connection | undefined> {

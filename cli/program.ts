@@ -70,6 +70,9 @@ export function buildProgram(): Command {
   jsonVerb("accept <run>", "Accept a result. For a local git source, this creates the branch belay/RUN there.")
     .option("--attempt <n>", "take this attempt's files, with a new receipt", wholeNumber(1, 1_000_000))
     .action(lazily(async () => (await import("./verbs/answers")).accept));
+  jsonVerb("fetch <run>", "Create the branch belay/RUN of an accepted run in a repository on this machine.")
+    .option("--into <folder>", "the repository; by default the run's source, else the one you are in")
+    .action(lazily(async () => (await import("./verbs/fetch")).fetchResult));
   jsonVerb("reject <run>", "Reject a result.")
     .requiredOption("--reason <text>", "kept on the receipt")
     .action(lazily(async () => (await import("./verbs/answers")).reject));

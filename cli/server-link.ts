@@ -1,10 +1,11 @@
 import { once } from "node:events";
 import type { IncomingMessage } from "node:http";
-import { text } from "node:stream/consumers";
+import { json as parsedJson, text } from "node:stream/consumers";
+import { pipeline } from "node:stream/promises";
 import { TRPCClientError, type Operation, type TRPCLink } from "@trpc/client";
 import { observable } from "@trpc/server/observable";
 import type { AppRouter } from "@/server/api/router";
-import { codeOf, messageOf } from "@/server/base/errors";
+import { BelayError, codeOf, messageOf } from "@/server/base/errors";
 
 type Answer = { result: { data: unknown } } | { error: object };
 
@@ -44,14 +45,40 @@ async function send(url: string, token: string, { type, path, input, signal }: O
     [response] = (await once(sent, "response")) as [IncomingMessage];
     body = await text(response);
   } catch (error) {
-    const cause = codeOf(error) ?? messageOf(error);
-    throw new Error(
-      `Cannot reach Belay at ${url} (${cause}). Start it with "belay up", or correct BELAY_URL if you set it.`,
-    );
+    throw unreachable(url, error);
   }
   const answer = response.headers["content-type"]?.includes("json") ? answerIn(body) : undefined;
   if (answer) return answer;
   throw new Error(`${url} answered ${response.statusCode}, and not as Belay would. Correct BELAY_URL.`);
+}
+
+/** Sends bytes to a route outside tRPC, and gives its JSON answer. */
+export async function postStream(
+  { url, token }: { url: string; token: string },
+  path: string,
+  bytes: AsyncIterable<Buffer>,
+): Promise<Record<string, unknown>> {
+  const { request } = await (/^https:/i.test(url) ? import("node:https") : import("node:http"));
+  const headers = { authorization: `Bearer ${token}`, "content-type": "application/octet-stream" };
+  const sent = request(url + path, { method: "POST", headers, agent: false });
+  // A failure here also ends the request, and a refusal may come before the last byte.
+  pipeline(bytes, sent).catch(() => {});
+  const [response] = (await once(sent, "response").catch((error: unknown) =>
+    Promise.reject(unreachable(url, error)),
+  )) as [IncomingMessage];
+  const answer = (await parsedJson(response).catch(() => ({}))) as { message?: string };
+  sent.destroy();
+  const { statusCode = 500 } = response;
+  if (statusCode < 300) return answer;
+  const fallback = `${url} answered the upload with ${statusCode}. A proxy in front of Belay may limit its size or time.`;
+  throw new BelayError(statusCode < 500 ? "bad_input" : "setup", answer.message ?? fallback);
+}
+
+function unreachable(url: string, error: unknown): Error {
+  const cause = codeOf(error) ?? messageOf(error);
+  return new Error(
+    `Cannot reach Belay at ${url} (${cause}). Start it with "belay up", or correct BELAY_URL if you set it.`,
+  );
 }
 
 function answerIn(body: string): Answer | undefined {

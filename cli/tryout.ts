@@ -2,7 +2,7 @@ import { oneLine, visible } from "@/server/base/visible";
 import { formatDuration, formatTests } from "@/server/receipt/figures";
 import { conclusionOf, TRIED_WORDS, type TriedCheck, type TriedStatus, type Tryout } from "@/server/run/tryout";
 import type { Connection } from "./connect";
-import { secretsToGive } from "./given-secrets";
+import { contractInput } from "./contract-input";
 import { paint, type Style } from "./output";
 
 const OUTPUT_LINES = 12;
@@ -16,13 +16,13 @@ const STYLES: Record<TriedStatus, Style> = {
 };
 
 /** Tries a contract's checks on its base. `directory` is where its relative paths start. */
-export function tryOnBase(
+export async function tryOnBase(
   connection: Connection,
   input: { contract: string; directory: string; project?: string | undefined },
   signal: AbortSignal,
 ): Promise<Tryout> {
-  const secrets = secretsToGive(connection, input.contract);
-  return connection.api.contracts.try.mutate({ ...input, secrets }, { signal });
+  const files = await contractInput(connection, input.contract, input.directory);
+  return connection.api.contracts.try.mutate({ ...files, project: input.project }, { signal });
 }
 
 export function tryoutText(tryout: Tryout): string {

@@ -1,12 +1,15 @@
+import { BelayError, messageOf } from "@/server/base/errors";
 import { oneLine } from "@/server/base/visible";
 import { toApprove } from "@/server/receipt/approval-sentences";
-import { withConnection } from "../connect";
+import { withConnection, type Connection } from "../connect";
 import { EXIT } from "../exit";
 import { canAsk } from "../follow";
 import { print, printJson, tell, type JsonOption } from "../output";
+import type { Review } from "@/server/run/records";
 
 export function accept(runId: string, { json, attempt }: JsonOption & { attempt?: number }): Promise<number> {
-  return withConnection(async ({ api }) => {
+  return withConnection(async (connection) => {
+    const { api } = connection;
     const { receipt } = await api.runs.get.query({ runId });
     const open = receipt && !receipt.review ? toApprove(receipt, attempt) : [];
     const asks = open.length > 0 && !json && canAsk();
@@ -19,14 +22,26 @@ export function accept(runId: string, { json, attempt }: JsonOption & { attempt?
     if (!asks) for (const text of review.approved ?? []) tell(`By accepting, you approved: ${oneLine(text)}`);
     if (verdict !== "verified")
       tell(`belay: warning: the verdict of ${runId} is ${verdict}, and its receipt still says so.`);
-    const { delivery } = review;
-    if (json) printJson({ runId, ...review });
+    const isUploaded = receipt?.base.uploaded && receipt.base.kind === "repository";
+    const delivery = isUploaded ? await fetchAccepted(connection, runId) : review.delivery;
+    if (json) printJson({ runId, ...review, delivery });
     else if (delivery) print(`Accepted. The branch ${delivery.branch} is in ${oneLine(delivery.repository)}.`);
     else
       print(
         `Accepted. The source is not a local git repository, so take the changes with "belay diff ${runId} | git apply".`,
       );
     return EXIT.ok;
+  });
+}
+
+async function fetchAccepted(connection: Connection, runId: string): Promise<Review["delivery"]> {
+  const { fetchBranch } = await import("./fetch");
+  return fetchBranch(connection, runId).catch((error: unknown) => {
+    const message = `${runId} is accepted, but its branch is not here yet. ${messageOf(error)}`;
+    throw new BelayError(
+      "setup",
+      message.includes("belay fetch") ? message : `${message} Try again: belay fetch ${runId}`,
+    );
   });
 }
 

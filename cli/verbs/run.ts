@@ -1,4 +1,5 @@
 import { dirname, resolve } from "node:path";
+import { contractInput } from "../contract-input";
 import { BelayError, messageOf } from "@/server/base/errors";
 import { oneLine } from "@/server/base/visible";
 import { receiptMarkdown } from "@/server/receipt/markdown";
@@ -9,7 +10,6 @@ import { loadContract } from "../contract-file";
 import { unknownEffectText } from "../effect-text";
 import { EXIT } from "../exit";
 import { canAsk, follow, type Followed, type Following } from "../follow";
-import { secretsToGive } from "../given-secrets";
 import { print, printJson, tell, type JsonOption } from "../output";
 import type { ProjectOption } from "../project-option";
 import { shutdownSignal } from "../shutdown";
@@ -23,7 +23,7 @@ export async function run(file: string, options: JsonOption & ProjectOption): Pr
     // First, so that a machine with no sandbox refuses before there is a run.
     const work = await workerIfAlone(connection);
     const told = await warnOfPrices(connection, text, options.project);
-    const start = { contract: text, directory: dirname(resolve(file)), secrets: secretsToGive(connection, text) };
+    const start = await contractInput(connection, text, dirname(resolve(file)));
     const { runId } = await connection.api.runs.start.mutate({ ...start, project: options.project });
     return attend(connection, work, runId, 0, { ...options, told });
   });

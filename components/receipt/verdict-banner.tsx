@@ -58,7 +58,7 @@ export function VerdictBanner({ receipt }: { receipt: Receipt }): ReactNode {
             </span>
           </p>
         )}
-        {receipt.review && <Review review={receipt.review} />}
+        {receipt.review && <Review receipt={receipt} review={receipt.review} />}
       </div>
     </section>
   );
@@ -79,7 +79,7 @@ function meaningOf({ verdict, verified, judged, rollbackOf, takenAttempt }: Rece
   return `${checked} For ${counted(held, "sentence")}, the verdict rests on a ruling.`;
 }
 
-function Review({ review }: { review: NonNullable<Receipt["review"]> }): ReactNode {
+function Review({ receipt, review }: { receipt: Receipt; review: NonNullable<Receipt["review"]> }): ReactNode {
   const { label, tone, icon: Icon } = REVIEW[review.decision];
   return (
     <div className="flex gap-3 border-t bg-panel px-4 py-3 text-sm">
@@ -103,7 +103,14 @@ function Review({ review }: { review: NonNullable<Receipt["review"]> }): ReactNo
         )}
         {review.decision === "accepted" && !review.delivery && (
           <p className="text-muted">
-            The source is not a local git repository, so there is no branch. Download the patch to apply the result.
+            {receipt.base.commit ? (
+              <>
+                The repository is not on this server. To get the branch, run{" "}
+                <Code text={`belay fetch ${receipt.runId}`} className="font-medium text-ink select-all" /> in a clone.
+              </>
+            ) : (
+              "The source is not a local git repository, so there is no branch. Download the patch to apply the result."
+            )}
           </p>
         )}
       </div>

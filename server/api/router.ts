@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { uploadsRouter } from "./routers/uploads";
 import { createToken } from "@/server/auth/tokens";
 import { oneLine } from "@/server/base/visible";
 import { summariseMetrics } from "@/server/metrics/summary";
@@ -35,6 +36,7 @@ export const appRouter = router({
   mcp: mcpRouter,
   secrets: secretsRouter,
   storage: storageRouter,
+  uploads: uploadsRouter,
   projects: projectsRouter,
   contracts: contractsRouter,
 

@@ -75,7 +75,7 @@ async function patchBetween(
   const redactor = new Redactor();
   for (const { runId, projectId, base } of runs) {
     // A diff across two bases shows files that neither run changed.
-    if (a.base.tree !== b.base.tree && base.source !== null) await roots.requireSource(base.source);
+    if (a.base.tree !== b.base.tree && base.source !== null && !base.uploaded) await roots.requireSource(base.source);
     teach(redactor, await openRunSecrets({ settings, database, projectId }, runId));
     await teachCurrent(redactor, { settings, database, projectId });
   }

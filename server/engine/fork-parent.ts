@@ -13,7 +13,7 @@ import { teach } from "@/server/secrets/known";
 import { Redactor } from "@/server/secrets/redaction/redactor";
 import { filesWithNewSecrets } from "@/server/secrets/shown-patch";
 import { spellingsOf, withheldWithin } from "@/server/workspace/capture/withheld";
-import { readHiddenSource } from "@/server/workspace/hidden-source";
+import { hiddenRefusal, readHiddenSource } from "@/server/workspace/hidden-source";
 import { fromRaw } from "@/server/workspace/paths";
 import type { Roots } from "@/server/workspace/roots";
 import type { SnapshotStore } from "@/server/workspace/store";
@@ -50,6 +50,10 @@ export class Parent implements Inheritance {
     return this.terms.model;
   }
 
+  get uploaded(): boolean {
+    return this.terms.run.base.uploaded === true;
+  }
+
   script(id: string): ModelFacts | undefined {
     const { run, directory, parentDirectory } = this.terms;
     const isSameFile = directory === parentDirectory || id.startsWith("replay//");
@@ -62,13 +66,16 @@ export class Parent implements Inheritance {
     const { settings, journal } = this;
     const { run, directory, parentDirectory } = this.terms;
     const source = this.#requireSameSource(contract);
-    if (source !== undefined) await roots.requireSource(source);
+    if (source !== undefined && !this.uploaded) await roots.requireSource(source);
 
     const before = hiddenSourcesOf(run.contract, parentDirectory);
     const now = hiddenSourcesOf(contract, directory);
     const of = (sources: HiddenSource[], name: string): HiddenSource[] => sources.filter(({ check }) => check === name);
     const isKept = ({ check }: { check: string }): boolean => isDeepStrictEqual(of(before, check), of(now, check));
     const changed = now.filter((each) => !isKept(each));
+    if (this.uploaded && changed[0]) {
+      throw hiddenRefusal(changed[0].source, `was not uploaded with ${run.runId}. Put it back, or start a new run.`);
+    }
     const read = await storeHidden(changed, (path) => readHiddenSource(path, settings.home), journal.blobs);
 
     const changes = await withSnapshots(settings, journal, run, async (store) => {

@@ -27,13 +27,13 @@ export function hiddenSourcesOf(contract: Contract, directory: string | undefine
 /** Stores every hidden file, so that nothing that happens to its source afterwards reaches the run. */
 export async function storeHidden(
   sources: HiddenSource[],
-  read: (source: string) => Promise<LooseFile[]>,
+  read: (source: string, of: HiddenSource) => Promise<LooseFile[]>,
   blobs: BlobStore,
 ): Promise<HiddenFile[]> {
   const stored: HiddenFile[] = [];
   let total = 0;
   for (const { check, path: target, source } of sources) {
-    const files = await read(source);
+    const files = await read(source, { check, path: target, source });
     if (files.every(({ bytes }) => bytes.length === 0)) {
       throw hiddenRefusal(source, "is empty. Put the check's files there.");
     }

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { commitMessageOf } from "./delivery";
 import { BelayError } from "@/server/base/errors";
-import { oneLine, visible } from "@/server/base/visible";
+import { oneLine } from "@/server/base/visible";
 import { courseOf } from "@/server/journal/control";
 import { refuseChild } from "@/server/journal/family";
 import type { Journal } from "@/server/journal/journal";
@@ -94,9 +95,9 @@ async function deliver(settings: Settings, journal: Journal, run: RunState): Pro
       `${runId} changed ${listed(unapproved)} without the approval that it needs, so it cannot be accepted. Reject it, or take parts of "belay diff ${runId}".`,
     );
   }
-  if (base.kind !== "repository" || base.source === null) return undefined;
+  if (base.kind !== "repository" || base.source === null || base.uploaded) return undefined;
   const branch = `belay/${runId}`;
-  const message = `${run.name}\n\n${visible(run.contract.objective).trim()}\n\nBelay-Run: ${runId}\nBelay-Verdict: ${run.outcomes.at(-1)?.verdict}\n`;
+  const message = commitMessageOf(run);
   const { commit } = await withSnapshots(settings, journal, run, (store) =>
     createBranch({ store, base, tree, branch, message }),
   );

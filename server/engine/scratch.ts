@@ -12,9 +12,11 @@ export interface Scratch {
   blobs: BlobStore;
 }
 
+/** `behind` has the blobs that the scratch was not given, such as those of an upload. */
 export async function withScratch<Result>(
   settings: Settings,
   use: (scratch: Scratch) => Promise<Result>,
+  behind?: BlobStore,
 ): Promise<Result> {
   const folder = await mkdtemp(join(ensureHomeFolder(settings, "scratch"), "passing-"));
   const blobFolder = join(folder, "blobs");
@@ -24,7 +26,8 @@ export async function withScratch<Result>(
       await writeFile(join(blobFolder, digest), bytes);
       return digest;
     },
-    get: (digest) => readFile(join(blobFolder, digest)),
+    get: (digest) =>
+      readFile(join(blobFolder, digest)).catch((error: unknown) => behind?.get(digest) ?? Promise.reject(error)),
   };
   try {
     await mkdir(blobFolder, { mode: 0o700 });

@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
+import { notUploaded, uploadedHidden, uploadedScript } from "./uploaded";
 import { HARNESS_VERSION } from "@/server/agents/built-in";
 import { sha256 } from "@/server/base/digest";
 import { BelayError } from "@/server/base/errors";
@@ -15,6 +16,7 @@ import { requireAccess } from "@/server/models/access";
 import { resolveModel } from "@/server/models/resolve";
 import type { Fork } from "@/server/run/fork";
 import type { Actor } from "@/server/run/records";
+import type { Upload } from "@/server/run/upload";
 import type { Base, HiddenFile, ModelFacts } from "@/server/run/values";
 import { admit } from "@/server/secrets/admit";
 import { readHiddenSource } from "@/server/workspace/hidden-source";
@@ -37,6 +39,8 @@ export interface StartRequest {
   idempotencyKey?: string | undefined;
   /** The operator's BELAY_SECRET_* values, by name. */
   secrets?: Record<string, string> | undefined;
+  /** Holds the files that the contract names. `directory` is then a folder of the machine that sent it. */
+  upload?: Upload | undefined;
   parent?: Inheritance | undefined;
 }
 
@@ -44,6 +48,8 @@ export interface StartRequest {
 export interface Inheritance {
   /** The model that the request names in place of the contract's. */
   readonly namedModel: string | undefined;
+  /** Whether the parent's files came in an upload. */
+  readonly uploaded?: boolean;
   modelId(contract: Contract): string | undefined;
   /** The stored replay file, when `id` names the parent's. */
   script(id: string): ModelFacts | undefined;
@@ -72,16 +78,23 @@ export async function startRun(settings: Settings, journal: Journal, request: St
   const { blobs } = journal;
   const judgeId = judgeIdOf(contract, id);
   const fallbackId = contract.agent.fallback;
-  const sources = hiddenSourcesOf(contract, directory);
   const roots = await rootsFor(settings, author);
+  const { upload } = request;
+  const isUploaded = upload !== undefined || parent?.uploaded === true;
+  const onServer = isUploaded ? undefined : directory;
+  const stored = async (each: string): Promise<ModelFacts | undefined> =>
+    parent?.script(each) ?? (upload && uploadedScript(upload, each, blobs));
   // Not BELAY_MODEL, which is the operator's own choice.
+  const named = [parent?.namedModel ?? contract.agent.model, fallbackId, judgeId];
   await requireInputsIn(roots, {
-    directory,
-    hidden: sources,
-    models: [parent?.namedModel ?? contract.agent.model, fallbackId, judgeId],
+    directory: onServer,
+    hidden: isUploaded ? [] : hiddenSourcesOf(contract, directory),
+    models: isUploaded
+      ? await Promise.all(named.map(async (each) => (each && (await stored(each)) ? undefined : each)))
+      : named,
   });
   const pin = async (each: string): Promise<ModelFacts> =>
-    parent?.script(each) ?? resolveModel({ id: each, directory, settings, blobs });
+    (await stored(each)) ?? resolveModel({ id: each, directory: onServer, settings, blobs });
   const model = id === undefined ? null : await pin(id);
   const fallback = fallbackId ? await pin(fallbackId) : undefined;
   const judge = judgeId ? await pin(judgeId) : undefined;
@@ -122,23 +135,33 @@ function modelIdOf(contract: Contract, settings: Settings, parent: Inheritance |
 export async function readFiles(
   settings: Settings,
   { blobs }: Journal,
-  { contractText, directory }: Pick<StartRequest, "contractText" | "directory">,
+  { contractText, directory, upload }: Pick<StartRequest, "contractText" | "directory" | "upload">,
   contract: Contract,
   roots: Roots,
 ): Promise<StartingFiles> {
   const sources = hiddenSourcesOf(contract, directory);
+  const capture = (source: string | undefined, withhold: string[]): Promise<Base> =>
+    captureBase({
+      source,
+      ref: contract.workspace.ref,
+      scratch: ensureHomeFolder(settings, "scratch"),
+      blobs,
+      access: { way: settings, roots },
+      exclude: [settings.home],
+      withhold,
+    });
+  if (upload) {
+    const hidden = await storeHidden(sources, (_source, each) => uploadedHidden(upload, each, blobs), blobs);
+    const { source } = contract.workspace;
+    if (!upload.base && source !== undefined && !GIT_URL.test(source)) throw notUploaded(source);
+    return { base: { ...(upload.base ?? (await capture(source, []))), uploaded: true }, hidden };
+  }
+
+  await requireInputsIn(roots, { directory, hidden: sources, models: [] });
   const hidden = await storeHidden(sources, (path) => readHiddenSource(path, settings.home), blobs);
   const contractFiles = hidden.length > 0 ? await copiesOfContract(contractText, directory) : [];
-  const source = locate(contract.workspace.source, directory);
-  const base = await captureBase({
-    source,
-    ref: contract.workspace.ref,
-    scratch: ensureHomeFolder(settings, "scratch"),
-    blobs,
-    access: { way: settings, roots },
-    exclude: [settings.home],
-    withhold: [...sources.map((each) => each.source), ...contractFiles],
-  });
+  const withhold = [...sources.map((each) => each.source), ...contractFiles];
+  const base = await capture(locate(contract.workspace.source, directory), withhold);
   return { base, hidden };
 }
 

@@ -19,8 +19,6 @@ import { tryChecks } from "@/server/verify/try-checks";
 import { rootsFor } from "@/server/workspace/roots";
 import { openSnapshotStore } from "@/server/workspace/store";
 import { atMostAtOnce } from "./at-once";
-import { hiddenSourcesOf } from "./hidden";
-import { requireInputsIn } from "./local-paths";
 import { withScratch, type Scratch } from "./scratch";
 import { nameOf, readFiles, validContract, type StartRequest } from "./start";
 
@@ -29,7 +27,7 @@ const enter = atMostAtOnce(2, "tries of a contract");
 
 export type TryRequest = Pick<
   StartRequest,
-  "organisationId" | "projectId" | "author" | "contractText" | "directory" | "secrets"
+  "organisationId" | "projectId" | "author" | "contractText" | "directory" | "secrets" | "upload"
 > & {
   /** Ends it. It rejects once its processes and files are gone. */
   signal?: AbortSignal | undefined;
@@ -39,11 +37,11 @@ export type TryRequest = Pick<
 
 /** Runs a contract's set-up and checks on its untouched base. It needs no model, makes no run and stores nothing. */
 export function tryContract(settings: Settings, journal: Journal, request: TryRequest): Promise<Tryout> {
-  return enter(() => withScratch(settings, (scratch) => tryIn(scratch, settings, journal, request)));
+  return enter(() => withScratch(settings, (scratch) => tryIn(scratch, settings, journal, request), journal.blobs));
 }
 
 async function tryIn(scratch: Scratch, settings: Settings, stored: Journal, request: TryRequest): Promise<Tryout> {
-  const { organisationId, projectId, author, contractText, directory, secrets = {} } = request;
+  const { organisationId, projectId, author, contractText, secrets = {} } = request;
   const startedAt = Date.now();
   const clock = AbortSignal.timeout(Math.min(request.timeoutMs ?? Infinity, MAX_MINUTES * MS_PER_MINUTE));
   const signal = AbortSignal.any([clock, ...(request.signal ? [request.signal] : [])]);
@@ -54,7 +52,6 @@ async function tryIn(scratch: Scratch, settings: Settings, stored: Journal, requ
   (await admit(secretStore, request)).refuseSecretsIn("The contract", contractText);
   const contract = validContract(contractText);
   const roots = await rootsFor(settings, author);
-  await requireInputsIn(roots, { directory, hidden: hiddenSourcesOf(contract, directory), models: [] });
   const { base, hidden } = await readFiles(settings, journal, request, contract, roots);
   const sandbox = await selectSandbox(settings);
   const vault = await vaultOver(settings, {

@@ -49,6 +49,14 @@ const listSchema = z.array(turnSchema, SHAPE);
 const mappingSchema = z.strictObject({ turns: listSchema }, SHAPE).transform(({ turns }) => turns);
 
 export async function readReplayFile(file: string, directory: string | undefined): Promise<ReplayTurn[]> {
+  const { bytes, path } = await readReplayBytes(file, directory);
+  return parseReplayBytes(bytes, path);
+}
+
+export async function readReplayBytes(
+  file: string,
+  directory: string | undefined,
+): Promise<{ bytes: Uint8Array; path: string }> {
   if (!/^\P{Cc}+$/u.test(file)) throw refusal("replay/ names no usable file. Write it as replay/FILE.");
   if (directory === undefined && !isAbsolute(file)) {
     throw refusal(
@@ -56,7 +64,11 @@ export async function readReplayFile(file: string, directory: string | undefined
     );
   }
   const path = resolve(directory ?? "/", file);
-  const bytes = await readBounded(path);
+  return { bytes: await readBounded(path), path };
+}
+
+export function parseReplayBytes(bytes: Uint8Array, path: string): ReplayTurn[] {
+  if (bytes.length > MAX_REPLAY_BYTES) throw tooLarge(path);
   if (!isUtf8(bytes)) throw refusal(`The replay file ${path} is not UTF-8 text. Save it as UTF-8.`);
   return parseReplay(new TextDecoder().decode(bytes), path);
 }

@@ -4,7 +4,7 @@ import type { ModelFacts } from "@/server/run/values";
 import { idleSecondsOf } from "./idle-limit";
 import { findPrice } from "./prices";
 import { findEndpoint } from "./providers";
-import { readReplayFile } from "./replay-file";
+import { readReplayFile, type ReplayTurn } from "./replay-file";
 
 const REPLAY_PREFIX = "replay/";
 
@@ -17,11 +17,14 @@ export async function resolveModel(input: {
 }): Promise<ModelFacts> {
   const { id, directory, settings, blobs } = input;
   if (id.startsWith(REPLAY_PREFIX)) {
-    const turns = await readReplayFile(id.slice(REPLAY_PREFIX.length), directory);
-    return { id, scripted: true, priced: true, script: await blobs.put(Buffer.from(JSON.stringify(turns))) };
+    return scriptedModel(id, await readReplayFile(id.slice(REPLAY_PREFIX.length), directory), blobs);
   }
   const endpoint = findEndpoint(id, settings);
   // A malformed setting is refused here, before a run exists that would stop on it.
   idleSecondsOf(settings);
   return { id, scripted: false, priced: (await findPrice(endpoint, settings)) !== undefined };
+}
+
+export async function scriptedModel(id: string, turns: ReplayTurn[], blobs: BlobStore): Promise<ModelFacts> {
+  return { id, scripted: true, priced: true, script: await blobs.put(Buffer.from(JSON.stringify(turns))) };
 }

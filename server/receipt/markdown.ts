@@ -161,7 +161,7 @@ function recordLines(receipt: Receipt): string[] {
   return [
     `Run ${code(runId)}, contract version ${contract.version}`,
     ...receipt.policy.map(({ level, version }) => `Policy of the ${level}, version ${version}`),
-    `Started from ${source}${base.commit ? ` at ${code(base.commit)}` : ""}`,
+    `Started from ${source}${base.commit ? ` at ${code(base.commit)}` : ""}${base.uploaded && base.kind !== "url" ? ", uploaded" : ""}`,
     ...(receipt.parent ? [`A ${receipt.parent.role} of ${code(receipt.parent.runId)}`] : []),
     ...(forkOf ? [`Forked from ${code(forkOf.runId)} at event ${forkOf.seq}, tree ${code(forkOf.tree)}`] : []),
     `Result tree ${code(resultTree)}${receipt.takenAttempt ? `, of attempt ${receipt.takenAttempt}` : ""}`,

@@ -13,6 +13,8 @@ export const baseSchema = z.object({
   tree: z.string(),
   /** Paths of the commit that `tree` leaves out, because they are a check's hidden files. */
   withheld: z.array(z.string()).optional(),
+  /** The contract's files came in an upload, so its local paths, and a local `source`, are another machine's. */
+  uploaded: z.literal(true).optional(),
   /** Blobs that hold the base's git objects. */
   packs: z.array(z.string()),
   /** What a person should know about the start, such as uncommitted work that was left out. */

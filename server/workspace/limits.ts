@@ -12,6 +12,7 @@ export const MAX_WORKSPACE_FILES = 2 * MAX_BASE_FILES;
 /** For all the checks of one contract. */
 export const MAX_HIDDEN_BYTES = 32 * MB;
 export const MAX_HIDDEN_FILES = 2000;
+export const MAX_UPLOAD_BYTES = MAX_BASE_BYTES;
 export const MAX_FOLDER_DEPTH = 128;
 export const MAX_IGNORE_FILE_BYTES = MB / 4;
 export const MAX_BLOB_BYTES = 32 * MB;

@@ -5,6 +5,7 @@ import { nodeHTTPRequestHandler } from "@trpc/server/adapters/node-http";
 import { getHTTPStatusCodeFromError } from "@trpc/server/http";
 import { TRPC_ERROR_CODES_BY_KEY } from "@trpc/server/rpc";
 import { fromNodeHeaders } from "better-auth/node";
+import { serveUpload } from "./upload-route";
 import { operator, type Caller } from "@/server/auth/caller";
 import { isFirstOwnerToken } from "@/server/auth/first-owner";
 import type { SignIn } from "@/server/auth/sign-in";
@@ -22,6 +23,7 @@ import { isAuthRoute, serveAuth } from "./auth-routes";
 import { CALLBACK_PREFIX, serveCallback } from "./callback-route";
 import { serveRemoteAgent } from "./mcp-route";
 import { bearerTokenOf, redirect, sendJson } from "./respond";
+import { UPLOAD_PATH } from "@/server/run/upload";
 
 const TRPC_PREFIX = "/api/trpc/";
 const MAX_BODY_BYTES = 4 * 1024 * 1024;
@@ -84,6 +86,7 @@ async function route(site: Site, request: IncomingMessage, response: ServerRespo
   if (pathname.startsWith("/api/")) {
     if (!caller) return sendJson(response, 401, UNAUTHORIZED);
     if (pathname.startsWith(TRPC_PREFIX)) return serveTrpc(site, caller, pathname, request, response);
+    if (pathname === UPLOAD_PATH) return serveUpload({ ...site, caller }, request, response);
     throw new BelayError("not_found", "There is no such route.");
   }
   const elsewhere = await pageInstead(site, caller, url);

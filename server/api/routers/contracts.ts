@@ -1,8 +1,9 @@
 import { z } from "zod";
+import { contractFiles, uploadOf } from "../contract-files";
 import { tryContract } from "@/server/engine/try-contract";
 import { readHasCap } from "@/server/journal/caps";
 import { pricedReportOn } from "@/server/models/price-report";
-import { directory, givenSecrets, storableText } from "../inputs";
+import { givenSecrets, storableText } from "../inputs";
 import { projectProcedure, router } from "../trpc";
 
 export const contractsRouter = router({
@@ -18,17 +19,18 @@ export const contractsRouter = router({
     .input(
       z.object({
         contract: storableText,
-        directory: directory.optional(),
+        ...contractFiles,
         secrets: givenSecrets.optional(),
         timeoutMs: z.int().min(1).optional(),
       }),
     )
-    .mutation(({ ctx: { settings, journal, caller, projectId }, input: { contract, ...options }, signal }) =>
-      tryContract(settings, journal, {
+    .mutation(async ({ ctx, input: { contract, upload, ...options }, signal }) =>
+      tryContract(ctx.settings, ctx.journal, {
         ...options,
-        organisationId: caller.organisationId,
-        projectId,
-        author: caller.actor,
+        upload: await uploadOf(ctx, upload),
+        organisationId: ctx.caller.organisationId,
+        projectId: ctx.projectId,
+        author: ctx.caller.actor,
         contractText: contract,
         signal,
       }),

@@ -1,5 +1,7 @@
 import { tracked } from "@trpc/server";
 import { z } from "zod";
+import { contractFiles, uploadOf } from "../contract-files";
+import { acceptedResult } from "@/server/engine/delivery";
 import { reviewRun } from "@/server/engine/review";
 import { patchOf } from "@/server/engine/snapshots";
 import { startRun } from "@/server/engine/start";
@@ -12,7 +14,7 @@ import { followEvents, readEvents, readRun } from "@/server/journal/read";
 import { attemptsOf } from "@/server/run/attempts";
 import { VERDICTS } from "@/server/run/records";
 import { havingStatus, withFamilyStatus } from "../family-views";
-import { directory, givenSecrets, id, pageOf, paging, reason, storableText } from "../inputs";
+import { givenSecrets, id, pageOf, paging, reason, storableText } from "../inputs";
 import { procedure, projectProcedure, router } from "../trpc";
 import { findFinishedRun, findRun, runListItem, runView } from "../views";
 import { controlProcedures } from "./control";
@@ -32,16 +34,18 @@ export const runsRouter = router({
       z.object({
         contract: storableText,
         idempotencyKey: storableText.min(1).max(200).optional(),
-        directory: directory.optional(),
+        ...contractFiles,
         secrets: givenSecrets.optional(),
       }),
     )
-    .mutation(async ({ ctx: { settings, journal, caller, projectId }, input: { contract, ...options } }) => {
+    .mutation(async ({ ctx, input: { contract, upload, ...options } }) => {
+      const { settings, journal, caller, projectId } = ctx;
       const request = {
         organisationId: caller.organisationId,
         projectId,
         author: caller.actor,
         contractText: contract,
+        upload: await uploadOf(ctx, upload),
       };
       return { runId: await startRun(settings, journal, { ...request, ...options }) };
     }),
@@ -133,6 +137,13 @@ export const runsRouter = router({
       const { tree } = input.attempt === undefined ? run : findAttempt(run, input.attempt);
       return { patch: Buffer.from(await patchOf(ctx.settings, ctx.journal, run, tree)).toString(input.encoding) };
     }),
+
+  /** An accepted result, for "belay fetch": `pack` is a git pack, in base64, of what `tree` adds to the base. */
+  result: procedure.input(ofRun).query(async ({ ctx, input }) => {
+    const run = await readRun(ctx.journal, await findFinishedRun(ctx, input.runId));
+    const { pack, ...result } = await acceptedResult(ctx.settings, ctx.journal, run);
+    return { ...result, pack: Buffer.from(pack).toString("base64") };
+  }),
 
   /** Lifts a pause, and ends a back-off at once. `seq` is the journal's last event, from which to follow what happens next. */
   resume: procedure.input(ofRun).mutation(async ({ ctx, input }) => {

@@ -1,0 +1,113 @@
+import { isAbsolute, join, resolve } from "node:path";
+import { BelayError } from "@/server/base/errors";
+import type { Contract } from "@/server/contract/contract";
+import { copiesOfContract, hiddenSourcesOf } from "@/server/engine/hidden";
+import { withScratch } from "@/server/engine/scratch";
+import { locate, validContract } from "@/server/engine/start";
+import { readReplayBytes } from "@/server/models/replay-file";
+import { UPLOAD_PATH } from "@/server/run/upload";
+import { emptyBase } from "@/server/workspace/capture/capture";
+import { fingerprintOf } from "@/server/workspace/fingerprint";
+import { readHiddenSource } from "@/server/workspace/hidden-source";
+import { ANYWHERE } from "@/server/workspace/roots";
+import { captureBase } from "@/server/workspace/source";
+import { openSnapshotStore } from "@/server/workspace/store";
+import { packUpload, type Parcel } from "@/server/workspace/upload/pack";
+import type { Connection, Remote } from "./connect";
+import { httpStatusOf } from "./exit";
+import { tell } from "./output";
+import { postStream } from "./server-link";
+
+const REPLAY_PREFIX = "replay/";
+
+interface Local {
+  text: string;
+  contract: Contract;
+  directory: string;
+  /** Undefined for a git URL, or no source. */
+  folder: string | undefined;
+}
+
+/** Uploads what the contract names on this machine, unless the server reads those very files. Gives the upload's id. */
+export async function uploadIfNeeded(
+  connection: Connection,
+  remote: Remote,
+  text: string,
+  directory: string,
+): Promise<string | undefined> {
+  const contract = validContract(text);
+  const written = contract.workspace.source;
+  const source = locate(written, directory);
+  const folder = source !== undefined && isAbsolute(source) ? source : undefined;
+  const isElsewhere = folder !== undefined && /^[/~]/.test(written ?? "") && !(await fingerprintOf(folder));
+  if (isElsewhere || source?.startsWith("file://")) return undefined;
+  const local = { text, contract, directory, folder };
+  return (await isNeeded(connection, local)) ? upload(connection, remote, local) : undefined;
+}
+
+async function isNeeded({ api }: Connection, { contract, directory, folder }: Local): Promise<boolean> {
+  const named = [
+    directory,
+    ...(folder ? [folder] : []),
+    ...hiddenSourcesOf(contract, directory).map(({ source }) => source),
+    ...replaysOf(contract).map((id) => resolve(directory, id.slice(REPLAY_PREFIX.length))),
+  ];
+  const paths = [];
+  for (const path of new Set(named)) {
+    const fingerprint = await fingerprintOf(path);
+    if (fingerprint) paths.push({ path, fingerprint });
+  }
+  try {
+    return (await api.uploads.needed.mutate({ paths })).needed;
+  } catch (error) {
+    // A server of an earlier release reads only its own folders.
+    if (httpStatusOf(error) === 404) return false;
+    throw error;
+  }
+}
+
+function upload(
+  { settings }: Connection,
+  remote: Remote,
+  { text, contract, directory, folder }: Local,
+): Promise<string> {
+  return withScratch(settings, async ({ folder: scratch, blobs }) => {
+    const parcel: Parcel = { base: undefined, hidden: [], replays: [] };
+    const sources = hiddenSourcesOf(contract, directory);
+    for (const { check, path, source } of sources) {
+      parcel.hidden.push({ check, path, files: await readHiddenSource(source, settings.home) });
+    }
+    for (const id of replaysOf(contract)) {
+      parcel.replays.push({ id, bytes: (await readReplayBytes(id.slice(REPLAY_PREFIX.length), directory)).bytes });
+    }
+    if (folder) {
+      const contractFiles = sources.length > 0 ? await copiesOfContract(text, directory) : [];
+      parcel.base = await captureBase({
+        source: folder,
+        ref: contract.workspace.ref,
+        scratch,
+        blobs,
+        access: { way: settings, roots: ANYWHERE },
+        exclude: [settings.home],
+        withhold: [...sources.map(({ source }) => source), ...contractFiles],
+      });
+      tell(`Uploading ${folder} to ${remote.url}…`);
+    }
+    const base = parcel.base ?? emptyBase();
+    const { objects } = await openSnapshotStore({ gitDir: join(scratch, "git"), base, checkpoints: [], blobs });
+    const { upload: id } = await postStream(remote, UPLOAD_PATH, await packUpload(objects, parcel));
+    if (typeof id === "string") return id;
+    throw new BelayError("setup", `${remote.url} did not answer the upload as Belay would. Correct BELAY_URL.`);
+  });
+}
+
+/** Every scripted model of the contract, wherever it is named. */
+function replaysOf(contract: Contract): string[] {
+  const ids = new Set<string>();
+  JSON.stringify({ ...contract, tools: undefined, workspace: undefined }, (key, value: unknown) => {
+    const isModel = (key === "model" || key === "fallback") && typeof value === "string";
+    if (isModel && value.startsWith(REPLAY_PREFIX)) ids.add(value);
+    return value;
+  });
+  return [...ids];
+}
