@@ -53,12 +53,22 @@ export function buildProgram(): Command {
   serving(
     verb("demo", "Run a bundled contract with a scripted model and no key. Starts Belay if it is not running."),
   ).action(lazily(async () => (await import("./verbs/demo")).demo));
+  inProject(jsonVerb("init [folder]", "Find a repository's set-up and checks, run them once, and write belay.yaml."))
+    .option("--model <id>", "the model for its runs, such as anthropic/MODEL")
+    .option("--agent <name>", "claude-code, codex, opencode, gemini, or the command line of an ACP agent")
+    .option("--no-known-failures", "require the tests that fail today to pass")
+    .option("--force", "replace a belay.yaml that exists")
+    .action(lazily(async () => (await import("./verbs/init")).init));
   inProject(jsonVerb("check <file>", "Validate a contract and show how each clause is held."))
     .option("--try", "also run its set-up and checks on the untouched base")
     .action(lazily(async () => (await import("./verbs/check")).check));
-  inProject(jsonVerb("run <file>", "Run a contract to its end, or until it needs a person.", RUN_JSON)).action(
-    lazily(async () => (await import("./verbs/run")).run),
-  );
+  inProject(
+    jsonVerb(
+      "run <file>",
+      "Run a contract to its end, or until it needs a person. In place of a file, a sentence is run on the terms of belay.yaml.",
+      RUN_JSON,
+    ),
+  ).action(lazily(async () => (await import("./verbs/run")).run));
   jsonVerb("resume <run>", "Go on with a run after a pause, an approval or a crash.", RUN_JSON).action(
     lazily(async () => (await import("./verbs/run")).resume),
   );

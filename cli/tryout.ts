@@ -25,7 +25,8 @@ export async function tryOnBase(
   return connection.api.contracts.try.mutate({ ...files, project: input.project }, { signal });
 }
 
-export function tryoutText(tryout: Tryout): string {
+export function tryoutText(tryout: Tryout, how: "with advice" | "without advice" = "with advice"): string {
+  const advises = how === "with advice";
   const { base, setup, checks, refusedHosts, sandboxed } = tryout;
   const lines = [styled("bold", `On the untouched base${base.commit ? ` (${base.commit.slice(0, 8)})` : ""}`)];
   lines.push(...base.notes.map((note) => `  ${oneLine(note)}`));
@@ -34,17 +35,17 @@ export function tryoutText(tryout: Tryout): string {
     lines.push(headline(setup.succeeded ? "passed" : "failed", "set-up", setup.outcome?.durationMs));
     if (setup.reason) lines.push(INDENT + oneLine(setup.reason), ...tailOf(setup.outcome?.output ?? ""));
   }
-  lines.push(...checks.flatMap(checkLines), "");
+  lines.push(...checks.flatMap((check) => checkLines(check, advises)), "");
   if (refusedHosts.length > 0) {
     lines.push(`Refused hosts: ${oneLine(refusedHosts.join(", "))}. List those that are needed in workspace.network.`);
   }
-  return [...lines, conclusionOf(tryout)].join("\n");
+  return [...lines, ...(advises ? [conclusionOf(tryout)] : [])].join("\n").trimEnd();
 }
 
-function checkLines(check: TriedCheck): string[] {
+function checkLines(check: TriedCheck, advises: boolean): string[] {
   const { name, status, reason, meaning, tests, findings, failingTests, output, durationMs } = check;
   if (status === "not_run") return [headline(status, name, undefined)];
-  const said = [reason, tests && `Tests: ${formatTests(tests)}.`, ...findings, meaning];
+  const said = [reason, tests && `Tests: ${formatTests(tests)}.`, ...findings, advises && meaning];
   const offer = failingTests.length > 0 ? [`known_failures: ${JSON.stringify(failingTests)}`] : [];
   return [
     headline(status, name, durationMs),

@@ -1,12 +1,11 @@
-import { dirname, resolve } from "node:path";
 import { contractInput } from "../contract-input";
+import { loadTask } from "../task";
 import { BelayError, messageOf } from "@/server/base/errors";
 import { oneLine } from "@/server/base/visible";
 import { receiptMarkdown } from "@/server/receipt/markdown";
 import { capSentence, unpricedUnderBudget } from "@/server/receipt/spend-sentences";
 import { approvalText, howToAnswer } from "../approval-text";
 import { withConnection, type Connection } from "../connect";
-import { loadContract } from "../contract-file";
 import { unknownEffectText } from "../effect-text";
 import { EXIT } from "../exit";
 import { canAsk, follow, type Followed, type Following } from "../follow";
@@ -16,14 +15,15 @@ import { shutdownSignal } from "../shutdown";
 
 type Work = (runId: string, stop: AbortSignal) => Promise<void>;
 
-export async function run(file: string, options: JsonOption & ProjectOption): Promise<number> {
-  const { text, report } = await loadContract(file);
-  if (!report.valid) return EXIT.badInput;
+export async function run(fileOrObjective: string, options: JsonOption & ProjectOption): Promise<number> {
+  const task = await loadTask(fileOrObjective);
+  if (!task) return EXIT.badInput;
+  const { text, directory } = task;
   return withConnection(async (connection) => {
     // First, so that a machine with no sandbox refuses before there is a run.
     const work = await workerIfAlone(connection);
     const told = await warnOfPrices(connection, text, options.project);
-    const start = await contractInput(connection, text, dirname(resolve(file)));
+    const start = await contractInput(connection, text, directory);
     const { runId } = await connection.api.runs.start.mutate({ ...start, project: options.project });
     return attend(connection, work, runId, 0, { ...options, told });
   });

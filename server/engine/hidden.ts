@@ -4,7 +4,8 @@ import { isAbsolute, join, posix, resolve } from "node:path";
 import type { BlobStore } from "@/server/base/blobs";
 import { BelayError } from "@/server/base/errors";
 import type { Contract } from "@/server/contract/contract";
-import { decodeContract } from "@/server/contract/decode";
+import { decodeContract, MAX_CONTRACT_BYTES } from "@/server/contract/decode";
+import { DEFAULTS_FILE, withObjective } from "@/server/contract/project-defaults";
 import type { HiddenFile } from "@/server/run/values";
 import { checkHiddenSize, hiddenRefusal } from "@/server/workspace/hidden-source";
 import type { LooseFile } from "@/server/workspace/loose-files";
@@ -55,13 +56,18 @@ export async function copiesOfContract(text: string, directory: string | undefin
   for (const name of await readdir(directory).catch(() => [])) {
     const path = join(directory, name);
     const stats = await stat(path).catch(() => undefined);
-    if (!stats?.isFile() || !sizes.includes(stats.size)) continue;
+    if (!stats?.isFile() || !(sizes.includes(stats.size) || isDefaults(name, stats.size))) continue;
     const content = await readFile(path)
       .then(decodeContract)
       .catch(() => undefined);
-    if (content === text) copies.push(path);
+    const hasSameTerms = name === DEFAULTS_FILE && content && withObjective(content, "") === withObjective(text, "");
+    if (content === text || hasSameTerms) copies.push(path);
   }
   return copies;
+}
+
+function isDefaults(name: string, size: number): boolean {
+  return name === DEFAULTS_FILE && size <= MAX_CONTRACT_BYTES;
 }
 
 function locate(written: string, directory: string | undefined): string {
