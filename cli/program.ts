@@ -14,6 +14,7 @@ import { addEffectVerbs } from "./verb-groups/effects";
 import { addPolicyVerbs } from "./verb-groups/policy";
 import { addToolVerbs } from "./verb-groups/tools";
 import { addMcpVerbs } from "./verb-groups/mcp";
+import { addMemoryVerbs } from "./verb-groups/memory";
 import { addProjectVerbs } from "./verb-groups/projects";
 import { addSecretVerbs } from "./verb-groups/secrets";
 import { addStorageVerbs } from "./verb-groups/storage";
@@ -109,6 +110,7 @@ export function buildProgram(): Command {
   addSecretVerbs(program);
   addStorageVerbs(program);
   addProjectVerbs(program);
+  addMemoryVerbs(program);
   verb("token", "Manage API tokens.")
     .command("create <name>")
     .description("Print a new API token. It cannot be shown again.")

@@ -20,6 +20,7 @@ import { mcpRouter } from "./routers/mcp";
 import { secretsRouter } from "./routers/secrets";
 import { storageRouter } from "./routers/storage";
 import { projectsRouter } from "./routers/projects";
+import { memoryRouter } from "./routers/memory";
 import { procedure, router } from "./trpc";
 
 export const appRouter = router({
@@ -38,6 +39,7 @@ export const appRouter = router({
   storage: storageRouter,
   uploads: uploadsRouter,
   projects: projectsRouter,
+  memory: memoryRouter,
   contracts: contractsRouter,
 
   metrics: router({

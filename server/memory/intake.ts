@@ -1,4 +1,4 @@
-import { messageOf } from "@/server/base/errors";
+import { BelayError, messageOf } from "@/server/base/errors";
 import type { Journal } from "@/server/journal/journal";
 import { readRun } from "@/server/journal/read";
 import { crashPoint } from "@/server/machine/crash-points";
@@ -19,7 +19,15 @@ export async function catchUp(journal: Journal, projectId: string, notes: "all" 
     `SELECT run_id AS id, head_seq AS "headSeq" FROM memory_intake WHERE project_id = $1 AND (for_project OR $2)`,
     [projectId, notes === "all"],
   );
-  for (const row of rows) await takeIn(journal, await readRun(journal, row));
+  for (const row of rows) {
+    try {
+      await takeIn(journal, await readRun(journal, row));
+    } catch (error) {
+      // One damaged journal must not stop every other run of the project.
+      if (!(error instanceof BelayError)) throw error;
+      log.warn({ runId: row.id }, `Its notes cannot reach memory: ${error.message}`);
+    }
+  }
 }
 
 /** With the state in hand, which saves the next reader the fold. After a failure the run stays in the queue. */
@@ -40,7 +48,9 @@ async function takeIn({ database }: Journal, run: RunState): Promise<void> {
     const claimed =
       await tx.$executeRaw`DELETE FROM memory_intake WHERE run_id = ${runId} AND head_seq <= ${run.head.seq}`;
     if (claimed === 0) return;
-    const added = await insertRows(tx, await rowsOf(tx, run));
+    const rows = await rowsOf(tx, run);
+    const added = await insertRows(tx, rows);
+    if (run.superseded.length > 0) await dropOvertaken(tx, runId, rows);
     if (isForProject) await placeAll(tx, run, new Set(added));
     crashPoint("memory.in_transaction");
   });
@@ -58,6 +68,17 @@ async function rowsOf(tx: Transaction, { runId, projectId, head, memories }: Run
     const notedAt = new Date((JSON.parse(body) as { at: string }).at);
     return { ...columnsOf(note), projectId, runId, seq, notedAt, scope, status };
   });
+}
+
+/** A run that was reopened may since have replaced notes that were taken in at its first finish. */
+async function dropOvertaken(tx: Transaction, runId: string, rows: NewRow[]): Promise<void> {
+  const fates = new Map(rows.filter(({ scope }) => scope === "run").map(({ seq, status }) => [seq, status]));
+  for (const row of await tx.memory.findMany({ where: { runId, changedBy: null } })) {
+    const status = fates.get(row.seq);
+    if (!status || (row.scope === "run" && row.status === status)) continue;
+    if (row.scope === "project") await withdraw(tx, row);
+    await tx.memory.update({ where: { id: row.id }, data: { scope: "run", status, doubt: null, successorId: null } });
+  }
 }
 
 async function placeAll(tx: Transaction, run: RunState, added: Set<string>): Promise<void> {

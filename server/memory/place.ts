@@ -25,7 +25,7 @@ export async function rivalsOf(tx: Transaction, row: Row): Promise<Row[]> {
   return found.filter(({ id, digest }) => id !== row.id && digest !== row.digest);
 }
 
-/** Gives a memory that is not active the status that it should have, and supersedes what it replaces. */
+/** Gives a memory the status that it should have, and supersedes what it replaces. */
 export async function place(tx: Transaction, row: Row): Promise<Row> {
   const { projectId, digest, id } = row;
   const twins = await tx.memory.findMany({
@@ -44,7 +44,7 @@ export async function place(tx: Transaction, row: Row): Promise<Row> {
     return twin ? setStatus(tx, row, "merged", twin) : setStatus(tx, row, "waiting");
   }
 
-  const newer = rivals.find(({ notedAt }) => notedAt > row.notedAt);
+  const newer = isByPerson ? undefined : rivals.find(({ notedAt }) => notedAt > row.notedAt);
   if (newer) return setStatus(tx, row, "superseded", newer);
   for (const rival of rivals) await setStatus(tx, rival, "superseded", row);
   const pinned = [row, known, ...rivals].some((each) => each?.pinned);

@@ -14,6 +14,7 @@ const FUSION_OFFSET = 60;
 
 export interface Found {
   rows: Row[];
+  by: "words" | "words and meaning";
   warning?: string | undefined;
 }
 
@@ -27,22 +28,23 @@ export async function search(shelf: Shelf, written: string, signal: AbortSignal)
     searchByWords(shelf, query, MAX_FOUND),
     searchByMeaning(shelf, query, signal),
   ]);
-  const ids = fuse([byWords, byMeaning]).slice(0, MAX_FOUND);
-  if (ids.length === 0) return { rows: [], warning };
+  const ids = fuse([byWords, byMeaning ?? []]).slice(0, MAX_FOUND);
+  const by = byMeaning ? "words and meaning" : "words";
+  if (ids.length === 0) return { rows: [], by, warning };
   // By the ids alone, which leaves the planner no slower way to them.
   const found = await shelf.database.prisma.memory.findMany({ where: { id: { in: ids } } });
   const rows = found.filter(({ projectId, status }) => projectId === shelf.projectId && status === "active");
-  return { rows: rows.toSorted((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id)), warning };
+  return { rows: rows.toSorted((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id)), by, warning };
 }
 
 export async function searchByMeaning(
   shelf: Shelf,
   query: string,
   signal: AbortSignal,
-): Promise<{ ids: string[]; warning?: string }> {
+): Promise<{ ids?: string[]; warning?: string }> {
   try {
     const embedder = await openEmbedder(shelf.settings);
-    if (!embedder) return { ids: [] };
+    if (!embedder) return {};
     const vector = (await unitVectors(embedder, [query], signal))[0]!;
     const space = spaceOf(shelf, embedder, vector);
     await embedSome(shelf, embedder, space, signal);
@@ -50,7 +52,7 @@ export async function searchByMeaning(
     return { ids: neighbours.filter(({ similarity }) => similarity >= MIN_SIMILARITY).map(({ id }) => id) };
   } catch (error) {
     if (!(error instanceof BelayError)) throw error;
-    return { ids: [], warning: `The embedder failed, so memory was searched by words alone. ${error.message}` };
+    return { warning: `The embedder failed, so memory was searched by words alone. ${error.message}` };
   }
 }
 

@@ -26,8 +26,9 @@ const DOWNLOAD_MS = 600_000;
 const folderOf = ({ home }: Settings): string => join(home, "embedders", basename(LOCAL_MODEL));
 
 /** Says whether it had to. The folder gets its name last, so a kill leaves nothing half installed. */
-export async function installLocalEmbedder(settings: Settings): Promise<boolean> {
+export async function installLocalEmbedder(settings: Settings, onStart?: () => void): Promise<boolean> {
   if (existsSync(folderOf(settings))) return false;
+  onStart?.();
   const draft = await mkdtemp(join(ensureHomeFolder(settings, "scratch"), "embedder-"));
   try {
     const hub = (settings.env.HF_ENDPOINT?.trim() || "https://huggingface.co").replace(/\/+$/, "");

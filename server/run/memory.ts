@@ -65,8 +65,13 @@ export function notesOf(memories: Memory[]): Note[] {
   return notes.toReversed();
 }
 
+/** The progress file asks before every command, and the list is a new one only after a new note. */
+const current = new WeakMap<Memory[], Note[]>();
+
 export function currentNotes(memories: Memory[]): Note[] {
-  return notesOf(memories).filter(({ fate }) => !fate);
+  const notes = current.get(memories) ?? notesOf(memories).filter(({ fate }) => !fate);
+  current.set(memories, notes);
+  return notes;
 }
 
 /** Equal for duplicates. Order, numbers, signs and every other word count, as any of them can turn the meaning round. */

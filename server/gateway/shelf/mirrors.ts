@@ -1,3 +1,4 @@
+import { progressFile } from "@/server/context/progress-file";
 import type { RunState } from "@/server/run/state";
 
 export interface Mirror {
@@ -8,4 +9,4 @@ export interface Mirror {
 }
 
 /** The files of the shelf that follow the run's state. */
-export const MIRRORS: Mirror[] = [];
+export const MIRRORS: Mirror[] = [{ file: "progress.md", text: progressFile }];

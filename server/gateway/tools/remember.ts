@@ -12,7 +12,7 @@ const MAX_FOR_PROJECT = 50;
 export const rememberTool: Tool = defineTool({
   name: "remember",
   description:
-    "Keep a note for later attempts, which do not see this conversation. A decision also goes on the receipt, with its reason. A lesson is also for later runs of this project.",
+    "Keep a note for later attempts, which do not see this conversation. A decision also goes on the receipt, with its reason. A lesson is also for later runs of this project. /belay/progress.md lists your notes.",
   risk: "reversible",
   target: "none",
   input: z.strictObject({
