@@ -9,7 +9,8 @@ import type { EventOf, JournalEvent } from "@/server/run/events";
 import { detailsOf } from "@/server/run/evidence";
 import { hasOutsideAgent } from "@/server/run/outside";
 import { describeProgress, progressOf } from "@/server/run/progress";
-import { describeCompaction, describeRecovery } from "@/server/run/recovery";
+import { describeCompaction } from "@/server/run/context-events";
+import { describeRecovery } from "@/server/run/recovery";
 import { unfinishedCall, type RunState } from "@/server/run/state";
 import type { Wait } from "@/server/run/decide";
 import { cancelStop, endingOf, succeeded } from "@/server/run/stops";
@@ -68,7 +69,10 @@ function wordsFor(event: JournalEvent, before: RunState | undefined, after: RunS
     case "model.failed":
       return event.changed ? [["warn", `Belay will retry this: ${event.failure.message}`]] : [];
     case "context.compacted":
-      return [["quiet", describeCompaction(event)]];
+      return [
+        ["quiet", describeCompaction(event)],
+        ...(event.warning ? [["warn", event.warning.message] as Words[number]] : []),
+      ];
     case "spend.released":
       return event.mayBeBilled && before?.reservation
         ? [

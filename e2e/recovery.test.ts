@@ -80,8 +80,8 @@ describe("a model that fails", () => {
     const run = await belay.run([...reads, tooLong, tooLong, tooLong, look(), finish], UNCHECKED, files);
     expect(run.verdict).toBe("unverified");
     const [whole, first, second, third, later] = run.requests().slice(5);
-    expect(first.toolResults).toHaveLength(5);
-    expect(first.toolResults[0]).toContain("bytes left out");
+    expect(first.toolResults).toEqual(whole.toolResults.slice(-1));
+    expect(second.toolResults[0]).toContain("bytes left out");
     expect(whole.text.length > first.text.length && first.text.length > second.text.length).toBe(true);
     expect(third.text).toContain("read_file a: ok");
     expect(later.toolResults.slice(0, -1)).toEqual(third.toolResults);

@@ -14,7 +14,7 @@ const YamlEditor = dynamic(() => import("@/components/contract/yaml-editor").the
 
 export function ContractTab({ run }: { run: RunState }): ReactNode {
   const contract = useQuery(useTRPC().runs.contract.queryOptions({ runId: run.runId }, { staleTime: Infinity }));
-  const unpriced = [run.model, run.fallback, run.judge].flatMap((model) =>
+  const unpriced = [run.model, run.fallback, run.summariser, run.judge].flatMap((model) =>
     model?.priced === false ? [{ message: unpricedUnderBudget(model.id) }] : [],
   );
   return (

@@ -9,7 +9,7 @@ import { clockTime } from "@/components/ui/time";
 import { oneLine } from "@/server/base/visible";
 import { counted } from "@/server/receipt/figures";
 import type { JournalEvent } from "@/server/run/events";
-import { describeCompaction } from "@/server/run/recovery";
+import { describeCompaction } from "@/server/run/context-events";
 import type { RunState } from "@/server/run/state";
 import { AcpStep } from "./acp-steps";
 import { AgentStep } from "./agent-steps";

@@ -1,45 +1,44 @@
-import { compileContext } from "@/server/context/compile";
-import type { Message, ModelRequest } from "@/server/models/model";
+import { statedWindow, tokensIn } from "@/server/context/budget";
+import { waysToCompact, type Way } from "@/server/context/compactions";
+import type { Context } from "@/server/context/compile";
+import type { Compacted } from "@/server/run/context-events";
 import type { RunEvent } from "@/server/run/events";
 import { recoveryOf } from "@/server/run/recovery";
 import type { RunState } from "@/server/run/state";
-import { compactionsOf, sizeOf } from "./compactions";
 
-const COMPACT_ABOVE = 0.8;
-/** Each compaction costs the provider's cache, so it makes room for many turns. */
-const COMPACT_TO = 0.5;
-const USUAL_TOKENS_PER_CHARACTER = 1 / 4;
+/** A request that fits is compacted only if at most this much of it is left. */
+const WORTHWHILE = 0.9;
 
-/** What `agent.context_tokens` asks for before the next request: nothing, a compaction, or a stop. */
-export function keepWithinContext(run: RunState, tools: ModelRequest["tools"]): RunEvent | undefined {
-  const limit = run.contract.agent.contextTokens;
-  if (limit === undefined) return undefined;
-  const { system, messages } = compileContext(run);
-  const fixed = system.length + JSON.stringify(tools).length;
-  const rate = tokensPerCharacter(run, messages, fixed);
-  const tokensIn = (size: number): number => Math.ceil((fixed + size) * rate);
-  const fromTokens = tokensIn(sizeOf(messages));
-  if (fromTokens <= limit * COMPACT_ABOVE) return undefined;
+type Overflow = Extract<RunEvent, { type: "model.failed" }>;
 
-  const ways = compactionsOf(run).map(({ compaction, size }) => ({ compaction, toTokens: tokensIn(size) }));
-  // The agent has not read the last turn's results yet, so they are cut only when the limit itself demands it.
-  const sparing = ways.filter(({ compaction }) => compaction.shortened < run.turns.length);
-  const chosen =
-    sparing.find(({ toTokens }) => toTokens <= limit * COMPACT_TO) ??
-    sparing.toSorted((a, b) => a.toTokens - b.toTokens).find(({ toTokens }) => toTokens <= limit) ??
-    ways.find(({ toTokens }) => toTokens <= limit);
-  if (chosen && chosen.toTokens < fromTokens) return { type: "context.compacted", fromTokens, ...chosen };
-  if (fromTokens <= limit) return undefined;
-
-  const least = Math.min(...ways.map(({ toTokens }) => toTokens));
-  const message = `The brief, the tools and the digest of earlier turns need about ${least} tokens, and the contract says "context_tokens: ${limit}". Fork the run with a higher value.`;
-  const failure = { kind: "too_long", message, retryable: false } as const;
+/** What the window asks for before this request is sent: nothing, a compaction, or a stop. */
+export function keepWithinContext(run: RunState, context: Context): Compacted | Overflow | undefined {
+  const { bytes, budget, start } = context;
+  if (bytes <= budget.easyBytes) return undefined;
+  let least: Way | undefined;
+  for (least of waysToCompact(run, start.tools, budget)) {
+    const left = least.context.bytes;
+    if (left > budget.mostBytes && bytes > budget.mostBytes) continue;
+    if (bytes <= budget.mostBytes && left > bytes * WORTHWHILE) return undefined;
+    const [fromTokens, toTokens] = [tokensIn(bytes, budget), tokensIn(left, budget)];
+    return { type: "context.compacted", compaction: least.compaction, fromTokens, toTokens };
+  }
+  // A window that was only learnt from a refusal is left to the provider to hold.
+  if (budget.window < statedWindow(run)) return undefined;
+  const failure = { kind: "too_long", message: whyNothingFits(run, least!.context), retryable: false } as const;
   return { type: "model.failed", failure, recovery: recoveryOf("context_too_long", "stop") };
 }
 
-/** The provider's count of the last request corrects the estimate, unless a compaction has changed that request since. */
-function tokensPerCharacter({ turns, recovery }: RunState, messages: Message[], fixed: number): number {
-  const replyAt = messages.findLastIndex(({ role }) => role === "assistant");
-  const counted = replyAt > 0 && recovery.compactions === 0 ? (turns.at(-1)?.reply.usage.inputTokens ?? 0) : 0;
-  return Math.max(USUAL_TOKENS_PER_CHARACTER, counted / (fixed + sizeOf(messages.slice(0, replyAt))));
+function whyNothingFits({ contract }: RunState, { bytes, budget, start }: Context): string {
+  const tokens = (size: number): string => tokensIn(size, budget).toLocaleString("en");
+  const { window, replyTokens } = budget;
+  const needs = `What is never cut needs about ${tokens(bytes)} tokens (${tokens(start.opening.uncutBytes)} for the contract and policy, ${tokens(start.toolBytes)} for the tools), and a reply ${replyTokens.toLocaleString("en")} more.`;
+  return window === contract.agent.contextTokens
+    ? `${needs} The contract says "context_tokens: ${window}". Fork the run with a higher value, a shorter contract or fewer tools.`
+    : `${needs} The model's window is taken to be ${window.toLocaleString("en")}. Fork the run with a larger model, a shorter contract or fewer tools.`;
+}
+
+/** The longest reply that the window has room for, with a margin for the estimate. */
+export function replyRoom({ bytes, budget }: Context): number {
+  return Math.max(budget.replyTokens, budget.window - tokensIn(bytes * 1.1, budget));
 }

@@ -1,10 +1,12 @@
+import { tokensIn } from "@/server/context/budget";
+import { waysToCompact } from "@/server/context/compactions";
 import { compileContext } from "@/server/context/compile";
+import type { ToolDescription } from "@/server/models/model";
 import { formatDuration } from "@/server/receipt/figures";
 import type { EventOf } from "@/server/run/events";
 import { recoveryOf } from "@/server/run/recovery";
 import type { RunState } from "@/server/run/state";
 import type { ModelFailure } from "@/server/run/values";
-import { compactionsOf, sizeOf } from "./compactions";
 
 export const MAX_RETRIES = 5;
 export const MAX_COMPACTIONS = 4;
@@ -16,8 +18,14 @@ const WORTH_A_TRY = 0.7;
 type Response = Pick<EventOf<"model.failed">, "recovery" | "changed" | "retryAt" | "compaction">;
 
 /** What to do about a failed model request. `chance` lies between 0 and 1. */
-export function respondTo(run: RunState, failure: ModelFailure, now: number, chance: number): Response {
-  if (failure.kind === "too_long") return compact(run);
+export function respondTo(
+  run: RunState,
+  failure: ModelFailure,
+  now: number,
+  chance: number,
+  tools: ToolDescription[] = [],
+): Response {
+  if (failure.kind === "too_long") return compact(run, tools);
   if (!failure.retryable) return { recovery: recoveryOf("model_error") };
 
   const cause = failure.kind === "rate_limit" ? "rate_limit" : "unavailable";
@@ -40,20 +48,18 @@ export function respondTo(run: RunState, failure: ModelFailure, now: number, cha
 }
 
 /** The mildest compaction that is worth a try, or else the one that takes off most. */
-function compact(run: RunState): Response {
-  const before = sizeOf(compileContext(run).messages);
-  const sized = compactionsOf(run);
+function compact(run: RunState, tools: ToolDescription[]): Response {
+  const { bytes, budget, start } = compileContext(run, tools);
+  const refusedTokens = tokensIn(bytes, budget);
+  const easyBytes = start.uncutBytes + (bytes - start.uncutBytes) * WORTH_A_TRY;
+  const ways = [...waysToCompact(run, tools, { easyBytes, refusedTokens })];
   const isLastTry = run.recovery.compactions === MAX_COMPACTIONS - 1;
-  const chosen =
-    sized.find(({ size }) => !isLastTry && size <= before * WORTH_A_TRY) ??
-    sized.reduce((least, each) => (each.size < least.size ? each : least));
-  if (chosen.size >= before || run.recovery.compactions >= MAX_COMPACTIONS) {
+  const { compaction, context } =
+    ways.find((way) => !isLastTry && way.context.bytes <= easyBytes) ??
+    ways.reduce((least, way) => (way.context.bytes < least.context.bytes ? way : least));
+  if (context.bytes >= bytes || run.recovery.compactions >= MAX_COMPACTIONS) {
     return { recovery: recoveryOf("context_too_long", "stop") };
   }
-  const detail = `from ${before.toLocaleString("en")} to ${chosen.size.toLocaleString("en")} characters`;
-  return {
-    recovery: recoveryOf("context_too_long"),
-    changed: [{ condition: "context", detail }],
-    compaction: chosen.compaction,
-  };
+  const detail = `from about ${refusedTokens.toLocaleString("en")} to ${tokensIn(context.bytes, budget).toLocaleString("en")} tokens`;
+  return { recovery: recoveryOf("context_too_long"), changed: [{ condition: "context", detail }], compaction };
 }

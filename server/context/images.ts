@@ -1,16 +1,6 @@
 import type { BlobStore } from "@/server/base/blobs";
 import { imageTypeOf, MAX_IMAGE_BYTES } from "@/server/base/images";
 import type { Message, ModelImage } from "@/server/models/model";
-import type { Image } from "@/server/run/records";
-import type { Turn } from "@/server/run/state";
-
-const BATCH = 3;
-
-/** The last three to five. Older ones go in batches, because each drop ends the provider's cached prefix. */
-export function recentImages(turns: Turn[]): Set<Image> {
-  const all = turns.flatMap(({ results }) => results.flatMap(({ images = [] }) => images));
-  return new Set(all.slice(Math.max(0, Math.floor(all.length / BATCH) - 1) * BATCH));
-}
 
 /** The bytes of the images that the messages name, by blob. One that no provider would take is left out. */
 export async function loadImages(messages: Message[], blobs: BlobStore): Promise<Map<string, ModelImage>> {

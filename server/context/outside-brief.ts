@@ -3,8 +3,8 @@ import { gistOf } from "@/server/run/calls";
 import { kindOf } from "@/server/run/outside";
 import type { RunState } from "@/server/run/state";
 import { briefOf } from "./brief";
-import { wordsOf } from "./compile";
 import { earlierMessages } from "./messages";
+import { wordsOf } from "./turn";
 
 const GIST_BYTES = 1000;
 

@@ -10,7 +10,7 @@ export interface Part {
   text: (run: RunState) => string;
   /** Which of its lines go when room is short. A run whose "never" parts do not fit stops, so keep those bounded. */
   cut: "never" | "start" | "middle" | "end";
-  /** It is cut only when nothing is left of the parts that are not. */
+  /** The durable parts get their room first. The others share what is left. */
   isDurable?: true;
   /** Tells the agent how to get what was cut, such as "Use recall for the rest." */
   rest?: string;

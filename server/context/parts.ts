@@ -2,8 +2,10 @@ import type { Part } from "./part";
 import { ANSWERS } from "./parts/answers";
 import { ATTEMPT, PROGRESS } from "./parts/attempts";
 import { CHILD } from "./parts/child";
+import { CHANGED_FILES } from "./parts/changed-files";
 import { CONTRACT } from "./parts/contract";
 import { EFFECTS } from "./parts/effects";
+import { FAILED_CALL } from "./parts/failed-call";
 import { FAILURE } from "./parts/failure";
 import { FORK } from "./parts/fork";
 import { MEMORY } from "./parts/memory";
@@ -30,7 +32,9 @@ export const PARTS: Part[] = [
   NOTES,
   ANSWERS,
   EFFECTS,
+  CHANGED_FILES,
   PROGRESS,
   FAILURE,
+  FAILED_CALL,
   ATTEMPT,
 ];

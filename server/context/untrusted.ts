@@ -8,3 +8,7 @@ export function asData(text: string, source: string): string {
   const tag = `untrusted-${sha256(text).slice(0, MARK_CHARACTERS)}`;
   return `<${tag} from=${JSON.stringify(oneLine(source, 200))}>\n${text}\n</${tag}>`;
 }
+
+export function holdsData(text: string): boolean {
+  return text.includes("<untrusted-");
+}

@@ -5,10 +5,14 @@ export type AcpPreset = (typeof ACP_PRESETS)[number];
 
 export const DEFAULT_IDLE_MINUTES = 10;
 
+/** As `agent.summariser`: no model summarises, and a digest of calls stands for the older turns. */
+export const DIGEST = "digest";
+
 export const agentSchema = z.object({
   model: z.string().optional(),
   fallback: z.string().optional(),
   contextTokens: z.number().optional(),
+  summariser: z.string().optional(),
   /** A preset's name, or a command line. */
   acp: z.string().optional(),
   command: z.string().optional(),
@@ -23,6 +27,11 @@ export function agentKindOf({ acp, command, remote }: Agent): AgentKind {
   if (acp !== undefined) return "acp";
   if (command !== undefined) return "command";
   return remote ? "remote" : "built_in";
+}
+
+/** The model that summarises in place of the agent's own. */
+export function summariserIdOf({ summariser }: Agent): string | undefined {
+  return summariser === DIGEST ? undefined : summariser;
 }
 
 export function presetOf({ acp }: Agent): AcpPreset | undefined {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ACP_PRESETS, DEFAULT_IDLE_MINUTES, type Agent } from "./agent";
+import { ACP_PRESETS, DEFAULT_IDLE_MINUTES, DIGEST, type Agent } from "./agent";
 import { conflict, count, duration, flag, optional, text } from "./fields";
 import { readModel } from "./names";
 import { scalar } from "./scalar";
@@ -15,7 +15,11 @@ const fields = z.strictObject({
   ),
   context_tokens: optional(
     count,
-    "The most tokens in one request of the agent. Belay [compacts](recovery.md#a-context-that-is-too-long) the conversation above 80 % of it. Default: the model's window.",
+    "The agent's window in tokens. Belay [compacts](context.md#compaction) a request that is above 80 % of it. Default: the model's window.",
+  ),
+  summariser: optional(
+    scalar((written) => (written.toLowerCase() === DIGEST ? DIGEST : readModel(written))),
+    "The model that [summarises](context.md#the-summariser) older turns, or `digest` for a list of their calls and no model. Default: the agent's model.",
   ),
   acp: optional(
     text,
@@ -36,11 +40,14 @@ export type WrittenAgent = z.output<typeof fields>;
 export const writtenAgentSchema = fields.superRefine((agent, context) => {
   const [kind, second] = (["acp", "command", "remote"] as const).filter((key) => agent[key]);
   if (second) return conflict(context, second, `a run has one agent. Keep either "${kind}" or "${second}".`);
+  if (agent.summariser?.startsWith("replay/")) {
+    conflict(context, "summariser", `a replay file cannot summarise. Name a model, or write "${DIGEST}".`);
+  }
   if (!kind) {
     if (agent.idle_timeout === undefined) return;
     return conflict(context, "idle_timeout", 'this is for "acp", "command" and "remote" agents. Remove it.');
   }
-  for (const key of ["fallback", "context_tokens"] as const) {
+  for (const key of ["fallback", "context_tokens", "summariser"] as const) {
     if (agent[key] !== undefined) conflict(context, key, `with "${kind}", the agent sees to this itself. Remove it.`);
   }
   if (kind === "remote" && agent.model !== undefined) {
@@ -51,11 +58,12 @@ export const writtenAgentSchema = fields.superRefine((agent, context) => {
 });
 
 export function normaliseAgent(written: WrittenAgent = {}): Agent {
-  const { model, fallback, acp, command, remote } = written;
+  const { model, fallback, summariser, acp, command, remote } = written;
   return {
     model,
     fallback,
     contextTokens: written.context_tokens,
+    summariser,
     acp,
     command,
     remote: remote || undefined,

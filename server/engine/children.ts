@@ -64,6 +64,7 @@ async function subagentTraits(
   const traits = {
     model: model?.facts ?? null,
     fallback: fallback?.facts,
+    summariser: run.summariser,
     hidden: [],
     fork: run.fork && { ...run.fork, evidence: undefined },
     tools: run.pinnedTools.filter(({ declaration }) => sources.has(declaration.name)),

@@ -5,7 +5,7 @@ import { HARNESS_VERSION } from "@/server/agents/built-in";
 import { sha256 } from "@/server/base/digest";
 import { BelayError } from "@/server/base/errors";
 import { oneLine } from "@/server/base/visible";
-import { agentKindOf, outsideAgentName } from "@/server/contract/agent";
+import { agentKindOf, outsideAgentName, summariserIdOf } from "@/server/contract/agent";
 import type { Contract } from "@/server/contract/contract";
 import { formatProblem, parseContract } from "@/server/contract/parse";
 import { createRun } from "@/server/journal/create";
@@ -97,6 +97,8 @@ export async function startRun(settings: Settings, journal: Journal, request: St
     (await stored(each)) ?? resolveModel({ id: each, directory: onServer, settings, blobs });
   const model = id === undefined ? null : await pin(id);
   const fallback = fallbackId ? await pin(fallbackId) : undefined;
+  const summariserId = summariserIdOf(contract.agent);
+  const summariser = summariserId ? await pin(summariserId) : undefined;
   const judge = judgeId ? await pin(judgeId) : undefined;
   const files = await (parent?.files(contract, roots) ?? readFiles(settings, journal, request, contract, roots));
 
@@ -107,6 +109,7 @@ export async function startRun(settings: Settings, journal: Journal, request: St
     ...files,
     model,
     fallback,
+    summariser,
     judge,
     tools,
     harness: outsideAgentName(contract.agent) ?? HARNESS_VERSION,

@@ -38,7 +38,9 @@ export function createRun({ database }: Journal, input: NewRun): Promise<string>
     if (earlier) return earlier.id;
 
     if (facts.fork) await requireUnpruned(tx, facts.fork.of, "it cannot be forked");
-    const unpriced = [facts.model, facts.fallback, facts.judge].find((model) => model?.priced === false);
+    const unpriced = [facts.model, facts.fallback, facts.summariser, facts.judge].find(
+      (model) => model?.priced === false,
+    );
     if (unpriced && (await readHasCap(tx, projectId))) throw new BelayError("bad_input", unpricedUnderCap(unpriced.id));
 
     const runId = newId("run");

@@ -30,7 +30,7 @@ export interface Quote extends Pick<Reservation, "model" | "inputTokens" | "prea
 export function quoteFor(tariff: Tariff, price: Price, request: ModelRequest, last: LastExchange | undefined): Quote {
   const preambleTokens = preambleOf(request);
   const inputTokens = inputOf(tariff.model, request, preambleTokens, last);
-  const mostTokens = tariff.outputLimit;
+  const mostTokens = Math.min(tariff.outputLimit, request.maxOutputTokens ?? Infinity);
   // A reply that was cut off would be cut off again at the same limit.
   const cutAt = last?.reply.ending === "cut_off" ? last.reply.usage.outputTokens : 0;
   return {

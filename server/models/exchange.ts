@@ -1,4 +1,5 @@
 import { Agent, fetch, type RequestInit as UndiciRequestInit } from "undici";
+import { inStableOrder } from "./stable-order";
 
 /** Far above the largest output limit, at a few hundred bytes of framing a token. */
 export const MAX_STREAM_BYTES = 64 * 1024 * 1024;
@@ -45,6 +46,7 @@ export class Exchange {
   readonly fetch: typeof globalThis.fetch = async (url, init) => {
     const response = await fetch(String(url), {
       ...(init as UndiciRequestInit),
+      ...(typeof init?.body === "string" && { body: inStableOrder(init.body) }),
       dispatcher,
       signal: this.signal,
       // Following a redirect would hand the key to whichever host it names.

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { loadImages, recentImages } from "@/server/context/images";
+import { loadImages } from "@/server/context/images";
 import { MODEL_IDS, memoryBlobs, requestOf, scripted, TASK } from "./testing/harness";
 
 const PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
@@ -58,12 +58,4 @@ it("keeps the image when the server is merely busy", async () => {
 it("sends nothing that is no image, or too large", async () => {
   const huge = Buffer.concat([Buffer.from(PNG, "base64"), Buffer.alloc(4 * 1024 * 1024)]);
   for (const bytes of [Buffer.from("<svg/>"), huge]) expect((await requestWith(bytes)).images.size).toBe(0);
-});
-
-it("shows the last three to five images", () => {
-  const shownOf = (length) => {
-    const turns = Array.from({ length }, (_, index) => ({ results: [{ images: [{ blob: `${index}` }] }] }));
-    return [...recentImages(turns as never)].map(({ blob }) => blob).join("");
-  };
-  expect([0, 1, 5, 6, 8, 9].map(shownOf)).toEqual(["", "0", "01234", "345", "34567", "678"]);
 });

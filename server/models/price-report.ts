@@ -1,5 +1,5 @@
 import { BelayError } from "@/server/base/errors";
-import { agentKindOf } from "@/server/contract/agent";
+import { agentKindOf, summariserIdOf } from "@/server/contract/agent";
 import { withUnpriced } from "@/server/contract/clauses";
 import type { Contract } from "@/server/contract/contract";
 import { toProblems } from "@/server/contract/findings";
@@ -49,7 +49,9 @@ function lacksAccess({ agent }: Contract, settings: Settings): PricedReport["unp
 
 function modelsOf({ agent, judge }: Contract, settings: Settings): Set<string> {
   const usual = agentKindOf(agent) === "built_in" ? settings.defaultModel : undefined;
-  return new Set([agent.model ?? usual, agent.fallback, judge?.model].filter((id) => id !== undefined));
+  return new Set(
+    [agent.model ?? usual, agent.fallback, summariserIdOf(agent), judge?.model].filter((id) => id !== undefined),
+  );
 }
 
 /** A replay is free, and a name of no provider is refused when the run starts. */

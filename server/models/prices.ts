@@ -32,6 +32,13 @@ export function operatorOutputLimit({ id }: ModelName, settings: Settings): numb
   return operatorRates(settings)[id]?.max_output_tokens;
 }
 
+/** In tokens. Undefined where the list gives none, and for `compatible`, whose servers each set their own. */
+export async function listWindow({ provider, name }: ModelName): Promise<number | undefined> {
+  if (provider === "compatible") return undefined;
+  const { calcPrice } = await import("@pydantic/genai-prices");
+  return calcPrice({}, name.replace(/^models\//, ""), { providerId: provider })?.model.context_window;
+}
+
 function operatorRates(settings: Settings): Record<string, Rates> {
   const text = settings.env.BELAY_PRICES?.trim();
   if (!text) return {};

@@ -20,8 +20,9 @@ test("tells whether a model is priced, with no request", async () => {
     "compatible/gpt-5": false,
   };
   for (const [id, expected] of Object.entries(priced)) {
-    expect(await resolve(id, env)).toEqual({ id, scripted: false, priced: expected });
+    expect(await resolve(id, env)).toMatchObject({ id, scripted: false, priced: expected });
   }
+  expect(await resolve("anthropic/claude-sonnet-4-5", env)).toMatchObject({ window: 200_000 });
   expect(server.requests).toEqual([]);
 });
 

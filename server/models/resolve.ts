@@ -2,7 +2,7 @@ import type { BlobStore } from "@/server/base/blobs";
 import type { Settings } from "@/server/machine/settings";
 import type { ModelFacts } from "@/server/run/values";
 import { idleSecondsOf } from "./idle-limit";
-import { findPrice } from "./prices";
+import { findPrice, listWindow } from "./prices";
 import { findEndpoint } from "./providers";
 import { readReplayFile, type ReplayTurn } from "./replay-file";
 
@@ -22,7 +22,8 @@ export async function resolveModel(input: {
   const endpoint = findEndpoint(id, settings);
   // A malformed setting is refused here, before a run exists that would stop on it.
   idleSecondsOf(settings);
-  return { id, scripted: false, priced: (await findPrice(endpoint, settings)) !== undefined };
+  const priced = (await findPrice(endpoint, settings)) !== undefined;
+  return { id, scripted: false, priced, window: await listWindow(endpoint) };
 }
 
 export async function scriptedModel(id: string, turns: ReplayTurn[], blobs: BlobStore): Promise<ModelFacts> {

@@ -2,6 +2,7 @@ import { offeredAttempt, type MeasuredAttempt } from "@/server/run/attempts";
 import { describeProgress, progressOf } from "@/server/run/progress";
 import type { RunState } from "@/server/run/state";
 import { standingVerification } from "@/server/run/verdict";
+import { counted } from "./figures";
 
 /** Each is absent when it does not apply. */
 export interface RecoveryFacts {
@@ -46,6 +47,12 @@ export function recoveryRisks(run: RunState): string[] {
     const scripted = fallback.scripted ? ", which is scripted," : "";
     risks.push(
       `${run.model?.id} did not answer, so the fallback ${fallback.id}${scripted} took over at turn ${fallback.fromTurn}.`,
+    );
+  }
+  const { failedSummaries } = run.context;
+  if (failedSummaries > 0) {
+    risks.push(
+      `The summariser failed at ${counted(failedSummaries, "compaction")}, so the agent went on with only a list of those turns' calls.`,
     );
   }
   return risks;

@@ -10,12 +10,12 @@ import { unaskedRisks } from "./unasked";
 
 /** What a person should know from the moment a run is created. */
 export function startingRisks(
-  run: Pick<RunState, "base" | "model" | "contract"> & Partial<Pick<RunState, "judge" | "fallback">>,
+  run: Pick<RunState, "base" | "model" | "contract"> & Partial<Pick<RunState, "judge" | "fallback" | "summariser">>,
 ): string[] {
   const risks = [...run.base.notes];
   if (run.model?.scripted) risks.push("The model is scripted: its replies are replayed from a file.");
   if (run.judge?.scripted) risks.push("The judge is scripted: its rulings are replayed from a file.");
-  const unpriced = [run.model, run.fallback, run.judge].find((model) => model?.priced === false);
+  const unpriced = [run.model, run.fallback, run.summariser, run.judge].find((model) => model?.priced === false);
   if (unpriced && run.contract.budget.usd !== undefined) {
     risks.push(unpricedUnderBudget(unpriced.id));
   }

@@ -3,6 +3,7 @@ import { contractSchema } from "@/server/contract/contract";
 import { argsSchema } from "@/server/contract/tools";
 import { acpEvents } from "./acp-events";
 import { childEvents, parentSchema } from "./child-events";
+import { compactionSchema, contextCompacted, requestMarkSchema } from "./context-events";
 import { raisedBudgetSchema } from "./control";
 import { effectMoveSchema, rollbackSchema } from "./effects";
 import { event } from "./event";
@@ -22,7 +23,7 @@ import {
   stopSchema,
   VERDICTS,
 } from "./records";
-import { compactionSchema, recoveryFields } from "./recovery";
+import { recoveryFields } from "./recovery";
 import { decisionSchema, pinnedToolSchema, policyLayerSchema, toolFactsSchema } from "./rights";
 import { metCapSchema, reservationSchema } from "./spend";
 import {
@@ -68,6 +69,7 @@ export const runEventSchema = z.discriminatedUnion("type", [
     /** Null for attested work and rollbacks, which have no agent, and for an outside agent that picks its own. */
     model: modelFactsSchema.nullable(),
     fallback: modelFactsSchema.optional(),
+    summariser: modelFactsSchema.optional(),
     judge: modelFactsSchema.optional(),
     hidden: z.array(hiddenFileSchema),
     attested: attestedWorkSchema.optional(),
@@ -126,15 +128,19 @@ export const runEventSchema = z.discriminatedUnion("type", [
   event("spend.capped", { cap: metCapSchema }),
   /** Someone changed the caps of the project while the run waited at one. */
   event("caps.changed", { by: actorSchema }),
-  event("model.replied", { turn: z.number(), reply: modelReplySchema, durationMs: z.number() }),
+  event("model.replied", {
+    turn: z.number(),
+    reply: modelReplySchema,
+    durationMs: z.number(),
+    request: requestMarkSchema.optional(),
+  }),
   event("model.failed", {
     failure: modelFailureSchema,
     retryAt: z.string().optional(),
     compaction: compactionSchema.optional(),
     ...recoveryFields,
   }),
-  /** Before a request, to stay within `agent.context_tokens`. */
-  event("context.compacted", { compaction: compactionSchema, fromTokens: z.number(), toTokens: z.number() }),
+  contextCompacted,
   event("approval.requested", {
     request: approvalRequestSchema,
     decision: decisionSchema.optional(),

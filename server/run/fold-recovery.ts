@@ -1,7 +1,6 @@
 import type { EventOf, JournalEvent } from "./events";
 import { loopStop, NO_CALLS, watched, type SeenCall } from "./loops";
 import type { CallResult } from "./records";
-import type { Compaction } from "./recovery";
 import type { RecoveryState } from "./recovery-state";
 import { approvalOf, unfinishedCall, type RunState, type Turn } from "./state";
 import type { ReplyPart } from "./values";
@@ -18,8 +17,6 @@ export function changesByRecovery(run: RunState, event: JournalEvent): Partial<R
       return recovery.compactions > 0 ? noting({ compactions: 0 }) : undefined;
     case "model.failed":
       return failed(run, event);
-    case "context.compacted":
-      return afterCompaction(run, event.compaction);
     case "approval.answered":
     case "message.sent":
       return noting({ heard: recovery.heard + 1, heardAfter: verifications.length });
@@ -62,7 +59,7 @@ function finished(run: RunState, event: EventOf<"call.finished">): Partial<RunSt
 
 function failed(run: RunState, event: EventOf<"model.failed">): Partial<RunState> | undefined {
   const { recovery, delegation } = run;
-  if (event.compaction) return afterCompaction(run, event.compaction);
+  if (event.compaction) return { recovery: { ...recovery, compactions: recovery.compactions + 1 } };
   if (event.recovery?.remedy !== "fall_back") return undefined;
   return {
     modelFailures: 0,
@@ -70,18 +67,6 @@ function failed(run: RunState, event: EventOf<"model.failed">): Partial<RunState
     delegation: delegation && { ...delegation, turns: forAnotherModel(delegation.turns) },
     recovery: { ...recovery, fallbackFrom: run.turn + 1 },
   };
-}
-
-function afterCompaction({ turns, recovery }: RunState, compaction: Compaction): Partial<RunState> {
-  return { turns: compacted(turns, compaction), recovery: { ...recovery, compactions: recovery.compactions + 1 } };
-}
-
-/** A turn that stays as it was stays the same object, and so keeps its compiled words. */
-export function compacted(turns: Turn[], { shortened, dropped }: Compaction): Turn[] {
-  return turns.map((turn, index) => {
-    const shown = index < dropped ? "dropped" : index < shortened ? "shortened" : undefined;
-    return shown && shown !== turn.shown && turn.shown !== "dropped" ? { ...turn, shown } : turn;
-  });
 }
 
 /** Reasoning and its signatures mean something only to the model that made them. */

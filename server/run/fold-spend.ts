@@ -14,6 +14,8 @@ export function spendAfter(run: RunState, event: JournalEvent): Partial<RunState
     case "model.replied":
     case "judge.replied":
       return { ...spending(run, event.reply.usage), reservation: undefined };
+    case "context.compacted":
+      return event.usage && { ...spending(run, event.usage), reservation: undefined };
     case "spend.released":
       return event.mayBeBilled ? forfeited(run) : { reservation: undefined };
     case "spend.capped":

@@ -37,13 +37,12 @@ export function fold(run: RunState | undefined, event: JournalEvent): RunState {
     next,
     changesBy(run, event),
     changesByRecovery(run, event),
-    changesByContext(run, event),
     changesByOutside(run, event),
     changesByOwnCalls(run, event),
     changesByChildren(run, event),
     spendAfter(run, event),
   );
-  return Object.assign(next, changesByProxy(next, event));
+  return Object.assign(next, changesByProxy(next, event), changesByContext(run, next, event));
 }
 
 export function foldAll(events: JournalEvent[]): RunState {
@@ -70,6 +69,7 @@ function created(event: EventOf<"run.created">): RunState {
     base,
     model,
     fallback: event.fallback,
+    summariser: event.summariser,
     judge,
     hidden,
     attested,
@@ -303,7 +303,7 @@ function visited(run: RunState, { by, visits }: EventOf<"network.visited">): Par
 }
 
 function replied(run: RunState, { turn, reply }: EventOf<"model.replied">): Partial<RunState> {
-  const turns = [...run.turns, { reply, reservation: run.reservation, results: [], rebuilt: false }];
+  const turns = [...run.turns, { number: turn, reply, reservation: run.reservation, results: [], rebuilt: false }];
   const openCalls = callsOf(reply, turn).map((call) => ({ ...call, started: false }));
   const recent = turns.slice(-MAX_IDLE_REPLIES);
   const idle = recent.length === MAX_IDLE_REPLIES && recent.every((each) => callsOf(each.reply, turn).length === 0);

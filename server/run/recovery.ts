@@ -48,10 +48,6 @@ export interface RecoveryFields {
   changed?: Condition[] | undefined;
 }
 
-/** How many of a conversation's first turns have their results shortened, and how many of those are left out. */
-export const compactionSchema = z.object({ shortened: z.number(), dropped: z.number() });
-export type Compaction = z.infer<typeof compactionSchema>;
-
 const CLASSES: Record<FailureClass, { words: string; remedy: Remedy }> = {
   unavailable: { words: "Timeout or outage", remedy: "back_off" },
   rate_limit: { words: "Rate limit", remedy: "back_off" },
@@ -92,8 +88,4 @@ export function describeRecovery({ type, recovery, changed }: RecoveryFields & {
   const isNamed = recovery && recovery.class !== "tool_error";
   const remedy = isNamed ? `${CLASSES[recovery.class].words}: ${REMEDIES[recovery.remedy]}` : undefined;
   return (type === "call.finished" ? [retry, remedy] : [remedy, retry]).filter((line) => line !== undefined);
-}
-
-export function describeCompaction({ fromTokens, toTokens }: { fromTokens: number; toTokens: number }): string {
-  return `The context was compacted from about ${fromTokens.toLocaleString("en")} to ${toTokens.toLocaleString("en")} tokens`;
 }

@@ -1,6 +1,7 @@
 import type { Contract } from "@/server/contract/contract";
 import type { Parent } from "./child-events";
 import type { FamilyState } from "./children";
+import type { Summary } from "./context-events";
 import type { Pause, PersonMessage, Raise } from "./control";
 import type { Effect, Rollback } from "./effects";
 import type { EventOf } from "./events";
@@ -18,6 +19,7 @@ import {
   pathsOf,
   type AttestedWork,
   type Base,
+  type Change,
   type Checkpoint,
   type CommandOutcome,
   type HiddenFile,
@@ -28,6 +30,8 @@ import {
 } from "./values";
 
 export interface Turn {
+  /** In the whole run, from 1. */
+  number: number;
   reply: ModelReply;
   reservation?: Reservation | undefined;
   results: CallResult[];
@@ -35,6 +39,16 @@ export interface Turn {
   rebuilt: boolean;
   /** What a compaction has left of it for the model. */
   shown?: "shortened" | "dropped";
+  /** What each result of a shortened turn keeps. */
+  resultBytes?: number;
+  /** Its reads that a compaction took out, because their files had changed. */
+  droppedReads?: FileRead[];
+  /** How many of its first images have made way for newer ones. */
+  droppedImages?: number;
+  /** Its reasoning was taken out, because the provider would no longer accept it. */
+  lostReasoning?: true;
+  /** The files that it changed and that the agent had read. */
+  outdates?: string[];
   /** The messages that came after this reply and before the next. */
   heard?: PersonMessage[];
 }
@@ -76,12 +90,38 @@ export interface OutsideState {
   isInvited?: boolean | undefined;
 }
 
+export interface FileRead {
+  path: string;
+  turn: number;
+  callId: string;
+  isOutdated?: true;
+}
+
 /** What the built-in agent is shown, and what it can look up. */
 export interface ContextState {
   /** The state of which the brief speaks, until the next compaction. Absent when the next request states it afresh. */
   briefedAs?: RunState | undefined;
   /** The run's long outputs, each once. */
   outputs: KeptOutput[];
+  /** The turns of the attempts before this one. */
+  pastTurns: Turn[];
+  /** Of this attempt's turns, up to the one numbered `upTo`. */
+  summary?: (Summary & { upTo: number }) | undefined;
+  failedSummaries: number;
+  /** The latest call that failed, until the same call goes well. */
+  failed?: { turn: number; args: unknown; result: CallResult } | undefined;
+  /** Those that the model can still see. */
+  reads: FileRead[];
+  /** The latest of the run's net changes. */
+  changes: Change[];
+  hasMoreChanges: boolean;
+  /** The names of the tools in the last request. */
+  toolNames?: string[] | undefined;
+  /** As the provider counted the last request. */
+  tokensPerByte?: number | undefined;
+  /** As the last compaction that gave them. */
+  briefRoom?: number | undefined;
+  refusedTokens?: number | undefined;
 }
 
 export interface Approval {
@@ -134,6 +174,8 @@ export interface RunState {
   base: Base;
   model: ModelFacts | null;
   fallback: ModelFacts | undefined;
+  /** Undefined when the agent's own model summarises. */
+  summariser: ModelFacts | undefined;
   judge: ModelFacts | undefined;
   hidden: HiddenFile[];
   attested: AttestedWork | undefined;

@@ -126,6 +126,8 @@ export const modelFactsSchema = z.object({
   /** The replies come from a file, not from a model. */
   scripted: z.boolean(),
   priced: z.boolean(),
+  /** Its context window in tokens, where the price list gives one. */
+  window: z.number().optional(),
   /** The blob that holds a replay file. */
   script: z.string().optional(),
 });

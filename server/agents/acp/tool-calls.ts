@@ -1,6 +1,6 @@
 import type { ToolCallUpdate } from "@agentclientprotocol/sdk";
 import { oneLine } from "@/server/base/visible";
-import { wordsOf } from "@/server/context/compile";
+import { wordsOf } from "@/server/context/turn";
 import { noteUnasked, reportOwnCalls, type Report } from "@/server/gateway/own/report";
 import { gistOf } from "@/server/run/calls";
 import { untoldMessages } from "@/server/run/outside";

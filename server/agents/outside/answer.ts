@@ -1,5 +1,5 @@
 import { oneLine } from "@/server/base/visible";
-import { wordsOf } from "@/server/context/compile";
+import { wordsOf } from "@/server/context/turn";
 import { nestsTooDeeply } from "@/server/models/calls";
 import type { CallResult, Image } from "@/server/run/records";
 import type { ToolCall } from "@/server/run/values";

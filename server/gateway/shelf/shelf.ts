@@ -1,7 +1,8 @@
 import { chmod, mkdir, rename, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { BlobStore } from "@/server/base/blobs";
-import { outputFile, SHELF } from "@/server/base/shelf";
+import { outputFile, SHELF, turnFile } from "@/server/base/shelf";
+import { transcriptOf } from "@/server/context/turn";
 import type { RunState } from "@/server/run/state";
 import { MIRRORS } from "./mirrors";
 
@@ -34,6 +35,11 @@ export class Shelf {
     this.#isMade = true;
     for (const { blob } of this.#missing(run.context.outputs, ({ blob }) => outputFile(blob))) {
       await this.#lay(outputFile(blob), await this.#blobs.get(blob));
+    }
+    const { turns, context } = run;
+    const outOfView = [context.pastTurns, turns.slice(0, turns.findLastIndex(({ shown }) => shown) + 1)];
+    for (const turn of outOfView.flatMap((each) => this.#missing(each, ({ number }) => turnFile(number)))) {
+      await this.#lay(turnFile(turn.number), transcriptOf(turn));
     }
     for (const { file, text } of MIRRORS) {
       const now = text(run);
