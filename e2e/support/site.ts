@@ -49,9 +49,9 @@ export function newSite(extraEnv = {}) {
   const closers = [];
   let made = 0;
 
-  function start(args, moreEnv = {}) {
+  function start(args, moreEnv = {}, cwd = folder) {
     const child = spawn(BELAY, args, {
-      cwd: folder,
+      cwd,
       env: { ...env, ...moreEnv },
       stdio: ["ignore", "pipe", "pipe"],
       detached: true,

@@ -1,5 +1,6 @@
 import { readTable, TOML_FORMAT } from "@/server/base/tables";
 import { pathsLike, unreadable, type DetectedCheck, type Ecosystem } from "./ecosystem";
+import { isWithin } from "@/server/base/text-tree";
 
 export const go: Ecosystem = {
   manifest: /^go\.mod$/,
@@ -45,7 +46,9 @@ export const make: Ecosystem = {
     const targets = new Set(heads.flatMap((head) => head[1]!.trim().split(/\s+/)));
     const first = (names: string[], check: Omit<DetectedCheck, "run">): DetectedCheck[] => {
       const target = names.find((name) => targets.has(name));
-      return target ? [{ ...check, run: `make ${target}` }] : [];
+      // Beside a folder of its name, a target that is not phony is "up to date", and passes without running.
+      const isShadowed = [...files.paths].some((path) => target !== undefined && isWithin(target, path));
+      return target ? [{ ...check, run: `make ${isShadowed ? "-B " : ""}${target}` }] : [];
     };
     const checks = [
       ...first(["lint"], { name: "lint", stage: "syntax" }),
