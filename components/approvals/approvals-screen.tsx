@@ -6,6 +6,7 @@ import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { useTRPC } from "@/components/api/client";
 import { UnknownEffects } from "@/components/effects/unknown-effects";
+import { WaitingMemories } from "@/components/memory/waiting-memories";
 import { MoreButton } from "@/components/ui/more-button";
 import { PageHeader } from "@/components/ui/page";
 import { Empty, Loaded } from "@/components/ui/states";
@@ -38,6 +39,7 @@ function Waiting(): ReactNode {
     <div className="grid grid-cols-1 gap-6">
       <UnknownEffects />
       <PendingList />
+      <WaitingMemories />
       <SuggestionNote />
     </div>
   );

@@ -1,11 +1,11 @@
 import { BelayError } from "@/server/base/errors";
 import { openEmbedder, unitVectors } from "@/server/models/embedder";
+import { MAX_QUERY_CHARACTERS } from "@/server/run/memory";
 import { searchByWords } from "./by-words";
 import type { Row } from "./rows";
 import type { Shelf } from "./shelf";
 import { embedSome, nearest, spaceOf } from "./vectors";
 
-export const MAX_QUERY_CHARACTERS = 2000;
 export const MAX_FOUND = 50;
 /** Every vector has a nearest one, however little they have in common. */
 const MIN_SIMILARITY = 0.2;

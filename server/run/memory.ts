@@ -4,6 +4,7 @@ import { memorySchema, type Memory } from "./records";
 
 export const MAX_MEMORY_CHARACTERS = 2000;
 export const MAX_TOPIC_CHARACTERS = 100;
+export const MAX_QUERY_CHARACTERS = 2000;
 
 export const MEMORY_STATUSES = ["active", "waiting", "merged", "superseded", "retired", "refused"] as const;
 export type MemoryStatus = (typeof MEMORY_STATUSES)[number];

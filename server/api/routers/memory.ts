@@ -10,10 +10,15 @@ import {
   retireMemory,
 } from "@/server/memory/curate";
 import { catchUp } from "@/server/memory/intake";
-import { MAX_FOUND, MAX_QUERY_CHARACTERS, search } from "@/server/memory/search";
+import { MAX_FOUND, search } from "@/server/memory/search";
 import type { Shelf } from "@/server/memory/shelf";
 import { viewOf, viewsOf } from "@/server/memory/views";
-import { MAX_MEMORY_CHARACTERS, MAX_TOPIC_CHARACTERS, MEMORY_STATUSES } from "@/server/run/memory";
+import {
+  MAX_MEMORY_CHARACTERS,
+  MAX_QUERY_CHARACTERS,
+  MAX_TOPIC_CHARACTERS,
+  MEMORY_STATUSES,
+} from "@/server/run/memory";
 import { memorySchema } from "@/server/run/records";
 import { teachCurrent } from "@/server/secrets/known";
 import { Redactor } from "@/server/secrets/redaction/redactor";

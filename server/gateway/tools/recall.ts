@@ -2,7 +2,7 @@ import { z } from "zod";
 import { memoryLine } from "@/server/context/parts/memory";
 import { outlastOutage } from "@/server/database/outlast";
 import { recall } from "@/server/memory/recall";
-import { MAX_QUERY_CHARACTERS } from "@/server/memory/search";
+import { MAX_QUERY_CHARACTERS } from "@/server/run/memory";
 import { defineTool, type Tool } from "../tool";
 
 export const recallTool: Tool = defineTool({
