@@ -23,7 +23,14 @@ const LAYERS = {
   ],
   capabilities: ["server/gateway", "server/context", "server/memory", "server/agents", "server/verify"],
   engine: ["server/engine"],
-  "around-runs": ["server/automation", "server/learning", "server/metrics", "server/retention", "server/backup"],
+  "around-runs": [
+    "server/automation",
+    "server/drafting",
+    "server/learning",
+    "server/metrics",
+    "server/retention",
+    "server/backup",
+  ],
   access: ["server/auth", "server/api"],
   doors: ["cli", "workers"],
 };

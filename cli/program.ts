@@ -6,6 +6,7 @@ import { lazily } from "./lazily";
 import { inProject } from "./project-option";
 import { addApprovalVerbs } from "./verb-groups/approvals";
 import { addAttestVerbs } from "./verb-groups/attest";
+import { addContractVerbs } from "./verb-groups/contracts";
 import { addControlVerbs } from "./verb-groups/control";
 import { addRuleVerbs } from "./verb-groups/rule";
 import { addSigningVerbs } from "./verb-groups/signing";
@@ -63,6 +64,7 @@ export function buildProgram(): Command {
   inProject(jsonVerb("check <file>", "Validate a contract and show how each clause is held."))
     .option("--try", "also run its set-up and checks on the untouched base")
     .action(lazily(async () => (await import("./verbs/check")).check));
+  addContractVerbs(program);
   inProject(
     jsonVerb(
       "run <file>",

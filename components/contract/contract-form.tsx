@@ -1,45 +1,67 @@
 import "@/components/api/no-eval";
-import { useMutation } from "@tanstack/react-query";
-import { Play } from "lucide-react";
+import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { FlaskConical, Play, Sparkles } from "lucide-react";
 import { useRouter } from "next/navigation";
-import { useDeferredValue, useMemo, useRef, useState, type ReactNode } from "react";
-import { useTRPC } from "@/components/api/client";
+import { useDeferredValue, useEffect, useMemo, useRef, useState, type ReactNode } from "react";
+import { useTRPC, useTRPCClient } from "@/components/api/client";
 import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { Code } from "@/components/ui/text";
+import { oneLine } from "@/server/base/visible";
 import { withUnpriced } from "@/server/contract/clauses";
 import type { Problem } from "@/server/contract/findings";
 import { reportOn } from "@/server/contract/report";
 import { ClauseList } from "./clause-list";
+import { contractCompletion } from "./completion";
+import { DraftingPanel } from "./drafting/drafting-panel";
 import { keepDraft, loadDraft, newDraft } from "./draft";
 import { EditorPanel } from "./editor-panel";
+import { FormView } from "./form/form-view";
+import { NoProvider } from "./no-provider";
 import { ProblemList } from "./problem-list";
 import { ProjectChoice } from "./project-choice";
 import type { Models } from "./starter";
+import { SavedDialog, TemplatesDialog } from "./start-dialogs";
+import { carryOver, sourceOf, textAt } from "./templates";
+import { TryoutSection } from "./tryout-section";
+import { useCancellable } from "./use-cancellable";
+import { useSettled } from "./use-checked";
 import { useUnpriced } from "./use-unpriced";
+import { VersionsSection } from "./versions-section";
+import { useView, ViewSwitch } from "./view-switch";
 import { YamlEditor, type EditorHandle } from "./yaml-editor";
 
 interface Props {
-  /** The run whose contract this began as. */
+  /** What this began as, such as a run's id. The browser keeps unsaved text under it. */
   from: string | null;
   original: string;
   directory: string | null;
   projectId?: string;
+  /** The saved contract that this began as. */
+  name?: string;
   models: Models;
 }
 
-export function ContractForm({ from, original, directory, projectId, models }: Props): ReactNode {
+export function ContractForm({ from, original, directory, projectId, name, models }: Props): ReactNode {
   const router = useRouter();
+  const trpc = useTRPC();
+  const api = useTRPCClient();
+  const queries = useQueryClient();
   const editor = useRef<EditorHandle>(null);
   const [initial] = useState(() => loadDraft(from) ?? newDraft(original));
   const [draft, setDraft] = useState(initial);
   const [project, setProject] = useState(projectId);
   const [kept, setKept] = useState(true);
+  const [view, setView] = useView();
+  const [drafting, setDrafting] = useState(false);
+  /** What has just happened to the text. The next edit ends it. */
+  const [news, setNews] = useState<{ words: string; earlier?: string }>();
+  const [sought, setSought] = useState<{ problem: Problem }>();
   const settledText = useDeferredValue(draft.text);
   const report = useMemo(() => reportOn(settledText), [settledText]);
   const unpriced = useUnpriced(settledText, project);
   const start = useMutation(
-    useTRPC().runs.start.mutationOptions({
+    trpc.runs.start.mutationOptions({
       onSuccess: ({ runId }) => {
         keepDraft(from, undefined);
         router.push(`/runs/${runId}`);
@@ -47,29 +69,63 @@ export function ContractForm({ from, original, directory, projectId, models }: P
     }),
   );
   const starting = start.isPending || start.isSuccess;
+  const place = { project, directory: directory ?? undefined };
+  const trying = useCancellable((contract: string, signal) =>
+    api.contracts.try.mutate({ ...place, contract }, { signal }),
+  );
+  const save = useMutation(
+    trpc.contracts.save.mutationOptions({
+      onSuccess: (saved) => {
+        setNews({
+          words: `${saved.isNew ? "Saved as" : "This text is already"} version ${saved.version} of ${oneLine(saved.name)}.`,
+        });
+        return queries.invalidateQueries(trpc.contracts.pathFilter());
+      },
+    }),
+  );
+  const pausedText = useSettled(draft.text);
+  const versionsOf =
+    useMemo(() => oneLine(textAt(pausedText, ["name"]).trim(), 80), [pausedText]) || (save.data?.name ?? name);
+  // The editor can take the focus only once it is shown.
+  const reached = useRef(sought);
+  useEffect(() => {
+    if (view !== "yaml" || !sought || reached.current === sought) return;
+    reached.current = sought;
+    editor.current?.goTo(sought.problem);
+  }, [view, sought]);
 
   const edit = (text: string): void => {
     const edited = newDraft(text);
     setDraft(edited);
+    setNews(undefined);
     setKept(keepDraft(from, text === original ? undefined : edited));
   };
   const submit = (): void => {
     if (starting || !report.valid) return;
-    start.mutate({
-      contract: draft.text,
-      idempotencyKey: draft.idempotencyKey,
-      directory: directory ?? undefined,
-      project,
-    });
+    save.reset();
+    start.mutate({ ...place, contract: draft.text, idempotencyKey: draft.idempotencyKey });
   };
-  const goTo = (problem: Problem): void => editor.current?.goTo(problem);
+  const saveVersion = (): void => {
+    start.reset();
+    save.mutate({ ...place, contract: draft.text });
+  };
+  // Every change goes through the YAML editor, shown or not, so that it has one history.
+  const change = (text: string): void => editor.current?.replaceQuietly(text);
+  const replace = (text: string, words: string): void => {
+    change(text);
+    setNews({ words, earlier: draft.text });
+  };
+  const goTo = (problem: Problem): void => {
+    setView("yaml");
+    setSought({ problem });
+  };
+  const earlier = news?.earlier;
   const actions = (
     <>
-      {draft.text !== original && (
-        <Button variant="quiet" onClick={() => editor.current?.replaceText(original)}>
-          Reset
-        </Button>
-      )}
+      <ViewSwitch view={view} onChange={setView} />
+      <Button disabled={!report.valid} busy={save.isPending} onClick={saveVersion}>
+        Save
+      </Button>
       <Button
         variant="primary"
         icon={<Play className="size-3.5" />}
@@ -86,10 +142,86 @@ export function ContractForm({ from, original, directory, projectId, models }: P
     <div className="grid grid-cols-1 items-start gap-6 md:grid-cols-[minmax(0,1fr)_18rem] xl:grid-cols-[minmax(0,1fr)_22rem]">
       <div className="grid grid-cols-1 gap-3">
         <ProjectChoice value={project} onChange={setProject} />
-        <EditorPanel checked={{ report, isCurrent: true, error: null }} actions={actions} error={start.error}>
-          <div className="md:[--editor-height:30rem]">
-            <YamlEditor ref={editor} initialText={initial.text} report={report} onChange={edit} onSubmit={submit} />
+        <div className="flex flex-wrap gap-2">
+          <Button icon={<Sparkles className="size-3.5" />} disabled={drafting} onClick={() => setDrafting(true)}>
+            Draft with a model
+          </Button>
+          <TemplatesDialog
+            {...place}
+            source={sourceOf(settledText)}
+            onProposed={(text) =>
+              replace(
+                carryOver(draft.text, text),
+                "These are the repository's own set-up and checks. Now write the objective.",
+              )
+            }
+            onChoose={({ title, text }) =>
+              replace(carryOver(draft.text, text), `This is the template "${title}". Make it your own.`)
+            }
+          />
+          <SavedDialog project={project} />
+          <Button
+            icon={<FlaskConical className="size-3.5" />}
+            disabled={!report.valid}
+            busy={trying.isPending}
+            onClick={() => trying.start(draft.text)}
+          >
+            Try the checks on the base
+          </Button>
+          {draft.text !== original && (
+            <Button variant="quiet" onClick={() => replace(original, "This is the text that you began with.")}>
+              Reset
+            </Button>
+          )}
+        </div>
+        {drafting && (
+          <DraftingPanel
+            {...place}
+            text={draft.text}
+            isValid={report.valid}
+            models={models}
+            onUse={(text) => {
+              setDrafting(false);
+              replace(text, "The model's draft is in the editor. Read it before you start a run.");
+            }}
+            onClose={() => setDrafting(false)}
+          />
+        )}
+        <TryoutSection
+          trying={trying}
+          text={settledText}
+          onChange={(text) => replace(text, "The failing tests are listed under known_failures.")}
+        />
+        {news && (
+          <Notice
+            tone="neutral"
+            action={earlier !== undefined && <Button onClick={() => change(earlier)}>Undo</Button>}
+          >
+            {news.words}
+          </Notice>
+        )}
+        <EditorPanel
+          checked={{ report, isCurrent: true, error: null }}
+          actions={actions}
+          error={start.error ?? save.error}
+        >
+          <div hidden={view !== "yaml"} className="md:[--editor-height:30rem]">
+            <YamlEditor
+              ref={editor}
+              initialText={initial.text}
+              report={report}
+              onChange={edit}
+              onSubmit={submit}
+              extension={contractCompletion}
+            />
           </div>
+          {view === "form" && (
+            <FormView
+              text={draft.text}
+              problems={settledText === draft.text ? report.problems : []}
+              onChange={change}
+            />
+          )}
         </EditorPanel>
         {!kept && <Notice tone="warn">This browser cannot keep the draft, so a reload would lose it.</Notice>}
         <div className="grid gap-1 text-xs text-muted">
@@ -111,17 +243,21 @@ export function ContractForm({ from, original, directory, projectId, models }: P
               {models.defaultModel && ` The default model is ${models.defaultModel}.`}
             </p>
           )}
-          <p className="max-md:hidden">Ctrl+Enter or ⌘+Enter starts the run. Esc and then Tab leaves the editor.</p>
+          <p className="max-md:hidden">
+            Ctrl+Space completes. Ctrl+Enter or ⌘+Enter starts the run. Esc and then Tab leaves the editor.
+          </p>
         </div>
+        {versionsOf && (
+          <VersionsSection
+            project={project}
+            name={versionsOf}
+            text={settledText}
+            onUse={(text, version) => replace(text, `This is version ${version}.`)}
+          />
+        )}
       </div>
       <div className="grid grid-cols-1 gap-5">
-        {models.providers.length === 0 && (
-          <Notice tone="warn">
-            No model provider is configured. Start Belay with <Code text="ANTHROPIC_API_KEY" />,{" "}
-            <Code text="OPENAI_API_KEY" />, <Code text="GEMINI_API_KEY" /> or <Code text="BELAY_COMPATIBLE_BASE_URL" />{" "}
-            set.
-          </Notice>
-        )}
+        {models.providers.length === 0 && <NoProvider />}
         {unpriced.map(({ model, message }) => (
           <Notice key={model} tone="warn">
             {message}

@@ -1,3 +1,5 @@
+import { EXAMPLE_SOURCE } from "./templates";
+
 const EXAMPLE_MODELS: Record<string, string> = {
   anthropic: "claude-sonnet-4-5",
   openai: "gpt-5",
@@ -10,14 +12,18 @@ export interface Models {
   defaultModel: string | null;
 }
 
-export function starterContract({ providers, defaultModel }: Models): string {
+export function exampleModel({ providers, defaultModel }: Models): string {
   const [provider = "anthropic"] = providers;
+  return defaultModel ?? `${provider}/${EXAMPLE_MODELS[provider] ?? "MODEL"}`;
+}
+
+export function starterContract(models: Models): string {
   return `name: fix-rounding
 objective: Invoice totals round half up to the cent.
 
 workspace:
   # A git URL, or an absolute path under a folder that the server's BELAY_ROOTS lists.
-  source: /path/to/your/repository
+  source: ${EXAMPLE_SOURCE}
   setup: npm ci
 
 # What the agent may change, and what it may not.
@@ -37,6 +43,6 @@ approval_required:
 
 budget: { attempts: 3, minutes: 30, usd: 5 }
 agent:
-  model: ${defaultModel ?? `${provider}/${EXAMPLE_MODELS[provider] ?? "MODEL"}`}
+  model: ${exampleModel(models)}
 `;
 }

@@ -10,17 +10,23 @@ export interface Checked<Report> {
   error: unknown;
 }
 
+/** The text as it was at the last pause in typing. */
+export function useSettled(text: string): string {
+  const [settled, setSettled] = useState(text);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(text), PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [text]);
+  return settled;
+}
+
 /** Has the server check a text whenever typing pauses. */
 export function useChecked<Report>(
   kind: string,
   text: string,
   check: (text: string) => Promise<Report>,
 ): Checked<Report> {
-  const [settled, setSettled] = useState(text);
-  useEffect(() => {
-    const timer = setTimeout(() => setSettled(text), PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [text]);
+  const settled = useSettled(text);
   const { data, error, isPlaceholderData } = useQuery({
     queryKey: ["checked", kind, settled],
     queryFn: () => check(settled),

@@ -1,7 +1,7 @@
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { yaml } from "@codemirror/lang-yaml";
 import { setDiagnostics, type Diagnostic } from "@codemirror/lint";
-import { EditorState, type Text } from "@codemirror/state";
+import { EditorState, type Extension, type Text } from "@codemirror/state";
 import { EditorView, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
 import { useEffect, useEffectEvent, useImperativeHandle, useRef, type ReactNode, type Ref } from "react";
 import type { Problem } from "@/server/contract/findings";
@@ -11,6 +11,8 @@ export interface EditorHandle {
   goTo(problem: Problem): void;
   /** An ordinary edit, which undo takes back. */
   replaceText(text: string): void;
+  /** The same, but the focus and the page stay where they are. */
+  replaceQuietly(text: string): void;
 }
 
 export interface Remarks {
@@ -25,10 +27,19 @@ interface Props {
   onChange?(text: string): void;
   onSubmit?(): void;
   report?: Remarks;
+  extension?: Extension;
   ref?: Ref<EditorHandle>;
 }
 
-export function YamlEditor({ label = "Contract", initialText, onChange, onSubmit, report, ref }: Props): ReactNode {
+export function YamlEditor({
+  label = "Contract",
+  initialText,
+  onChange,
+  onSubmit,
+  report,
+  extension,
+  ref,
+}: Props): ReactNode {
   const parent = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);
   const changed = useEffectEvent((text: string) => onChange?.(text));
@@ -48,6 +59,7 @@ export function YamlEditor({ label = "Contract", initialText, onChange, onSubmit
         history(),
         yaml(),
         editorLook,
+        extension ?? [],
         EditorView.lineWrapping,
         EditorState.readOnly.of(readOnly),
         EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
@@ -61,7 +73,7 @@ export function YamlEditor({ label = "Contract", initialText, onChange, onSubmit
     });
     view.current = editor;
     return () => editor.destroy();
-  }, [label, initialText, readOnly]);
+  }, [label, initialText, readOnly, extension]);
 
   useEffect(() => {
     const editor = view.current;
@@ -82,6 +94,9 @@ export function YamlEditor({ label = "Contract", initialText, onChange, onSubmit
         scrollIntoView: true,
       });
       view.current?.focus();
+    },
+    replaceQuietly(insert) {
+      view.current?.dispatch({ changes: { from: 0, to: view.current.state.doc.length, insert } });
     },
     replaceText(insert) {
       if (view.current?.state.doc.toString() === insert) return;

@@ -76,7 +76,7 @@ export function SetupRow({ command, outcome }: { command?: string; outcome: Comm
   );
 }
 
-function RowSummary({
+export function RowSummary({
   name,
   detail,
   outcome,

@@ -1,7 +1,7 @@
 import { useId, type ComponentProps, type ReactNode } from "react";
 
 // Phones zoom in on a field whose text is under 16 px.
-const CONTROL =
+export const CONTROL =
   "w-full rounded-md border border-line-strong bg-panel px-2.5 text-[16px] placeholder:text-muted sm:text-base";
 
 const MAX_REASON_CHARACTERS = 4000;

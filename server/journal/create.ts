@@ -87,7 +87,7 @@ export async function insertRun(
   await tx.$executeRaw`SELECT pg_notify(${CHANNELS.due}, ${runId}), pg_notify(${CHANNELS.appended}, ${runId})`;
 }
 
-async function versionOf(
+export async function versionOf(
   tx: Prisma.TransactionClient,
   projectId: string,
   name: string,

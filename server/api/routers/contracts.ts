@@ -1,12 +1,39 @@
+import { createTwoFilesPatch } from "diff";
 import { z } from "zod";
 import { contractFiles, uploadOf } from "../contract-files";
 import { propose } from "@/server/engine/propose";
+import { BelayError } from "@/server/base/errors";
+import { draftContract } from "@/server/drafting/draft";
+import { nameOf, validContract } from "@/server/engine/start";
 import { tryContract } from "@/server/engine/try-contract";
 import { readHasCap } from "@/server/journal/caps";
+import { findContract, listContracts, listVersions, saveContract } from "@/server/journal/contracts";
 import { pricedReportOn } from "@/server/models/price-report";
-import { givenSecrets, storableText } from "../inputs";
+import { admit } from "@/server/secrets/admit";
+import { directory, givenSecrets, paging, storableText, type Page, type Paging } from "../inputs";
 import { projectProcedure, router } from "../trpc";
 import { proposedContract } from "@/server/project/proposal";
+
+const MAX_ANSWERS = 50;
+/** Beyond this, a diff takes seconds to find and nobody reads it. */
+const MAX_DIFF_LINES = 2000;
+
+const words = (most: number): z.ZodString =>
+  storableText.trim().min(1, "must not be empty").max(most, `must be ${most} characters at most`);
+const name = words(1000);
+const version = z
+  .int()
+  .min(1)
+  .max(2 ** 31 - 1);
+
+async function pageAt<Item>(
+  { cursor, limit }: Paging,
+  find: (page: { skip: number; take: number }) => Promise<Item[]>,
+): Promise<Page<Item>> {
+  const skip = Number(cursor ?? 0);
+  const found = await find({ skip, take: limit + 1 });
+  return { items: found.slice(0, limit), nextCursor: found.length > limit ? String(skip + limit) : null };
+}
 
 export const contractsRouter = router({
   /** A mutation only because a contract is too long for a URL. It stores nothing. */
@@ -48,4 +75,75 @@ export const contractsRouter = router({
         signal,
       }),
     ),
+
+  /** Has a model draft a contract, or revise `contract`. It runs nothing. Closing the request ends it. */
+  draft: projectProcedure
+    .input(
+      z.object({
+        request: words(8000),
+        contract: storableText.optional(),
+        answers: z
+          .array(z.object({ question: words(500).optional(), answer: words(4000) }))
+          .max(MAX_ANSWERS)
+          .optional(),
+        source: words(4096).optional(),
+        directory: directory.optional(),
+        model: words(4096).optional(),
+        usd: z.number().positive().optional(),
+      }),
+    )
+    .mutation(({ ctx: { settings, journal, caller, projectId }, input, signal }) =>
+      draftContract(settings, journal, { ...input, projectId, author: caller.actor, signal }),
+    ),
+
+  /** Stores a version under the contract's name, and runs nothing. */
+  save: projectProcedure
+    .input(z.object({ contract: storableText, directory: directory.optional(), secrets: givenSecrets.optional() }))
+    .mutation(async ({ ctx: { settings, journal, caller, projectId }, input }) => {
+      const store = { settings, database: journal.database, projectId };
+      const { refuseSecretsIn } = await admit(store, { author: caller.actor, secrets: input.secrets });
+      // As text before it is parsed, since a problem quotes it, and as data, since YAML has escapes.
+      refuseSecretsIn("The contract", input.contract);
+      const contract = validContract(input.contract);
+      refuseSecretsIn("The contract", contract);
+      return saveContract(journal, {
+        projectId,
+        name: nameOf(contract),
+        text: input.contract,
+        directory: input.directory,
+      });
+    }),
+
+  list: projectProcedure
+    .input(z.object(paging).prefault({}))
+    .query(({ ctx, input }) => pageAt(input, (page) => listContracts(ctx.journal, ctx.projectId, page))),
+
+  versions: projectProcedure
+    .input(z.object({ name, ...paging }))
+    .query(({ ctx, input }) => pageAt(input, (page) => listVersions(ctx.journal, ctx.projectId, input.name, page))),
+
+  get: projectProcedure
+    .input(z.object({ name, version: version.optional() }))
+    .query(({ ctx, input }) => findContract(ctx.journal, ctx.projectId, input.name, input.version)),
+
+  /** By default, the newest against the one before it. Version 0 is the empty text. */
+  diff: projectProcedure
+    .input(z.object({ name, from: version.or(z.literal(0)).optional(), to: version.optional() }))
+    .query(async ({ ctx: { journal, projectId }, input }) => {
+      const { text: after, version: to } = await findContract(journal, projectId, input.name, input.to);
+      const from = input.from ?? to - 1;
+      const before = from === 0 ? "" : (await findContract(journal, projectId, input.name, from)).text;
+      const options = { maxEditLength: MAX_DIFF_LINES, stripTrailingCr: true };
+      const patch = createTwoFilesPatch(
+        `version ${from}`,
+        `version ${to}`,
+        before,
+        after,
+        undefined,
+        undefined,
+        options,
+      );
+      if (patch !== undefined) return { name: input.name, from, to, patch: patch.replace(/^=+\n/, "") };
+      throw new BelayError("bad_input", `These versions differ in over ${MAX_DIFF_LINES} lines. Read each by itself.`);
+    }),
 });

@@ -15,6 +15,8 @@ export const MAX_EXHIBIT_BYTES = 2 * 1024 * 1024;
 export const MAX_SEARCH_BYTES = 200_000;
 const MATCH_BYTES = 400;
 
+type Seen = Pick<Verification, "tree" | "checks">;
+
 /** What was asked for does not exist, or cannot be shown. The message is for the judge. */
 export class NoExhibit extends Error {}
 
@@ -27,7 +29,7 @@ export class Exhibits {
   readonly #store: SnapshotStore;
   readonly #tree: string;
 
-  private constructor(store: SnapshotStore, { tree, checks }: Verification, changes: Change[], effects: Effect[]) {
+  private constructor(store: SnapshotStore, { tree, checks }: Seen, changes: Change[], effects: Effect[]) {
     this.#store = store;
     this.#tree = checkedId(tree);
     this.changes = changes;
@@ -39,7 +41,7 @@ export class Exhibits {
     });
   }
 
-  static async of(store: SnapshotStore, verification: Verification, effects: Effect[] = []): Promise<Exhibits> {
+  static async of(store: SnapshotStore, verification: Seen, effects: Effect[] = []): Promise<Exhibits> {
     return new Exhibits(store, verification, await store.changes(store.base.tree, verification.tree), effects);
   }
 

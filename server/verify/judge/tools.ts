@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { oneLine } from "@/server/base/visible";
 import type { ToolDescription } from "@/server/models/model";
+import { describeTools, parseCallOf, type CallOf } from "@/server/models/tool-table";
 import { rulingSchema } from "@/server/run/evidence";
 import type { ToolCall } from "@/server/run/values";
 import { NoExhibit, type Exhibits } from "./exhibits";
@@ -17,7 +17,7 @@ const name = z
 const ordinal = z.int().min(1).optional();
 const page = ordinal.describe("For an answer that is too long for one page.");
 
-const TOOLS = {
+export const READING_TOOLS = {
   read_file: z
     .object({ path: name, line: ordinal.describe("The first line to show."), page })
     .describe("Read a file of the result."),
@@ -25,6 +25,10 @@ const TOOLS = {
   search_files: z
     .object({ text: name.min(1), path: name.optional(), page })
     .describe("Find the lines of the result that hold a plain text, in any case."),
+};
+
+const TOOLS = {
+  ...READING_TOOLS,
   read_diff: z.object({ path: name, page }).describe("Read how the work changed one file."),
   read_check: z.object({ name, page }).describe("Read what one check found and printed."),
   read_effect: z.object({ id: name, page }).describe("Read one call that the work sent to the outside."),
@@ -49,35 +53,24 @@ const TOOLS = {
     .describe("Rule on one sentence. A ruling that is accepted is final."),
 };
 
-type ToolName = keyof typeof TOOLS;
-export type JudgeCall = { [Name in ToolName]: { tool: Name; args: z.infer<(typeof TOOLS)[Name]> } }[ToolName];
+export type JudgeCall = CallOf<typeof TOOLS>;
 export type Proposal = z.infer<typeof TOOLS.rule>;
 type Reading = Exclude<JudgeCall, { tool: "rule" }>;
 
-export const JUDGE_TOOLS: ToolDescription[] = Object.entries(TOOLS).map(([tool, schema]) => {
-  const { $schema: _dialect, description = "", ...input } = z.toJSONSchema(schema, { io: "input" });
-  return { name: tool, description, input };
-});
+export const JUDGE_TOOLS: ToolDescription[] = describeTools(TOOLS);
 
 /** The call, or what to tell the judge about it. */
-export function parseCall({ name: tool, args, malformed }: ToolCall): JudgeCall | string {
-  if (malformed) return "The arguments were cut off or are not valid JSON. Send the call again.";
-  if (!Object.hasOwn(TOOLS, tool)) {
-    return `There is no tool "${oneLine(tool, 80)}". Use one of: ${Object.keys(TOOLS).join(", ")}.`;
-  }
-  // Models often send null for an optional argument that they mean to leave out.
-  const given = Object.entries(args ?? {}).filter(([, value]) => value !== null);
-  const parsed = TOOLS[tool as ToolName].safeParse(Object.fromEntries(given));
-  if (parsed.success) return { tool, args: parsed.data } as JudgeCall;
-  const faults = parsed.error.issues
-    .slice(0, MAX_CITATIONS)
-    .map(({ path, message }) => `${path.join(".")}: ${message}`);
-  return `Invalid arguments for ${tool}. ${faults.join("; ")}.`;
+export function parseCall(call: ToolCall): JudgeCall | string {
+  return parseCallOf(TOOLS, call);
 }
 
 /** One page of the answer. Throws `NoExhibit` when there is none. */
-export async function read(call: Reading, exhibits: Exhibits): Promise<{ text: string; page: number; pages: number }> {
-  const whole = await answerTo(call, exhibits);
+export async function read(
+  call: Reading,
+  exhibits: Exhibits,
+  redact = (text: string): string => text,
+): Promise<{ text: string; page: number; pages: number }> {
+  const whole = redact(await answerTo(call, exhibits));
   const wanted = call.args.page ?? 1;
   const pages = Math.max(1, Math.ceil(whole.length / PAGE_CHARACTERS));
   if (wanted > pages) throw new NoExhibit(`The last page is ${pages}.`);

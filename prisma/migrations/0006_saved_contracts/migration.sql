@@ -1,0 +1,1 @@
+ALTER TABLE "contract_versions" ADD COLUMN "directory" TEXT;
