@@ -14,11 +14,13 @@ import { describeRecovery } from "@/server/run/recovery";
 import { unfinishedCall, type RunState } from "@/server/run/state";
 import type { Wait } from "@/server/run/decide";
 import { cancelStop, endingOf, succeeded } from "@/server/run/stops";
+import { describeRed } from "@/server/run/test-first";
 import { verdictOf } from "@/server/run/verdict";
 import { acpWords } from "./acp-story";
 import { agentWords } from "./agent-story";
 import { childWords } from "./child-story";
 import { controlWords } from "./control-story";
+import { jobWords } from "./job-story";
 import type { Line, Words } from "./line";
 import { briefingWords } from "./memory-story";
 import { planWords } from "./plan-story";
@@ -129,6 +131,12 @@ function wordsFor(event: JournalEvent, before: RunState | undefined, after: RunS
     case "proxy.failed":
     case "proxy.refused":
       return proxyWords(event);
+    case "job.started":
+    case "job.printed":
+    case "job.ended":
+      return jobWords(event);
+    case "red.checked":
+      return [["quiet", describeRed(event.red)]];
     case "plan.updated":
       return planWords(event, before, after);
     case "run.paused":

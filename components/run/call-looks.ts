@@ -55,6 +55,8 @@ const TOOLS: Record<BuiltInTool | typeof AGENT_TOOL, ToolLook> = {
   ask_human: { verb: "Ask", icon: MessageCircleQuestionMark },
   delegate: { verb: "Delegate", icon: Bot },
   recall: { verb: "Recall", icon: BookOpen },
+  background_job: { verb: "Job", icon: Terminal },
+  confirm_red: { verb: "Confirm red", icon: FlaskConical },
   update_plan: { verb: "Plan", icon: ListChecks },
   verify: { verb: "Try the checks", icon: FlaskConical },
   finish: { verb: "Finish", icon: Flag },

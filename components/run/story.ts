@@ -67,6 +67,7 @@ export function storyOf(events: JournalEvent[]): Chapter[] {
         open = undefined;
         break;
       case "run.woken":
+      case "job.printed":
       case "run.waiting":
       case "spend.reserved":
         break;
@@ -184,6 +185,8 @@ export function storyOf(events: JournalEvent[]): Chapter[] {
       case "network.visited":
       case "memory.recorded":
       case "plan.updated":
+      case "red.checked":
+      case "job.started":
       case "agent.claimed":
       case "check.started":
       case "check.finished":
@@ -203,6 +206,7 @@ export function storyOf(events: JournalEvent[]): Chapter[] {
       case "run.paused":
       case "run.resumed":
       case "effects.inherited":
+      case "job.ended":
         addNews(event);
         break;
       case "agent.started":

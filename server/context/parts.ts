@@ -10,6 +10,7 @@ import { FAILURE } from "./parts/failure";
 import { FORK } from "./parts/fork";
 import { MEMORY } from "./parts/memory";
 import { NOTES } from "./parts/notes";
+import { JOBS, ORDER_OF_WORK, PLAN } from "./parts/plan";
 import { POLICY, UNAVAILABLE_TOOLS } from "./parts/policy";
 
 /**
@@ -29,6 +30,9 @@ export const PARTS: Part[] = [
   FORK,
   // What the run has come to.
   MEMORY,
+  ORDER_OF_WORK,
+  PLAN,
+  JOBS,
   NOTES,
   ANSWERS,
   EFFECTS,

@@ -14,6 +14,7 @@ import { isHidden } from "./ladder";
 import type { Rule } from "./rules";
 import { describeRule } from "./written-rule";
 import { describeLimits } from "./limits";
+import { planClauses } from "./order-of-work";
 import { toolClauses } from "./tool-clauses";
 
 const BY_MODEL = 'A model rules on it, citing evidence; a person can rule instead with "belay rule".';
@@ -89,6 +90,7 @@ export function describeClauses(contract: Contract): Clause[] {
         ? "No call is held. Unless a model rules that the work does not do it, a person approves it before delivery."
         : "No call is held. A person approves it before delivery, by accepting the result.",
     ),
+    ...planClauses(contract),
     ...toolClauses(contract.tools).map((clause) =>
       clause.text.startsWith("built-in ") ? { ...clause, ...ownTools } : clause,
     ),
@@ -128,6 +130,11 @@ function checkClauses(check: Check): Clause[] {
   return [
     ...clauses("acceptance", [text], "enforced", `${runs}${check.report ? ", and counts its tests" : ""}.`),
     ...also(check.failsBefore, "fails before", "It must fail on the base, with the new tests laid over it."),
+    ...also(
+      check.testFirst === true,
+      "test first",
+      "Belay must see a test red before the fix, with only tests changed, and the same test green at the end.",
+    ),
     ...also(
       check.knownFailures.length > 0,
       `known failures ${check.knownFailures.join(", ")}`,

@@ -28,6 +28,8 @@ export const checkSchema = z.object({
   /** What a build leaves behind is kept for the checks after it. */
   build: z.boolean(),
   failsBefore: z.boolean(),
+  /** Belay must see one of its tests red before the fix. */
+  testFirst: z.literal(true).optional(),
   knownFailures: z.array(z.string()),
   /** From a path in the verifier's copy to its source, as the contract wrote it. */
   hidden: z.record(z.string(), z.string()),
@@ -79,6 +81,7 @@ export const contractSchema = z.object({
     paths: z.array(z.string()),
     /** Paths that are put to a person once, on the final diff. */
     pathsOnce: z.array(z.string()),
+    plan: z.literal(true).optional(),
     tools: z.array(z.string()),
     sentences: z.array(z.string()),
   }),

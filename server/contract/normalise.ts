@@ -3,6 +3,7 @@ import { DEFAULTS } from "./defaults";
 import { isSentence } from "./names";
 import { normaliseDeclared } from "./normalise-declared";
 import { normaliseTool } from "./normalise-tool";
+import { withNeededTools } from "./order-of-work";
 import type { WrittenContract } from "./written";
 import { normaliseAgent } from "./written-agent";
 import { isCommandCheck, type WrittenCommandCheck } from "./written-check";
@@ -22,6 +23,7 @@ export function normalise(written: WrittenContract): Contract {
     builds: checks.filter(({ build }) => build),
   };
   const declared = structured(acceptance).flatMap((item) => normaliseDeclared(item, surroundings) ?? []);
+  const approvesPlan = rules.some((rule) => rule.plan);
   return withoutAbsent({
     name: written.name,
     objective: written.objective,
@@ -44,11 +46,12 @@ export function normalise(written: WrittenContract): Contract {
       commands: distinct(rules.flatMap((rule) => rule.command ?? [])),
       paths: distinct(rules.flatMap((rule) => (rule.once ? [] : (rule.path ?? [])))),
       pathsOnce: distinct(rules.flatMap((rule) => (rule.once ? (rule.path ?? []) : []))),
+      ...(approvesPlan && { plan: true as const }),
       tools: distinct(rules.flatMap((rule) => rule.tool ?? [])),
       sentences: sentences(approvals),
     },
     tools: withoutAbsent({
-      builtIn: written.built_in_tools,
+      builtIn: written.built_in_tools && withNeededTools(written.built_in_tools, approvesPlan, checks),
       named: sentences(written.tools ?? []),
       declared: structured(written.tools ?? []).map(normaliseTool),
     }),
@@ -77,6 +80,7 @@ export function normaliseCheck(written: WrittenCommandCheck): Check {
     timeoutMs: written.timeout ?? DEFAULTS.timeoutMinutes * 60_000,
     build: written.build ?? (mayBuild && (BUILD_WORD.test(name) || BUILD_WORD.test(written.run))),
     failsBefore: written.fails_before ?? false,
+    testFirst: written.test_first || undefined,
     knownFailures: distinct(written.known_failures ?? []),
     hidden: written.hidden ?? {},
     reruns: written.reruns ?? DEFAULTS.reruns,

@@ -3,6 +3,7 @@ import { MAX_CONTRACT_BYTES, TOO_LARGE } from "./decode";
 import { type Finding, type Problem, quote, type Span, toProblems } from "./findings";
 import { normalise, normaliseCheck } from "./normalise";
 import { nameOf } from "./normalise-declared";
+import { findUnheldPlan } from "./order-of-work";
 import { type Placed, readTree } from "./read-tree";
 import { examineRules } from "./rule-findings";
 import { findUnknownTools, toolNamesIn } from "./tool-names";
@@ -36,7 +37,8 @@ export function parseContract(source: string): ParsedContract {
   if (problems.length > 0) return refused(problems);
   const contract = normalise(writtenSchema.parse(reading.value));
   const unknownTools = findUnknownTools(reading.placed, contract.tools);
-  if (unknownTools.problems.length > 0) return refused(unknownTools.problems);
+  const unheld = [...unknownTools.problems, ...findUnheldPlan(reading.placed, contract)];
+  if (unheld.length > 0) return refused(unheld);
 
   const commands = checks.flatMap(({ written, span }) =>
     isCommandCheck(written) ? [{ check: normaliseCheck(written), span }] : [],

@@ -62,6 +62,9 @@ function valueSurprise(field: string, value: string): string | undefined {
   if (field === "approval_required" && LOOKS_LIKE_COMMAND.test(value)) {
     return `${shown} is read as a sentence, and holds no call. Put "command: " before it to make it a rule.`;
   }
+  if (field === "approval_required" && /^(the )?plans?\.?$/i.test(value)) {
+    return `${shown} is read as a sentence, and holds no call. Write "plan: true" to make it a rule.`;
+  }
   if (field === "approval_required" && !isSentence(value) && /[/*]/.test(value)) {
     return `${shown} is read as a sentence, and holds no call. Put "path: " before it to make it a rule.`;
   }

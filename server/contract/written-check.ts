@@ -28,6 +28,7 @@ const command = {
     "Later checks see the files that this one leaves. Default: true if its name or command has the word build or compile, and it has no `report`, `hidden` or `isolated`.",
   ),
   fails_before: optional(flag, "The check must fail without the change and pass with it."),
+  test_first: optional(flag, "Belay must [see a test red](plans.md#test-first) before the fix, and green after it."),
   known_failures: optional(list(text), "Tests that may keep failing if they also fail on the base."),
   hidden: optional(
     z.record(scalar(readLiteralPath), text),
@@ -111,8 +112,17 @@ function findConflicts(check: WrittenCheck, context: z.RefinementCtx): void {
   }
 }
 
-function findCommandConflicts({ build, hidden = {}, isolated }: WrittenCheck, context: z.RefinementCtx): void {
+function findCommandConflicts(check: WrittenCheck, context: z.RefinementCtx): void {
+  const { build, hidden = {}, isolated } = check;
   const paths = Object.keys(hidden);
+  if (check.test_first && (paths.length > 0 || isolated)) {
+    const other = isolated ? "isolated" : "hidden";
+    conflict(
+      context,
+      "test_first",
+      `a check with "${other}" does not run tests that the agent writes. Move it to one that does.`,
+    );
+  }
   if (build && (paths.length > 0 || isolated)) {
     const other = isolated ? "isolated" : "hidden";
     conflict(context, "build", `what a check with "${other}" leaves is never kept. Build in a check of its own.`);

@@ -33,6 +33,7 @@ const workspace = z.strictObject({
 const approval = z.strictObject({
   command: optional(list(scalar(readCommandPattern)), "Commands that wait for a person, such as `git push`."),
   path: optional(list(path), "Paths or globs whose changes a person must approve."),
+  plan: optional(flag, "A person must approve the agent's [plan](plans.md#approval) before anything changes."),
   once: optional(flag, "Ask about these paths once, on the final diff, and not for each write."),
   tool: optional(
     list(scalar(readToolMention)),

@@ -50,7 +50,7 @@ function checkAnswer({ approval, digest, answer }: GivenAnswer): void {
   }
   const barred = whyNotApprove(request, answer.by);
   if (barred) throw new BelayError("forbidden", barred);
-  if (answer.args && kind !== "call") {
+  if (answer.args && kind !== "call" && kind !== "plan") {
     const instead = kind === "question" ? "Give your answer as the reason." : "Deny it, and say what to change.";
     throw new BelayError("bad_input", `${id} is a ${kind}, which has no arguments to edit. ${instead}`);
   }

@@ -126,6 +126,7 @@ async function gatewayOf(shift: Shift, signal: AbortSignal): Promise<Gateway | u
     vault,
     policy,
     toolbox: bench.toolbox,
+    jobs: bench.jobs,
     store: await bench.store(),
     workspace,
     signal,

@@ -67,6 +67,7 @@ async function createRerun(journal: Journal, { run, contractText }: Bundle): Pro
       unapproved: run.unapprovedPaths,
       deleted: run.attested?.deleted,
     },
+    reds: run.reds,
     harness: run.harness,
   };
   const start = { organisationId, projectId, contractText, directory: undefined, idempotencyKey: undefined };

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Desk } from "@/server/agents/outside/desk";
 import { saveCheckpoint } from "@/server/gateway/checkpoint";
+import { Jobs } from "@/server/gateway/jobs";
 import type { Supplies as ToolSupplies } from "@/server/gateway/outside/source";
 import { Toolbox } from "@/server/gateway/outside/toolbox";
 import { Shelf } from "@/server/gateway/shelf/shelf";
@@ -23,6 +24,7 @@ type Supplies = Pick<ToolSupplies, "settings" | "journal" | "sandbox" | "vault">
  */
 export class Workbench {
   readonly toolbox: Toolbox;
+  readonly jobs: Jobs;
   /** Of the outside agent that is in the sandbox now. */
   desk: Desk | undefined;
   readonly #lease: Lease;
@@ -39,6 +41,7 @@ export class Workbench {
     this.#lease = lease;
     this.#supplies = supplies;
     this.#runFolder = join(supplies.settings.home, "workspaces", lease.run.runId);
+    this.jobs = new Jobs(lease);
     this.toolbox = new Toolbox({
       ...supplies,
       recorder: lease,
@@ -102,6 +105,7 @@ export class Workbench {
   async closeSession(): Promise<void> {
     const { desk } = this;
     this.desk = undefined;
+    this.jobs.close();
     try {
       await desk?.dismiss();
     } finally {

@@ -34,14 +34,15 @@ export async function runBuiltIn(
   const durationMs = Math.round(performance.now() - began);
 
   const written = tool.risk === "read" ? undefined : decision.path;
-  const mayHaveChanged = tool.target === "shell" || tool.target === "sandbox" || written !== undefined;
+  const mayHaveChanged = ["shell", "sandbox", "job"].includes(tool.target) || written !== undefined;
   const notes = [...(result.notes ?? []), ...(mayHaveChanged ? await keepChanges(gateway, written) : [])];
   const { events = [], images } = result;
   const afterwards = events.find(({ type }) => type === "subagent.finished");
   for (const event of events) if (event !== afterwards) recorder.record(event);
   if (tool.target === "subagent" && result.ok) return {};
 
-  const showsFiles = tool.target === "shell" || (tool.target === "path" && tool.risk === "read" && result.ok);
+  const showsFiles =
+    ["shell", "job", "checks"].includes(tool.target) || (tool.target === "path" && tool.risk === "read" && result.ok);
   const untrusted =
     result.untrusted ?? (showsFiles ? (sourceOfDownloads(gateway) ?? sourceOfShelved(recorder.run, args)) : undefined);
   const more = { untrusted, images, notes, durationMs };

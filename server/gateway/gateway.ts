@@ -9,6 +9,7 @@ import { refreshInherited } from "./effects/inherited";
 import { dropEffect, prepareEffect } from "./effects/prepare";
 import { pursueEffect, startEffect } from "./effects/pursue";
 import { requestApproval } from "./hold";
+import { jobNews } from "./jobs";
 import { readOutside } from "./outside/call";
 import { grantOwnCall } from "./own/grant";
 import { withRecovery } from "./recover";
@@ -24,7 +25,8 @@ export async function passCall(gateway: Gateway, call: OpenCall): Promise<void> 
   const { outcome, afterwards } = await outcomeOf(gateway, call);
   if (outcome) {
     const { note: whereKept, ...shown } = await shownOutput(gateway, outcome.output);
-    const told = untoldMessages(recorder.run).map(messageText);
+    gateway.jobs.settle();
+    const told = [...jobNews(recorder.run, outcome.output), ...untoldMessages(recorder.run).map(messageText)];
     const notes = [whereKept, editNote(recorder.run, call, outcome), ...(outcome.notes ?? []), ...told].filter(
       (note) => note !== undefined,
     );
@@ -99,8 +101,9 @@ async function askForApprovals(gateway: Gateway, first: OpenCall, held: Held): P
   };
   await ask(first, held);
   for (const call of gateway.recorder.run.openCalls.slice(1)) {
-    const screened =
-      call.approvalId || call.childId || call.name === "finish" ? undefined : await screenCall(gateway, call);
+    // What these two ask for depends on the calls before them.
+    const isLater = call.name === "finish" || call.name === "update_plan";
+    const screened = call.approvalId || call.childId || isLater ? undefined : await screenCall(gateway, call);
     if (screened?.outcome === "ask") await ask(call, screened);
   }
 }

@@ -13,7 +13,9 @@ import { agentTool } from "./own/agent-tool";
 import { didYouMean, repairHints } from "./repair";
 import type { Tool } from "./tool";
 import { askHumanTool } from "./tools/ask-human";
+import { backgroundJobTool } from "./tools/background-job";
 import { browserTool } from "./tools/browser";
+import { confirmRedTool } from "./tools/confirm-red";
 import { delegateTool } from "./tools/delegate";
 import { editFileTool } from "./tools/edit-file";
 import { fetchUrlTool } from "./tools/fetch-url";
@@ -24,6 +26,7 @@ import { recallTool } from "./tools/recall";
 import { rememberTool } from "./tools/remember";
 import { runCommandTool } from "./tools/run-command";
 import { searchFilesTool } from "./tools/search-files";
+import { updatePlanTool } from "./tools/update-plan";
 import { verifyTool } from "./tools/verify";
 import { webSearchTool } from "./tools/web-search";
 import { writeFileTool } from "./tools/write-file";
@@ -35,11 +38,14 @@ export const BUILT_IN: Tool[] = [
   listDirectoryTool,
   searchFilesTool,
   runCommandTool,
+  backgroundJobTool,
   fetchUrlTool,
   webSearchTool,
   browserTool,
   rememberTool,
   recallTool,
+  updatePlanTool,
+  confirmRedTool,
   askHumanTool,
   delegateTool(toolsOf),
   verifyTool,
@@ -112,7 +118,10 @@ export async function validateCall(
     return faults.length > 0 ? invalid(faults) : { ok: true, tool, args };
   }
   const parsed = tool.input.safeParse(withoutNulls(args));
-  if (parsed.success) return { ok: true, tool, args: parsed.data };
+  if (parsed.success) {
+    const completed = tool.complete?.(parsed.data, run) ?? { ok: true, args: parsed.data };
+    return completed.ok ? { ...completed, tool } : completed;
+  }
   return invalid(
     parsed.error.issues.map(({ path, message }) => (path.length > 0 ? `${path.join(".")}: ${message}` : message)),
   );

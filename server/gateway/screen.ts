@@ -7,12 +7,14 @@ import { isSubagent, whyNoEffects } from "@/server/run/children";
 import { isUnconfirmed } from "@/server/run/effects";
 import { UNREAD_MESSAGE } from "@/server/run/fold-control";
 import { untoldMessages } from "@/server/run/outside";
+import { PLAN_RULE, stepsIn, whyPlanIsHeld } from "@/server/run/plan-approval";
 import { isSameParty, type ApprovalRequest } from "@/server/run/records";
 import type { Decision } from "@/server/run/rights";
 import { approvalOf, editOf, type Approval, type OpenCall, type RunState } from "@/server/run/state";
 import { pathsOf } from "@/server/run/values";
 import { resolvePath, withoutMount } from "@/server/workspace/files/resolve";
 import { earlierOutcome, inheritedHold, inheritedTwin } from "./effects/inherited";
+import { tooEarly } from "./order-of-work";
 import { unmetPrecondition } from "./outside/read-back";
 import { isOutside, validateCall, type AnyTool } from "./registry";
 import { ruledCall } from "./ruled-call";
@@ -112,6 +114,8 @@ async function rule(gateway: Gateway, tool: AnyTool, args: Args): Promise<Ruled>
     decision: { ...decision, outcome: "ask", rule: name, reason },
   });
   if (decision.outcome === "deny") return ruled;
+  const early = tooEarly(run, tool, decision);
+  if (early) return { ...ruled, decision: early };
   if (isOutside(tool)) {
     if (run.rollback) return hold("rollback", `This undoes an effect of ${run.rollback.of}.`);
     const inherited = inheritedHold(run, tool);
@@ -122,6 +126,8 @@ async function rule(gateway: Gateway, tool: AnyTool, args: Args): Promise<Ruled>
     const reason = `The same call was sent before, as ${twin?.id}, and may have taken place. This could do it twice.`;
     return twin ? hold(REPEAT, reason) : ruled;
   }
+  const planHold = tool.target === "plan" ? whyPlanIsHeld(run, stepsIn(args)) : undefined;
+  if (planHold) return { ...hold(PLAN_RULE, planHold), kind: "plan" };
   if (tool.target === "question") {
     const reason = args.conflict
       ? "The agent says that requirements contradict each other."

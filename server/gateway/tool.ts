@@ -12,6 +12,7 @@ import type { Vault } from "@/server/secrets/vault";
 import type { Lab } from "@/server/verify/lab";
 import type { SnapshotStore } from "@/server/workspace/store";
 import type { Workspace } from "@/server/workspace/workspace";
+import type { Jobs } from "./jobs";
 import type { LivePolicy } from "./live-policy";
 import type { Toolbox } from "./outside/toolbox";
 import type { Shelf } from "./shelf/shelf";
@@ -26,6 +27,7 @@ export interface Workplace {
   workspace: Workspace;
   /** The agent's sandbox, opened on first use. */
   session(): Promise<SandboxSession>;
+  jobs: Jobs;
   /** For running checks away from the agent. */
   lab(): Promise<Lab>;
   signal: AbortSignal;
@@ -61,13 +63,15 @@ export interface Tool<Input = Args> {
   /**
    * What it works on. The gateway resolves the argument `path` of a `path` tool before policy and the tool see it,
    * shows policy the `command` of a `shell` tool and the `url` of a `web` tool, settles the files before a `claim`, and
-   * holds a `question` for a person. What runs in the sandbox, a `shell` or a `sandbox` tool, is followed by a checkpoint.
+   * holds a `question`, and at times a `plan`, for a person. What runs in the sandbox, a `shell`, `sandbox` or `job` tool, is followed by a checkpoint.
    */
-  target: "path" | "shell" | "sandbox" | "web" | "claim" | "question" | "subagent" | "none";
+  target: "path" | "shell" | "sandbox" | "web" | "claim" | "question" | "subagent" | "plan" | "job" | "checks" | "none";
   /** Absent when it needs no setting of the operator's. */
   isConfigured?(settings: Settings): boolean;
   /** Absent when every run has a use for it. */
   isOffered?(run: RunState): boolean;
+  /** Fills in what the arguments leave to the run's state, before policy or a person sees them. */
+  complete?(args: Input, run: RunState): { ok: true; args: Args } | { ok: false; error: string };
   /** The text that its file would have after the call, for the person who approves it. */
   preview?(args: Input, current: string): string;
   run(args: Input, workplace: Workplace): Promise<ToolResult>;

@@ -19,6 +19,7 @@ import { controlRecordOf, type ControlRecord } from "./control";
 import { notUndone, outsideRisks, unconfirmedEffects } from "./effects";
 import { notVerifiedOf } from "./not-verified";
 import { proxyRisks } from "./proxy";
+import { planGaps, planRecordOf, type PlanRecord } from "./plan";
 import { recoveryFactsOf, recoveryRisks, type RecoveryFacts } from "./recovery";
 import { risksOf } from "./risks";
 
@@ -58,6 +59,7 @@ export interface Receipt extends RecoveryFacts, ControlRecord, FamilyRecord {
   checks: (Omit<CheckResult, "outcome"> & { evidence: string })[];
   /** The agent's own account. Nothing checks it. */
   decisions: { text: string; reason: string | null }[];
+  plan?: PlanRecord;
   risks: { text: string }[];
   approvals: ReceiptApproval[];
   /** Sentences of `approval_required`, for the person who accepts the result. */
@@ -117,7 +119,7 @@ export function receiptOf(run: RunState): Receipt | null {
     judged: verdictRulings(verification),
     notVerified: run.rollback
       ? notUndone(run)
-      : [...(subagentGaps(run) ?? notVerifiedOf(run, finished.changes)), ...unconfirmedEffects(run)],
+      : [...(subagentGaps(run) ?? notVerifiedOf(run, finished.changes)), ...unconfirmedEffects(run), ...planGaps(run)],
     checks: (verification?.checks ?? []).map((result) => {
       const { outcome: _output, ...shown } = result;
       return { ...shown, evidence: sha256(JSON.stringify(result)) };
@@ -169,6 +171,7 @@ export function receiptOf(run: RunState): Receipt | null {
     ...recoveryFactsOf(run),
     ...controlRecordOf(run),
     ...familyRecordOf(run),
+    ...planRecordOf(run),
     harness: run.harness,
     sandbox: { driver: run.sandboxDriver, isolated: !run.unsandboxed },
     base,

@@ -30,6 +30,7 @@ export function whyNotApprove({ id, notBy }: Pick<ApprovalRequest, "id" | "notBy
 export function whatWillHappen({ kind, tool, args, action }: ApprovalRequest): string {
   if (kind === "question" && args.conflict) return "Decide between requirements that conflict";
   if (kind === "question") return "The agent asks a question";
+  if (kind === "plan") return "Let the agent work to this plan";
   if (kind === "result") return "Keep these changes in the result";
   if (action !== undefined) return oneLine(`Call ${tool}: ${action}`);
   if (tool === "run_command") return "Run a command in the sandbox";
@@ -52,7 +53,7 @@ export function howToUndo({
   risk,
   undo,
 }: ApprovalRequest): { possible: boolean; text: string } | undefined {
-  if (kind === "question" || (kind === "call" && risk === "read")) return undefined;
+  if (kind === "question" || kind === "plan" || (kind === "call" && risk === "read")) return undefined;
   if (undo) return { possible: true, text: `A rollback can undo it with ${oneLine(undo)}.` };
   if (undo === null) return { possible: false, text: "Belay cannot undo it: its tool names no call that does." };
   if (risk !== "reversible") return { possible: false, text: `Belay cannot undo it: policy classes it as ${risk}.` };

@@ -23,7 +23,21 @@ export function callsOf(reply: ModelReply, turn: number): ToolCall[] {
   return [{ id: `finish-${turn}`, name: "finish", args: { summary } }];
 }
 
-const SUBJECT_KEYS = ["command", "pattern", "path", "url", "query", "question", "task", "text", "summary", "title"];
+const SUBJECT_KEYS = [
+  "command",
+  "pattern",
+  "path",
+  "url",
+  "query",
+  "question",
+  "task",
+  "text",
+  "summary",
+  "title",
+  "reason",
+  "id",
+  "action",
+];
 
 /** The argument that says most about a call, such as its command or path. */
 export function subjectOf(args: unknown): string {

@@ -10,9 +10,10 @@ import { event } from "./event";
 import { checkResultSchema, judgeEditSchema, rulingSchema, violationSchema } from "./evidence";
 import { forkSchema, inheritedEffectSchema } from "./fork";
 import { memoryRecalled } from "./memory";
+import { jobEvents } from "./jobs";
 import { outsideEvents } from "./outside-events";
 import { proxyEvents } from "./proxy-events";
-import { planEvents } from "./plan";
+import { groundworkFields, planEvents } from "./plan";
 import {
   actorSchema,
   approvalAnswerSchema,
@@ -76,6 +77,7 @@ export const runEventSchema = z.discriminatedUnion("type", [
     rollback: rollbackSchema.optional(),
     fork: forkSchema.optional(),
     parent: parentSchema.optional(),
+    ...groundworkFields,
     tools: z.array(pinnedToolSchema).optional(),
     /** The version of the prompt and the tools. */
     harness: z.string(),
@@ -169,6 +171,7 @@ export const runEventSchema = z.discriminatedUnion("type", [
   ...acpEvents,
   ...proxyEvents,
   ...planEvents,
+  ...jobEvents,
   event("memory.recorded", memorySchema.shape),
   memoryRecalled,
   /** The agent says that it is done, which starts a verification and nothing more. */

@@ -13,6 +13,10 @@ export function planAfter({ plan, attempt }: RunState, event: EventOf<"plan.upda
   return { steps, attempt, revisions: [...(plan?.revisions ?? []), revision] };
 }
 
+export function groundworkIn({ steps, reds = [], seq, at }: EventOf<"run.created">): Pick<RunState, "plan" | "reds"> {
+  return { reds, plan: steps ? { steps, attempt: 0, revisions: [{ seq, at, attempt: 0, steps }] } : null };
+}
+
 /** Only a failed verification starts another attempt. */
 export function failureIn(plan: Plan, attempt: number): PlanRevision["after"] {
   if (plan.steps.some(({ status }) => status === "failed")) return "failed_step";

@@ -4,10 +4,11 @@ import { changesByCallEvent, withLastTurn } from "./fold-calls";
 import { changesByContext, NO_CONTEXT } from "./fold-context";
 import { bornOf, changesByChildren, NO_FAMILY } from "./fold-children";
 import { changesByControlEvent, inheritedFrom } from "./fold-control";
+import { changesByJobs } from "./fold-jobs";
 import { changesByOutside, NO_OUTSIDE } from "./fold-outside";
-import { planAfter } from "./fold-plan";
 import { changesByOwnCalls, NO_OWN_CALLS } from "./fold-own-calls";
 import { changesByProxy } from "./fold-proxy";
+import { groundworkIn, planAfter } from "./fold-plan";
 import { changesByRecovery } from "./fold-recovery";
 import { kindOf } from "./outside";
 import { NO_PROXY } from "./proxy-state";
@@ -40,6 +41,7 @@ export function fold(run: RunState | undefined, event: JournalEvent): RunState {
     changesByOutside(run, event),
     changesByOwnCalls(run, event),
     changesByChildren(run, event),
+    changesByJobs(run, event),
     spendAfter(run, event),
   );
   return Object.assign(next, changesByProxy(next, event), changesByContext(run, next, event));
@@ -111,7 +113,8 @@ function created(event: EventOf<"run.created">): RunState {
     outside: NO_OUTSIDE,
     own: NO_OWN_CALLS,
     proxy: NO_PROXY,
-    plan: null,
+    ...groundworkIn(event),
+    jobs: [],
     claimedDone: attested !== undefined,
     approvals: [],
     memories: [],
@@ -171,6 +174,9 @@ function changesBy(run: RunState, event: Exclude<JournalEvent, { type: "run.crea
     case "context.compacted":
     case "agent.started":
     case "agent.invited":
+    case "job.started":
+    case "job.printed":
+    case "job.ended":
     case "agent.said":
     case "agent.called":
     case "agent.failed":
@@ -217,6 +223,8 @@ function changesBy(run: RunState, event: Exclude<JournalEvent, { type: "run.crea
       return { briefing: event.briefing };
     case "plan.updated":
       return { plan: planAfter(run, event) };
+    case "red.checked":
+      return { reds: [...run.reds, event.red] };
     case "agent.claimed":
       // The gateway lets a claim through only once every gated path has been approved or put back.
       return { claimedDone: true, unapprovedPaths: [] };

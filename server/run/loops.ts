@@ -1,3 +1,4 @@
+import { JOB_TOOL } from "./jobs";
 import type { CallResult, Stop } from "./records";
 import { recoveryOf, type Condition, type FailureClass, type Recovery } from "./recovery";
 
@@ -10,7 +11,7 @@ export const ROUNDS_AFTER_WARNING = 2;
 const WAITS = /\bsleep\s+["$\d.]/;
 /** Timings and made-up names. Clock times and whole seconds stay, since they are how a job shows that it goes on. */
 const NOISE =
-  /duration_ms:? [\d.]+|\b\d{1,9}(?:\.\d{1,12})? ?[mµn]s\b|\b\d{1,9}\.\d{1,12} ?(?:s|secs?|seconds)\b|\/tmp\/[\w.-]+(?:\/pytest-\d+)?|\b0x[\da-f]{6,16}\b|Started process \d+|\(node:\d+\)/g;
+  /duration_ms:? [\d.]+|\b\d{1,9}(?:\.\d{1,12})? ?[mµn]s\b|\b\d{1,9}\.\d{1,12} ?(?:s|secs?|seconds)\b|\/tmp\/[\w.-]+(?:\/pytest-\d+)?|\b0x[\da-f]{6,16}\b|Started (?:process |job-)\d+|\(node:\d+\)/g;
 
 /** A finished call. It points at what the state holds anyway, and is compared only with a call like it. */
 export interface SeenCall extends Pick<CallResult, "tool" | "status" | "output" | "images"> {
@@ -99,6 +100,7 @@ function differingArguments(one: unknown, other: unknown): string[] {
 }
 
 function waits({ tool, args }: SeenCall): boolean {
+  if (tool === JOB_TOOL && isRecord(args)) return Boolean(args.wait_s ?? args.until);
   return tool === "run_command" && isRecord(args) && typeof args.command === "string" && WAITS.test(args.command);
 }
 

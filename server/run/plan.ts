@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { event } from "./event";
 import { actorSchema, type Actor } from "./records";
+import { redSchema } from "./test-first";
 
 export const STEP_STATUSES = ["pending", "in_progress", "done", "failed", "skipped"] as const;
 export type StepStatus = (typeof STEP_STATUSES)[number];
@@ -24,7 +25,11 @@ export const planEvents = [
     reason: z.string().optional(),
     approvedBy: actorSchema.optional(),
   }),
+  event("red.checked", { red: redSchema }),
 ] as const;
+
+/** What a run that goes on from another's files takes over with them. No approval of a plan is among it. */
+export const groundworkFields = { steps: z.array(planStepSchema).optional(), reds: z.array(redSchema).optional() };
 
 /** The plan whenever its steps changed. Progress alone makes no revision. */
 export interface PlanRevision {

@@ -19,7 +19,7 @@ export function isSameParty(one: Actor, other: Actor): boolean {
 export const approvalRequestSchema = z.object({
   id: z.string(),
   /** `result`: the final diff of gated paths. `question`: from `ask_human`; its answer is the approval's reason. */
-  kind: z.enum(["call", "result", "question"]),
+  kind: z.enum(["call", "result", "question", "plan"]),
   callId: z.string(),
   tool: z.string(),
   args: z.record(z.string(), z.unknown()),

@@ -8,6 +8,7 @@ import type { EventOf } from "./events";
 import type { CheckResult, JudgeEdit, Ruling, Violation } from "./evidence";
 import type { Fork, InheritedEffect } from "./fork";
 import type { Briefing } from "./memory";
+import type { Job } from "./jobs";
 import type { Plan } from "./plan";
 import type { ProxyState } from "./proxy-state";
 import type { Actor, ApprovalAnswer, ApprovalRequest, CallResult, KeptOutput, Memory, Stop, Verdict } from "./records";
@@ -15,6 +16,7 @@ import type { OwnCalls } from "./own-call-state";
 import type { RecoveryState } from "./recovery-state";
 import type { PinnedTool, PolicyLayer, ToolFacts } from "./rights";
 import type { MetCap, Reservation } from "./spend";
+import type { Red } from "./test-first";
 import {
   pathsOf,
   type AttestedWork,
@@ -242,6 +244,9 @@ export interface RunState {
   own: OwnCalls;
   proxy: ProxyState;
   plan: Plan | null;
+  /** Each time that a `test_first` check was run before the fix. */
+  reds: Red[];
+  jobs: Job[];
   claimedDone: boolean;
   approvals: Approval[];
   memories: Memory[];

@@ -3,6 +3,7 @@ import { ladderOf } from "@/server/contract/ladder";
 import { isUnconfirmed } from "./effects";
 import type { Ruling } from "./evidence";
 import type { InheritedEffect } from "./fork";
+import { lacksApprovedPlan } from "./plan-approval";
 import type { Verdict } from "./records";
 import type { RunState, Verification } from "./state";
 import { succeeded } from "./stops";
@@ -24,10 +25,10 @@ export function verdictOf(contract: Contract, verification: Verification): Exclu
   return items.length > 0 && items.every(Boolean) && !open ? "verified" : "unverified";
 }
 
-/** Checks say nothing about the world outside, so one unconfirmed effect keeps the whole run from `verified`. So does taking an earlier attempt. */
+/** Checks say nothing about the world outside, so one unconfirmed effect keeps the whole run from `verified`. So does taking an earlier attempt, or a plan that nobody approved. */
 export function withEffects<Given extends Verdict>(run: RunState, verdict: Given): Given | "unverified" {
   const isOpen = run.recovery.taken || run.effects.some(isUnconfirmed) || reusedUnconfirmed(run).length > 0;
-  return verdict === "verified" && isOpen ? "unverified" : verdict;
+  return verdict === "verified" && (isOpen || lacksApprovedPlan(run)) ? "unverified" : verdict;
 }
 
 /** The inherited effects that stood in for a fork's calls, and that nothing has confirmed or a rollback has since undone. */

@@ -40,7 +40,7 @@ export interface Command {
   script: string;
   /** Fail on the first failing line or pipe member (`errexit`, `pipefail`). Otherwise it runs as `sh` would. */
   strict?: boolean;
-  /** Lasts until its background jobs have ended too, unless the script itself fails. */
+  /** Lasts until its background jobs have ended too. If the script itself fails, they are ended. */
   waitForJobs?: boolean;
   timeoutMs: number;
   /** The most bytes of output to keep. */

@@ -14,6 +14,7 @@ import type { TestReport } from "./reports/report";
 import type { Rigs } from "./rig";
 import { runOn } from "./run-on";
 import { subjectsOf } from "./subjects";
+import { proveTestFirst } from "./test-first";
 import { ranTests, weigh, type Baseline, type Scales, type Weighed } from "./weigh";
 
 const MAX_CASES_SHOWN = 500;
@@ -41,6 +42,7 @@ export async function runCommandCheck(rigs: Rigs, check: Check): Promise<Evidenc
     () => (succeeded(execution.outcome) ? { status: "passed" } : ranToItsEnd(rigs, check)),
     () => holdToCanaries(rigs, check, baseline, report?.tests.failed ?? 0),
     () => (check.failsBefore ? proveFailsBefore(rigs, check, baseline, report) : { status: "passed" }),
+    () => (check.testFirst ? proveTestFirst(rigs, check, report) : { status: "passed" }),
     () => ({ status: "passed", risks: weaknesses(rigs, check, baseline, report) }),
   ];
   const steps = [weighed];
@@ -132,7 +134,7 @@ function weaknesses({ guard }: Rigs, check: Check, baseline: Baseline, report: T
   const added =
     compareTests(baseline.report?.cases ?? [], report?.cases ?? []).added.length > 0 ||
     ranTests(report) > ranTests(baseline.report);
-  if (baseline.passed && !check.failsBefore) {
+  if (baseline.passed && !check.failsBefore && !check.testFirst) {
     risks.push(
       added
         ? "it passes on the untouched base too. Only tests that came with the work bear on the change, and fails_before would show whether they can fail."

@@ -5,7 +5,7 @@ import { CannotRun } from "./cannot-run";
 import { execute } from "./execute";
 import { compareTests } from "./reports/compare";
 import type { TestReport } from "./reports/report";
-import { buildsBefore, type Rigs } from "./rig";
+import { buildsBefore, type Rig, type Rigs } from "./rig";
 import type { Baseline, Weighed } from "./weigh";
 
 type Before = Pick<Baseline, "passed" | "report">;
@@ -17,7 +17,10 @@ export async function proveFailsBefore(
   baseline: Baseline,
   now: TestReport | undefined,
 ): Promise<Weighed> {
-  const before = rigs.guard.touchedTests.length === 0 || check.isolated ? baseline : await withNewTests(rigs, check);
+  const before =
+    rigs.guard.touchedTests.length === 0 || check.isolated
+      ? baseline
+      : await withTestsOf(rigs, rigs.base, check, rigs.lab.recorder.run.tree, rigs.guard.touchedTests);
   const cases = before.report?.cases ?? [];
   const fixed = compareTests(cases, now?.cases ?? []).fixed.filter(({ wholeFile }) => !wholeFile);
   if (fixed.length > 0) {
@@ -41,10 +44,17 @@ export async function proveFailsBefore(
   return { status: "passed", risks: [risk] };
 }
 
-async function withNewTests({ lab, guard, base }: Rigs, check: Check): Promise<Before> {
+/** Runs a check on one side, with the test files at `paths` as `tree` has them. */
+export async function withTestsOf(
+  { lab, guard }: Rigs,
+  rig: Rig,
+  check: Check,
+  tree: string,
+  paths: string[],
+): Promise<Before> {
   try {
-    return await base.withCopy(check.name, async (place) => {
-      await lab.store.restore(lab.recorder.run.tree, place.workspace, guard.touchedTests);
+    return await rig.withCopy(check.name, async (place) => {
+      await lab.store.restore(tree, place.workspace, paths);
       // A build may be what turns the new tests into something that runs.
       for (const build of buildsBefore(lab, check.name)) await execute(lab, guard, build, place);
       const { outcome, report } = await execute(lab, guard, check, place);

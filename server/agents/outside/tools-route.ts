@@ -13,6 +13,7 @@ const ITS_OWN = new Set([
   "list_directory",
   "search_files",
   "run_command",
+  "background_job",
   "finish",
 ]);
 

@@ -30,6 +30,7 @@ function answersOf({ approvals }: RunState): string[] {
       return [`Asked: ${boundText(String(args.question), QUESTION_BYTES)}\n  ${who} ${said}`];
     }
     if (answer.decision === "approve") return [];
+    if (kind === "plan") return [`${who} denied a plan.${reason}`];
     const what =
       kind === "result" ? `the result (${request.reason})` : `${tool} ${oneLine(gistOf(tool, args), GIST_CHARACTERS)}`;
     return [`${who} denied ${what}.${reason}`];

@@ -1,11 +1,12 @@
 import { z } from "zod";
 import { MAX_KEPT_BYTES } from "@/server/base/shelf";
-import { newId } from "@/server/base/ids";
 import { listed } from "@/server/receipt/not-verified";
 import type { RunEvent } from "@/server/run/events";
+import { JOB_TOOL } from "@/server/run/jobs";
 import { endingOf, succeeded } from "@/server/run/stops";
+import type { SandboxSession } from "@/server/sandbox/sandbox";
 import { CannotRun } from "@/server/verify/cannot-run";
-import { defineTool, type Tool } from "../tool";
+import { defineTool, type Tool, type ToolResult, type Workplace } from "../tool";
 
 const DEFAULT_TIMEOUT_S = 120;
 const MAX_TIMEOUT_S = 3600;
@@ -20,7 +21,7 @@ export const runCommandTool: Tool = defineTool({
   input: z.strictObject({
     command: z.string().min(1),
     timeout_s: z.number().positive().max(MAX_TIMEOUT_S).optional().describe(`Default ${DEFAULT_TIMEOUT_S}.`),
-    background: z.boolean().optional().describe("Return at once and leave it running, with its output in a file."),
+    background: z.boolean().optional().describe("Return at once and leave it running as a job, with no timeout."),
   }),
   async run({ command, timeout_s: timeoutS = DEFAULT_TIMEOUT_S, background }, workplace) {
     const session = await workplace.session().catch((error: unknown) => {
@@ -30,8 +31,9 @@ export const runCommandTool: Tool = defineTool({
     if (session instanceof CannotRun) {
       return { ok: false, error: `The command did not run. ${session.message}\n${session.outcome?.output ?? ""}` };
     }
+    if (background) return startJob(workplace, session, command);
     const outcome = await session.spawn({
-      script: background ? inBackground(command) : command,
+      script: command,
       timeoutMs: timeoutS * 1000,
       outputLimit: MAX_KEPT_BYTES,
       signal: workplace.signal,
@@ -46,10 +48,11 @@ export const runCommandTool: Tool = defineTool({
   },
 });
 
-function inBackground(command: string): string {
-  const logFile = `/tmp/${newId("job")}.log`;
-  return [
-    `(eval '${command.replaceAll("'", "'\\''")}') >${logFile} 2>&1 &`,
-    `echo "Started process $!. Its output goes to ${logFile}. It ends when you finish or the run has to wait."`,
-  ].join("\n");
+function startJob({ jobs, recorder }: Workplace, session: SandboxSession, command: string): ToolResult {
+  const job = jobs.start(session, command);
+  if (!job.ok) return job;
+  const hasTool = recorder.run.contract.tools.builtIn?.includes(JOB_TOOL) ?? true;
+  const how = hasTool ? ` Read or stop it with ${JOB_TOOL}.` : "";
+  const output = `Started ${job.id}.${how} Its output goes to ${job.log}. It ends when you finish or the run has to wait.`;
+  return { ok: true, output };
 }

@@ -155,7 +155,8 @@ function run({ id, shell, script, env, separateStderr, waitForJobs, maxFileBytes
   child.stderr?.on("data", (chunk) => (report += chunk));
   child.on("close", async (_code, signal) => {
     const ending = endingOf(report, signal);
-    if (waitForJobs && ending.exitCode === 0) await outlastMarked(session.firstMark + id);
+    const mark = session.firstMark + id;
+    if (waitForJobs) await (ending.exitCode === 0 ? outlastMarked(mark) : killMarked(mark, mark));
     // When part of the command will not die, the whole sandbox has to go.
     if ((await running.get(id)?.stopping) === false) process.exit(1);
     running.delete(id);

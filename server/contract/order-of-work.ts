@@ -1,0 +1,30 @@
+import { agentKindOf } from "./agent";
+import type { Check, Clause, Contract } from "./contract";
+import type { Finding } from "./findings";
+import type { Placed } from "./read-tree";
+import type { BuiltInTool } from "./tools";
+
+/** The listed tools, with those that the agent needs to meet the contract at all. */
+export function withNeededTools(listed: BuiltInTool[], approvesPlan: boolean, checks: Check[]): BuiltInTool[] {
+  const needed: BuiltInTool[] = [];
+  if (approvesPlan) needed.push("update_plan");
+  if (checks.some(({ testFirst }) => testFirst)) needed.push("confirm_red");
+  return [...listed, ...needed.filter((name) => !listed.includes(name))];
+}
+
+/** An agent in the sandbox writes with its own tools, which no gateway can hold back. */
+export function findUnheldPlan(placed: Placed[], { approvalRequired, agent }: Contract): Finding[] {
+  const kind = agentKindOf(agent);
+  if (!approvalRequired.plan || kind === "built_in" || kind === "remote") return [];
+  return [
+    {
+      span: placed.find(({ field }) => field === "approval_required.plan")?.node.span ?? [0, 0],
+      message: `approval_required.plan cannot be held with agent.${kind}, whose own tools change files without asking Belay. Remove it, or use a model or a remote agent.`,
+    },
+  ];
+}
+
+export function planClauses({ approvalRequired }: Contract): Clause[] {
+  const how = "Until a person approves the plan, the agent can only read and ask. Changed steps need a new approval.";
+  return approvalRequired.plan ? [{ section: "approval_required", text: "plan", hold: "enforced", how }] : [];
+}
