@@ -7,6 +7,7 @@ import { inProject } from "./project-option";
 import { addApprovalVerbs } from "./verb-groups/approvals";
 import { addAttestVerbs } from "./verb-groups/attest";
 import { addContractVerbs } from "./verb-groups/contracts";
+import { addChatGptVerbs } from "./verb-groups/chatgpt";
 import { addControlVerbs } from "./verb-groups/control";
 import { addRuleVerbs } from "./verb-groups/rule";
 import { addSigningVerbs } from "./verb-groups/signing";
@@ -110,6 +111,7 @@ export function buildProgram(): Command {
   addToolVerbs(program);
   addMcpVerbs(program);
   addSecretVerbs(program);
+  addChatGptVerbs(program, wholeNumber(0, 65_535));
   addStorageVerbs(program);
   addProjectVerbs(program);
   addMemoryVerbs(program);

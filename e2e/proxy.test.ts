@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { statSync } from "node:fs";
 import { createServer } from "node:http";
 import { text as readText } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
@@ -6,7 +7,8 @@ import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest"
 import { stringify } from "yaml";
 import { FULL } from "@/server/machine/testing/full";
 import { encodeReply } from "@/server/models/testing/wire-replies";
-import { filesWithAgent, PROXY_AGENT, toldBy } from "./support/proxy-agent";
+import { startIssuer } from "./support/chatgpt-issuer";
+import { filesWithAgent, filesWithSdks, PROXY_AGENT, toldBy } from "./support/proxy-agent";
 import { useEngine } from "./support/scenarios";
 import { calculatorContract, HAS_SOURCE } from "./support/scripts";
 import { newSite, until } from "./support/site";
@@ -97,6 +99,29 @@ describe("with a provider that shows what it gets", () => {
       usd: expect.closeTo((400 * 3 + 600 * 0.3 + 100 * 15) / 1e6, 8),
     });
     expect((await belay.api.metrics.summary.query()).cost.usd).toBeCloseTo(receipt.cost.usd, 8);
+  });
+
+  test("serves the vendors' own SDKs, which need only the sandbox's environment", async () => {
+    answer = (response, seen) => reply(response, seen, { text: "Héllo", usage: USAGE });
+    const result = await belay.run([], contractOf(), await filesWithSdks());
+    expect(await toldBy(result)).toEqual(Array(4).fill("Héllo"));
+    expect(JSON.stringify(requests)).not.toContain("belay_run_");
+    const cost = { inputTokens: 4000, outputTokens: 400, estimated: false };
+    expect(result.receipt).toMatchObject({ verdict: "verified", turns: 4, cost });
+  });
+
+  test.runIf(FULL)("refuses in a form that each vendor's SDK shows", async () => {
+    const result = await belay.run([], contractOf("google/gemini-2.5-pro"), await filesWithSdks());
+    const closed = { status: 400, message: expect.stringMatching(/Belay: .* API is closed to this run/) };
+    expect(await toldBy(result)).toMatchObject([closed, closed, closed, expect.stringContaining("Héllo")]);
+  });
+
+  test("estimates and marks a reply that comes with no usage", async () => {
+    answer = (response, seen) => reply(response, seen, { text: "x".repeat(400), usage: null });
+    const { receipt } = await run(`await ask("chat", { model: "gpt-4o", stream_options: undefined });`);
+    expect(requests[0].body.stream_options).toBeUndefined();
+    expect(receipt.cost).toMatchObject({ outputTokens: 100, estimated: true });
+    expect(receipt.cost.usd).toBeGreaterThan(0);
   });
 
   test("sends nothing that would get around the sandbox or the meter, and says so on the receipt", async () => {
@@ -214,11 +239,91 @@ describe("with a provider that shows what it gets", () => {
     }
   });
 
+  describe("with a ChatGPT plan and no key", () => {
+    let issuer;
+    const chatgpt = (verb) => belay.site.belay("chatgpt", verb);
+    async function login() {
+      const command = belay.site.start(["chatgpt", "login"], { BELAY_CHATGPT_ISSUER: issuer.url });
+      const [url] = await command.printed(/http:\S+(?=\n)/);
+      const stray = await fetch(`${new URL(url).searchParams.get("redirect_uri")}?code=other&state=other`);
+      expect([stray.status, (await fetch(url)).status]).toEqual([400, 200]);
+      return command.ended;
+    }
+    beforeAll(async () => {
+      issuer = await startIssuer();
+      const key = belay.settings.env.OPENAI_API_KEY;
+      belay.settings.env.OPENAI_API_KEY = "";
+      return () => {
+        belay.settings.env.OPENAI_API_KEY = key;
+        issuer.close();
+      };
+    });
+
+    test("holds its token as it would a key, renews it once, and lends it to nobody else", async () => {
+      await expect(start("", "openai/gpt-5")).rejects.toThrow("belay chatgpt login");
+      expect(await login()).toMatchObject({ code: 0, stdout: "Signed in as me@belay.invalid.\n" });
+      expect(statSync(`${belay.site.home}/chatgpt/account.json`).mode & 0o777).toBe(0o600);
+
+      const script = `tell([env, await Promise.all([ask("responses"), ask("responses")])]);`;
+      const result = await run(script, "openai/gpt-5");
+      // The first token came expired.
+      expect(requests.map(({ headers }) => headers.authorization)).toEqual(Array(2).fill("Bearer dummy-plan-token-2"));
+      expect(JSON.stringify(await result.events())).not.toMatch(/dummy-(plan|refresh)/);
+      expect(result.receipt).toMatchObject({ verdict: "verified", models: [{ replies: 2, onPlan: true }] });
+
+      const contract = stringify({ objective: "Fix it.", agent: { command: "true", model: "openai/gpt-5" } });
+      const other = belay.as({ kind: "person", id: "other", name: "Other" });
+      await expect(other.runs.start.mutate({ contract })).rejects.toThrow("needs an API key");
+    });
+
+    test.runIf(FULL)("stops at usd with no limit put in the request, and at the plan's own limit", async () => {
+      await login();
+      expect(await run(`await ask("responses");`, "openai/gpt-5", { budget: { usd: 0.5 } })).toMatchObject({
+        stopReason: "usd",
+      });
+      expect(requests).toEqual([]);
+      answer = (response) =>
+        response.writeHead(429).end('{"error":{"code":"subscription_sharing_usage_limit_exceeded"}}');
+      const { receipt } = await run(`await ask("responses");`, "openai/gpt-5");
+      expect(receipt.stop.detail).toContain("its share of the ChatGPT plan");
+    });
+
+    test.runIf(FULL)(
+      "revokes at a logout, refuses a sign-in that proves too little, and notices one that ended",
+      async () => {
+        await login();
+        expect((await chatgpt("logout")).stdout).toBe("Signed out.\n");
+        expect(issuer.live).toBeUndefined();
+        for (const [flaw, cause] of [
+          [{ claims: { nonce: "old" } }, "another sign-in"],
+          [{ claims: { aud: "another" } }, "ID token is not valid"],
+          [{ claims: { sub: "two" } }, "--other-account"],
+          [{ grant: { scope: "openid" } }, "did not let Belay use its plan"],
+        ]) {
+          Object.assign(issuer, { claims: {}, grant: {} }, flaw);
+          expect((await login()).stderr).toContain(cause);
+        }
+        expect((await chatgpt("status")).code).toBe(1);
+        expect(issuer.asked.at(-1)).toMatchObject({
+          client_id: "issued-client",
+          ext_agent_host_id: issuer.asked[0].ext_agent_host_id,
+        });
+
+        Object.assign(issuer, { grant: {}, expiresIn: 0 });
+        await login();
+        issuer.live = undefined;
+        const { receipt } = await run(`await ask("responses");`, "openai/gpt-5");
+        expect(receipt.stop).toMatchObject({ reason: "model_error", detail: expect.stringContaining("chatgpt login") });
+        await expect(start("", "openai/gpt-5")).rejects.toThrow("needs an API key");
+      },
+    );
+  });
+
   test.runIf(FULL)("holds a request at the project's cap, and sends it when the cap is raised", async () => {
     await belay.api.projects.create.mutate({ name: "capped" });
     await belay.api.projects.setLimits.mutate({ project: "capped", dailyUsd: 0.1 });
     const scenario = await start(`tell(await ask("messages"));`, "anthropic/dear", {}, "capped");
-    await until(async () => (await scenario.events("run.waiting")).length > 0);
+    await until(async () => (await scenario.events("spend.capped")).length > 0);
     expect(requests).toEqual([]);
     await belay.api.projects.setLimits.mutate({ project: "capped", dailyUsd: 5 });
     await until(async () => (await scenario.events("run.finished")).length > 0);

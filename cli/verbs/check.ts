@@ -40,7 +40,7 @@ async function reportWithPrices(contract: string, project: string | undefined): 
   if (!report.valid) return report;
   const settings = readSettings();
   const asks = project !== undefined || settings.env.BELAY_URL?.trim() || (await localServer(settings));
-  if (!asks) return pricedReportOn(contract, settings, false);
+  if (!asks) return pricedReportOn(contract, settings, false, { kind: "operator" });
   return withConnection(({ api }) => api.contracts.check.mutate({ contract, project }));
 }
 

@@ -2,7 +2,10 @@
  * The files of a repository with a small agent in it. Its script runs in the sandbox, where `ask` sends one request
  * through the model proxy and `tell` prints a value that `toldBy` gives back.
  */
+import { join } from "node:path";
+import { build } from "esbuild";
 import { CALCULATOR } from "./scripts";
+import { ROOT } from "./site";
 
 const PRELUDE = `
 const { env } = process;
@@ -28,6 +31,19 @@ async function ask(...args) {
 export const PROXY_AGENT = "node agent.mjs && sed -i 's/a - b/a + b/' src/add.js";
 
 export const filesWithAgent = (script) => ({ ...CALCULATOR, "agent.mjs": PRELUDE + script });
+
+/** The agent is sdk-agent.mjs, bundled, since the sandbox cannot see Belay's packages. */
+export async function filesWithSdks() {
+  const { outputFiles } = await build({
+    entryPoints: [join(ROOT, "e2e/support/sdk-agent.mjs")],
+    bundle: true,
+    write: false,
+    platform: "node",
+    format: "esm",
+    banner: { js: 'const require = (await import("node:module")).createRequire(import.meta.url);' },
+  });
+  return { ...CALCULATOR, "agent.mjs": outputFiles[0].text };
+}
 
 export async function toldBy({ events }) {
   const said = (await events("agent.said")).filter(({ channel }) => channel === "stdout");

@@ -73,7 +73,7 @@ export async function startRun(settings: Settings, journal: Journal, request: St
   refuseSecretsIn("The contract", contractText);
   const contract = validContract(contractText);
   const id = modelIdOf(contract, settings, parent);
-  requireAccess(contract.agent, id, settings);
+  const agentSettings = requireAccess(contract.agent, id, settings, author);
   const tools = await pinTools(journal.database, projectId, contract, settings.allowHosts);
   const { blobs } = journal;
   const judgeId = judgeIdOf(contract, id);
@@ -93,9 +93,9 @@ export async function startRun(settings: Settings, journal: Journal, request: St
       ? await Promise.all(named.map(async (each) => (each && (await stored(each)) ? undefined : each)))
       : named,
   });
-  const pin = async (each: string): Promise<ModelFacts> =>
-    (await stored(each)) ?? resolveModel({ id: each, directory: onServer, settings, blobs });
-  const model = id === undefined ? null : await pin(id);
+  const pin = async (each: string, under: Settings = settings): Promise<ModelFacts> =>
+    (await stored(each)) ?? resolveModel({ id: each, directory: onServer, settings: under, blobs });
+  const model = id === undefined ? null : await pin(id, agentSettings);
   const fallback = fallbackId ? await pin(fallbackId) : undefined;
   const summariserId = summariserIdOf(contract.agent);
   const summariser = summariserId ? await pin(summariserId) : undefined;

@@ -1,6 +1,8 @@
 import { BelayError } from "@/server/base/errors";
 import { agentKindOf, presetOf, type AcpPreset, type Agent } from "@/server/contract/agent";
 import type { Settings } from "@/server/machine/settings";
+import type { Actor } from "@/server/run/records";
+import { withPlan } from "./chatgpt/plan";
 import { configuredProviders, findEndpoint, keyVariableOf, splitId, type Endpoint, type Provider } from "./providers";
 
 type Vendor = Exclude<Provider, "compatible">;
@@ -17,7 +19,7 @@ const SUBSCRIPTIONS: Record<Vendor, { isToken(key: string): boolean; stance: str
   openai: {
     isToken: (key) =>
       key.startsWith("eyJ") && Buffer.from(key.split(".")[1] ?? "", "base64url").includes("api.openai.com/auth"),
-    stance: "Belay knows of no terms that let it hold a ChatGPT sign-in.",
+    stance: 'For runs that you start from your own command line, "belay chatgpt login" lets Belay use a ChatGPT plan.',
   },
   google: {
     isToken: (key) => /^(ya29\.|1\/\/)/.test(key),
@@ -47,9 +49,18 @@ export function proxiedEndpoint(id: string, settings: Settings, wanted: string =
   throw new BelayError("bad_input", `${problem} ${stance} ${NEED_NO_KEY}`);
 }
 
-/** Refuses an agent in the sandbox that could reach no model. A program that names none may need none. */
-export function requireAccess(agent: Agent, model: string | undefined, settings: Settings): void {
-  if (agentKindOf(agent) !== "acp" && agentKindOf(agent) !== "command") return;
+/**
+ * Refuses an agent in the sandbox that could reach no model. A program that names none may need none. Gives the
+ * settings under which the agent's model is found.
+ */
+export function requireAccess(
+  agent: Agent,
+  model: string | undefined,
+  given: Settings,
+  author: Pick<Actor, "kind">,
+): Settings {
+  if (agentKindOf(agent) !== "acp" && agentKindOf(agent) !== "command") return given;
+  const settings = withPlan(given, author);
   const preset = presetOf(agent);
   if (model !== undefined) {
     if (preset && !SPOKEN_BY[preset].includes(splitId(model).provider)) {
@@ -62,4 +73,5 @@ export function requireAccess(agent: Agent, model: string | undefined, settings:
     const usable = SPOKEN_BY[preset].find((provider) => provider !== "compatible" && configured.includes(provider));
     proxiedEndpoint(`${usable ?? SPOKEN_BY[preset][0]}/any`, settings, preset);
   }
+  return settings;
 }

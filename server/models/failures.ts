@@ -15,7 +15,7 @@ interface Report {
 }
 
 const NO_CREDIT =
-  /insufficient[_ ](quota|credit|balance|funds)|credit balance|billing_(error|hard_limit|not_active)|credits are depleted|specified API usage limits/i;
+  /insufficient[_ ](quota|credit|balance|funds)|credit balance|billing_(error|hard_limit|not_active)|credits are depleted|specified API usage limits|subscription_sharing_usage_limit/i;
 const BAD_KEY = /API_KEY_INVALID|API key (not valid|expired)|invalid_api_key|authentication_error|permission_error/i;
 const NO_MODEL = /model_not_found|not_found_error|(unknown|invalid|not a valid|no such) model/i;
 const TOO_LONG =

@@ -7,6 +7,7 @@ import { parseContract } from "@/server/contract/parse";
 import { reportOn, type ContractReport } from "@/server/contract/report";
 import type { Settings } from "@/server/machine/settings";
 import { unpricedUnderBudget, unpricedUnderCap } from "@/server/receipt/spend-sentences";
+import type { Actor } from "@/server/run/records";
 import { requireAccess } from "./access";
 import { findPrice } from "./prices";
 import { splitId } from "./providers";
@@ -17,7 +18,12 @@ export interface PricedReport extends ContractReport {
 }
 
 /** The report on a contract, with what only the installation knows: which of its models have no price, or no key. */
-export async function pricedReportOn(text: string, settings: Settings, isCapped: boolean): Promise<PricedReport> {
+export async function pricedReportOn(
+  text: string,
+  settings: Settings,
+  isCapped: boolean,
+  author: Pick<Actor, "kind">,
+): Promise<PricedReport> {
   const report = reportOn(text);
   const parsed = parseContract(text);
   if (!parsed.ok) return { ...report, unpriced: [] };
@@ -29,7 +35,7 @@ export async function pricedReportOn(text: string, settings: Settings, isCapped:
       unpriced.push({ model, message: isCapped ? unpricedUnderCap(model) : unpricedUnderBudget(model) });
     }
   }
-  const findings = [...unpriced, ...lacksAccess(parsed.contract, settings)].map(({ model, message }) => {
+  const findings = [...unpriced, ...lacksAccess(parsed.contract, settings, author)].map(({ model, message }) => {
     const start = text.indexOf(model);
     return { message, span: start === -1 ? ([0, 0] as const) : ([start, start + model.length] as const) };
   });
@@ -37,9 +43,9 @@ export async function pricedReportOn(text: string, settings: Settings, isCapped:
   return { ...report, warnings: [...report.warnings, ...toProblems(text, findings)], clauses, unpriced };
 }
 
-function lacksAccess({ agent }: Contract, settings: Settings): PricedReport["unpriced"] {
+function lacksAccess({ agent }: Contract, settings: Settings, author: Pick<Actor, "kind">): PricedReport["unpriced"] {
   try {
-    requireAccess(agent, agent.model, settings);
+    requireAccess(agent, agent.model, settings, author);
     return [];
   } catch (error) {
     if (error instanceof BelayError) return [{ model: agent.model ?? agent.acp ?? "", message: error.message }];

@@ -5,7 +5,7 @@ import { counted, formatCost, formatDuration } from "./figures";
 import { listed } from "./not-verified";
 
 export function describeUse(use: ModelUse): string {
-  return `${formatCost({ ...use, estimated: false })}, in ${counted(use.replies, "turn")}`;
+  return `${formatCost({ ...use, estimated: false })}, in ${counted(use.replies, "turn")}${use.onPlan ? ", on a ChatGPT plan and counted at the API's price" : ""}`;
 }
 
 export function describeMetering({ reply, durationMs }: EventOf<"proxy.replied">): string {

@@ -2,7 +2,6 @@ import type { EventOf, JournalEvent } from "./events";
 import { possiblySpending, spending } from "./fold-spend";
 import { inFlightUsd, type ModelUse, type ProxyState } from "./proxy-state";
 import type { RunState } from "./state";
-import type { Usage } from "./values";
 
 /** The part of the fold that follows the model proxy. `run` already has the other parts' changes, since both add to the spend. */
 export function changesByProxy(run: RunState, event: JournalEvent): Partial<RunState> | undefined {
@@ -42,7 +41,7 @@ function replied(run: RunState, event: EventOf<"proxy.replied">): Partial<RunSta
     ...possiblySpending(spent, event.mayCostMore ? reservedUsd - (usage.usd ?? 0) : 0),
     turn: proxy.hasSpareTurn ? run.turn : run.turn + 1,
     interruptions: 0,
-    proxy: { ...proxy, open, hasSpareTurn: false, models: using(proxy.models, event.model, usage) },
+    proxy: { ...proxy, open, hasSpareTurn: false, models: using(proxy.models, event) },
   };
 }
 
@@ -51,11 +50,12 @@ function closing({ open }: ProxyState, id: string): Pick<ProxyState, "open"> & {
   return { open: open.filter(({ requestId }) => requestId !== id), reservedUsd };
 }
 
-function using(models: ModelUse[], id: string, usage: Usage): ModelUse[] {
+function using(models: ModelUse[], { model: id, reply: { usage }, onPlan }: EventOf<"proxy.replied">): ModelUse[] {
   const known = models.find((use) => use.id === id);
   const before = known ?? { id, replies: 0, inputTokens: 0, outputTokens: 0, usd: 0 };
   const after = {
-    id,
+    ...before,
+    ...(onPlan && { onPlan }),
     replies: before.replies + 1,
     inputTokens: before.inputTokens + usage.inputTokens,
     outputTokens: before.outputTokens + usage.outputTokens,

@@ -18,6 +18,8 @@ export const proxyEvents = [
     ...request,
     /** The agent makes its calls itself. */
     reply: modelReplySchema,
+    /** A ChatGPT plan paid, and the usage is at the price of the API. */
+    onPlan: z.boolean().optional(),
     durationMs: z.number(),
     /** Why the reply has no end. */
     broken: z.string().optional(),

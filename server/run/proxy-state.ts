@@ -6,6 +6,8 @@ export interface ModelUse {
   outputTokens: number;
   /** Null when the price is unknown. */
   usd: number | null;
+  /** A ChatGPT plan paid for replies among them. */
+  onPlan?: true;
 }
 
 export interface ProxyState {

@@ -16,9 +16,14 @@ interface Asked {
   limit: OutputLimit;
   /** The operation takes no output limit. */
   isFixed: boolean;
+  /** A ChatGPT plan takes none either, and its replies can be of any length. */
+  onPlan: boolean;
 }
 
-export function quoteOf({ endpoint, price, inputTokens, limit, isFixed }: Asked, settings: Settings): Bid["quote"] {
+export function quoteOf(
+  { endpoint, price, inputTokens, limit, isFixed, onPlan }: Asked,
+  settings: Settings,
+): Bid["quote"] {
   const operators = operatorOutputLimit(endpoint, settings);
   // Servers refuse a limit above the model's own.
   const mostTokens = limit.tokens ?? operators ?? usualOutputLimit(endpoint);
@@ -31,7 +36,7 @@ export function quoteOf({ endpoint, price, inputTokens, limit, isFixed }: Asked,
     preambleTokens: 0,
     inputUsd,
     usdPerOutputToken,
-    leastTokens: isFixed ? Infinity : Math.min(mostTokens, limit.least ?? USEFUL_REPLY_TOKENS),
+    leastTokens: isFixed || onPlan ? Infinity : Math.min(mostTokens, limit.least ?? USEFUL_REPLY_TOKENS),
     mostTokens,
     untouchedUsd: inputUsd + untouchedTokens * usdPerOutputToken,
   };

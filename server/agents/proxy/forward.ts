@@ -1,4 +1,5 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
+import { planFailure } from "@/server/models/chatgpt/plan";
 import { Exchange, MAX_STREAM_BYTES, type SeenResponse } from "@/server/models/exchange";
 import { explainFailure, failure, mayBeBilled } from "@/server/models/failures";
 import type { Endpoint } from "@/server/models/providers";
@@ -14,6 +15,8 @@ export interface Passage {
   response: ServerResponse;
   operation: Operation;
   endpoint: Endpoint;
+  /** The key is the token of a ChatGPT plan. */
+  onPlan: boolean;
   idleSeconds: number;
   /** Aborts when the agent hangs up or is dismissed. */
   signal: AbortSignal;
@@ -29,7 +32,7 @@ export interface Forwarded {
 
 /** Sends the request and relays the answer, all but its end: an agent must not act on a reply that is not yet metered. */
 export async function forward(
-  { request, response, operation, endpoint, idleSeconds, signal }: Passage,
+  { request, response, operation, endpoint, onPlan, idleSeconds, signal }: Passage,
   body: Buffer<ArrayBuffer> | undefined,
   onChunk?: (chunk: Uint8Array) => void,
 ): Promise<Forwarded> {
@@ -60,7 +63,7 @@ export async function forward(
     explain(inStream) {
       const cause = inStream ?? error ?? new Error("it ended early");
       const why = cutBy && !inStream ? failure("unavailable", cuts[cutBy]) : explainFailure(endpoint, seen, cause);
-      return { failure: why, mayBeBilled: wasSent && mayBeBilled(why, seen, cause) };
+      return { failure: onPlan ? planFailure(why) : why, mayBeBilled: wasSent && mayBeBilled(why, seen, cause) };
     },
     finish() {
       // The operator's URL is not the agent's to know.

@@ -27,7 +27,7 @@ export interface Booth {
 export async function generate(booth: Booth, passage: Passage, format: Format, body: RequestBody): Promise<void> {
   const { desk, meter, gauge } = booth;
   const { settings } = desk.supplies;
-  const { endpoint, operation, signal } = passage;
+  const { endpoint, operation, onPlan, signal } = passage;
   const input = gauge.measure(endpoint.id, body.json);
   if (!input) {
     throw new Refusal("refused", '"previous_response_id" names no reply to this process. Send the whole conversation.');
@@ -36,7 +36,8 @@ export async function generate(booth: Booth, passage: Passage, format: Format, b
   const price = tier ? undefined : await findPrice(endpoint, settings);
   const limit = outputLimitOf(format, endpoint.provider, body.json);
   const isFixed = operation.path.startsWith("/responses/compact");
-  const quote = price && quoteOf({ endpoint, price, inputTokens: gauge.mostTokens(input), limit, isFixed }, settings);
+  const quote =
+    price && quoteOf({ endpoint, price, inputTokens: gauge.mostTokens(input), limit, isFixed, onPlan }, settings);
   const model = tier ? `${endpoint.id} (${tier})` : endpoint.id;
   const { requestId, loweredTo } = await meter.admit({ model, quote }, signal);
 
@@ -63,6 +64,7 @@ export async function generate(booth: Booth, passage: Passage, format: Format, b
         ending: tally.ending ?? "cut_off",
         usage: fault ? { ...usage, estimated: true } : usage,
       },
+      onPlan: onPlan || undefined,
       durationMs: Math.round(performance.now() - began),
       broken: fault?.failure.message,
       mayCostMore: fault !== undefined || (usage.estimated && HIDES_REASONING.test(model)) || undefined,

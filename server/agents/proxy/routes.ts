@@ -3,11 +3,13 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { BelayError } from "@/server/base/errors";
 import { oneLine } from "@/server/base/visible";
 import { proxiedEndpoint } from "@/server/models/access";
+import { isOnPlan, withPlan } from "@/server/models/chatgpt/plan";
+import { planToken } from "@/server/models/chatgpt/session";
 import { idleSecondsOf } from "@/server/models/idle-limit";
-import { splitId, type Endpoint } from "@/server/models/providers";
+import { splitId } from "@/server/models/providers";
 import type { RunState } from "@/server/run/state";
 import type { Desk } from "../outside/desk";
-import { forward } from "./forward";
+import { forward, type Passage } from "./forward";
 import { generate, type Booth } from "./generate";
 import { InputGauge } from "./input-gauge";
 import { text } from "./json";
@@ -93,23 +95,33 @@ async function pass(
   const problem = format && body && wayAround(format, model, body.json);
   if (problem) throw new Refusal("refused", problem);
 
-  const endpoint = endpointFor(booth.desk, api, operation, model);
+  const { endpoint, onPlan } = await endpointFor(booth.desk, api, operation, model);
   const idleSeconds = idleSecondsOf(booth.desk.supplies.settings);
-  const passage = { request, response, operation, endpoint, idleSeconds, signal };
+  const passage = { request, response, operation, endpoint, onPlan, idleSeconds, signal };
   if (format && body && operation.generates) return generate(booth, passage, format, body);
   (await forward(passage, body?.bytes)).finish();
 }
 
-function endpointFor(desk: Desk, api: Api, { generates }: Operation, model: string): Endpoint {
+async function endpointFor(
+  desk: Desk,
+  api: Api,
+  { generates }: Operation,
+  model: string,
+): Promise<Pick<Passage, "endpoint" | "onPlan">> {
+  const { settings } = desk.supplies;
   const id = `${providerBehind(api, desk.run.model?.id)}/${model}`;
   let isWellNamed = false;
   try {
     splitId(id);
     isWellNamed = true;
-    return proxiedEndpoint(id, desk.supplies.settings, generates ? id : `The ${api} API`);
+    const usable = api === "openai" ? withPlan(settings, desk.run.author) : settings;
+    const endpoint = proxiedEndpoint(id, usable, generates ? id : `The ${api} API`);
+    if (!isOnPlan(endpoint)) return { endpoint, onPlan: false };
+    return { endpoint: { ...endpoint, key: await planToken(settings) }, onPlan: true };
   } catch (error) {
     if (!(error instanceof BelayError)) throw error;
     if (!isWellNamed) throw new Refusal("refused", error.message);
+    if (error.kind === "setup") throw new Refusal("unreachable", error.message);
     // Some agents ask every provider for its models, to see which they can use.
     if (generates && !desk.run.stop) {
       desk.note({ type: "agent.failed", stop: { reason: "model_error", detail: error.message } });

@@ -40,7 +40,12 @@ export const contractsRouter = router({
   check: projectProcedure
     .input(z.object({ contract: z.string() }))
     .mutation(async ({ ctx, input }) =>
-      pricedReportOn(input.contract, ctx.settings, await readHasCap(ctx.journal.database.prisma, ctx.projectId)),
+      pricedReportOn(
+        input.contract,
+        ctx.settings,
+        await readHasCap(ctx.journal.database.prisma, ctx.projectId),
+        ctx.caller.actor,
+      ),
     ),
 
   /** Finds the set-up and checks of `source`, runs them once, and gives a contract with them. Closing the request ends it. */
