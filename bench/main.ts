@@ -3,6 +3,7 @@ import { rowOf, TABLE_HEAD, type Figure } from "./figures";
 import { command, edit } from "./measures/checkpoints";
 import { commandLine, liveView } from "./measures/doors";
 import { busyWorker, waitingRuns } from "./measures/fleet";
+import { recallQuality, recallSpeed, recallSpeedIndexed } from "./measures/recall";
 import { longRun, manyRuns, oneRun } from "./measures/turns";
 import { openRig, type Rig } from "./rig";
 
@@ -16,6 +17,9 @@ const MEASURES: Record<string, (rig: Rig) => Promise<Figure[]>> = {
   fleet: busyWorker,
   waiting: waitingRuns,
   cli: commandLine,
+  recall: recallSpeed,
+  "recall-pgvector": recallSpeedIndexed,
+  "recall-quality": recallQuality,
 };
 
 /** Prints the named measures, or all, as a Markdown table. Each gets a fresh home and a Postgres of its own. */

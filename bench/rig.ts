@@ -35,10 +35,10 @@ export function idleTurns(count: number, delayMs?: number): Turn[] {
   }));
 }
 
-export async function openRig(): Promise<Rig> {
+export async function openRig(env: Record<string, string> = {}): Promise<Rig> {
   const folder = mkdtempSync(join(tmpdir(), "belay-bench-"));
   const own = Object.entries(process.env).filter(([name]) => !/^(BELAY_|DATABASE_URL$|REDIS_URL$)/.test(name));
-  const settings = readSettings({ ...Object.fromEntries(own), BELAY_HOME: join(folder, "home") });
+  const settings = readSettings({ ...Object.fromEntries(own), ...env, BELAY_HOME: join(folder, "home") });
   const engine = { settings, sandbox: await selectSandbox(settings), journal: await openJournal(settings) };
   const { journal } = engine;
   await ensureHomeOrganisation(journal.database);

@@ -14,6 +14,8 @@ export interface Space {
 /** pgvector indexes no longer vectors at full precision. */
 const MAX_FULL_DIMENSIONS = 2000;
 const SEARCH_BREADTH = 200;
+/** A graph that outgrows it is built on disk, far more slowly. One process builds it, as containers have little shared memory. */
+const BUILD_MEMORY = "256MB";
 
 const prefixOf = ({ projectId }: Space): string => `memory_near_${sha256(projectId).slice(0, 16)}_`;
 const indexOf = (space: Space): string => prefixOf(space) + sha256(space.embedder).slice(0, 16);
@@ -39,6 +41,7 @@ export async function ensureIndex(pool: Pool, space: Space): Promise<void> {
   );
   try {
     await pool.query(`
+      SELECT set_config('maintenance_work_mem', '${BUILD_MEMORY}', true), set_config('max_parallel_maintenance_workers', '0', true);
       CREATE EXTENSION IF NOT EXISTS vector;
       CREATE INDEX IF NOT EXISTS ${indexOf(space)} ON memory_vectors
         USING hnsw ((vector::${typeOf(space)}) ${kindOf(space)}_ip_ops) WHERE ${rowsOf(space)}`);

@@ -82,7 +82,7 @@ export function localEmbedder(settings: Settings): Embedder {
 
 async function ask(folder: string, texts: string[], signal: AbortSignal): Promise<Float32Array[]> {
   signal.throwIfAborted();
-  const thread = threads.get(folder) ?? startThread("server/models/local-embedder.mjs", { folder });
+  const thread = threads.get(folder) ?? startThread("server/models/embedding-thread.mjs", { folder });
   // Only a thread that has answered is used again, so that no request gets the answer to another.
   threads.delete(folder);
   thread.ref();

@@ -42,9 +42,9 @@ export function temporaryHome(env: Environment = {}): TemporaryHome {
 }
 
 /** An empty database behind a password on loopback TCP, as DATABASE_URL would name. */
-export async function startPostgresServer(): Promise<TestPostgres> {
+export async function startPostgresServer(programFolder?: string): Promise<TestPostgres> {
   const { home, settings, remove } = temporaryHome();
-  const programs = await ensureProgram("postgres", settings);
+  const programs = programFolder ?? (await ensureProgram("postgres", settings));
   const start = (port: number): ReturnType<typeof startPostgres> =>
     startPostgres(programs, home, { listen_addresses: "127.0.0.1", port: String(port) });
   const { port, server: first } = await onFreePort(start);

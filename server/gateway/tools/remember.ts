@@ -3,7 +3,9 @@ import { oneLine } from "@/server/base/visible";
 import { MAX_TIES, tiesIn, tiesTo } from "@/server/memory/ties";
 import { exposureOf } from "@/server/memory/trust";
 import { MAX_MEMORY_CHARACTERS, MAX_TOPIC_CHARACTERS, noteId } from "@/server/run/memory";
+import { hasAgentInSandbox } from "@/server/run/outside";
 import { memorySchema, type Memory } from "@/server/run/records";
+import { saveCheckpoint } from "../checkpoint";
 import { defineTool, type Tool, type ToolResult, type Workplace } from "../tool";
 
 /** Each may have to be read by a person. */
@@ -34,7 +36,9 @@ export const rememberTool: Tool = defineTool({
       return refusal(`A run may keep ${MAX_FOR_PROJECT} notes for the project. Give this one the scope "run".`);
     }
 
-    const snapshot = { store: workplace.store, tree: run.tree };
+    // Such an agent changes files between its calls.
+    if (hasAgentInSandbox(run) && (paths || note.kind === "fact")) await saveCheckpoint(workplace, undefined);
+    const snapshot = { store: workplace.store, tree: workplace.recorder.run.tree };
     const files = paths ? await tiesTo(snapshot, paths) : note.kind === "fact" ? await tiesIn(snapshot, note.text) : [];
     if ("missing" in files) {
       return refusal(

@@ -1,31 +1,19 @@
-import { execFile } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { promisify } from "node:util";
 import { AwsClient } from "aws4fetch";
 import { until } from "@/e2e/support/site";
-import { withLock } from "@/server/machine/lock.mjs";
-import { findExecutable, INSTALLED_MARK, programCache } from "@/server/machine/program-search";
+import { findExecutable } from "@/server/machine/program-search";
 import { readSettings } from "@/server/machine/settings";
+import { fromCondaForge } from "@/server/machine/testing/conda-forge";
 import { freePort } from "@/server/machine/testing/processes";
 import { spawnTethered } from "@/server/machine/tether.mjs";
 
 /** `weed` from PATH, or else from conda-forge. Throws when it cannot be had. */
 export async function ensureSeaweedfs() {
-  const settings = readSettings();
-  const found = findExecutable("weed", settings);
-  if (found) return found;
-  const folder = join(programCache(settings), "seaweedfs");
-  await withLock(`${folder}.lock`, async () => {
-    if (existsSync(join(folder, INSTALLED_MARK))) return;
-    rmSync(folder, { recursive: true, force: true });
-    await promisify(execFile)("micromamba", ["create", "-y", "-q", "-p", folder, "-c", "conda-forge", "seaweedfs"]);
-    writeFileSync(join(folder, INSTALLED_MARK), "");
-  });
-  return join(folder, "bin", "weed");
+  return findExecutable("weed", readSettings()) ?? join(await fromCondaForge("seaweedfs"), "weed");
 }
 
 /** A real S3 server on loopback, with one key and the empty bucket "blobs". Virtual hosts are under s3.localhost. */

@@ -1,0 +1,19 @@
+import { execFile } from "node:child_process";
+import { existsSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { withLock } from "../lock.mjs";
+import { INSTALLED_MARK, programCache } from "../program-search";
+import { readSettings } from "../settings";
+
+/** The folder of a package's programs and its dependencies', installed once. Throws when it cannot be had. */
+export async function fromCondaForge(name: string, ...others: string[]): Promise<string> {
+  const folder = join(programCache(readSettings()), name);
+  await withLock(`${folder}.lock`, async () => {
+    if (existsSync(join(folder, INSTALLED_MARK))) return;
+    rmSync(folder, { recursive: true, force: true });
+    await promisify(execFile)("micromamba", ["create", "-y", "-q", "-p", folder, "-c", "conda-forge", name, ...others]);
+    writeFileSync(join(folder, INSTALLED_MARK), "");
+  });
+  return join(folder, "bin");
+}
