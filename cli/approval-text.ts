@@ -2,6 +2,8 @@ import type { ApprovalDetail } from "@/server/api/approval-detail";
 import { oneLine, visible } from "@/server/base/visible";
 import { counted } from "@/server/receipt/figures";
 import { howToUndo, questionIn, whatWillHappen } from "@/server/run/approvals";
+import { stepsIn } from "@/server/run/plan-approval";
+import { placeSteps, stepLine } from "@/server/run/plan-graph";
 import type { ApprovalRequest } from "@/server/run/records";
 import { paint } from "./output";
 
@@ -23,9 +25,16 @@ export function approvalText(request: ApprovalRequest, stream: NodeJS.WriteStrea
   return `${paint("bold", whatWillHappen(request), stream)}\n\n${indented(heldCallText(request, stream))}\n\n${facts}`;
 }
 
-/** Its question, its diff, its command, or else its arguments. */
+/** Its question, its plan, its diff, its command, or else its arguments. */
 function heldCallText({ kind, tool, args, preview }: ApprovalRequest, stream: NodeJS.WriteStream): string {
   if (kind === "question") return visible(questionIn(args));
+  if (kind === "plan")
+    return visible(
+      [
+        ...placeSteps(stepsIn(args)).map(stepLine),
+        ...(args.reason ? [`Why: ${oneLine(String(args.reason))}`] : []),
+      ].join("\n"),
+    );
   if (preview) {
     const colour = (line: string): string =>
       line.startsWith("+") ? paint("green", line, stream) : line.startsWith("-") ? paint("red", line, stream) : line;

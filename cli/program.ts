@@ -90,6 +90,17 @@ export function buildProgram(): Command {
   jsonVerb("reject <run>", "Reject a result.")
     .requiredOption("--reason <text>", "kept on the receipt")
     .action(lazily(async () => (await import("./verbs/answers")).reject));
+  jsonVerb(
+    "request-changes <run>",
+    "Send a result back with comments, and follow the run that takes them up.",
+    "never prompt, and print one JSON object",
+  )
+    .requiredOption(
+      "--comment <text>",
+      'may be repeated, and may start with "PATH:LINE: "',
+      (text, all: string[] = []) => [...all, text],
+    )
+    .action(lazily(async () => (await import("./verbs/request-changes")).requestChanges));
   jsonVerb("trace <run>", "Print a run's journal.", "print one event a line").action(
     lazily(async () => (await import("./verbs/reads")).trace),
   );

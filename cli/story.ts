@@ -7,6 +7,8 @@ import { gistOf, subjectOf, textOf } from "@/server/run/calls";
 import { needsPerson, standingOf } from "@/server/run/effects";
 import type { EventOf, JournalEvent } from "@/server/run/events";
 import { detailsOf } from "@/server/run/evidence";
+import { commentLine, requestBehind } from "@/server/run/follow-up";
+import type { Fork } from "@/server/run/fork";
 import { hasOutsideAgent } from "@/server/run/outside";
 import { describeProgress, progressOf } from "@/server/run/progress";
 import { describeCompaction } from "@/server/run/context-events";
@@ -172,6 +174,7 @@ function wordsFor(event: JournalEvent, before: RunState | undefined, after: RunS
     case "attempt.taken":
       return [["heading", `${event.by.name} took attempt ${event.attempt} as the result`]];
     case "review.recorded":
+      if (event.followUp) return [["heading", `${event.by.name} requested changes, which ${event.followUp} takes up`]];
       return [["heading", `${event.by.name} ${event.decision} it${event.reason ? `: ${event.reason}` : ""}`]];
     case "child.planned":
     case "child.ended":
@@ -209,7 +212,7 @@ function created(event: EventOf<"run.created">): Words {
       "quiet",
       `From ${source ?? "an empty workspace"}${commit ? ` at ${commit.slice(0, 12)}` : ""}, ${event.attested ? `attesting ${event.attested.ref}` : `with ${workers.filter(Boolean).join(" and ")}`}`,
     ],
-    ...(event.fork ? [["quiet", `A fork of ${event.fork.of} at event ${event.fork.seq}`] as Words[number]] : []),
+    ...(event.fork ? forkWords(event.fork) : []),
     ...(event.parent ? [["quiet", `A ${event.parent.role} of ${event.parent.runId}`] as Words[number]] : []),
     ...startingRisks(event).map((risk): Words[number] => ["warn", risk]),
   ];
@@ -274,4 +277,13 @@ export function activityAfter(event: JournalEvent, run: RunState): string {
     : hasOutsideAgent(run)
       ? "The agent is working"
       : "Waiting for the model";
+}
+
+function forkWords(fork: Fork): Words {
+  const request = requestBehind(fork);
+  if (!request) return [["quiet", `A fork of ${fork.of} at event ${fork.seq}`]];
+  return [
+    ["quiet", `A follow-up of ${fork.of}, with the comments of ${request.by.name}:`],
+    ...request.comments.map((comment): Words[number] => ["plain", oneLine(commentLine(comment), TEXT_CHARACTERS)]),
+  ];
 }

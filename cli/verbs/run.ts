@@ -106,6 +106,7 @@ function conclude({ publicUrl, journal }: Connection, { view, interruption }: Fo
     if (receipt.stop) tell(`belay: ${oneLine(receipt.stop.detail)}`);
     if (!json && !receipt.review && !receipt.attested && !receipt.parent && receipt.changed.length > 0) {
       tell(`\nNext: belay diff ${runId}, then belay accept ${runId} or belay reject ${runId} --reason TEXT`);
+      tell(`To have it changed: belay request-changes ${runId} --comment TEXT`);
     }
     return view.verdict === "verified" ? EXIT.ok : EXIT.notVerified;
   }

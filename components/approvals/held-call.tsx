@@ -1,16 +1,26 @@
 import type { ReactNode } from "react";
 import { PatchView } from "@/components/diff/patch-view";
+import { PlanSteps } from "@/components/plan/plan-steps";
 import { Disclosure } from "@/components/ui/disclosure";
 import { Code, Command, Json, Output, Prose } from "@/components/ui/text";
 import { visible } from "@/server/base/visible";
 import type { Args } from "@/server/contract/tools";
 import { questionIn } from "@/server/run/approvals";
+import { stepsIn } from "@/server/run/plan-approval";
 import type { ApprovalRequest } from "@/server/run/records";
 import { shownValue } from "./argument-text";
 
 /** Exactly what an approval would let through. */
 export function HeldCall({ kind, tool, args, preview, dryRun }: ApprovalRequest): ReactNode {
   if (kind === "question") return <Prose text={questionIn(args)} className="panel bg-sunken px-3 py-2" />;
+  if (kind === "plan") {
+    return (
+      <div className="grid grid-cols-1 gap-2">
+        {typeof args.reason === "string" && <Prose text={args.reason} />}
+        <PlanSteps steps={stepsIn(args)} />
+      </div>
+    );
+  }
   const { command, ...others } = args;
   const isCommand = tool === "run_command" && typeof command === "string";
   return (

@@ -10,7 +10,15 @@ import { Code } from "@/components/ui/text";
 const LINK = "text-accent hover:underline";
 
 /** A run's parent and its forks. Nothing when it has neither. */
-export function Family({ runId, parent }: { runId: string; parent?: { runId: string; seq: number } }): ReactNode {
+export function Family({
+  runId,
+  parent,
+  isFollowUp,
+}: {
+  runId: string;
+  isFollowUp: boolean;
+  parent?: { runId: string; seq: number };
+}): ReactNode {
   const { data } = useQuery(
     useTRPC().runs.forks.queryOptions(
       { runId },
@@ -23,17 +31,18 @@ export function Family({ runId, parent }: { runId: string; parent?: { runId: str
   return (
     <>
       {parent && (
-        <Section title="Forked from">
+        <Section title={isFollowUp ? "Follow-up of" : "Forked from"}>
           <Relative runId={parent.runId} compare={[parent.runId, runId]}>
-            <span className="text-xs text-muted">At event {parent.seq}</span>
+            {!isFollowUp && <span className="text-xs text-muted">At event {parent.seq}</span>}
           </Relative>
         </Section>
       )}
       {data && data.items.length > 0 && (
         <Section title="Forks" note={data.nextCursor && `The newest ${data.items.length}`}>
           <div className="grid gap-2">
-            {data.items.map(({ id, verdict, status }) => (
+            {data.items.map(({ id, verdict, status, followUpOf }) => (
               <Relative key={id} runId={id} compare={[runId, id]}>
+                {followUpOf && <span className="text-xs text-muted">The follow-up</span>}
                 <StatusText {...(verdict ? VERDICT[verdict] : RUN_STATUS[status])} />
               </Relative>
             ))}

@@ -6,6 +6,7 @@ import { Family } from "@/components/control/family";
 import { ControlSections } from "@/components/control/receipt-sections";
 import { RunDiff } from "@/components/diff/run-diff";
 import { EffectsSection } from "@/components/effects/effects-section";
+import { PlanSection } from "@/components/plan/plan-section";
 import { baseFacts, makerFacts, tokensOf } from "@/components/run/run-aside";
 import { Item } from "@/components/ui/item";
 import { Facts, Section, WithAside } from "@/components/ui/page";
@@ -19,6 +20,7 @@ import { describeUse } from "@/server/receipt/proxy";
 import type { Receipt, ReceiptApproval } from "@/server/receipt/receipt";
 import { gistOf } from "@/server/run/calls";
 import { BestAttempt } from "./best-attempt";
+import { Comments } from "./comments";
 import { EvidenceSections } from "./evidence-sections";
 import { ListSection } from "./list-section";
 import { SignatureSection } from "./signature-section";
@@ -29,6 +31,14 @@ export function ReceiptBody({ receipt }: { receipt: Receipt }): ReactNode {
   return (
     <WithAside aside={<Record receipt={receipt} />}>
       <BestAttempt receipt={receipt} />
+      {receipt.followUpOf && (
+        <Section
+          title="Requested changes"
+          note={`By ${oneLine(receipt.followUpOf.by)}. No check says whether they were made.`}
+        >
+          <Comments comments={receipt.followUpOf.comments} />
+        </Section>
+      )}
       <EvidenceSections receipt={receipt} />
       <EffectsSection receipt={receipt} />
       <ControlSections receipt={receipt} />
@@ -56,6 +66,7 @@ export function ReceiptBody({ receipt }: { receipt: Receipt }): ReactNode {
           ))}
         </ListSection>
       )}
+      <PlanSection plan={receipt.plan} />
       <ListSection title="Approval required" none="No call was held.">
         {[
           ...receipt.approvalRequired.map((sentence) => <SentenceItem key={sentence.text} sentence={sentence} />),
@@ -107,7 +118,7 @@ function Record({ receipt }: { receipt: Receipt }): ReactNode {
           }}
         />
       </Section>
-      <Family runId={receipt.runId} parent={receipt.forkOf} />
+      <Family runId={receipt.runId} parent={receipt.forkOf} isFollowUp={Boolean(receipt.followUpOf)} />
       <Section title="Record">
         <Facts
           rows={{

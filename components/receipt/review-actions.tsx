@@ -10,6 +10,7 @@ import { ReasonField } from "@/components/ui/field";
 import { Notice } from "@/components/ui/notice";
 import { needingPerson } from "@/server/receipt/approval-sentences";
 import type { Receipt } from "@/server/receipt/receipt";
+import { RequestChanges } from "./request-changes";
 
 export function ReviewActions({ receipt }: { receipt: Receipt }): ReactNode {
   const { runId, verdict, review } = receipt;
@@ -43,7 +44,7 @@ export function ReviewActions({ receipt }: { receipt: Receipt }): ReactNode {
   );
   return (
     <>
-      <div className="flex gap-2 max-sm:w-full max-sm:*:flex-1">
+      <div className="flex flex-wrap gap-2 max-sm:w-full max-sm:*:flex-1">
         <Dialog
           trigger={<Button disabled={rule.isPending}>Reject…</Button>}
           title="Reject this result"
@@ -65,6 +66,7 @@ export function ReviewActions({ receipt }: { receipt: Receipt }): ReactNode {
             </DialogActions>
           </form>
         </Dialog>
+        {!receipt.attested && <RequestChanges runId={runId} disabled={rule.isPending} />}
         {verdict === "verified" && open.length === 0 ? (
           accept("Accept")
         ) : (

@@ -1,6 +1,7 @@
 import { clsx } from "clsx";
 import { GitBranch, History } from "lucide-react";
 import type { ReactNode } from "react";
+import { RunLink } from "@/components/control/family";
 import { REVIEW, VERDICT } from "@/components/ui/statuses";
 import { Code, Output, Prose } from "@/components/ui/text";
 import { TimeAgo } from "@/components/ui/time";
@@ -9,6 +10,7 @@ import { oneLine } from "@/server/base/visible";
 import { counted } from "@/server/receipt/figures";
 import type { Receipt } from "@/server/receipt/receipt";
 import type { Verdict } from "@/server/run/records";
+import { Comments } from "./comments";
 import { ReviewActions } from "./review-actions";
 
 const MEANINGS: Record<Verdict, string> = {
@@ -94,6 +96,12 @@ function Review({ receipt, review }: { receipt: Receipt; review: NonNullable<Rec
           </span>
         </p>
         {review.reason && <Prose text={review.reason} />}
+        {review.comments && <Comments comments={review.comments} />}
+        {review.followUp && (
+          <p className="text-muted">
+            The work goes on in <RunLink runId={review.followUp} />.
+          </p>
+        )}
         {review.delivery && (
           <p className="text-muted">
             <GitBranch className="mr-1 inline size-3.5" />

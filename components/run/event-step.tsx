@@ -1,15 +1,31 @@
-import { ArrowRight, CirclePause, Clock, FileDiff, Play, Repeat, Scale, Shrink, TriangleAlert } from "lucide-react";
+import {
+  ArrowRight,
+  CirclePause,
+  Clock,
+  FileDiff,
+  ListChecks,
+  Play,
+  Repeat,
+  Scale,
+  Shrink,
+  Terminal,
+  TriangleAlert,
+} from "lucide-react";
 import type { ReactNode } from "react";
 import { ControlStep } from "@/components/control/control-step";
+import { RunLink } from "@/components/control/family";
 import { RulingRows } from "@/components/evidence/ruling-row";
+import { Comments } from "@/components/receipt/comments";
 import { ButtonLink } from "@/components/ui/button";
 import { REVIEW, VERDICT } from "@/components/ui/statuses";
-import { Code, Prose } from "@/components/ui/text";
+import { Code, Output, Prose } from "@/components/ui/text";
 import { clockTime } from "@/components/ui/time";
 import { oneLine } from "@/server/base/visible";
 import { counted } from "@/server/receipt/figures";
 import type { JournalEvent } from "@/server/run/events";
 import { describeCompaction } from "@/server/run/context-events";
+import { requestBehind } from "@/server/run/follow-up";
+import { describePlan } from "@/server/run/plan";
 import type { RunState } from "@/server/run/state";
 import { AcpStep } from "./acp-steps";
 import { AgentStep } from "./agent-steps";
@@ -25,16 +41,22 @@ import { TracesLeft } from "./traces-left";
 export function EventStep({ event, run }: { event: JournalEvent; run: RunState }): ReactNode {
   const events = [event];
   switch (event.type) {
-    case "run.created":
+    case "run.created": {
+      const request = requestBehind(event.fork);
       return (
         <Step icon={Play} events={events}>
           <StepText>
             <p className="text-muted">
               <span className="font-medium text-ink">{oneLine(event.author.name)}</span>{" "}
-              {event.fork ? `forked ${event.fork.of} at event ${event.fork.seq},` : "started the run"} at{" "}
-              {clockTime(event.at)}
+              {request
+                ? `requested changes to ${request.runId}`
+                : event.fork
+                  ? `forked ${event.fork.of} at event ${event.fork.seq},`
+                  : "started the run"}{" "}
+              at {clockTime(event.at)}
             </p>
             <Prose text={event.contract.objective} />
+            {request && <Comments comments={request.comments} />}
             {event.rollback?.cannotUndo.map(({ effectId, tool, reason }) => (
               <Prose key={effectId} text={`${tool} cannot be undone. ${reason}`} className="text-warn" />
             ))}
@@ -45,6 +67,28 @@ export function EventStep({ event, run }: { event: JournalEvent; run: RunState }
               </p>
             )}
           </StepText>
+        </Step>
+      );
+    }
+    case "plan.updated":
+      return (
+        <Step icon={ListChecks} events={events}>
+          <Titled title={`Plan: ${describePlan(event.steps)}`} text={event.reason} />
+        </Step>
+      );
+    case "job.ended":
+      return (
+        <Step
+          icon={Terminal}
+          tone={event.end.cause === "limit" || event.end.exitCode ? "warn" : undefined}
+          events={events}
+        >
+          <Titled title={oneLine(`${event.jobId} ${event.end.detail}`)} />
+          {event.output && (
+            <div className="panel">
+              <Output text={event.output} />
+            </div>
+          )}
         </Step>
       );
     case "run.paused":
@@ -156,6 +200,8 @@ export function EventStep({ event, run }: { event: JournalEvent; run: RunState }
       return (
         <Step icon={icon} tone={tone} events={events}>
           <Titled title={`${label} by ${oneLine(event.by.name)}`} text={event.reason} />
+          {event.comments && <Comments comments={event.comments} />}
+          {event.followUp && <RunLink runId={event.followUp} />}
           {event.delivery && <Code text={event.delivery.branch} />}
         </Step>
       );

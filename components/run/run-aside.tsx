@@ -6,6 +6,7 @@ import { Code, Hash, Prose } from "@/components/ui/text";
 import { counted, formatDuration, formatUsd } from "@/server/receipt/figures";
 import type { Receipt } from "@/server/receipt/receipt";
 import { startingRisks } from "@/server/receipt/risks";
+import { requestBehind } from "@/server/run/follow-up";
 import { hasAgent } from "@/server/run/outside";
 import type { Cost, RunState } from "@/server/run/state";
 import { MS_PER_MINUTE } from "@/server/run/stops";
@@ -53,7 +54,11 @@ export function RunAside({ run }: { run: RunState }): ReactNode {
           }}
         />
       </Section>
-      <Family runId={run.runId} parent={run.fork && { runId: run.fork.of, seq: run.fork.seq }} />
+      <Family
+        runId={run.runId}
+        parent={run.fork && { runId: run.fork.of, seq: run.fork.seq }}
+        isFollowUp={Boolean(requestBehind(run.fork))}
+      />
       {risks.length > 0 && (
         <Section title={risks.length === 1 ? "Risk" : counted(risks.length, "risk")}>
           <ul className="grid gap-2">

@@ -7,11 +7,13 @@ import { explain, statusOf } from "@/components/api/failure";
 import { ControlStrip } from "@/components/control/control-strip";
 import { RunDiff } from "@/components/diff/run-diff";
 import { EffectsToSettle } from "@/components/effects/unknown-effects";
+import { PlanSection } from "@/components/plan/plan-section";
 import { ButtonLink } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { WithAside } from "@/components/ui/page";
 import { Empty, Failed, Loading } from "@/components/ui/states";
 import { REVIEW, RUN_STATUS, VERDICT } from "@/components/ui/statuses";
+import { planRecordOf } from "@/server/receipt/plan";
 import { needsPerson } from "@/server/run/effects";
 import { kindOf, outsideNameOf } from "@/server/run/outside";
 import { activityOf } from "./activity";
@@ -19,6 +21,7 @@ import { ActivityBar } from "./activity-bar";
 import { AttemptsTab } from "./attempts-tab";
 import { ConnectAgent } from "./connect-agent";
 import { ContractTab } from "./contract-tab";
+import { JobsSection } from "./jobs-section";
 import { RunAside } from "./run-aside";
 import { NoSuchRun, RunHeader } from "./run-header";
 import { Trace } from "./trace";
@@ -66,6 +69,8 @@ export function RunScreen({ runId }: { runId: string }): ReactNode {
         <WithAside aside={<RunAside run={run} />}>
           {kindOf(run) === "remote" && !run.finished && <ConnectAgent run={run} />}
           <EffectsToSettle effects={run.effects.filter(needsPerson)} />
+          <PlanSection {...planRecordOf(run)} />
+          <JobsSection jobs={run.jobs} />
           <Trace run={run} events={events} />
           {error !== undefined && <Notice tone="warn">The live trace is reconnecting. {explain(error)}</Notice>}
           {!run.finished && <ActivityBar run={run} activity={activity} />}

@@ -45,6 +45,7 @@ export const RUN_STATUS: Record<RunStatus, Status> = {
 export const REVIEW: Record<Review["decision"], Status> = {
   accepted: { label: "Accepted", tone: "good", icon: Check },
   rejected: { label: "Rejected", tone: "bad", icon: X },
+  changes_requested: { label: "Changes requested", tone: "warn", icon: Repeat },
 };
 
 export const APPROVAL: Record<ApprovalListItem["status"], Status> = {

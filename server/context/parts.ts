@@ -12,6 +12,7 @@ import { MEMORY } from "./parts/memory";
 import { NOTES } from "./parts/notes";
 import { JOBS, ORDER_OF_WORK, PLAN } from "./parts/plan";
 import { POLICY, UNAVAILABLE_TOOLS } from "./parts/policy";
+import { REVIEW } from "./parts/review";
 
 /**
  * The brief, in order. To add to it, write a `Part` in parts/ and list it here.
@@ -28,6 +29,7 @@ export const PARTS: Part[] = [
   POLICY,
   UNAVAILABLE_TOOLS,
   FORK,
+  REVIEW,
   // What the run has come to.
   MEMORY,
   ORDER_OF_WORK,

@@ -14,7 +14,7 @@ import { isHidden } from "./ladder";
 import type { Rule } from "./rules";
 import { describeRule } from "./written-rule";
 import { describeLimits } from "./limits";
-import { planClauses } from "./order-of-work";
+import { orderClauses } from "./order-of-work";
 import { toolClauses } from "./tool-clauses";
 
 const BY_MODEL = 'A model rules on it, citing evidence; a person can rule instead with "belay rule".';
@@ -90,7 +90,7 @@ export function describeClauses(contract: Contract): Clause[] {
         ? "No call is held. Unless a model rules that the work does not do it, a person approves it before delivery."
         : "No call is held. A person approves it before delivery, by accepting the result.",
     ),
-    ...planClauses(contract),
+    ...orderClauses(contract),
     ...toolClauses(contract.tools).map((clause) =>
       clause.text.startsWith("built-in ") ? { ...clause, ...ownTools } : clause,
     ),

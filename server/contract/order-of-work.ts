@@ -24,7 +24,19 @@ export function findUnheldPlan(placed: Placed[], { approvalRequired, agent }: Co
   ];
 }
 
-export function planClauses({ approvalRequired }: Contract): Clause[] {
+export function orderClauses(contract: Contract): Clause[] {
+  return [...planClauses(contract), ...unseenOrder(contract)];
+}
+
+function unseenOrder({ acceptance, agent }: Contract): Clause[] {
+  const kind = agentKindOf(agent);
+  if ((kind !== "acp" && kind !== "command") || !acceptance.checks.some(({ testFirst }) => testFirst)) return [];
+  const how =
+    "It must call confirm_red over MCP with only tests changed. Belay cannot see a fix that it tried and put back between checkpoints.";
+  return [{ section: "agent", text: "test first: the order of its own edits", hold: "advisory", how }];
+}
+
+function planClauses({ approvalRequired }: Contract): Clause[] {
   const how = "Until a person approves the plan, the agent can only read and ask. Changed steps need a new approval.";
   return approvalRequired.plan ? [{ section: "approval_required", text: "plan", hold: "enforced", how }] : [];
 }

@@ -38,6 +38,7 @@ export async function startChild({ journal, lease }: Parenting, childId: string)
     base: run.base,
     hidden: run.hidden,
     fork: run.fork,
+    reds: run.reds,
     tools: run.pinnedTools,
     harness: run.harness,
     parent: termsFor(run, child),

@@ -7,7 +7,9 @@ import type { Journal } from "@/server/journal/journal";
 import type { Settings } from "@/server/machine/settings";
 import { pathHold } from "@/server/policy/rule";
 import type { Fork } from "@/server/run/fork";
+import type { ChangeRequest } from "@/server/run/records";
 import type { RunState } from "@/server/run/state";
+import type { Red } from "@/server/run/test-first";
 import { pathsOf, type Change, type ModelFacts } from "@/server/run/values";
 import { teach } from "@/server/secrets/known";
 import { Redactor } from "@/server/secrets/redaction/redactor";
@@ -30,6 +32,7 @@ interface Terms {
   model: string | undefined;
   /** The parent's own secrets that the fork does not get. */
   keptSecrets: Map<string, string>;
+  review: ChangeRequest | undefined;
 }
 
 /** What a fork takes from its parent, in place of what a new run reads from the disk. */
@@ -85,11 +88,20 @@ export class Parent implements Inheritance {
       return found;
     });
     const fork = await this.#forkOf(contract, changes);
-    return { base: run.base, hidden: [...run.hidden.filter(isKept), ...read], fork };
+    const hidden = [...run.hidden.filter(isKept), ...read];
+    return { base: run.base, hidden, fork, steps: run.plan?.steps, reds: this.#redsFor(contract) };
+  }
+
+  /** A check that was red under another set-up or definition proves nothing about this one. */
+  #redsFor(contract: Contract): Red[] {
+    const { run } = this.terms;
+    const termsOf = ({ workspace, acceptance }: Contract, check: string): unknown =>
+      JSON.parse(JSON.stringify([workspace, acceptance.checks.find(({ name }) => name === check)]));
+    return run.reds.filter(({ check }) => isDeepStrictEqual(termsOf(run.contract, check), termsOf(contract, check)));
   }
 
   async #forkOf(contract: Contract, changes: Change[]): Promise<Fork> {
-    const { run } = this.terms;
+    const { run, review } = this.terms;
     const { runId, tree, checkpoints } = run;
     const policy = await savedPolicy(this.journal, run);
     const last = run.verifications.at(-1) ?? run.fork?.evidence;
@@ -106,6 +118,7 @@ export class Parent implements Inheritance {
       deleted: changes.filter(({ change }) => change === "deleted").length,
       untrustedTools: run.untrustedTools,
       reachedHosts: run.reachedHosts,
+      requests: review ? [...(run.fork?.requests ?? []), review] : run.fork?.requests,
     };
   }
 

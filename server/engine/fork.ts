@@ -5,7 +5,7 @@ import { historyOf } from "@/server/journal/history";
 import type { Journal } from "@/server/journal/journal";
 import { refusePruned } from "@/server/journal/pruned";
 import type { Settings } from "@/server/machine/settings";
-import type { Actor } from "@/server/run/records";
+import type { Actor, ChangeRequest } from "@/server/run/records";
 import type { RunState } from "@/server/run/state";
 import { openRunSecrets } from "@/server/secrets/run-secrets";
 import { Parent } from "./fork-parent";
@@ -19,6 +19,8 @@ export interface ForkRequest {
   directory?: string | undefined;
   model?: string | undefined;
   secrets?: Record<string, string> | undefined;
+  /** Makes the fork a follow-up. */
+  review?: ChangeRequest;
 }
 
 /** Starts a run from another's files, notes and evidence as of one event. All else is as for any new run. */
@@ -45,6 +47,7 @@ export async function forkRun(settings: Settings, journal: Journal, row: Run, re
     parentDirectory: row.directory ?? undefined,
     directory,
     model: request.model,
+    review: request.review,
     keptSecrets: isOperator ? new Map() : given,
   });
   return startRun(settings, journal, {

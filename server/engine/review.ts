@@ -1,4 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { readRun } from "@/server/journal/read";
+import { requestBehind, REVIEW_WORDS } from "@/server/run/follow-up";
+import { hasAgent, hasOutsideAgent } from "@/server/run/outside";
+import type { RunSummary } from "@/server/run/summary";
 import { commitMessageOf } from "./delivery";
 import { BelayError } from "@/server/base/errors";
 import { oneLine } from "@/server/base/visible";
@@ -6,13 +10,14 @@ import { courseOf } from "@/server/journal/control";
 import { refuseChild } from "@/server/journal/family";
 import type { Journal } from "@/server/journal/journal";
 import { Lease } from "@/server/journal/lease";
-import { requireUnpruned } from "@/server/journal/pruned";
+import { refusePruned, requireUnpruned } from "@/server/journal/pruned";
 import type { Settings } from "@/server/machine/settings";
 import { approvalSentencesOf, needingPerson } from "@/server/receipt/approval-sentences";
 import { listed } from "@/server/receipt/not-verified";
-import type { Review } from "@/server/run/records";
+import type { ChangeRequest, Review } from "@/server/run/records";
 import { unapprovedChanges, type RunState } from "@/server/run/state";
 import { createBranch } from "@/server/workspace/deliver";
+import { forkRun } from "./fork";
 import { withSnapshots } from "./snapshots";
 import { takeAttempt } from "./take-attempt";
 
@@ -29,20 +34,7 @@ export async function reviewRun(
 ): Promise<Review> {
   const lease = await leaseFinished(journal, runId);
   try {
-    const { run } = lease;
-    refuseChild({ id: runId, rootId: run.parent?.rootId }, "accepted or rejected");
-    if (run.rollback) {
-      throw new BelayError(
-        "conflict",
-        `${runId} is a rollback. Each of its calls was put to a person, so it takes no review.`,
-      );
-    }
-    if (run.review) {
-      throw new BelayError(
-        "conflict",
-        `${runId} was already ${run.review.decision} by ${run.review.by.name}, so nothing changed.`,
-      );
-    }
+    await requireUnreviewed(journal, lease);
     const accepts = ruling.decision === "accepted";
     if (accepts) await requireUnpruned(journal.database.prisma, runId, "it can no longer be accepted");
     if (attempt !== undefined) await takeAttempt(settings, journal, lease, { attempt, by: ruling.by });
@@ -54,6 +46,68 @@ export async function reviewRun(
   } finally {
     await lease.release(null);
   }
+}
+
+/** The review that sends a result back. A follow-up run goes on from it, under the same contract and base. */
+export async function requestChanges(
+  settings: Settings,
+  journal: Journal,
+  request: ChangeRequest,
+  secrets: Record<string, string> | undefined,
+): Promise<Review & { followUp: string }> {
+  const { runId, by } = request;
+  const lease = await leaseFinished(journal, runId);
+  try {
+    await requireUnreviewed(journal, lease);
+    const { run } = lease;
+    if (!hasAgent(run))
+      throw new BelayError("conflict", `${runId} has no agent to make changes. Reject it, and attest the new work.`);
+    const row = await journal.database.prisma.run.findUniqueOrThrow({ where: { id: runId } });
+    refusePruned(row, "no run can go on from it");
+    const model = hasOutsideAgent(run) ? run.model?.id : undefined;
+    const followUp = await forkRun(settings, journal, row, { author: by, model, secrets, review: request });
+    return await recordRequest(lease, request, followUp);
+  } finally {
+    await lease.release(null);
+  }
+}
+
+async function recordRequest(
+  lease: Lease,
+  { by, comments }: ChangeRequest,
+  followUp: string,
+): Promise<Review & { followUp: string }> {
+  const review = { decision: "changes_requested", by, comments, followUp } as const;
+  lease.record({ type: "review.recorded", ...review });
+  await lease.commit();
+  return review;
+}
+
+async function requireUnreviewed(journal: Journal, lease: Lease): Promise<void> {
+  const { runId, parent, rollback } = lease.run;
+  refuseChild({ id: runId, rootId: parent?.rootId }, "accepted or rejected");
+  if (rollback) {
+    throw new BelayError(
+      "conflict",
+      `${runId} is a rollback. Each of its calls was put to a person, so it takes no review.`,
+    );
+  }
+  if (!lease.run.review) await recordLostRequest(journal, lease);
+  const { review } = lease.run;
+  if (!review) return;
+  const next = review.followUp ? ` Review its follow-up, ${review.followUp}.` : "";
+  throw new BelayError(
+    "conflict",
+    `${runId} was already ${REVIEW_WORDS[review.decision]} by ${review.by.name}, so nothing changed.${next}`,
+  );
+}
+
+/** A follow-up is stored just before the review that names it, and a crash may have come between the two. */
+async function recordLostRequest(journal: Journal, lease: Lease): Promise<void> {
+  const forks = await journal.database.prisma.run.findMany({ where: { forkOf: lease.run.runId } });
+  const row = forks.find(({ summary }) => (JSON.parse(summary) as RunSummary).followUpOf !== undefined);
+  const request = row && requestBehind((await readRun(journal, row)).fork);
+  if (row && request) await recordRequest(lease, request, row.id);
 }
 
 /** Accepting approves every sentence that needs a person. A reviewer who names them must name them all. */

@@ -3,6 +3,7 @@ import { oneLine } from "@/server/base/visible";
 import { refuseChild } from "@/server/journal/family";
 import type { Journal } from "@/server/journal/journal";
 import type { Ruling } from "@/server/run/evidence";
+import { REVIEW_WORDS } from "@/server/run/follow-up";
 import type { Actor, Verdict } from "@/server/run/records";
 import type { RunState } from "@/server/run/state";
 import { failedByCode, rulingOn, standingVerification } from "@/server/run/verdict";
@@ -49,7 +50,7 @@ export async function ruleOnSentence(
     if (review) {
       throw new BelayError(
         "conflict",
-        `${runId} was already ${review.decision} by ${review.by.name}, so its receipt is final.`,
+        `${runId} was already ${REVIEW_WORDS[review.decision]} by ${review.by.name}, so its receipt is final.`,
       );
     }
     const found = findSentence(lease.run, sentence);

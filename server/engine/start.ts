@@ -1,5 +1,7 @@
 import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
+import type { PlanStep } from "@/server/run/plan";
+import type { Red } from "@/server/run/test-first";
 import { notUploaded, uploadedHidden, uploadedScript } from "./uploaded";
 import { HARNESS_VERSION } from "@/server/agents/built-in";
 import { sha256 } from "@/server/base/digest";
@@ -60,6 +62,8 @@ export interface StartingFiles {
   base: Base;
   hidden: HiddenFile[];
   fork?: Fork;
+  steps?: PlanStep[] | undefined;
+  reds?: Red[];
 }
 
 /** Pins everything that a run depends on, then queues it. Bad input is refused before any run exists. */
@@ -115,6 +119,7 @@ export async function startRun(settings: Settings, journal: Journal, request: St
     harness: outsideAgentName(contract.agent) ?? HARNESS_VERSION,
   };
   refuseSecretsIn("The contract, or a tool of the project,", [contract, tools]);
+  if (files.fork?.requests) refuseSecretsIn("A comment", files.fork.requests);
   const run = { organisationId, projectId, contractText, directory, idempotencyKey, sealedSecrets, facts };
   return createRun(journal, run);
 }

@@ -29,5 +29,5 @@ function onlyLooks(tool: AnyTool, { risk }: Decision): boolean {
   if (isOutside(tool)) return risk === "read";
   if (tool.target === "plan" || tool.name === "remember") return true;
   // `verify` changes no file, but the checks that it runs may reach the contract's hosts.
-  return tool.risk === "read" && tool.target !== "claim" && tool.name !== "verify";
+  return tool.risk === "read" && tool.target !== "claim" && tool.target !== "subagent" && tool.name !== "verify";
 }

@@ -1,5 +1,7 @@
 import { writtenName } from "@/server/run/control";
+import { requestBehind } from "@/server/run/follow-up";
 import type { InheritedEffect } from "@/server/run/fork";
+import type { ReviewComment } from "@/server/run/records";
 import type { RunState } from "@/server/run/state";
 import type { Gap } from "./not-verified";
 
@@ -10,13 +12,17 @@ export interface ControlRecord {
   raises?: { by: string; at: string; budget: string; from: number; to: number }[];
   /** The parent, its event that the fork started from, and the files at that event. */
   forkOf?: { runId: string; seq: number; tree: string };
+  /** The run whose reviewer asked for this one. No check says whether the comments were met. */
+  followUpOf?: { runId: string; by: string; comments: ReviewComment[] };
   /** Sent by the fork's ancestors, and not by it. `reused`: one of its calls got this one's result. */
   inheritedEffects?: (Omit<InheritedEffect, "result" | "target"> & { reused: boolean })[];
 }
 
 export function controlRecordOf(run: RunState): ControlRecord {
   const { fork, messages, raises, inheritedEffects } = run;
+  const request = run.parent ? undefined : requestBehind(fork);
   return {
+    ...(request && { followUpOf: { ...request, by: request.by.name } }),
     ...(messages.length > 0 && {
       messages: messages.map(({ by, at, text, afterTurn }) => ({ by: by.name, at, text, read: run.turn > afterTurn })),
     }),

@@ -1,11 +1,14 @@
 import { oneLine, visible } from "@/server/base/visible";
 import { gistOf } from "@/server/run/calls";
 import type { Ruling } from "@/server/run/evidence";
+import { commentLine } from "@/server/run/follow-up";
+import { placeSteps, stepLine } from "@/server/run/plan-graph";
 import type { Change } from "@/server/run/values";
 import { standingOf, type ApprovalSentence } from "./approval-sentences";
 import { describeChild } from "./children";
 import { inheritedStanding } from "./control";
 import { counted, formatCost, formatDuration, formatTests } from "./figures";
+import { revisionLines } from "./plan";
 import { describeUse } from "./proxy";
 import { rulerOf } from "./not-verified";
 import type { Receipt, ReceiptApproval, ReceiptEffect } from "./receipt";
@@ -22,6 +25,7 @@ export function receiptMarkdown(receipt: Receipt): string {
     `Verdict: **${verdict}**${stop ? `. ${text(stop.detail)}` : ""}`,
     ...(stop?.stderr?.length ? [section("THE AGENT'S LAST STDERR", stop.stderr.map(code))] : []),
     `## OBJECTIVE\n\n${text(receipt.objective)}`,
+    ...followUpSection(receipt),
     section("CHANGED", receipt.changed.map(changeLine)),
     ...(receipt.effects.length > 0 ? [section("EFFECTS", receipt.effects.map(effectLine))] : []),
     ...controlSections(receipt),
@@ -44,6 +48,7 @@ export function receiptMarkdown(receipt: Receipt): string {
       receipt.decisions.map((decision) => text(decision.text) + (decision.reason ? ` — ${text(decision.reason)}` : "")),
       "In the agent's own words.",
     ),
+    ...planSection(receipt),
     section(
       "RISKS",
       receipt.risks.map((risk) => text(risk.text)),
@@ -104,6 +109,18 @@ function childSections({ children }: Receipt): string[] {
   return lines ? [section("CHILD RUNS", lines, "Their turns and cost are part of this run's.")] : [];
 }
 
+function followUpSection({ followUpOf }: Receipt): string[] {
+  if (!followUpOf) return [];
+  const lead = `${text(followUpOf.by)} asked for these in ${code(followUpOf.runId)}. No check says whether they were made.`;
+  return [section("REQUESTED CHANGES", followUpOf.comments.map(commentLine).map(text), lead)];
+}
+
+function planSection({ plan }: Receipt): string[] {
+  if (!plan) return [];
+  const lines = [...placeSteps(plan.steps).map(stepLine), ...revisionLines(plan)];
+  return [section("PLAN", lines.map(text), "In the agent's own words. Nothing checks that it kept to them.")];
+}
+
 function changeLine({ path, change, from }: Change): string {
   return `${change} ${code(path)}${from === undefined ? "" : ` from ${code(from)}`}`;
 }
@@ -149,7 +166,12 @@ function approvalLine({ tool, args, decision, by, reason }: ReceiptApproval): st
   return `${call}: ${decision}${by ? ` by ${text(by)}` : ""}${reason ? ` — ${text(reason)}` : ""}`;
 }
 
-function reviewLine({ decision, by, reason, delivery }: NonNullable<Receipt["review"]>): string {
+function reviewLine(review: NonNullable<Receipt["review"]>): string {
+  const { decision, by, reason, delivery, followUp, comments = [] } = review;
+  if (followUp) {
+    const lines = comments.map((comment) => `\n  - ${text(commentLine(comment))}`);
+    return `${text(by)} requested changes, which ${code(followUp)} takes up:${lines.join("")}`;
+  }
   const branch = delivery ? `, as the branch ${code(delivery.branch)}` : "";
   return `The result was ${decision} by ${text(by)}${branch}${reason ? ` — ${text(reason)}` : "."}`;
 }

@@ -3,7 +3,7 @@ import { lacksApprovedPlan, PLAN_RULE } from "@/server/run/plan-approval";
 import type { RunState } from "@/server/run/state";
 import type { Gap } from "./not-verified";
 
-export interface RevisionRecord extends Pick<PlanRevision, "attempt" | "reason" | "after"> {
+interface RevisionRecord extends Pick<PlanRevision, "attempt" | "reason" | "after"> {
   approvedBy?: string | undefined;
 }
 
@@ -17,13 +17,18 @@ export function planRecordOf({ plan }: RunState): { plan?: PlanRecord } {
   return plan ? { plan: { steps: plan.steps, revisions: plan.revisions.map(revisionRecord) } } : {};
 }
 
-export function revisionRecord({ attempt, reason, after, approvedBy }: PlanRevision): RevisionRecord {
+function revisionRecord({ attempt, reason, after, approvedBy }: PlanRevision): RevisionRecord {
   return { attempt, reason, after, approvedBy: approvedBy?.name };
 }
 
 const AFTER = { failed_step: "after a failed step", failed_verification: "after a failed verification" };
 
-export function describeRevision({ reason, after, approvedBy }: RevisionRecord, index: number): string {
+/** A plan that was written once, and that nobody approved, has no history to tell. */
+export function revisionLines({ revisions }: PlanRecord): string[] {
+  return revisions.length > 1 || revisions[0]?.approvedBy ? revisions.map(describeRevision) : [];
+}
+
+function describeRevision({ reason, after, approvedBy }: RevisionRecord, index: number): string {
   const facts = [`Revision ${index + 1}`, after && AFTER[after], approvedBy && `approved by ${approvedBy}`];
   return `${facts.filter(Boolean).join(", ")}${reason ? `: ${reason}` : ""}`;
 }

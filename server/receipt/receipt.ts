@@ -180,6 +180,7 @@ export function receiptOf(run: RunState): Receipt | null {
     supersedes: earlier ? { seq: earlier.head.seq, hash: earlier.head.hash } : null,
     finishedAt: finished.at,
     review: review && {
+      ...(review.followUp && { followUp: review.followUp, comments: review.comments }),
       decision: review.decision,
       by: review.by.name,
       at: review.at,

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { argsSchema } from "@/server/contract/tools";
 import { EFFECT_STATES } from "./effects";
 import { checkResultSchema, judgeEditSchema, rulingSchema, violationSchema } from "./evidence";
-import { actorSchema, memorySchema } from "./records";
+import { actorSchema, changeRequestSchema, memorySchema } from "./records";
 import { checkpointSchema, commandOutcomeSchema } from "./values";
 
 /** What a fork takes from its parent, as of one event of the parent's journal. */
@@ -36,6 +36,8 @@ export const forkSchema = z.object({
   untrustedTools: z.array(z.string()),
   /** So may what the parent's commands fetched from these. */
   reachedHosts: z.array(z.string()).optional(),
+  /** The reviews that led here, oldest first. */
+  requests: z.array(changeRequestSchema).optional(),
 });
 export type Fork = z.infer<typeof forkSchema>;
 

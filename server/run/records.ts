@@ -123,12 +123,26 @@ export const stopSchema = z.object({
 });
 export type Stop = z.infer<typeof stopSchema>;
 
+const reviewCommentSchema = z.object({ text: z.string(), path: z.string().optional(), line: z.number().optional() });
+export type ReviewComment = z.infer<typeof reviewCommentSchema>;
+
+/** What a reviewer wants changed in the result of `runId`. */
+export const changeRequestSchema = z.object({
+  runId: z.string(),
+  by: actorSchema,
+  comments: z.array(reviewCommentSchema),
+});
+export type ChangeRequest = z.infer<typeof changeRequestSchema>;
+
 export const reviewSchema = z.object({
-  decision: z.enum(["accepted", "rejected"]),
+  decision: z.enum(["accepted", "rejected", "changes_requested"]),
   by: actorSchema,
   reason: z.string().optional(),
   /** The sentences of `approval_required` that needed a person, and that accepting approved. */
   approved: z.array(z.string()).optional(),
+  comments: z.array(reviewCommentSchema).optional(),
+  /** The run that takes up the comments. */
+  followUp: z.string().optional(),
   /** Where the result went, when the source is a local git repository. */
   delivery: z.object({ repository: z.string(), branch: z.string(), commit: z.string() }).optional(),
 });

@@ -1,5 +1,6 @@
 import type { Role } from "./child-events";
 import { turnsUsed } from "./children";
+import { requestBehind } from "./follow-up";
 import { outsideNameOf } from "./outside";
 import type { Stop } from "./records";
 import { holdingCap } from "./fold-spend";
@@ -21,6 +22,8 @@ export interface RunSummary {
   rollbackOf?: string;
   /** For a fork: its parent. */
   forkOf?: string;
+  /** The run whose reviewer asked for this one. It is also a fork of that run. */
+  followUpOf?: string | undefined;
   /** For a child. */
   parent?: { runId: string; role: Role; label: string };
   scripted: boolean;
@@ -46,6 +49,7 @@ export function summarise(run: RunState): RunSummary {
     agent: outsideNameOf(run),
     rollbackOf: run.rollback?.of,
     forkOf: run.fork?.of,
+    followUpOf: run.parent ? undefined : requestBehind(run.fork)?.runId,
     parent: run.parent && { runId: run.parent.runId, role: run.parent.role, label: run.parent.label },
     scripted: run.model?.scripted ?? false,
     attempts: run.attempt,

@@ -18,6 +18,7 @@ import { givenSecrets, id, pageOf, paging, reason, storableText } from "../input
 import { procedure, projectProcedure, router } from "../trpc";
 import { findFinishedRun, findRun, runListItem, runView } from "../views";
 import { controlProcedures } from "./control";
+import { followUpProcedures } from "./follow-ups";
 import { remoteProcedures } from "./remote";
 
 const ofRun = z.object({ runId: id });
@@ -156,6 +157,7 @@ export const runsRouter = router({
   }),
 
   ...controlProcedures,
+  ...followUpProcedures,
   ...remoteProcedures,
 
   /** Stops a run where it is. It finishes with a receipt, and its pending approvals are withdrawn. */

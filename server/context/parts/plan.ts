@@ -1,6 +1,6 @@
 import { oneLine } from "@/server/base/visible";
 import { failureIn } from "@/server/run/fold-plan";
-import { lacksApprovedPlan } from "@/server/run/plan-approval";
+import { lacksApprovedPlan, needsApprovedPlan } from "@/server/run/plan-approval";
 import { placeSteps, stepLine } from "@/server/run/plan-graph";
 import type { RunState } from "@/server/run/state";
 import { describeRed, testFirstChecks, triesAt } from "@/server/run/test-first";
@@ -46,7 +46,7 @@ function planSection({ plan, attempt }: RunState): string {
 }
 
 function approvalRules(run: RunState): string[] {
-  if (!run.contract.approvalRequired.plan) return [];
+  if (!needsApprovedPlan(run)) return [];
   return [
     lacksApprovedPlan(run)
       ? "A person must approve your plan first. Read and search as you need, then send it with update_plan. Until it is approved you cannot write, run a command, delegate or finish."
@@ -55,9 +55,11 @@ function approvalRules(run: RunState): string[] {
   ];
 }
 
-function testFirstRules({ contract, reds }: RunState): string[] {
+function testFirstRules({ contract, reds, parent }: RunState): string[] {
   return testFirstChecks(contract).map((check) => {
     const red = triesAt(reds, check).findLast(({ isRed }) => isRed);
+    if (!red && parent?.role === "subagent")
+      return `The check "${check.name}" is test first, and has not been seen red. Change only tests.`;
     return red
       ? `${oneLine(describeRed(red), LINE_CHARACTERS)}. That must pass at the end, as it was written then.`
       : `The check "${check.name}" is test first. (1) Write a test that fails for want of the fix, unless one does already. Change no other file, not even for a moment. (2) Call Belay's tool confirm_red, which must see it fail; your own run of it does not count. (3) Only then make the fix, and leave that test as it is. In any other order the run cannot be verified.`;

@@ -16,7 +16,7 @@ export const confirmRedTool: Tool = defineTool({
   risk: "reversible",
   target: "checks",
   input: z.strictObject({ check: z.string().optional().describe("Default: every test-first check.") }),
-  isOffered: ({ contract }) => testFirstChecks(contract).length > 0,
+  isOffered: ({ contract, parent }) => parent?.role !== "subagent" && testFirstChecks(contract).length > 0,
   async run({ check: name }, { recorder, workspace, lab: openLab }) {
     const all = testFirstChecks(recorder.run.contract);
     const checks = all.filter((check) => name === undefined || check.name === name);
