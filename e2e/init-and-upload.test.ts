@@ -19,7 +19,7 @@ afterAll(() => laptop.remove());
 const belayIn = (folder, ...args) => laptop.start(args, gate.env, folder).ended;
 const ADDS = { name: "adds", run: "grep -q 'a + b' src/add.js" };
 const SCRIPTED = { model: "replay/turns.yaml" };
-const PACKAGE = JSON.stringify({ scripts: { test: "node --test", lint: "echo untidy; exit 1" } });
+const PACKAGE = JSON.stringify({ scripts: { test: "node --test", lint: "grep -q strict src/add.js" } });
 const LEGACY = 'require("node:test")("legacy export", () => { throw new Error("old"); });\n';
 
 function contractIn(folder, fields, turns = [fix, finish]) {
