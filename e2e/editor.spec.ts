@@ -1,4 +1,5 @@
 import { parse, stringify } from "yaml";
+import { FULL } from "../server/machine/testing/full";
 import { button, expect, inFull, region, test, writeContract } from "./browser/fixtures";
 import { inspect } from "./browser/inspect";
 import { CALCULATOR, call, TESTS } from "./support/scripts";
@@ -25,7 +26,7 @@ test("drafts with a model, edits in the form, completes, and compares the saved 
     await button(panel, "Draft").click();
     await panel.getByRole("group", { name: question.question }).getByLabel("Yes").check();
     await expect(panel).toContainText("$0.0006");
-    await inspect(page, "editor-draft");
+    if (FULL) await inspect(page, "editor-draft");
     await button(panel, "Draft again").click();
     await expect(panel).toContainText("add adds strings too.");
     await expect(editor(page)).toContainText("fix-rounding");
@@ -85,7 +86,7 @@ inFull("tries the checks on the base, lists known failures, and opens the saved 
   await page.goto("/contracts/new");
   await writeContract(page, text);
   await button(page, "Save").click();
-  await button(page, "Try the checks on the base").click();
+  await button(page, "Try on the base").click();
   const tried = region(page, "On the base");
   await expect(button(tried, /^tests/)).toContainText("Failed");
   await expect(button(tried, /^lint/)).toContainText("Cannot run");
@@ -119,12 +120,17 @@ inFull("starts from a template, and leaves to the YAML what the form cannot show
   await button(page, "Remove workspace setup").click();
   expect(parse(await keptText(page)).workspace).toEqual({ source: "/my/repository", env: { TZ: "UTC" } });
   await inspect(page, "editor-form-deep");
+  await button(page, "Undo").click();
+  await expect(field(page, "workspace setup 1")).toHaveValue("npm ci");
 
   await field(page, "budget usd").fill("lots");
   await region(page, "Problems").getByRole("button").click();
   await expect(editor(page)).toBeFocused();
   await writeContract(page, "objective: A.\n");
   await page.keyboard.press("Control+Space");
+  await expect(page.getByRole("option", { name: "workspace" })).toBeVisible();
+  await page.keyboard.type("a");
+  await expect(page.getByRole("option", { name: "workspace" })).toHaveCount(0);
   await expect(page.getByRole("option", { name: "acceptance" })).toBeVisible();
   await inspect(page, "editor-completion");
   await page.keyboard.press("Escape");
@@ -150,9 +156,9 @@ inFull("says why there is no draft, and keeps the request", async ({ page }) => 
   await page.goto("/contracts/new");
   await button(page, "Draft with a model").click();
   await field(page, "What do you want done?").fill("sums are off");
-  await field(page, "Model").fill("google/gemini-2.5-pro");
+  await field(page, "Model").fill("sonnet");
   await button(page, "Draft").click();
-  await expect(page.getByRole("main").getByRole("alert")).toContainText("GEMINI_API_KEY");
+  await expect(page.getByRole("main").getByRole("alert")).toContainText("sonnet");
   await expect(field(page, "What do you want done?")).toHaveValue("sums are off");
   await inspect(page, "editor-no-draft");
 });

@@ -31,6 +31,9 @@ import { VersionsSection } from "./versions-section";
 import { useView, ViewSwitch } from "./view-switch";
 import { YamlEditor, type EditorHandle } from "./yaml-editor";
 
+/** As a run's name is cut. */
+const MAX_NAME_CHARACTERS = 80;
+
 interface Props {
   /** What this began as, such as a run's id. The browser keeps unsaved text under it. */
   from: string | null;
@@ -83,9 +86,7 @@ export function ContractForm({ from, original, directory, projectId, name, model
       },
     }),
   );
-  const pausedText = useSettled(draft.text);
-  const versionsOf =
-    useMemo(() => oneLine(textAt(pausedText, ["name"]).trim(), 80), [pausedText]) || (save.data?.name ?? name);
+  const versionsOf = useWrittenName(draft.text) || (save.data?.name ?? name);
   // The editor can take the focus only once it is shown.
   const reached = useRef(sought);
   useEffect(() => {
@@ -166,13 +167,15 @@ export function ContractForm({ from, original, directory, projectId, name, model
             busy={trying.isPending}
             onClick={() => trying.start(draft.text)}
           >
-            Try the checks on the base
+            Try on the base
           </Button>
-          {draft.text !== original && (
-            <Button variant="quiet" onClick={() => replace(original, "This is the text that you began with.")}>
-              Reset
-            </Button>
-          )}
+          <Button
+            variant="quiet"
+            disabled={draft.text === original}
+            onClick={() => replace(original, "This is the text that you began with.")}
+          >
+            Reset
+          </Button>
         </div>
         {drafting && (
           <DraftingPanel
@@ -192,14 +195,6 @@ export function ContractForm({ from, original, directory, projectId, name, model
           text={settledText}
           onChange={(text) => replace(text, "The failing tests are listed under known_failures.")}
         />
-        {news && (
-          <Notice
-            tone="neutral"
-            action={earlier !== undefined && <Button onClick={() => change(earlier)}>Undo</Button>}
-          >
-            {news.words}
-          </Notice>
-        )}
         <EditorPanel
           checked={{ report, isCurrent: true, error: null }}
           actions={actions}
@@ -220,9 +215,21 @@ export function ContractForm({ from, original, directory, projectId, name, model
               text={draft.text}
               problems={settledText === draft.text ? report.problems : []}
               onChange={change}
+              onRemove={(text, what) => replace(text, `Removed ${oneLine(what)}.`)}
             />
           )}
         </EditorPanel>
+        {news && (
+          <div className="sticky bottom-3 z-10">
+            {" "}
+            <Notice
+              tone="neutral"
+              action={earlier !== undefined && <Button onClick={() => change(earlier)}>Undo</Button>}
+            >
+              {news.words}
+            </Notice>
+          </div>
+        )}
         {!kept && <Notice tone="warn">This browser cannot keep the draft, so a reload would lose it.</Notice>}
         <div className="grid gap-1 text-xs text-muted">
           <p>
@@ -273,4 +280,9 @@ export function ContractForm({ from, original, directory, projectId, name, model
       </div>
     </div>
   );
+}
+
+function useWrittenName(text: string): string {
+  const settled = useSettled(text);
+  return useMemo(() => oneLine(textAt(settled, ["name"]).trim(), MAX_NAME_CHARACTERS), [settled]);
 }

@@ -30,7 +30,7 @@ export const editorLook: Extension = [
       border: `1px solid ${colour("line-strong")}`,
       maxWidth: "min(32rem, 90vw)",
     },
-    ".cm-tooltip.cm-tooltip-autocomplete > ul": { fontFamily: "var(--font-mono)" },
+    ".cm-tooltip.cm-tooltip-autocomplete > ul": { fontFamily: "var(--font-mono)", maxHeight: "24rem" },
     ".cm-tooltip.cm-tooltip-autocomplete > ul > li": { padding: "0.25rem 0.625rem" },
     ".cm-tooltip.cm-tooltip-autocomplete > ul > li[aria-selected]": {
       background: colour("accent-solid"),

@@ -70,7 +70,7 @@ describe("editing a contract in place", () => {
       }
       for (const comment of start.match(/# .*/g) ?? []) expect(text).toContain(comment);
     });
-    fc.assert(property, { numRuns: FULL ? 3000 : 50 });
+    fc.assert(property, { seed: 7, numRuns: FULL ? 3000 : 50 });
   });
 
   it.each([

@@ -1,5 +1,5 @@
 import { clsx } from "clsx";
-import { X } from "lucide-react";
+import { Trash2, X } from "lucide-react";
 import { useId, type ReactNode } from "react";
 import { CONTROL } from "@/components/ui/field";
 import { oneLine, visible } from "@/server/base/visible";
@@ -30,11 +30,11 @@ export function ControlView({ control, editing }: Props): ReactNode {
     <button
       type="button"
       aria-label={`Remove ${labelOf(path)}`}
-      title="Remove"
+      title={`Remove ${labelOf(path)}`}
       onClick={() => editing.remove(path)}
       className="grid size-8 shrink-0 place-items-center rounded-md text-muted hover:bg-wash hover:text-ink"
     >
-      <X className="size-3.5" />
+      {isTop || (isItem && control.kind === "group") ? <Trash2 className="size-3.5" /> : <X className="size-3.5" />}
     </button>
   );
   const name = <code className={clsx("text-xs", isTop && "font-semibold")}>{oneLine(String(step), 80)}</code>;

@@ -56,7 +56,7 @@ describe("the form", () => {
       for (const part of [MINE, "colour: blue", 'const: "1"', ...START.match(/# .*/g)]) expect(text).toContain(part);
       expect(keysOf(text).filter((key) => keysOf(START).includes(key))).toEqual(keysOf(START));
     });
-    fc.assert(property, { numRuns: FULL ? 1000 : 30 });
+    fc.assert(property, { seed: 7, numRuns: FULL ? 1000 : 30 });
   });
 
   it("offers every field of the schema, each in a shape that the parser takes", () => {

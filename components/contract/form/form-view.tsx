@@ -5,16 +5,17 @@ import { openForEditing, removeAt, setAt } from "@/server/contract/edit";
 import type { Problem, Span } from "@/server/contract/findings";
 import { AddControls } from "./add-controls";
 import { ControlView, type Editing } from "./control-view";
-import { controlsOf } from "./controls";
+import { controlsOf, labelOf } from "./controls";
 
 interface Props {
   text: string;
   problems: Problem[];
   onChange(text: string): void;
+  onRemove(text: string, what: string): void;
 }
 
 /** The contract as fields. Each change is an edit of the text, in place. */
-export function FormView({ text, problems, onChange }: Props): ReactNode {
+export function FormView({ text, problems, onChange, onRemove }: Props): ReactNode {
   const opened = useMemo(() => openForEditing(text), [text]);
   if (!opened.ok) {
     return (
@@ -30,7 +31,7 @@ export function FormView({ text, problems, onChange }: Props): ReactNode {
   }));
   const editing: Editing = {
     set: (path, value) => onChange(setAt(text, path, value)),
-    remove: (path) => onChange(removeAt(text, path)),
+    remove: (path) => onRemove(removeAt(text, path), labelOf(path)),
     problemIn: ([start, end]: Span) => placed.find(({ at }) => at >= start && at < end)?.message,
   };
   const root = controlsOf(opened);
