@@ -104,6 +104,11 @@ export function buildProgram(): Command {
   jsonVerb("trace <run>", "Print a run's journal.", "print one event a line").action(
     lazily(async () => (await import("./verbs/reads")).trace),
   );
+  jsonVerb("context <run>", "Show what the model was given on a turn, what was left out and why, and tokens per part.")
+    .option("--turn <n>", "the turn; by default the last", wholeNumber(1, 1_000_000_000))
+    .option("--part <name>", "print only the text of this part")
+    .option("--full", "also print the text of every part")
+    .action(lazily(async () => (await import("./verbs/context")).context));
   verb("diff <run>", "Print a run's changes as a patch.")
     .option("--attempt <n>", "as this attempt left them", wholeNumber(1, 1_000_000))
     .action(lazily(async () => (await import("./verbs/reads")).diff));

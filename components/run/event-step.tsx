@@ -126,8 +126,8 @@ export function EventStep({ event, run }: { event: JournalEvent; run: RunState }
       );
     case "context.compacted":
       return (
-        <Step icon={Shrink} events={events}>
-          <Titled title={describeCompaction(event)} />
+        <Step icon={Shrink} tone={event.warning ? "warn" : "neutral"} events={events}>
+          <Titled title={describeCompaction(event)} text={event.warning?.message} />
         </Step>
       );
     case "attempt.started":

@@ -1,5 +1,7 @@
 import { TriangleAlert } from "lucide-react";
+import Link from "next/link";
 import type { ReactNode } from "react";
+import { contextPath } from "@/components/context/context-link";
 import { Family } from "@/components/control/family";
 import { Facts, Section } from "@/components/ui/page";
 import { Code, Hash, Prose } from "@/components/ui/text";
@@ -43,6 +45,15 @@ export function RunAside({ run }: { run: RunState }): ReactNode {
           {possibleUsd !== undefined && <Use name="Possibly spent" text={`up to ${formatUsd(possibleUsd)} more`} />}
           <Use name="Tokens" text={tokensOf(run.cost)} />
         </dl>
+        {run.turn > 0 && (
+          <Link
+            href={contextPath(run.runId)}
+            prefetch={false}
+            className="mt-2.5 inline-block text-accent hover:underline"
+          >
+            Inspect the context
+          </Link>
+        )}
       </Section>
       <Section title="Started from">
         <Facts

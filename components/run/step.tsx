@@ -1,6 +1,7 @@
 import { clsx } from "clsx";
 import { Braces } from "lucide-react";
 import { createContext, use, useState, type Context, type ReactNode } from "react";
+import { ContextLink } from "@/components/context/context-link";
 import { ForkFromHere } from "@/components/control/fork-dialog";
 import type { Status } from "@/components/ui/badge";
 import { Json, Prose } from "@/components/ui/text";
@@ -30,7 +31,7 @@ export function Step({
     <li
       data-subagent={bySubagent || undefined}
       className={clsx(
-        "group relative grid grid-cols-[1rem_minmax(0,1fr)_1.5rem] items-start gap-x-1.5 pb-2 sm:grid-cols-[1rem_minmax(0,1fr)_3rem] sm:gap-x-2.5",
+        "group relative grid grid-cols-[1rem_minmax(0,1fr)_1.5rem] items-start gap-x-1.5 pb-2 sm:grid-cols-[1rem_minmax(0,1fr)_4.5rem] sm:gap-x-2.5",
         bySubagent && "ml-[7px] border-l-2 border-accent/40 pl-2.5 sm:pl-5",
       )}
     >
@@ -61,6 +62,7 @@ export function Step({
         >
           <Braces className="size-3.5" />
         </button>
+        <ContextLink events={events} />
         <ForkFromHere events={events} />
       </div>
     </li>

@@ -1,4 +1,5 @@
 import { memo, useMemo, useState, type ReactNode } from "react";
+import { TracedRun } from "@/components/context/context-link";
 import { Forkable } from "@/components/control/fork-dialog";
 import { Button } from "@/components/ui/button";
 import { Section } from "@/components/ui/page";
@@ -21,9 +22,11 @@ export function Trace({ run, events }: { run: RunState; events: JournalEvent[] }
   const latest = run.finished ? undefined : chapters.at(-1)?.entries.at(-1);
   return (
     <Forkable value={run.rollback ? undefined : run.runId}>
-      {chapters.map((chapter, index) => (
-        <ChapterSteps key={index} chapter={chapter} run={run} latest={latest} />
-      ))}
+      <TracedRun value={run.runId}>
+        {chapters.map((chapter, index) => (
+          <ChapterSteps key={index} chapter={chapter} run={run} latest={latest} />
+        ))}
+      </TracedRun>
     </Forkable>
   );
 }

@@ -31,6 +31,7 @@ export async function startBelay() {
         scripts.set(model, [...script]);
         const source = site.repository(files);
         const contract = calculatorContract(source, { agent: { model: `anthropic/${model}` }, ...fields });
+        if (fields.agent?.context_tokens) contract.agent = { model: `anthropic/${model}`, ...fields.agent };
         return { source, text: stringify(contract, { lineWidth: 0 }) };
       },
     };

@@ -69,6 +69,7 @@ function useScenarios(extraEnv, open) {
     scripts.set(model, [...script]);
     const source = site.repository(files);
     const contract = calculatorContract(source, { agent: { model: `anthropic/${model}` }, ...fields });
+    if (fields.agent?.context_tokens) contract.agent = { model: `anthropic/${model}`, ...fields.agent };
     // A fallback goes on with the same script.
     const fallback = fields.agent?.fallback;
     const models = [model, fallback?.split("/")[1]];
@@ -87,6 +88,7 @@ function useScenarios(extraEnv, open) {
     return {
       runId,
       source,
+      model: `anthropic/${model}`,
       events,
       results: () => events("call.finished"),
       requests: () => provider.requests.filter((request) => models.includes(request.model)),

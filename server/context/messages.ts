@@ -9,7 +9,7 @@ export const MESSAGES: Part = {
   title: "People's messages",
   cut: "middle",
   isDurable: true,
-  text: (run) => earlierMessages(run).trimStart(),
+  text: earlierMessages,
 };
 
 export function messageText({ by, text }: PersonMessage): string {
@@ -17,9 +17,9 @@ export function messageText({ by, text }: PersonMessage): string {
 }
 
 /** The messages that came before the first reply that is still shown. The later ones follow the turn in which they came. */
-export function earlierMessages({ messages, turns }: RunState): string {
+function earlierMessages({ messages, turns }: RunState): string {
   if (messages.length === 0) return "";
   const later = shownTurns(turns).reduce((count, { heard = [] }) => count + heard.length, 0);
   const earlier = messages.slice(0, messages.length - later);
-  return earlier.length === 0 ? "" : `\n\n# Messages, oldest first\n\n${earlier.map(messageText).join("\n\n")}`;
+  return earlier.length === 0 ? "" : `# Messages, oldest first\n\n${earlier.map(messageText).join("\n\n")}`;
 }

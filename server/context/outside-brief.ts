@@ -2,8 +2,9 @@ import { boundText } from "@/server/base/bounded-text";
 import { gistOf } from "@/server/run/calls";
 import { kindOf } from "@/server/run/outside";
 import type { RunState } from "@/server/run/state";
-import { briefOf } from "./brief";
-import { earlierMessages } from "./messages";
+import { MESSAGES } from "./messages";
+import { paragraphs } from "./part";
+import { PARTS } from "./parts";
 import { wordsOf } from "./turn";
 
 const GIST_BYTES = 1000;
@@ -21,9 +22,17 @@ Call finish when you are done. Belay then runs the checks on a fresh copy of you
 
 /** All that a new process of an outside agent is told. */
 export function outsideBrief(run: RunState): string {
+  return `${paragraphs(outsideSections(run).map(({ text }) => text))}\n`;
+}
+
+/** Every part is whole, since the agent manages its own window. */
+export function outsideSections(run: RunState): { name: string; title: string; text: string }[] {
   const opening = kindOf(run) === "remote" ? REMOTE : IN_SANDBOX;
-  const parts = [`${opening}\n\n${RULES}`, briefOf(run) + earlierMessages(run), restartNote(run)];
-  return `${parts.filter(Boolean).join("\n\n")}\n`;
+  return [
+    { name: "rules", title: "Rules", text: `${opening}\n\n${RULES}` },
+    ...[...PARTS, MESSAGES].map(({ name, title, text }) => ({ name, title, text: text(run) })),
+    { name: "restart", title: "Note on the restart", text: restartNote(run) },
+  ].filter(({ text }) => text !== "");
 }
 
 /** For a process that takes over in the middle of an attempt. Empty for the first. */

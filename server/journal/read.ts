@@ -30,13 +30,23 @@ export async function readRun(journal: Journal, { id, headSeq }: { id: string; h
 /** Folds the events that came after a state which was read earlier. */
 export async function readOnFrom(journal: Journal, id: string, known: RunState | undefined): Promise<RunState> {
   let run = known;
-  for (;;) {
-    const events = await readEvents(journal, id, run?.head ?? emptyHead(id));
-    run = events.reduce<RunState | undefined>(fold, run);
-    if (events.length < EVENTS_PER_PAGE) break;
-  }
+  for await (const page of pagesOfEvents(journal, id, known?.head)) run = page.reduce<RunState | undefined>(fold, run);
   if (!run) throw brokenChain(id, 1);
   return run;
+}
+
+/** The journal as it stands, from `head` on. */
+export async function* pagesOfEvents(
+  journal: Journal,
+  id: string,
+  head: Head = emptyHead(id),
+): AsyncGenerator<JournalEvent[]> {
+  for (let after = head; ;) {
+    const page = await readEvents(journal, id, after);
+    yield page;
+    if (page.length < EVENTS_PER_PAGE) return;
+    after = page.at(-1)!;
+  }
 }
 
 /** Every event after `seq`, once and in order, as it is committed. Ends when it has caught up with a finished run. */

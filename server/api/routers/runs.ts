@@ -1,5 +1,6 @@
 import { tracked } from "@trpc/server";
 import { z } from "zod";
+import { contextView } from "../context-view";
 import { contractFiles, uploadOf } from "../contract-files";
 import { acceptedResult } from "@/server/engine/delivery";
 import { reviewRun } from "@/server/engine/review";
@@ -128,6 +129,12 @@ export const runsRouter = router({
   attempts: procedure.input(ofRun).query(async ({ ctx, input }) => {
     const run = await readRun(ctx.journal, await findRun(ctx, input.runId));
     return { items: attemptsOf(run) };
+  }),
+
+  /** What the model was given on one turn, or on the last. */
+  context: procedure.input(ofRun.extend({ turn: z.int().min(1).optional() })).query(async ({ ctx, input }) => {
+    await findRun(ctx, input.runId);
+    return contextView(ctx, input.runId, input.turn);
   }),
 
   /** `base64` keeps the bytes of files that are not UTF-8. */
