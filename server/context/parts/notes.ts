@@ -12,6 +12,8 @@ export const NOTES: Part = {
       "Your notes",
       currentNotes(memories)
         .filter(({ id }) => !briefing.staleNotes.includes(id))
+        // Decisions come first, where a cut spares them however many notes follow.
+        .toSorted((a, b) => Number(b.kind === "decision") - Number(a.kind === "decision"))
         .map(({ kind, text, reason }) => `${kind}: ${text}${reason ? ` (${reason})` : ""}`),
     ),
 };
