@@ -4,6 +4,7 @@ import { Command, InvalidArgumentError } from "commander";
 import { packageRoot } from "@/server/machine/package-root";
 import { lazily } from "./lazily";
 import { inProject } from "./project-option";
+import { addAgentVerbs } from "./verb-groups/agents";
 import { addApprovalVerbs } from "./verb-groups/approvals";
 import { addAttestVerbs } from "./verb-groups/attest";
 import { addContractVerbs } from "./verb-groups/contracts";
@@ -124,6 +125,7 @@ export function buildProgram(): Command {
   addArtifactVerbs(program);
   addEffectVerbs(program);
   addPolicyVerbs(program);
+  addAgentVerbs(program);
   addToolVerbs(program);
   addMcpVerbs(program);
   addSecretVerbs(program);

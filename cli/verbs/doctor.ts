@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import { presetStandings } from "@/server/agents/acp/standing";
 import { BelayError, messageOf } from "@/server/base/errors";
 import { openDatabase, type Database } from "@/server/database/connect";
 import { ensureHomeFolder } from "@/server/machine/home";
@@ -13,6 +14,7 @@ import { selectSandbox } from "@/server/sandbox/select";
 import { localServer } from "../connect";
 import { EXIT } from "../exit";
 import { print, printJson, table, type JsonOption } from "../output";
+import { describeStanding } from "./agents";
 
 interface Finding {
   status: "ok" | "warning" | "failed";
@@ -82,6 +84,11 @@ export async function doctor({ json }: JsonOption): Promise<number> {
       detail: messageOf(error),
     }));
     findings.push({ name, ...finding });
+  }
+  for (const standing of presetStandings(settings)) {
+    // Nobody needs every preset, so only one that has been used is worth a warning.
+    const status = standing.installed && standing.lacks.length > 0 ? "warning" : "ok";
+    findings.push({ name: standing.name, status, detail: describeStanding(standing) });
   }
   await (await database?.catch(() => undefined))?.close();
   if (json) printJson(findings);

@@ -4,6 +4,7 @@ import { messageOf } from "@/server/base/errors";
 import { oneLine } from "@/server/base/visible";
 import { messageText } from "@/server/context/messages";
 import { outsideBrief } from "@/server/context/outside-brief";
+import { ACP_PRESETS } from "@/server/contract/agent";
 import { MAX_IDLE_REPLIES } from "@/server/run/fold";
 import { untoldMessages } from "@/server/run/outside";
 import { Dismissed, type Desk } from "../outside/desk";
@@ -45,7 +46,7 @@ export async function driveAcp(desk: Desk): Promise<string> {
   const limitCalls = (): void => {
     if (calls.openCount > MAX_OPEN_CALLS) link.fail(protocolFault(`it has over ${MAX_OPEN_CALLS} calls open at once.`));
   };
-  const connection = client({ name: "belay" })
+  const app = client({ name: "belay" })
     .onNotification("session/update", ({ params }) => {
       limitCalls();
       listener.update(params.update);
@@ -53,8 +54,9 @@ export async function driveAcp(desk: Desk): Promise<string> {
     .onRequest("session/request_permission", ({ params }) => {
       limitCalls();
       return listener.permit(params, endTurn);
-    })
-    .connect(link.stream);
+    });
+  if (start.mirrorsEdits) app.onRequest("fs/write_text_file", () => ({}));
+  const connection = app.connect(link.stream);
   desk.dismissed.addEventListener("abort", () => void endTurn());
 
   const converse = async (): Promise<string> => {
@@ -70,6 +72,8 @@ export async function driveAcp(desk: Desk): Promise<string> {
     await calls.settle();
     listener.isPrompted = true;
     await takeTurns({ desk, agent, calls, speech, sessionId }, brief);
+    // Some agents print a stack trace when their input closes.
+    speech.end();
     return listener.summary.trim();
   };
 
@@ -130,6 +134,9 @@ function nextPrompt({ run, supplies: { recorder } }: Desk, news: string[]): stri
 }
 
 function faultOf(error: unknown, desk: Desk): unknown {
+  if (error instanceof AgentFault && error.reason === "agent_missing") {
+    return new AgentFault(error.reason, `${error.message} Belay itself installs ${ACP_PRESETS.join(", ")}.`);
+  }
   if (error instanceof AgentFault || error instanceof Dismissed) return error;
   if (!(error instanceof RequestError)) {
     // The SDK hands over a reply as it came, so one of the wrong shape fails where it is read.

@@ -14,6 +14,7 @@ import { findExecutable } from "@/server/machine/program-search";
 import type { Settings } from "@/server/machine/settings";
 import { runTethered } from "@/server/machine/tether.mjs";
 import { copyFolder, removeFolder } from "@/server/workspace/folders";
+import { PLATFORM } from "./presets/preset";
 import { PRESETS } from "./presets/presets";
 
 const run = promisify(execFile);
@@ -26,15 +27,18 @@ function lockOf(preset: AcpPreset): string {
   return readFileSync(join(packageRoot(), "server/agents/acp/locks", `${preset}.json`), "utf8");
 }
 
-function dependenciesOf(preset: AcpPreset): Record<string, string> {
-  return JSON.parse(lockOf(preset)).packages[""].dependencies;
-}
-
 /** Its npm package, as `name@version`. */
 export function packageOf(preset: AcpPreset): string {
-  return Object.entries(dependenciesOf(preset))
-    .map((entry) => entry.join("@"))
-    .join(", ");
+  const { name } = PRESETS[preset];
+  const version: string | undefined = JSON.parse(lockOf(preset)).packages[`node_modules/${name}`]?.version;
+  return version ? `${name}@${version}` : name;
+}
+
+export function isBuiltForThisMachine(preset: AcpPreset): boolean {
+  const locked = Object.keys(JSON.parse(lockOf(preset)).packages).filter(Boolean);
+  return PRESETS[preset].needs.some((path) =>
+    locked.some((folder) => `node_modules/${path}/`.startsWith(`${folder}/`)),
+  );
 }
 
 /** Named after the lockfile, so that a newer Belay installs beside what an older worker still runs. */
@@ -51,6 +55,12 @@ export function findPreset(preset: AcpPreset, settings: Settings): string | unde
 export async function installPreset(preset: AcpPreset, settings: Settings): Promise<string> {
   const folder = folderOf(preset, settings);
   const draft = `${folder}.part`;
+  if (!isBuiltForThisMachine(preset)) {
+    throw new BelayError(
+      "setup",
+      `Belay pins no build of ${preset} for ${PLATFORM}. Name its command line in "agent.acp".`,
+    );
+  }
   try {
     await withLock(join(ensureHomeFolder(settings, "agents"), `${preset}.lock`), async () => {
       if (existsSync(folder)) return;
@@ -73,7 +83,7 @@ async function fill(draft: string, preset: AcpPreset, settings: Settings): Promi
   const npm = findExecutable("npm", settings);
   if (!npm) throw new Error("npm is not on PATH");
   await mkdir(draft);
-  await writeFile(join(draft, "package.json"), JSON.stringify({ private: true, dependencies: dependenciesOf(preset) }));
+  await writeFile(join(draft, "package.json"), JSON.stringify(JSON.parse(lockOf(preset)).packages[""]));
   await writeFile(join(draft, "package-lock.json"), lockOf(preset));
   const { ok, output } = await runTethered(npm, [...NPM_CI, "--prefix", draft], { cwd: draft, env: settings.env });
   if (!ok) {

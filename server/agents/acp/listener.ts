@@ -5,6 +5,7 @@ import type {
   RequestPermissionResponse,
   SessionUpdate,
 } from "@agentclientprotocol/sdk";
+import { z } from "zod";
 import { listedSteps } from "@/server/run/plan";
 import type { Desk } from "../outside/desk";
 import type { Speech } from "../outside/speech";
@@ -13,6 +14,12 @@ import type { ToolCalls } from "./tool-calls";
 const SUMMARY_CHARACTERS = 2000;
 const JOURNALLED = new Set(["agent_message_chunk", "agent_thought_chunk", "tool_call", "tool_call_update", "plan"]);
 const STEP_STATUS = { pending: "pending", in_progress: "in_progress", completed: "done" } as const;
+/** OpenCode keeps its plan with a tool, and sends no other word of it. */
+const TODOS = z.object({
+  todos: z.array(
+    z.object({ content: z.string(), status: z.enum(["pending", "in_progress", "completed", "cancelled"]) }),
+  ),
+});
 const CANCELLED: RequestPermissionResponse = { outcome: { outcome: "cancelled" } };
 
 /** Turns what an agent sends during a turn into the run's events. */
@@ -54,20 +61,28 @@ export class Listener {
         return this.#speech.add(channel, update.content.text);
       }
       case "tool_call":
-      case "tool_call_update":
+      case "tool_call_update": {
         this.#speech.flush();
+        const todos = TODOS.safeParse(update.rawInput).data?.todos;
+        if (todos) this.#notePlan(todos);
         if (update.sessionUpdate === "tool_call") this.summary = "";
         return this.#calls.update(update, update.sessionUpdate === "tool_call");
-      case "plan": {
-        const steps = listedSteps(
-          update.entries.map(({ content, status }) => ({ text: content, status: STEP_STATUS[status] })),
-        );
-        if (JSON.stringify(steps) === this.#plan) return;
-        this.#plan = JSON.stringify(steps);
-        this.#speech.flush();
-        return this.#desk.note({ type: "plan.updated", steps });
       }
+      case "plan":
+        return this.#notePlan(update.entries);
     }
+  }
+
+  #notePlan(entries: z.infer<typeof TODOS>["todos"]): void {
+    const steps = listedSteps(
+      entries.flatMap(({ content, status }) =>
+        status === "cancelled" ? [] : { text: content, status: STEP_STATUS[status] },
+      ),
+    );
+    if (JSON.stringify(steps) === this.#plan) return;
+    this.#plan = JSON.stringify(steps);
+    this.#speech.flush();
+    this.#desk.note({ type: "plan.updated", steps });
   }
 
   /** Never picks "always", which would let later calls past the gateway. */

@@ -61,6 +61,7 @@ async function installed(desk: Desk, preset: AcpPreset): Promise<string> {
   const found = findPreset(preset, settings);
   if (found) return found;
   desk.note({ type: "agent.installing", program: packageOf(preset) });
+  // An install outlives a dismissal, since the next run needs it too.
   return desk.during(installPreset(preset, settings)).catch((error: unknown) => {
     throw new AgentFault("agent_missing", messageOf(error));
   });

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { ToolCallUpdate } from "@agentclientprotocol/sdk";
 import { oneLine } from "@/server/base/visible";
 import { wordsOf } from "@/server/context/turn";
@@ -5,10 +6,14 @@ import { noteUnasked, reportOwnCalls, type Report } from "@/server/gateway/own/r
 import { gistOf } from "@/server/run/calls";
 import { untoldMessages } from "@/server/run/outside";
 import type { Desk } from "../outside/desk";
-import { isBelayTool, outputOf, translate, type Translated } from "./translate";
+import { isBelayTool, outputOf, printedIn, recordOf, translate, type Translated } from "./translate";
 
 export const MAX_OPEN_CALLS = 1000;
 const GIST_CHARACTERS = 200;
+const PRINTED_CHARACTERS = 64_000;
+/** How long a request waits for the arguments of a call that was announced without them. */
+const ARGUMENTS_MS = 1000;
+const LOOK_MS = 10;
 
 const NOT_HEARD: Report = { status: "interrupted", output: "The agent did not say how this ended." };
 const NOT_WHOLE: Report = { status: "error", output: "It did not run, because another part of the same call may not." };
@@ -19,6 +24,8 @@ interface Followed {
   /** Belay's calls that it has leave for. Undefined until it asks. */
   granted?: string[];
   began: number;
+  /** What a command has printed, where the agent streams that. */
+  printed: string;
 }
 
 /** `interrupt`: no, and the agent's turn should end, so that it can be told why. */
@@ -53,14 +60,25 @@ export class ToolCalls {
     // Some agents go on describing a call after its end.
     if (!isFirst && !this.#open.has(update.toolCallId)) return;
     const followed = this.#follow(update);
+    if (followed.printed.length < PRINTED_CHARACTERS) followed.printed += printedIn(update);
     if (update.status !== "completed" && update.status !== "failed") return;
     const status = update.status === "completed" ? "ok" : "error";
-    this.#end(followed, { status, output: outputOf(followed.call), durationMs: Date.now() - followed.began });
+    this.#end(followed, {
+      status,
+      output: outputOf(followed.call) || followed.printed,
+      durationMs: Date.now() - followed.began,
+    });
   }
 
   /** Passes the call through the gateway, which may wait for a person. */
   async ask(update: ToolCallUpdate): Promise<Leave> {
+    const announced = this.#open.get(update.toolCallId);
+    // OpenCode's request can overtake the update with the arguments, and carries only some of them itself.
+    for (const end = Date.now() + ARGUMENTS_MS; isEmpty(announced?.call.rawInput) && Date.now() < end;)
+      await sleep(LOOK_MS);
+    const known = announced?.call.rawInput;
     const followed = this.#follow(update);
+    if (typeof update.rawInput === "object") followed.call.rawInput = { ...recordOf(known), ...update.rawInput };
     if (isBelayTool(followed.call)) return "allow";
     followed.granted ??= [];
     const parts = this.#translate(followed.call);
@@ -84,7 +102,7 @@ export class ToolCalls {
 
   #follow(update: ToolCallUpdate): Followed {
     const { toolCallId } = update;
-    const followed = this.#open.get(toolCallId) ?? { call: { toolCallId }, began: Date.now() };
+    const followed = this.#open.get(toolCallId) ?? { call: { toolCallId }, began: Date.now(), printed: "" };
     if (!this.#open.has(toolCallId)) this.seen += 1;
     const given = Object.entries(update).filter(([, value]) => value !== null && value !== undefined);
     followed.call = { ...followed.call, ...Object.fromEntries(given) };
@@ -146,6 +164,10 @@ export class ToolCalls {
   async #report(callIds: () => string[], report: Report): Promise<void> {
     this.news.push(...(await this.#desk.inTurn(() => reportOwnCalls(this.#desk.supplies, callIds(), report))));
   }
+}
+
+function isEmpty(input: unknown): boolean {
+  return JSON.stringify(input) === "{}";
 }
 
 function nameOf({ name, args }: Translated): string {

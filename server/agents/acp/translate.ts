@@ -117,7 +117,12 @@ export function outputOf({ content, rawOutput }: ToolCallUpdate): string {
   return raw ?? texts.join("\n");
 }
 
-function recordOf(value: unknown): Args {
+/** Codex sends a command's output in pieces, beside the protocol's own fields. */
+export function printedIn({ _meta }: ToolCallUpdate): string {
+  return textIn(recordOf(_meta?.terminal_output_delta ?? _meta?.terminal_output), "data") ?? "";
+}
+
+export function recordOf(value: unknown): Args {
   return typeof value === "object" && value !== null ? (value as Args) : {};
 }
 

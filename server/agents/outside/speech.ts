@@ -39,6 +39,12 @@ export class Speech {
     this.#send(true);
   }
 
+  /** Keeps nothing that comes later. */
+  end(): void {
+    this.flush();
+    this.#characters = Infinity;
+  }
+
   #send(isAll: boolean): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;

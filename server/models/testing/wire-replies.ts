@@ -7,7 +7,7 @@ interface Reply {
   serial: number;
   text: string;
   reasoning: string;
-  calls: { id: string; name: string; json: string }[];
+  calls: { id: string; name: string; namespace: string | undefined; json: string }[];
   usage: Required<ScriptedUsage> | undefined;
   ending: NonNullable<ScriptedReply["ending"]>;
 }
@@ -38,6 +38,7 @@ export function encodeReply(
     calls: (turn.calls ?? []).map((call, index) => ({
       id: call.id ?? `wire_${serial}_${index}`,
       name: call.tool,
+      namespace: call.namespace,
       json: call.rawArgs ?? JSON.stringify(call.args ?? {}),
     })),
     usage: turn.usage === null ? undefined : usage,
@@ -122,10 +123,14 @@ function openai({ model, serial, text, reasoning, calls, usage, ending }: Reply)
   }
   if (text) {
     const done = { content: [{ type: "output_text", text, annotations: [] }] };
-    addItem({ type: "message", id: `msg_${serial}`, role: "assistant" }, deltas("output_text", text), done);
+    addItem(
+      { type: "message", id: `msg_${serial}`, role: "assistant", content: [] },
+      deltas("output_text", text),
+      done,
+    );
   }
-  for (const [index, { id, name, json }] of calls.entries()) {
-    const item = { type: "function_call", id: `fc_${serial}_${index}`, call_id: id, name, arguments: "" };
+  for (const [index, { id, name, namespace, json }] of calls.entries()) {
+    const item = { type: "function_call", id: `fc_${serial}_${index}`, call_id: id, name, namespace, arguments: "" };
     const status = ending === "cut_off" && index === calls.length - 1 ? "incomplete" : "completed";
     addItem(item, deltas("function_call_arguments", json), { arguments: json, status });
   }
@@ -134,6 +139,7 @@ function openai({ model, serial, text, reasoning, calls, usage, ending }: Reply)
     input_tokens: usage.inputTokens,
     input_tokens_details: { cached_tokens: usage.cacheReadTokens, cache_write_tokens: usage.cacheWriteTokens },
     output_tokens: usage.outputTokens,
+    total_tokens: usage.inputTokens + usage.outputTokens,
   };
   return {
     content,

@@ -89,7 +89,8 @@ const READERS: Record<WireFormat, (body: Json) => Entry[]> = {
       partsOf(parts).map(({ functionCall: call, functionResponse: result, thought, text, inlineData }): Entry => {
         const side = role === "model" ? "model" : "user";
         if (call) return { side, type: "call", id: call.id, name: call.name, args: call.args };
-        if (result) return { side, type: "result", id: result.id, text: result.response.content };
+        if (result)
+          return { side, type: "result", id: result.id, text: result.response.content ?? result.response.output };
         if (inlineData) return { side, type: "image" };
         return thought ? { side, type: "reasoning" } : { side, type: "text", text };
       }),

@@ -2,6 +2,8 @@ export type WireFormat = "anthropic" | "openai" | "google" | "compatible";
 
 export interface ScriptedCall {
   tool: string;
+  /** The group of tools that it is in. Only OpenAI's Responses format has them. */
+  namespace?: string;
   args?: unknown;
   /** Sent in place of `args`, as it is. */
   rawArgs?: string;

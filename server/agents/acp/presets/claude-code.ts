@@ -6,7 +6,9 @@ const ASKS = ["Bash", "Edit", "Write", "NotebookEdit", "Read", "Glob", "Grep", "
 /** They search from the provider's side, past the sandbox's network, change the mode, or leave the workspace. */
 const WITHHELD = ["WebSearch", "EnterPlanMode", "ExitPlanMode", "EnterWorktree", "ExitWorktree"];
 
+/** Its adapter declares Node 22, and the pinned version is tested on Belay's oldest. */
 export const claudeCode: Preset = {
+  name: "@agentclientprotocol/claude-agent-acp",
   needs: ["", "-musl"].map((libc) => `@anthropic-ai/claude-agent-sdk-${PLATFORM}${libc}/claude`),
   start: ({ modules, state, workspace, model }) => ({
     // The repository's settings are not read, which would also leave out its instructions.
@@ -14,6 +16,8 @@ export const claudeCode: Preset = {
       ${onNode(`${modules}/@agentclientprotocol/claude-agent-acp/dist/index.js`)}`,
     env: {
       CLAUDE_CONFIG_DIR: state,
+      // Else its timings fill the trace. Errors still reach stderr.
+      CLAUDE_AGENT_LOGS: `${state}/logs`,
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
       CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
       CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR: "1",
@@ -29,6 +33,8 @@ export const claudeCode: Preset = {
     sessionMeta: {
       claudeCode: {
         options: {
+          // Else it pays for a request that names the session.
+          title: "Belay",
           settingSources: ["user"],
           strictMcpConfig: true,
           promptSuggestions: false,

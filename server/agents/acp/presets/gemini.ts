@@ -32,6 +32,7 @@ function withCommand(call: ToolCallUpdate): ToolCallUpdate {
 }
 
 export const gemini: Preset = {
+  name: "@google/gemini-cli",
   needs: [PROGRAM],
   start: ({ modules, state, settings, model }) => ({
     script: onNode(

@@ -1,9 +1,9 @@
 import { quote } from "@/server/sandbox/inside/quote.mjs";
 import { PLATFORM, type Preset } from "./preset";
 
-/** Its install script would pick one by the processor. The baseline runs on all of them. */
+/** `opencode-ai` would download every build for this system, and pick one by the processor. The baseline runs on all. */
 const BUILD = `opencode-${PLATFORM}${process.arch === "x64" ? "-baseline" : ""}`;
-const BINARIES = [`${BUILD}/bin/opencode`, `${BUILD}-musl/bin/opencode`];
+const PROGRAM = `${BUILD}/bin/opencode`;
 
 const PERMISSION = {
   bash: "ask",
@@ -13,13 +13,16 @@ const PERMISSION = {
   glob: "ask",
   webfetch: "ask",
   websearch: "deny",
+  // It does not pass a subagent's permission requests on, so that one would wait for ever.
+  task: "deny",
   // The sandbox and Belay's own loop detection see to these.
   external_directory: "allow",
   doom_loop: "allow",
 };
 
 export const opencode: Preset = {
-  needs: BINARIES,
+  name: BUILD,
+  needs: [PROGRAM],
   start({ modules, state, workspace, door, model, providers }) {
     const at = (path: string): { options: Record<string, string> } => ({
       options: { baseURL: door.url + path, apiKey: door.token },
@@ -49,9 +52,9 @@ export const opencode: Preset = {
       formatter: false,
       lsp: false,
     };
-    const [usual, musl] = BINARIES.map((path) => quote(`${modules}/${path}`));
     return {
-      script: `if [ -e ${usual} ]; then exec ${usual} acp; else exec ${musl} acp; fi`,
+      script: `exec ${quote(`${modules}/${PROGRAM}`)} acp`,
+      mirrorsEdits: true,
       env: {
         OPENCODE_CONFIG_CONTENT: JSON.stringify(config),
         OPENCODE_DB: `${state}/opencode.db`,

@@ -23,12 +23,16 @@ export interface Start extends Program {
   sessionMeta?: Record<string, unknown>;
   /** The session's mode, set whatever the repository's own settings say. */
   mode?: string;
+  /** It asks the client to write each file that it writes itself, and prints a stack trace if it is refused. */
+  mirrorsEdits?: boolean;
   /** Fills in what this agent leaves out of its tool calls. */
   amend?(call: ToolCallUpdate): ToolCallUpdate;
 }
 
 /** How to start one program so that it asks before it acts, and talks to nothing but Belay. */
 export interface Preset {
+  /** The npm package. Its version is in the lockfile. */
+  name: string;
   /** Paths under `node_modules`, of which a whole install has at least one. */
   needs: string[];
   start(surroundings: Surroundings): Start & { files?: Record<string, string> };
