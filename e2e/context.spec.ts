@@ -17,7 +17,7 @@ inFull("leads from a turn of the trace to its context", async ({ page, startRun 
     finish,
   ];
   const files = { ...CALCULATOR, "manual.md": "A long line of the manual, which goes on for a while.\n".repeat(520) };
-  const { runId } = await startRun(script, { acceptance: [HAS_SOURCE], agent: { context_tokens: 24_000 } }, files);
+  const { runId } = await startRun(script, { acceptance: [HAS_SOURCE], agent: { context_tokens: 22_000 } }, files);
   await page.goto(`/runs/${runId}`);
   await expect(region(page, "End")).toBeVisible();
   await inspect(page, "run-compacted");

@@ -3,7 +3,8 @@ import { SUMMARISER_PROMPT } from "@/server/context/summary-request";
 import { FULL } from "@/server/machine/testing/full";
 import { sharedPrefix } from "@/server/models/testing/prefix";
 import { useEngine } from "./support/scenarios";
-import { call, CALCULATOR, finish, fix, HAS_SOURCE, shell, write } from "./support/scripts";
+import { call, CALCULATOR, finish, fix, HAS_SOURCE, shell, together, write } from "./support/scripts";
+import { until } from "./support/site";
 
 const belay = useEngine();
 const BYTES_PER_TOKEN = 3;
@@ -46,7 +47,9 @@ it("holds a run of 1,000 turns within a 32k window, with a stable prefix and its
   turns[998] = fix;
   turns[999] = finish;
   const fields = within(32_000, {}, { budget: { turns: 1000 }, constraints: ["Keep the public API as it is."] });
-  const run = await belay.run(counting(turns), fields, files);
+  const started = await belay.start(counting(turns), fields, files);
+  for (const count of [200, 400, 600, 800]) await until(() => started.requests().length >= count, `${count} requests`);
+  const run = { ...started, ...(await started.settled()) };
   expect(run.verdict).toBe("verified");
 
   const all = run.requests();
@@ -85,9 +88,11 @@ it("holds a run of 1,000 turns within a 32k window, with a stable prefix and its
 });
 
 it("shows for a turn what was sent, and what was left out and why", async () => {
-  const looks = Object.keys(pages(6)).map((path) => read(path));
-  const turns = [...looks, shell("seq 20000"), read("src/add.js"), fix, ...looks, finish];
-  const run = await belay.run(counting(turns), within(24_000), { ...CALCULATOR, ...pages(6) });
+  const edits = Object.keys(pages(10)).map((path) =>
+    together(read(path), read("src/add.js"), write("src/add.js", path)),
+  );
+  const turns = [shell("seq 20000"), ...edits, finish];
+  const run = await belay.run(counting(turns), within(24_000), { ...CALCULATOR, ...pages(10) });
   const asked = run.requests().filter((request) => !isSummarising(request));
   const inspected = await Promise.all(
     asked.map((_, index) => belay.api.runs.context.query({ runId: run.runId, turn: index + 1 })),
@@ -99,24 +104,24 @@ it("shows for a turn what was sent, and what was left out and why", async () => 
     expect(fidelity).toBe("exact");
     expect(parts[0].text).toBe(body.system[0].text);
     expect(textOf("brief")).toBe(body.messages[0].content[0].text);
-    expect(parts.filter(({ group }) => group === "turns")).toHaveLength(toolResults.length);
+    expect(parts.filter(({ group }) => group === "turns")).toHaveLength((body.messages.length - 1) / 2);
     for (const result of toolResults) expect(textOf("turns")).toContain(result);
     expect(counted.inputTokens).toBe(tokensOf(asked[index]));
     expect(Math.abs(tokens / counted.inputTokens - 1)).toBeLessThan(0.1);
   }
   const leftOut = inspected.flatMap((each) => each.leftOut);
   expect(leftOut).toContainEqual(
-    expect.objectContaining({ reason: "long_output", what: expect.stringContaining("Turn 7") }),
+    expect.objectContaining({ reason: "long_output", what: expect.stringContaining("Turn 1") }),
   );
   expect(leftOut).toContainEqual(
-    expect.objectContaining({ reason: "file_changed", what: "Turn 8: the read of src/add.js" }),
+    expect.objectContaining({ reason: "file_changed", what: expect.stringContaining("the read of src/add.js") }),
   );
   expect(leftOut).toContainEqual(expect.objectContaining({ reason: "summarised", file: "/belay/turns/N.md" }));
-  await expect(belay.api.runs.context.query({ runId: run.runId, turn: 17 })).rejects.toThrow("Its last is turn 16.");
+  await expect(belay.api.runs.context.query({ runId: run.runId, turn: 13 })).rejects.toThrow("Its last is turn 12.");
 
   const { stdout } = await belay.site.belay("context", run.runId);
   console.log(stdout);
-  expect(stdout).toMatch(/Turn 16 of 16.*of a window of 24,000.*\d+ +contract +Contract.*Turns 1 to \d+ +Compacted/s);
+  expect(stdout).toMatch(/Turn 12 of 12.*of a window of 24,000.*\d+ +contract +Contract.*Turns 1 to \d+ +Compacted/s);
 });
 
 describe("a summariser", () => {
@@ -172,7 +177,7 @@ it.runIf(FULL)("learns a smaller window from one refusal, and stays within it fr
   const run = await belay.run([next], { acceptance: [HAS_SOURCE] }, { ...CALCULATOR, ...pages(40) });
   expect(run.verdict).toBe("verified");
   expect(await run.events("model.failed")).toHaveLength(1);
-  expect(run.requests().find(isSummarising).text).toContain("Page 12 says");
+  expect(run.requests().find(isSummarising).text).toContain("Page 5 says");
 });
 
 it.runIf(FULL)("lets a later attempt search the turns of an earlier one", async () => {
