@@ -21,7 +21,14 @@ const LAYERS = {
     "server/models",
     "server/signing",
   ],
-  capabilities: ["server/gateway", "server/context", "server/memory", "server/agents", "server/verify"],
+  capabilities: [
+    "server/gateway",
+    "server/context",
+    "server/memory",
+    "server/knowledge",
+    "server/agents",
+    "server/verify",
+  ],
   engine: ["server/engine"],
   "around-runs": [
     "server/automation",

@@ -4,6 +4,7 @@ import { command, edit } from "./measures/checkpoints";
 import { commandLine, liveView } from "./measures/doors";
 import { busyWorker, waitingRuns } from "./measures/fleet";
 import { recallQuality, recallSpeed, recallSpeedIndexed } from "./measures/recall";
+import { projectMap } from "./measures/map";
 import { longRun, manyRuns, oneRun } from "./measures/turns";
 import { openRig, type Rig } from "./rig";
 
@@ -20,6 +21,7 @@ const MEASURES: Record<string, (rig: Rig) => Promise<Figure[]>> = {
   recall: recallSpeed,
   "recall-pgvector": recallSpeedIndexed,
   "recall-quality": recallQuality,
+  map: projectMap,
 };
 
 /** Prints the named measures, or all, as a Markdown table. Each gets a fresh home and a Postgres of its own. */

@@ -37,7 +37,11 @@ export async function readText(file: string, kind: FileKind = "contract"): Promi
     // One byte past the limit is enough to refuse a file of any size.
     return decodeContract(await buffer((await open(file)).createReadStream({ end: MAX_CONTRACT_BYTES })));
   } catch (error) {
-    const cause = CAUSES[codeOf(error) ?? ""];
-    throw new BelayError("bad_input", `Cannot read ${file}: ${cause ? `${cause}.` : about(kind, messageOf(error))}`);
+    throw unreadable(file, error, kind);
   }
+}
+
+export function unreadable(file: string, error: unknown, kind: FileKind = "contract"): BelayError {
+  const cause = CAUSES[codeOf(error) ?? ""];
+  return new BelayError("bad_input", `Cannot read ${file}: ${cause ? `${cause}.` : about(kind, messageOf(error))}`);
 }

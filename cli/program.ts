@@ -16,6 +16,7 @@ import { addArtifactVerbs } from "./verb-groups/artifact";
 import { addEffectVerbs } from "./verb-groups/effects";
 import { addPolicyVerbs } from "./verb-groups/policy";
 import { addToolVerbs } from "./verb-groups/tools";
+import { addKnowledgeVerbs } from "./verb-groups/knowledge";
 import { addMcpVerbs } from "./verb-groups/mcp";
 import { addMemoryVerbs } from "./verb-groups/memory";
 import { addProjectVerbs } from "./verb-groups/projects";
@@ -128,6 +129,7 @@ export function buildProgram(): Command {
   addAgentVerbs(program);
   addToolVerbs(program);
   addMcpVerbs(program);
+  addKnowledgeVerbs(program);
   addSecretVerbs(program);
   addChatGptVerbs(program, wholeNumber(0, 65_535));
   addStorageVerbs(program);

@@ -23,6 +23,7 @@ import { agentWords } from "./agent-story";
 import { childWords } from "./child-story";
 import { controlWords } from "./control-story";
 import { jobWords } from "./job-story";
+import { knowledgeWords } from "./knowledge-story";
 import type { Line, Words } from "./line";
 import { briefingWords } from "./memory-story";
 import { planWords } from "./plan-story";
@@ -62,6 +63,11 @@ function wordsFor(event: JournalEvent, before: RunState | undefined, after: RunS
       return [["quiet", `${counted(event.total, "file")} changed: ${listed(event.changes.map(({ path }) => path))}`]];
     case "network.visited":
       return event.visits.filter(({ allowed }) => !allowed).map(({ host }) => ["warn", `Refused the host ${host}`]);
+    case "project.surveyed":
+    case "instructions.loaded":
+    case "documents.listed":
+    case "skill.used":
+      return knowledgeWords(event);
     case "memory.recalled":
       return briefingWords(event.briefing);
     case "attempt.started":

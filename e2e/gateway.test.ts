@@ -84,7 +84,7 @@ describe("commands", () => {
     const result = await run([shell(`env; cat /proc/1/environ; ls ${server.site.folder}`), fix, finish]);
     const { output } = (await result.results())[0];
     expect(output).toContain("No such file");
-    expect(output).not.toMatch(/dummy-|BELAY_|postgres/);
+    expect(output).not.toMatch(/dummy-|BELAY_(?!FILES=)|postgres/);
   });
 
   it("cannot spoil the diff by what they do to git", async () => {

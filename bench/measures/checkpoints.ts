@@ -10,7 +10,7 @@ const FILES_PER_FOLDER = 50;
 const FOLDERS_PER_PACKAGE = 20;
 const run = promisify(execFile);
 
-async function repositoryOf({ folder }: Rig, files: number): Promise<string> {
+export async function repositoryOf({ folder }: Rig, files: number, more: Record<string, string> = {}): Promise<string> {
   const top = join(folder, `repository-${files}`);
   for (let index = 0; index < files; index += 1) {
     const number = Math.floor(index / FILES_PER_FOLDER);
@@ -18,6 +18,7 @@ async function repositoryOf({ folder }: Rig, files: number): Promise<string> {
     if (index % FILES_PER_FOLDER === 0) mkdirSync(parent, { recursive: true });
     writeFileSync(join(parent, `file-${index}.js`), `export const value = "${index}.0";\n`);
   }
+  for (const [path, text] of Object.entries(more)) writeFileSync(join(top, path), text);
   const git = (...args: string[]): Promise<unknown> =>
     run("git", ["-c", "user.name=Bench", "-c", "user.email=bench@belay.invalid", "-c", "gc.auto=0", ...args], {
       cwd: top,

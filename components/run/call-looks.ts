@@ -10,6 +10,9 @@ import {
   FilePlus,
   FileText,
   Flag,
+  BookMarked,
+  Compass,
+  Sparkles,
   BookOpen,
   ListChecks,
   FlaskConical,
@@ -59,6 +62,9 @@ const TOOLS: Record<BuiltInTool | typeof AGENT_TOOL, ToolLook> = {
   confirm_red: { verb: "Confirm red", icon: FlaskConical },
   update_plan: { verb: "Plan", icon: ListChecks },
   verify: { verb: "Try the checks", icon: FlaskConical },
+  project_map: { verb: "Open the map", icon: Compass },
+  read_document: { verb: "Read the document", icon: BookMarked },
+  use_skill: { verb: "Use the skill", icon: Sparkles },
   finish: { verb: "Finish", icon: Flag },
 };
 

@@ -32,6 +32,7 @@ import { AgentStep } from "./agent-steps";
 import { BriefingStep } from "./briefing-step";
 import { GatewayStep } from "./gateway-steps";
 import { ProxyStep } from "./proxy-step";
+import { KnowledgeStep } from "./knowledge-step";
 import { RecoveryNote } from "./recovery-note";
 import { SpendStep } from "./spend-step";
 import { Step, StepText, Titled } from "./step";
@@ -150,6 +151,11 @@ export function EventStep({ event, run }: { event: JournalEvent; run: RunState }
           <Titled title="Belay was interrupted" text={event.message} />
         </Step>
       );
+    case "project.surveyed":
+    case "instructions.loaded":
+    case "documents.listed":
+    case "skill.used":
+      return <KnowledgeStep event={event} />;
     case "memory.recalled":
       return <BriefingStep event={event} projectId={run.projectId} />;
     case "spend.released":

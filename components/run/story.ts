@@ -223,6 +223,10 @@ export function storyOf(events: JournalEvent[]): Chapter[] {
       case "run.interrupted":
       case "model.failed":
       case "context.compacted":
+      case "project.surveyed":
+      case "instructions.loaded":
+      case "documents.listed":
+      case "skill.used":
       case "memory.recalled":
       case "caps.changed":
       case "budget.exhausted":

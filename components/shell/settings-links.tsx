@@ -1,5 +1,5 @@
 import { clsx } from "clsx";
-import { BookOpen, FolderKanban, KeyRound, Scale, Settings, Wrench } from "lucide-react";
+import { BookOpen, Compass, FolderKanban, KeyRound, Scale, Settings, Wrench } from "lucide-react";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
 import { DropdownMenu } from "radix-ui";
@@ -11,6 +11,7 @@ const PAGES = [
   { href: "/projects", label: "Projects", icon: FolderKanban },
   { href: "/policy", label: "Policy", icon: Scale },
   { href: "/tools", label: "Tools", icon: Wrench },
+  { href: "/knowledge", label: "Knowledge", icon: Compass },
   { href: "/memory", label: "Memory", icon: BookOpen },
   { href: "/secrets", label: "Secrets", icon: KeyRound },
 ];

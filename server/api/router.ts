@@ -21,6 +21,8 @@ import { secretsRouter } from "./routers/secrets";
 import { storageRouter } from "./routers/storage";
 import { projectsRouter } from "./routers/projects";
 import { memoryRouter } from "./routers/memory";
+import { documentsRouter, skillsRouter } from "./routers/knowledge";
+import { mapRouter } from "./routers/map";
 import { procedure, router } from "./trpc";
 
 export const appRouter = router({
@@ -41,6 +43,9 @@ export const appRouter = router({
   projects: projectsRouter,
   memory: memoryRouter,
   contracts: contractsRouter,
+  map: mapRouter,
+  documents: documentsRouter,
+  skills: skillsRouter,
 
   metrics: router({
     summary: procedure.query(({ ctx }) => summariseMetrics(ctx.journal.database, ctx.caller.organisationId)),

@@ -12,6 +12,10 @@ export function turnFile(turn: number | "N"): string {
   return `turns/${turn}.md`;
 }
 
+export function skillFolder(name: string, version: number): string {
+  return `skills/${name}@${version}`;
+}
+
 export function onShelf(file: string): string {
   return `${SHELF}/${file}`;
 }

@@ -13,6 +13,7 @@ import { NOTES } from "./parts/notes";
 import { JOBS, ORDER_OF_WORK, PLAN } from "./parts/plan";
 import { POLICY, UNAVAILABLE_TOOLS } from "./parts/policy";
 import { REVIEW } from "./parts/review";
+import { DOCUMENTS, INSTRUCTIONS, MAP, SKILLS, USED_SKILLS } from "./parts/project";
 
 /**
  * The brief, in order. To add to it, write a `Part` in parts/ and list it here.
@@ -30,6 +31,12 @@ export const PARTS: Part[] = [
   UNAVAILABLE_TOOLS,
   FORK,
   REVIEW,
+  // What the project tells.
+  INSTRUCTIONS,
+  MAP,
+  DOCUMENTS,
+  SKILLS,
+  USED_SKILLS,
   // What the run has come to.
   MEMORY,
   ORDER_OF_WORK,

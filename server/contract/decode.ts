@@ -26,7 +26,7 @@ export function decodeContract(bytes: Uint8Array): string {
   return text;
 }
 
-function decodeStrictly(bytes: Uint8Array): string | undefined {
+export function decodeStrictly(bytes: Uint8Array): string | undefined {
   try {
     return new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
   } catch (error) {

@@ -28,7 +28,15 @@ export const RESERVED_TOOLS = [
 ] as const;
 
 /** A built-in tool beyond those gives way to a tool of the same name, so that adding one breaks no contract. */
-export const BUILT_IN_TOOLS = [...RESERVED_TOOLS, "verify", "background_job", "confirm_red"] as const;
+export const BUILT_IN_TOOLS = [
+  ...RESERVED_TOOLS,
+  "verify",
+  "background_job",
+  "confirm_red",
+  "project_map",
+  "read_document",
+  "use_skill",
+] as const;
 export type BuiltInTool = (typeof BUILT_IN_TOOLS)[number];
 
 /** What policy calls a tool of an ACP agent's own that is like no built-in one. */

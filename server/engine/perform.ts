@@ -9,6 +9,7 @@ import type { Gateway } from "@/server/gateway/tool";
 import type { Inbox } from "@/server/journal/inbox";
 import type { Journal } from "@/server/journal/journal";
 import type { Lease } from "@/server/journal/lease";
+import { briefOnProject } from "@/server/knowledge/brief";
 import { crashPoint } from "@/server/machine/crash-points";
 import type { Settings } from "@/server/machine/settings";
 import { brief } from "@/server/memory/recall";
@@ -60,6 +61,7 @@ export async function perform(shift: Shift, step: Step, signal: AbortSignal): Pr
       await refreshInherited({ journal, recorder });
       // A remote agent lists its tools before its first call.
       if (kindOf(recorder.run) === "remote") await toolbox.offerAll(signal);
+      await briefOnProject({ settings, journal, recorder, store: await bench.store() });
       await brief({ settings, journal, recorder, vault, store: await bench.store(), signal });
       return recorder.record({ type: "attempt.started", attempt: step.attempt, ...handOver(recorder.run) });
     case "ask_person":

@@ -74,7 +74,7 @@ export class Workbench {
 
   async shelf(): Promise<Shelf> {
     const root = join(await this.folder(), "shelf");
-    this.#shelf ??= new Shelf(root, this.#supplies.journal.blobs);
+    this.#shelf ??= new Shelf(root, this.#supplies.journal);
     await this.#shelf.stock(this.#lease.run);
     return this.#shelf;
   }

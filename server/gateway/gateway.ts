@@ -1,4 +1,5 @@
 import { messageText } from "@/server/context/messages";
+import { projectNotes } from "@/server/knowledge/notes";
 import { pathHold } from "@/server/policy/rule";
 import { childOf } from "@/server/run/children";
 import { hasAgentInSandbox, untoldMessages } from "@/server/run/outside";
@@ -22,14 +23,20 @@ import { outcomeOfChild } from "./tools/delegate";
 /** The one door for tools. Afterwards the call has a result, or waits for a person, a confirmation or a subagent. */
 export async function passCall(gateway: Gateway, call: OpenCall): Promise<void> {
   const { recorder } = gateway;
+  const { tree } = recorder.run;
   const { outcome, afterwards } = await outcomeOf(gateway, call);
   if (outcome) {
     const { note: whereKept, ...shown } = await shownOutput(gateway, outcome.output);
+    const learnt = await projectNotes(gateway, call, outcome, tree);
     gateway.jobs.settle();
     const told = [...jobNews(recorder.run, outcome.output), ...untoldMessages(recorder.run).map(messageText)];
-    const notes = [whereKept, editNote(recorder.run, call, outcome), ...(outcome.notes ?? []), ...told].filter(
-      (note) => note !== undefined,
-    );
+    const notes = [
+      whereKept,
+      editNote(recorder.run, call, outcome),
+      ...(outcome.notes ?? []),
+      ...learnt,
+      ...told,
+    ].filter((note) => note !== undefined);
     const { failure, ...rest } = outcome;
     const result = { callId: call.id, tool: call.name, ...rest, ...shown, notes: notes.length > 0 ? notes : undefined };
     recorder.record({ type: "call.finished", ...withRecovery(recorder.run, result, failure) });

@@ -21,12 +21,15 @@ import { editFileTool } from "./tools/edit-file";
 import { fetchUrlTool } from "./tools/fetch-url";
 import { finishTool } from "./tools/finish";
 import { listDirectoryTool } from "./tools/list-directory";
+import { projectMapTool } from "./tools/project-map";
+import { readDocumentTool } from "./tools/read-document";
 import { readFileTool } from "./tools/read-file";
 import { recallTool } from "./tools/recall";
 import { rememberTool } from "./tools/remember";
 import { runCommandTool } from "./tools/run-command";
 import { searchFilesTool } from "./tools/search-files";
 import { updatePlanTool } from "./tools/update-plan";
+import { useSkillTool } from "./tools/use-skill";
 import { verifyTool } from "./tools/verify";
 import { webSearchTool } from "./tools/web-search";
 import { writeFileTool } from "./tools/write-file";
@@ -37,6 +40,7 @@ export const BUILT_IN: Tool[] = [
   editFileTool,
   listDirectoryTool,
   searchFilesTool,
+  projectMapTool,
   runCommandTool,
   backgroundJobTool,
   fetchUrlTool,
@@ -46,6 +50,8 @@ export const BUILT_IN: Tool[] = [
   recallTool,
   updatePlanTool,
   confirmRedTool,
+  readDocumentTool,
+  useSkillTool,
   askHumanTool,
   delegateTool(toolsOf),
   verifyTool,

@@ -1,4 +1,4 @@
-import { rename } from "node:fs/promises";
+import { rename, rm } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { removeFolder } from "@/server/workspace/folders";
 import { DAY_MS } from "./age";
@@ -10,7 +10,7 @@ const SCRATCH_MS = DAY_MS;
 const UNUSED_CACHE_MS = 30 * DAY_MS;
 const DROPPED_CACHE = "caches-dropped-";
 
-/** Removes what killed processes left under BELAY_HOME, and tool caches that nothing uses. Gives their paths. */
+/** Removes what killed processes left under BELAY_HOME, and tool caches and maps that nothing uses. Gives their paths. */
 export async function sweepScratch(home: string, { dryRun, stop }: Sweep): Promise<string[]> {
   const inside = async (folder: string, lead: string = ""): Promise<string[]> =>
     (await namesIn(folder)).filter((name) => name.startsWith(lead)).map((name) => join(folder, name));
@@ -27,6 +27,7 @@ export async function sweepScratch(home: string, { dryRun, stop }: Sweep): Promi
   await removeOld(await inside(join(home, "scratch")), SCRATCH_MS);
   await removeOld(await inside(join(home, "discoveries")), SCRATCH_MS);
   await removeOld(await inside(home, DROPPED_CACHE), SCRATCH_MS);
+  await removeOld(await inside(join(home, "maps")), UNUSED_CACHE_MS, (file) => rm(file, { force: true }));
   const caches = await inside(join(home, "caches"));
   await removeOld(caches, UNUSED_CACHE_MS, async (cache) => {
     // Renamed first, so that nobody starts to copy a half-removed cache.

@@ -26,6 +26,7 @@ export function callsOf(reply: ModelReply, turn: number): ToolCall[] {
 const SUBJECT_KEYS = [
   "command",
   "pattern",
+  "symbol",
   "path",
   "url",
   "query",
@@ -34,6 +35,7 @@ const SUBJECT_KEYS = [
   "text",
   "summary",
   "title",
+  "name",
   "reason",
   "id",
   "action",

@@ -9,6 +9,7 @@ import { effectMoveSchema, rollbackSchema } from "./effects";
 import { event } from "./event";
 import { checkResultSchema, judgeEditSchema, rulingSchema, violationSchema } from "./evidence";
 import { forkSchema, inheritedEffectSchema } from "./fork";
+import { knowledgeEvents } from "./knowledge";
 import { memoryRecalled } from "./memory";
 import { jobEvents } from "./jobs";
 import { outsideEvents } from "./outside-events";
@@ -170,6 +171,7 @@ export const runEventSchema = z.discriminatedUnion("type", [
   ...outsideEvents,
   ...acpEvents,
   ...proxyEvents,
+  ...knowledgeEvents,
   ...planEvents,
   ...jobEvents,
   event("memory.recorded", memorySchema.shape),

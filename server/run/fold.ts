@@ -15,6 +15,7 @@ import { NO_PROXY } from "./proxy-state";
 import type { Stop } from "./records";
 import { NO_RECOVERY } from "./recovery-state";
 import { spendAfter } from "./fold-spend";
+import { knowledgeAfter, NO_KNOWLEDGE } from "./knowledge";
 import { memoryIn, NO_BRIEFING } from "./memory";
 import type { RunState, Verification } from "./state";
 import { budgetStop, cancelStop, deletionStop, setupFailure, succeeded } from "./stops";
@@ -119,6 +120,7 @@ function created(event: EventOf<"run.created">): RunState {
     approvals: [],
     memories: [],
     briefing: NO_BRIEFING,
+    knowledge: NO_KNOWLEDGE,
     retryAt: null,
     modelFailures: 0,
     interruptions: 0,
@@ -219,6 +221,11 @@ function changesBy(run: RunState, event: Exclude<JournalEvent, { type: "run.crea
         : { stop: { reason: "model_error", detail: event.failure.message } };
     case "memory.recorded":
       return { memories: [...run.memories, memoryIn(event)] };
+    case "project.surveyed":
+    case "instructions.loaded":
+    case "documents.listed":
+    case "skill.used":
+      return { knowledge: knowledgeAfter(run.knowledge, event) };
     case "memory.recalled":
       return { briefing: event.briefing };
     case "plan.updated":

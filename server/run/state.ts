@@ -7,6 +7,7 @@ import type { Effect, Rollback } from "./effects";
 import type { EventOf } from "./events";
 import type { CheckResult, JudgeEdit, Ruling, Violation } from "./evidence";
 import type { Fork, InheritedEffect } from "./fork";
+import type { Knowledge } from "./knowledge";
 import type { Briefing } from "./memory";
 import type { Job } from "./jobs";
 import type { Plan } from "./plan";
@@ -252,6 +253,7 @@ export interface RunState {
   memories: Memory[];
   /** What this attempt was told of the project's memory. */
   briefing: Briefing;
+  knowledge: Knowledge;
 
   /** When to ask the model again after a failure that may pass, or to look at an effect again. */
   retryAt: string | null;

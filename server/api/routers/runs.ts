@@ -1,6 +1,7 @@
 import { tracked } from "@trpc/server";
 import { z } from "zod";
 import { contextView } from "../context-view";
+import { projectOf } from "@/server/auth/projects";
 import { contractFiles, uploadOf } from "../contract-files";
 import { acceptedResult } from "@/server/engine/delivery";
 import { reviewRun } from "@/server/engine/review";
@@ -61,6 +62,7 @@ export const runsRouter = router({
           ...paging,
           status: z.enum(["queued", "running", "waiting", "paused", "finished"]).optional(),
           verdict: z.enum(VERDICTS).optional(),
+          project: id.trim().optional(),
           /** Only finished runs that nobody has accepted or rejected, and that still could be. */
           awaitingReview: z.boolean().optional(),
         })
@@ -75,6 +77,7 @@ export const runsRouter = router({
       const filter = {
         organisationId: caller.organisationId,
         parentId: null,
+        projectId: input.project === undefined ? undefined : await projectOf(journal.database, caller, input.project),
         ...(await havingStatus(ctx, status)),
         verdict,
         ...unreviewed,

@@ -2,6 +2,7 @@ import { boundText } from "@/server/base/bounded-text";
 import { newId } from "@/server/base/ids";
 import { messageText } from "@/server/context/messages";
 import { AGENT_TOOL, type Args } from "@/server/contract/tools";
+import { projectNotes } from "@/server/knowledge/notes";
 import { ruleOn } from "@/server/policy/rule";
 import { untoldMessages } from "@/server/run/outside";
 import type { CallResult } from "@/server/run/records";
@@ -26,8 +27,10 @@ export type Report = Pick<CallResult, "status" | "output" | "durationMs">;
 export async function reportOwnCalls(books: Books, callIds: string[], report: Report): Promise<string[]> {
   const { recorder, vault } = books;
   const calls = recorder.run.own.running.filter(({ id }) => callIds.includes(id));
+  const { tree } = recorder.run;
   const mayHaveChanged = calls.some((call) => toolOf(call).risk !== "read");
   const aboutFiles = mayHaveChanged ? await keepChanges(books, undefined) : [];
+  for (const call of calls) aboutFiles.push(...(await projectNotes(books, call, report, tree)));
   const output = boundText(vault.redact(report.output), OUTPUT_BYTES);
   return calls.flatMap((call, index) => {
     const notes = [...(index === 0 ? aboutFiles : []), ...untoldMessages(recorder.run).map(messageText)];

@@ -1,8 +1,12 @@
 import { chmod, mkdir, rename, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
-import type { BlobStore } from "@/server/base/blobs";
-import { outputFile, SHELF, turnFile } from "@/server/base/shelf";
+import { join } from "node:path";
+import { outputFile, SHELF, skillFolder, turnFile } from "@/server/base/shelf";
+import { folderOf, upFrom } from "@/server/base/text-tree";
 import { transcriptOf } from "@/server/context/turn";
+import { outlastOutage } from "@/server/database/outlast";
+import type { Journal } from "@/server/journal/journal";
+import { findSkill } from "@/server/knowledge/skills/project-skills";
+import { SKILL_FILE } from "@/server/project/skill";
 import type { RunState } from "@/server/run/state";
 import { MIRRORS } from "./mirrors";
 
@@ -11,16 +15,16 @@ export class Shelf {
   /** Holds only `folder`, so that a path from here reads as it does in the sandbox. */
   readonly root: string;
   readonly folder: string;
-  readonly #blobs: BlobStore;
+  readonly #journal: Journal;
   readonly #laid = new Set<string>();
   readonly #mirrored = new Map<string, string>();
   #queue: Promise<unknown> = Promise.resolve();
   #isMade = false;
 
-  constructor(root: string, blobs: BlobStore) {
+  constructor(root: string, journal: Journal) {
     this.root = root;
     this.folder = join(root, SHELF);
-    this.#blobs = blobs;
+    this.#journal = journal;
   }
 
   /** Brings the files up to this state. It writes only what is new. */
@@ -34,7 +38,10 @@ export class Shelf {
     if (!this.#isMade) await makeFolder(this.folder);
     this.#isMade = true;
     for (const { blob } of this.#missing(run.context.outputs, ({ blob }) => outputFile(blob))) {
-      await this.#lay(outputFile(blob), await this.#blobs.get(blob));
+      await this.#lay(outputFile(blob), await this.#journal.blobs.get(blob));
+    }
+    for (const { skill } of run.knowledge.used) {
+      if (skill.version !== undefined) await this.#laySkill(run.projectId, skill.name, skill.version);
     }
     const { turns, context } = run;
     const outOfView = [context.pastTurns, turns.slice(0, turns.findLastIndex(({ shown }) => shown) + 1)];
@@ -48,18 +55,29 @@ export class Shelf {
     }
   }
 
+  async #laySkill(projectId: string, name: string, version: number): Promise<void> {
+    const folder = skillFolder(name, version);
+    if (this.#laid.has(folder)) return;
+    const skill = await outlastOutage(() => findSkill({ database: this.#journal.database, projectId }, name, version));
+    if (skill) await this.#lay(`${folder}/${SKILL_FILE}`, skill.text);
+    for (const { path, base64, executable } of skill?.files ?? []) {
+      await this.#lay(`${folder}/${path}`, Buffer.from(base64, "base64"), executable ? 0o755 : 0o644);
+    }
+    this.#laid.add(folder);
+  }
+
   /** Of a list that grows at its end. */
   #missing<Item>(items: Item[], fileOf: (item: Item) => string): Item[] {
     return items.slice(items.findLastIndex((item) => this.#laid.has(fileOf(item))) + 1);
   }
 
-  async #lay(file: string, content: string | Uint8Array): Promise<void> {
+  async #lay(file: string, content: string | Uint8Array, mode: number = 0o644): Promise<void> {
     const path = join(this.folder, file);
     // Renamed into place, so that a background job never reads half a file.
     const draft = join(this.root, "draft");
-    await makeFolder(dirname(path));
+    for (const folder of upFrom(folderOf(file)).slice(0, -1)) await makeFolder(join(this.folder, folder));
     await writeFile(draft, content);
-    await chmod(draft, 0o644);
+    await chmod(draft, mode);
     await rename(draft, path);
     this.#laid.add(file);
   }

@@ -1,0 +1,36 @@
+import { readTable, YAML_FORMAT, type Table } from "@/server/base/tables";
+import { decodeStrictly } from "@/server/contract/decode";
+
+const FRONT_MATTER = /^\s*---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|$)/;
+const MAX_FRONT_MATTER_CHARACTERS = 16_000;
+const PLAIN_FIELD = /^([\w-]+):[ \t]+([^\s"'[{|>].*)$/gm;
+
+/** A file as people save it, with plain line ends. `isGuessed`: it was not Unicode. Undefined for a binary file. */
+export function decodeText(bytes: Uint8Array): { text: string; isGuessed: boolean } | undefined {
+  const strict = decodeStrictly(bytes);
+  const text = strict ?? new TextDecoder("windows-1252").decode(bytes);
+  return text.includes("\0") ? undefined : { text: plainText(text), isGuessed: strict === undefined };
+}
+
+export function plainText(text: string): string {
+  return text.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n");
+}
+
+/** `fields` is undefined when there is no front matter, and null when it is no YAML mapping. */
+export function splitFrontMatter(text: string): { fields: Table | null | undefined; body: string } {
+  const [head, yaml] = FRONT_MATTER.exec(text.slice(0, MAX_FRONT_MATTER_CHARACTERS)) ?? [];
+  if (head === undefined) return { fields: undefined, body: text };
+  // People write "description: Use when: ...", which other tools accept and YAML does not.
+  const quoted = (): string => yaml!.replace(PLAIN_FIELD, (_, key, value) => `${key}: ${JSON.stringify(value.trim())}`);
+  const fields = readTable(YAML_FORMAT, yaml) ?? readTable(YAML_FORMAT, quoted()) ?? null;
+  return { fields, body: text.slice(head.length) };
+}
+
+/** What a document's front matter says against its being current, such as "superseded by ADR 7". */
+export function supersessionOf(text: string): string | undefined {
+  const entries = Object.entries(splitFrontMatter(plainText(text)).fields ?? {});
+  const field = (name: RegExp): string => String(entries.find(([key]) => name.test(key))?.[1] || "");
+  const [status, successor] = [field(/^status$/i), field(/^super[sc]eded[-_ ]?by$/i)];
+  if (successor) return `superseded by ${successor}`;
+  return /^(super[sc]eded|deprecated|obsolete|retired)\b/i.test(status) ? status : undefined;
+}
