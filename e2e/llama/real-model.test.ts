@@ -8,6 +8,8 @@ import { startLlama } from "./server";
 
 const KEY = "dummy-llama-key";
 const MODEL = "compatible/small";
+/** So small a model can ramble until its context is full. */
+const BELAY_PRICES = JSON.stringify({ [MODEL]: { input: 0, output: 0, max_output_tokens: 200 } });
 const TIMEOUT_MS = 900_000;
 
 describe.runIf(process.env.BELAY_TEST_LLAMA === "1")("a model that llama.cpp serves", { timeout: TIMEOUT_MS }, () => {
@@ -19,12 +21,14 @@ describe.runIf(process.env.BELAY_TEST_LLAMA === "1")("a model that llama.cpp ser
       "8192",
       "--predict",
       "400",
+      "--predict",
+      "200",
       "--repeat-penalty",
       "1.2",
       "--threads",
       "1",
     );
-    site = newSite({ BELAY_COMPATIBLE_BASE_URL: `${llama.url}/v1`, BELAY_COMPATIBLE_API_KEY: KEY });
+    site = newSite({ BELAY_COMPATIBLE_BASE_URL: `${llama.url}/v1`, BELAY_COMPATIBLE_API_KEY: KEY, BELAY_PRICES });
   }, TIMEOUT_MS);
   afterAll(async () => {
     await llama?.stop();
@@ -50,7 +54,7 @@ describe.runIf(process.env.BELAY_TEST_LLAMA === "1")("a model that llama.cpp ser
     expect(replies.length).toBeGreaterThan(0);
     expect(events.filter(({ type }) => /^(model|proxy)\.(failed|refused)$/.test(type))).toEqual([]);
     const outputTokens = (await llama.outputTokens()) - before;
-    expect(receipt.cost).toMatchObject({ usd: null, estimated: false, outputTokens });
+    expect(receipt.cost).toMatchObject({ estimated: false, outputTokens });
 
     const patch = (await site.belay("diff", runId)).stdout;
     expect(spawnSync("git", ["apply", "--allow-empty"], { cwd: source, input: patch }).status).toBe(0);
@@ -71,7 +75,7 @@ describe.runIf(process.env.BELAY_TEST_LLAMA === "1")("a model that llama.cpp ser
       const content = "This function must add a and b, but it subtracts. Give the corrected line only.\\n" + readFileSync("src/add.js");
       await ask("messages", { max_tokens: 30 });
       await ask("responses", { max_output_tokens: 30 });
-      const { body } = await ask("chat", { stream: false, stream_options: undefined, messages: [{ role: "user", content }] });
+      const { body } = await ask("chat", { stream: false, stream_options: undefined, max_tokens: 100, messages: [{ role: "user", content }] });
       const answer = JSON.parse(body).choices[0].message.content;
       writeFileSync("src/add.js", /\`\`\`\\w*\\n([^]*?)\`\`\`/.exec(answer)?.[1] ?? answer);`;
     const agent = { command: "node agent.mjs", model: MODEL };

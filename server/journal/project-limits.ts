@@ -54,9 +54,11 @@ export function setLimits({ database }: Journal, projectId: string, limits: Part
               status = CASE WHEN status = 'waiting' THEN 'queued' ELSE status END
           WHERE project_id = ${projectId} AND due_at IS NOT NULL AND capped AND status <> 'finished'
           RETURNING id
+        ), signalled AS (
+          INSERT INTO signals (id, run_id, body)
+          SELECT 'caps-' || gen_random_uuid(), id, ${JSON.stringify(changed)} FROM woken
         )
-        INSERT INTO signals (id, run_id, body)
-        SELECT 'caps-' || gen_random_uuid(), id, ${JSON.stringify(changed)} FROM woken`;
+        SELECT pg_notify(${CHANNELS.due}, id) FROM woken`;
     }
     await tx.$executeRaw`SELECT pg_notify(${CHANNELS.limits}, ${projectId})`;
   });
