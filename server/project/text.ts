@@ -1,4 +1,5 @@
-import { readTable, YAML_FORMAT, type Table } from "@/server/base/tables";
+import { isMap, parseDocument } from "yaml";
+import type { Table } from "@/server/base/tables";
 import { decodeStrictly } from "@/server/contract/decode";
 
 const FRONT_MATTER = /^\s*---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|$)/;
@@ -22,8 +23,21 @@ export function splitFrontMatter(text: string): { fields: Table | null | undefin
   if (head === undefined) return { fields: undefined, body: text };
   // People write "description: Use when: ...", which other tools accept and YAML does not.
   const quoted = (): string => yaml!.replace(PLAIN_FIELD, (_, key, value) => `${key}: ${JSON.stringify(value.trim())}`);
-  const fields = readTable(YAML_FORMAT, yaml) ?? readTable(YAML_FORMAT, quoted()) ?? null;
+  const fields = mappingIn(yaml!) ?? mappingIn(quoted()) ?? null;
   return { fields, body: text.slice(head.length) };
+}
+
+/** Pages use this too, and base/tables.ts would bring them a stand-in for node:util that their content policy forbids. */
+function mappingIn(yaml: string): Table | undefined {
+  const document = parseDocument(yaml, { logLevel: "silent" });
+  try {
+    const isMapping = document.errors.length === 0 && (document.contents === null || isMap(document.contents));
+    return isMapping ? ((document.toJS() ?? {}) as Table) : undefined;
+  } catch (error) {
+    // An alias that is unknown, or that multiplies.
+    if (error instanceof ReferenceError) return undefined;
+    throw error;
+  }
 }
 
 /** What a document's front matter says against its being current, such as "superseded by ADR 7". */

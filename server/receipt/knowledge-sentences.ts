@@ -30,7 +30,7 @@ export function describeKnowledge(event: KnowledgeEvent): { title: string; warni
     case "skill.used": {
       const { name, folder, version } = event.skill;
       return {
-        title: `Used the skill ${name}, ${folder ? `from ${folder}` : `version ${version} of the project's`}`,
+        title: `Used the skill ${name}, ${folder ? `from ${folder}` : `from the project (version ${version})`}`,
         warnings: [],
       };
     }

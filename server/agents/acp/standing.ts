@@ -28,7 +28,7 @@ export function presetStandings(settings: Settings): PresetStanding[] {
 
 function lackOfKey(acp: AcpPreset, settings: Settings): string | undefined {
   try {
-    requireAccess({ acp }, undefined, settings);
+    requireAccess({ acp }, undefined, settings, { kind: "operator" });
     return undefined;
   } catch (error) {
     if (!(error instanceof BelayError)) throw error;
