@@ -193,6 +193,18 @@ test("briefs an outside agent, which recalls and remembers over MCP", async () =
   ]);
 });
 
+test("judges a subagent's lesson by its parent's verdict, and names the subagent's event", async () => {
+  const { run, list } = await newProject(belay);
+  const own = remember("progress", "Began.");
+  const { runId } = await run([own, call("delegate", { task: "Look." }), remember("lesson", LESSON), finish]);
+  const [memory] = await list("active", "waiting", "merged");
+  expect(memory).toMatchObject({ text: LESSON, status: "active" });
+  const { events } = await belay.api.runs.journal.query({ runId: memory.source.runId, afterSeq: 0 });
+  expect(events[memory.source.seq - 1]).toMatchObject({ type: "memory.recorded", text: LESSON });
+  await belay.api.runs.reject.mutate({ runId, reason: "Wrong." });
+  expect(await list("waiting")).toHaveLength(1);
+});
+
 inFull("lets a lesson in when a ruling verifies its run", async () => {
   const { run, texts } = await newProject(belay);
   const { runId } = await run([remember("lesson", LESSON)], UNPROVEN);

@@ -69,7 +69,7 @@ export function MemoryRow({ memory }: { memory: MemoryView }): ReactNode {
 
 function To({ href, children }: { href: string; children: ReactNode }): ReactNode {
   return (
-    <Link href={href} prefetch={false} className="text-accent underline underline-offset-2">
+    <Link href={href} prefetch={false} className="link">
       {children}
     </Link>
   );

@@ -32,6 +32,7 @@ export async function catchUp(journal: Journal, projectId: string, notes: "all" 
 
 /** With the state in hand, which saves the next reader the fold. After a failure the run stays in the queue. */
 export async function takeInAtFinish(journal: Journal, run: RunState): Promise<void> {
+  if (run.memories.length === 0) return;
   await takeIn(journal, run).catch((error: unknown) =>
     log.warn({ runId: run.runId }, `Its notes reach memory later: ${messageOf(error)}`),
   );
@@ -40,51 +41,53 @@ export async function takeInAtFinish(journal: Journal, run: RunState): Promise<v
 /** Makes `memories` reflect a committed state of the run. Its place in the queue goes in the same transaction. */
 async function takeIn({ database }: Journal, run: RunState): Promise<void> {
   const { runId, projectId } = run;
-  if (run.memories.length === 0) return;
-  const isForProject = run.memories.some(({ scope }) => scope === "project");
+  const rows = rowsOf(run);
+  const isForProject = rows.length > 0 && run.memories.some(({ scope }) => scope === "project");
   await database.prisma.$transaction(async (tx) => {
     if (isForProject) await lockShelf(tx, projectId);
     // Nothing, when someone else has done this, or the run has a newer verdict than this state knows.
     const claimed =
       await tx.$executeRaw`DELETE FROM memory_intake WHERE run_id = ${runId} AND head_seq <= ${run.head.seq}`;
-    if (claimed === 0) return;
-    const rows = await rowsOf(tx, run);
+    if (claimed === 0 || rows.length === 0) return;
     const added = await insertRows(tx, rows);
-    if (run.superseded.length > 0) await dropOvertaken(tx, runId, rows);
-    if (isForProject) await placeAll(tx, run, new Set(added));
+    if (run.superseded.length > 0) await dropOvertaken(tx, rows);
+    if (isForProject) await placeAll(tx, rows, doubtAbout(run) ?? null, new Set(added));
     crashPoint("memory.in_transaction");
   });
 }
 
-/** A fork's first notes are its parent's, and have their rows there. */
-async function rowsOf(tx: Transaction, { runId, projectId, head, memories }: RunState): Promise<NewRow[]> {
-  const events = await tx.$queryRaw<{ seq: number; body: string }[]>`
-    SELECT seq, body FROM events WHERE run_id = ${runId} AND type = 'memory.recorded' AND seq <= ${head.seq} ORDER BY seq`;
-  const notes = notesOf(memories).slice(memories.length - events.length);
-  return events.map(({ seq, body }, index) => {
-    const note = notes[index]!;
+/** A child's notes stand or fall with the run that they are handed to. A fork's first notes have their rows already. */
+function rowsOf({ projectId, memories, parent, fork }: RunState): NewRow[] {
+  const notes = parent ? [] : notesOf(memories).slice(fork?.memories.length);
+  return notes.flatMap(({ source, ...note }) => {
+    if (!source) return [];
     const scope = note.fate ? "run" : (note.scope ?? "run");
     const status = scope === "project" ? "merged" : (note.fate ?? "active");
-    const notedAt = new Date((JSON.parse(body) as { at: string }).at);
-    return { ...columnsOf(note), projectId, runId, seq, notedAt, scope, status };
+    const { runId, seq, at } = source;
+    return [{ ...columnsOf(note), projectId, runId, seq, notedAt: new Date(at), scope, status }];
   });
 }
 
+/** The stored rows of these notes on which no person has had a say. */
+function untouched(rows: NewRow[]): { runId: { in: string[] }; changedBy: null } {
+  return { runId: { in: [...new Set(rows.flatMap(({ runId }) => runId ?? []))] }, changedBy: null };
+}
+
 /** A run that was reopened may since have replaced notes that were taken in at its first finish. */
-async function dropOvertaken(tx: Transaction, runId: string, rows: NewRow[]): Promise<void> {
-  const fates = new Map(rows.filter(({ scope }) => scope === "run").map(({ seq, status }) => [seq, status]));
-  for (const row of await tx.memory.findMany({ where: { runId, changedBy: null } })) {
-    const status = fates.get(row.seq);
+async function dropOvertaken(tx: Transaction, rows: NewRow[]): Promise<void> {
+  const keyOf = ({ runId, seq }: Pick<NewRow, "runId" | "seq">): string => `${runId} ${seq}`;
+  const fates = new Map(rows.filter(({ scope }) => scope === "run").map((row) => [keyOf(row), row.status]));
+  for (const row of await tx.memory.findMany({ where: untouched(rows) })) {
+    const status = fates.get(keyOf(row));
     if (!status || (row.scope === "run" && row.status === status)) continue;
     if (row.scope === "project") await withdraw(tx, row);
     await tx.memory.update({ where: { id: row.id }, data: { scope: "run", status, doubt: null, successorId: null } });
   }
 }
 
-async function placeAll(tx: Transaction, run: RunState, added: Set<string>): Promise<void> {
-  const doubt = doubtAbout(run) ?? null;
-  const where = { runId: run.runId, scope: "project", changedBy: null };
-  for (const { id } of await tx.memory.findMany({ where, orderBy: { seq: "asc" }, select: { id: true } })) {
+async function placeAll(tx: Transaction, rows: NewRow[], doubt: string | null, added: Set<string>): Promise<void> {
+  const where = { ...untouched(rows), scope: "project" };
+  for (const { id } of await tx.memory.findMany({ where, orderBy: { number: "asc" }, select: { id: true } })) {
     // Afresh, as placing the one before may have changed it.
     const before = await tx.memory.findUniqueOrThrow({ where: { id } });
     const row = await tx.memory.update({ where: { id }, data: { doubt } });

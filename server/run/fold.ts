@@ -220,7 +220,7 @@ function changesBy(run: RunState, event: Exclude<JournalEvent, { type: "run.crea
         ? { retryAt: event.retryAt, modelFailures: run.modelFailures + 1 }
         : { stop: { reason: "model_error", detail: event.failure.message } };
     case "memory.recorded":
-      return { memories: [...run.memories, memoryIn(event)] };
+      return { memories: [...run.memories, memoryIn(run.runId, event)] };
     case "project.surveyed":
     case "instructions.loaded":
     case "documents.listed":

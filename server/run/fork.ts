@@ -2,7 +2,7 @@ import { z } from "zod";
 import { argsSchema } from "@/server/contract/tools";
 import { EFFECT_STATES } from "./effects";
 import { checkResultSchema, judgeEditSchema, rulingSchema, violationSchema } from "./evidence";
-import { actorSchema, changeRequestSchema, memorySchema } from "./records";
+import { actorSchema, changeRequestSchema, notedSchema } from "./records";
 import { checkpointSchema, commandOutcomeSchema } from "./values";
 
 /** What a fork takes from its parent, as of one event of the parent's journal. */
@@ -13,7 +13,7 @@ export const forkSchema = z.object({
   /** The parent first. None of their effects is sent again. */
   ancestors: z.array(z.string()),
   checkpoints: z.array(checkpointSchema),
-  memories: z.array(memorySchema),
+  memories: z.array(notedSchema),
   messages: z.array(z.object({ by: actorSchema, text: z.string(), at: z.string() })),
   /** The last verification. It informs the agent, and is no evidence for the fork. */
   evidence: z

@@ -33,8 +33,9 @@ export const NO_BRIEFING: Briefing = { memories: [], staleNotes: [] };
 export const memoryRecalled = event("memory.recalled", { briefing: briefingSchema });
 
 /** Without the rest of the event that holds it. */
-export function memoryIn({ kind, text, reason, scope, files, topic, replaces }: Memory): Memory {
-  return { kind, text, reason, scope, files, topic, replaces };
+export function memoryIn(runId: string, recorded: Memory & { seq: number; at: string }): Memory {
+  const { kind, text, reason, scope, files, topic, replaces, seq, at } = recorded;
+  return { kind, text, reason, scope, files, topic, replaces, source: { runId, seq, at } };
 }
 
 export type Note = Memory & { id: string; fate: "merged" | "superseded" | undefined };

@@ -93,7 +93,12 @@ export const memorySchema = z.object({
   /** The id of one of the run's notes, or of a memory of the project. */
   replaces: z.string().optional(),
 });
-export type Memory = z.infer<typeof memorySchema>;
+
+/** As a run's state holds it. A child hands its notes to its parent, so each names the event that recorded it. */
+export const notedSchema = memorySchema.extend({
+  source: z.object({ runId: z.string(), seq: z.number(), at: z.string() }).optional(),
+});
+export type Memory = z.infer<typeof notedSchema>;
 
 export const VERDICTS = ["verified", "unverified", "failed", "stopped"] as const;
 export type Verdict = (typeof VERDICTS)[number];

@@ -72,7 +72,7 @@ CREATE FUNCTION "queue_memory_intake"() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
   INSERT INTO "memory_intake" ("run_id", "project_id", "head_seq", "for_project")
   SELECT NEW."id", NEW."project_id", NEW."head_seq", bool_or(strpos("body", '"scope":"project"') > 0)
-  FROM "events" WHERE "run_id" = NEW."id" AND "type" = 'memory.recorded' HAVING count(*) > 0
+  FROM "events" WHERE "run_id" = NEW."id" AND "type" IN ('memory.recorded', 'child.reported') HAVING count(*) > 0
   ON CONFLICT ("run_id") DO UPDATE SET "head_seq" = excluded."head_seq", "for_project" = excluded."for_project";
   RETURN NULL;
 END
