@@ -46,8 +46,8 @@ function uv({ files, settings }: PythonProject, tools: string[]): Installer {
 
 function poetry({ files, settings }: PythonProject, tools: string[]): Installer {
   const own = tableOf(valueAt(settings, ["tool", "poetry"]));
-  const module = String(own.name ?? valueAt(settings, ["project", "name"])).replace(/[-.]/g, "_");
-  const stems = [module, `src/${module}`].map((stem) => stem.toLowerCase());
+  const packageName = String(own.name ?? valueAt(settings, ["project", "name"])).replace(/[-.]/g, "_");
+  const stems = [packageName, `src/${packageName}`].map((stem) => stem.toLowerCase());
   // Poetry fails when it is to install a package that it cannot find.
   const isPackage =
     own.packages || stems.some((stem) => [".py", "/__init__.py"].some((end) => files.paths.has(stem + end)));
