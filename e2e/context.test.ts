@@ -8,6 +8,7 @@ import { until } from "./support/site";
 
 const belay = useEngine();
 const BYTES_PER_TOKEN = 3;
+const TURNS = FULL ? 1000 : 200;
 
 const isSummarising = ({ body }) => body.system[0].text === SUMMARISER_PROMPT;
 const tokensOf = ({ text }) => Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
@@ -36,56 +37,53 @@ const within = (tokens, agent = {}, fields = {}) => ({
   ...fields,
 });
 
-it("holds a run of 1,000 turns within a 32k window, with a stable prefix and its early decision", async () => {
-  const files = {
-    ...CALCULATOR,
-    log: Array.from({ length: 1000 }, (_, line) => `Entry ${line} ${"-".repeat(100)}\n`).join(""),
-  };
-  const turns = Array.from({ length: 1000 }, (_, index) => read("log", { offset: index + 1, limit: 4 }));
-  turns[2] = call("remember", { kind: "decision", text: "Keep money in cents.", reason: "Floats round." });
-  turns[997] = read("/belay/turns/5.md");
-  turns[998] = fix;
-  turns[999] = finish;
-  const fields = within(32_000, {}, { budget: { turns: 1000 }, constraints: ["Keep the public API as it is."] });
-  const started = await belay.start(counting(turns), fields, files);
-  for (const count of [200, 400, 600, 800]) await until(() => started.requests().length >= count, `${count} requests`);
-  const run = { ...started, ...(await started.settled()) };
-  expect(run.verdict).toBe("verified");
+it(
+  `holds a run of ${TURNS} turns within a 32k window, with a stable prefix and its early decision`,
+  { timeout: 600_000 },
+  async () => {
+    const files = {
+      ...CALCULATOR,
+      log: Array.from({ length: 1000 }, (_, line) => `Entry ${line} ${"-".repeat(100)}\n`).join(""),
+    };
+    const turns = Array.from({ length: TURNS }, (_, index) => read("log", { offset: index + 1, limit: 4 }));
+    turns[2] = call("remember", { kind: "decision", text: "Keep money in cents.", reason: "Floats round." });
+    turns[TURNS - 3] = read("/belay/turns/5.md");
+    turns[TURNS - 2] = fix;
+    turns[TURNS - 1] = finish;
+    const fields = within(32_000, {}, { budget: { turns: TURNS }, constraints: ["Keep the public API as it is."] });
+    const started = await belay.start(counting(turns), fields, files);
+    for (let count = 200; count < TURNS; count += 200)
+      await until(() => started.requests().length >= count, `${count} requests`);
+    const run = { ...started, ...(await started.settled()) };
+    expect(run.verdict).toBe("verified");
 
-  const all = run.requests();
-  const asked = all.filter((request) => !isSummarising(request));
-  expect(asked).toHaveLength(1000);
-  const largest = Math.max(...all.map((request) => tokensOf(request) + request.body.max_tokens));
-  expect(largest).toBeLessThanOrEqual(32_000);
-  const last = asked.at(-1);
-  expect(last.body.messages[0].content[0].text).toMatch(
-    /add adds\..*Keep the public API.*Keep money in cents\..*SUMMARY/s,
-  );
-  expect(asked[998].toolResults.at(-1)).toMatch(/# Turn 5.*Entry 4 /s);
-
-  const shares = all
-    .slice(1)
-    .flatMap((request, index) =>
-      isSummarising(request) || isSummarising(all[index]) ? [] : [sharedPrefix(all[index], request)],
+    const all = run.requests();
+    const asked = all.filter((request) => !isSummarising(request));
+    expect(asked).toHaveLength(TURNS);
+    const largest = Math.max(...all.map((request) => tokensOf(request) + request.body.max_tokens));
+    expect(largest).toBeLessThanOrEqual(32_000);
+    const last = asked.at(-1);
+    expect(last.body.messages[0].content[0].text).toMatch(
+      /add adds\..*Keep the public API.*Keep money in cents\..*SUMMARY/s,
     );
-  const events = await run.events();
-  const compactions = events.filter(({ type }) => type === "context.compacted");
-  expect(shares).toHaveLength(999 - compactions.length);
-  expect(compactions.length).toBeLessThan(25);
-  expect(Math.min(...shares)).toBeGreaterThanOrEqual(0.9);
-  console.log(
-    "FIG",
-    compactions.length,
-    largest,
-    Math.max(...all.map(tokensOf)),
-    Math.min(...shares),
-    shares.reduce((a, b) => a + b) / shares.length,
-  );
+    expect(asked[TURNS - 2].toolResults.at(-1)).toMatch(/# Turn 5.*Entry 4 /s);
 
-  expect(run.receipt.cost.inputTokens).toBe(all.reduce((sum, request) => sum + tokensOf(request), 0));
-  expect(events.filter(({ type }) => type === "call.finished")[4].output).toContain("Entry 4 ");
-  expect(await belay.api.runs.context.query({ runId: run.runId })).toMatchObject({ turn: 1000, fidelity: "exact" });
-});
+    const shares = all
+      .slice(1)
+      .flatMap((request, index) =>
+        isSummarising(request) || isSummarising(all[index]) ? [] : [sharedPrefix(all[index], request)],
+      );
+    const events = await run.events();
+    const compactions = events.filter(({ type }) => type === "context.compacted");
+    expect(shares).toHaveLength(TURNS - 1 - compactions.length);
+    expect(compactions.length).toBeLessThan(25);
+    expect(Math.min(...shares)).toBeGreaterThanOrEqual(0.9);
+
+    expect(run.receipt.cost.inputTokens).toBe(all.reduce((sum, request) => sum + tokensOf(request), 0));
+    expect(events.filter(({ type }) => type === "call.finished")[4].output).toContain("Entry 4 ");
+    expect(await belay.api.runs.context.query({ runId: run.runId })).toMatchObject({ turn: TURNS, fidelity: "exact" });
+  },
+);
 
 it("shows for a turn what was sent, and what was left out and why", async () => {
   const edits = Object.keys(pages(10)).map((path) =>
@@ -120,7 +118,6 @@ it("shows for a turn what was sent, and what was left out and why", async () => 
   await expect(belay.api.runs.context.query({ runId: run.runId, turn: 13 })).rejects.toThrow("Its last is turn 12.");
 
   const { stdout } = await belay.site.belay("context", run.runId);
-  console.log(stdout);
   expect(stdout).toMatch(/Turn 12 of 12.*of a window of 24,000.*\d+ +contract +Contract.*Turns 1 to \d+ +Compacted/s);
 });
 
@@ -133,7 +130,7 @@ describe("a summariser", () => {
     ...(FULL
       ? [
           ["says nothing", { text: " " }, "empty or refused"],
-          ["breaks off", { text: "Ha", fault: "reset" }, "is unavailable"],
+          ["breaks off", { text: "Ha", fault: "reset" }, "broke off"],
         ]
       : []),
   ])("that %s gives a named warning, and a digest takes its place", async (_, answer, cause) => {

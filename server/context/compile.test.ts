@@ -139,6 +139,21 @@ it("compacts at the first request above 80 % of the window, and makes room for m
   expect(toTokens).toBeLessThan(16_000);
 });
 
+it("keeps the contract and a decision of turn 3 through 1,000 turns of notes in a 32k window", () => {
+  let run = limitedTo(32_000);
+  for (let turn = 1; turn <= 1000; turn += 1) {
+    const note =
+      turn === 3
+        ? { kind: "decision", text: "Use cents." }
+        : { kind: "progress", text: `Step ${turn} is done. `.repeat(8) };
+    run = after(taking(run, read("a", "x".repeat(600))), [{ type: "memory.recorded", ...note }]);
+    const compaction = limitOf(run);
+    if (compaction) run = after(run, [compaction]);
+    expect(compileContext(run, TOOLS).bytes / 3).toBeLessThanOrEqual(25_600);
+  }
+  expect(compileContext(run, TOOLS).messages[0].text).toMatch(/Fix it\..*Use cents\..*characters are left out/s);
+});
+
 it("tells the agent of an outdated read at once, and takes it out at the next compaction", () => {
   const run = taking(startedRun(), command("ls", "a b"), read("a", "OLD-A"), read("b", "OLD-B"), write("a"));
   expect(textOf(run)).toMatch(/OLD-A.*now out of date: a/);
