@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { Disclosure } from "@/components/ui/disclosure";
 import { Code, Prose, Verbatim } from "@/components/ui/text";
 import { describeKnowledge } from "@/server/receipt/knowledge-sentences";
+import type { EventOf } from "@/server/run/events";
 import type { InstructionFile, KnowledgeEvent } from "@/server/run/knowledge";
 import { Step, StepText } from "./step";
 
@@ -13,7 +14,7 @@ const ICONS = {
   "skill.used": Sparkles,
 };
 
-export function KnowledgeStep({ event }: { event: KnowledgeEvent }): ReactNode {
+export function KnowledgeStep({ event }: { event: EventOf<KnowledgeEvent["type"]> }): ReactNode {
   const { title, warnings } = describeKnowledge(event);
   const texts = textsOf(event);
   return (

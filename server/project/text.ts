@@ -19,7 +19,9 @@ export function plainText(text: string): string {
 
 /** `fields` is undefined when there is no front matter, and null when it is no YAML mapping. */
 export function splitFrontMatter(text: string): { fields: Table | null | undefined; body: string } {
-  const [head, yaml] = FRONT_MATTER.exec(text.slice(0, MAX_FRONT_MATTER_CHARACTERS)) ?? [];
+  // Text that is pasted from a web page has no-break spaces, which YAML does not take for spaces.
+  const start = text.slice(0, MAX_FRONT_MATTER_CHARACTERS).replaceAll("\u00a0", " ");
+  const [head, yaml] = FRONT_MATTER.exec(start) ?? [];
   if (head === undefined) return { fields: undefined, body: text };
   // People write "description: Use when: ...", which other tools accept and YAML does not.
   const quoted = (): string => yaml!.replace(PLAIN_FIELD, (_, key, value) => `${key}: ${JSON.stringify(value.trim())}`);

@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { event } from "./event";
-import type { JournalEvent } from "./events";
 
 // What a run has been told about its project: the map, instruction files, documents and skills.
 
@@ -54,7 +53,7 @@ export const knowledgeEvents = [
   event("skill.used", usedSkillSchema.shape),
 ] as const;
 
-export type KnowledgeEvent = Extract<JournalEvent, { type: z.infer<(typeof knowledgeEvents)[number]>["type"] }>;
+export type KnowledgeEvent = z.infer<(typeof knowledgeEvents)[number]>;
 
 export interface Knowledge {
   survey: Survey;

@@ -22,8 +22,9 @@ interface Opened {
 /** A skill's instructions, and the names of its files. Their content waits until the agent asks. */
 export async function openSkill(
   learner: Learner,
-  { description: _, ...skill }: ListedSkill,
+  listed: ListedSkill,
 ): Promise<{ ok: true; used: UsedSkill } | { ok: false; error: string }> {
+  const skill = { name: listed.name, folder: listed.folder, version: listed.version };
   const { parsed, folder, files } =
     skill.folder === undefined ? await ofProject(learner, skill) : await ofRepository(learner, skill.folder);
   if (!parsed.ok)
