@@ -1,11 +1,20 @@
 import { describeChild } from "@/server/receipt/children";
 import { childOf } from "@/server/run/children";
+import { winnerOf } from "@/server/run/contest";
 import type { EventOf, JournalEvent } from "@/server/run/events";
 import type { RunState } from "@/server/run/state";
 import type { Line, Words } from "./line";
 
 /** What became of a run's children, in words. */
-export function childWords(event: EventOf<"child.started" | "child.reported">, run: RunState): Words {
+export function childWords(
+  event: EventOf<"child.started" | "child.reported" | "candidate.chosen">,
+  run: RunState,
+): Words {
+  if (event.type === "candidate.chosen")
+    return [
+      ["heading", `The winner is ${winnerOf(run)?.label}`],
+      ["quiet", event.reason],
+    ];
   const child = childOf(run, event.childId);
   if (!child) return [];
   const { runId, role, label, readOnly = false } = child;

@@ -122,6 +122,7 @@ function wordsFor(event: JournalEvent, before: RunState | undefined, after: RunS
       return [["quiet", "The subagent hands back"]];
     case "child.started":
     case "child.reported":
+    case "candidate.chosen":
       return childWords(event, after);
     case "agent.started":
     case "agent.invited":
@@ -204,7 +205,11 @@ function wordsFor(event: JournalEvent, before: RunState | undefined, after: RunS
 
 function created(event: EventOf<"run.created">): Words {
   const { source, commit } = event.base;
-  const workers = [outsideAgentName(event.contract.agent), event.model?.id];
+  const workers = [
+    outsideAgentName(event.contract.agent),
+    event.model?.id,
+    event.entrants && `${event.entrants.length} candidates`,
+  ];
   if (event.rollback) {
     const kept = event.rollback.cannotUndo.map(({ effectId, tool, reason }): Words[number] => [
       "warn",

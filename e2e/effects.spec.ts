@@ -47,7 +47,7 @@ test("a person settles an unknown effect, and then rolls the run back", async ({
   await page.goto(`/runs/${runId}`);
   await expect(link("Say what became of it")).toBeVisible({ timeout: 60_000 });
   await expect(main).toContainText("Waiting for a person to say what became of an effect.");
-  await expect(main.locator("[data-subagent]")).toHaveCount(2);
+  await expect(main.locator("[data-child=subagent]")).toContainText("Two customers.");
   await button(page, /^send_invoice.*March/).click();
   await button(page, /^send_mail/).click();
   await button(page, /^everything/).click();

@@ -7,9 +7,9 @@ import { parseContract } from "@/server/contract/parse";
 export function useUnpriced(contract: string, project: string | undefined): { model: string; message: string }[] {
   const api = useTRPCClient();
   const parsed = useMemo(() => parseContract(contract), [contract]);
-  const { agent, judge, budget } = parsed.ok ? parsed.contract : {};
+  const { agent, bestOf, judge, budget } = parsed.ok ? parsed.contract : {};
   const { data } = useQuery({
-    queryKey: ["unpriced", project, agent, judge, budget?.usd !== undefined],
+    queryKey: ["unpriced", project, agent, bestOf, judge, budget?.usd !== undefined],
     queryFn: parsed.ok ? () => api.contracts.check.mutate({ contract, project }) : skipToken,
   });
   return data?.unpriced ?? [];

@@ -16,13 +16,15 @@ import { RaiseDialog } from "./raise-dialog";
 /** What a person can do to the run as it stands, and nothing else. */
 export function ControlStrip({ run, onReopened }: { run: RunState; onReopened(): void }): ReactNode {
   const { runId, finished, paused } = run;
-  if (finished && run.rollback) return null;
+  if (finished && (run.rollback || run.parent)) return null;
   return (
     <fieldset aria-label="Controls" className="mb-5 flex min-w-0 flex-wrap items-center gap-2">
       {!finished && <PauseOrResume key={String(Boolean(paused))} runId={runId} isPaused={Boolean(paused)} />}
       {!finished && hasAgent(run) && <MessageDialog run={run} />}
-      {(!finished || reopeningBudget(run)) && <RaiseDialog run={run} onReopened={onReopened} />}
-      {!run.rollback && <ForkDialog runId={runId} trigger={<Button icon={<GitFork />}>Fork…</Button>} />}
+      {(!finished || reopeningBudget(run)) && !run.parent && !run.contest && (
+        <RaiseDialog run={run} onReopened={onReopened} />
+      )}
+      {!run.rollback && !run.parent && <ForkDialog runId={runId} trigger={<Button icon={<GitFork />}>Fork…</Button>} />}
       {!finished && <CancelRun runId={runId} />}
     </fieldset>
   );

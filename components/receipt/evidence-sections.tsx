@@ -80,7 +80,7 @@ function Evidence({ receipt, verifications }: { receipt: Receipt; verifications:
           />
         ))}
       </div>
-      <JudgedSection receipt={receipt} mayRule={standing !== undefined && !receipt.review} />
+      <JudgedSection receipt={receipt} mayRule={standing !== undefined && !receipt.review && !receipt.parent} />
     </>
   );
 }

@@ -1,6 +1,7 @@
 import { Bookmark, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { SentenceItem } from "@/components/approvals/sentences";
+import { ReceiptChildren } from "@/components/children/receipt-children";
 import { ClauseList } from "@/components/contract/clause-list";
 import { Family } from "@/components/control/family";
 import { ControlSections } from "@/components/control/receipt-sections";
@@ -30,7 +31,8 @@ export function ReceiptBody({ receipt }: { receipt: Receipt }): ReactNode {
   const held = receipt.clauses.filter(({ section }) => section === "agent");
   return (
     <WithAside aside={<Record receipt={receipt} />}>
-      <BestAttempt receipt={receipt} />
+      {!receipt.parent && <BestAttempt receipt={receipt} />}
+      <ReceiptChildren receipt={receipt} />
       {receipt.followUpOf && (
         <Section
           title="Requested changes"

@@ -54,6 +54,8 @@ function Finished({ receipt }: { receipt: Receipt }): ReactNode {
         model={model}
         agent={receipt.agent?.name}
         rollbackOf={receipt.rollbackOf}
+        parent={receipt.parent}
+        bestOf={receipt.bestOf?.candidates}
         statuses={review ? [REVIEW[review.decision]] : []}
         tab="Receipt"
       >

@@ -40,7 +40,7 @@ export function VerdictBanner({ receipt }: { receipt: Receipt }): ReactNode {
             )}
           </div>
         </div>
-        {!receipt.rollbackOf && <ReviewActions receipt={receipt} />}
+        {!receipt.rollbackOf && !receipt.parent && <ReviewActions receipt={receipt} />}
       </div>
       {receipt.stop?.stderr?.length ? (
         <div className="border-t bg-panel">
@@ -67,7 +67,9 @@ export function VerdictBanner({ receipt }: { receipt: Receipt }): ReactNode {
 }
 
 /** A verdict that rests on an opinion says so. */
-function meaningOf({ verdict, verified, judged, rollbackOf, takenAttempt }: Receipt): string {
+function meaningOf({ verdict, verified, judged, rollbackOf, takenAttempt, parent }: Receipt): string {
+  if (parent?.role === "subagent" && verdict === "unverified")
+    return "The subagent handed back. The checks run on its parent's result.";
   if (takenAttempt && verdict === "failed") return `The verification of attempt ${takenAttempt} failed.`;
   if (rollbackOf)
     return verdict === "verified" ? "Every effect was undone." : "Not every effect is known to be undone.";

@@ -23,6 +23,8 @@ const WAITS: Record<Wait["for"], Activity> = {
   retry: { status: "queued", backingOff: true, doing: "Waiting to ask the model again." },
 };
 
+export const CHILD_WAITS: Activity = { status: "waiting", doing: "A child run waits for a person." };
+
 export function activityOf(run: RunState, last: JournalEvent): Activity {
   if (run.finished) return { status: "finished", doing: "The run has finished." };
   if (run.paused) return { status: "paused", doing: "Paused. It holds no worker and uses no minutes." };
@@ -35,6 +37,7 @@ export function activityOf(run: RunState, last: JournalEvent): Activity {
 }
 
 function workOf(run: RunState, last: JournalEvent): string {
+  if (run.contest) return run.family.children.length > 0 ? "Picking the winner." : "Starting the candidates.";
   if ((!run.prepared && !run.attested) || last.type === "workspace.preparing") return "Setting up the workspace.";
   if ((run.verifying && run.reservation) || last.type === "judge.replied" || last.type === "sentence.ruled")
     return "The judge is ruling on the sentences.";

@@ -51,6 +51,7 @@ export function CallStep({ entry, runId, live }: { entry: CallEntry; runId: stri
 
   const [memory] = eventsOf(entry, "memory.recorded");
   const [claim] = eventsOf(entry, "agent.claimed");
+  const [handover] = eventsOf(entry, "subagent.finished");
   const effectId = eventsOf(entry, "effect.prepared")[0]?.effectId;
   const steps = effectId === undefined ? [] : historyOf(events, effectId);
   const isOpenQuestion = FOR_A_PERSON.some((standing) => standing === steps.at(-1)?.state);
@@ -80,6 +81,8 @@ export function CallStep({ entry, runId, live }: { entry: CallEntry; runId: stri
         />
       ) : claim ? (
         <Said label="The agent says that it is done" text={claim.summary} />
+      ) : handover ? (
+        <Said label="The subagent hands back" text={handover.summary} />
       ) : (
         <div className="panel">
           <Disclosure

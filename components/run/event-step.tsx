@@ -12,6 +12,7 @@ import {
   TriangleAlert,
 } from "lucide-react";
 import type { ReactNode } from "react";
+import { endOf } from "@/components/children/standings";
 import { ControlStep } from "@/components/control/control-step";
 import { RunLink } from "@/components/control/family";
 import { RulingRows } from "@/components/evidence/ruling-row";
@@ -48,15 +49,24 @@ export function EventStep({ event, run }: { event: JournalEvent; run: RunState }
         <Step icon={Play} events={events}>
           <StepText>
             <p className="text-muted">
-              <span className="font-medium text-ink">{oneLine(event.author.name)}</span>{" "}
-              {request
-                ? `requested changes to ${request.runId}`
-                : event.fork
-                  ? `forked ${event.fork.of} at event ${event.fork.seq},`
-                  : "started the run"}{" "}
+              {event.parent ? (
+                <>
+                  <RunLink runId={event.parent.runId} /> started this {event.parent.readOnly && "read-only "}
+                  {event.parent.role}
+                </>
+              ) : (
+                <>
+                  <span className="font-medium text-ink">{oneLine(event.author.name)}</span>{" "}
+                  {request
+                    ? `requested changes to ${request.runId}`
+                    : event.fork
+                      ? `forked ${event.fork.of} at event ${event.fork.seq},`
+                      : "started the run"}
+                </>
+              )}{" "}
               at {clockTime(event.at)}
             </p>
-            <Prose text={event.contract.objective} />
+            <Prose text={event.parent?.task ?? event.contract.objective} />
             {request && <Comments comments={request.comments} />}
             {event.rollback?.cannotUndo.map(({ effectId, tool, reason }) => (
               <Prose key={effectId} text={`${tool} cannot be undone. ${reason}`} className="text-warn" />
@@ -176,11 +186,15 @@ export function EventStep({ event, run }: { event: JournalEvent; run: RunState }
         </Step>
       );
     case "run.finished": {
-      const { label, icon, tone } = VERDICT[event.verdict];
+      const { label, icon, tone } = endOf(run.parent?.role, event.verdict);
       return (
         <Step icon={icon} tone={tone} events={events}>
           <Titled
-            title={run.rollback ? label : `${label}, with ${counted(event.changes.length, "file")} changed`}
+            title={
+              run.rollback || run.parent?.role === "subagent"
+                ? label
+                : `${label}, with ${counted(event.changes.length, "file")} changed`
+            }
             text={event.stop?.detail}
           />
           <ButtonLink href={`/runs/${run.runId}/receipt`} className="justify-self-start">

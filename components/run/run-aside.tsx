@@ -8,6 +8,7 @@ import { Code, Hash, Prose } from "@/components/ui/text";
 import { counted, formatDuration, formatUsd } from "@/server/receipt/figures";
 import type { Receipt } from "@/server/receipt/receipt";
 import { startingRisks } from "@/server/receipt/risks";
+import { openChildren, turnsUsed } from "@/server/run/children";
 import { requestBehind } from "@/server/run/follow-up";
 import { hasAgent } from "@/server/run/outside";
 import type { Cost, RunState } from "@/server/run/state";
@@ -20,16 +21,16 @@ export function RunAside({ run }: { run: RunState }): ReactNode {
   const risks = startingRisks(run);
   return (
     <>
-      <Section title="Budget">
+      <Section title="Budget" note={openChildren(run).length > 0 && "A child counts once it ends."}>
         <dl className="grid gap-2.5">
-          {hasAgent(run) && (
+          {hasAgent(run) && !run.contest && (
             <>
               <Use
                 name="Attempts"
                 text={`${run.attempt} of ${budget.attempts}`}
                 share={run.attempt / budget.attempts}
               />
-              <Use name="Turns" text={`${run.turn} of ${budget.turns}`} share={run.turn / budget.turns} />
+              <Use name="Turns" text={`${turnsUsed(run)} of ${budget.turns}`} share={turnsUsed(run) / budget.turns} />
             </>
           )}
           <Use
@@ -40,7 +41,11 @@ export function RunAside({ run }: { run: RunState }): ReactNode {
           {usd === null || budget.usd === undefined ? (
             <Use name="Cost" text={formatUsd(usd)} />
           ) : (
-            <Use name="Cost" text={`${formatUsd(usd)} of ${formatUsd(budget.usd)}`} share={run.spentUsd / budget.usd} />
+            <Use
+              name="Cost"
+              text={`${formatUsd(usd)} of ${formatUsd(budget.usd)}`}
+              share={(run.spentUsd + run.family.spentUsd) / budget.usd}
+            />
           )}
           {possibleUsd !== undefined && <Use name="Possibly spent" text={`up to ${formatUsd(possibleUsd)} more`} />}
           <Use name="Tokens" text={tokensOf(run.cost)} />
@@ -67,7 +72,7 @@ export function RunAside({ run }: { run: RunState }): ReactNode {
       </Section>
       <Family
         runId={run.runId}
-        parent={run.fork && { runId: run.fork.of, seq: run.fork.seq }}
+        parent={run.fork && !run.parent ? { runId: run.fork.of, seq: run.fork.seq } : undefined}
         isFollowUp={Boolean(requestBehind(run.fork))}
       />
       {risks.length > 0 && (

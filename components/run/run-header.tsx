@@ -1,6 +1,7 @@
 import { ArrowLeft, ChevronRight, CopyPlus, SearchX } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { bestOfMark, ROLE } from "@/components/children/standings";
 import { ROLLBACK } from "@/components/effects/standings";
 import { Badge, type Status } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
@@ -9,6 +10,7 @@ import { agentMark, ATTESTED, SCRIPTED } from "@/components/ui/statuses";
 import { Tabs } from "@/components/ui/tabs";
 import { Code } from "@/components/ui/text";
 import { oneLine } from "@/server/base/visible";
+import type { FamilyRecord } from "@/server/receipt/children";
 
 export function RunHeader({
   runId,
@@ -16,6 +18,8 @@ export function RunHeader({
   model,
   agent,
   rollbackOf,
+  parent,
+  bestOf,
   statuses,
   tab,
   children,
@@ -26,21 +30,29 @@ export function RunHeader({
   /** The name of an outside agent. */
   agent: string | undefined;
   rollbackOf: string | undefined;
+  parent: FamilyRecord["parent"];
+  /** How many candidates it has. */
+  bestOf: number | undefined;
   statuses: Status[];
-  tab: "Trace" | "Changes" | "Attempts" | "Contract" | "Receipt";
+  tab: "Trace" | "Candidates" | "Changes" | "Attempts" | "Contract" | "Receipt";
   children?: ReactNode;
 }): ReactNode {
   const path = `/runs/${runId}`;
-  const hasAgent = Boolean(model ?? agent);
+  const hasAgent = Boolean(model ?? agent ?? bestOf);
   const marks = [
     ...(hasAgent ? [] : [rollbackOf ? ROLLBACK : ATTESTED]),
+    ...(parent ? [ROLE[parent.role]] : []),
+    ...(bestOf ? [bestOfMark(bestOf)] : []),
     ...(agent ? [agentMark(agent)] : []),
     ...(model?.scripted ? [SCRIPTED] : []),
   ];
   const tabs = [
     { label: "Trace", href: path },
+    ...(bestOf ? [{ label: "Candidates", href: `${path}?tab=candidates` }] : []),
     { label: "Changes", href: `${path}?tab=changes` },
-    ...(hasAgent ? [{ label: "Attempts", href: `${path}?tab=attempts` }] : []),
+    ...(hasAgent && !bestOf && parent?.role !== "subagent"
+      ? [{ label: "Attempts", href: `${path}?tab=attempts` }]
+      : []),
     { label: "Contract", href: `${path}?tab=contract` },
     { label: "Receipt", href: `${path}/receipt` },
   ];
@@ -63,7 +75,11 @@ export function RunHeader({
           </div>
         </div>
         <div className="flex max-w-1/2 shrink-0 flex-wrap justify-end gap-2">
-          {rollbackOf ? (
+          {parent ? (
+            <ButtonLink href={`/runs/${parent.runId}${parent.role === "candidate" ? "?tab=candidates" : ""}`}>
+              <ArrowLeft /> <span className="max-md:sr-only">Its parent run</span>
+            </ButtonLink>
+          ) : rollbackOf ? (
             <ButtonLink href={`/runs/${rollbackOf}/receipt`}>
               <ArrowLeft /> <span className="max-md:sr-only">The run that it undoes</span>
             </ButtonLink>

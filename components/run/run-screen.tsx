@@ -4,6 +4,10 @@ import { FileDiff } from "lucide-react";
 import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { explain, statusOf } from "@/components/api/failure";
+import { CandidatesTab } from "@/components/children/candidates-tab";
+import { ChildrenAsking } from "@/components/children/children-asking";
+import { endOf } from "@/components/children/standings";
+import { useFamilyView } from "@/components/children/use-children";
 import { ControlStrip } from "@/components/control/control-strip";
 import { RunDiff } from "@/components/diff/run-diff";
 import { EffectsToSettle } from "@/components/effects/unknown-effects";
@@ -12,11 +16,11 @@ import { ButtonLink } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { WithAside } from "@/components/ui/page";
 import { Empty, Failed, Loading } from "@/components/ui/states";
-import { REVIEW, RUN_STATUS, VERDICT } from "@/components/ui/statuses";
+import { REVIEW, RUN_STATUS } from "@/components/ui/statuses";
 import { planRecordOf } from "@/server/receipt/plan";
 import { needsPerson } from "@/server/run/effects";
 import { kindOf, outsideNameOf } from "@/server/run/outside";
-import { activityOf } from "./activity";
+import { activityOf, CHILD_WAITS } from "./activity";
 import { ActivityBar } from "./activity-bar";
 import { AttemptsTab } from "./attempts-tab";
 import { ConnectAgent } from "./connect-agent";
@@ -27,12 +31,13 @@ import { NoSuchRun, RunHeader } from "./run-header";
 import { Trace } from "./trace";
 import { useJournal } from "./use-journal";
 
-const TABS = ["Changes", "Attempts", "Contract"] as const;
+const TABS = ["Candidates", "Changes", "Attempts", "Contract"] as const;
 
 export function RunScreen({ runId }: { runId: string }): ReactNode {
   const asked = useSearchParams().get("tab");
   const { run, events, error, followAgain } = useJournal(runId);
-  const tab = TABS.find((name) => name.toLowerCase() === asked) ?? "Trace";
+  const family = useFamilyView(runId, run);
+  const tab = TABS.find((name) => name.toLowerCase() === asked && (name !== "Candidates" || run?.contest)) ?? "Trace";
   const last = events.at(-1);
   if (statusOf(error) === 404) return <NoSuchRun runId={runId} />;
   if (!run || !last) {
@@ -43,9 +48,9 @@ export function RunScreen({ runId }: { runId: string }): ReactNode {
     );
   }
 
-  const activity = activityOf(run, last);
+  const activity = family?.status === "waiting" ? CHILD_WAITS : activityOf(run, last);
   const outcome = run.outcomes.at(-1);
-  const statuses = [outcome ? VERDICT[outcome.verdict] : RUN_STATUS[activity.status]];
+  const statuses = [outcome ? endOf(run.parent?.role, outcome.verdict) : RUN_STATUS[activity.status]];
   if (run.review) statuses.push(REVIEW[run.review.decision]);
   return (
     <>
@@ -55,10 +60,12 @@ export function RunScreen({ runId }: { runId: string }): ReactNode {
         model={run.model}
         agent={outsideNameOf(run)}
         rollbackOf={run.rollback?.of}
+        parent={run.parent}
+        bestOf={run.contest?.entrants.length}
         statuses={statuses}
         tab={tab}
       >
-        {run.finished && !run.review && !run.rollback && (
+        {run.finished && !run.review && !run.rollback && !run.parent && (
           <ButtonLink href={`/runs/${runId}/receipt`} variant="primary">
             Review
           </ButtonLink>
@@ -72,9 +79,16 @@ export function RunScreen({ runId }: { runId: string }): ReactNode {
           <PlanSection {...planRecordOf(run)} />
           <JobsSection jobs={run.jobs} />
           <Trace run={run} events={events} />
+          {family && <ChildrenAsking run={run} view={family} />}
           {error !== undefined && <Notice tone="warn">The live trace is reconnecting. {explain(error)}</Notice>}
           {!run.finished && <ActivityBar run={run} activity={activity} />}
         </WithAside>
+      )}
+      {tab === "Candidates" && (
+        <div className="grid grid-cols-1 gap-6">
+          {family && <ChildrenAsking run={run} view={family} />}
+          <CandidatesTab run={run} />
+        </div>
       )}
       {tab === "Changes" &&
         (run.tree === run.base.tree ? (

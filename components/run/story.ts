@@ -107,8 +107,13 @@ export function storyOf(events: JournalEvent[]): Chapter[] {
         calls = new Map();
         break;
       case "child.planned":
-        children.set(event.child.runId, calls.get(event.child.callId ?? ""));
-        attach(children.get(event.child.runId), event);
+        if (chapters.length === 1) chapters.push((chapter = { title: "Candidates", entries: [] }));
+        attach(calls.get(event.child.callId ?? ""), event);
+        // A candidate belongs to no call, and has just become an entry.
+        children.set(event.child.runId, calls.get(event.child.callId ?? "") ?? chapter.entries.at(-1));
+        break;
+      case "candidate.chosen":
+        open = add({ kind: "event", event, ...own });
         break;
       case "child.started":
       case "child.ended":

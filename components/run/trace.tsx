@@ -1,4 +1,5 @@
 import { memo, useMemo, useState, type ReactNode } from "react";
+import { ChildStep, ChoiceStep } from "@/components/children/child-step";
 import { TracedRun } from "@/components/context/context-link";
 import { Forkable } from "@/components/control/fork-dialog";
 import { Button } from "@/components/ui/button";
@@ -12,7 +13,7 @@ import { CallStep } from "./call-step";
 import { ConflictStep } from "./conflict-step";
 import { EventStep } from "./event-step";
 import { BySubagent } from "./step";
-import { storyOf, type Chapter, type Entry } from "./story";
+import { eventsOf, storyOf, type Chapter, type Entry } from "./story";
 import { WordsStep } from "./words-step";
 
 const STEPS_AT_ONCE = 300;
@@ -21,7 +22,7 @@ export function Trace({ run, events }: { run: RunState; events: JournalEvent[] }
   const chapters = useMemo(() => storyOf(events), [events]);
   const latest = run.finished ? undefined : chapters.at(-1)?.entries.at(-1);
   return (
-    <Forkable value={run.rollback ? undefined : run.runId}>
+    <Forkable value={run.rollback || run.parent ? undefined : run.runId}>
       <TracedRun value={run.runId}>
         {chapters.map((chapter, index) => (
           <ChapterSteps key={index} chapter={chapter} run={run} latest={latest} />
@@ -81,6 +82,8 @@ interface EntryProps {
  */
 const EntryStep = memo(
   function EntryStep({ entry, run, live }: EntryProps): ReactNode {
+    const [planned] = eventsOf(entry, "child.planned");
+    if (planned) return <ChildStep entry={entry} child={planned.child} runId={run.runId} />;
     switch (entry.kind) {
       case "setup":
         return <SetupStep entry={entry} run={run} live={live} />;
@@ -95,6 +98,7 @@ const EntryStep = memo(
       case "event":
         if (entry.event.type === "approval.requested")
           return <ConflictStep entry={entry} event={entry.event} live={live} />;
+        if (entry.event.type === "candidate.chosen") return <ChoiceStep entry={entry} event={entry.event} run={run} />;
         return <EventStep event={entry.event} run={run} />;
     }
   },

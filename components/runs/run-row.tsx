@@ -1,6 +1,7 @@
 import { Wallet } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { bestOfMark } from "@/components/children/standings";
 import { ROLLBACK } from "@/components/effects/standings";
 import { Badge, StatusText } from "@/components/ui/badge";
 import { agentMark, ATTESTED, REVIEW, RUN_STATUS, SCRIPTED, VERDICT } from "@/components/ui/statuses";
@@ -10,7 +11,7 @@ import { oneLine } from "@/server/base/visible";
 import { counted, formatUsd } from "@/server/receipt/figures";
 
 export function RunRow({ run }: { run: RunListItem }): ReactNode {
-  const hasAgent = Boolean(run.model ?? run.agent);
+  const hasAgent = Boolean(run.model ?? run.agent ?? run.bestOf);
   return (
     <li>
       <Link
@@ -27,6 +28,7 @@ export function RunRow({ run }: { run: RunListItem }): ReactNode {
             {run.cap && run.status === "waiting" && (
               <StatusText label={`At the ${run.cap.period} cap`} tone="warn" icon={Wallet} />
             )}
+            {run.bestOf && <StatusText {...bestOfMark(run.bestOf)} />}
             {run.scripted && <StatusText {...SCRIPTED} />}
             {run.agent && <StatusText {...agentMark(run.agent)} />}
             {!hasAgent && <StatusText {...(run.rollbackOf ? ROLLBACK : ATTESTED)} />}
@@ -41,7 +43,9 @@ export function RunRow({ run }: { run: RunListItem }): ReactNode {
               run.verdict && !run.rollbackOf && <span className="font-medium text-accent">Awaiting review</span>
             )}
           </span>
-          <span>{hasAgent ? counted(run.attempts, "attempt") : "No agent"}</span>
+          <span>
+            {run.bestOf ? counted(run.bestOf, "candidate") : hasAgent ? counted(run.attempts, "attempt") : "No agent"}
+          </span>
           <span className="md:text-right">
             <TimeAgo at={run.createdAt} />
           </span>

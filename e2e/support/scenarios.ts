@@ -43,7 +43,7 @@ export function useEngine(extraEnv = {}) {
 function useScenarios(extraEnv, open) {
   const site = newSite(extraEnv);
   const scripts = new Map();
-  const shared = { site, api: undefined, start, run };
+  const shared = { site, api: undefined, start, run, model: newModel };
   let provider, close;
 
   beforeAll(async () => {
@@ -60,6 +60,13 @@ function useScenarios(extraEnv, open) {
     const script = scripts.get(request.model);
     if (typeof script[0] === "function") script.unshift(...script.shift()(request));
     return script.shift() ?? { status: 400, body: "The script has ended." };
+  }
+
+  /** The id of one more model with a script of its own. */
+  function newModel(script, name = "claude-sonnet-4-5") {
+    const model = `${name}-${scripts.size}`;
+    scripts.set(model, [...script]);
+    return `anthropic/${model}`;
   }
 
   async function start(script, fields = {}, files = CALCULATOR, project?) {

@@ -102,6 +102,13 @@ export function newSite(extraEnv = {}) {
       return file;
     },
 
+    /** The id of a model that replays these turns. */
+    replay(turns) {
+      const file = join(folder, `replay-${++made}.yaml`);
+      writeFileSync(file, stringify(turns));
+      return `replay/${file}`;
+    },
+
     /** A scripted provider, which every later command of this site talks to. */
     async model(script) {
       const server = await startWireServer(script);

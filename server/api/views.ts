@@ -10,6 +10,7 @@ import type { ApprovalStatus } from "@/server/run/approvals";
 import type { ApprovalAnswer, ApprovalRequest, Review, Verdict } from "@/server/run/records";
 import type { MetCap } from "@/server/run/spend";
 import type { RunStatus, RunSummary } from "@/server/run/summary";
+import { candidatesOf, type CandidateView } from "./candidate-views";
 import { unknownEffectsOf, type EffectListItem } from "./effect-views";
 import type { Context } from "./trpc";
 
@@ -26,6 +27,8 @@ export interface RunView {
   cap?: MetCap;
   /** Its children that have not finished. What they wait for is above, with its own. Absent when there are none. */
   children?: { runId: string; status: RunStatus }[];
+  /** For `best_of`. The rest of the view is about the winner. */
+  candidates?: CandidateView[];
   receipt: Receipt | null;
 }
 
@@ -77,6 +80,7 @@ export async function runView(context: Context, id: string): Promise<RunView> {
       stopReason,
       pendingApprovals: [],
       ...unknown,
+      ...(await candidatesOf(context, row)),
       receipt: receiptOf(await readRun(journal, row)),
     };
   }
@@ -99,6 +103,7 @@ export async function runView(context: Context, id: string): Promise<RunView> {
     pendingApprovals: pending.map(requestIn),
     ...unknown,
     ...(cap && status === "waiting" && !answered && { cap }),
+    ...(await candidatesOf(context, row)),
     receipt: null,
   });
 }

@@ -21,6 +21,10 @@ export const agentSchema = z.object({
 });
 export type Agent = z.infer<typeof agentSchema>;
 
+/** One of the agents that carry out a contract side by side. */
+export const candidateSchema = z.object({ name: z.string(), agent: agentSchema });
+export type Candidate = z.infer<typeof candidateSchema>;
+
 export type AgentKind = "built_in" | "acp" | "command" | "remote";
 
 export function agentKindOf({ acp, command, remote }: Agent): AgentKind {

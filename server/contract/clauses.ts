@@ -7,6 +7,7 @@ import {
   ON_THE_FINAL_DIFF,
   type Holding,
 } from "./agent-clauses";
+import { clausesOfCandidates } from "./candidate-clauses";
 import { cannotFail } from "./cannot-fail";
 import type { Budget, Check, Clause, Contract, Hold } from "./contract";
 import { type DeclaredCheck, describeDeclared } from "./declared";
@@ -24,6 +25,7 @@ const ONLY_TOLD = "The agent is told; nothing checks it.";
 
 /** Every clause of the contract, with how it is held. */
 export function describeClauses(contract: Contract): Clause[] {
+  if (contract.bestOf) return clausesOfCandidates(contract, describeClauses);
   const { workspace, scope, constraints, acceptance, approvalRequired: approvals, judge } = contract;
   const labelled = (label: string, items: string[]): string[] => items.map((item) => `${label} ${item}`);
   const ownTools = holdOnOwnTools(contract.agent);

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { agentSchema } from "./agent";
+import { agentSchema, candidateSchema } from "./agent";
 import { declaredCheckSchema } from "./declared";
 import type { Problem } from "./findings";
 import { limitsSchema } from "./limits";
@@ -89,6 +89,8 @@ export const contractSchema = z.object({
   policy: z.array(ruleSchema),
   budget: budgetSchema,
   agent: agentSchema,
+  /** In place of `agent`: those that each carry out the contract, of which one wins. */
+  bestOf: z.array(candidateSchema).optional(),
   /** Present when a model rules on the sentences. With no `model`, it is the agent's. */
   judge: z.object({ model: z.string().optional() }).optional(),
 });
@@ -107,6 +109,7 @@ export interface Clause {
     | "approval_required"
     | "tools"
     | "policy"
+    | "best_of"
     | "agent"
     | "budget";
   text: string;

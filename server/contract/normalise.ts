@@ -6,6 +6,7 @@ import { normaliseTool } from "./normalise-tool";
 import { withNeededTools } from "./order-of-work";
 import type { WrittenContract } from "./written";
 import { normaliseAgent } from "./written-agent";
+import { normaliseCandidates } from "./written-candidates";
 import { isCommandCheck, type WrittenCommandCheck } from "./written-check";
 import { normaliseRule } from "./written-rule";
 
@@ -65,6 +66,7 @@ export function normalise(written: WrittenContract): Contract {
       deletedFiles: budget.deleted_files,
     }),
     agent: withoutAbsent(normaliseAgent(written.agent)),
+    bestOf: written.best_of && normaliseCandidates(written.best_of),
     judge: written.judge === true ? {} : written.judge || undefined,
   });
 }

@@ -1,3 +1,4 @@
+import { candidateProblems } from "./candidate-problems";
 import type { ParsedContract } from "./contract";
 import { MAX_CONTRACT_BYTES, TOO_LARGE } from "./decode";
 import { type Finding, type Problem, quote, type Span, toProblems } from "./findings";
@@ -35,7 +36,10 @@ export function parseContract(source: string): ParsedContract {
     ...repeatedNames("tools", toolNamesIn(reading.placed)),
   ];
   if (problems.length > 0) return refused(problems);
-  const contract = normalise(writtenSchema.parse(reading.value));
+  const whole = writtenSchema.parse(reading.value);
+  const withCandidates = candidateProblems(whole, reading.placed);
+  if (withCandidates.length > 0) return refused(withCandidates);
+  const contract = normalise(whole);
   const unknownTools = findUnknownTools(reading.placed, contract.tools);
   const unheld = [...unknownTools.problems, ...findUnheldPlan(reading.placed, contract)];
   if (unheld.length > 0) return refused(unheld);

@@ -40,7 +40,7 @@ test.each([
   ["model: openai/x", /^2:1 .*belongs under "agent"/],
   ["workspace:\n  scope: src", /^3:3 .*belongs at the top level/],
   ["acceptance:\n  - protect: a", /^3:5 .*belongs under "constraints"/],
-  ["colour: red", /^2:1 unknown key "colour". Use one of: name, .*agent, judge, /],
+  ["colour: red", /^2:1 unknown key "colour". Use one of: name, .*agent, best_of, judge, /],
   ["__proto__: { a: b }", /^2:1 unknown key/],
   ["approval-required: [a]", /Did you mean "approval_required"/],
   ["acceptance:\n  - rnu: make", /^3:5 .*Did you mean "run"/],

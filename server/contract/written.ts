@@ -7,6 +7,7 @@ import { MAX_COUNT, readMinutes, readUsd, readWholeNumber } from "./quantities";
 import { scalar } from "./scalar";
 import { BUILT_IN_TOOLS } from "./tools";
 import { writtenAgentSchema } from "./written-agent";
+import { writtenCandidateSchema } from "./written-candidates";
 import { writtenCheckSchema } from "./written-check";
 import { writtenRuleSchema } from "./written-rule";
 import { writtenToolSchema } from "./written-tool";
@@ -81,6 +82,10 @@ export const writtenSchema = z.strictObject({
   approval_required: optional(list(z.union([text, approval])), "What needs a person: rules and sentences."),
   budget: optional(budget, "When the run stops."),
   agent: optional(writtenAgentSchema, "Who does the work."),
+  best_of: optional(
+    list(writtenCandidateSchema),
+    "In place of `agent`: 2 to 8 [candidates](best-of.md) that each do the work, of which the best is kept. Each is a model's name, or has the keys of `agent`.",
+  ),
   judge: optional(
     z.union([flag, z.strictObject({ model: scalar(readModel).describe("The judge's model, if not the agent's.") })]),
     "Have a model rule on the sentences in `acceptance` and `constraints`. Default: a person does.",

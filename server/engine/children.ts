@@ -1,4 +1,5 @@
 import { oneLine } from "@/server/base/visible";
+import { contractFor } from "@/server/contract/candidates";
 import { cancelRun } from "@/server/journal/cancel";
 import type { NewRun } from "@/server/journal/create";
 import { createChild, handOverEffects, passDown } from "@/server/journal/family";
@@ -8,7 +9,9 @@ import { readRun } from "@/server/journal/read";
 import { crashPoint } from "@/server/machine/crash-points";
 import { modelForChild } from "@/server/models/child-script";
 import { childOf, openChildren, type Child } from "@/server/run/children";
-import { ownEffects, reportOf, termsFor } from "@/server/run/handover";
+import { entrantOf } from "@/server/run/contest";
+import type { Entrant } from "@/server/run/contest-events";
+import { notesFrom, ownEffects, reportOf, termsFor } from "@/server/run/handover";
 import type { RunState } from "@/server/run/state";
 import { adoptFiles } from "./adopt-files";
 import type { Workbench } from "./workbench";
@@ -30,7 +33,10 @@ export async function startChild({ journal, lease }: Parenting, childId: string)
   crashPoint("child.after_intent");
   const { run } = lease;
   const child = plannedChild(run, childId);
-  const { traits, sharesScript } = await subagentTraits(journal, run, child);
+  const entrant = entrantOf(run, childId);
+  const { traits, sharesScript } = entrant
+    ? { traits: candidateTraits(run, entrant), sharesScript: undefined }
+    : await subagentTraits(journal, run, child);
   const facts = {
     name: oneLine(`${run.name}: ${child.label}`, NAME_CHARACTERS),
     contract: { ...run.contract, budget: child.budget },
@@ -38,7 +44,6 @@ export async function startChild({ journal, lease }: Parenting, childId: string)
     base: run.base,
     hidden: run.hidden,
     fork: run.fork,
-    reds: run.reds,
     tools: run.pinnedTools,
     harness: run.harness,
     parent: termsFor(run, child),
@@ -47,6 +52,11 @@ export async function startChild({ journal, lease }: Parenting, childId: string)
   await createChild(journal, lease, childId, facts);
   crashPoint("child.after_create");
   lease.record({ type: "child.started", childId, sharesScript });
+}
+
+function candidateTraits({ contract, judge }: RunState, entrant: Entrant): Traits {
+  const { model, fallback, summariser, harness } = entrant;
+  return { contract: contractFor(contract, entrant), model, fallback, summariser, judge, harness };
 }
 
 async function subagentTraits(
@@ -84,7 +94,8 @@ export async function collectChild(parenting: Parenting, childId: string): Promi
   const own = readOnly ? 0 : (child.finished?.changes.length ?? 0);
   const changed = keepsFiles ? await adoptFiles(parenting, child) : own;
   crashPoint("child.before_report");
-  lease.record({ type: "child.reported", childId, report: reportOf(child, { effects, changed }) });
+  const memories = notesFrom(child, lease.run);
+  lease.record({ type: "child.reported", childId, report: reportOf(child, { effects, changed, memories }) });
 }
 
 /** Whoever cancels a run also cancels its children. This makes up for one who died in between. */

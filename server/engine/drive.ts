@@ -87,9 +87,9 @@ async function vaultFor({ settings, journal }: Engine, lease: Lease): Promise<Va
   }
 }
 
-/** A run needs no model, and so no key, to be cancelled or to stay paused. */
-function needsModels({ finished, stop, paused }: RunState): boolean {
-  return !finished && !stop && !paused;
+/** A run needs no model, and so no key, to be cancelled, to stay paused or to wait for its candidates. */
+function needsModels({ finished, stop, paused, contest }: RunState): boolean {
+  return !finished && !stop && !paused && !contest;
 }
 
 function lacksModels({ lease: { run }, model, judge }: Shift): boolean {

@@ -60,9 +60,11 @@ export class Parent implements Inheritance {
   script(id: string): ModelFacts | undefined {
     const { run, directory, parentDirectory } = this.terms;
     const isSameFile = directory === parentDirectory || id.startsWith("replay//");
-    return [run.model ?? undefined, run.fallback, run.judge].find(
-      (facts) => isSameFile && facts?.scripted && facts.id === id,
-    );
+    const models = [run, ...(run.contest?.entrants ?? [])].flatMap(({ model, fallback }) => [
+      model ?? undefined,
+      fallback,
+    ]);
+    return [...models, run.judge].find((facts) => isSameFile && facts?.scripted && facts.id === id);
   }
 
   async files(contract: Contract, roots: Roots): Promise<StartingFiles> {

@@ -25,6 +25,7 @@ import type { Lab } from "@/server/verify/lab";
 import { verify } from "@/server/verify/verifier";
 import { collectChild, startChild } from "./children";
 import { askAboutConflict } from "./conflict";
+import { chooseCandidate, planCandidates } from "./contest";
 import type { Workbench } from "./workbench";
 
 const NO_PATCH = { bytes: new Uint8Array(), isRedacted: false };
@@ -86,6 +87,10 @@ export async function perform(shift: Shift, step: Step, signal: AbortSignal): Pr
       return startChild(shift, step.childId);
     case "collect_child":
       return collectChild(shift, step.childId);
+    case "plan_candidates":
+      return planCandidates(shift);
+    case "choose_candidate":
+      return chooseCandidate(shift);
     case "verify": {
       // Attested work makes no call, and its receipt still names the policy.
       if (recorder.run.attested) await policy.refresh(true);

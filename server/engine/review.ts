@@ -64,7 +64,7 @@ export async function requestChanges(
       throw new BelayError("conflict", `${runId} has no agent to make changes. Reject it, and attest the new work.`);
     const row = await journal.database.prisma.run.findUniqueOrThrow({ where: { id: runId } });
     refusePruned(row, "no run can go on from it");
-    const model = hasOutsideAgent(run) ? run.model?.id : undefined;
+    const model = hasOutsideAgent(run) && !run.contest ? run.model?.id : undefined;
     const followUp = await forkRun(settings, journal, row, { author: by, model, secrets, review: request });
     return await recordRequest(lease, request, followUp);
   } finally {

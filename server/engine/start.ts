@@ -7,7 +7,7 @@ import { HARNESS_VERSION } from "@/server/agents/built-in";
 import { sha256 } from "@/server/base/digest";
 import { BelayError } from "@/server/base/errors";
 import { oneLine } from "@/server/base/visible";
-import { agentKindOf, outsideAgentName, summariserIdOf } from "@/server/contract/agent";
+import { agentKindOf, outsideAgentName, summariserIdOf, type Candidate } from "@/server/contract/agent";
 import type { Contract } from "@/server/contract/contract";
 import { formatProblem, parseContract } from "@/server/contract/parse";
 import { createRun } from "@/server/journal/create";
@@ -16,6 +16,7 @@ import { ensureHomeFolder } from "@/server/machine/home";
 import type { Settings } from "@/server/machine/settings";
 import { requireAccess } from "@/server/models/access";
 import { resolveModel } from "@/server/models/resolve";
+import type { Entrant } from "@/server/run/contest-events";
 import type { Fork } from "@/server/run/fork";
 import type { Actor } from "@/server/run/records";
 import type { Upload } from "@/server/run/upload";
@@ -76,7 +77,14 @@ export async function startRun(settings: Settings, journal: Journal, request: St
   // Before it is parsed, since a problem quotes the text.
   refuseSecretsIn("The contract", contractText);
   const contract = validContract(contractText);
-  const id = modelIdOf(contract, settings, parent);
+  const { bestOf } = contract;
+  if (bestOf && parent?.namedModel !== undefined) {
+    throw new BelayError(
+      "bad_input",
+      'With "best_of", each candidate names its own model. Change the contract instead.',
+    );
+  }
+  const id = bestOf ? undefined : modelIdOf(contract, settings, parent);
   const agentSettings = requireAccess(contract.agent, id, settings, author);
   const tools = await pinTools(journal.database, projectId, contract, settings.allowHosts);
   const { blobs } = journal;
@@ -89,7 +97,8 @@ export async function startRun(settings: Settings, journal: Journal, request: St
   const stored = async (each: string): Promise<ModelFacts | undefined> =>
     parent?.script(each) ?? (upload && uploadedScript(upload, each, blobs));
   // Not BELAY_MODEL, which is the operator's own choice.
-  const named = [parent?.namedModel ?? contract.agent.model, fallbackId, judgeId];
+  const ofCandidates = (bestOf ?? []).flatMap(({ agent }) => [agent.model, agent.fallback, summariserIdOf(agent)]);
+  const named = [parent?.namedModel ?? contract.agent.model, fallbackId, judgeId, ...ofCandidates];
   await requireInputsIn(roots, {
     directory: onServer,
     hidden: isUploaded ? [] : hiddenSourcesOf(contract, directory),
@@ -104,6 +113,8 @@ export async function startRun(settings: Settings, journal: Journal, request: St
   const summariserId = summariserIdOf(contract.agent);
   const summariser = summariserId ? await pin(summariserId) : undefined;
   const judge = judgeId ? await pin(judgeId) : undefined;
+  const entrants =
+    bestOf && (await Promise.all(bestOf.map((each) => enter(each, contract, { settings, author }, pin))));
   const files = await (parent?.files(contract, roots) ?? readFiles(settings, journal, request, contract, roots));
 
   const facts = {
@@ -115,6 +126,7 @@ export async function startRun(settings: Settings, journal: Journal, request: St
     fallback,
     summariser,
     judge,
+    entrants,
     tools,
     harness: outsideAgentName(contract.agent) ?? HARNESS_VERSION,
   };
@@ -122,6 +134,27 @@ export async function startRun(settings: Settings, journal: Journal, request: St
   if (files.fork?.requests) refuseSecretsIn("A comment", files.fork.requests);
   const run = { organisationId, projectId, contractText, directory, idempotencyKey, sealedSecrets, facts };
   return createRun(journal, run);
+}
+
+/** Checks and pins a candidate as if it were the contract's one agent. */
+async function enter(
+  { name, agent }: Candidate,
+  contract: Contract,
+  { settings, author }: { settings: Settings; author: Actor },
+  pin: (id: string, using?: Settings) => Promise<ModelFacts>,
+): Promise<Entrant> {
+  try {
+    const id = modelIdOf({ ...contract, agent }, settings, undefined);
+    const agentSettings = requireAccess(agent, id, settings, author);
+    const model = id === undefined ? null : await pin(id, agentSettings);
+    const fallback = agent.fallback === undefined ? undefined : await pin(agent.fallback);
+    const summariserId = summariserIdOf(agent);
+    const summariser = summariserId === undefined ? undefined : await pin(summariserId);
+    return { name, agent, model, fallback, summariser, harness: outsideAgentName(agent) ?? HARNESS_VERSION };
+  } catch (error) {
+    if (!(error instanceof BelayError)) throw error;
+    throw new BelayError(error.kind, `The candidate "${name}" cannot start. ${error.message}`, { cause: error });
+  }
 }
 
 /** Undefined for an outside agent that picks its own. */

@@ -38,9 +38,12 @@ export function createRun({ database }: Journal, input: NewRun): Promise<string>
     if (earlier) return earlier.id;
 
     if (facts.fork) await requireUnpruned(tx, facts.fork.of, "it cannot be forked");
-    const unpriced = [facts.model, facts.fallback, facts.summariser, facts.judge].find(
-      (model) => model?.priced === false,
-    );
+    const models = [facts, ...(facts.entrants ?? [])].flatMap(({ model, fallback, summariser }) => [
+      model,
+      fallback,
+      summariser,
+    ]);
+    const unpriced = [...models, facts.judge].find((model) => model?.priced === false);
     if (unpriced && (await readHasCap(tx, projectId))) throw new BelayError("bad_input", unpricedUnderCap(unpriced.id));
 
     const runId = newId("run");

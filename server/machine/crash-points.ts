@@ -16,6 +16,7 @@ export const CRASH_POINTS = [
   "child.after_intent",
   "child.after_create",
   "child.before_report",
+  "child.before_choice",
   "verification.after_start",
   "verification.after_check",
   "verification.before_verdict",

@@ -1,5 +1,6 @@
 import { BelayError } from "@/server/base/errors";
-import { agentKindOf, summariserIdOf } from "@/server/contract/agent";
+import { agentKindOf, summariserIdOf, type Agent } from "@/server/contract/agent";
+import { agentsOf } from "@/server/contract/candidates";
 import { withUnpriced } from "@/server/contract/clauses";
 import type { Contract } from "@/server/contract/contract";
 import { toProblems } from "@/server/contract/findings";
@@ -35,7 +36,8 @@ export async function pricedReportOn(
       unpriced.push({ model, message: isCapped ? unpricedUnderCap(model) : unpricedUnderBudget(model) });
     }
   }
-  const findings = [...unpriced, ...lacksAccess(parsed.contract, settings, author)].map(({ model, message }) => {
+  const unreachable = agentsOf(parsed.contract).flatMap((agent) => lacksAccess(agent, settings, author));
+  const findings = [...unpriced, ...unreachable].map(({ model, message }) => {
     const start = text.indexOf(model);
     return { message, span: start === -1 ? ([0, 0] as const) : ([start, start + model.length] as const) };
   });
@@ -43,7 +45,7 @@ export async function pricedReportOn(
   return { ...report, warnings: [...report.warnings, ...toProblems(text, findings)], clauses, unpriced };
 }
 
-function lacksAccess({ agent }: Contract, settings: Settings, author: Pick<Actor, "kind">): PricedReport["unpriced"] {
+function lacksAccess(agent: Agent, settings: Settings, author: Pick<Actor, "kind">): PricedReport["unpriced"] {
   try {
     requireAccess(agent, agent.model, settings, author);
     return [];
@@ -53,11 +55,15 @@ function lacksAccess({ agent }: Contract, settings: Settings, author: Pick<Actor
   }
 }
 
-function modelsOf({ agent, judge }: Contract, settings: Settings): Set<string> {
-  const usual = agentKindOf(agent) === "built_in" ? settings.defaultModel : undefined;
-  return new Set(
-    [agent.model ?? usual, agent.fallback, summariserIdOf(agent), judge?.model].filter((id) => id !== undefined),
-  );
+function modelsOf(contract: Contract, settings: Settings): Set<string> {
+  const usual = (agent: Agent): string | undefined =>
+    agentKindOf(agent) === "built_in" ? settings.defaultModel : undefined;
+  const ofAgents = agentsOf(contract).flatMap((agent) => [
+    agent.model ?? usual(agent),
+    agent.fallback,
+    summariserIdOf(agent),
+  ]);
+  return new Set([...ofAgents, contract.judge?.model].filter((id) => id !== undefined));
 }
 
 /** A replay is free, and a name of no provider is refused when the run starts. */

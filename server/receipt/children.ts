@@ -1,7 +1,8 @@
 import type { Report, Role } from "@/server/run/child-events";
 import type { RunState } from "@/server/run/state";
 import { counted, formatSpend } from "./figures";
-import type { Gap } from "./not-verified";
+import { listed, type Gap } from "./not-verified";
+import { unpricedUnderBudget } from "./spend-sentences";
 
 export interface ReceiptChild extends Pick<Report, "verdict" | "stop" | "changed" | "turns" | "activeMs" | "cost"> {
   runId: string;
@@ -18,9 +19,11 @@ export interface FamilyRecord {
   parent?: { runId: string; role: Role };
   /** The receipt's own turns and cost include theirs. */
   children?: ReceiptChild[];
+  /** The children are candidates, and the receipt's files and evidence are those of the first in `ranking`. */
+  bestOf?: { candidates: number; ranking: string[]; reason: string | null };
 }
 
-export function familyRecordOf({ parent, family }: RunState): FamilyRecord {
+export function familyRecordOf({ parent, family, contest }: RunState): FamilyRecord {
   const children = family.children.flatMap(({ runId, role, label, readOnly = false, report }) => {
     if (!report) return [];
     const { verdict, stop, changed, turns, activeMs, cost, head } = report;
@@ -29,7 +32,24 @@ export function familyRecordOf({ parent, family }: RunState): FamilyRecord {
   return {
     ...(parent && { parent: { runId: parent.runId, role: parent.role } }),
     ...(children.length > 0 && { children }),
+    ...(contest && { bestOf: { candidates: contest.entrants.length, ranking: [], reason: null, ...contest.choice } }),
   };
+}
+
+export function inRankOrder({ children = [], bestOf }: FamilyRecord): ReceiptChild[] {
+  const place = ({ runId }: ReceiptChild): number => bestOf?.ranking.indexOf(runId) ?? 0;
+  return children.toSorted((one, other) => place(one) - place(other));
+}
+
+/** The winner's own risks are the run's. These are what the contest adds. */
+export function contestRisks({ contest, contract }: RunState): string[] {
+  const others = contest?.entrants.filter(({ agent }) => agent !== contract.agent) ?? [];
+  const unpriced = others.flatMap(({ model, fallback }) => [model, fallback]).find((each) => each?.priced === false);
+  const scripted = others.filter(({ model }) => model?.scripted).map(({ name }) => name);
+  return [
+    ...(unpriced && contract.budget.usd !== undefined ? [unpricedUnderBudget(unpriced.id)] : []),
+    ...(scripted.length > 0 ? [`Candidates whose model is scripted: ${listed(scripted)}.`] : []),
+  ];
 }
 
 /** The one gap of a subagent, for which no check runs. Undefined for any other run. */

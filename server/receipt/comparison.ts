@@ -1,3 +1,4 @@
+import { turnsUsed } from "@/server/run/children";
 import type { CheckResult, TestCase } from "@/server/run/evidence";
 import type { Effect } from "@/server/run/effects";
 import type { Stop, Verdict } from "@/server/run/records";
@@ -55,7 +56,7 @@ export function sideOf(run: RunState, status: RunStatus): Side {
     harness,
     forkOf: fork ? { runId: fork.of, seq: fork.seq } : null,
     attempts: run.attempt,
-    turns: run.turn,
+    turns: turnsUsed(run),
     activeMs,
     cost,
     tree,

@@ -22,6 +22,7 @@ export function forkPointAt(event: JournalEvent, run: RunState): ForkPoint | und
   if (event.type === "workspace.changed") {
     return { ...place, kind: "change", description: `Changed ${listed(event.changes.map(({ path }) => path))}` };
   }
+  if (event.type === "candidate.chosen") return { ...place, kind: "change", description: "The winner's result" };
   const verification = event.type === "verification.finished" ? run.verifications.at(-1) : undefined;
   if (!verification) return undefined;
   const description = `Attempt ${verification.attempt}: ${verdictOf(run.contract, verification)}`;

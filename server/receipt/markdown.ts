@@ -5,7 +5,7 @@ import { commentLine } from "@/server/run/follow-up";
 import { placeSteps, stepLine } from "@/server/run/plan-graph";
 import type { Change } from "@/server/run/values";
 import { standingOf, type ApprovalSentence } from "./approval-sentences";
-import { describeChild } from "./children";
+import { describeChild, inRankOrder } from "./children";
 import { inheritedStanding } from "./control";
 import { counted, formatCost, formatDuration, formatTests } from "./figures";
 import { revisionLines } from "./plan";
@@ -104,9 +104,16 @@ function controlSections({ inheritedEffects, messages, raises }: Receipt): strin
   ];
 }
 
-function childSections({ children }: Receipt): string[] {
-  const lines = children?.map((child) => `${text(child.label)} — ${describeChild(child)} (${code(child.runId)})`);
-  return lines ? [section("CHILD RUNS", lines, "Their turns and cost are part of this run's.")] : [];
+function childSections(receipt: Receipt): string[] {
+  const children = inRankOrder(receipt);
+  const [first] = children;
+  if (!first) return [];
+  const lines = children.map((child) => `${text(child.label)} — ${describeChild(child)} (${code(child.runId)})`);
+  const counts = "Their turns and cost are part of this run's.";
+  if (!receipt.bestOf) return [section("SUBAGENTS", lines, counts)];
+  return [
+    section("CANDIDATES", lines, `The winner is ${text(first.label)}. ${text(receipt.bestOf.reason ?? "")} ${counts}`),
+  ];
 }
 
 function followUpSection({ followUpOf }: Receipt): string[] {

@@ -2,6 +2,8 @@ import { agentKindOf, type AgentKind } from "@/server/contract/agent";
 import { turnsUsed } from "@/server/run/children";
 import { ownEffects } from "@/server/run/handover";
 import { sha256 } from "@/server/base/digest";
+import { contestClauses } from "@/server/contract/candidate-clauses";
+import { contractFor } from "@/server/contract/candidates";
 import { describeClauses } from "@/server/contract/clauses";
 import type { Clause } from "@/server/contract/contract";
 import type { ApprovalStatus } from "@/server/run/approvals";
@@ -14,7 +16,7 @@ import type { Cost, RunState } from "@/server/run/state";
 import type { Base, Change } from "@/server/run/values";
 import { standingVerification, unsupportedClaims, verdictRulings } from "@/server/run/verdict";
 import { approvalSentencesOf, type ApprovalSentence } from "./approval-sentences";
-import { familyRecordOf, subagentGaps, type FamilyRecord } from "./children";
+import { contestRisks, familyRecordOf, subagentGaps, type FamilyRecord } from "./children";
 import { controlRecordOf, type ControlRecord } from "./control";
 import { notUndone, outsideRisks, unconfirmedEffects } from "./effects";
 import { notVerifiedOf } from "./not-verified";
@@ -127,9 +129,13 @@ export function receiptOf(run: RunState): Receipt | null {
     decisions: run.memories
       .filter(({ kind }) => kind === "decision")
       .map(({ text, reason }) => ({ text, reason: reason ?? null })),
-    risks: [...recoveryRisks(run), ...risksOf(run, finished.changes), ...outsideRisks(run), ...proxyRisks(run)].map(
-      (text) => ({ text }),
-    ),
+    risks: [
+      ...recoveryRisks(run),
+      ...risksOf(run, finished.changes),
+      ...outsideRisks(run),
+      ...contestRisks(run),
+      ...proxyRisks(run),
+    ].map((text) => ({ text })),
     approvals: run.approvals.map(({ request, answer, expired }) => ({
       id: request.id,
       tool: request.tool,
@@ -158,7 +164,7 @@ export function receiptOf(run: RunState): Receipt | null {
     activeMs: run.activeMs,
     cost: run.cost,
     ...(run.proxy.models.length > 0 && { models: run.proxy.models }),
-    clauses: describeClauses(contract).filter(({ section }) =>
+    clauses: clausesOf(run).filter(({ section }) =>
       run.rollback ? section === "tools" || section === "policy" : section !== "agent" || agent !== undefined,
     ),
     contract: { version: run.contractVersion, digest: run.contractDigest },
@@ -189,4 +195,10 @@ export function receiptOf(run: RunState): Receipt | null {
       delivery: review.delivery,
     },
   };
+}
+
+/** Of `best_of`, a receipt shows what held the winner. Attested work has no candidates, whatever its contract says. */
+function clausesOf({ contract, contest }: RunState): Clause[] {
+  if (!contest) return describeClauses({ ...contract, bestOf: undefined });
+  return [...describeClauses(contractFor(contract, contract)), ...contestClauses(contract)];
 }

@@ -5,11 +5,13 @@ import { EFFECT_STATES } from "./effects";
 import { event } from "./event";
 import { forkSchema } from "./fork";
 import { actorSchema, approvalAnswerSchema, approvalRequestSchema, stopSchema, VERDICTS } from "./records";
+import { planStepSchema } from "./plan";
 import { policyLayerSchema } from "./rights";
+import { redSchema } from "./test-first";
 import { hostVisitSchema } from "./values";
 
-/** A `subagent` does one task of its parent's agent. A `contender` carries out the whole contract, beside others. */
-export const roleSchema = z.enum(["subagent", "contender"]);
+/** A `subagent` does one task of its parent's agent. A `candidate` carries out the whole contract, beside others. */
+export const roleSchema = z.enum(["subagent", "candidate"]);
 export type Role = z.infer<typeof roleSchema>;
 
 /** What a child is for, and what it may do. */
@@ -51,11 +53,28 @@ const sentEffectSchema = z.object({
   senderId: z.string().optional(),
 });
 
+const planSchema = z.object({
+  steps: z.array(planStepSchema),
+  attempt: z.number(),
+  revisions: z.array(
+    z.object({
+      seq: z.number(),
+      at: z.string(),
+      attempt: z.number(),
+      steps: z.array(planStepSchema),
+      reason: z.string().optional(),
+      after: z.enum(["failed_step", "failed_verification"]).optional(),
+      approvedBy: actorSchema.optional(),
+    }),
+  ),
+});
+
 /** What policy and the receipt know of a run's past. It goes down to a child, and comes back with the child's part. */
 const pastSchema = forkSchema.pick({ memories: true, untrustedTools: true }).extend({
   effects: z.array(sentEffectSchema),
   callCounts: z.record(z.string(), z.number()),
   reachedHosts: z.array(z.string()),
+  reds: z.array(redSchema),
 });
 
 /** A child's place in its family, and its parent's state when it began. */
@@ -67,6 +86,8 @@ export const parentSchema = z.object({
   ...pastSchema.shape,
   ...forkSchema.pick({ checkpoints: true, messages: true, unapproved: true, deleted: true }).shape,
   policy: z.array(policyLayerSchema),
+  /** With its approval, under which a subagent works too. */
+  plan: planSchema.nullable(),
 });
 export type Parent = z.infer<typeof parentSchema>;
 

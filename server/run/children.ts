@@ -50,7 +50,7 @@ export function taskOf({ parent, delegation }: Pick<RunState, "parent" | "delega
 /** Why the run may change nothing outside its workspace. Undefined when it may. */
 export function whyNoEffects({ parent }: Pick<RunState, "parent">): string | undefined {
   if (parent?.readOnly) return "You are a read-only subagent";
-  return parent?.role === "contender" ? "This run is one of several contenders" : undefined;
+  return parent?.role === "candidate" ? "This run is one of several candidates" : undefined;
 }
 
 type Callable = Pick<ToolFacts, "name" | "risk"> & Partial<Pick<ToolFacts, "source">>;

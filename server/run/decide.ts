@@ -1,6 +1,7 @@
 import { childSteps, type ChildStep } from "./child-steps";
 import { openChildren } from "./children";
 import { newConflict, openConflict, type Conflict } from "./conflicts";
+import { contestStep, type ContestStep } from "./contest";
 import { futility } from "./next-attempt";
 import { hasOutsideAgent, kindOf, remoteDeadline } from "./outside";
 import type { Stop, Verdict } from "./records";
@@ -17,6 +18,7 @@ export type Step = { id: string } & (
   | { kind: "attend_agent" }
   | { kind: "make_call"; call: OpenCall }
   | ChildStep
+  | ContestStep
   | { kind: "verify"; attempt: number }
   | { kind: "finish"; verdict: Verdict; stop: Stop | null }
 );
@@ -26,6 +28,7 @@ export function decide(run: RunState): Step[] {
   if (run.finished || isHeldByPause(run)) return [];
   const forChildren = childSteps(run);
   if (forChildren) return forChildren;
+  if (run.contest) return [contestStep(run)];
   if (run.family.summary !== undefined) return [finish("unverified", null)];
 
   const verification = run.verifications.findLast(({ attempt }) => attempt === run.attempt);

@@ -4,6 +4,7 @@ import { argsSchema } from "@/server/contract/tools";
 import { acpEvents } from "./acp-events";
 import { childEvents, parentSchema } from "./child-events";
 import { compactionSchema, contextCompacted, requestMarkSchema } from "./context-events";
+import { candidateChosen, entrantSchema } from "./contest-events";
 import { raisedBudgetSchema } from "./control";
 import { effectMoveSchema, rollbackSchema } from "./effects";
 import { event } from "./event";
@@ -79,6 +80,8 @@ export const runEventSchema = z.discriminatedUnion("type", [
     fork: forkSchema.optional(),
     parent: parentSchema.optional(),
     ...groundworkFields,
+    /** For `best_of`. The run then has no agent and no model of its own. */
+    entrants: z.array(entrantSchema).optional(),
     tools: z.array(pinnedToolSchema).optional(),
     /** The version of the prompt and the tools. */
     harness: z.string(),
@@ -168,6 +171,7 @@ export const runEventSchema = z.discriminatedUnion("type", [
   event("subagent.started", { task: z.string() }),
   event("subagent.finished", { summary: z.string() }),
   ...childEvents,
+  candidateChosen,
   ...outsideEvents,
   ...acpEvents,
   ...proxyEvents,

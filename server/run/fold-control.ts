@@ -80,7 +80,7 @@ function messaged(run: RunState, { by, text, at, seq, hash }: EventOf<"message.s
 
 /** The agent has said "done", and nothing has refuted it yet. */
 function hasStandingClaim(run: RunState): boolean {
-  if (!hasAgent(run)) return false;
+  if (!hasAgent(run) || run.contest) return false;
   const last = run.verifications.at(-1);
   const hasHeld = last?.attempt === run.attempt && !run.claimWithdrawn && verdictOf(run.contract, last) !== "failed";
   return run.claimedDone || hasHeld;

@@ -1,4 +1,5 @@
 import { callsOf } from "./calls";
+import { chosen } from "./contest";
 import type { EventOf, JournalEvent } from "./events";
 import { changesByCallEvent, withLastTurn } from "./fold-calls";
 import { changesByContext, NO_CONTEXT } from "./fold-context";
@@ -79,6 +80,7 @@ function created(event: EventOf<"run.created">): RunState {
     rollback: event.rollback,
     fork: undefined,
     parent: undefined,
+    contest: event.entrants && { entrants: event.entrants },
     pinnedTools: event.tools ?? [],
     harness: event.harness,
     createdAt: event.at,
@@ -195,6 +197,8 @@ function changesBy(run: RunState, event: Exclude<JournalEvent, { type: "run.crea
     case "proxy.failed":
     case "proxy.refused":
       return {};
+    case "candidate.chosen":
+      return chosen(run, event) ?? {};
     case "workspace.prepared":
       return prepared(run, event);
     case "workspace.changed":

@@ -1,6 +1,9 @@
 import type { Parent, PlannedChild, Report } from "./child-events";
 import { turnsUsed } from "./children";
 import type { Effect } from "./effects";
+import { noteId } from "./memory";
+import { hasAgentInSandbox } from "./outside";
+import type { Memory } from "./records";
 import { isPending, type RunState } from "./state";
 
 /** What a child begins with. Nothing of it changes while the child works, since the parent only waits. */
@@ -22,6 +25,8 @@ export function termsFor(run: RunState, { role, label, task, readOnly, tools }: 
     callCounts,
     untrustedTools,
     reachedHosts,
+    plan: run.plan,
+    reds: run.reds,
     unapproved: run.unapprovedPaths,
     deleted: run.deletedFiles,
   };
@@ -33,7 +38,7 @@ export function ownEffects({ effects, parent }: Pick<RunState, "effects" | "pare
 }
 
 /** What a finished child has added to what it began with. `effects` are those that it sent, as they stand now. */
-export function reportOf(child: RunState, added: Pick<Report, "effects" | "changed">): Report {
+export function reportOf(child: RunState, added: Pick<Report, "effects" | "changed" | "memories">): Report {
   const { parent, finished, cost, activeMs, untrustedTools, reachedHosts, refusedHosts, reusedEffects } = child;
   if (!parent || !finished) throw new Error(`${child.runId} is not a child that has finished.`);
   const before = new Map(Object.entries(parent.callCounts));
@@ -46,10 +51,10 @@ export function reportOf(child: RunState, added: Pick<Report, "effects" | "chang
     ...added,
     turns: turnsUsed(child),
     activeMs,
-    cost,
+    cost: isUnmetered(child) ? { ...cost, usd: null } : cost,
     spentUsd: child.spentUsd + child.family.spentUsd,
     callCounts: Object.fromEntries(counts),
-    memories: child.memories.slice(parent.memories.length),
+    reds: child.reds.slice(parent.reds.length),
     approvals: child.approvals.map((approval) => ({
       ...approval,
       request: { ...approval.request, preview: undefined },
@@ -62,4 +67,18 @@ export function reportOf(child: RunState, added: Pick<Report, "effects" | "chang
     sandboxDriver: child.sandboxDriver,
     unsandboxed: child.unsandboxed,
   };
+}
+
+/** A child's own notes, as its parent holds them. Notes go by their place, and a sibling's may have come in first. */
+export function notesFrom({ memories, parent }: RunState, into: Pick<RunState, "memories">): Memory[] {
+  const inherited = parent?.memories.length ?? 0;
+  const own = memories.slice(inherited);
+  const moved = new Map(own.map((_, index) => [noteId(inherited + index), noteId(into.memories.length + index)]));
+  return own.map((note) => ({ ...note, replaces: moved.get(note.replaces ?? "") ?? note.replaces }));
+}
+
+/** An outside agent that asked Belay's proxy for nothing, and had the network, may have paid for a model elsewhere. */
+export function isUnmetered(run: RunState): boolean {
+  const { inputTokens, outputTokens } = run.cost;
+  return hasAgentInSandbox(run) && inputTokens + outputTokens === 0 && run.reachedHosts.length > 0;
 }

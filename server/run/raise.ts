@@ -13,9 +13,10 @@ export function reopeningBudget({
   outcomes,
   review,
   parent,
-}: Pick<RunState, "outcomes" | "review" | "parent">): keyof Budget | undefined {
+  contest,
+}: Pick<RunState, "outcomes" | "review" | "parent" | "contest">): keyof Budget | undefined {
   const stop = outcomes.at(-1)?.stop;
-  return stop && !review && !parent ? budgetBehind(stop.reason) : undefined;
+  return stop && !review && !parent && !contest ? budgetBehind(stop.reason) : undefined;
 }
 
 /** Refuses a raise that goes down, or that would leave a finished run as it is. */
@@ -24,6 +25,9 @@ export function requireRaisable(run: RunState, raised: RaisedBudget): void {
   const fork = `"belay fork ${runId}" goes on from its files.`;
   const needed = reopeningBudget(run);
   if (review) throw new BelayError("conflict", `${runId} was ${review.decision} by ${review.by.name}. ${fork}`);
+  if (run.contest) {
+    throw new BelayError("conflict", `The candidates of ${runId} compete on the budget that they began with. ${fork}`);
+  }
   if (finished && !needed) throw new BelayError("conflict", `${runId} has finished, and no budget ended it. ${fork}`);
   if (needed && raised[needed] === undefined) {
     const problem = `${runId} stopped on its budget of ${writtenName(needed)}`;

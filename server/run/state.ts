@@ -2,6 +2,7 @@ import type { Contract } from "@/server/contract/contract";
 import type { Parent } from "./child-events";
 import type { FamilyState } from "./children";
 import type { Summary } from "./context-events";
+import type { Contest } from "./contest-events";
 import type { Pause, PersonMessage, Raise } from "./control";
 import type { Effect, Rollback } from "./effects";
 import type { EventOf } from "./events";
@@ -185,6 +186,7 @@ export interface RunState {
   rollback: Rollback | undefined;
   fork: Fork | undefined;
   parent: Parent | undefined;
+  contest: Contest | undefined;
   pinnedTools: PinnedTool[];
   harness: string;
   createdAt: string;

@@ -17,7 +17,7 @@ export function howToRaise({ runId }: Pick<RunState, "runId">, budget: string): 
 export function budgetStop(run: RunState, budget: BudgetName): Stop {
   const clause = `"${budget}: ${run.contract.budget[budget]}"`;
   const detail = run.parent
-    ? `Its share of the budget, ${clause}, is used up.`
+    ? `The ${run.parent.role}'s budget ${clause} is used up.`
     : `The budget ${clause} is used up. ${howToRaise(run, budget)}`;
   return { reason: budget, detail };
 }

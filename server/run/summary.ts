@@ -26,6 +26,10 @@ export interface RunSummary {
   followUpOf?: string | undefined;
   /** For a child. */
   parent?: { runId: string; role: Role; label: string };
+  /** For `best_of`: how many candidates it has. `model` and `agent` are the winner's, once there is one. */
+  bestOf?: number;
+  /** The candidates' runs, the winner first. */
+  ranking?: string[];
   scripted: boolean;
   attempts: number;
   turns: number;
@@ -51,6 +55,8 @@ export function summarise(run: RunState): RunSummary {
     forkOf: run.fork?.of,
     followUpOf: run.parent ? undefined : requestBehind(run.fork)?.runId,
     parent: run.parent && { runId: run.parent.runId, role: run.parent.role, label: run.parent.label },
+    bestOf: run.contest?.entrants.length,
+    ranking: run.contest?.choice?.ranking,
     scripted: run.model?.scripted ?? false,
     attempts: run.attempt,
     turns: turnsUsed(run),

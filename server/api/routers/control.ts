@@ -56,8 +56,8 @@ export const controlProcedures = {
   }),
 
   message: procedure.input(ofRun.extend({ message })).mutation(async ({ ctx, input }) => {
-    const { runId, model, agent } = runListItem(await findRun(ctx, input.runId));
-    if (!model && !agent) throw new BelayError("conflict", `${runId} has no agent to read a message.`);
+    const { runId, model, agent, bestOf } = runListItem(await findRun(ctx, input.runId));
+    if (!model && !agent && !bestOf) throw new BelayError("conflict", `${runId} has no agent to read a message.`);
     await toFamily(ctx.journal, runId, (each) => messageRun(ctx.journal, each, ctx.caller.actor, input.message));
     return { runId };
   }),

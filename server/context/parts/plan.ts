@@ -29,8 +29,10 @@ export const JOBS: Part = {
     ),
 };
 
-function planSection({ plan, attempt }: RunState): string {
+function planSection({ plan, attempt, parent }: RunState): string {
   if (!plan) return "";
+  if (parent?.role === "subagent")
+    return section("The plan that your task serves", placeSteps(plan.steps).map(stepLine));
   const reasons = plan.revisions.flatMap(({ reason }, index) =>
     reason ? [`Revision ${index + 1}: ${oneLine(reason, LINE_CHARACTERS)}`] : [],
   );

@@ -16,8 +16,8 @@ const MAX_TOOLS = 500;
 const LABEL_CHARACTERS = 70;
 const MAX_SHARE = 0.9;
 
-/** The plan is the parent's, and a subagent has no subagents. */
-const NEVER_GIVEN = new Set(["delegate", "update_plan", "finish"]);
+/** The plan and the order of work are the parent's, and a subagent has no subagents. */
+const NEVER_GIVEN = new Set(["delegate", "update_plan", "confirm_red", "finish"]);
 const WRITING = new Set(["write_file", "edit_file"]);
 
 type ToolsOf = (run: RunState, settings: Settings) => (Tool | ToolFacts)[];
