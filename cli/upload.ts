@@ -3,7 +3,8 @@ import { BelayError } from "@/server/base/errors";
 import type { Contract } from "@/server/contract/contract";
 import { copiesOfContract, hiddenSourcesOf } from "@/server/engine/hidden";
 import { withScratch } from "@/server/engine/scratch";
-import { locate, validContract } from "@/server/engine/start";
+import { validContract } from "@/server/engine/start";
+import { locate } from "@/server/engine/starting-files";
 import { readReplayBytes } from "@/server/models/replay-file";
 import { UPLOAD_PATH } from "@/server/run/upload";
 import { emptyBase } from "@/server/workspace/capture/capture";
@@ -101,13 +102,9 @@ function upload(
   });
 }
 
-/** Every scripted model of the contract, wherever it is named. */
-function replaysOf(contract: Contract): string[] {
-  const ids = new Set<string>();
-  JSON.stringify({ ...contract, tools: undefined, workspace: undefined }, (key, value: unknown) => {
-    const isModel = (key === "model" || key === "fallback") && typeof value === "string";
-    if (isModel && value.startsWith(REPLAY_PREFIX)) ids.add(value);
-    return value;
-  });
-  return [...ids];
+/** Every scripted model of the contract. */
+function replaysOf({ agent, bestOf = [], judge }: Contract): string[] {
+  const agents = [agent, ...bestOf.map((candidate) => candidate.agent)];
+  const ids = [judge?.model, ...agents.flatMap(({ model, fallback, summariser }) => [model, fallback, summariser])];
+  return [...new Set(ids)].filter((id): id is string => id?.startsWith(REPLAY_PREFIX) === true);
 }

@@ -7,7 +7,7 @@ import { apiAt } from "@/cli/connect";
 import { FULL } from "@/server/machine/testing/full";
 import { useGate } from "./support/gate";
 import { useEngine } from "./support/scenarios";
-import { CALCULATOR, finish, fix, shell, write } from "./support/scripts";
+import { CALCULATOR, call, finish, fix, shell, write } from "./support/scripts";
 import { commitAll, git, newSite, writeFiles } from "./support/site";
 
 const server = useEngine();
@@ -135,6 +135,24 @@ describe.runIf(FULL)("in full", () => {
     ]);
     const review = await server.api.runs.accept.mutate({ runId: json.runId });
     expect(review.delivery.repository).toBe(repository);
+  });
+
+  test("a draft reads the uploaded repository", async () => {
+    const repository = laptop.repository(CALCULATOR);
+    const proposal = {
+      contract: stringify({ objective: "add adds.", scope: ["src/**", "nowhere/a.js"], acceptance: [ADDS] }),
+    };
+    writeFiles(repository, { "turns.yaml": stringify([call("propose", proposal), call("propose", proposal)]) });
+    const { code, stdout, stderr } = await belayIn(
+      repository,
+      "draft",
+      "make add add",
+      "--model",
+      SCRIPTED.model,
+      "--json",
+    );
+    expect([code, stderr], stdout).toEqual([0, expect.stringContaining("Uploading")]);
+    expect(parse(JSON.parse(stdout).contract).workspace.source).toBe(repository);
   });
 
   test("a plain folder, an empty workspace and a SHA-256 repository are uploaded too", async () => {

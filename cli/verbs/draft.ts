@@ -1,6 +1,8 @@
 import { existsSync, statSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { dirname, relative, resolve } from "node:path";
+import { parse } from "yaml";
+import { contractInput } from "../contract-input";
 import { BelayError, codeOf, messageOf } from "@/server/base/errors";
 import { oneLine } from "@/server/base/visible";
 import { parseContract } from "@/server/contract/parse";
@@ -53,16 +55,26 @@ export async function draft(request: string, options: Options): Promise<number> 
     : options.model;
   const said = (options.answer ?? []).map((answer): Answer => ({ answer }));
   const work = async (connection: Connection): Promise<number> => {
+    const reading = readingOf(earlier?.text, source, model);
+    const { upload } = await contractInput(connection, reading, directory);
     async function redraft(contract: string | undefined, answers: Answer[]): Promise<Draft> {
       if (!json) tell("Drafting…");
       said.push(...answers);
-      const input = { request, contract, answers: said, source, directory, model, usd, project };
+      const input = { request, contract, answers: said, source, directory, upload, model, usd, project };
       return connection.api.contracts.draft.mutate(input, { signal: stop });
     }
     const first = await redraft(earlier?.text, []);
     return asks ? discuss({ connection, options, directory, stop, redraft }, first) : handOver(first, options);
   };
   return (await unlessStopped(stop, () => withConnection(work))) ?? EXIT.interrupted;
+}
+
+/** A contract that names the files which the draft reads, for a server that needs them uploaded. */
+function readingOf(earlier: string | undefined, source: string | undefined, model: string | undefined): string {
+  const terms = earlier === undefined ? {} : (parse(earlier, { merge: true }) as Record<string, object | undefined>);
+  const workspace = { ...terms.workspace, ...(source !== undefined && { source }) };
+  const agent = model?.startsWith(REPLAY_PREFIX) ? { model } : undefined;
+  return JSON.stringify({ objective: "Draft it.", workspace, acceptance: terms.acceptance, agent });
 }
 
 /** Before a model is paid. */

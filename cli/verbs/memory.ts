@@ -1,6 +1,6 @@
 import { BelayError } from "@/server/base/errors";
 import { oneLine, visible } from "@/server/base/visible";
-import type { MemoryView } from "@/server/memory/views";
+import type { MemoryView } from "@/server/run/memory-view";
 import { MEMORY_STATUSES, type MemoryStatus } from "@/server/run/memory";
 import { withConnection, type Api } from "../connect";
 import { EXIT } from "../exit";

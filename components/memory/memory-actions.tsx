@@ -4,7 +4,7 @@ import { useTRPC, useTRPCClient } from "@/components/api/client";
 import { explain } from "@/components/api/failure";
 import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
-import type { MemoryView } from "@/server/memory/views";
+import type { MemoryView } from "@/server/run/memory-view";
 import { MemoryDialog } from "./memory-dialog";
 
 type Verb = "accept" | "refuse" | "retire" | "pin";

@@ -6,7 +6,7 @@ import { MoreButton } from "@/components/ui/more-button";
 import { Notice } from "@/components/ui/notice";
 import { Empty, Loaded } from "@/components/ui/states";
 import { visible } from "@/server/base/visible";
-import type { MemoryView } from "@/server/memory/views";
+import type { MemoryView } from "@/server/run/memory-view";
 import { MemoryRow } from "./memory-row";
 import { KINDS, TABS, type TabName } from "./tabs";
 

@@ -8,7 +8,7 @@ import { SavedBy } from "@/components/ui/saved-by";
 import { Code, Prose } from "@/components/ui/text";
 import { TimeAgo } from "@/components/ui/time";
 import { visible } from "@/server/base/visible";
-import type { MemoryView } from "@/server/memory/views";
+import type { MemoryView } from "@/server/run/memory-view";
 import { MemoryActions } from "./memory-actions";
 import { KINDS } from "./tabs";
 

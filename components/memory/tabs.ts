@@ -1,4 +1,4 @@
-import type { MemoryView } from "@/server/memory/views";
+import type { MemoryView } from "@/server/run/memory-view";
 
 interface Tab {
   label: string;

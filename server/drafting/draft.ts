@@ -3,19 +3,19 @@ import { BelayError } from "@/server/base/errors";
 import { treeOf } from "@/server/base/text-tree";
 import { openForEditing, setAt } from "@/server/contract/edit";
 import { atMostAtOnce } from "@/server/engine/at-once";
-import { hiddenSourcesOf } from "@/server/engine/hidden";
-import { requireInputsIn } from "@/server/engine/local-paths";
+import { pinModel } from "@/server/engine/pin-models";
 import { withScratch, type Scratch } from "@/server/engine/scratch";
-import { readFiles, validContract } from "@/server/engine/start";
+import { validContract } from "@/server/engine/start";
+import { readFiles } from "@/server/engine/starting-files";
 import type { Journal } from "@/server/journal/journal";
 import type { Settings } from "@/server/machine/settings";
 import { openModel } from "@/server/models/open";
-import { resolveModel } from "@/server/models/resolve";
 import { detectCommands } from "@/server/project/commands";
 import { formatCost } from "@/server/receipt/figures";
 import type { Actor } from "@/server/run/records";
 import type { Cost } from "@/server/run/state";
 import { MS_PER_MINUTE } from "@/server/run/stops";
+import type { Upload } from "@/server/run/upload";
 import type { ModelFacts } from "@/server/run/values";
 import { admit } from "@/server/secrets/admit";
 import { openVault } from "@/server/secrets/vault";
@@ -46,6 +46,7 @@ export interface DraftRequest {
   /** In place of the contract's `workspace.source`. */
   source?: string | undefined;
   directory?: string | undefined;
+  upload?: Upload | undefined;
   model?: string | undefined;
   /** The most that this draft may cost. */
   usd?: number | undefined;
@@ -61,7 +62,7 @@ export interface Draft extends Proposal {
 
 /** Has a model draft a contract. Nothing is run or stored, and a next draft needs only this one's text and the answers. */
 export function draftContract(settings: Settings, journal: Journal, request: DraftRequest): Promise<Draft> {
-  return enter(() => withScratch(settings, (scratch) => draftIn(scratch, settings, journal, request)));
+  return enter(() => withScratch(settings, (scratch) => draftIn(scratch, settings, journal, request), journal.blobs));
 }
 
 async function draftIn(
@@ -70,7 +71,7 @@ async function draftIn(
   journal: Journal,
   input: DraftRequest,
 ): Promise<Draft> {
-  const { projectId, author, request, answers = [], directory } = input;
+  const { projectId, author, request, answers = [] } = input;
   const { database } = journal;
   const { refuseSecretsIn } = await admit({ settings, database, projectId }, { author });
   refuseSecretsIn("The request", [request, answers, input.source, input.contract]);
@@ -88,10 +89,9 @@ async function draftIn(
     );
   }
   const roots = await rootsFor(settings, author);
-  await requireInputsIn(roots, { directory, hidden: hiddenSourcesOf(before, directory), models: [input.model] });
-  const facts = await resolveModel({ id, directory, settings, blobs });
+  const facts = await pinModel(id, { ...input, settings, blobs, roots });
   // As for a run, so that hidden files are absent: what the model writes, the agent will read.
-  const { base } = await readFiles(settings, { ...journal, blobs }, { contractText, directory }, before, roots);
+  const { base } = await readFiles(settings, { ...journal, blobs }, { ...input, contractText }, before, roots);
   const store = await openSnapshotStore({ gitDir: join(folder, "git"), base, checkpoints: [], blobs });
   const paths = await store.listPaths(base.tree);
   const commands = await detectCommands(treeOf(paths, (path) => store.readFile(base.tree, path)));

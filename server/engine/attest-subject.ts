@@ -11,7 +11,8 @@ import type { RawPath } from "@/server/workspace/paths";
 import { existingFolder } from "@/server/workspace/source";
 import type { GitAccess } from "@/server/workspace/transport/transport";
 import { TrustedInputs } from "./attest-inputs";
-import { locate, validContract } from "./start";
+import { validContract } from "./start";
+import { locate } from "./starting-files";
 
 export interface SubjectRequest extends Omit<SpanRequest, "contractRef"> {
   /** Where the contract lies, as an absolute path. It need not exist in the work tree. */

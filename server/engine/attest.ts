@@ -25,7 +25,8 @@ import { rootsFor } from "@/server/workspace/roots";
 import { findSubject, type Subject, type SubjectRequest } from "./attest-subject";
 import { hiddenSourcesOf, storeHidden } from "./hidden";
 import { requireInputsIn } from "./local-paths";
-import { judgeIdOf, nameOf } from "./start";
+import { judgeIdOf } from "./pin-models";
+import { nameOf } from "./start";
 
 export interface AttestRequest extends SubjectRequest {
   organisationId: string;

@@ -21,7 +21,8 @@ import type { Roots } from "@/server/workspace/roots";
 import type { SnapshotStore } from "@/server/workspace/store";
 import { hiddenSourcesOf, storeHidden, type HiddenSource } from "./hidden";
 import { withSnapshots } from "./snapshots";
-import { locate, type Inheritance, type StartingFiles } from "./start";
+import type { Inheritance } from "./start";
+import { locate, type StartingFiles } from "./starting-files";
 
 interface Terms {
   /** As of the event that the fork starts from. */

@@ -17,7 +17,8 @@ import { openSnapshotStore } from "@/server/workspace/store";
 import { hiddenSourcesOf } from "./hidden";
 import { withScratch } from "./scratch";
 import { withSnapshots } from "./snapshots";
-import { locate, readFiles, validContract, type StartRequest } from "./start";
+import { validContract, type StartRequest } from "./start";
+import { locate, readFiles } from "./starting-files";
 
 /** The files that a run starts from, as its agent may see them. */
 export interface Mappable extends Pick<Base, "source" | "commit" | "tree"> {

@@ -8,7 +8,8 @@ import { rootsFor } from "@/server/workspace/roots";
 import { openSnapshotStore } from "@/server/workspace/store";
 import { atMostAtOnce } from "./at-once";
 import { withScratch } from "./scratch";
-import { readFiles, validContract } from "./start";
+import { validContract } from "./start";
+import { readFiles } from "./starting-files";
 import { tryContract, type TryRequest } from "./try-contract";
 
 const enter = atMostAtOnce(2, "readings of a repository");

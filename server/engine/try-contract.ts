@@ -20,7 +20,8 @@ import { rootsFor } from "@/server/workspace/roots";
 import { openSnapshotStore } from "@/server/workspace/store";
 import { atMostAtOnce } from "./at-once";
 import { withScratch, type Scratch } from "./scratch";
-import { nameOf, readFiles, validContract, type StartRequest } from "./start";
+import { nameOf, validContract, type StartRequest } from "./start";
+import { readFiles } from "./starting-files";
 
 const MAX_MINUTES = 20;
 const enter = atMostAtOnce(2, "tries of a contract");

@@ -1,5 +1,6 @@
 import type { Pool } from "pg";
-import { unitVectors, type Embedder } from "@/server/models/embedder";
+import { unitVectors } from "@/server/models/embedder";
+import type { Embedder } from "@/server/models/embedding";
 import { ensureIndex, hasIndex, nearestByIndex, type Neighbour, type Space } from "./pgvector";
 import type { Shelf } from "./shelf";
 import { searchTextOf } from "./words";

@@ -1,6 +1,6 @@
 import type { BlobStore } from "@/server/base/blobs";
 import { writtenCalls } from "@/server/run/calls";
-import type { Child } from "@/server/run/children";
+import type { Child } from "@/server/run/family-state";
 import type { RunState } from "@/server/run/state";
 import type { ModelFacts } from "@/server/run/values";
 import type { Model } from "./model";

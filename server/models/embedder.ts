@@ -1,4 +1,5 @@
 import type { EmbeddingModel } from "ai";
+import type { Embedder } from "./embedding";
 import { sha256 } from "@/server/base/digest";
 import { BelayError, messageOf } from "@/server/base/errors";
 import type { Settings } from "@/server/machine/settings";
@@ -7,15 +8,6 @@ import { findEndpoint, type Endpoint } from "./providers";
 
 const MAX_SECONDS = 15;
 const MAX_DIMENSIONS = 4096;
-
-export interface Embedder {
-  /** As the operator named it. */
-  id: string;
-  /** Differs whenever its vectors may: with the model, and with the server. */
-  key: string;
-  /** One vector for each text. */
-  embed(texts: string[], signal: AbortSignal): Promise<ArrayLike<number>[]>;
-}
 
 export function embedderIdOf({ env }: Settings): string | undefined {
   return env.BELAY_EMBEDDER?.trim() || undefined;

@@ -8,7 +8,7 @@ import { ensureHomeFolder } from "@/server/machine/home";
 import { runTool } from "@/server/machine/install/installer";
 import type { Settings } from "@/server/machine/settings";
 import { answerOf, startThread } from "@/server/machine/thread";
-import type { Embedder } from "./embedder";
+import type { Embedder } from "./embedding";
 import { rootCause } from "./failures";
 
 export const LOCAL_MODEL = "Xenova/all-MiniLM-L6-v2";

@@ -1,28 +1,6 @@
-import type { PlannedChild, Report } from "./child-events";
-import type { Actor } from "./records";
+import type { Child } from "./family-state";
 import type { ToolFacts } from "./rights";
 import type { RunState } from "./state";
-
-export interface Child extends PlannedChild {
-  /** The parent's turn and working time when it was planned. */
-  turn: number;
-  fromMs: number;
-  started?: boolean;
-  sharesScript?: boolean | undefined;
-  ended?: boolean;
-  report?: Report;
-}
-
-export interface FamilyState {
-  children: Child[];
-  /** What the children that have reported used of this run's budget. Their own rows book it against the caps. */
-  turns: number;
-  spentUsd: number;
-  /** The cancel that this run owes its children. */
-  cancel?: { by: Actor; reason?: string | undefined };
-  /** Of a subagent that has called `finish`. */
-  summary?: string;
-}
 
 export function openChildren({ family }: Pick<RunState, "family">): Child[] {
   return family.children.filter(({ report }) => !report);

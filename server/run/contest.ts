@@ -1,6 +1,7 @@
 import { contractFor } from "@/server/contract/candidates";
 import type { PlannedChild } from "./child-events";
-import { childOf, type Child } from "./children";
+import { childOf } from "./children";
+import type { Child } from "./family-state";
 import type { Entrant } from "./contest-events";
 import type { EventOf } from "./events";
 import { withPastOf } from "./fold-children";

@@ -1,5 +1,7 @@
 import type { Parent, Report } from "./child-events";
-import { childOf, type Child, type FamilyState } from "./children";
+import { childOf } from "./children";
+import type { FamilyState } from "./family-state";
+import type { Child } from "./family-state";
 import type { EventOf, JournalEvent } from "./events";
 import type { Cost, RunState } from "./state";
 

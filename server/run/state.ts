@@ -1,6 +1,6 @@
 import type { Contract } from "@/server/contract/contract";
 import type { Parent } from "./child-events";
-import type { FamilyState } from "./children";
+import type { FamilyState } from "./family-state";
 import type { Summary } from "./context-events";
 import type { Contest } from "./contest-events";
 import type { Pause, PersonMessage, Raise } from "./control";

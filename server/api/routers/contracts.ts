@@ -92,14 +92,16 @@ export const contractsRouter = router({
           .max(MAX_ANSWERS)
           .optional(),
         source: words(4096).optional(),
-        directory: directory.optional(),
+        ...contractFiles,
         model: words(4096).optional(),
         usd: z.number().positive().optional(),
       }),
     )
-    .mutation(({ ctx: { settings, journal, caller, projectId }, input, signal }) =>
-      draftContract(settings, journal, { ...input, projectId, author: caller.actor, signal }),
-    ),
+    .mutation(async ({ ctx, input, signal }) => {
+      const { settings, journal, caller, projectId } = ctx;
+      const upload = await uploadOf(ctx, input.upload);
+      return draftContract(settings, journal, { ...input, upload, projectId, author: caller.actor, signal });
+    }),
 
   /** Stores a version under the contract's name, and runs nothing. */
   save: projectProcedure

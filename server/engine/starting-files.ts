@@ -1,0 +1,77 @@
+import { homedir } from "node:os";
+import { isAbsolute, join, resolve } from "node:path";
+import { BelayError } from "@/server/base/errors";
+import type { Contract } from "@/server/contract/contract";
+import type { Journal } from "@/server/journal/journal";
+import { ensureHomeFolder } from "@/server/machine/home";
+import type { Settings } from "@/server/machine/settings";
+import type { Fork } from "@/server/run/fork";
+import type { PlanStep } from "@/server/run/plan";
+import type { Red } from "@/server/run/test-first";
+import type { Upload } from "@/server/run/upload";
+import type { Base, HiddenFile } from "@/server/run/values";
+import { readHiddenSource } from "@/server/workspace/hidden-source";
+import type { Roots } from "@/server/workspace/roots";
+import { captureBase } from "@/server/workspace/source";
+import { copiesOfContract, hiddenSourcesOf, storeHidden } from "./hidden";
+import { requireInputsIn } from "./local-paths";
+import { notUploaded, uploadedHidden } from "./uploaded";
+
+const GIT_URL = /^([a-z][a-z0-9+.-]*:\/\/|[^/\s]+@[^/\s]+:)/i;
+
+export interface StartingFiles {
+  base: Base;
+  hidden: HiddenFile[];
+  fork?: Fork;
+  steps?: PlanStep[] | undefined;
+  reds?: Red[];
+}
+
+/** Stores the contract's source and hidden files, from this machine or from an upload. */
+export async function readFiles(
+  settings: Settings,
+  { blobs }: Journal,
+  {
+    contractText,
+    directory,
+    upload,
+  }: { contractText: string; directory?: string | undefined; upload?: Upload | undefined },
+  contract: Contract,
+  roots: Roots,
+): Promise<StartingFiles> {
+  const sources = hiddenSourcesOf(contract, directory);
+  const capture = (source: string | undefined, withhold: string[]): Promise<Base> =>
+    captureBase({
+      source,
+      ref: contract.workspace.ref,
+      scratch: ensureHomeFolder(settings, "scratch"),
+      blobs,
+      access: { way: settings, roots },
+      exclude: [settings.home],
+      withhold,
+    });
+  if (upload) {
+    const hidden = await storeHidden(sources, (_source, each) => uploadedHidden(upload, each, blobs), blobs);
+    const { source } = contract.workspace;
+    if (!upload.base && source !== undefined && !GIT_URL.test(source)) throw notUploaded(source);
+    return { base: { ...(upload.base ?? (await capture(source, []))), uploaded: true }, hidden };
+  }
+
+  await requireInputsIn(roots, { directory, hidden: sources, models: [] });
+  const hidden = await storeHidden(sources, (path) => readHiddenSource(path, settings.home), blobs);
+  const contractFiles = hidden.length > 0 ? await copiesOfContract(contractText, directory) : [];
+  const withhold = [...sources.map((each) => each.source), ...contractFiles];
+  const base = await capture(locate(contract.workspace.source, directory), withhold);
+  return { base, hidden };
+}
+
+export function locate(source: string | undefined, directory: string | undefined): string | undefined {
+  if (source === undefined || GIT_URL.test(source)) return source;
+  if (source === "~" || source.startsWith("~/")) return join(homedir(), source.slice(1));
+  if (isAbsolute(source)) return resolve(source);
+  if (directory !== undefined) return resolve(directory, source);
+  throw new BelayError(
+    "bad_input",
+    `workspace.source "${source}" is relative, but this contract has no folder. Give an absolute path on the server, or a git URL.`,
+  );
+}
