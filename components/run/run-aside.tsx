@@ -35,7 +35,7 @@ export function RunAside({ run }: { run: RunState }): ReactNode {
           )}
           <Use
             name="Time"
-            text={`${formatDuration(run.activeMs)} of ${budget.minutes} min`}
+            text={`${formatDuration(run.activeMs)} of ${Number(budget.minutes.toFixed(2))} min`}
             share={run.activeMs / MS_PER_MINUTE / budget.minutes}
           />
           {usd === null || budget.usd === undefined ? (
@@ -50,7 +50,7 @@ export function RunAside({ run }: { run: RunState }): ReactNode {
           {possibleUsd !== undefined && <Use name="Possibly spent" text={`up to ${formatUsd(possibleUsd)} more`} />}
           <Use name="Tokens" text={tokensOf(run.cost)} />
         </dl>
-        {run.turn > 0 && (
+        {run.turn > 0 && !run.contest && (
           <Link
             href={contextPath(run.runId)}
             prefetch={false}
