@@ -26,6 +26,7 @@ it.each([
   ["best_of: [anthropic/a, { modle: anthropic/a }]", 'Did you mean "model"'],
   ["best_of: [anthropic/a, anthropic/b]\nagent: { model: anthropic/a }", "Keep either key"],
   ["best_of: [anthropic/a, anthropic/b]\njudge: true", "one model must judge all"],
+  ["best_of: [anthropic/a, { command: x }]\napproval_required: [plan: true]", "cannot be held with agent.command"],
 ])("refuses %s", (rest, cause) => {
   expect(reportOn(contract(rest)).problems).toMatchObject([
     { line: expect.toBeOneOf([3, 4]), message: expect.stringContaining(cause) },

@@ -1,4 +1,5 @@
 import { agentKindOf } from "./agent";
+import { agentsOf } from "./candidates";
 import type { Check, Clause, Contract } from "./contract";
 import type { Finding } from "./findings";
 import type { Placed } from "./read-tree";
@@ -13,9 +14,11 @@ export function withNeededTools(listed: BuiltInTool[], approvesPlan: boolean, ch
 }
 
 /** An agent in the sandbox writes with its own tools, which no gateway can hold back. */
-export function findUnheldPlan(placed: Placed[], { approvalRequired, agent }: Contract): Finding[] {
-  const kind = agentKindOf(agent);
-  if (!approvalRequired.plan || kind === "built_in" || kind === "remote") return [];
+export function findUnheldPlan(placed: Placed[], contract: Contract): Finding[] {
+  const kind = agentsOf(contract)
+    .map(agentKindOf)
+    .find((each) => each !== "built_in" && each !== "remote");
+  if (!contract.approvalRequired.plan || !kind) return [];
   return [
     {
       span: placed.find(({ field }) => field === "approval_required.plan")?.node.span ?? [0, 0],

@@ -12,8 +12,10 @@ export const redSchema = z.object({
   tests: z.array(z.string()),
   /** The test files that differed from the base's. */
   files: z.array(z.string()),
-  /** Other files that an earlier checkpoint had changed, and that were put back for this one. */
+  /** Other files that had changed. They were put back for a red. While they were not, nothing was run. */
   changedBefore: z.array(z.string()),
+  /** The ancestor of this fork that saw it. */
+  seenBy: z.string().optional(),
 });
 export type Red = z.infer<typeof redSchema>;
 
@@ -26,8 +28,9 @@ export function triesAt(reds: Red[], { name, run }: Check): Red[] {
   return reds.filter((red) => red.check === name && red.run === run);
 }
 
-export function describeRed({ check, isRed, tests }: Red): string {
-  if (!isRed) return `The check "${check}" was not red`;
+export function describeRed({ check, isRed, tests, changedBefore }: Red): string {
+  if (!isRed)
+    return `The check "${check}" was not ${changedBefore.length > 0 ? "run: more than tests had changed" : "red"}`;
   const [first] = tests;
   const more = tests.length > 1 ? ` and ${tests.length - 1} more` : "";
   return `The check "${check}" was seen red${first === undefined ? ", with no named test" : `: ${first}${more}`}`;

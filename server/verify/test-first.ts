@@ -24,7 +24,8 @@ interface Seen {
   output: string;
 }
 
-export type SeenRed = { ok: true; tries: (Omit<Seen, "tests"> & { red: Red })[] } | { ok: false; error: string };
+export type SeenRed =
+  { ok: true; tries: (Omit<Seen, "tests"> & { red: Red })[] } | { ok: false; error: string; reds: Red[] };
 
 /** Runs the checks on the run's tree as a verification would, if nothing but tests differs from the base. */
 export async function seeRed(lab: Lab, checks: Check[]): Promise<SeenRed> {
@@ -35,9 +36,20 @@ export async function seeRed(lab: Lab, checks: Check[]): Promise<SeenRed> {
     const files = guard.touchedTests;
     const others = pathsOf(changes).filter((path) => !files.includes(path));
     if (others.length > 0) {
+      const changedBefore = others.slice(0, MAX_RED_TESTS);
       return {
         ok: false,
-        error: `Nothing was run, because these changed files are not tests: ${listed(others)}. Only tests may differ from the base.`,
+        error: `Nothing was run, because these changed files are not tests: ${listed(others)}. Put them back and call confirm_red again, or the run cannot be verified.`,
+        // It counts as a try, or the file tools could neither put those files back nor go on.
+        reds: checks.map(({ name, run }) => ({
+          check: name,
+          run,
+          tree,
+          isRed: false,
+          tests: [],
+          files,
+          changedBefore,
+        })),
       };
     }
     const rigs = rigsOf(lab, guard);
@@ -89,6 +101,9 @@ export async function proveTestFirst(rigs: Rigs, check: Check, now: TestReport |
   const seen = tries.filter(({ isRed }) => isRed);
   const [first, red] = [seen.at(0), seen.at(-1)];
   if (!first || !red) {
+    const tooSoon = tries.at(-1)?.changedBefore ?? [];
+    if (tooSoon.length > 0)
+      return none(`these files had changed when Belay was asked to see it red: ${listed(tooSoon)}.`);
     if (tries.length > 0) return none("it was not red when Belay ran it before the fix.");
     return none(
       attested ? "Belay did not watch this work being done." : "Belay was never asked to see it red before the fix.",
@@ -109,6 +124,7 @@ export async function proveTestFirst(rigs: Rigs, check: Check, now: TestReport |
     const what = red.tests.length > 0 ? listed(red.tests) : listed(edited);
     return none(`no test that was seen red is in the result and passes as it was written then: ${what}.`);
   }
+  if (edited.length === sinceRed.length) return none("no fix came after it was seen red, so it is flaky.");
 
   const on = red.files.length > 0 ? `with only ${listed(red.files)} changed` : "with no file changed";
   const what = green.length > 0 ? listed(green) : "the check as a whole";
@@ -120,6 +136,7 @@ export async function proveTestFirst(rigs: Rigs, check: Check, now: TestReport |
       ...(first.tree === red.tree
         ? []
         : ["its tests were changed and shown red again, perhaps after a fix was tried."]),
+      ...(red.seenBy ? [`it was seen red in ${red.seenBy}. No new test had to fail for what this run added.`] : []),
     ],
   };
 }

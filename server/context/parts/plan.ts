@@ -1,5 +1,5 @@
 import { oneLine } from "@/server/base/visible";
-import { failureIn } from "@/server/run/fold-plan";
+import { failureIn, hasFailedSince } from "@/server/run/fold-plan";
 import { lacksApprovedPlan, needsApprovedPlan } from "@/server/run/plan-approval";
 import { placeSteps, stepLine } from "@/server/run/plan-graph";
 import type { RunState } from "@/server/run/state";
@@ -36,7 +36,7 @@ function planSection({ plan, attempt, parent }: RunState): string {
   const reasons = plan.revisions.flatMap(({ reason }, index) =>
     reason ? [`Revision ${index + 1}: ${oneLine(reason, LINE_CHARACTERS)}`] : [],
   );
-  const isRefuted = plan.attempt > 0 && plan.attempt < attempt;
+  const isRefuted = hasFailedSince(plan, attempt);
   const failure = isRefuted ? "The work of this plan failed verification" : "A step has failed";
   return paragraphs([
     section("Your plan", placeSteps(plan.steps).map(stepLine)),

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { boundText } from "@/server/base/bounded-text";
 import { oneLine } from "@/server/base/visible";
 import { listed } from "@/server/receipt/not-verified";
+import type { RunEvent } from "@/server/run/events";
 import { testFirstChecks, type Red } from "@/server/run/test-first";
 import { seeRed } from "@/server/verify/test-first";
 import { saveCheckpoint } from "../checkpoint";
@@ -28,9 +29,9 @@ export const confirmRedTool: Tool = defineTool({
     const saved = await saveCheckpoint({ recorder, workspace, store: lab.store }, undefined);
     if (!saved.ok) return saved;
     const seen = await seeRed(lab, checks);
-    if (!seen.ok) return seen;
+    if (!seen.ok) return { ok: false, error: seen.error, events: seen.reds.map(checked) };
 
-    const events = seen.tries.map(({ red }) => ({ type: "red.checked" as const, red }));
+    const events = seen.tries.map(({ red }) => checked(red));
     const text = seen.tries
       .map(
         ({ red, whyNot, output }) => `${wordsOn(red, whyNot)}\n<output>\n${boundText(output, OUTPUT_BYTES)}\n</output>`,
@@ -41,6 +42,8 @@ export const confirmRedTool: Tool = defineTool({
       : { ok: false, error: text, events };
   },
 });
+
+const checked = (red: Red): RunEvent => ({ type: "red.checked", red });
 
 function wordsOn({ check, isRed, tests, changedBefore }: Red, whyNot: string | undefined): string {
   if (!isRed)
