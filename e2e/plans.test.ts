@@ -1,8 +1,11 @@
 import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { openRemoteDoor } from "@/cli/remote-door";
 import { parseContract } from "@/server/contract/parse";
+import { forkRun } from "@/server/engine/fork";
 import { FULL } from "@/server/machine/testing/full";
 import { receiptMarkdown } from "@/server/receipt/markdown";
 import { useEngine } from "./support/scenarios";
@@ -111,7 +114,9 @@ describe("test-first work", () => {
 
   const byShell = shell("sed -i 's/a - b/a + b/' src/add.js");
   it.for([
-    ["Belay never saw it red", [testOf("5"), shell("node --test test/"), byShell, red], /never asked to see it red/],
+    ["Belay never saw it red", [testOf("5"), shell("node --test test/"), byShell], /never asked to see it red/],
+    // The file tools are free after the try, although nothing was run.
+    ["the fix came first", [shell("echo > src/other.js"), testOf("5"), red, fix], /had changed when .*src\/other.js/],
     [
       "the fix came first and was put back",
       [byShell, shell("sed -i 's/a + b/a - b/' src/add.js"), testOf("5"), red, fix],
@@ -122,6 +127,32 @@ describe("test-first work", () => {
     const { verdict, receipt } = await belay.run([...script, finish], FIELDS, files);
     expect(verdict).toBe("unverified");
     expect(receipt.notVerified[0].reason).toMatch(reason);
+  });
+
+  it("is not verified when the red test turns green with no fix", ONLY_IN_FULL, async () => {
+    let isGreen = false;
+    const flake = createServer((_, response) => response.writeHead(isGreen ? 200 : 500).end()).listen(0, "127.0.0.1");
+    onTestFinished(() => void flake.close());
+    await once(flake, "listening");
+    const host = `127.0.0.1:${flake.address().port}`;
+    belay.settings.allowHosts.push(host);
+    const acceptance = [
+      { name: "flake", run: `curl -sf --noproxy '' -x "$HTTP_PROXY" http://${host}/`, test_first: true },
+    ];
+    const turn = () => ((isGreen = true), [finish]);
+    const { verdict, receipt } = await belay.run([red, turn], { acceptance, workspace: { network: [host] } });
+    expect([verdict, receipt.notVerified[0]?.reason]).toEqual(["unverified", expect.stringContaining("no fix came")]);
+  });
+
+  it("keeps its red test in a follow-up, which must still pass it as written", ONLY_IN_FULL, async () => {
+    const followUps = [write("notes.md", ""), finish, shell("rm test/sum.test.js"), finish];
+    const first = await belay.run([testOf("5"), red, fix, finish, ...followUps], FIELDS, files);
+    const sendBack = async ({ runId }) =>
+      settled((await belay.api.runs.requestChanges.mutate({ runId, comments: [{ text: "More." }] })).followUp);
+    const second = await sendBack(first);
+    expect(second.verdict).toBe("verified");
+    expect(JSON.stringify(second.receipt.risks)).toContain(`seen red in ${first.runId}`);
+    expect((await sendBack(second)).receipt.notVerified[0].reason).toContain("no test that was seen red");
   });
 
   it("holds for a program in the sandbox, and says what Belay cannot see", ONLY_IN_FULL, async () => {
@@ -217,6 +248,23 @@ describe("a request for changes", () => {
   it("is verified afresh, so a follow-up that breaks the work fails", ONLY_IN_FULL, async () => {
     const first = await belay.run([fix, finish, wrongFix, finish], { acceptance: [ADDS], budget: { attempts: 1 } });
     expect(await settled((await request(first.runId)).followUp)).toMatchObject({ verdict: "failed" });
+  });
+
+  it("stands when a crash came between the follow-up and the review", ONLY_IN_FULL, async () => {
+    const { runId, events } = await belay.run([fix, finish], { acceptance: [ADDS], budget: { turns: 1 } });
+    // All that a request does before it records the review.
+    const row = await belay.journal.database.prisma.run.findUniqueOrThrow({ where: { id: runId } });
+    const [{ author }] = await events("run.created");
+    const followUp = await forkRun(belay.settings, belay.journal, row, {
+      author,
+      review: { runId, by: author, comments },
+    });
+
+    await expect(belay.api.runs.raise.mutate({ runId, turns: 5 })).rejects.toThrow("was sent back for changes");
+    await expect(request(runId)).rejects.toThrow(`its follow-up, ${followUp}`);
+    expect((await belay.api.runs.forks.query({ runId })).items).toHaveLength(1);
+    expect(JSON.stringify((await settled(followUp)).receipt.risks)).toContain(`still those of ${runId}`);
+    expect((await belay.api.metrics.summary.query()).changesRequested).toBeGreaterThan(0);
   });
 
   it("reaches a program, from the command line", ONLY_IN_FULL, async () => {

@@ -20,6 +20,7 @@ export function Figures(): ReactNode {
       </Figure>
       <Figure href="/runs?review=awaiting" label="Awaiting review" value={data.awaitingReview}>
         {data.accepted} accepted, {data.rejected} rejected
+        {data.changesRequested > 0 && `, ${data.changesRequested} sent back`}
       </Figure>
       <Figure href="/runs?verdict=verified" label="Verified" value={`${verdicts.verified} of ${runs - unfinished}`}>
         {data.verifiedFirstAttempt} on the first attempt

@@ -34,7 +34,7 @@ export async function reviewRun(
 ): Promise<Review> {
   const lease = await leaseFinished(journal, runId);
   try {
-    await requireUnreviewed(journal, lease);
+    requireUnreviewed(lease.run);
     const accepts = ruling.decision === "accepted";
     if (accepts) await requireUnpruned(journal.database.prisma, runId, "it can no longer be accepted");
     if (attempt !== undefined) await takeAttempt(settings, journal, lease, { attempt, by: ruling.by });
@@ -58,8 +58,8 @@ export async function requestChanges(
   const { runId, by } = request;
   const lease = await leaseFinished(journal, runId);
   try {
-    await requireUnreviewed(journal, lease);
     const { run } = lease;
+    requireUnreviewed(run);
     if (!hasAgent(run))
       throw new BelayError("conflict", `${runId} has no agent to make changes. Reject it, and attest the new work.`);
     const row = await journal.database.prisma.run.findUniqueOrThrow({ where: { id: runId } });
@@ -83,8 +83,7 @@ async function recordRequest(
   return review;
 }
 
-async function requireUnreviewed(journal: Journal, lease: Lease): Promise<void> {
-  const { runId, parent, rollback } = lease.run;
+function requireUnreviewed({ runId, parent, rollback, review }: RunState): void {
   refuseChild({ id: runId, rootId: parent?.rootId }, "accepted or rejected");
   if (rollback) {
     throw new BelayError(
@@ -92,8 +91,6 @@ async function requireUnreviewed(journal: Journal, lease: Lease): Promise<void> 
       `${runId} is a rollback. Each of its calls was put to a person, so it takes no review.`,
     );
   }
-  if (!lease.run.review) await recordLostRequest(journal, lease);
-  const { review } = lease.run;
   if (!review) return;
   const next = review.followUp ? ` Review its follow-up, ${review.followUp}.` : "";
   throw new BelayError(
@@ -104,6 +101,7 @@ async function requireUnreviewed(journal: Journal, lease: Lease): Promise<void> 
 
 /** A follow-up is stored just before the review that names it, and a crash may have come between the two. */
 async function recordLostRequest(journal: Journal, lease: Lease): Promise<void> {
+  if (lease.run.review) return;
   const forks = await journal.database.prisma.run.findMany({ where: { forkOf: lease.run.runId } });
   const row = forks.find(({ summary }) => (JSON.parse(summary) as RunSummary).followUpOf !== undefined);
   const request = row && requestBehind((await readRun(journal, row)).fork);
@@ -127,7 +125,14 @@ function sentencesApproved(run: RunState, named: string[] | undefined): string[]
 export async function leaseFinished(journal: Journal, runId: string): Promise<Lease> {
   for (let tries = 0; tries < LEASE_TRIES; tries += 1) {
     const lease = await Lease.take(journal, runId, "finished");
-    if (lease) return lease;
+    if (lease) {
+      // Before a ruling or a raise too, which would change the result that was sent back.
+      await recordLostRequest(journal, lease).catch(async (error: unknown) => {
+        await lease.release(null);
+        throw error;
+      });
+      return lease;
+    }
     if ((await courseOf(journal.database.prisma, runId)) !== "finished") {
       throw new BelayError(
         "conflict",

@@ -14,7 +14,8 @@ export interface MetricsSummary {
   unsupportedClaims: number;
   accepted: number;
   rejected: number;
-  /** Finished runs that nobody has accepted or rejected. */
+  changesRequested: number;
+  /** Finished runs that nobody has reviewed. */
   awaitingReview: number;
   pendingApprovals: number;
   /** Effects that wait for a person to say what became of them. */
@@ -56,6 +57,7 @@ export async function summariseMetrics({ prisma }: Database, organisationId: str
     unsupportedClaims: total((group) => group._sum.unsupportedClaims ?? 0),
     accepted: count(({ review }) => review === "accepted"),
     rejected: count(({ review }) => review === "rejected"),
+    changesRequested: count(({ review }) => review === "changes_requested"),
     awaitingReview: count(({ verdict, review }) => verdict !== null && review === null),
     pendingApprovals,
     unknownEffects,

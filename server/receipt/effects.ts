@@ -1,4 +1,5 @@
 import { isUnconfirmed, type Effect } from "@/server/run/effects";
+import { REVIEW_WORDS } from "@/server/run/follow-up";
 import { UNSEEN_SOURCES } from "@/server/run/remote";
 import type { RunState } from "@/server/run/state";
 import { reusedUnconfirmed } from "@/server/run/verdict";
@@ -50,7 +51,9 @@ export function outsideRisks({ untrustedTools, unavailable, effects, review, out
     else if (state === "failed") risks.push(`${named(effect)} was sent, and did not take place.`);
   }
   if (review && review.seq < (outcomes.at(-1)?.head.seq ?? 0)) {
-    risks.push(`An effect was settled after the result was ${review.decision}, so the review saw an earlier receipt.`);
+    risks.push(
+      `An effect was settled after the result was ${REVIEW_WORDS[review.decision]}, so the review saw an earlier receipt.`,
+    );
   }
   return risks;
 }

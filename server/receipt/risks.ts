@@ -4,6 +4,7 @@ import { unapprovedChanges, type RunState } from "@/server/run/state";
 import type { Change } from "@/server/run/values";
 import { rulingOn, standingVerification } from "@/server/run/verdict";
 import { agentRisks } from "./agent-risks";
+import { controlRecordOf } from "./control";
 import { listed } from "./not-verified";
 import { unpricedUnderBudget } from "./spend-sentences";
 import { unaskedRisks } from "./unasked";
@@ -39,6 +40,10 @@ export function risksOf(run: RunState, changes: Change[]): string[] {
   }
   if (changes.length === 0 && !run.effects.some(mayHaveHappened) && (run.turn > 0 || run.attested))
     risks.push("No file changed.");
+  const { followUpOf, forkOf } = controlRecordOf(run);
+  if (followUpOf && forkOf?.tree === run.tree) {
+    risks.push(`A reviewer asked for changes, and the files are still those of ${followUpOf.runId}.`);
+  }
 
   const secretFiles = run.finished?.secretFiles;
   for (const { path, secret } of secretFiles ?? []) {

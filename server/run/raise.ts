@@ -1,6 +1,7 @@
 import { BelayError } from "@/server/base/errors";
 import type { Budget } from "@/server/contract/contract";
 import { budgetBehind, writtenName, type RaisedBudget } from "./control";
+import { REVIEW_WORDS } from "./follow-up";
 import type { RunState } from "./state";
 
 /** The option of `belay raise` for a budget. */
@@ -24,7 +25,8 @@ export function requireRaisable(run: RunState, raised: RaisedBudget): void {
   const { runId, review, finished, contract } = run;
   const fork = `"belay fork ${runId}" goes on from its files.`;
   const needed = reopeningBudget(run);
-  if (review) throw new BelayError("conflict", `${runId} was ${review.decision} by ${review.by.name}. ${fork}`);
+  if (review)
+    throw new BelayError("conflict", `${runId} was ${REVIEW_WORDS[review.decision]} by ${review.by.name}. ${fork}`);
   if (run.contest) {
     throw new BelayError("conflict", `The candidates of ${runId} compete on the budget that they began with. ${fork}`);
   }
