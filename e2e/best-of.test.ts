@@ -58,6 +58,24 @@ describe.runIf(FULL)("best of N", () => {
     expect(view.receipt).toMatchObject({ verdict: "verified", stop: null, messages: [{ read: false }] });
   });
 
+  it("has all the winner's risks and messages on its receipt", async () => {
+    const tools = [{ name: "gone", mcp: { command: "exit 1" } }];
+    const run = await bestOf([replayed("held", shell("echo held"), fix, finish), replayed("idle", finish)], {
+      ...GATED,
+      tools,
+    });
+    const { runId } = run.candidates[0];
+    await belay.api.runs.message.mutate({ runId, message: "Use plus." });
+    await belay.api.approvals.decide.mutate({ id: run.pendingApprovals[0].id, decision: "approve" });
+    const { receipt } = await until(() => run.settled().then((each) => each.receipt && each));
+    const { risks } = await belay.api.receipts.get.query({ runId });
+    expect(JSON.stringify(risks)).toContain("The tools of gone were not available");
+    expect(receipt).toMatchObject({
+      risks: expect.arrayContaining(risks),
+      messages: [{ text: "Use plus.", read: true }],
+    });
+  });
+
   it("takes a ruling on the winner's evidence, and can be forked from its result", async () => {
     const delegates = { calls: [{ tool: "delegate", args: { task: "Fix." }, child: [fix, finish] }] };
     const acceptance = [ADDS, "It reads well."];

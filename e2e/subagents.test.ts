@@ -120,6 +120,13 @@ describe.runIf(FULL)("a subagent", () => {
     expect(run.receipt).toMatchObject({ verdict: "verified", turns: 5 });
   });
 
+  it("plays on in its parent's replay file, with as many turns as it had before child runs", async () => {
+    const turns = [delegate("Fix."), shell("ls"), shell("pwd"), fix, handBack("Fixed."), finish];
+    const run = await belay.run([], replayed(turns, { budget: { turns: turns.length } }));
+    expect(await run.results()).toMatchObject([{ output: "Fixed." }, { tool: "finish" }]);
+    expect(run.verdict).toBe("verified");
+  });
+
   it("is held to its parent's scope and protected paths, whatever it uses", async () => {
     const turns = [
       together(write("test/add.test.js", ""), write("README.md", ""), shell("echo > test/add.test.js")),

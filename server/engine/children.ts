@@ -78,7 +78,7 @@ async function subagentTraits(
     fallback: fallback?.facts,
     summariser: run.summariser,
     hidden: [],
-    fork: run.fork && { ...run.fork, evidence: undefined },
+    fork: run.fork && { ...run.fork, evidence: undefined, requests: undefined },
     tools: run.pinnedTools.filter(({ declaration }) => sources.has(declaration.name)),
   };
   return { traits, sharesScript: model?.sharesScript };

@@ -1,8 +1,11 @@
 import { derivedId } from "@/server/base/ids";
+import { refreshInherited } from "@/server/gateway/effects/inherited";
 import { crashPoint } from "@/server/machine/crash-points";
 import { rank, standingOf } from "@/server/receipt/ranking";
 import { plannedCandidate } from "@/server/run/contest";
+import type { EventOf } from "@/server/run/events";
 import { hasOutsideAgent } from "@/server/run/outside";
+import type { RunState } from "@/server/run/state";
 import { loadFilesOf } from "./adopt-files";
 import { readChild, type Parenting } from "./children";
 
@@ -23,8 +26,9 @@ export async function chooseCandidate({ journal, lease, bench }: Parenting): Pro
   if (!winner) throw new Error(`${lease.run.runId} has no candidate to choose.`);
   await loadFilesOf(bench, winner);
   await bench.moveTo(winner.tree);
+  await refreshInherited({ journal, recorder: lease });
   crashPoint("child.before_choice");
-  const { checkpoints, verifications, attempt, turn, policy, messages } = winner;
+  const { checkpoints, verifications, attempt, turn, policy } = winner;
   lease.record({
     type: "candidate.chosen",
     ...choice,
@@ -34,11 +38,23 @@ export async function chooseCandidate({ journal, lease, bench }: Parenting): Pro
     verifications,
     attempt,
     turn,
-    read: hasOutsideAgent(winner) ? winner.outside.told : messages.filter(({ afterTurn }) => turn > afterTurn).length,
+    messages: messagesOf(winner, lease.run),
+    unavailable: winner.unavailable,
+    failedSummaries: winner.context.failedSummaries,
     fallbackFrom: winner.recovery.fallbackFrom,
     unasked: winner.own.unasked,
     proxy: { models: winner.proxy.models, refusals: winner.proxy.refusals },
     policy,
     plan: winner.plan,
   });
+}
+
+/** All that the winner was sent, then the run's messages that came too late for it. */
+function messagesOf(winner: RunState, run: RunState): EventOf<"candidate.chosen">["messages"] {
+  const sent = winner.messages.map(({ afterTurn, ...message }, index) => ({
+    ...message,
+    read: hasOutsideAgent(winner) ? index < winner.outside.told : winner.turn > afterTurn,
+  }));
+  const late = run.messages.filter(({ text }) => !sent.some((each) => each.text === text));
+  return [...sent, ...late.map(({ by, text, at }) => ({ by, text, at, read: false }))];
 }

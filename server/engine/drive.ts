@@ -22,6 +22,8 @@ import { perform, type Engine, type Shift } from "./perform";
 import { Workbench } from "./workbench";
 
 const MAX_TIMER_MS = 2 ** 31 - 1;
+/** They are due even when the minutes have run out, so a failure that was put down to the clock would repeat for ever. */
+const NEVER_CUT = new Set<Step["kind"]>(["start_child", "collect_child", "choose_candidate", "finish"]);
 
 /** Works on a due run until it finishes or has to wait. Does nothing when it is not due, or another worker has it. */
 export async function driveRun(engine: Engine, runId: string, shutdown: AbortSignal): Promise<void> {
@@ -153,7 +155,7 @@ async function performInTime(
     return undefined;
   } catch (error) {
     stop.throwIfAborted();
-    if (!cut.signal.aborted || step.kind === "finish") throw error;
+    if (!cut.signal.aborted || NEVER_CUT.has(step.kind)) throw error;
     if (cancel.aborted) return undefined;
     lease.record({ type: "budget.exhausted", budget: "minutes" });
     return "out_of_time";

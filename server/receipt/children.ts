@@ -44,7 +44,9 @@ export function inRankOrder({ children = [], bestOf }: FamilyRecord): ReceiptChi
 /** The winner's own risks are the run's. These are what the contest adds. */
 export function contestRisks({ contest, contract }: RunState): string[] {
   const others = contest?.entrants.filter(({ agent }) => agent !== contract.agent) ?? [];
-  const unpriced = others.flatMap(({ model, fallback }) => [model, fallback]).find((each) => each?.priced === false);
+  const unpriced = others
+    .flatMap(({ model, fallback, summariser }) => [model, fallback, summariser])
+    .find((each) => each?.priced === false);
   const scripted = others.filter(({ model }) => model?.scripted).map(({ name }) => name);
   return [
     ...(unpriced && contract.budget.usd !== undefined ? [unpricedUnderBudget(unpriced.id)] : []),

@@ -25,8 +25,10 @@ export const candidateChosen = event("candidate.chosen", {
   attempt: z.number(),
   /** Its own, without those of its subagents. */
   turn: z.number(),
-  /** How many of the run's messages it read. */
-  read: z.number(),
+  /** Those sent to it alone, too. */
+  messages: z.array(forkSchema.shape.messages.element.extend({ read: z.boolean() })),
+  unavailable: z.record(z.string(), z.string()),
+  failedSummaries: z.number(),
   fallbackFrom: z.number().optional(),
   unasked: z.array(z.object({ call: toolCallSchema, rule: z.string() })),
   /** What an outside agent asked of Belay's proxy. */

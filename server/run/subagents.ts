@@ -37,7 +37,7 @@ export function nextInBatch(run: RunState): OpenCall | undefined {
  */
 export function shareOf(run: RunState, asked: number | undefined): Budget | undefined {
   const { budget } = run.contract;
-  const share = asked ?? 1 / (batchOf(run).length + 1);
+  const share = asked ?? defaultShare(run);
   const siblings = openChildren(run);
   const promised = (name: "turns" | "usd"): number =>
     siblings.reduce((sum, sibling) => sum + (sibling.budget[name] ?? 0), 0);
@@ -47,6 +47,12 @@ export function shareOf(run: RunState, asked: number | undefined): Budget | unde
   if (turns < 1 || (usd !== undefined && usd <= 0)) return undefined;
   const minutes = roundedDown(remainingMs(run) / MS_PER_MINUTE);
   return { attempts: 1, turns, minutes, usd, deletedFiles: budget.deletedFiles };
+}
+
+/** A lone subagent may play on in its parent's replay file. Stopped halfway, it would leave its turns to the parent. */
+function defaultShare(run: RunState): number {
+  const { length } = batchOf(run);
+  return length === 1 && run.model?.scripted ? 1 : 1 / (length + 1);
 }
 
 /** So that shares read well and never add up to more than the whole. */

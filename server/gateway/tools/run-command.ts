@@ -51,7 +51,8 @@ export const runCommandTool: Tool = defineTool({
 function startJob({ jobs, recorder }: Workplace, session: SandboxSession, command: string): ToolResult {
   const job = jobs.start(session, command);
   if (!job.ok) return job;
-  const hasTool = recorder.run.contract.tools.builtIn?.includes(JOB_TOOL) ?? true;
+  const { parent, contract } = recorder.run;
+  const hasTool = (parent?.tools ?? contract.tools.builtIn)?.includes(JOB_TOOL) ?? true;
   const how = hasTool ? ` Read or stop it with ${JOB_TOOL}.` : "";
   const output = `Started ${job.id}.${how} Its output goes to ${job.log}. It ends when you finish or the run has to wait.`;
   return { ok: true, output };
