@@ -2,6 +2,7 @@ import { fitsTool } from "@/server/policy/tool-patterns";
 import { agentKindOf, presetOf, type Agent, type AgentKind } from "./agent";
 import type { Clause, Hold } from "./contract";
 import type { Rule } from "./rules";
+import { AGENT_TOOL } from "./tools";
 
 const held = (text: string, how: string, hold: Hold = "enforced"): Clause => ({ section: "agent", text, hold, how });
 
@@ -71,19 +72,27 @@ export const ON_THE_FINAL_DIFF: Holding = {
 };
 
 const WRITING_TOOLS = ["write_file", "edit_file", "run_command"];
-const OWN_TOOLS = [...WRITING_TOOLS, "read_file", "list_directory", "search_files"];
+const READING_TOOLS = ["read_file", "list_directory", "search_files"];
+const OWN_TOOLS = [...WRITING_TOOLS, ...READING_TOOLS, AGENT_TOOL];
+/** A diff tells which paths changed, and not by which calls. */
+const ABOUT_THE_CALL = /\b(args|tool|command|count|total)\b/;
+
+function namesAny(patterns: string[], tools: string[]): boolean {
+  return patterns.some((pattern) => tools.some((tool) => fitsTool(tool, pattern)));
+}
 
 export function namesOwnTool(pattern: string): boolean {
-  return OWN_TOOLS.some((tool) => fitsTool(tool, pattern));
+  return namesAny([pattern], OWN_TOOLS);
 }
 
 export function holdsChanges({ paths, tools }: Rule): boolean {
-  const isAboutWrites = tools.some((pattern) => WRITING_TOOLS.some((tool) => fitsTool(tool, pattern)));
-  return paths.length > 0 && (tools.length === 0 || isAboutWrites);
+  return paths.length > 0 && (tools.length === 0 || namesAny(tools, WRITING_TOOLS));
 }
 
 /** Whether a rule holds back what an agent in the sandbox can do by itself, with no trace in the final diff. */
 export function needsTheCall(rule: Rule): boolean {
-  if (rule.outcome === "allow") return false;
-  return rule.commands.length > 0 || (!holdsChanges(rule) && rule.tools.some(namesOwnTool));
+  const { outcome, once, commands, tools, when = "" } = rule;
+  if (outcome === "allow" || once) return false;
+  if (holdsChanges(rule)) return namesAny(tools, READING_TOOLS) || ABOUT_THE_CALL.test(when);
+  return commands.length > 0 || tools.length === 0 || namesAny(tools, OWN_TOOLS);
 }
