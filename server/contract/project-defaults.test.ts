@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { parse } from "yaml";
-import { withObjective } from "./project-defaults";
+import { hasSameTerms, withObjective } from "./project-defaults";
 
 const FILES = [
   "# terms\nname: old\nobjective: Old.\nscope: [src/**]\n",
@@ -18,7 +18,16 @@ it("puts any sentence in the objective's place, and leaves the terms as they wer
     fc.property(fc.constantFrom(...FILES), words, (text, parts) => {
       const objective = parts.join("").trim();
       expect(parse(withObjective(text, objective))).toEqual({ objective, scope: ["src/**"] });
+      expect(hasSameTerms(text, withObjective(text, objective))).toBe(true);
     }),
     { seed: 6 },
   );
+});
+
+it("finds the objective and the name in any letter case", () => {
+  expect(withObjective("Name: old\nObjective: Old.\n", "New.")).toBe("Objective: New.\n");
+});
+
+it.each(["objective: a\nscope: [test]", "", "[", "*none"])("tells other terms apart: %j", (text) => {
+  expect(hasSameTerms(text, "objective: a\nscope: [src]")).toBe(false);
 });

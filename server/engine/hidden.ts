@@ -5,7 +5,7 @@ import type { BlobStore } from "@/server/base/blobs";
 import { BelayError } from "@/server/base/errors";
 import type { Contract } from "@/server/contract/contract";
 import { decodeContract, MAX_CONTRACT_BYTES } from "@/server/contract/decode";
-import { DEFAULTS_FILE, withObjective } from "@/server/contract/project-defaults";
+import { DEFAULTS_FILE, hasSameTerms } from "@/server/contract/project-defaults";
 import type { HiddenFile } from "@/server/run/values";
 import { checkHiddenSize, hiddenRefusal } from "@/server/workspace/hidden-source";
 import type { LooseFile } from "@/server/workspace/loose-files";
@@ -60,8 +60,7 @@ export async function copiesOfContract(text: string, directory: string | undefin
     const content = await readFile(path)
       .then(decodeContract)
       .catch(() => undefined);
-    const hasSameTerms = name === DEFAULTS_FILE && content && withObjective(content, "") === withObjective(text, "");
-    if (content === text || hasSameTerms) copies.push(path);
+    if (content === text || (name === DEFAULTS_FILE && content && hasSameTerms(content, text))) copies.push(path);
   }
   return copies;
 }
