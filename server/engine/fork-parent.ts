@@ -1,6 +1,7 @@
 import { isAbsolute } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { BelayError } from "@/server/base/errors";
+import { outsideAgentName } from "@/server/contract/agent";
 import type { Contract } from "@/server/contract/contract";
 import { savedPolicy } from "@/server/gateway/live-policy";
 import type { Journal } from "@/server/journal/journal";
@@ -47,7 +48,9 @@ export class Parent implements Inheritance {
   /** The parent's model may not be its contract's, and stays unless the fork names another. */
   modelId({ agent }: Contract): string | undefined {
     const { run, model } = this.terms;
-    return model ?? (agent.model === run.contract.agent.model ? run.model?.id : agent.model);
+    const before = run.contract.agent;
+    const isSame = agent.model === before.model && outsideAgentName(agent) === outsideAgentName(before);
+    return model ?? (isSame ? run.model?.id : agent.model);
   }
 
   get namedModel(): string | undefined {

@@ -95,8 +95,7 @@ async function enter({ name, agent }: Candidate, contract: Contract, pinning: Pi
 /** Undefined for an outside agent that picks its own. */
 function modelIdOf(contract: Contract, settings: Settings, parent: InheritedModels | undefined): string | undefined {
   const kind = agentKindOf(contract.agent);
-  const id = kind === "built_in" ? parent?.modelId(contract) : parent?.namedModel;
-  const named = id ?? contract.agent.model;
+  const named = parent?.modelId(contract) ?? contract.agent.model;
   if (kind === "built_in") {
     if (named ?? settings.defaultModel) return named ?? settings.defaultModel;
     throw new BelayError(

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { readRun } from "@/server/journal/read";
 import { requestBehind, REVIEW_WORDS } from "@/server/run/follow-up";
-import { hasAgent, hasOutsideAgent } from "@/server/run/outside";
+import { hasAgent } from "@/server/run/outside";
 import type { RunSummary } from "@/server/run/summary";
 import { commitMessageOf } from "./delivery";
 import { BelayError } from "@/server/base/errors";
@@ -64,8 +64,7 @@ export async function requestChanges(
       throw new BelayError("conflict", `${runId} has no agent to make changes. Reject it, and attest the new work.`);
     const row = await journal.database.prisma.run.findUniqueOrThrow({ where: { id: runId } });
     refusePruned(row, "no run can go on from it");
-    const model = hasOutsideAgent(run) && !run.contest ? run.model?.id : undefined;
-    const followUp = await forkRun(settings, journal, row, { author: by, model, secrets, review: request });
+    const followUp = await forkRun(settings, journal, row, { author: by, secrets, review: request });
     return await recordRequest(lease, request, followUp);
   } finally {
     await lease.release(null);
