@@ -331,6 +331,30 @@ describe("with a provider that shows what it gets", () => {
     expect(await scenario.settled()).toMatchObject({ verdict: "verified", receipt: { turns: 1 } });
   });
 
+  test.runIf(FULL)("ends the agent at a cap that stays, and starts no other until it is raised", async () => {
+    await belay.api.projects.create.mutate({ name: "spent" });
+    await belay.api.projects.setLimits.mutate({ project: "spent", dailyUsd: 0.1 });
+    const { runId, events } = await start(`tell(await ask("messages"));`, "anthropic/dear", {}, "spent");
+    await until(async () => (await events("spend.capped")).length > 0);
+    const resting = { id: runId, status: "waiting", leaseHolder: null, dueAt: { gt: new Date(Date.now() + 50_000) } };
+    await until(() => belay.journal.database.prisma.run.findFirst({ where: resting }));
+    expect(await events("agent.started")).toHaveLength(1);
+    await belay.api.projects.setLimits.mutate({ project: "spent", dailyUsd: 5 });
+    await until(async () => (await events("run.finished")).length > 0);
+    expect(await events("run.finished")).toMatchObject([{ verdict: "verified" }]);
+  });
+
+  test.runIf(FULL)("keeps the model that a fork named in the forks after it", async () => {
+    let { runId } = await run("", "anthropic/dear");
+    for (const model of ["anthropic/helper", undefined])
+      ({ runId } = await belay.api.runs.fork.mutate({ runId, model }));
+    const { receipt } = await until(async () => {
+      const view = await belay.api.runs.get.query({ runId });
+      return view.receipt && view;
+    });
+    expect(receipt.model.id).toBe("anthropic/helper");
+  });
+
   test.runIf(FULL)("reads no faster than the agent, takes a packed body, and refuses a huge one", async () => {
     const comment = `:${"x".repeat(1024 * 1024)}\n\n`;
     let sentMiB = 0;

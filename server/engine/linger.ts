@@ -21,6 +21,7 @@ export async function linger({ lease, bench, inbox }: Shift, stop: AbortSignal):
   const until = wait.until ? Date.parse(wait.until) : Infinity;
   await firstOf([inbox.news()], Math.min(until - Date.now() + 1, LINGER_MS), stop);
   lease.lost.throwIfAborted();
-  lease.record({ type: "run.woken" });
-  return !stop.aborted && (inbox.hasNews || Date.now() >= until - 1);
+  const goesOn = !stop.aborted && (inbox.hasNews || Date.now() >= until - 1);
+  lease.record({ type: "run.woken", ...(!goesOn && { toRest: true }) });
+  return goesOn;
 }

@@ -89,7 +89,10 @@ export const runEventSchema = z.discriminatedUnion("type", [
   /** A worker took the run. The time before this is not charged to it. */
   event("run.leased", { epoch: z.number() }),
   /** The worker kept the run through a short wait, which is not charged to it. */
-  event("run.woken", {}),
+  event("run.woken", {
+    /** Only to let the run go. What it waited for still holds. */
+    toRest: z.literal(true).optional(),
+  }),
   event("run.waiting", {
     for: z.enum(["approval", "retry", "confirmation", "outcome", "cap", "agent", "children"]),
     until: z.string().optional(),

@@ -1,5 +1,5 @@
 import type { JournalEvent } from "./events";
-import { hasAgentInSandbox, hasOutsideAgent, kindOf } from "./outside";
+import { hasAgentInSandbox, hasOutsideAgent, kindOf, wasAway } from "./outside";
 import { remoteRefusal, UNSEEN_SOURCES } from "./remote";
 import { unfinishedCall, type OutsideState, type RunState } from "./state";
 
@@ -42,6 +42,9 @@ export function changesByOutside(run: RunState, event: JournalEvent): Partial<Ru
       const result = { callId, tool, status, output, untrusted, images, notes };
       return noting({ lastCall: { call, result }, told: run.messages.length, heardAt: event.at });
     }
+    case "run.leased":
+    case "run.woken":
+      return wasAway(run, event.at) ? noting({ heardAt: event.at }) : undefined;
     case "run.waiting":
       return noting({ isAwaited: event.for === "agent" });
     case "run.paused":

@@ -8,6 +8,7 @@ export function changesByProxy(run: RunState, event: JournalEvent): Partial<RunS
   const { proxy } = run;
   switch (event.type) {
     case "agent.started":
+    case "agent.prompted":
       return { proxy: { ...proxy, hasSpareTurn: true } };
     case "proxy.requested": {
       const { requestId, reservedUsd } = event;

@@ -25,6 +25,7 @@ export function spendAfter(run: RunState, event: JournalEvent): Partial<RunState
     case "run.finished":
       return { ...forfeited(run), cap: undefined };
     case "run.woken":
+      return event.toRest ? undefined : { cap: undefined };
     case "caps.changed":
       return { cap: undefined };
     default:

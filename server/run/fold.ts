@@ -11,7 +11,7 @@ import { changesByOwnCalls, NO_OWN_CALLS } from "./fold-own-calls";
 import { changesByProxy } from "./fold-proxy";
 import { groundworkIn, planAfter } from "./fold-plan";
 import { changesByRecovery } from "./fold-recovery";
-import { kindOf } from "./outside";
+import { kindOf, wasAway } from "./outside";
 import { NO_PROXY } from "./proxy-state";
 import type { Stop } from "./records";
 import { NO_RECOVERY } from "./recovery-state";
@@ -31,7 +31,7 @@ export function fold(run: RunState | undefined, event: JournalEvent): RunState {
   if (event.type === "run.created") return created(event);
   if (!run) throw new Error(`A journal must begin with run.created, not ${event.type}.`);
   const endsWait = event.type === "run.leased" || event.type === "run.woken";
-  const charged = (!endsWait || run.outside.isAwaited) && !run.finished;
+  const charged = (!endsWait || (run.outside.isAwaited && !wasAway(run, event.at))) && !run.finished;
   // A copy that is then assigned to keeps the state's shape, which is several times faster than more spreads.
   const next = { ...run };
   next.head = headOf(event);
@@ -151,7 +151,7 @@ function changesBy(run: RunState, event: Exclude<JournalEvent, { type: "run.crea
   switch (event.type) {
     case "run.leased":
     case "run.woken":
-      return isBackingOff(run, event.at) ? {} : { retryAt: null };
+      return "toRest" in event || isBackingOff(run, event.at) ? {} : { retryAt: null };
     case "run.interrupted":
       return { interruptions: run.interruptions + 1 };
     case "run.cancelled":

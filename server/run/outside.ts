@@ -3,6 +3,9 @@ import type { PersonMessage } from "./control";
 import type { RunState } from "./state";
 import { remainingMs } from "./stops";
 
+/** A worker that runs comes sooner than this after a run is due. */
+const AWAY_MS = 60_000;
+
 /** Undefined for attested work and rollbacks, whatever their contract says. */
 export function kindOf(run: Pick<RunState, "contract" | "attested" | "rollback">): AgentKind | undefined {
   return run.attested || run.rollback ? undefined : agentKindOf(run.contract.agent);
@@ -33,4 +36,9 @@ export function untoldMessages(run: RunState): PersonMessage[] {
 export function remoteDeadline(run: RunState): { silentAt: number; until: number } {
   const silentAt = Date.parse(run.outside.heardAt ?? run.head.at) + idleLimitMs(run.contract.agent);
   return { silentAt, until: Math.min(silentAt, Date.parse(run.head.at) + remainingMs(run)) };
+}
+
+/** Whether Belay slept through a remote agent's deadline. No call could have come, so that time is not the agent's. */
+export function wasAway(run: RunState, at: string): boolean {
+  return run.outside.isAwaited === true && Date.parse(at) > remoteDeadline(run).until + AWAY_MS;
 }

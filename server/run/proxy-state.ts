@@ -13,7 +13,7 @@ export interface ModelUse {
 export interface ProxyState {
   /** The requests in flight. */
   open: { requestId: string; reservedUsd: number }[];
-  /** The start of a process counts as a turn, which its first reply then is. */
+  /** The start of a process, or a further prompt, counts as a turn, which its first reply then is. */
   hasSpareTurn: boolean;
   models: ModelUse[];
   refusals: string[];
