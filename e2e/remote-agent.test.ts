@@ -1,6 +1,9 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { openRemoteDoor } from "@/cli/remote-door";
+import { withSignals } from "@/server/journal/signals";
+import { FULL } from "@/server/machine/testing/full";
 import { startBilling } from "./support/billing";
 import { useEngine } from "./support/scenarios";
 import { CALCULATOR, calculatorContract, HAS_SOURCE } from "./support/scripts";
@@ -81,6 +84,21 @@ test("a token opens one run, until it is replaced, and a run makes no more calls
   await Promise.all([1, 2, 3, 4].map((n) => call("write_file", { path: `${n}.txt`, content: "" })));
   expect(await settled()).toMatchObject({ stopReason: "turns", receipt: { turns: 2, changed: [{ change: "added" }] } });
   await expect(belay.api.runs.connect.mutate({ runId })).rejects.toThrow("has finished");
+});
+
+test.runIf(FULL)("wait passes over a call that was refused behind a finish", async () => {
+  const { call, runId, events } = await take({ acceptance: [ADDS] });
+  await call("read_brief");
+  await withSignals(belay.journal, runId, async ({ send }) => {
+    for (const [id, name] of Object.entries({ call_1: "finish", call_2: "list_directory" })) {
+      await send(id, { type: "agent.called", call: { id, name, args: {} } });
+      // Signals are taken in the order of their times.
+      await sleep(5);
+    }
+  });
+  await until(async () => (await events("verification.started")).length > 0);
+  expect((await call("wait")).text).toMatch(/^Verification failed/);
+  expect((await call("wait", { call: "call_2" })).text).toMatch(/no such call/);
 });
 
 test("a silent agent times out", async () => {

@@ -8,6 +8,11 @@ export function boundText(text: string, limitBytes: number): string {
   return output.text();
 }
 
+/** The end of a text, with no character cut in half. */
+export function tailOf(text: string, characters: number): string {
+  return text.slice(-characters).replace(/^\p{Cs}/u, "");
+}
+
 /** Keeps the head and tail of a stream of any length. Invalid UTF-8 reads as U+FFFD. */
 export class BoundedOutput {
   readonly #headLimit: number;

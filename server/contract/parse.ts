@@ -7,7 +7,7 @@ import { nameOf } from "./normalise-declared";
 import { findUnheldPlan } from "./order-of-work";
 import { type Placed, readTree } from "./read-tree";
 import { examineRules } from "./rule-findings";
-import { findUnknownTools, toolNamesIn } from "./tool-names";
+import { findTakenNames, findUnknownTools, toolNamesIn } from "./tool-names";
 import { findWarnings } from "./warnings";
 import { writtenSchema } from "./written";
 import { isCommandCheck, type WrittenCheck, writtenCheckSchema } from "./written-check";
@@ -41,7 +41,11 @@ export function parseContract(source: string): ParsedContract {
   if (withCandidates.length > 0) return refused(withCandidates);
   const contract = normalise(whole);
   const unknownTools = findUnknownTools(reading.placed, contract.tools);
-  const unheld = [...unknownTools.problems, ...findUnheldPlan(reading.placed, contract)];
+  const unheld = [
+    ...unknownTools.problems,
+    ...findTakenNames(reading.placed, contract),
+    ...findUnheldPlan(reading.placed, contract),
+  ];
   if (unheld.length > 0) return refused(unheld);
 
   const commands = checks.flatMap(({ written, span }) =>

@@ -3,7 +3,7 @@ import { type Finding, quote, type Span } from "./findings";
 import { readToolMention } from "./names";
 import { nearest, suggest } from "./nearest";
 import type { Placed } from "./read-tree";
-import { AGENT_TOOL, type Behaviour, BUILT_IN_TOOLS, type ToolDeclaration } from "./tools";
+import { AGENT_TOOL, type Behaviour, BUILT_IN_TOOLS, REMOTE_DOOR_TOOLS, type ToolDeclaration } from "./tools";
 
 const UNDO_FIELDS = ["tools.undo.tool", "tools.each.undo.tool"];
 const RULE_FIELDS = ["approval_required.tool", "policy.tool"];
@@ -12,6 +12,16 @@ export function toolNamesIn(placed: Placed[]): { name: string; span: Span }[] {
   return placed
     .filter(({ field, node }) => field === "tools.name" || (field === "tools" && node.kind === "text"))
     .map(({ value, node }) => ({ name: String(value).trim(), span: node.span }));
+}
+
+/** Tools that a remote agent could not call, because its endpoint answers those names itself. */
+export function findTakenNames(placed: Placed[], { agent }: Contract): Finding[] {
+  return toolNamesIn(agent.remote ? placed : [])
+    .filter(({ name }) => REMOTE_DOOR_TOOLS.some((taken) => taken === name))
+    .map(({ name, span }) => ({
+      span,
+      message: `tools: a remote agent has its own ${quote(name)}. Rename this tool.`,
+    }));
 }
 
 export function behavioursOf(declaration: ToolDeclaration): Behaviour[] {

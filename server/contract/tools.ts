@@ -42,6 +42,9 @@ export type BuiltInTool = (typeof BUILT_IN_TOOLS)[number];
 /** What policy calls a tool of an ACP agent's own that is like no built-in one. */
 export const AGENT_TOOL = "agent_tool";
 
+/** What a remote agent's endpoint offers beside the run's tools. */
+export const REMOTE_DOOR_TOOLS = ["read_brief", "wait"] as const;
+
 const textsByName = z.record(z.string(), z.string());
 export const argsSchema = z.record(z.string(), z.unknown());
 export type Args = z.infer<typeof argsSchema>;

@@ -77,7 +77,7 @@ export async function openLink(
   });
   const broken = agent.ended.then(async (ending) => {
     await delivered;
-    return fault ?? exitFault(ending, desk.stderr.lines);
+    return fault ?? exitFault(ending, desk);
   });
   return { stream: { readable, writable }, broken, fail, hangUp: agent.endInput };
 }

@@ -6,6 +6,7 @@ import type {
   SessionUpdate,
 } from "@agentclientprotocol/sdk";
 import { z } from "zod";
+import { tailOf } from "@/server/base/bounded-text";
 import { listedSteps } from "@/server/run/plan";
 import type { Desk } from "../outside/desk";
 import type { Speech } from "../outside/speech";
@@ -57,7 +58,7 @@ export class Listener {
         const channel = update.sessionUpdate === "agent_message_chunk" ? "message" : "thought";
         if (channel !== this.#channel) this.#speech.flush();
         this.#channel = channel;
-        if (channel === "message") this.summary = (this.summary + update.content.text).slice(-SUMMARY_CHARACTERS);
+        if (channel === "message") this.summary = tailOf(this.summary + update.content.text, SUMMARY_CHARACTERS);
         return this.#speech.add(channel, update.content.text);
       }
       case "tool_call":

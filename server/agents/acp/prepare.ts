@@ -37,7 +37,10 @@ export async function prepareStart(desk: Desk, door: Door): Promise<Prepared> {
   if (!preset) return { start: { script: agent.acp ?? "", env }, workspace, label: agent.acp ?? "" };
   const { kit } = desk.session;
   if (!kit) throw new Error("A preset needs a session with a kit.");
-  await desk.during(sharePreset(await installed(desk, preset), join(kit.folder, preset)));
+  const folder = await installed(desk, preset);
+  // The run's folder may have gone during the install, and must not be made again.
+  desk.dismissed.throwIfAborted();
+  await desk.during(sharePreset(folder, join(kit.folder, preset)));
   const { files = {}, ...start } = PRESETS[preset].start({
     door,
     workspace,

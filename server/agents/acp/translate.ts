@@ -21,9 +21,11 @@ export interface Translated {
 /** Whether it is one of Belay's tools over MCP, which pass the gateway when they arrive. */
 export function isBelayTool({ kind, name, title, rawInput, toolCallId }: ToolCallUpdate): boolean {
   const input = recordOf(rawInput);
-  if (input.server === MCP_SERVER && typeof input.tool === "string" && input.command === undefined) return true;
-  // The title of a command or of a file's edit is in the model's hands.
-  if ((kind ?? "other") !== "other") return false;
+  // The title and the arguments of a command or of a file's edit are in the model's hands.
+  const isOther = (kind ?? "other") === "other";
+  const isNoCommand = kind === "execute" && input.command === undefined && input.cmd === undefined;
+  if ((isOther || isNoCommand) && input.server === MCP_SERVER && typeof input.tool === "string") return true;
+  if (!isOther) return false;
   return BELAY_TOOL.test(name ?? title ?? "") || toolCallId.startsWith(`mcp_${MCP_SERVER}_`);
 }
 

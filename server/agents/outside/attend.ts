@@ -8,7 +8,7 @@ import { exceededBudget, silenceStop } from "@/server/run/stops";
 import { CannotRun } from "@/server/verify/cannot-run";
 import { driveCommand } from "./command";
 import { Desk, type Driver } from "./desk";
-import { AgentFault } from "./fault";
+import { AgentFault, loginFault } from "./fault";
 
 /** An agent's own tools change files unannounced, so a crash loses at most this much of its work. */
 const CHECKPOINT_MS = 15_000;
@@ -20,15 +20,13 @@ export interface Host {
   sendAgentAway(): Promise<void>;
 }
 
-const checkpointedAt = new WeakMap<Desk, number>();
-
 /** One step beside an agent in the sandbox: starts it if need be, and sees to the next thing that happens. */
 export async function attendAgent(gateway: Gateway, host: Host, news: Promise<void>): Promise<void> {
   const { recorder, signal } = gateway;
   const desk = host.desk ?? (await startAgent(gateway, host));
   if (!desk) return;
   const untilSilent = idleLimitMs(recorder.run.contract.agent) - desk.silentMs;
-  const untilCheckpoint = (checkpointedAt.get(desk) ?? 0) + CHECKPOINT_MS - Date.now();
+  const untilCheckpoint = desk.checkpointedAt + CHECKPOINT_MS - Date.now();
   await firstOf([desk.stirred(), news], Math.min(untilSilent, untilCheckpoint), signal);
   if (signal.aborted) {
     await host.sendAgentAway();
@@ -40,11 +38,11 @@ export async function attendAgent(gateway: Gateway, host: Host, news: Promise<vo
   gateway.recordVisits();
   await desk.serve();
   const { ending } = desk;
-  const isSilent = desk.silentMs >= idleLimitMs(recorder.run.contract.agent) && recorder.run.openCalls.length === 0;
+  const isSilent = desk.silentMs >= idleLimitMs(recorder.run.contract.agent);
   if (ending || isSilent) await host.sendAgentAway();
-  else if (Date.now() - (checkpointedAt.get(desk) ?? 0) >= CHECKPOINT_MS) {
+  else if (Date.now() - desk.checkpointedAt >= CHECKPOINT_MS) {
     await saveCheckpoint(gateway, undefined);
-    checkpointedAt.set(desk, Date.now());
+    desk.checkpointedAt = Date.now();
   }
 
   const fail = (stop: Stop): void => {
@@ -52,11 +50,11 @@ export async function attendAgent(gateway: Gateway, host: Host, news: Promise<vo
     if (!recorder.run.stop) recorder.record({ type: "agent.failed", stop: { ...stop, stderr: desk.stderr.lines } });
   };
   if (!ending) {
-    if (isSilent) fail(silenceStop(recorder.run));
+    if (isSilent) fail(desk.printed.endsInLogin ? loginFault().stop : silenceStop(recorder.run));
   } else if ("summary" in ending) {
     recorder.record({ type: "agent.called", call: { id: newId("call"), name: "finish", args: ending } });
   } else if (ending.error instanceof AgentFault) {
-    fail({ reason: ending.error.reason, detail: ending.error.message });
+    fail(ending.error.stop);
   } else if (!recorder.run.stop) {
     await recorder.commit();
     throw ending.error;
@@ -79,7 +77,6 @@ async function startAgent(gateway: Gateway, host: Host): Promise<Desk | undefine
   if (!session) return undefined;
   const desk = new Desk(gateway, session);
   host.desk = desk;
-  checkpointedAt.set(desk, Date.now());
   desk.start(driverOf(desk));
   return desk;
 }

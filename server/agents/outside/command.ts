@@ -1,4 +1,5 @@
 import { StringDecoder } from "node:string_decoder";
+import { tailOf } from "@/server/base/bounded-text";
 import { outsideBrief } from "@/server/context/outside-brief";
 import type { Desk } from "./desk";
 import { openDoor } from "./door";
@@ -23,7 +24,7 @@ export async function driveCommand(desk: Desk): Promise<string> {
   const onStdout = (chunk: Buffer): void => {
     const text = decoder.write(chunk);
     speech.add("stdout", text);
-    summary = (summary + text).slice(-SUMMARY_CHARACTERS);
+    summary = tailOf(summary + text, SUMMARY_CHARACTERS);
   };
   const env = { ...door.env, BELAY_ATTEMPT: String(desk.run.attempt) };
   const agent = await launch(desk, { script, env, speech, onStdout });
@@ -33,6 +34,6 @@ export async function driveCommand(desk: Desk): Promise<string> {
 
   const ending = await agent.ended;
   speech.flush();
-  if (ending?.exitCode !== 0) throw exitFault(ending, desk.stderr.lines);
+  if (ending?.exitCode !== 0) throw exitFault(ending, desk);
   return summary.trim();
 }

@@ -6,7 +6,7 @@ import type { CallResult } from "@/server/run/records";
 import type { RunState } from "@/server/run/state";
 import type { ToolCall } from "@/server/run/values";
 import type { SandboxSession } from "@/server/sandbox/sandbox";
-import { StderrTail } from "./fault";
+import { OutputTail } from "./fault";
 
 /** How long a dismissed driver has to end its agent politely. */
 const FAREWELL_MS = 2000;
@@ -33,7 +33,10 @@ export class Desk {
   readonly supplies: Supplies;
   readonly session: SandboxSession;
   /** For the stop, when the agent fails or falls silent. */
-  readonly stderr: StderrTail = new StderrTail();
+  readonly stderr: OutputTail = new OutputTail();
+  /** With stdout, where some programs ask to log in. */
+  readonly printed: OutputTail = new OutputTail();
+  checkpointedAt: number = Date.now();
   readonly #dismissal = new AbortController();
   readonly #tasks: (() => Promise<void>)[] = [];
   #driving: Promise<void> = Promise.resolve();
@@ -127,7 +130,7 @@ export class Desk {
   }
 
   get silentMs(): number {
-    return this.#holds > 0 ? 0 : Date.now() - this.#heardAt;
+    return this.#holds > 0 || this.#asked ? 0 : Date.now() - this.#heardAt;
   }
 
   /** Hands over the result of the agent's call, and resolves when there is something to do. */

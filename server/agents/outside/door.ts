@@ -4,10 +4,8 @@ import { sha256 } from "@/server/base/digest";
 import { messageOf } from "@/server/base/errors";
 import { proxyEnv, proxyRoutes } from "../proxy/routes";
 import type { Desk } from "./desk";
+import type { Route } from "./route";
 import { toolsRoute } from "./tools-route";
-
-/** Serves every path that starts with `/${name}`. */
-export type Route = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
 
 /** Belay as an agent sees it from inside its sandbox. It lasts as long as the agent's process. */
 export interface Door {

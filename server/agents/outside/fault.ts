@@ -1,8 +1,11 @@
+import { tailOf } from "@/server/base/bounded-text";
 import { plainOutput } from "@/server/base/plain-output";
 import type { Stop } from "@/server/run/records";
 
-const STDERR_LINES = 10;
-const STDERR_CHARACTERS = 2000;
+const TAIL_LINES = 10;
+const TAIL_CHARACTERS = 2000;
+/** A request to log in is often followed by an address and a code. */
+const LOGIN_LINES = 3;
 
 const WANTS_LOGIN =
   /\b(not (logged|signed) in|please (run )?\/?(log|sign) ?in|(log|sign) ?in (is )?required|auth(entication)?[ _](is )?required)\b/i;
@@ -17,21 +20,29 @@ export class AgentFault extends Error {
     super(message);
     this.reason = reason;
   }
+
+  get stop(): Stop {
+    return { reason: this.reason, detail: this.message };
+  }
 }
 
-/** The end of what a process has written to stderr. */
-export class StderrTail {
+/** The end of what a process has printed. */
+export class OutputTail {
   #text = "";
 
   add(text: string): void {
-    this.#text = (this.#text + text).slice(-STDERR_CHARACTERS);
+    this.#text = tailOf(this.#text + text, TAIL_CHARACTERS);
   }
 
   get lines(): string[] {
     return plainOutput(this.#text)
       .split("\n")
       .filter((line) => line.trim() !== "")
-      .slice(-STDERR_LINES);
+      .slice(-TAIL_LINES);
+  }
+
+  get endsInLogin(): boolean {
+    return this.lines.slice(-LOGIN_LINES).some(wantsLogin);
   }
 }
 
@@ -49,7 +60,7 @@ export function loginFault(): AgentFault {
 /** What it means that an agent's process ended before its work did. */
 export function exitFault(
   ending: { exitCode: number | null; signal?: string | null } | undefined,
-  stderr: string[],
+  { stderr, printed }: Record<"stderr" | "printed", OutputTail>,
 ): AgentFault {
   if (ending?.exitCode === 126 || ending?.exitCode === 127) {
     const cause = ending.exitCode === 127 ? "was not found" : "is not executable";
@@ -58,7 +69,7 @@ export function exitFault(
       `The agent's program ${cause} in the sandbox. Put it in the repository or on the operator's PATH, or install it in "workspace.setup".`,
     );
   }
-  if (stderr.some(wantsLogin)) return loginFault();
+  if (stderr.lines.some(wantsLogin) || printed.endsInLogin) return loginFault();
   const how = !ending
     ? "with its sandbox"
     : ending.signal

@@ -2,7 +2,8 @@ import type { EventOf } from "@/server/run/events";
 import type { Desk } from "./desk";
 
 const GATHER_MS = 300;
-const EVENT_CHARACTERS = 16_000;
+/** What one event holds, with no character cut in half. */
+const ONE_EVENT = /.{1,16000}/gsu;
 export const MAX_SPEECH_CHARACTERS = 2_000_000;
 /** How long half a line waits for its end. Cutting it could split a secret, which redaction would then miss. */
 const HELD_BACK_MS = 2000;
@@ -23,6 +24,7 @@ export class Speech {
   add(channel: Channel, text: string): void {
     this.#desk.heard();
     if (channel === "stderr") this.#desk.stderr.add(text);
+    if (channel === "stderr" || channel === "stdout") this.#desk.printed.add(text);
     if (this.#characters > MAX_SPEECH_CHARACTERS) return;
     this.#characters += text.length;
     const pending = this.#pending.get(channel) ?? { text: "", since: Date.now() };
@@ -51,9 +53,7 @@ export class Speech {
     for (const [channel, { text, since }] of this.#pending) {
       const end = isAll || Date.now() - since > HELD_BACK_MS ? text.length : text.lastIndexOf("\n") + 1;
       const whole = this.#desk.supplies.vault.redact(text.slice(0, end));
-      for (let at = 0; at < whole.length; at += EVENT_CHARACTERS) {
-        this.#desk.note({ type: "agent.said", channel, text: whole.slice(at, at + EVENT_CHARACTERS) });
-      }
+      for (const piece of whole.match(ONE_EVENT) ?? []) this.#desk.note({ type: "agent.said", channel, text: piece });
       if (end === text.length) this.#pending.delete(channel);
       else if (end > 0) this.#pending.set(channel, { text: text.slice(end), since: Date.now() });
     }

@@ -9,6 +9,7 @@ import { idleSecondsOf } from "@/server/models/idle-limit";
 import { splitId } from "@/server/models/providers";
 import type { RunState } from "@/server/run/state";
 import type { Desk } from "../outside/desk";
+import type { Route } from "../outside/route";
 import { forward, type Passage } from "./forward";
 import { generate, type Booth } from "./generate";
 import { InputGauge } from "./input-gauge";
@@ -23,8 +24,6 @@ import { wayAround } from "./ways-around";
 export const MAX_OPEN_REQUESTS = 32;
 export const MAX_RECORDED_REFUSALS = 20;
 const PATH_CHARACTERS = 100;
-
-type Route = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
 
 /** The variables that each provider's own clients read. The run's token stands in for every key. */
 export function proxyEnv({ model }: RunState, url: string, token: string): Record<string, string> {

@@ -11,6 +11,8 @@ import { watch } from "./watch";
 
 type Result = EventOf<"call.finished">;
 
+const NO_SUCH_CALL: Answer = { isError: true, text: "There is no such call to wait for." };
+
 /** Leaves a call for the run's worker. It comes back as soon as a person is needed, so that the agent can say so. */
 export async function makeCall(
   journal: Journal,
@@ -49,9 +51,15 @@ export async function awaitCall(
     const where = { runId, type, body: { contains: text } };
     return JSON.parse((await prisma.event.findFirst({ where, orderBy: { seq: "desc" } }))?.body ?? "null");
   };
-  const id = queued?.id ?? ((await stored("agent.called", callId ?? "")) as EventOf<"agent.called"> | null)?.call.id;
-  if (id === undefined || (callId ?? id) !== id) return { isError: true, text: "There is no such call to wait for." };
+  const called = queued ? null : ((await stored("agent.called", callId ?? "")) as EventOf<"agent.called"> | null);
+  const id = queued?.id ?? called?.call.id;
+  if (id === undefined || (callId ?? id) !== id) return NO_SUCH_CALL;
   const result = (await stored("call.finished", `"callId":"${id}"`)) as Result | null;
+  // The journal also holds the calls that the run refused, and they never get a result.
+  if (called && !result && called.seq <= run.head.seq && !run.openCalls.some((call) => call.id === id)) {
+    const last = run.openCalls.at(-1) ?? run.outside.lastCall?.call;
+    return callId === undefined && last ? awaitCall(journal, run, last.id, signal) : NO_SUCH_CALL;
+  }
   // One from after `run` was read is met on the way.
   return follow(journal, run, { id, result: result && result.seq <= run.head.seq ? result : undefined }, signal);
 }
@@ -72,7 +80,7 @@ async function follow(journal: Journal, from: RunState, call: Followed, signal: 
     if (event?.type === "call.finished" && event.callId === call.id) result = event;
     if (result && (result.tool !== "finish" || result.status !== "ok")) return answerOf(result);
     if (now.finished) return ending(now);
-    if (result && awaitsAgent(now)) return anotherAttempt(now, now.verifications.at(-1)?.attempt ?? 0);
+    if (result && awaitsAgent(now)) return anotherAttempt(now);
     return call.endsAtPerson && waitsForPerson(now) ? stillWaiting(now, call.id) : undefined;
   });
   return found ?? stillWaiting(run, call.id);

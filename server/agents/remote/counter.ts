@@ -1,4 +1,5 @@
 import { outsideBrief } from "@/server/context/outside-brief";
+import type { REMOTE_DOOR_TOOLS } from "@/server/contract/tools";
 import { offeredTo } from "@/server/gateway/registry";
 import type { Journal } from "@/server/journal/journal";
 import type { Settings } from "@/server/machine/settings";
@@ -17,7 +18,7 @@ const INSTRUCTIONS =
   "Belay holds one task for you, with its workspace. Call read_brief first, work only through these tools, and end with finish.";
 
 /** They are answered at the door, and are no calls of the run. */
-const DOOR_TOOLS: ToolDescription[] = [
+const DOOR_TOOLS: (ToolDescription & { name: (typeof REMOTE_DOOR_TOOLS)[number] })[] = [
   {
     name: "read_brief",
     description: "Read the task: its objective, its rules, its checks, and why the last attempt failed. Call it first.",
@@ -40,10 +41,7 @@ export function remoteCounter(settings: Settings, journal: Journal, runId: strin
   return {
     instructions: INSTRUCTIONS,
     blobs: journal.blobs,
-    async tools(signal) {
-      const offered = offeredTo(await patiently(signal, begun), settings);
-      return [...DOOR_TOOLS, ...offered.filter(({ name }) => !DOOR_TOOLS.some((own) => own.name === name))];
-    },
+    tools: async (signal) => [...DOOR_TOOLS, ...offeredTo(await patiently(signal, begun), settings)],
     call: (name, args, given) =>
       patiently(given, async (signal) => {
         const run = await (name === "read_brief" ? begun(signal) : currentRun(journal, runId));

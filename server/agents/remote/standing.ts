@@ -42,9 +42,9 @@ export function ending(run: RunState): Answer {
 }
 
 /** After a claim that did not end the run. */
-export function anotherAttempt(run: RunState, claimedIn: number): Answer {
+export function anotherAttempt(run: RunState): Answer {
   const failed = run.verifications.at(-1);
-  if (!failed || run.attempt === claimedIn) return { text: "A person wrote to you meanwhile. Call read_brief." };
+  if (!failed || run.claimWithdrawn) return { text: "A person wrote to you meanwhile. Call read_brief." };
   const left = `This is attempt ${run.attempt} of ${run.contract.budget.attempts}.`;
   const opening = `Verification failed. Your changes are still there: fix the cause, then finish again. ${left}`;
   return { isError: true, text: [opening, ...faultsIn(failed)].join("\n\n") };
