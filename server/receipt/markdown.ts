@@ -15,7 +15,6 @@ import type { Receipt, ReceiptApproval, ReceiptEffect } from "./receipt";
 
 const MAX_SUBJECT_CHARACTERS = 200;
 const MAX_TESTS_LISTED = 50;
-const BUILT_IN_AGENT = "Agent: built in, so policy ruled on every call";
 
 export function receiptMarkdown(receipt: Receipt): string {
   const { verdict, stop, review } = receipt;
@@ -195,7 +194,7 @@ function recordLines(receipt: Receipt): string[] {
     ...(forkOf ? [`Forked from ${code(forkOf.runId)} at event ${forkOf.seq}, tree ${code(forkOf.tree)}`] : []),
     `Result tree ${code(resultTree)}${receipt.takenAttempt ? `, of attempt ${receipt.takenAttempt}` : ""}`,
     ...(model ? [`Model ${code(model.id)}${model.scripted ? " (scripted)" : ""}, harness ${code(harness)}`] : []),
-    ...(receipt.agent ? [`Agent: ${text(receipt.agent.name)}`] : model ? [BUILT_IN_AGENT] : []),
+    ...(receipt.agent ? [`Agent: ${text(receipt.agent.name)}`] : []),
     ...(receipt.fallback
       ? [`Fallback model ${code(receipt.fallback.id)}, from turn ${receipt.fallback.fromTurn}`]
       : []),
