@@ -121,6 +121,15 @@ it("shows for a turn what was sent, and what was left out and why", async () => 
   expect(stdout).toMatch(/Turn 12 of 12.*of a window of 24,000.*\d+ +contract +Contract.*Turns 1 to \d+ +Compacted/s);
 });
 
+it("works in a window of 4,000 tokens, with fewer tools", async () => {
+  const run = await belay.run(counting([read("src/add.js"), fix, finish]), within(4000, { summariser: "digest" }));
+  expect(run.verdict).toBe("verified");
+  expect(Math.max(...run.requests().map(tokensOf))).toBeLessThanOrEqual(3500);
+  const { fidelity, leftOut } = await belay.api.runs.context.query({ runId: run.runId });
+  expect(fidelity).toBe("exact");
+  expect(leftOut).toContainEqual(expect.objectContaining({ what: "The tool browser", reason: "no_room" }));
+});
+
 describe("a summariser", () => {
   const files = { ...CALCULATOR, ...pages(10) };
   const turns = [...Object.keys(pages(10)).map((path) => read(path)), finish];

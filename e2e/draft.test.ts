@@ -190,6 +190,30 @@ describe("drafting", () => {
     ]);
   });
 
+  test("keeps from the model what policy holds, and says when the scope lifts a test's guard", async () => {
+    const source = site.repository({ ...CALCULATOR, "keys.txt": "b is LOCKED", "test/old.test.js": "" });
+    const policy = [{ tool: "read_file", path: "keys.txt", then: "deny" }];
+    const own = { ...GOOD, workspace: { source }, policy, approval_required: [{ path: "db/**", once: true }] };
+    script(
+      together(
+        call("read_file", { path: "./keys.txt" }),
+        call("search_files", { text: "b" }),
+        call("list_directory", {}),
+      ),
+      propose({ ...GOOD, scope: ["src/add.js", "test/old.test.js"] }),
+    );
+    const { warnings } = await draft({ contract: stringify(own) });
+
+    const { text, toolResults } = provider.requests.at(-1);
+    expect(text).not.toContain("LOCKED");
+    expect(toolResults[0]).toContain("Policy holds back");
+    expect(toolResults.slice(1).join()).toMatch(/^(?!.*keys).*src\/add.js:1:.*src\//s);
+    expect(warnings.slice(1, 3)).toEqual([
+      'This draft drops the approval of changes to "db/**".',
+      expect.stringContaining('The scope names "test/old.test.js", an existing test file'),
+    ]);
+  });
+
   test("names the cause when there is no draft", async () => {
     await expect(draft({ model: undefined })).rejects.toThrow("A draft needs a model.");
     script({ status: 401, body: "Wrong key." });

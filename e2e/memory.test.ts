@@ -162,6 +162,23 @@ test.each(FULL ? ["compatible/tiny", "openai/tiny", "google/tiny"] : ["compatibl
   },
 );
 
+test("searches by meaning although the embedder refuses a memory", async () => {
+  const { add, search } = await newProject(belay);
+  const embedder = await serveEmbedder(belay.settings.env);
+  embedder.refuses = (text) => text.length > 1000 || text.includes("odd");
+  await add(`The vehicle table is ${"very ".repeat(300)}wide.`);
+  const found = { by: "words and meaning", items: [{ text: expect.stringContaining("vehicle") }] };
+  expect(await search("car")).toMatchObject({ ...found, warning: null });
+  await add("An odd one.");
+  expect(await search("car")).toMatchObject({ ...found, warning: expect.stringContaining("some memories") });
+});
+
+inFull("keeps a lesson for the project when its run notes the same words again", async () => {
+  const { run, texts } = await newProject(belay);
+  await run([remember("lesson", "Use cents."), remember("decision", "Use cents.")]);
+  expect(await texts()).toEqual(["Use cents."]);
+});
+
 test.each([
   ["local", "belay memory install"],
   ["anthropic/any", "BELAY_EMBEDDER must be"],

@@ -34,6 +34,7 @@ export async function serveEmbedder(env, model = "compatible/tiny") {
   const server = await serve(({ body }, response) => {
     if (scripted.fault) return scripted.fault(response.setHeader("content-type", "application/json"));
     const { input, content, requests } = JSON.parse(body);
+    if (input?.some((text) => scripted.refuses?.(text))) return response.writeHead(400).end();
     const valuesOf = ({ parts }) => ({ values: vectorOf(parts[0].text) });
     const answer = input
       ? { data: input.map((text) => ({ embedding: vectorOf(text) })) }

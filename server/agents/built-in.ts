@@ -1,6 +1,7 @@
 import { sha256 } from "@/server/base/digest";
 import { compileContext, type Context } from "@/server/context/compile";
 import { loadImages } from "@/server/context/images";
+import { toolsThatFit } from "@/server/context/small-window";
 import { SYSTEM_PROMPT } from "@/server/context/system-prompt";
 import { BUILT_IN_DESCRIPTIONS, offeredTo } from "@/server/gateway/registry";
 import type { Model } from "@/server/models/model";
@@ -17,7 +18,7 @@ export const HARNESS_VERSION: string = `built-in-${sha256(JSON.stringify([SYSTEM
 /** One turn of the built-in agent. Its calls are only journalled here; the gateway makes them. */
 export async function takeTurn(asker: Asker, model: Model, turn: number, signal: AbortSignal): Promise<void> {
   const { recorder, settings, journal } = asker;
-  const tools = offeredTo(recorder.run, settings);
+  const tools = toolsThatFit(recorder.run, offeredTo(recorder.run, settings));
   let context = compileContext(recorder.run, tools);
   const limiting = keepWithinContext(recorder.run, context);
   if (limiting?.type === "model.failed") return recorder.record(limiting);

@@ -1,6 +1,7 @@
 import { BelayError } from "@/server/base/errors";
 import { inspectBrief, inspectRequest, type Contents } from "@/server/context/inspect";
 import { sum } from "@/server/context/opening";
+import { toolsThatFit } from "@/server/context/small-window";
 import { BUILT_IN_DESCRIPTIONS, offeredTo } from "@/server/gateway/registry";
 import { pagesOfEvents } from "@/server/journal/read";
 import type { Settings } from "@/server/machine/settings";
@@ -103,5 +104,5 @@ function requestAt({ run, event }: Moment, settings: Settings): Contents {
     const tool = known.find((each) => each.name === name);
     return tool ? [{ name, description: tool.description, input: tool.input }] : [];
   });
-  return inspectRequest(run, tools ?? offeredTo(run, settings), reply);
+  return inspectRequest(run, tools ?? toolsThatFit(run, offeredTo(run, settings)), reply);
 }

@@ -8,6 +8,7 @@ import { blockOf, type Context } from "./compile";
 import { turnRange } from "./earlier-turns";
 import { sum } from "./opening";
 import { PARTS } from "./parts";
+import { undescribedTools } from "./small-window";
 import { shownResults } from "./turn";
 
 type Gap = Pick<Omission, "what" | "reason" | "file"> & { bytes?: number };
@@ -15,6 +16,7 @@ type Gap = Pick<Omission, "what" | "reason" | "file"> & { bytes?: number };
 /** All that the run knew and this request did not hold. */
 export function omissionsOf(run: RunState, context: Context): Omission[] {
   const gaps = [
+    ...undescribedTools(run).map((name): Gap => ({ what: `The tool ${name}`, reason: "no_room" })),
     ...turnsLeftOut(run),
     ...gapsInBrief(run, context),
     ...shownTurns(run.turns).flatMap((turn) => gapsIn(turn, run)),

@@ -17,7 +17,12 @@ export interface Part {
 }
 
 export function section(title: string, items: string[]): string {
-  return items.length > 0 ? `# ${title}\n\n${items.map((item) => `- ${item}`).join("\n")}` : "";
+  return items.length > 0 ? `# ${title}\n\n${items.map(bullet).join("\n")}` : "";
+}
+
+/** Its later lines are indented, so that none can pass for a heading or for another item. */
+export function bullet(item: string): string {
+  return `- ${item.replace(/\r\n?|\n/g, "\n  ")}`;
 }
 
 export function paragraphs(texts: (string | undefined)[]): string {

@@ -9,6 +9,13 @@ export function asData(text: string, source: string): string {
   return `<${tag} from=${JSON.stringify(oneLine(source, 200))}>\n${text}\n</${tag}>`;
 }
 
+/** Quotes text that is not Belay's own, so that a heading in it cannot pass for one of the brief's. */
+export function enclosed(tag: string, text: string, source?: string): string {
+  const inside = text.replace(new RegExp(`<(?=\\s*(?:/\\s*)?${tag}\\b)`, "gi"), "&lt;");
+  const from = source === undefined ? "" : ` from=${JSON.stringify(oneLine(source))}`;
+  return `<${tag}${from}>\n${inside}\n</${tag}>`;
+}
+
 export function holdsData(text: string): boolean {
   return text.includes("<untrusted-");
 }

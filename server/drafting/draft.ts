@@ -7,7 +7,9 @@ import { pinModel } from "@/server/engine/pin-models";
 import { withScratch, type Scratch } from "@/server/engine/scratch";
 import { validContract } from "@/server/engine/start";
 import { readFiles } from "@/server/engine/starting-files";
+import { savedPolicy } from "@/server/gateway/live-policy";
 import type { Journal } from "@/server/journal/journal";
+import { sightBeforeRun } from "@/server/knowledge/sight";
 import type { Settings } from "@/server/machine/settings";
 import { openModel } from "@/server/models/open";
 import { detectCommands } from "@/server/project/commands";
@@ -23,7 +25,7 @@ import { Exhibits } from "@/server/verify/judge/exhibits";
 import { rootsFor } from "@/server/workspace/roots";
 import { openSnapshotStore } from "@/server/workspace/store";
 import { converse } from "./converse";
-import { loosened } from "./doubts";
+import { loosened, unguarded } from "./doubts";
 import { draftablePart, draftedAmong } from "./draftable";
 import { openingMessage, type Answer } from "./prompt";
 import { Purse, type NoReply } from "./purse";
@@ -35,6 +37,7 @@ const DEFAULT_USD = 2;
 const enter = atMostAtOnce(4, "drafts");
 
 export interface DraftRequest {
+  organisationId: string;
   projectId: string;
   author: Actor;
   /** What the person wants, in their own words. */
@@ -94,8 +97,11 @@ async function draftIn(
   const { base } = await readFiles(settings, { ...journal, blobs }, { ...input, contractText }, before, roots);
   const store = await openSnapshotStore({ gitDir: join(folder, "git"), base, checkpoints: [], blobs });
   const paths = await store.listPaths(base.tree);
-  const commands = await detectCommands(treeOf(paths, (path) => store.readFile(base.tree, path)));
-  const exhibits = await Exhibits.of(store, { tree: base.tree, checks: [] });
+  const maySee = sightBeforeRun(before, await savedPolicy(journal, input));
+  const readBase = async (path: string): Promise<Uint8Array | undefined> =>
+    maySee(path, "file") ? store.readFile(base.tree, path) : undefined;
+  const commands = await detectCommands(treeOf(paths, readBase));
+  const exhibits = await Exhibits.of(store, { tree: base.tree, checks: [], maySee });
   const { redact } = await openVault(settings, database, { projectId, author });
 
   const isFresh = input.contract === undefined;
@@ -115,9 +121,11 @@ async function draftIn(
 
   const { doubts, ...proposal } = sitting.draft;
   const overreach = [...sitting.overreach].slice(0, 10).join(", ");
+  const after = validContract(proposal.contract);
   const warnings = [
     ...(overreach ? [`The model tried to set ${overreach}, which only a person may. Belay refused that.`] : []),
-    ...loosened(before, validContract(proposal.contract)),
+    ...loosened(before, after),
+    ...(await unguarded(before, after, { basePaths: paths, readBase })),
     ...doubts,
     ...base.notes,
     ...(isFresh ? commands.notes : []),

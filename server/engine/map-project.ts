@@ -2,7 +2,7 @@ import { isAbsolute, join, relative } from "node:path";
 import { savedPolicy } from "@/server/gateway/live-policy";
 import type { Journal } from "@/server/journal/journal";
 import { Repository, type MaySee } from "@/server/knowledge/repository";
-import { repositoryAt, sightOf } from "@/server/knowledge/sight";
+import { repositoryAt, sightBeforeRun, sightOf } from "@/server/knowledge/sight";
 import type { Settings } from "@/server/machine/settings";
 import type { RunState } from "@/server/run/state";
 import type { Base } from "@/server/run/values";
@@ -49,7 +49,7 @@ export async function withBaseOfContract<Result>(
   const contract = validContract(contractText);
   const [roots, policy] = await Promise.all([rootsFor(settings, author), savedPolicy(journal, request)]);
   const hidden = hiddenSourcesOf(contract, directory);
-  const maySee = sightOf({ contract, policy, effects: [], callCounts: {}, untrustedTools: [] });
+  const maySee = sightBeforeRun(contract, policy);
   const given = locate(contract.workspace.source, directory);
 
   return withScratch(settings, async ({ folder, blobs: passing }) => {

@@ -73,6 +73,7 @@ async function surveyBase({ settings, recorder: { run }, store }: Learner): Prom
   const { tree } = run.base;
   try {
     const { map, ...rest } = await surveyTree(settings, {
+      projectId: run.projectId,
       tree,
       maySee: sightOf(run),
       read: async (maySee, use) => use(await repositoryAt(store, tree, maySee)),

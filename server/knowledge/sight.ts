@@ -18,6 +18,11 @@ export function sightOf(run: RuledRun): MaySee {
   };
 }
 
+/** That of a run which has done nothing yet. */
+export function sightBeforeRun(contract: RuledRun["contract"], policy: RuledRun["policy"]): MaySee {
+  return sightOf({ contract, policy, effects: [], callCounts: {}, untrustedTools: [] });
+}
+
 export async function repositoryAt(store: SnapshotStore, tree: string, maySee: MaySee): Promise<Repository> {
   return new Repository(store.objects, await store.readTree(tree), maySee);
 }

@@ -27,12 +27,15 @@ interface Cached {
   seen: Parameters<MaySee>[];
 }
 
-/** Cached by tree. `read` is called only when the cache has no answer. */
+/**
+ * Cached by tree, and `read` is called only when the cache has no answer. Each project has its own, because git takes
+ * a local repository's word for the id of a tree.
+ */
 export async function surveyTree(
   settings: Settings,
-  { tree, maySee, read }: { tree: string; maySee: MaySee; read: Read },
+  { projectId, tree, maySee, read }: { projectId: string; tree: string; maySee: MaySee; read: Read },
 ): Promise<TreeSurvey> {
-  const name = `${checkedId(tree)}-${FORMAT}.json`;
+  const name = `${checkedId(tree)}-${projectId}-${FORMAT}.json`;
   const cached = await readCached(join(settings.home, "maps", name));
   if (cached?.seen.every((asked) => maySee(...asked))) return cached.survey;
 

@@ -3,8 +3,7 @@ import { outlastOutage } from "@/server/database/outlast";
 import type { Journal } from "@/server/journal/journal";
 import type { Recorder } from "@/server/journal/lease";
 import type { Settings } from "@/server/machine/settings";
-import { currentNotes, wordingOf, type Briefing, type Note, type Served } from "@/server/run/memory";
-import type { RunState } from "@/server/run/state";
+import { currentNotes, notOvertaken, type Briefing, type Note, type Served } from "@/server/run/memory";
 import type { Vault } from "@/server/secrets/vault";
 import type { SnapshotStore } from "@/server/workspace/store";
 import { rankTexts } from "./by-words";
@@ -51,7 +50,7 @@ export async function recall(reader: Reader, query: string): Promise<Recalled> {
   ]);
   const staleNotes = await staleAmong(reader, notes);
   const own = places.map((place) => notes[place]!);
-  const project = await firstFresh(reader, notOvertaken(run, rows), RECALLED.memories);
+  const project = await firstFresh(reader, notOvertaken(currentNotes(run.memories), rows), RECALLED.memories);
   const memories = [
     ...own.filter(({ id }) => !staleNotes.includes(id)).slice(0, RECALLED.notes),
     ...project.fresh.map(servedOf),
@@ -92,7 +91,9 @@ async function fromProject(reader: Reader): Promise<Omit<Briefing, "staleNotes">
     [relevant, BRIEFED.relevant],
     [lessons, BRIEFED.lessons],
   ] as const) {
-    const others = notOvertaken(run, rows).filter(({ id }) => !chosen.some((row) => row.id === id));
+    const others = notOvertaken(currentNotes(run.memories), rows).filter(
+      ({ id }) => !chosen.some((row) => row.id === id),
+    );
     chosen.push(...(await firstFresh(reader, others, most)).fresh);
   }
   const memories = fitting(chosen.map(servedOf), BRIEFED.characters);
@@ -106,16 +107,6 @@ function shelfOf({ settings, journal, recorder, vault }: Reader): Shelf {
 
 function snapshotOf({ store, recorder }: Reader): Snapshot {
   return { store, tree: recorder.run.tree };
-}
-
-/** A run goes by its own newer notes at once, whatever the project comes to make of them. A pin outweighs them. */
-function notOvertaken({ memories }: RunState, rows: Row[]): Row[] {
-  const claims = new Set(
-    currentNotes(memories).flatMap(({ replaces, topic, text }) => [replaces, topic, wordingOf(text)]),
-  );
-  return rows.filter(
-    ({ id, topic, text, pinned }) => pinned || ![id, topic ?? id, wordingOf(text)].some((claim) => claims.has(claim)),
-  );
 }
 
 async function staleAmong(reader: Reader, notes: Note[]): Promise<string[]> {

@@ -49,7 +49,8 @@ export function tiesOf({ files }: Pick<Row, "files">): FileTie[] {
   return JSON.parse(files) as FileTie[];
 }
 
-export function servedOf({ id, kind, text, reason, topic, pinned }: Row): Served {
+export function servedOf({ id, kind, text, reason, topic, pinned, files }: Row): Served {
+  const tiedTo = tiesOf({ files }).map(({ path }) => path);
   return {
     id,
     kind: kind as Memory["kind"],
@@ -57,5 +58,6 @@ export function servedOf({ id, kind, text, reason, topic, pinned }: Row): Served
     ...(reason && { reason }),
     ...(topic && { topic }),
     ...(pinned && { pinned }),
+    ...(tiedTo.length > 0 && { tiedTo }),
   };
 }

@@ -41,19 +41,26 @@ export async function searchByMeaning(
   shelf: Shelf,
   query: string,
   signal: AbortSignal,
-): Promise<{ ids?: string[]; warning?: string }> {
+): Promise<{ ids?: string[]; warning?: string | undefined }> {
   try {
     const embedder = await openEmbedder(shelf.settings);
     if (!embedder) return {};
     const vector = (await unitVectors(embedder, [query], signal))[0]!;
     const space = spaceOf(shelf, embedder, vector);
-    await embedSome(shelf, embedder, space, signal);
+    const warning = await embedSome(shelf, embedder, space, signal).then(
+      () => undefined,
+      (error: unknown) => warningOf(error, "some memories were"),
+    );
     const neighbours = await nearest(shelf.database.pool, space, vector, MAX_FOUND);
-    return { ids: neighbours.filter(({ similarity }) => similarity >= MIN_SIMILARITY).map(({ id }) => id) };
+    return { ids: neighbours.filter(({ similarity }) => similarity >= MIN_SIMILARITY).map(({ id }) => id), warning };
   } catch (error) {
-    if (!(error instanceof BelayError)) throw error;
-    return { warning: `The embedder failed, so memory was searched by words alone. ${error.message}` };
+    return { warning: warningOf(error, "memory was") };
   }
+}
+
+function warningOf(error: unknown, what: string): string {
+  if (!(error instanceof BelayError)) throw error;
+  return `The embedder failed, so ${what} searched by words alone. ${error.message}`;
 }
 
 /** Ranks and not scores, since those of the two searches cannot be compared. A tie goes to the first ranking. */

@@ -1,4 +1,5 @@
 import type { Pool } from "pg";
+import { BelayError } from "@/server/base/errors";
 import { unitVectors } from "@/server/models/embedder";
 import type { Embedder } from "@/server/models/embedding";
 import { ensureIndex, hasIndex, nearestByIndex, type Neighbour, type Space } from "./pgvector";
@@ -6,6 +7,8 @@ import type { Shelf } from "./shelf";
 import { searchTextOf } from "./words";
 
 export const EMBEDDED_AT_ONCE = 32;
+/** What an embedder with a window of a few hundred tokens still takes. */
+const SHORT_CHARACTERS = 400;
 /** With no pgvector: the newest vectors whose signs are compared, and the closest of those that are read whole. */
 const MAX_SCANNED = 200_000;
 const SHORTLIST = 120;
@@ -33,11 +36,13 @@ export async function embedSome(shelf: Shelf, embedder: Embedder, space: Space, 
     [space.projectId, space.embedder, EMBEDDED_AT_ONCE],
   );
   if (rows.length === 0) return 0;
-  const vectors = await unitVectors(
-    embedder,
-    rows.map((row) => shelf.redact(searchTextOf(row))),
-    signal,
-  );
+  const texts = rows.map((row) => shelf.redact(searchTextOf(row)));
+  const vectors = await unitVectors(embedder, texts, signal).catch((error: unknown) => {
+    // Some servers refuse a long text instead of cutting it, and it would then hold up all the others for ever.
+    const beginnings = texts.map((text) => Array.from(text).slice(0, SHORT_CHARACTERS).join(""));
+    if (!(error instanceof BelayError) || beginnings.join() === texts.join()) throw error;
+    return unitVectors(embedder, beginnings, signal);
+  });
   const { rowCount: known } = await pool.query(
     "SELECT FROM memory_vectors WHERE project_id = $1 AND embedder = $2 LIMIT $3",
     [space.projectId, space.embedder, MAX_INDEXED_IN_PASSING],

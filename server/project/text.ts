@@ -45,7 +45,11 @@ function mappingIn(yaml: string): Table | undefined {
 /** What a document's front matter says against its being current, such as "superseded by ADR 7". */
 export function supersessionOf(text: string): string | undefined {
   const entries = Object.entries(splitFrontMatter(plainText(text)).fields ?? {});
-  const field = (name: RegExp): string => String(entries.find(([key]) => name.test(key))?.[1] || "");
+  const field = (name: RegExp): string =>
+    [entries.find(([key]) => name.test(key))?.[1] || ""]
+      .flat()
+      .filter((each) => typeof each !== "object")
+      .join();
   const [status, successor] = [field(/^status$/i), field(/^super[sc]eded[-_ ]?by$/i)];
   if (successor) return `superseded by ${successor}`;
   return /^(super[sc]eded|deprecated|obsolete|retired)\b/i.test(status) ? status : undefined;

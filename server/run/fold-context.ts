@@ -1,6 +1,7 @@
 import type { Compacted } from "./context-events";
 import type { EventOf, JournalEvent } from "./events";
 import { withLastTurn } from "./fold-calls";
+import { notOvertaken, withoutStale } from "./memory";
 import type { ContextState, RunState } from "./state";
 import { droppedCount, withCompaction, withoutBoundReasoning, withRecentImages } from "./turns";
 import { pathsOf, type Change } from "./values";
@@ -58,6 +59,11 @@ export function changesByContext(before: RunState, run: RunState, event: Journal
       return finished(before, run, event);
     case "workspace.changed":
       return changed(run, event);
+    case "memory.recorded":
+    case "child.reported": {
+      const memories = notOvertaken(run.memories.slice(before.memories.length), run.briefing.memories);
+      return { briefing: { ...run.briefing, memories } };
+    }
     case "attempt.started":
       return noting(run, { ...NO_CONVERSATION, pastTurns: [...context.pastTurns, ...before.turns] });
     case "subagent.started":
@@ -115,6 +121,7 @@ function changed(run: RunState, { changes, total }: EventOf<"workspace.changed">
       changes: all.slice(-MAX_CHANGES_KEPT),
       hasMoreChanges: context.hasMoreChanges || isPartial || all.length > MAX_CHANGES_KEPT,
     }),
+    briefing: withoutStale(run.briefing, run.memories, isPartial ? "unknown" : [...paths]),
     ...(told.length > 0 && {
       turns: withLastTurn(run, ({ outdates = [] }) => ({ outdates: [...new Set([...outdates, ...told])] })),
     }),

@@ -50,7 +50,7 @@ export const REASONS = {
   earlier_attempt: "Each attempt starts a new conversation.",
   summarised: "Compacted. A model's summary stands for it.",
   digested: "Compacted. A list of the last calls stands for it.",
-  no_room: "The brief had no room for it.",
+  no_room: "The request had no room for it.",
   stated_earlier: "The brief stays as it is until the next compaction, to keep the prefix cached.",
   file_changed: "The file has changed since it was read.",
   shortened: "It was cut to fit the window.",

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { isWithin } from "@/server/base/text-tree";
 import { event } from "./event";
 import { memorySchema, type Memory } from "./records";
 
@@ -13,6 +14,8 @@ export type MemoryStatus = (typeof MEMORY_STATUSES)[number];
 const servedSchema = memorySchema.pick({ kind: true, text: true, reason: true, topic: true }).extend({
   id: z.string(),
   pinned: z.boolean().optional(),
+  /** The files or folders with which it goes stale. */
+  tiedTo: z.array(z.string()).optional(),
 });
 export type Served = z.infer<typeof servedSchema>;
 
@@ -74,6 +77,27 @@ export function currentNotes(memories: Memory[]): Note[] {
   const notes = current.get(memories) ?? notesOf(memories).filter(({ fate }) => !fate);
   current.set(memories, notes);
   return notes;
+}
+
+/** A run goes by its own newer notes at once, whatever the project comes to make of them. A pin outweighs them. */
+export function notOvertaken<
+  Known extends Pick<Served, "id" | "text" | "pinned"> & { topic?: string | null | undefined },
+>(notes: Memory[], memories: Known[]): Known[] {
+  const claims = new Set(notes.flatMap((note) => [note.replaces, topicOf(note), wordingOf(note.text)]));
+  return memories.filter(
+    ({ id, topic, text, pinned }) => pinned || ![id, topic ?? id, wordingOf(text)].some((claim) => claims.has(claim)),
+  );
+}
+
+/** What is left of a briefing once these paths have changed. With "unknown", any file may have. */
+export function withoutStale(briefing: Briefing, notes: Memory[], changed: string[] | "unknown"): Briefing {
+  const hasChanged = (tie: string): boolean => changed === "unknown" || changed.some((path) => isWithin(tie, path));
+  const stale = notes.flatMap(({ files }, index) => (files?.some(({ path }) => hasChanged(path)) ? noteId(index) : []));
+  return {
+    ...briefing,
+    memories: briefing.memories.filter(({ tiedTo }) => !tiedTo?.some(hasChanged)),
+    staleNotes: [...new Set([...briefing.staleNotes, ...stale])],
+  };
 }
 
 /** Equal for duplicates. Order, numbers, signs and every other word count, as any of them can turn the meaning round. */

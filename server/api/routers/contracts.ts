@@ -100,7 +100,8 @@ export const contractsRouter = router({
     .mutation(async ({ ctx, input, signal }) => {
       const { settings, journal, caller, projectId } = ctx;
       const upload = await uploadOf(ctx, input.upload);
-      return draftContract(settings, journal, { ...input, upload, projectId, author: caller.actor, signal });
+      const who = { organisationId: caller.organisationId, projectId, author: caller.actor };
+      return draftContract(settings, journal, { ...input, ...who, upload, signal });
     }),
 
   /** Stores a version under the contract's name, and runs nothing. */

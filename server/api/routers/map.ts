@@ -41,7 +41,7 @@ export const mapRouter = router({
   get: projectProcedure.input(subject).mutation(({ ctx, input }) =>
     withBase(ctx, input, async ({ read, maySee, ...origin }, projectId): Promise<MapView> => {
       const [survey, skills] = await Promise.all([
-        surveyTree(ctx.settings, { tree: origin.tree, maySee, read }),
+        surveyTree(ctx.settings, { projectId, tree: origin.tree, maySee, read }),
         projectSkills({ database: ctx.journal.database, projectId }),
       ]);
       return { ...origin, ...withProjectSkills(survey, skills), text: mapText(survey.map) };

@@ -27,7 +27,7 @@ function answersOf({ approvals }: RunState): string[] {
         answer.decision === "approve"
           ? `answered: ${answer.reason ?? "Yes, go ahead."}`
           : `declined to answer.${reason}`;
-      return [`Asked: ${boundText(String(args.question), QUESTION_BYTES)}\n  ${who} ${said}`];
+      return [`Asked: ${boundText(String(args.question), QUESTION_BYTES)}\n${who} ${said}`];
     }
     if (answer.decision === "approve") return [];
     if (kind === "plan") return [`${who} denied a plan.${reason}`];

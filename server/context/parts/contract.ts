@@ -67,5 +67,5 @@ function demandOf(rung: Rung): string {
     `The check "${name}" must pass: ${run}`,
     ...(failsBefore ? ["One of its tests must fail without your change. Add one if none does."] : []),
     ...(knownFailures.length > 0 ? [`These tests may keep failing: ${knownFailures.join(", ")}`] : []),
-  ].join("\n  ");
+  ].join("\n");
 }

@@ -4,7 +4,7 @@ import { oneLine } from "@/server/base/visible";
 import { gistOf } from "@/server/run/calls";
 import { droppedCount } from "@/server/run/turns";
 import type { Part } from "../part";
-import { asData } from "../untrusted";
+import { asData, enclosed } from "../untrusted";
 
 const OUTPUT_BYTES = 8000;
 const GIST_CHARACTERS = 300;
@@ -20,7 +20,7 @@ export const FAILED_CALL: Part = {
     const { tool, output, untrusted } = failed.result;
     const call = `${oneLine(tool, 80)} ${oneLine(gistOf(tool, failed.args), GIST_CHARACTERS)}`;
     const said = boundText(output, OUTPUT_BYTES);
-    const quoted = untrusted === undefined ? `<output>\n${said}\n</output>` : asData(said, untrusted);
+    const quoted = untrusted === undefined ? enclosed("output", said) : asData(said, untrusted);
     return `# Your latest failed call\n\nOn turn ${failed.turn} (${onShelf(turnFile(failed.turn))}): ${call}\n${quoted}`;
   },
 };

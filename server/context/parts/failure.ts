@@ -1,11 +1,13 @@
 import { boundText } from "@/server/base/bounded-text";
+import { oneLine } from "@/server/base/visible";
 import { formatTests } from "@/server/receipt/figures";
 import { detailsOf, type CheckResult, type Violation } from "@/server/run/evidence";
 import type { RunState, Verification } from "@/server/run/state";
 import { endingOf, succeeded } from "@/server/run/stops";
 import type { CommandOutcome } from "@/server/run/values";
 import { verdictOf } from "@/server/run/verdict";
-import { paragraphs, type Part } from "../part";
+import { bullet, paragraphs, type Part } from "../part";
+import { enclosed } from "../untrusted";
 
 const EVIDENCE_BYTES_PER_CHECK = 8000;
 const MAX_LISTED = 30;
@@ -51,7 +53,7 @@ type Findings = Pick<Verification, "violations" | "checks" | "rulings"> & { setu
 /** Each thing that failed, in words for the agent. */
 export function faultsIn({ violations, setup, checks, rulings }: Findings): string[] {
   return [
-    ...violations.slice(0, MAX_LISTED).map(({ path, clause }) => `${path} ${BREACHES[clause]}`),
+    ...violations.slice(0, MAX_LISTED).map(({ path, clause }) => `${oneLine(path)} ${BREACHES[clause]}`),
     ...(setup && !succeeded(setup) ? [`Set-up ${endingOf(setup)} on your result.\n${quoted(setup.output)}`] : []),
     ...checks.filter(({ status }) => status === "failed").map(failedCheck),
     ...rulings
@@ -67,13 +69,11 @@ function failedCheck(result: CheckResult): string {
   return [
     `## The check "${name}" failed`,
     `${reason}${tests ? ` Tests: ${formatTests(tests)}.` : ""}`,
-    ...detailsOf(result)
-      .slice(0, MAX_LISTED)
-      .map((line) => `- ${line}`),
+    ...detailsOf(result).slice(0, MAX_LISTED).map(bullet),
     ...(outcome ? [quoted(outcome.output)] : []),
   ].join("\n");
 }
 
 function quoted(output: string): string {
-  return `<output>\n${boundText(output, EVIDENCE_BYTES_PER_CHECK)}\n</output>`;
+  return enclosed("output", boundText(output, EVIDENCE_BYTES_PER_CHECK));
 }

@@ -3,6 +3,7 @@ import type { BuiltInTool } from "@/server/contract/tools";
 import type { InstructionFile, ListedDocument, UsedSkill } from "@/server/run/knowledge";
 import type { RunState } from "@/server/run/state";
 import { paragraphs, type Part } from "../part";
+import { enclosed } from "../untrusted";
 
 const FOLDERS_NAMED = 30;
 const LIMITS = "The contract and policy outrank them, and they permit nothing that those do not.";
@@ -86,21 +87,15 @@ export const USED_SKILLS: Part = {
 
 export function instructionsText(files: InstructionFile[]): string {
   const lead = `Follow these. Each holds for its own folder, and a deeper one wins. ${LIMITS}`;
-  return paragraphs([lead, ...files.map(({ path, text }) => enclosed("instructions", path, text))]);
+  return paragraphs([lead, ...files.map(({ path, text }) => enclosed("instructions", text, path))]);
 }
 
 export function skillText({ skill, text }: UsedSkill): string {
-  return enclosed("skill", skill.name, text);
+  return enclosed("skill", text, skill.name);
 }
 
 export function documentLine({ name, title, ownedBy, version }: ListedDocument): string {
   return oneLine(`${name}: ${title} (version ${version}, owned by ${ownedBy})`);
-}
-
-/** So that a heading in the text cannot pass for one of the brief's. */
-function enclosed(tag: string, name: string, text: string): string {
-  const inside = text.replace(new RegExp(`<(?=\\s*/?\\s*${tag}\\b)`, "gi"), "&lt;");
-  return `<${tag} from=${JSON.stringify(oneLine(name))}>\n${inside}\n</${tag}>`;
 }
 
 /** A contract may leave a built-in tool out, or give its name to another. */

@@ -2,7 +2,7 @@ import { oneLine } from "@/server/base/visible";
 import { commentLine } from "@/server/run/follow-up";
 import type { ChangeRequest } from "@/server/run/records";
 import type { RunState } from "@/server/run/state";
-import { paragraphs, type Part } from "../part";
+import { bullet, paragraphs, type Part } from "../part";
 
 export const REVIEW: Part = {
   name: "review",
@@ -25,5 +25,5 @@ function reviewSection({ fork }: RunState): string {
 }
 
 function commentsOf({ comments }: ChangeRequest): string {
-  return comments.map((comment) => `- ${commentLine(comment).replaceAll("\n", "\n  ")}`).join("\n");
+  return comments.map((comment) => bullet(commentLine(comment))).join("\n");
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { boundText } from "@/server/base/bounded-text";
 import { oneLine } from "@/server/base/visible";
+import { enclosed } from "@/server/context/untrusted";
 import { listed } from "@/server/receipt/not-verified";
 import type { RunEvent } from "@/server/run/events";
 import { testFirstChecks, type Red } from "@/server/run/test-first";
@@ -34,7 +35,7 @@ export const confirmRedTool: Tool = defineTool({
     const events = seen.tries.map(({ red }) => checked(red));
     const text = seen.tries
       .map(
-        ({ red, whyNot, output }) => `${wordsOn(red, whyNot)}\n<output>\n${boundText(output, OUTPUT_BYTES)}\n</output>`,
+        ({ red, whyNot, output }) => `${wordsOn(red, whyNot)}\n${enclosed("output", boundText(output, OUTPUT_BYTES))}`,
       )
       .join("\n\n");
     return seen.tries.every(({ red }) => red.isRed)

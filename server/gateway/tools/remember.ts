@@ -2,7 +2,7 @@ import { z } from "zod";
 import { oneLine } from "@/server/base/visible";
 import { MAX_TIES, tiesIn, tiesTo } from "@/server/memory/ties";
 import { exposureOf } from "@/server/memory/trust";
-import { MAX_MEMORY_CHARACTERS, MAX_TOPIC_CHARACTERS, noteId } from "@/server/run/memory";
+import { MAX_MEMORY_CHARACTERS, MAX_TOPIC_CHARACTERS, noteId, wordingOf } from "@/server/run/memory";
 import { hasAgentInSandbox } from "@/server/run/outside";
 import { memorySchema, type Memory } from "@/server/run/records";
 import { saveCheckpoint } from "../checkpoint";
@@ -31,8 +31,11 @@ export const rememberTool: Tool = defineTool({
     const replaced = note.replaces ? await scopeOf(workplace, note.replaces) : "run";
     if (!replaced)
       return refusal(`No current memory has the id "${oneLine(note.replaces ?? "", 40)}". recall gives the ids.`);
-    const scope = note.scope ?? (note.kind === "lesson" ? "project" : replaced);
-    if (scope === "project" && run.memories.filter((each) => each.scope === "project").length >= MAX_FOR_PROJECT) {
+    const forProject = run.memories.filter((each) => each.scope === "project");
+    // The newer of two duplicates stands, so it must not take the older one away from the project.
+    const isRepeat = forProject.some(({ text }) => wordingOf(text) === wordingOf(note.text));
+    const scope = note.scope ?? (note.kind === "lesson" || isRepeat ? "project" : replaced);
+    if (scope === "project" && forProject.length >= MAX_FOR_PROJECT) {
       return refusal(`A run may keep ${MAX_FOR_PROJECT} notes for the project. Give this one the scope "run".`);
     }
 

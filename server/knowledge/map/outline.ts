@@ -62,7 +62,10 @@ function definitionsIn(tree: Tree, text: string, language: Language): Definition
   const found: Definition[] = [];
   const define = (node: SyntaxNode, name: SyntaxNode, depth: number): void => {
     const line = lineAt(starts, name.from);
-    const from = Math.max(starts[line - 1]!, name.from - SIGNATURE_CHARACTERS);
+    // Never from the middle of a string, where the rest of a secret would go unrecognised.
+    const from = [starts[line - 1]!, node.from, name.from].find(
+      (at) => at >= starts[line - 1]! && name.from - at <= SIGNATURE_CHARACTERS,
+    )!;
     const whole = text.slice(from, Math.min(starts[line] ?? text.length, name.to + 2 * SIGNATURE_CHARACTERS));
     const signature = oneLine(whole.replace(/[{:;]\s*$/, ""), SIGNATURE_CHARACTERS);
     const written = text.slice(name.from, name.to);

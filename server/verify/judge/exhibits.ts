@@ -1,4 +1,5 @@
 import { boundText } from "@/server/base/bounded-text";
+import type { MaySee } from "@/server/knowledge/repository";
 import { mayHaveHappened, type Effect } from "@/server/run/effects";
 import type { CheckResult } from "@/server/run/evidence";
 import type { Verification } from "@/server/run/state";
@@ -14,8 +15,11 @@ import type { SnapshotStore } from "@/server/workspace/store";
 export const MAX_EXHIBIT_BYTES = 2 * 1024 * 1024;
 export const MAX_SEARCH_BYTES = 200_000;
 const MATCH_BYTES = 400;
+// oxlint-disable-next-line no-control-regex
+const MATCH = /^\w+:([^\0]*)\0(\d+)\0([^\n]*)/gm;
 
-type Seen = Pick<Verification, "tree" | "checks">;
+/** `maySee` keeps files out of reads, listings and searches. */
+type Seen = Pick<Verification, "tree" | "checks"> & { maySee?: MaySee };
 
 /** What was asked for does not exist, or cannot be shown. The message is for the judge. */
 export class NoExhibit extends Error {}
@@ -28,10 +32,12 @@ export class Exhibits {
   readonly effects: Effect[];
   readonly #store: SnapshotStore;
   readonly #tree: string;
+  readonly #maySee: MaySee;
 
-  private constructor(store: SnapshotStore, { tree, checks }: Seen, changes: Change[], effects: Effect[]) {
+  private constructor(store: SnapshotStore, { tree, checks, maySee }: Seen, changes: Change[], effects: Effect[]) {
     this.#store = store;
     this.#tree = checkedId(tree);
+    this.#maySee = maySee ?? (() => true);
     this.changes = changes;
     this.effects = effects.filter(mayHaveHappened);
     // The judge's reasons go back to the agent, so it must know no more of a hidden check than the agent may.
@@ -49,6 +55,7 @@ export class Exhibits {
   async file(path: string): Promise<string> {
     const leaf = leafAt(await this.#store.readTree(this.#tree), treePath(path));
     if (!leaf || leaf.mode === MODE.submodule) throw new NoExhibit(`The result has no file ${JSON.stringify(path)}.`);
+    if (!this.#maySee(normalPath(path), "file")) throw new NoExhibit(`Policy holds back ${JSON.stringify(path)}.`);
     const text = await this.#git(["cat-file", "blob", leaf.id], MAX_EXHIBIT_BYTES);
     if (text.includes("\0")) throw new NoExhibit(`${JSON.stringify(path)} is a binary file.`);
     return text;
@@ -86,22 +93,30 @@ export class Exhibits {
     const parent = normalPath(folder);
     const paths = (await this.#store.listPaths(this.#tree)).filter((path) => path !== parent && isWithin(path, parent));
     if (paths.length === 0 && parent !== "") throw new NoExhibit(`The result has no folder ${JSON.stringify(folder)}.`);
-    const names = paths.map((path) => path.slice(parent === "" ? 0 : parent.length + 1).replace(/\/.*/s, "/"));
-    return [...new Set(names)].sort().join("\n");
+    if (!this.#maySee(parent, "folder")) return "";
+    const lead = parent === "" ? "" : `${parent}/`;
+    const names = new Set(paths.map((path) => path.slice(lead.length).replace(/\/.*/s, "/")));
+    return [...names]
+      .filter((name) => name.endsWith("/") || this.#maySee(lead + name, "file"))
+      .sort()
+      .join("\n");
   }
 
   /** Plain text, since a regular expression could take any amount of time. */
   async matches(text: string, path: string): Promise<string> {
     const within = normalPath(path);
     if (within.split("/").includes("..")) throw new NoExhibit("A path cannot hold `..`.");
-    const args = ["grep", "-FIin", "-e", text, this.#tree, "--", ...(within ? [within] : [])];
+    const args = ["grep", "-FIinz", "-e", text, this.#tree, "--", ...(within ? [within] : [])];
     const found = await this.#git(args, MAX_SEARCH_BYTES).catch((error: unknown) => {
       // git says that nothing matched by failing in silence.
       if (error instanceof GitError && error.reason === "") return "";
       throw error;
     });
-    const lines = found.split("\n").map((line) => line.replace(`${this.#tree}:`, ""));
-    return lines.map((line) => boundText(line, MATCH_BYTES).replaceAll("\n", " ")).join("\n");
+    const lines = Array.from(found.matchAll(MATCH))
+      .filter(([, file]) => this.#maySee(file!, "file"))
+      .map(([, ...fields]) => boundText(fields.join(":"), MATCH_BYTES).replaceAll("\n", " "));
+    const cutOffNote = found.slice(found.lastIndexOf("\n") + 1);
+    return [...lines, cutOffNote].join("\n");
   }
 
   #diff(paths: string[], limitBytes: number): Promise<string> {
