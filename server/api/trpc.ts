@@ -2,6 +2,7 @@ import { initTRPC, TRPCError, type TRPC_ERROR_CODE_KEY } from "@trpc/server";
 import { z } from "zod";
 import type { Caller } from "@/server/auth/caller";
 import { projectOf } from "@/server/auth/projects";
+import type { Role } from "@/server/auth/roles";
 import { BelayError, type ErrorKind } from "@/server/base/errors";
 import { DATABASE_AWAY, isOutage } from "@/server/base/outage";
 import type { Journal } from "@/server/journal/journal";
@@ -27,16 +28,26 @@ export const CODES: Record<ErrorKind, TRPC_ERROR_CODE_KEY> = {
   setup: "SERVICE_UNAVAILABLE",
 };
 
-const trpc = initTRPC.context<Context>().create({
-  // Off, so that no stack trace is ever sent.
-  isDev: false,
-  errorFormatter: ({ shape, error }) =>
-    error.code === "BAD_REQUEST" && error.cause instanceof z.ZodError
-      ? { ...shape, message: describeInput(error.cause) }
-      : shape,
-  // The pings keep an idle stream open through proxies.
-  sse: { ping: { enabled: true, intervalMs: 15_000 }, client: { reconnectAfterInactivityMs: 45_000 } },
-});
+export interface Meta {
+  /** The weakest role that may call the procedure. */
+  needs?: Role;
+  /** One sentence for the API reference. */
+  summary?: string;
+}
+
+const trpc = initTRPC
+  .context<Context>()
+  .meta<Meta>()
+  .create({
+    // Off, so that no stack trace is ever sent.
+    isDev: false,
+    errorFormatter: ({ shape, error }) =>
+      error.code === "BAD_REQUEST" && error.cause instanceof z.ZodError
+        ? { ...shape, message: describeInput(error.cause) }
+        : shape,
+    // The pings keep an idle stream open through proxies.
+    sse: { ping: { enabled: true, intervalMs: 15_000 }, client: { reconnectAfterInactivityMs: 45_000 } },
+  });
 
 function describeInput({ issues }: z.ZodError): string {
   return issues.map(({ path, message }) => `${path.join(".") || "input"}: ${message}`).join("; ");

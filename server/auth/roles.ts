@@ -1,0 +1,3 @@
+/** Weakest first. */
+export const ROLES = ["viewer", "reviewer", "author", "lead", "owner"] as const;
+export type Role = (typeof ROLES)[number];
