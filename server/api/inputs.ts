@@ -11,6 +11,10 @@ export const id: z.ZodString = storableText.min(1).max(100);
 export const directory: z.ZodString = storableText.max(4096).refine(isAbsolute, "must be an absolute path");
 export const reason: z.ZodString = z.string().trim().min(1, "must not be empty").max(4000);
 
+const MAX_REVIEW_MS = 86_400_000;
+/** Time that a person spent on a review. */
+export const reviewMs: z.ZodInt = z.int().min(0).max(MAX_REVIEW_MS, `must be ${MAX_REVIEW_MS} (24 hours) at most`);
+
 export const secretName: z.ZodString = z
   .string()
   .regex(SECRET_NAME, "must be up to 100 letters, digits and _, and not start with a digit");

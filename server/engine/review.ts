@@ -73,10 +73,10 @@ export async function requestChanges(
 
 async function recordRequest(
   lease: Lease,
-  { by, comments }: ChangeRequest,
+  { by, comments, activeMs }: ChangeRequest,
   followUp: string,
 ): Promise<Review & { followUp: string }> {
-  const review = { decision: "changes_requested", by, comments, followUp } as const;
+  const review = { decision: "changes_requested", by, comments, followUp, activeMs } as const;
   lease.record({ type: "review.recorded", ...review });
   await lease.commit();
   return review;

@@ -193,6 +193,7 @@ export function receiptOf(run: RunState): Receipt | null {
       reason: review.reason,
       approved: review.approved,
       delivery: review.delivery,
+      ...(review.activeMs !== undefined && { activeMs: review.activeMs }),
     },
   };
 }

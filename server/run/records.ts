@@ -136,6 +136,7 @@ export const changeRequestSchema = z.object({
   runId: z.string(),
   by: actorSchema,
   comments: z.array(reviewCommentSchema),
+  activeMs: z.number().optional(),
 });
 export type ChangeRequest = z.infer<typeof changeRequestSchema>;
 
@@ -148,6 +149,8 @@ export const reviewSchema = z.object({
   comments: z.array(reviewCommentSchema).optional(),
   /** The run that takes up the comments. */
   followUp: z.string().optional(),
+  /** How long people actively reviewed the result. Absent when nothing measured it, which is not the same as 0. */
+  activeMs: z.number().optional(),
   /** Where the result went, when the source is a local git repository. */
   delivery: z.object({ repository: z.string(), branch: z.string(), commit: z.string() }).optional(),
 });

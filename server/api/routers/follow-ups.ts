@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { z } from "zod";
 import { requestChanges } from "@/server/engine/review";
 import { commentLine, MAX_COMMENTS, MAX_COMMENTS_CHARACTERS } from "@/server/run/follow-up";
-import { givenSecrets, id, reason, storableText } from "../inputs";
+import { givenSecrets, id, reason, reviewMs, storableText } from "../inputs";
 import { procedure } from "../trpc";
 import { findFinishedRun } from "../views";
 
@@ -32,7 +32,7 @@ const comments = z
 export const followUpProcedures = {
   /** Takes the run's one review, and starts the run `followUp` from its result. */
   requestChanges: procedure
-    .input(z.strictObject({ runId: id, comments, secrets: givenSecrets.optional() }))
+    .input(z.strictObject({ runId: id, comments, activeMs: reviewMs.optional(), secrets: givenSecrets.optional() }))
     .mutation(async ({ ctx, input: { secrets, ...request } }) => {
       await findFinishedRun(ctx, request.runId);
       return requestChanges(ctx.settings, ctx.journal, { ...request, by: ctx.caller.actor }, secrets);

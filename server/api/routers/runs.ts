@@ -16,7 +16,7 @@ import { followEvents, readEvents, readRun } from "@/server/journal/read";
 import { attemptsOf } from "@/server/run/attempts";
 import { VERDICTS } from "@/server/run/records";
 import { havingStatus, withFamilyStatus } from "../family-views";
-import { givenSecrets, id, pageOf, paging, reason, storableText } from "../inputs";
+import { givenSecrets, id, pageOf, paging, reason, reviewMs, storableText } from "../inputs";
 import { procedure, projectProcedure, router } from "../trpc";
 import { findFinishedRun, findRun, runListItem, runView } from "../views";
 import { controlProcedures } from "./control";
@@ -179,19 +179,27 @@ export const runsRouter = router({
 
   /** It approves the sentences of `approval_required` that need a person. `approved`, if given, must name them all. */
   accept: procedure
-    .input(ofRun.extend({ approved: z.array(z.string()).optional(), attempt: attempt.optional() }))
+    .input(
+      ofRun.extend({
+        approved: z.array(z.string()).optional(),
+        attempt: attempt.optional(),
+        activeMs: reviewMs.optional(),
+      }),
+    )
     .mutation(async ({ ctx, input }) => {
       await findFinishedRun(ctx, input.runId);
-      const review = { decision: "accepted", by: ctx.caller.actor, approved: input.approved } as const;
+      const { approved, activeMs } = input;
+      const review = { decision: "accepted", by: ctx.caller.actor, approved, activeMs } as const;
       return reviewRun(ctx.settings, ctx.journal, input.runId, review, input.attempt);
     }),
 
-  reject: procedure.input(ofRun.extend({ reason })).mutation(async ({ ctx, input }) => {
+  reject: procedure.input(ofRun.extend({ reason, activeMs: reviewMs.optional() })).mutation(async ({ ctx, input }) => {
     await findFinishedRun(ctx, input.runId);
     return reviewRun(ctx.settings, ctx.journal, input.runId, {
       decision: "rejected",
       by: ctx.caller.actor,
       reason: input.reason,
+      activeMs: input.activeMs,
     });
   }),
 });
