@@ -1,0 +1,41 @@
+import {
+  BookOpen,
+  Compass,
+  FolderKanban,
+  Inbox,
+  KeyRound,
+  ListChecks,
+  Plus,
+  Scale,
+  Wrench,
+  type LucideIcon,
+} from "lucide-react";
+import type { Meta } from "@/server/api/trpc";
+
+export interface NamedPage {
+  href: string;
+  label: string;
+  icon: LucideIcon;
+  /** The weakest role that is shown the way to it. The server decides again. */
+  needs?: Meta["needs"];
+}
+
+/** Feeds the navigation and the command palette, in this order. */
+export const PAGES: Record<"Work" | "Project" | "Organisation", NamedPage[]> = {
+  Work: [
+    { href: "/approvals", label: "Approvals", icon: Inbox },
+    { href: "/runs", label: "Runs", icon: ListChecks },
+    { href: "/contracts/new", label: "New run", icon: Plus, needs: "author" },
+  ],
+  Project: [
+    { href: "/policy", label: "Policy", icon: Scale },
+    { href: "/tools", label: "Tools", icon: Wrench },
+    { href: "/knowledge", label: "Knowledge", icon: Compass },
+    { href: "/memory", label: "Memory", icon: BookOpen },
+    { href: "/secrets", label: "Secrets", icon: KeyRound },
+  ],
+  Organisation: [
+    // One page a line.
+    { href: "/projects", label: "Projects", icon: FolderKanban },
+  ],
+};
