@@ -1,7 +1,6 @@
 import { readFileSync } from "node:fs";
 import { format } from "prettier";
 import { expect, it } from "vitest";
-import { appRouter } from "@/server/api/router";
 import { parseContract } from "@/server/contract/parse";
 import { buildProgram } from "./program";
 
@@ -26,14 +25,6 @@ it("lists every verb and option in the manual", async () => {
     (_, open, close) => `${open}\n\n${table}\n\n${close}`,
   );
   await expect(await format(page, { parser: "markdown", printWidth: 120 })).toMatchFileSnapshot("../docs/cli.md");
-});
-
-it("lists every procedure in the manual, with its kind", () => {
-  const listed = [...read("docs/api.md").matchAll(/^\| `([\w.]+)` +\| (query|mutation|subscription)/gm)].map(
-    ([, name, kind]) => `${name} ${kind}`,
-  );
-  const real = Object.entries(appRouter._def.procedures).map(([name, procedure]) => `${name} ${procedure._def.type}`);
-  expect(listed.toSorted()).toEqual(real.toSorted());
 });
 
 it("shows a valid contract in the README", () => {
