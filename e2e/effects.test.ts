@@ -189,7 +189,7 @@ describe.concurrent("an effect", () => {
   it("does not exist for another organisation", async () => {
     const { runId, unknownEffects } = await run([invoice("private", { answer: 500 })]);
     const [{ id }] = unknownEffects;
-    const caller = { organisationId: "org_other", actor: { kind: "token", id: "tok_1", name: "Other" } };
+    const caller = { organisationId: "org_other", role: "owner", actor: { kind: "token", id: "tok_1", name: "Other" } };
     const { effects } = appRouter.createCaller({ settings: belay.settings, journal: belay.journal, caller });
     expect((await effects.list()).items).toEqual([]);
     const tries = [

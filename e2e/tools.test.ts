@@ -129,7 +129,7 @@ it("saves a list whole or not at all, and keeps it from other organisations", as
   await save(at("ours", "https://ours.example"));
   await journal.database.pool.query(`INSERT INTO organisations (id, name) VALUES ('org_b', 'B');
     INSERT INTO projects (id, organisation_id, name) VALUES ('prj_b', 'org_b', 'B')`);
-  const caller = { organisationId: "org_b", actor: { kind: "token", id: "b", name: "b" } };
+  const caller = { organisationId: "org_b", role: "owner", actor: { kind: "token", id: "b", name: "b" } };
   const createContext = async () => ({ settings, journal, caller });
   const stranger = createTRPCClient({ links: [localLink({ router: appRouter, createContext })] });
   expect(await names(stranger)).toEqual([]);

@@ -25,14 +25,16 @@ export function useServer(extraEnv = {}) {
 
 /**
  * The same API and worker inside the test's own process, with no HTTP and no pages, so it starts faster. `api` is the
- * operator's, `as(actor)` is anyone else's, and `settings` is live: a test may add to `allowHosts` or `env`.
+ * operator's, `as(actor, { role, organisationId, projectId, readOnly })` is anyone else's, by default a lead's, and
+ * `settings` is live: a test may add to `allowHosts` or `env`.
  */
 export function useEngine(extraEnv = {}) {
   return useScenarios(extraEnv, async (shared) => {
     const { api, settings, journal } = await connectAlone(readSettings(shared.site.env));
     const worker = await startWorker({ settings, journal, sandbox: await selectSandbox(settings) }, 8);
-    const as = (actor) => {
-      const context = { settings, journal, caller: { organisationId: HOME_ORGANISATION, actor } };
+    const as = (actor, rights = {}) => {
+      const caller = { organisationId: HOME_ORGANISATION, actor, role: "lead", ...rights };
+      const context = { settings, journal, caller };
       return createTRPCClient({ links: [localLink({ router: appRouter, createContext: async () => context })] });
     };
     Object.assign(shared, { api, settings, journal, as });

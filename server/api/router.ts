@@ -48,11 +48,14 @@ export const appRouter = router({
   skills: skillsRouter,
 
   metrics: router({
-    summary: procedure.query(({ ctx }) => summariseMetrics(ctx.journal.database, ctx.caller.organisationId)),
+    summary: procedure
+      .meta({ needs: "viewer", summary: "Counts runs by verdict and review, with their cost." })
+      .query(({ ctx }) => summariseMetrics(ctx.journal.database, ctx.caller.organisationId)),
   }),
 
   tokens: router({
     create: procedure
+      .meta({ needs: "viewer", summary: "Creates an API token." })
       .input(z.object({ name: storableText.trim().min(1).max(100) }))
       .mutation(async ({ ctx, input }) => ({
         token: await createToken(ctx.journal.database, ctx.caller, oneLine(input.name)),
@@ -60,11 +63,14 @@ export const appRouter = router({
   }),
 
   /** Who is asking, and which models they can name. */
-  me: procedure.query(({ ctx: { caller, settings } }) => ({
-    actor: caller.actor,
-    providers: configuredProviders(settings),
-    defaultModel: settings.defaultModel ?? null,
-  })),
+  me: procedure
+    .meta({ needs: "viewer", reach: "project", summary: "Says who is asking, and which models they can name." })
+    .query(({ ctx: { caller, settings } }) => ({
+      actor: caller.actor,
+      role: caller.role,
+      providers: configuredProviders(settings),
+      defaultModel: settings.defaultModel ?? null,
+    })),
 });
 
 export type AppRouter = typeof appRouter;

@@ -1,20 +1,17 @@
 import { initTRPC, TRPCError, type TRPC_ERROR_CODE_KEY } from "@trpc/server";
 import { z } from "zod";
-import type { Caller } from "@/server/auth/caller";
 import { projectOf } from "@/server/auth/projects";
-import type { Role } from "@/server/auth/roles";
+import type { Requirement } from "@/server/auth/rights";
+import { requireRunIn, unscoped } from "@/server/auth/scope";
 import { BelayError, type ErrorKind } from "@/server/base/errors";
 import { DATABASE_AWAY, isOutage } from "@/server/base/outage";
-import type { Journal } from "@/server/journal/journal";
-import type { Settings } from "@/server/machine/settings";
+import { audit } from "@/server/database/audit";
+import { admitted, type Asking } from "./admitted";
 import { id } from "./inputs";
 import { withoutTypedSecrets } from "./typed-text";
 
 /** There is no context without a caller, so no procedure can forget to ask for one. */
-export interface Context {
-  settings: Settings;
-  journal: Journal;
-  caller: Caller;
+export interface Context extends Asking {
   /** Told why a procedure refused, before any answer is sent. */
   onRefusal?(error: TRPCError): void;
 }
@@ -28,9 +25,11 @@ export const CODES: Record<ErrorKind, TRPC_ERROR_CODE_KEY> = {
   setup: "SERVICE_UNAVAILABLE",
 };
 
-export interface Meta {
-  /** The weakest role that may call the procedure. */
-  needs?: Role;
+export interface Meta extends Requirement {
+  /** For a mutation that changes nothing. A read-only token may call it, and the audit log leaves it out. */
+  changesNothing?: true;
+  /** For a mutation that a page sends by itself, again and again, such as a heartbeat. */
+  unaudited?: true;
   /** One sentence for the API reference. */
   summary?: string;
 }
@@ -55,11 +54,9 @@ function describeInput({ issues }: z.ZodError): string {
 
 export const router = trpc.router;
 
-/** Keeps secrets out of what people type, and gives each known failure its HTTP status. */
-export const procedure = trpc.procedure.use(async ({ ctx, type, getRawInput, next }) => {
-  const asking = { ...ctx, database: ctx.journal.database };
-  const redacted = async (): Promise<unknown> => withoutTypedSecrets(asking, await getRawInput());
-  const result = await next({ getRawInput: type === "mutation" ? redacted : getRawInput });
+/** Gives each known failure its HTTP status. */
+const explained = trpc.procedure.use(async ({ ctx, next }) => {
+  const result = await next();
   if (result.ok) return result;
   const { cause } = result.error;
   const error =
@@ -72,11 +69,43 @@ export const procedure = trpc.procedure.use(async ({ ctx, type, getRawInput, nex
   throw error;
 });
 
+/** Checks the caller's rights, holds every query to what is theirs, and sees that a change is audited. */
+const guarded = explained.use(async ({ ctx, meta = {}, path, type, getRawInput, next }) => {
+  const changes = type === "mutation" && !meta.changesNothing;
+  const asking = admitted(ctx, path, { ...meta, changes });
+  const { database } = asking.journal;
+  const runId = runIdIn(await getRawInput());
+  const projectId = runId && (await requireRunIn(database, ctx.caller, runId));
+  if (database.action) database.action.projectId ??= projectId;
+  const result = await next({ ctx: asking });
+  // What stored nothing, such as a trial of a contract, had no transaction to write its entry in.
+  if (result.ok && database.action?.isWritten === false && !meta.unaudited) {
+    await audit(database, database.pool, { target: runId });
+  }
+  return result;
+});
+
+/** Also keeps secrets out of what people type. */
+export const procedure = guarded.use(({ ctx, type, getRawInput, next }) => {
+  const asking = { ...ctx, database: unscoped(ctx.journal.database) };
+  const redacted = async (): Promise<unknown> => withoutTypedSecrets(asking, await getRawInput());
+  return next({ getRawInput: type === "mutation" ? redacted : getRawInput });
+});
+
+/** A malformed one is left for the procedure's own schema to explain. */
+function runIdIn(input: unknown): string | undefined {
+  return id.safeParse((input as { runId?: unknown } | null | undefined)?.runId).data;
+}
+
 /** For what belongs to a project. It takes an optional `project`, a name or an id, and gives `ctx.projectId`. */
 export const projectProcedure = procedure
+  .meta({ reach: "project" })
   .input(z.object({ project: id.trim().optional() }).optional())
-  .use(async ({ ctx, input, next }) =>
-    next({ ctx: { projectId: await projectOf(ctx.journal.database, ctx.caller, input?.project) } }),
-  );
+  .use(async ({ ctx, input, next }) => {
+    const { database } = ctx.journal;
+    const projectId = await projectOf(database, ctx.caller, input?.project);
+    if (database.action) database.action.projectId = projectId;
+    return next({ ctx: { projectId } });
+  });
 
 export type ProjectContext = Context & { projectId: string };

@@ -1,5 +1,5 @@
+import { noSuchRun } from "@/server/auth/scope";
 import { BelayError } from "@/server/base/errors";
-import { oneLine } from "@/server/base/visible";
 import type { Approval, Run } from "@/server/database/generated/client";
 import { requestIn, statusOf } from "@/server/journal/approvals";
 import { courseOf } from "@/server/journal/control";
@@ -53,7 +53,7 @@ export interface ApprovalListItem extends ApprovalRequest {
 /** Every procedure finds its run here, so that another organisation's run looks like none at all. */
 export async function findRun({ journal, caller }: Context, id: string): Promise<Run> {
   const run = await journal.database.prisma.run.findFirst({ where: { id, organisationId: caller.organisationId } });
-  if (!run) throw new BelayError("not_found", `There is no run "${oneLine(id)}". "belay runs" lists them.`);
+  if (!run) throw noSuchRun(id);
   return run;
 }
 

@@ -1,4 +1,5 @@
 import { userInfo } from "node:os";
+import type { Role } from "@/server/base/roles";
 import type { Database } from "@/server/database/connect";
 import type { Actor } from "@/server/run/records";
 
@@ -6,6 +7,15 @@ import type { Actor } from "@/server/run/records";
 export interface Caller {
   organisationId: string;
   actor: Actor;
+  role: Role;
+  /** For a token that is held to one project. */
+  projectId?: string | undefined;
+  /** For a token that may change nothing. */
+  readOnly?: boolean;
+  /** For a person: the sign-in that they came with. */
+  sessionId?: string;
+  /** Where the request came from. */
+  address?: string | undefined;
 }
 
 /** The organisation and project that every installation starts with. */
@@ -20,14 +30,16 @@ export async function ensureHomeOrganisation({ pool }: Database): Promise<void> 
   );
 }
 
-export async function defaultProjectOf({ prisma }: Database, { organisationId }: Caller): Promise<string> {
+export async function defaultProjectOf({ prisma }: Database, { organisationId, projectId }: Caller): Promise<string> {
+  if (projectId !== undefined) return projectId;
   const project = await prisma.project.findFirstOrThrow({ where: { organisationId }, orderBy: { createdAt: "asc" } });
   return project.id;
 }
 
 /** Whoever can read BELAY_HOME, or knows DATABASE_URL, already holds everything, and so needs no sign-in. */
 export function operator(): Caller {
-  return { organisationId: HOME_ORGANISATION, actor: { kind: "operator", id: "operator", name: operatorName() } };
+  const actor: Actor = { kind: "operator", id: "operator", name: operatorName() };
+  return { organisationId: HOME_ORGANISATION, actor, role: "owner" };
 }
 
 function operatorName(): string {

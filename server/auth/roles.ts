@@ -1,3 +1,1 @@
-/** Weakest first. */
-export const ROLES = ["viewer", "reviewer", "author", "lead", "owner"] as const;
-export type Role = (typeof ROLES)[number];
+export { holds, roleIn, ROLES, weakerOf, type Role } from "@/server/base/roles";

@@ -1,5 +1,6 @@
 import { betterAuth } from "better-auth";
 import { prismaAdapter } from "better-auth/adapters/prisma";
+import { roleIn } from "@/server/base/roles";
 import type { Database } from "@/server/database/connect";
 import type { Caller } from "./caller";
 import { newSecret } from "./tokens";
@@ -44,6 +45,7 @@ export async function openSignIn({ prisma }: Database, publicUrl: string): Promi
       return {
         organisationId: member.organisationId,
         actor: { kind: "person", id: member.userId, name: session.user.name },
+        role: roleIn(member),
       };
     },
   };

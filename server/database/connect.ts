@@ -3,6 +3,7 @@ import pg from "pg";
 import { BelayError, messageOf } from "@/server/base/errors";
 import { leaseMsOf } from "@/server/machine/lease-length";
 import type { Settings } from "@/server/machine/settings";
+import type { Action } from "./audit";
 import { describeDatabaseUrl, explainConnectionFailure } from "./database-url";
 import { EmbeddedPostgres } from "./embedded/embedded-postgres";
 import { PrismaClient } from "./generated/client";
@@ -21,6 +22,8 @@ export interface Database {
   pool: pg.Pool;
   prisma: PrismaClient;
   embedded: boolean;
+  /** Inside a request that changes something: what `audit` writes. */
+  action?: Action;
   /** Waits for clients taken from the pool to be released. Safe to call twice. */
   close(): Promise<void>;
 }

@@ -37,11 +37,12 @@ interface Standing {
   nextMonth: Date;
 }
 
-const knownByJournal = new WeakMap<Journal, Map<string, Promise<boolean>>>();
+// By its presence, which every view of one journal shares.
+const knownByJournal = new WeakMap<Journal["presence"], Map<string, Promise<boolean>>>();
 
 /** Remembered until the project's limits change, so that a project with no cap pays no query for a turn. */
 export function hasCap(journal: Journal, projectId: string): Promise<boolean> {
-  const known = knownByJournal.get(journal) ?? watchLimits(journal);
+  const known = knownByJournal.get(journal.presence) ?? watchLimits(journal);
   let answer = known.get(projectId);
   if (!answer) {
     answer = readHasCap(journal.database.prisma, projectId);
@@ -54,7 +55,7 @@ export function hasCap(journal: Journal, projectId: string): Promise<boolean> {
 function watchLimits(journal: Journal): Map<string, Promise<boolean>> {
   const known = new Map<string, Promise<boolean>>();
   journal.presence.on("limits", () => known.clear());
-  knownByJournal.set(journal, known);
+  knownByJournal.set(journal.presence, known);
   return known;
 }
 

@@ -42,6 +42,7 @@ async function decideAll(context: Context, inputs: z.infer<typeof answerInput>[]
 
 export const approvalsRouter = router({
   list: procedure
+    .meta({ needs: "viewer", reach: "project", summary: "Lists approvals, pending ones by default." })
     .input(
       z
         .object({ ...paging, status: z.enum(["pending", "answered", "all"]).default("pending"), runId: id.optional() })
@@ -64,16 +65,23 @@ export const approvalsRouter = router({
       );
     }),
 
-  get: procedure.input(z.object({ id })).query(({ ctx, input }) => approvalDetail(ctx, input.id)),
+  get: procedure
+    .meta({ needs: "viewer", reach: "project", summary: "Gives what a reviewer needs to answer one approval." })
+    .input(z.object({ id }))
+    .query(({ ctx, input }) => approvalDetail(ctx, input.id)),
 
-  decide: procedure.input(answerInput).mutation(async ({ ctx, input }) => ({
-    id: input.id,
-    runId: await decideAll(ctx, [input]),
-    decision: input.decision,
-  })),
+  decide: procedure
+    .meta({ needs: "reviewer", reach: "project", summary: "Approves or denies one held call." })
+    .input(answerInput)
+    .mutation(async ({ ctx, input }) => ({
+      id: input.id,
+      runId: await decideAll(ctx, [input]),
+      decision: input.decision,
+    })),
 
   /** Several of one run's approvals, each bound to its digest. If one answer is refused, none is taken. */
   decideMany: procedure
+    .meta({ needs: "reviewer", reach: "project", summary: "Answers several of one run's approvals, all or none." })
     .input(z.object({ answers: z.array(answerInput.extend({ digest })).max(MAX_ANSWERS) }))
     .mutation(async ({ ctx, input: { answers } }) => ({
       runId: await decideAll(ctx, answers),

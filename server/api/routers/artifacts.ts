@@ -29,35 +29,42 @@ async function artifactsOf(context: Context, runId: string): Promise<ArtifactLis
 export const artifactsRouter = router({
   /** Oldest first. */
   list: procedure
+    .meta({ needs: "viewer", reach: "project", summary: "Lists the files that a run's checks left." })
     .input(z.object({ runId: id }))
     .query(async ({ ctx, input }) => ({ items: await artifactsOf(ctx, input.runId) })),
 
   /** Blobs are shared between runs, so only a digest in this run's journal is served. */
-  get: procedure.input(z.object({ runId: id, digest })).query(async ({ ctx, input }) => {
-    const artifact = (await artifactsOf(ctx, input.runId)).findLast((each) => each.digest === input.digest);
-    if (!artifact) {
-      throw new BelayError(
-        "not_found",
-        `${input.runId} has no such artifact. "belay artifacts ${input.runId}" lists them.`,
-      );
-    }
-    refusePruned(await findRun(ctx, input.runId), "its artifacts are no longer kept");
-    return { ...artifact, base64: Buffer.from(await ctx.journal.blobs.get(artifact.digest)).toString("base64") };
-  }),
+  get: procedure
+    .meta({ needs: "viewer", reach: "project", summary: "Gives one artifact, in base64." })
+    .input(z.object({ runId: id, digest }))
+    .query(async ({ ctx, input }) => {
+      const artifact = (await artifactsOf(ctx, input.runId)).findLast((each) => each.digest === input.digest);
+      if (!artifact) {
+        throw new BelayError(
+          "not_found",
+          `${input.runId} has no such artifact. "belay artifacts ${input.runId}" lists them.`,
+        );
+      }
+      refusePruned(await findRun(ctx, input.runId), "its artifacts are no longer kept");
+      return { ...artifact, base64: Buffer.from(await ctx.journal.blobs.get(artifact.digest)).toString("base64") };
+    }),
 
   /** An image that a tool returned in this run. Its type is read from its bytes, so a page can show it safely. */
-  image: procedure.input(z.object({ runId: id, blob: digest })).query(async ({ ctx, input }) => {
-    const row = await findRun(ctx, input.runId);
-    refusePruned(row, "its images are no longer kept");
-    const { images } = await readRun(ctx.journal, row);
-    const bytes = images.includes(input.blob) ? await ctx.journal.blobs.get(input.blob) : undefined;
-    const mediaType = bytes && imageTypeOf(bytes);
-    if (!bytes || !mediaType) {
-      throw new BelayError(
-        "not_found",
-        `${input.runId} has no such PNG, JPEG, GIF or WebP image. Its trace names them.`,
-      );
-    }
-    return { mediaType, base64: Buffer.from(bytes).toString("base64") };
-  }),
+  image: procedure
+    .meta({ needs: "viewer", reach: "project", summary: "Gives an image that a tool returned in a run." })
+    .input(z.object({ runId: id, blob: digest }))
+    .query(async ({ ctx, input }) => {
+      const row = await findRun(ctx, input.runId);
+      refusePruned(row, "its images are no longer kept");
+      const { images } = await readRun(ctx.journal, row);
+      const bytes = images.includes(input.blob) ? await ctx.journal.blobs.get(input.blob) : undefined;
+      const mediaType = bytes && imageTypeOf(bytes);
+      if (!bytes || !mediaType) {
+        throw new BelayError(
+          "not_found",
+          `${input.runId} has no such PNG, JPEG, GIF or WebP image. Its trace names them.`,
+        );
+      }
+      return { mediaType, base64: Buffer.from(bytes).toString("base64") };
+    }),
 });

@@ -13,6 +13,7 @@ const gitRef = storableText.max(1024).regex(/^[^-\p{Cc}]\P{Cc}*$/u, "must name a
 export const attestationsRouter = router({
   /** Paths are the server's. When the base commit has `file`, that version takes the place of `contract`. */
   start: projectProcedure
+    .meta({ needs: "author", summary: "Starts a run that verifies work done elsewhere." })
     .input(
       z
         .object({

@@ -38,6 +38,7 @@ async function pageAt<Item>(
 export const contractsRouter = router({
   /** A mutation only because a contract is too long for a URL. It stores nothing. */
   check: projectProcedure
+    .meta({ needs: "viewer", changesNothing: true, summary: "Validates a contract and says how each clause is held." })
     .input(z.object({ contract: z.string() }))
     .mutation(async ({ ctx, input }) =>
       pricedReportOn(
@@ -50,6 +51,7 @@ export const contractsRouter = router({
 
   /** Finds the set-up and checks of `source`, runs them once, and gives a contract with them. Closing the request ends it. */
   propose: projectProcedure
+    .meta({ needs: "author", summary: "Proposes a contract from a repository's own set-up and checks." })
     .input(z.object({ source: storableText.trim().min(1).max(4096), ...contractFiles }))
     .mutation(async ({ ctx, input: { source, directory, upload }, signal }) => {
       const { settings, journal, caller, projectId } = ctx;
@@ -61,6 +63,7 @@ export const contractsRouter = router({
 
   /** Runs set-up and the checks on the untouched base. Closing the request ends it. */
   try: projectProcedure
+    .meta({ needs: "author", summary: "Runs a contract's set-up and checks on the untouched base." })
     .input(
       z.object({
         contract: storableText,
@@ -83,6 +86,7 @@ export const contractsRouter = router({
 
   /** Has a model draft a contract, or revise `contract`. It runs nothing. Closing the request ends it. */
   draft: projectProcedure
+    .meta({ needs: "author", summary: "Has a model draft or revise a contract." })
     .input(
       z.object({
         request: words(8000),
@@ -106,6 +110,7 @@ export const contractsRouter = router({
 
   /** Stores a version under the contract's name, and runs nothing. */
   save: projectProcedure
+    .meta({ needs: "author", summary: "Stores a version of a contract without running it." })
     .input(z.object({ contract: storableText, directory: directory.optional(), secrets: givenSecrets.optional() }))
     .mutation(async ({ ctx: { settings, journal, caller, projectId }, input }) => {
       const store = { settings, database: journal.database, projectId };
@@ -123,19 +128,23 @@ export const contractsRouter = router({
     }),
 
   list: projectProcedure
+    .meta({ needs: "viewer", summary: "Lists a project's contracts." })
     .input(z.object(paging).prefault({}))
     .query(({ ctx, input }) => pageAt(input, (page) => listContracts(ctx.journal, ctx.projectId, page))),
 
   versions: projectProcedure
+    .meta({ needs: "viewer", summary: "Lists the versions of a contract." })
     .input(z.object({ name, ...paging }))
     .query(({ ctx, input }) => pageAt(input, (page) => listVersions(ctx.journal, ctx.projectId, input.name, page))),
 
   get: projectProcedure
+    .meta({ needs: "viewer", summary: "Gives one version of a contract." })
     .input(z.object({ name, version: version.optional() }))
     .query(({ ctx, input }) => findContract(ctx.journal, ctx.projectId, input.name, input.version)),
 
   /** By default, the newest against the one before it. Version 0 is the empty text. */
   diff: projectProcedure
+    .meta({ needs: "viewer", summary: "Compares two versions of a contract." })
     .input(z.object({ name, from: version.or(z.literal(0)).optional(), to: version.optional() }))
     .query(async ({ ctx: { journal, projectId }, input }) => {
       const { text: after, version: to } = await findContract(journal, projectId, input.name, input.to);

@@ -49,40 +49,57 @@ const message = z
 /** The procedures of `runs` that steer a run, fork it and compare it. */
 export const controlProcedures = {
   /** Takes effect after the step in hand. `runs.resume` lifts it. */
-  pause: procedure.input(ofRun.extend({ reason: reason.optional() })).mutation(async ({ ctx, input }) => {
-    await findRun(ctx, input.runId);
-    await toFamily(ctx.journal, input.runId, (runId) => pauseRun(ctx.journal, runId, ctx.caller.actor, input.reason));
-    return { runId: input.runId };
-  }),
+  pause: procedure
+    .meta({ needs: "reviewer", reach: "project", summary: "Pauses a run after the step in hand." })
+    .input(ofRun.extend({ reason: reason.optional() }))
+    .mutation(async ({ ctx, input }) => {
+      await findRun(ctx, input.runId);
+      await toFamily(ctx.journal, input.runId, (runId) => pauseRun(ctx.journal, runId, ctx.caller.actor, input.reason));
+      return { runId: input.runId };
+    }),
 
-  message: procedure.input(ofRun.extend({ message })).mutation(async ({ ctx, input }) => {
-    const { runId, model, agent, bestOf } = runListItem(await findRun(ctx, input.runId));
-    if (!model && !agent && !bestOf) throw new BelayError("conflict", `${runId} has no agent to read a message.`);
-    await toFamily(ctx.journal, runId, (each) => messageRun(ctx.journal, each, ctx.caller.actor, input.message));
-    return { runId };
-  }),
+  message: procedure
+    .meta({ needs: "author", reach: "project", summary: "Sends a message to a run's agent." })
+    .input(ofRun.extend({ message }))
+    .mutation(async ({ ctx, input }) => {
+      const { runId, model, agent, bestOf } = runListItem(await findRun(ctx, input.runId));
+      if (!model && !agent && !bestOf) throw new BelayError("conflict", `${runId} has no agent to read a message.`);
+      await toFamily(ctx.journal, runId, (each) => messageRun(ctx.journal, each, ctx.caller.actor, input.message));
+      return { runId };
+    }),
 
   /** Each value is the new total. */
-  raise: procedure.input(raise).mutation(async ({ ctx, input: { runId, ...amounts } }) => {
-    const row = await findRun(ctx, runId);
-    const given = Object.entries(amounts).filter(([, value]) => value !== undefined);
-    if (given.length === 0)
-      throw new BelayError("bad_input", "Name a budget to raise and its new total, such as turns.");
-    return { runId, ...(await raiseBudget(ctx.journal, row, ctx.caller.actor, Object.fromEntries(given))) };
-  }),
+  raise: procedure
+    .meta({
+      needs: "author",
+      reach: "project",
+      summary: "Raises a run's budgets, and reopens it if one of them ended it.",
+    })
+    .input(raise)
+    .mutation(async ({ ctx, input: { runId, ...amounts } }) => {
+      const row = await findRun(ctx, runId);
+      const given = Object.entries(amounts).filter(([, value]) => value !== undefined);
+      if (given.length === 0)
+        throw new BelayError("bad_input", "Name a budget to raise and its new total, such as turns.");
+      return { runId, ...(await raiseBudget(ctx.journal, row, ctx.caller.actor, Object.fromEntries(given))) };
+    }),
 
   /** Oldest first. */
-  checkpoints: procedure.input(ofRun).query(async ({ ctx, input }) => {
-    await findRun(ctx, input.runId);
-    const items: ForkPoint[] = [];
-    for await (const { event, run } of historyOf(ctx.journal, input.runId)) {
-      const point = forkPointAt(event, run);
-      if (point) items.push(point);
-    }
-    return { items };
-  }),
+  checkpoints: procedure
+    .meta({ needs: "viewer", reach: "project", summary: "Lists the points from which a run can be forked." })
+    .input(ofRun)
+    .query(async ({ ctx, input }) => {
+      await findRun(ctx, input.runId);
+      const items: ForkPoint[] = [];
+      for await (const { event, run } of historyOf(ctx.journal, input.runId)) {
+        const point = forkPointAt(event, run);
+        if (point) items.push(point);
+      }
+      return { items };
+    }),
 
   fork: procedure
+    .meta({ needs: "author", reach: "project", summary: "Starts a new run from a checkpoint of this one." })
     .input(
       z.strictObject({
         runId: id,
@@ -99,18 +116,24 @@ export const controlProcedures = {
     }),
 
   /** The runs that were forked from this one, newest first. */
-  forks: procedure.input(ofRun.extend(paging)).query(async ({ ctx, input }) => {
-    const { id: forkOf, organisationId } = await findRun(ctx, input.runId);
-    const { run } = ctx.journal.database.prisma;
-    return pageOf(
-      input,
-      (query) => run.findMany({ ...query, where: { ...query.where, organisationId, forkOf } }),
-      runListItem,
-    );
-  }),
+  forks: procedure
+    .meta({ needs: "viewer", reach: "project", summary: "Lists the runs that were forked from this one." })
+    .input(ofRun.extend(paging))
+    .query(async ({ ctx, input }) => {
+      const { id: forkOf, organisationId } = await findRun(ctx, input.runId);
+      const { run } = ctx.journal.database.prisma;
+      return pageOf(
+        input,
+        (query) => run.findMany({ ...query, where: { ...query.where, organisationId, forkOf } }),
+        runListItem,
+      );
+    }),
 
-  compare: procedure.input(z.object({ a: id, b: id })).query(async ({ ctx, input }) => {
-    const rows = await Promise.all([findRun(ctx, input.a), findRun(ctx, input.b)]);
-    return compare(ctx.settings, ctx.journal, rows, ctx.caller.actor);
-  }),
+  compare: procedure
+    .meta({ needs: "viewer", reach: "project", summary: "Compares two runs." })
+    .input(z.object({ a: id, b: id }))
+    .query(async ({ ctx, input }) => {
+      const rows = await Promise.all([findRun(ctx, input.a), findRun(ctx, input.b)]);
+      return compare(ctx.settings, ctx.journal, rows, ctx.caller.actor);
+    }),
 };

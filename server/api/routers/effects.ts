@@ -32,24 +32,29 @@ async function findEffect({ journal, caller }: Context, effectId: string): Promi
 
 export const effectsRouter = router({
   /** Every effect that a run sent. With no `runId`, those of all runs that need a person. */
-  list: procedure.input(z.object({ ...paging, runId: id.optional() }).prefault({})).query(async ({ ctx, input }) => {
-    const filter =
-      input.runId === undefined
-        ? { state: { in: FOR_A_PERSON }, run: { organisationId: ctx.caller.organisationId } }
-        : { run: inFamilyOf((await findRun(ctx, input.runId)).id) };
-    const { effect } = ctx.journal.database.prisma;
-    return pageOf(
-      input,
-      (query) => effect.findMany({ ...query, where: { ...query.where, ...filter }, include: { run: true } }),
-      effectListItem,
-    );
-  }),
+  list: procedure
+    .meta({ needs: "viewer", reach: "project", summary: "Lists a run's effects, or all that need a person." })
+    .input(z.object({ ...paging, runId: id.optional() }).prefault({}))
+    .query(async ({ ctx, input }) => {
+      const filter =
+        input.runId === undefined
+          ? { state: { in: FOR_A_PERSON }, run: { organisationId: ctx.caller.organisationId } }
+          : { run: inFamilyOf((await findRun(ctx, input.runId)).id) };
+      const { effect } = ctx.journal.database.prisma;
+      return pageOf(
+        input,
+        (query) => effect.findMany({ ...query, where: { ...query.where, ...filter }, include: { run: true } }),
+        effectListItem,
+      );
+    }),
 
   get: procedure
+    .meta({ needs: "viewer", reach: "project", summary: "Gives one effect with its history." })
     .input(z.object({ id }))
     .query(async ({ ctx, input }) => effectView(ctx.journal, await findEffect(ctx, input.id))),
 
   settle: procedure
+    .meta({ needs: "reviewer", reach: "project", summary: "Says whether an unconfirmed effect took place." })
     .input(z.object({ id, happened: z.boolean(), reason, result: result.optional() }))
     .mutation(async ({ ctx, input: { id: effectId, ...answer } }) => {
       if (!answer.happened && answer.result !== undefined) {
@@ -67,10 +72,12 @@ export const effectsRouter = router({
     }),
 
   rollbackPlan: procedure
+    .meta({ needs: "viewer", reach: "project", summary: "Shows what a rollback of a run would call." })
     .input(z.object({ runId: id }))
     .query(async ({ ctx, input }) => planRollback(ctx.journal, await findRun(ctx, input.runId))),
 
   rollback: procedure
+    .meta({ needs: "author", reach: "project", summary: "Starts a run that undoes this one's effects." })
     .input(z.object({ runId: id }))
     .mutation(async ({ ctx, input }) => startRollback(ctx.journal, await findRun(ctx, input.runId), ctx.caller.actor)),
 });

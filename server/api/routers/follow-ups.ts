@@ -32,6 +32,11 @@ const comments = z
 export const followUpProcedures = {
   /** Takes the run's one review, and starts the run `followUp` from its result. */
   requestChanges: procedure
+    .meta({
+      needs: "reviewer",
+      reach: "project",
+      summary: "Sends a result back with comments, and starts its follow-up.",
+    })
     .input(z.strictObject({ runId: id, comments, activeMs: reviewMs.optional(), secrets: givenSecrets.optional() }))
     .mutation(async ({ ctx, input: { secrets, ...request } }) => {
       await findFinishedRun(ctx, request.runId);

@@ -4,24 +4,30 @@ import { currentKey, knownKeys, rotateKey } from "@/server/signing/keyring";
 import { procedure, router, type Context } from "../trpc";
 
 export const keysRouter = router({
-  current: procedure.query(async ({ ctx: { settings, journal } }) => {
-    const { id, pem } = await currentKey(settings, journal.database);
-    return { id, pem };
-  }),
+  current: procedure
+    .meta({ needs: "viewer", reach: "project", summary: "Gives the public key that signs receipts." })
+    .query(async ({ ctx: { settings, journal } }) => {
+      const { id, pem } = await currentKey(settings, journal.database);
+      return { id, pem };
+    }),
 
-  list: procedure.query(async ({ ctx: { settings, journal } }) => ({
-    items: await knownKeys(settings, journal.database),
-  })),
+  list: procedure
+    .meta({ needs: "viewer", reach: "project", summary: "Lists every public key that has signed receipts." })
+    .query(async ({ ctx: { settings, journal } }) => ({
+      items: await knownKeys(settings, journal.database),
+    })),
 
-  rotate: procedure.mutation(async ({ ctx }) => {
-    if (!(await ownsInstallation(ctx))) {
-      const message =
-        'Only the operator or a signed-in owner may rotate the key. Run "belay key rotate" on the server.';
-      throw new TRPCError({ code: "FORBIDDEN", message });
-    }
-    const { current, retired } = await rotateKey(ctx.settings, ctx.journal.database);
-    return { id: current.id, pem: current.pem, retiredId: retired.id };
-  }),
+  rotate: procedure
+    .meta({ needs: "owner", reach: "installation", summary: "Replaces the key that signs receipts." })
+    .mutation(async ({ ctx }) => {
+      if (!(await ownsInstallation(ctx))) {
+        const message =
+          'Only the operator or a signed-in owner may rotate the key. Run "belay key rotate" on the server.';
+        throw new TRPCError({ code: "FORBIDDEN", message });
+      }
+      const { current, retired } = await rotateKey(ctx.settings, ctx.journal.database);
+      return { id: current.id, pem: current.pem, retiredId: retired.id };
+    }),
 });
 
 /** One key signs for every organisation, so owning another one is not enough. */

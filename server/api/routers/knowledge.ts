@@ -40,46 +40,67 @@ const writtenSkill = z.object({
 });
 
 export const documentsRouter = router({
-  list: projectProcedure.query(async ({ ctx }) => ({ items: await listDocuments(libraryOf(ctx)) })),
+  list: projectProcedure
+    .meta({ needs: "viewer", summary: "Lists a project's documents." })
+    .query(async ({ ctx }) => ({ items: await listDocuments(libraryOf(ctx)) })),
 
   get: projectProcedure
+    .meta({ needs: "viewer", summary: "Gives one version of a document." })
     .input(versioned)
     .query(({ ctx, input }) => getDocument(libraryOf(ctx), input.name, input.version)),
 
-  save: projectProcedure.input(writtenDocument).mutation(async ({ ctx, input }) => {
-    const parsed = parseDocument(input.text, input);
-    if (!parsed.ok) throw new BelayError("bad_input", parsed.problem);
-    await refuseSecrets(ctx, "The document", parsed.document);
-    return saveDocument(libraryOf(ctx), parsed.document, { by: ctx.caller.actor.name, basedOn: input.basedOn });
-  }),
+  save: projectProcedure
+    .meta({ needs: "author", summary: "Saves a version of a document." })
+    .input(writtenDocument)
+    .mutation(async ({ ctx, input }) => {
+      const parsed = parseDocument(input.text, input);
+      if (!parsed.ok) throw new BelayError("bad_input", parsed.problem);
+      await refuseSecrets(ctx, "The document", parsed.document);
+      return saveDocument(libraryOf(ctx), parsed.document, { by: ctx.caller.actor.name, basedOn: input.basedOn });
+    }),
 
   supersede: projectProcedure
+    .meta({ needs: "author", summary: "Marks a document as superseded." })
     .input(named.extend({ by: named.shape.name.optional() }))
     .mutation(({ ctx, input: { name, by } }) =>
       supersedeDocument(libraryOf(ctx), { name, successor: by, by: ctx.caller.actor.name }),
     ),
 
-  remove: projectProcedure.input(named).mutation(async ({ ctx, input: { name } }) => {
-    await removeDocument(libraryOf(ctx), name);
-    return { name };
-  }),
+  remove: projectProcedure
+    .meta({ needs: "author", summary: "Removes a document with all its versions." })
+    .input(named)
+    .mutation(async ({ ctx, input: { name } }) => {
+      await removeDocument(libraryOf(ctx), name);
+      return { name };
+    }),
 });
 
 export const skillsRouter = router({
-  list: projectProcedure.query(async ({ ctx }) => ({ items: await projectSkills(libraryOf(ctx)) })),
+  list: projectProcedure
+    .meta({ needs: "viewer", summary: "Lists a project's skills." })
+    .query(async ({ ctx }) => ({ items: await projectSkills(libraryOf(ctx)) })),
 
-  get: projectProcedure.input(versioned).query(({ ctx, input }) => getSkill(libraryOf(ctx), input.name, input.version)),
+  get: projectProcedure
+    .meta({ needs: "viewer", summary: "Gives one version of a skill." })
+    .input(versioned)
+    .query(({ ctx, input }) => getSkill(libraryOf(ctx), input.name, input.version)),
 
-  save: projectProcedure.input(writtenSkill).mutation(async ({ ctx, input }) => {
-    const contents = input.files?.map(({ path, base64 }) => [path, Buffer.from(base64, "base64").toString()]);
-    await refuseSecrets(ctx, "The skill", [input.text, contents]);
-    return saveSkill(libraryOf(ctx), input, ctx.caller.actor.name);
-  }),
+  save: projectProcedure
+    .meta({ needs: "author", summary: "Saves a version of a skill." })
+    .input(writtenSkill)
+    .mutation(async ({ ctx, input }) => {
+      const contents = input.files?.map(({ path, base64 }) => [path, Buffer.from(base64, "base64").toString()]);
+      await refuseSecrets(ctx, "The skill", [input.text, contents]);
+      return saveSkill(libraryOf(ctx), input, ctx.caller.actor.name);
+    }),
 
-  remove: projectProcedure.input(named).mutation(async ({ ctx, input: { name } }) => {
-    await removeSkill(libraryOf(ctx), name);
-    return { name };
-  }),
+  remove: projectProcedure
+    .meta({ needs: "author", summary: "Removes a skill with all its versions." })
+    .input(named)
+    .mutation(async ({ ctx, input: { name } }) => {
+      await removeSkill(libraryOf(ctx), name);
+      return { name };
+    }),
 });
 
 function libraryOf({ journal, projectId }: ProjectContext): Library {

@@ -38,17 +38,21 @@ const place = z.object({
 
 /** Mutations, because a contract is too long for a URL and a source may have to be fetched. They store nothing. */
 export const mapRouter = router({
-  get: projectProcedure.input(subject).mutation(({ ctx, input }) =>
-    withBase(ctx, input, async ({ read, maySee, ...origin }, projectId): Promise<MapView> => {
-      const [survey, skills] = await Promise.all([
-        surveyTree(ctx.settings, { projectId, tree: origin.tree, maySee, read }),
-        projectSkills({ database: ctx.journal.database, projectId }),
-      ]);
-      return { ...origin, ...withProjectSkills(survey, skills), text: mapText(survey.map) };
-    }),
-  ),
+  get: projectProcedure
+    .meta({ needs: "author", changesNothing: true, summary: "Maps a repository as an agent would see it." })
+    .input(subject)
+    .mutation(({ ctx, input }) =>
+      withBase(ctx, input, async ({ read, maySee, ...origin }, projectId): Promise<MapView> => {
+        const [survey, skills] = await Promise.all([
+          surveyTree(ctx.settings, { projectId, tree: origin.tree, maySee, read }),
+          projectSkills({ database: ctx.journal.database, projectId }),
+        ]);
+        return { ...origin, ...withProjectSkills(survey, skills), text: mapText(survey.map) };
+      }),
+    ),
 
   open: projectProcedure
+    .meta({ needs: "author", changesNothing: true, summary: "Opens a folder, a file or a symbol of a map." })
     .input(subject)
     .input(place)
     .mutation(({ ctx, input }) =>

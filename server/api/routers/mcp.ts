@@ -21,38 +21,44 @@ export interface McpServerView {
 }
 
 export const mcpRouter = router({
-  list: projectProcedure.query(async ({ ctx: { journal, projectId } }): Promise<{ items: McpServerView[] }> => {
-    const servers = new Map<string, McpServerView>();
-    for (const server of await registeredServers(journal.database, projectId)) {
-      servers.set(serverIdOf(server), viewOf(server, []));
-    }
-    for (const tool of await knownTools(journal.database, projectId)) {
-      const { serverId, server: name, address } = tool;
-      const view = servers.get(serverId) ?? { id: serverId, name, address, registered: false, tools: [] };
-      servers.set(serverId, view);
-      view.tools.push(tool);
-    }
-    return { items: [...servers.values()] };
-  }),
+  list: projectProcedure
+    .meta({ needs: "viewer", summary: "Lists a project's MCP servers and their tools." })
+    .query(async ({ ctx: { journal, projectId } }): Promise<{ items: McpServerView[] }> => {
+      const servers = new Map<string, McpServerView>();
+      for (const server of await registeredServers(journal.database, projectId)) {
+        servers.set(serverIdOf(server), viewOf(server, []));
+      }
+      for (const tool of await knownTools(journal.database, projectId)) {
+        const { serverId, server: name, address } = tool;
+        const view = servers.get(serverId) ?? { id: serverId, name, address, registered: false, tools: [] };
+        servers.set(serverId, view);
+        view.tools.push(tool);
+      }
+      return { items: [...servers.values()] };
+    }),
 
   class: projectProcedure
+    .meta({ needs: "lead", summary: "Gives an MCP tool its risk class and accepts its definition." })
     .input(z.object({ id, risk: riskSchema, digest: id }))
     .mutation(async ({ ctx: { journal, caller, projectId }, input }) => {
       return classTool(journal.database, projectId, { ...input, by: caller.actor });
     }),
 
-  discover: projectProcedure.input(z.object({ server: id })).mutation(async ({ ctx, input, signal }) => {
-    const { settings, caller, projectId } = ctx;
-    const { database } = ctx.journal;
-    const server = (await registeredServers(database, projectId)).find(({ name }) => name === input.server);
-    if (!server) {
-      const advice = '"belay mcp" lists them, and "belay tools add FILE" registers one.';
-      throw new BelayError("not_found", `No MCP server "${oneLine(input.server)}" is registered. ${advice}`);
-    }
-    const vault = await openVault(settings, database, { projectId, author: caller.actor });
-    const discovery = { settings, database, vault, projectId, signal: signal ?? new AbortController().signal };
-    return viewOf(server, await discover(server, discovery));
-  }),
+  discover: projectProcedure
+    .meta({ needs: "lead", summary: "Asks a registered MCP server for its tools." })
+    .input(z.object({ server: id }))
+    .mutation(async ({ ctx, input, signal }) => {
+      const { settings, caller, projectId } = ctx;
+      const { database } = ctx.journal;
+      const server = (await registeredServers(database, projectId)).find(({ name }) => name === input.server);
+      if (!server) {
+        const advice = '"belay mcp" lists them, and "belay tools add FILE" registers one.';
+        throw new BelayError("not_found", `No MCP server "${oneLine(input.server)}" is registered. ${advice}`);
+      }
+      const vault = await openVault(settings, database, { projectId, author: caller.actor });
+      const discovery = { settings, database, vault, projectId, signal: signal ?? new AbortController().signal };
+      return viewOf(server, await discover(server, discovery));
+    }),
 });
 
 function viewOf(server: McpServer, tools: KnownTool[]): McpServerView {

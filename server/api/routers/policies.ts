@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { requireRights } from "@/server/auth/rights";
 import { BelayError } from "@/server/base/errors";
 import { formatProblem } from "@/server/contract/parse";
 import { currentPolicy, policyVersions, savePolicy, type PolicyOwner } from "@/server/journal/policies";
@@ -19,6 +20,10 @@ function ownerAt({ caller, projectId }: ProjectContext, at: PolicyOwner["level"]
   return { level: at, id: at === "project" ? projectId : caller.organisationId };
 }
 
+function requireLevel({ caller }: ProjectContext, at: PolicyOwner["level"]): void {
+  if (at === "organisation") requireRights(caller, "The organisation's policy", { needs: "viewer", changes: false });
+}
+
 function validPolicy(text: string): Extract<ParsedPolicy, { ok: true }> {
   const parsed = parsePolicy(text);
   if (parsed.ok) return parsed;
@@ -27,26 +32,35 @@ function validPolicy(text: string): Extract<ParsedPolicy, { ok: true }> {
 
 export const policiesRouter = router({
   get: projectProcedure
+    .meta({ needs: "viewer", summary: "Gives the current policy of a project or the organisation." })
     .input(z.object({ level }).prefault({}))
     .query(async ({ ctx, input }) => currentPolicy(ctx.journal, ownerAt(ctx, input.level))),
 
-  history: projectProcedure.input(z.object({ level, ...paging }).prefault({})).query(async ({ ctx, input }) => {
-    const upTo = input.cursor ? Math.min(Number(input.cursor), MAX_VERSION) : undefined;
-    const found = await policyVersions(ctx.journal, ownerAt(ctx, input.level), { limit: input.limit + 1, upTo });
-    const next = found[input.limit];
-    return { items: found.slice(0, input.limit), nextCursor: next ? String(next.version) : null };
-  }),
+  history: projectProcedure
+    .meta({ needs: "viewer", summary: "Lists the versions of a policy." })
+    .input(z.object({ level, ...paging }).prefault({}))
+    .query(async ({ ctx, input }) => {
+      const upTo = input.cursor ? Math.min(Number(input.cursor), MAX_VERSION) : undefined;
+      const found = await policyVersions(ctx.journal, ownerAt(ctx, input.level), { limit: input.limit + 1, upTo });
+      const next = found[input.limit];
+      return { items: found.slice(0, input.limit), nextCursor: next ? String(next.version) : null };
+    }),
 
-  check: procedure.input(z.object({ text: storableText })).mutation(({ input }) => {
-    const parsed = parsePolicy(input.text);
-    return parsed.ok
-      ? { valid: true, problems: [], warnings: parsed.warnings, examples: parsed.examples, ...parsed.policy }
-      : { valid: false, problems: parsed.problems, warnings: [], examples: [], rules: [], risks: {} };
-  }),
+  check: procedure
+    .meta({ needs: "viewer", reach: "project", changesNothing: true, summary: "Validates a policy." })
+    .input(z.object({ text: storableText }))
+    .mutation(({ input }) => {
+      const parsed = parsePolicy(input.text);
+      return parsed.ok
+        ? { valid: true, problems: [], warnings: parsed.warnings, examples: parsed.examples, ...parsed.policy }
+        : { valid: false, problems: parsed.problems, warnings: [], examples: [], rules: [], risks: {} };
+    }),
 
   save: projectProcedure
+    .meta({ needs: "lead", summary: "Saves the next version of a policy." })
     .input(z.object({ level, text: storableText, basedOn: z.int().min(0).max(MAX_VERSION) }))
     .mutation(async ({ ctx, input: { text, basedOn, level: at } }) => {
+      requireLevel(ctx, at);
       const { database } = ctx.journal;
       const store = { settings: ctx.settings, database, projectId: ctx.projectId };
       const { refuseSecretsIn } = await admit(store, { author: ctx.caller.actor });
@@ -59,20 +73,31 @@ export const policiesRouter = router({
     }),
 
   /** It changes nothing, and is a mutation only because a draft is too long for a URL. */
-  replay: projectProcedure.input(z.object({ level, text: storableText, runs })).mutation(async ({ ctx, input }) => {
-    const layer = { level: input.level, version: 0, ...validPolicy(input.text).policy };
-    const owner = ownerAt(ctx, input.level);
-    const scope = {
-      organisationId: ctx.caller.organisationId,
-      ...(owner.level === "project" && { projectId: owner.id }),
-    };
-    return replay(await readPast(ctx, scope, input.runs), ({ run }) => withLayer(run, layer));
-  }),
+  replay: projectProcedure
+    .meta({
+      needs: "viewer",
+      changesNothing: true,
+      summary: "Shows how a draft policy would have ruled on past calls.",
+    })
+    .input(z.object({ level, text: storableText, runs }))
+    .mutation(async ({ ctx, input }) => {
+      requireLevel(ctx, input.level);
+      const layer = { level: input.level, version: 0, ...validPolicy(input.text).policy };
+      const owner = ownerAt(ctx, input.level);
+      const scope = {
+        organisationId: ctx.caller.organisationId,
+        ...(owner.level === "project" && { projectId: owner.id }),
+      };
+      return replay(await readPast(ctx, scope, input.runs), ({ run }) => withLayer(run, layer));
+    }),
 
-  suggestions: projectProcedure.input(z.object({ runs }).prefault({})).query(async ({ ctx, input }) => {
-    const [organisation, project] = [ownerAt(ctx, "organisation"), ownerAt(ctx, "project")];
-    const saved = await Promise.all([organisation, project].map((owner) => currentPolicy(ctx.journal, owner)));
-    const past = await readPast(ctx, { organisationId: organisation.id, projectId: project.id }, input.runs);
-    return { items: await suggestChanges(past, saved) };
-  }),
+  suggestions: projectProcedure
+    .meta({ needs: "viewer", summary: "Suggests rules from past approvals." })
+    .input(z.object({ runs }).prefault({}))
+    .query(async ({ ctx, input }) => {
+      const [organisation, project] = [ownerAt(ctx, "organisation"), ownerAt(ctx, "project")];
+      const saved = await Promise.all([organisation, project].map((owner) => currentPolicy(ctx.journal, owner)));
+      const past = await readPast(ctx, { organisationId: organisation.id, projectId: project.id }, input.runs);
+      return { items: await suggestChanges(past, saved) };
+    }),
 });

@@ -28,16 +28,24 @@ async function viewOf({ journal, caller }: Context, id: string): Promise<Project
 }
 
 export const projectsRouter = router({
-  list: procedure.query(async ({ ctx }) => ({ items: await projectViews(ctx.journal, ctx.caller.organisationId) })),
+  list: procedure
+    .meta({ needs: "viewer", reach: "project", summary: "Lists the projects with their limits and spend." })
+    .query(async ({ ctx }) => ({
+      items: await projectViews(ctx.journal, ctx.caller.organisationId, ctx.caller.projectId),
+    })),
 
-  get: projectProcedure.query(({ ctx }) => viewOf(ctx, ctx.projectId)),
+  get: projectProcedure
+    .meta({ needs: "viewer", summary: "Gives one project with its limits and spend." })
+    .query(({ ctx }) => viewOf(ctx, ctx.projectId)),
 
   create: procedure
+    .meta({ needs: "lead", summary: "Creates a project." })
     .input(z.object({ name }))
     .mutation(async ({ ctx, input }) => viewOf(ctx, await createProject(ctx.journal.database, ctx.caller, input.name))),
 
   /** Null removes a limit, and one that is left out stays. */
   setLimits: projectProcedure
+    .meta({ needs: "lead", summary: "Sets a project's caps on spend and concurrency." })
     .input(z.object({ dailyUsd: cap, monthlyUsd: cap, concurrency: slots }))
     .mutation(async ({ ctx, input: { dailyUsd, monthlyUsd, concurrency } }) => {
       const limits = { dailyUsd, monthlyUsd, concurrency };

@@ -10,20 +10,27 @@ import { findFinishedRun, findRun } from "../views";
 const ofRun = z.object({ runId: id });
 
 export const receiptsRouter = router({
-  get: procedure.input(ofRun).query(async ({ ctx, input }): Promise<Receipt> => {
-    const receipt = receiptOf(await readRun(ctx.journal, await findFinishedRun(ctx, input.runId)));
-    if (!receipt) throw new Error(`${input.runId} is marked finished, and its journal is not.`);
-    return receipt;
-  }),
+  get: procedure
+    .meta({ needs: "viewer", reach: "project", summary: "Gives a finished run's receipt." })
+    .input(ofRun)
+    .query(async ({ ctx, input }): Promise<Receipt> => {
+      const receipt = receiptOf(await readRun(ctx.journal, await findFinishedRun(ctx, input.runId)));
+      if (!receipt) throw new Error(`${input.runId} is marked finished, and its journal is not.`);
+      return receipt;
+    }),
 
   /** The receipt as an in-toto Statement in a DSSE envelope. */
-  envelope: procedure.input(ofRun).query(async ({ ctx, input }) => {
-    const run = await readRun(ctx.journal, await findFinishedRun(ctx, input.runId));
-    return envelopeOf(ctx.settings, ctx.journal, run);
-  }),
+  envelope: procedure
+    .meta({ needs: "viewer", reach: "project", summary: "Gives the receipt as a signed envelope." })
+    .input(ofRun)
+    .query(async ({ ctx, input }) => {
+      const run = await readRun(ctx.journal, await findFinishedRun(ctx, input.runId));
+      return envelopeOf(ctx.settings, ctx.journal, run);
+    }),
 
   /** One piece of the run's bundle. Decode the pieces and join them, until there is no `nextCursor`. */
   bundle: procedure
+    .meta({ needs: "viewer", reach: "project", summary: "Gives one piece of a run's evidence bundle." })
     .input(ofRun.extend({ cursor: z.string().regex(BUNDLE_CURSOR, "must be the last piece's nextCursor").nullish() }))
     .query(async ({ ctx, input }) => {
       const row = await findFinishedRun(ctx, input.runId);
@@ -32,8 +39,15 @@ export const receiptsRouter = router({
     }),
 
   /** Every verification, oldest first, with each check's output. The receipt rests on the one whose tree is its own. */
-  evidence: procedure.input(ofRun).query(async ({ ctx, input }) => {
-    const { verifications } = await readRun(ctx.journal, await findRun(ctx, input.runId));
-    return { verifications };
-  }),
+  evidence: procedure
+    .meta({
+      needs: "viewer",
+      reach: "project",
+      summary: "Gives every verification of a run, with each check's output.",
+    })
+    .input(ofRun)
+    .query(async ({ ctx, input }) => {
+      const { verifications } = await readRun(ctx.journal, await findRun(ctx, input.runId));
+      return { verifications };
+    }),
 });

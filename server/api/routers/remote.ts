@@ -12,6 +12,7 @@ import { findRun } from "../views";
 export const remoteProcedures = {
   /** A token for the run's remote agent, which ends the one before. With `replace: false`, null if there is one. */
   connect: procedure
+    .meta({ needs: "author", reach: "project", summary: "Issues the token for a run's remote agent." })
     .input(z.object({ runId: id, replace: z.boolean().default(true) }))
     .mutation(async ({ ctx, input: { runId, replace } }) => {
       await findRun(ctx, runId);

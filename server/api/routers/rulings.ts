@@ -6,11 +6,15 @@ import { procedure, router } from "../trpc";
 import { findFinishedRun, findRun } from "../views";
 
 export const rulingsRouter = router({
-  list: procedure.input(z.object({ runId: id })).query(async ({ ctx, input }) => ({
-    items: ruledSentences(await readRun(ctx.journal, await findRun(ctx, input.runId))),
-  })),
+  list: procedure
+    .meta({ needs: "viewer", reach: "project", summary: "Lists a run's sentences with their rulings." })
+    .input(z.object({ runId: id }))
+    .query(async ({ ctx, input }) => ({
+      items: ruledSentences(await readRun(ctx.journal, await findRun(ctx, input.runId))),
+    })),
 
   rule: procedure
+    .meta({ needs: "reviewer", reach: "project", summary: "Rules on one sentence of a finished run." })
     .input(
       z.object({
         runId: id,

@@ -33,6 +33,7 @@ const seq = z.coerce
 
 export const runsRouter = router({
   start: projectProcedure
+    .meta({ needs: "author", summary: "Starts a run from a contract." })
     .input(
       z.object({
         contract: storableText,
@@ -53,9 +54,13 @@ export const runsRouter = router({
       return { runId: await startRun(settings, journal, { ...request, ...options }) };
     }),
 
-  get: procedure.input(ofRun).query(({ ctx, input }) => runView(ctx, input.runId)),
+  get: procedure
+    .meta({ needs: "viewer", reach: "project", summary: "Gives a run's status, pending approvals and receipt." })
+    .input(ofRun)
+    .query(({ ctx, input }) => runView(ctx, input.runId)),
 
   list: procedure
+    .meta({ needs: "viewer", reach: "project", summary: "Lists runs, newest first." })
     .input(
       z
         .object({
@@ -94,54 +99,73 @@ export const runsRouter = router({
     }),
 
   /** The runs that this one started, oldest first. */
-  children: procedure.input(ofRun).query(async ({ ctx, input }) => {
-    const where = { parentId: (await findRun(ctx, input.runId)).id };
-    const rows = await ctx.journal.database.prisma.run.findMany({ where, orderBy: { number: "asc" } });
-    return { items: (await withFamilyStatus(ctx, rows)).map(runListItem) };
-  }),
+  children: procedure
+    .meta({ needs: "viewer", reach: "project", summary: "Lists the runs that this one started." })
+    .input(ofRun)
+    .query(async ({ ctx, input }) => {
+      const where = { parentId: (await findRun(ctx, input.runId)).id };
+      const rows = await ctx.journal.database.prisma.run.findMany({ where, orderBy: { number: "asc" } });
+      return { items: (await withFamilyStatus(ctx, rows)).map(runListItem) };
+    }),
 
   /** Each event's id is its `seq`. The stream ends once it has caught up with a finished run. */
-  events: procedure.input(ofRun.extend({ lastEventId: seq.nullish() })).subscription(async ({ ctx, input, signal }) => {
-    await findRun(ctx, input.runId);
-    const events = followEvents(
-      ctx.journal,
-      input.runId,
-      input.lastEventId ?? 0,
-      signal ?? new AbortController().signal,
-    );
-    return (async function* () {
-      for await (const event of events) yield tracked(String(event.seq), event);
-    })();
-  }),
+  events: procedure
+    .meta({ needs: "viewer", reach: "project", summary: "Streams a run's events as they are committed." })
+    .input(ofRun.extend({ lastEventId: seq.nullish() }))
+    .subscription(async ({ ctx, input, signal }) => {
+      await findRun(ctx, input.runId);
+      const events = followEvents(
+        ctx.journal,
+        input.runId,
+        input.lastEventId ?? 0,
+        signal ?? new AbortController().signal,
+      );
+      return (async function* () {
+        for await (const event of events) yield tracked(String(event.seq), event);
+      })();
+    }),
 
   /** One page of the journal as it stands. An empty page is the end. */
-  journal: procedure.input(ofRun.extend({ afterSeq: seq.default(0) })).query(async ({ ctx, input }) => {
-    await findRun(ctx, input.runId);
-    return { events: await readEvents(ctx.journal, input.runId, { seq: input.afterSeq }) };
-  }),
+  journal: procedure
+    .meta({ needs: "viewer", reach: "project", summary: "Gives one page of a run's journal." })
+    .input(ofRun.extend({ afterSeq: seq.default(0) }))
+    .query(async ({ ctx, input }) => {
+      await findRun(ctx, input.runId);
+      return { events: await readEvents(ctx.journal, input.runId, { seq: input.afterSeq }) };
+    }),
 
-  contract: procedure.input(ofRun).query(async ({ ctx, input }) => {
-    const row = await findRun(ctx, input.runId);
-    const { text, version } = await ctx.journal.database.prisma.contractVersion.findUniqueOrThrow({
-      where: { id: row.contractVersionId },
-    });
-    return { text, version, directory: row.directory, projectId: row.projectId };
-  }),
+  contract: procedure
+    .meta({ needs: "viewer", reach: "project", summary: "Gives the text of a run's contract." })
+    .input(ofRun)
+    .query(async ({ ctx, input }) => {
+      const row = await findRun(ctx, input.runId);
+      const { text, version } = await ctx.journal.database.prisma.contractVersion.findUniqueOrThrow({
+        where: { id: row.contractVersionId },
+      });
+      return { text, version, directory: row.directory, projectId: row.projectId };
+    }),
 
   /** Oldest first, each with its measured progress and its evidence. */
-  attempts: procedure.input(ofRun).query(async ({ ctx, input }) => {
-    const run = await readRun(ctx.journal, await findRun(ctx, input.runId));
-    return { items: attemptsOf(run) };
-  }),
+  attempts: procedure
+    .meta({ needs: "viewer", reach: "project", summary: "Lists a run's attempts with their evidence." })
+    .input(ofRun)
+    .query(async ({ ctx, input }) => {
+      const run = await readRun(ctx.journal, await findRun(ctx, input.runId));
+      return { items: attemptsOf(run) };
+    }),
 
   /** What the model was given on one turn, or on the last. */
-  context: procedure.input(ofRun.extend({ turn: z.int().min(1).optional() })).query(async ({ ctx, input }) => {
-    await findRun(ctx, input.runId);
-    return contextView(ctx, input.runId, input.turn);
-  }),
+  context: procedure
+    .meta({ needs: "viewer", reach: "project", summary: "Shows what the model was given on one turn." })
+    .input(ofRun.extend({ turn: z.int().min(1).optional() }))
+    .query(async ({ ctx, input }) => {
+      await findRun(ctx, input.runId);
+      return contextView(ctx, input.runId, input.turn);
+    }),
 
   /** `base64` keeps the bytes of files that are not UTF-8. */
   diff: procedure
+    .meta({ needs: "viewer", reach: "project", summary: "Gives a run's changes as a patch." })
     .input(ofRun.extend({ encoding: z.enum(["utf8", "base64"]).default("utf8"), attempt: attempt.optional() }))
     .query(async ({ ctx, input }) => {
       const run = await readRun(ctx.journal, await findRun(ctx, input.runId));
@@ -150,35 +174,47 @@ export const runsRouter = router({
     }),
 
   /** An accepted result, for "belay fetch": `pack` is a git pack, in base64, of what `tree` adds to the base. */
-  result: procedure.input(ofRun).query(async ({ ctx, input }) => {
-    const run = await readRun(ctx.journal, await findFinishedRun(ctx, input.runId));
-    const { pack, ...result } = await acceptedResult(ctx.settings, ctx.journal, run);
-    return { ...result, pack: Buffer.from(pack).toString("base64") };
-  }),
+  result: procedure
+    .meta({ needs: "viewer", reach: "project", summary: "Gives an accepted result as a git pack." })
+    .input(ofRun)
+    .query(async ({ ctx, input }) => {
+      const run = await readRun(ctx.journal, await findFinishedRun(ctx, input.runId));
+      const { pack, ...result } = await acceptedResult(ctx.settings, ctx.journal, run);
+      return { ...result, pack: Buffer.from(pack).toString("base64") };
+    }),
 
   /** Lifts a pause, and ends a back-off at once. `seq` is the journal's last event, from which to follow what happens next. */
-  resume: procedure.input(ofRun).mutation(async ({ ctx, input }) => {
-    const { headSeq } = await findRun(ctx, input.runId);
-    await toFamily(ctx.journal, input.runId, async (runId) => {
-      await unpauseRun(ctx.journal, runId, ctx.caller.actor);
-      await makeDue(ctx.journal, runId);
-    });
-    return { seq: headSeq };
-  }),
+  resume: procedure
+    .meta({ needs: "reviewer", reach: "project", summary: "Lifts a pause and ends a back-off." })
+    .input(ofRun)
+    .mutation(async ({ ctx, input }) => {
+      const { headSeq } = await findRun(ctx, input.runId);
+      await toFamily(ctx.journal, input.runId, async (runId) => {
+        await unpauseRun(ctx.journal, runId, ctx.caller.actor);
+        await makeDue(ctx.journal, runId);
+      });
+      return { seq: headSeq };
+    }),
 
   ...controlProcedures,
   ...followUpProcedures,
   ...remoteProcedures,
 
   /** Stops a run where it is. It finishes with a receipt, and its pending approvals are withdrawn. */
-  cancel: procedure.input(ofRun.extend({ reason: reason.optional() })).mutation(async ({ ctx, input }) => {
-    await findRun(ctx, input.runId);
-    await toFamily(ctx.journal, input.runId, (runId) => cancelRun(ctx.journal, runId, ctx.caller.actor, input.reason));
-    return { runId: input.runId };
-  }),
+  cancel: procedure
+    .meta({ needs: "reviewer", reach: "project", summary: "Stops a run where it is." })
+    .input(ofRun.extend({ reason: reason.optional() }))
+    .mutation(async ({ ctx, input }) => {
+      await findRun(ctx, input.runId);
+      await toFamily(ctx.journal, input.runId, (runId) =>
+        cancelRun(ctx.journal, runId, ctx.caller.actor, input.reason),
+      );
+      return { runId: input.runId };
+    }),
 
   /** It approves the sentences of `approval_required` that need a person. `approved`, if given, must name them all. */
   accept: procedure
+    .meta({ needs: "reviewer", reach: "project", summary: "Accepts a finished run's result and delivers it." })
     .input(
       ofRun.extend({
         approved: z.array(z.string()).optional(),
@@ -193,13 +229,16 @@ export const runsRouter = router({
       return reviewRun(ctx.settings, ctx.journal, input.runId, review, input.attempt);
     }),
 
-  reject: procedure.input(ofRun.extend({ reason, activeMs: reviewMs.optional() })).mutation(async ({ ctx, input }) => {
-    await findFinishedRun(ctx, input.runId);
-    return reviewRun(ctx.settings, ctx.journal, input.runId, {
-      decision: "rejected",
-      by: ctx.caller.actor,
-      reason: input.reason,
-      activeMs: input.activeMs,
-    });
-  }),
+  reject: procedure
+    .meta({ needs: "reviewer", reach: "project", summary: "Rejects a finished run's result." })
+    .input(ofRun.extend({ reason, activeMs: reviewMs.optional() }))
+    .mutation(async ({ ctx, input }) => {
+      await findFinishedRun(ctx, input.runId);
+      return reviewRun(ctx.settings, ctx.journal, input.runId, {
+        decision: "rejected",
+        by: ctx.caller.actor,
+        reason: input.reason,
+        activeMs: input.activeMs,
+      });
+    }),
 });

@@ -10,10 +10,13 @@ function storeOf({ settings, journal: { database }, projectId }: ProjectContext)
 
 /** No procedure gives a value back. */
 export const secretsRouter = router({
-  list: projectProcedure.query(async ({ ctx }) => ({ items: await listSecrets(storeOf(ctx)) })),
+  list: projectProcedure
+    .meta({ needs: "viewer", summary: "Lists the names and hosts of a project's secrets." })
+    .query(async ({ ctx }) => ({ items: await listSecrets(storeOf(ctx)) })),
 
   /** Hosts change only together with the value, or anyone could point a secret at a host of their own. */
   set: projectProcedure
+    .meta({ needs: "lead", summary: "Stores a secret." })
     .input(
       z.object({
         name: secretName,
@@ -23,8 +26,11 @@ export const secretsRouter = router({
     )
     .mutation(async ({ ctx, input }) => setSecret(storeOf(ctx), input, ctx.caller.actor)),
 
-  remove: projectProcedure.input(z.object({ name: secretName })).mutation(async ({ ctx, input }) => {
-    await removeSecret(storeOf(ctx), input.name);
-    return { name: input.name };
-  }),
+  remove: projectProcedure
+    .meta({ needs: "lead", summary: "Removes a secret." })
+    .input(z.object({ name: secretName }))
+    .mutation(async ({ ctx, input }) => {
+      await removeSecret(storeOf(ctx), input.name);
+      return { name: input.name };
+    }),
 });

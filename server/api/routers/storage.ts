@@ -7,6 +7,7 @@ import { procedure, router } from "../trpc";
 export const storageRouter = router({
   /** It reaches every organisation's runs, so it is the operator's alone. */
   prune: procedure
+    .meta({ needs: "owner", reach: "installation", summary: "Removes stored data that no run needs any more." })
     .input(z.strictObject({ olderThan: z.string().optional(), dryRun: z.boolean().default(false) }).prefault({}))
     .mutation(({ ctx: { settings, journal, caller }, input: { olderThan, dryRun }, signal }) => {
       if (caller.actor.kind !== "operator") {

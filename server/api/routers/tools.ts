@@ -38,21 +38,24 @@ export interface BuiltInView {
 const ofText = z.object({ text: storableText });
 
 export const toolsRouter = router({
-  list: projectProcedure.query(async ({ ctx }): Promise<{ items: ToolView[]; builtIn: BuiltInView[] }> => {
-    const { database } = ctx.journal;
-    const registered = await registeredTools(database, ctx.projectId);
-    return {
-      items: registered.map((each) => ({ ...summaryOf(each.declaration), ...each })),
-      builtIn: BUILT_IN.map(({ name, description, risk, isConfigured }) => ({
-        name,
-        description,
-        risk,
-        configured: isConfigured?.(ctx.settings) ?? true,
-      })),
-    };
-  }),
+  list: projectProcedure
+    .meta({ needs: "viewer", summary: "Lists a project's registered tools and the built-in ones." })
+    .query(async ({ ctx }): Promise<{ items: ToolView[]; builtIn: BuiltInView[] }> => {
+      const { database } = ctx.journal;
+      const registered = await registeredTools(database, ctx.projectId);
+      return {
+        items: registered.map((each) => ({ ...summaryOf(each.declaration), ...each })),
+        builtIn: BUILT_IN.map(({ name, description, risk, isConfigured }) => ({
+          name,
+          description,
+          risk,
+          configured: isConfigured?.(ctx.settings) ?? true,
+        })),
+      };
+    }),
 
   check: projectProcedure
+    .meta({ needs: "viewer", changesNothing: true, summary: "Validates tool declarations." })
     .input(ofText)
     .mutation(async ({ ctx, input }): Promise<{ valid: boolean; problems: Problem[]; tools: ToolSummary[] }> => {
       const { database } = ctx.journal;
@@ -62,13 +65,17 @@ export const toolsRouter = router({
         : { valid: false, problems: parsed.problems, tools: [] };
     }),
 
-  save: projectProcedure.input(ofText).mutation(async ({ ctx: { settings, journal, caller, projectId }, input }) => {
-    const admission = await admit({ settings, database: journal.database, projectId }, { author: caller.actor });
-    admission.refuseSecretsIn("The declaration", input.text);
-    return { saved: await saveTools(journal.database, projectId, { text: input.text, by: caller.actor }) };
-  }),
+  save: projectProcedure
+    .meta({ needs: "lead", summary: "Registers tools on a project." })
+    .input(ofText)
+    .mutation(async ({ ctx: { settings, journal, caller, projectId }, input }) => {
+      const admission = await admit({ settings, database: journal.database, projectId }, { author: caller.actor });
+      admission.refuseSecretsIn("The declaration", input.text);
+      return { saved: await saveTools(journal.database, projectId, { text: input.text, by: caller.actor }) };
+    }),
 
   remove: projectProcedure
+    .meta({ needs: "lead", summary: "Removes a registered tool." })
     .input(z.object({ name: id }))
     .mutation(async ({ ctx: { journal, projectId }, input: { name } }) => {
       await removeTool(journal.database, projectId, name);
