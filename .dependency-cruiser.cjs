@@ -36,6 +36,7 @@ const LAYERS = {
     "server/learning",
     "server/metrics",
     "server/retention",
+    "server/search",
     "server/backup",
   ],
   access: ["server/auth", "server/api"],

@@ -10,6 +10,7 @@ import { addAttestVerbs } from "./verb-groups/attest";
 import { addContractVerbs } from "./verb-groups/contracts";
 import { addChatGptVerbs } from "./verb-groups/chatgpt";
 import { addControlVerbs } from "./verb-groups/control";
+import { addReviewVerbs } from "./verb-groups/review";
 import { addRuleVerbs } from "./verb-groups/rule";
 import { addSigningVerbs } from "./verb-groups/signing";
 import { addArtifactVerbs } from "./verb-groups/artifact";
@@ -97,9 +98,9 @@ export function buildProgram(): Command {
     "Send a result back with comments, and follow the run that takes them up.",
     "never prompt, and print one JSON object",
   )
-    .requiredOption(
+    .option(
       "--comment <text>",
-      'may be repeated, and may start with "PATH:LINE: "',
+      'besides the stored ones; may be repeated, and may start with "PATH:LINE: "',
       (text, all: string[] = []) => [...all, text],
     )
     .action(lazily(async () => (await import("./verbs/request-changes")).requestChanges));
@@ -120,6 +121,7 @@ export function buildProgram(): Command {
   jsonVerb("receipt <run>", "Print a run's receipt as Markdown.")
     .option("--dsse", "print a signed envelope")
     .action(lazily(async () => (await import("./verbs/reads")).receipt));
+  addReviewVerbs(program, wholeNumber(1, 1_000_000));
   addAttestVerbs(program);
   addRuleVerbs(program);
   addSigningVerbs(program);

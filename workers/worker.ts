@@ -3,6 +3,7 @@ import type { Engine } from "@/server/engine/perform";
 import { openRunQueue } from "@/server/queue/run-queue";
 import { Dispatcher } from "./dispatcher";
 import { keepHouse } from "./housekeeping";
+import { keepFilingReceipts } from "./receipt-filing";
 
 export interface RunningWorker {
   /** Hands its runs back, for another worker to take at once. */
@@ -13,6 +14,7 @@ export async function startWorker(engine: Engine, concurrency: number): Promise<
   const { journal, settings } = engine;
   const shutdown = new AbortController();
   const housekeeping = keepHouse(settings, journal.database, shutdown.signal);
+  const filing = keepFilingReceipts(journal, shutdown.signal);
   const inHand = new Map<Promise<void>, string>();
   let fillSlot = (): void => {};
   const queue = await openRunQueue({
@@ -40,7 +42,7 @@ export async function startWorker(engine: Engine, concurrency: number): Promise<
     async stop() {
       dispatcher.stop();
       shutdown.abort();
-      await Promise.allSettled([...inHand.keys(), housekeeping]);
+      await Promise.allSettled([...inHand.keys(), housekeeping, filing]);
       await queue.close();
     },
   };

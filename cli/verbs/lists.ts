@@ -35,6 +35,10 @@ export function show<Item>(
   return EXIT.ok;
 }
 
+export function localMinute(at: string): string {
+  return new Date(at).toLocaleString("sv").slice(0, 16);
+}
+
 export async function runs({ json, limit = Infinity }: JsonOption & { limit?: number }): Promise<number> {
   const items = await withConnection(({ api }) => collect((page) => api.runs.list.query(page), limit));
   return show(
@@ -47,7 +51,7 @@ export async function runs({ json, limit = Infinity }: JsonOption & { limit?: nu
       run.verdict ?? (run.cap && run.status === "waiting" ? `waiting (${run.cap.period} cap)` : run.status),
       run.review ?? "",
       run.scripted ? "scripted model" : formatSpend(run.cost),
-      new Date(run.createdAt).toLocaleString("sv").slice(0, 16),
+      localMinute(run.createdAt),
       run.name,
     ],
   );

@@ -12,6 +12,7 @@ import { rulingsRouter } from "./routers/rulings";
 import { keysRouter } from "./routers/keys";
 import { artifactsRouter } from "./routers/artifacts";
 import { receiptsRouter } from "./routers/receipts";
+import { reviewsRouter } from "./routers/reviews";
 import { runsRouter } from "./routers/runs";
 import { effectsRouter } from "./routers/effects";
 import { policiesRouter } from "./routers/policies";
@@ -29,6 +30,7 @@ export const appRouter = router({
   runs: runsRouter,
   approvals: approvalsRouter,
   receipts: receiptsRouter,
+  reviews: reviewsRouter,
   attestations: attestationsRouter,
   rulings: rulingsRouter,
   keys: keysRouter,

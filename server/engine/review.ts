@@ -11,11 +11,13 @@ import { refuseChild } from "@/server/journal/family";
 import type { Journal } from "@/server/journal/journal";
 import { Lease } from "@/server/journal/lease";
 import { refusePruned, requireUnpruned } from "@/server/journal/pruned";
+import { reviewTimeOf } from "@/server/journal/review-time";
 import type { Settings } from "@/server/machine/settings";
 import { approvalSentencesOf, needingPerson } from "@/server/receipt/approval-sentences";
 import { listed } from "@/server/receipt/not-verified";
 import type { ChangeRequest, Review } from "@/server/run/records";
 import { unapprovedChanges, type RunState } from "@/server/run/state";
+import { handedOn, requireRoomFor } from "@/server/run/stored-comments";
 import { createBranch } from "@/server/workspace/deliver";
 import { forkRun } from "./fork";
 import { withSnapshots } from "./snapshots";
@@ -39,7 +41,9 @@ export async function reviewRun(
     if (accepts) await requireUnpruned(journal.database.prisma, runId, "it can no longer be accepted");
     if (attempt !== undefined) await takeAttempt(settings, journal, lease, { attempt, by: ruling.by });
     const approved = accepts ? sentencesApproved(lease.run, ruling.approved) : undefined;
-    const review = { ...ruling, approved, delivery: accepts ? await deliver(settings, journal, lease.run) : undefined };
+    const activeMs = await reviewTimeOf(journal.database, runId, ruling.activeMs);
+    const delivery = accepts ? await deliver(settings, journal, lease.run) : undefined;
+    const review = { ...ruling, approved, activeMs, delivery };
     lease.record({ type: "review.recorded", ...review });
     await lease.commit();
     return review;
@@ -52,10 +56,10 @@ export async function reviewRun(
 export async function requestChanges(
   settings: Settings,
   journal: Journal,
-  request: ChangeRequest,
+  given: ChangeRequest,
   secrets: Record<string, string> | undefined,
 ): Promise<Review & { followUp: string }> {
-  const { runId, by } = request;
+  const { runId, by } = given;
   const lease = await leaseFinished(journal, runId);
   try {
     const { run } = lease;
@@ -64,11 +68,27 @@ export async function requestChanges(
       throw new BelayError("conflict", `${runId} has no agent to make changes. Reject it, and attest the new work.`);
     const row = await journal.database.prisma.run.findUniqueOrThrow({ where: { id: runId } });
     refusePruned(row, "no run can go on from it");
+    const request = await withStored(journal, run, given);
     const followUp = await forkRun(settings, journal, row, { author: by, secrets, review: request });
     return await recordRequest(lease, request, followUp);
   } finally {
     await lease.release(null);
   }
+}
+
+/** The request with the comments and the time that reviewers have left on the result. */
+async function withStored(
+  { database }: Journal,
+  { runId, tree }: RunState,
+  given: ChangeRequest,
+): Promise<ChangeRequest> {
+  const stored = await database.prisma.storedComment.findMany({ where: { runId }, orderBy: { number: "asc" } });
+  const comments = [...given.comments, ...stored.map((comment) => handedOn(comment, tree))];
+  if (comments.length === 0) {
+    throw new BelayError("bad_input", `comments: must hold at least one comment, as none is stored on ${runId}`);
+  }
+  requireRoomFor(comments);
+  return { ...given, comments, activeMs: await reviewTimeOf(database, runId, given.activeMs) };
 }
 
 async function recordRequest(
@@ -82,7 +102,7 @@ async function recordRequest(
   return review;
 }
 
-function requireUnreviewed({ runId, parent, rollback, review }: RunState): void {
+export function requireUnreviewed({ runId, parent, rollback, review }: RunState): void {
   refuseChild({ id: runId, rootId: parent?.rootId }, "accepted or rejected");
   if (rollback) {
     throw new BelayError(

@@ -22,7 +22,7 @@ export function controlRecordOf(run: RunState): ControlRecord {
   const { fork, messages, raises, inheritedEffects } = run;
   const request = run.parent ? undefined : requestBehind(fork);
   return {
-    ...(request && { followUpOf: { ...request, by: request.by.name } }),
+    ...(request && { followUpOf: { runId: request.runId, by: request.by.name, comments: request.comments } }),
     ...(messages.length > 0 && {
       messages: messages.map(({ by, at, text, afterTurn }) => ({ by: by.name, at, text, read: run.turn > afterTurn })),
     }),

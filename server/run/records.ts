@@ -128,7 +128,13 @@ export const stopSchema = z.object({
 });
 export type Stop = z.infer<typeof stopSchema>;
 
-const reviewCommentSchema = z.object({ text: z.string(), path: z.string().optional(), line: z.number().optional() });
+const reviewCommentSchema = z.object({
+  text: z.string(),
+  path: z.string().optional(),
+  line: z.number().optional(),
+  /** Who wrote a comment that was stored before the review. */
+  by: z.string().optional(),
+});
 export type ReviewComment = z.infer<typeof reviewCommentSchema>;
 
 /** What a reviewer wants changed in the result of `runId`. */

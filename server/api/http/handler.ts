@@ -16,6 +16,7 @@ import { DATABASE_AWAY, isOutage } from "@/server/base/outage";
 import type { Journal } from "@/server/journal/journal";
 import { log } from "@/server/machine/log";
 import type { Settings } from "@/server/machine/settings";
+import { SHARED_PAGE, SHARED_RECEIPT_PATH } from "@/server/receipt/shared";
 import { MCP_PATH } from "@/server/run/remote";
 import { appRouter } from "../router";
 import { CODES } from "../trpc";
@@ -23,6 +24,7 @@ import { isAuthRoute, serveAuth } from "./auth-routes";
 import { CALLBACK_PREFIX, serveCallback } from "./callback-route";
 import { serveRemoteAgent } from "./mcp-route";
 import { bearerTokenOf, redirect, sendJson } from "./respond";
+import { serveSharedReceipt } from "./shared-receipt-route";
 import { UPLOAD_PATH } from "@/server/run/upload";
 
 const TRPC_PREFIX = "/api/trpc/";
@@ -76,6 +78,7 @@ async function route(site: Site, request: IncomingMessage, response: ServerRespo
   if (pathname === "/api/health") return serveHealth(site, response);
   if (pathname.startsWith(CALLBACK_PREFIX)) return serveCallback(site, pathname, request, response);
   if (isCrossSite(request, url)) return sendJson(response, 403, { message: "Requests from other sites are refused." });
+  if (pathname === SHARED_RECEIPT_PATH) return serveSharedReceipt(site, request, response);
   if (pathname === MCP_PATH) return serveRemoteAgent(site, request, response);
   if (isAuthRoute(request.method, pathname)) {
     return serveAuth({ database: site.journal.database, signIn: site.signIn }, url, request, response);
@@ -151,7 +154,7 @@ function serveTrpc(
 }
 
 async function pageInstead({ journal }: Site, caller: Caller | undefined, url: URL): Promise<string | undefined> {
-  if (url.pathname === "/sign-in") return undefined;
+  if (url.pathname === "/sign-in" || url.pathname === SHARED_PAGE) return undefined;
   if (url.pathname === "/welcome") {
     if (await isFirstOwnerToken(journal.database, url.searchParams.get("token") ?? "")) return undefined;
     return caller ? "/" : "/sign-in?link=spent";

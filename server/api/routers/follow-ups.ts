@@ -1,36 +1,24 @@
-import { posix } from "node:path";
 import { z } from "zod";
 import { requestChanges } from "@/server/engine/review";
 import { commentLine, MAX_COMMENTS, MAX_COMMENTS_CHARACTERS } from "@/server/run/follow-up";
-import { givenSecrets, id, reason, reviewMs, storableText } from "../inputs";
+import { commentFields, isPlaced, LINE_NEEDS_PATH } from "../comment-inputs";
+import { givenSecrets, id, reviewMs } from "../inputs";
 import { procedure } from "../trpc";
 import { findFinishedRun } from "../views";
 
-const path = storableText
-  .min(1)
-  .max(4096)
-  .transform((text) => posix.normalize(text))
-  .refine((text) => !/^(\/|\.\.(\/|$))/.test(text), "must be a path in the workspace, such as src/a.ts");
-
-const comment = z
-  .strictObject({
-    text: reason.transform((text) => text.replaceAll("\r\n", "\n")),
-    path: path.optional(),
-    line: z.int().min(1).optional(),
-  })
-  .refine((given) => given.line === undefined || given.path !== undefined, "a line needs a path");
+const comment = z.strictObject(commentFields).refine(isPlaced, LINE_NEEDS_PATH);
 
 const comments = z
   .array(comment)
-  .min(1, "must hold at least one comment")
   .max(MAX_COMMENTS, `must be ${MAX_COMMENTS} at most`)
   .refine(
     (all) => all.map(commentLine).join("").length <= MAX_COMMENTS_CHARACTERS,
     `must be ${MAX_COMMENTS_CHARACTERS} characters at most in all`,
-  );
+  )
+  .default([]);
 
 export const followUpProcedures = {
-  /** Takes the run's one review, and starts the run `followUp` from its result. */
+  /** Takes the run's one review, and starts the run `followUp` from its result. The stored comments are added to `comments`. */
   requestChanges: procedure
     .meta({
       needs: "reviewer",

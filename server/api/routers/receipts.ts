@@ -6,10 +6,15 @@ import { receiptOf, type Receipt } from "@/server/receipt/receipt";
 import { id } from "../inputs";
 import { procedure, router } from "../trpc";
 import { findFinishedRun, findRun } from "../views";
+import { receiptLinkProcedures } from "./receipt-links";
+import { receiptSearchProcedures } from "./receipt-search";
 
 const ofRun = z.object({ runId: id });
 
 export const receiptsRouter = router({
+  ...receiptLinkProcedures,
+  ...receiptSearchProcedures,
+
   get: procedure
     .meta({ needs: "viewer", reach: "project", summary: "Gives a finished run's receipt." })
     .input(ofRun)
