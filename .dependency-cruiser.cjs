@@ -38,6 +38,7 @@ const LAYERS = {
     "server/retention",
     "server/search",
     "server/backup",
+    "server/webhooks",
   ],
   access: ["server/auth", "server/api"],
   doors: ["cli", "workers"],

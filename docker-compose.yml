@@ -27,6 +27,8 @@ x-belay: &belay
     BELAY_ROOTS:
     BELAY_ENCRYPTION_KEY:
     BELAY_RETENTION:
+    BELAY_SMTP_URL:
+    BELAY_SMTP_FROM:
     # With these, blobs go to an S3-compatible store instead of Postgres. See docs/storage.md.
     BELAY_S3_ENDPOINT:
     BELAY_S3_BUCKET:

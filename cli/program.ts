@@ -23,6 +23,7 @@ import { addMemoryVerbs } from "./verb-groups/memory";
 import { addProjectVerbs } from "./verb-groups/projects";
 import { addSecretVerbs } from "./verb-groups/secrets";
 import { addStorageVerbs } from "./verb-groups/storage";
+import { addWebhookVerbs } from "./verb-groups/webhooks";
 
 const DEFAULT_PORT = 4400;
 const DEFAULT_CONCURRENCY = 8;
@@ -137,6 +138,7 @@ export function buildProgram(): Command {
   addStorageVerbs(program);
   addProjectVerbs(program);
   addMemoryVerbs(program);
+  addWebhookVerbs(program, wholeNumber);
   verb("token", "Manage API tokens.")
     .command("create <name>")
     .description("Print a new API token. It cannot be shown again.")

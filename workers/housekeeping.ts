@@ -5,6 +5,7 @@ import { log } from "@/server/machine/log";
 import type { Settings } from "@/server/machine/settings";
 import { HOUR_MS, retentionOf } from "@/server/retention/age";
 import { pruneInTurn } from "@/server/retention/prune";
+import { sweepDeliveries } from "@/server/webhooks/sweep";
 
 /** The first clean-up lets a worker take up its runs first. */
 const SCHEDULE = { firstMs: 60_000, everyMs: HOUR_MS };
@@ -18,11 +19,13 @@ export function keepHouse(
 ): Promise<void> {
   const sweep = { retentionMs: retentionOf(settings), dryRun: false, stop };
   const pause = (ms: number): Promise<boolean> => sleep(ms, true, { signal: stop, ref: false }).catch(() => false);
+  const warn = (error: unknown): void => {
+    if (!stop.aborted) log.warn(`Could not clean up: ${messageOf(error)}`);
+  };
   return (async () => {
     for (let ms = firstMs; await pause(ms); ms = everyMs) {
-      await pruneInTurn(settings, database, sweep, everyMs).catch((error: unknown) => {
-        if (!stop.aborted) log.warn(`Could not clean up: ${messageOf(error)}`);
-      });
+      await pruneInTurn(settings, database, sweep, everyMs).catch(warn);
+      await sweepDeliveries(database.pool, stop).catch(warn);
     }
   })();
 }

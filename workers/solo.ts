@@ -3,6 +3,7 @@ import { outlastOutage } from "@/server/database/outlast";
 import { driveRun } from "@/server/engine/drive";
 import type { Engine } from "@/server/engine/perform";
 import { inFamilyOf } from "@/server/journal/family";
+import { Courier } from "./courier";
 
 const LOOK_EVERY_MS = 100;
 
@@ -21,6 +22,7 @@ export async function workSolo(engine: Engine, runId: string, stop: AbortSignal)
     );
   };
   const where = { ...inFamilyOf(runId), dueAt: { not: null } };
+  const courier = new Courier(engine.settings, engine.journal, runId);
   while (!end.aborted) {
     const open = await outlastOutage(
       () => engine.journal.database.prisma.run.findMany({ where, select: { id: true } }),
@@ -30,5 +32,6 @@ export async function workSolo(engine: Engine, runId: string, stop: AbortSignal)
     if (!end.aborted) await sleep(LOOK_EVERY_MS);
   }
   await Promise.all(inHand.values());
+  await courier.stop();
   failed.signal.throwIfAborted();
 }

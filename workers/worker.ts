@@ -1,6 +1,7 @@
 import { driveRun } from "@/server/engine/drive";
 import type { Engine } from "@/server/engine/perform";
 import { openRunQueue } from "@/server/queue/run-queue";
+import { Courier } from "./courier";
 import { Dispatcher } from "./dispatcher";
 import { keepHouse } from "./housekeeping";
 import { keepFilingReceipts } from "./receipt-filing";
@@ -37,12 +38,14 @@ export async function startWorker(engine: Engine, concurrency: number): Promise<
   const dispatcher = new Dispatcher(journal, { concurrency, inHand: () => [...inHand.values()], queue });
   fillSlot = dispatcher.look;
   dispatcher.look();
+  const courier = new Courier(settings, journal);
 
   return {
     async stop() {
       dispatcher.stop();
       shutdown.abort();
       await Promise.allSettled([...inHand.keys(), housekeeping, filing]);
+      await courier.stop();
       await queue.close();
     },
   };

@@ -4,6 +4,7 @@ import { ensureDashboardBuilt } from "@/server/machine/dashboard-build";
 import { ensureHomeFolder } from "@/server/machine/home";
 import { readSettings } from "@/server/machine/settings";
 import { selectSandbox } from "@/server/sandbox/select";
+import { notePublicUrl } from "@/server/webhooks/public-url";
 import { startWorker } from "@/workers/worker";
 import { connectAlone } from "../alone";
 import type { Connection } from "../connect";
@@ -53,6 +54,7 @@ export async function serveUntilStopped(
     const ownerToken = await issueFirstOwnerToken(journal.database);
     const { publicUrl, operatorToken } = await serve(listener, settings, journal);
     closers.push(listener.close, announceServer(settings, { url: listener.url, publicUrl, token: operatorToken }));
+    await notePublicUrl(journal.database, publicUrl);
     print(`Belay is running at ${publicUrl}`);
     if (ownerToken)
       print(`Create the first owner with this one-time link:\n  ${publicUrl}/welcome?token=${ownerToken}`);

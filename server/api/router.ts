@@ -24,6 +24,7 @@ import { projectsRouter } from "./routers/projects";
 import { memoryRouter } from "./routers/memory";
 import { documentsRouter, skillsRouter } from "./routers/knowledge";
 import { mapRouter } from "./routers/map";
+import { deliveriesRouter, webhooksRouter } from "./routers/webhooks";
 import { procedure, router } from "./trpc";
 
 export const appRouter = router({
@@ -48,6 +49,8 @@ export const appRouter = router({
   map: mapRouter,
   documents: documentsRouter,
   skills: skillsRouter,
+  webhooks: webhooksRouter,
+  deliveries: deliveriesRouter,
 
   metrics: router({
     summary: procedure

@@ -6,6 +6,7 @@ import type { RunState } from "@/server/run/state";
 import { summarise, type RunStatus } from "@/server/run/summary";
 import { unsupportedClaims } from "@/server/run/verdict";
 import type { StoredEvent } from "./chain";
+import { outboxInsert, outboxValue } from "./outbox";
 import { CHANNELS } from "./presence";
 
 export interface Batch {
@@ -39,6 +40,7 @@ const APPEND = `
     FROM fenced WHERE $4 = 'finished' AND run_id = fenced.id AND status = 'pending'
   ), consumed AS (
     DELETE FROM signals USING fenced WHERE run_id = fenced.id AND signals.id = ANY($16::text[])
+  ), posted AS (${outboxInsert(24, "EXISTS (SELECT FROM fenced)")}
   )
   SELECT pg_notify('${CHANNELS.appended}', id) FROM fenced`;
 
@@ -79,6 +81,10 @@ export async function append(
       effects.map((effect) => JSON.stringify(effect)),
       run.spentUsd,
       reservedUsd(run),
+      outboxValue(
+        entries.map(({ event }) => event),
+        run,
+      ),
     ],
   });
   return rowCount === 1;

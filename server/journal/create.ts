@@ -9,6 +9,7 @@ import { summarise } from "@/server/run/summary";
 import { readHasCap } from "./caps";
 import { emptyHead, link } from "./chain";
 import type { Journal } from "./journal";
+import { postEvents } from "./outbox";
 import { CHANNELS } from "./presence";
 import { requireUnpruned } from "./pruned";
 
@@ -86,6 +87,7 @@ export async function insertRun(
     },
   });
   await tx.event.create({ data: { runId, ...stored } });
+  await postEvents(tx, [event], run);
   await tx.$executeRaw`UPDATE runs SET due_at = date_trunc('milliseconds', now()) WHERE id = ${runId}`;
   await tx.$executeRaw`SELECT pg_notify(${CHANNELS.due}, ${runId}), pg_notify(${CHANNELS.appended}, ${runId})`;
 }

@@ -6,7 +6,12 @@ import { KEEP_ALIVE, type Database } from "@/server/database/connect";
 import { log } from "@/server/machine/log";
 
 /** Notifications carry a run's or a project's id, and only mean "look again". */
-export const CHANNELS = { appended: "belay_appended", due: "belay_due", limits: "belay_limits" } as const;
+export const CHANNELS = {
+  appended: "belay_appended",
+  due: "belay_due",
+  limits: "belay_limits",
+  outbox: "belay_outbox",
+} as const;
 export type Channel = keyof typeof CHANNELS;
 
 const RECONNECT_MS = 200;
