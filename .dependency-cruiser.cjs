@@ -33,8 +33,10 @@ const LAYERS = {
   "around-runs": [
     "server/automation",
     "server/drafting",
+    "server/inbox",
     "server/learning",
     "server/metrics",
+    "server/telemetry",
     "server/retention",
     "server/search",
     "server/backup",

@@ -15,6 +15,7 @@ import { addRuleVerbs } from "./verb-groups/rule";
 import { addSigningVerbs } from "./verb-groups/signing";
 import { addArtifactVerbs } from "./verb-groups/artifact";
 import { addEffectVerbs } from "./verb-groups/effects";
+import { addInboxVerbs } from "./verb-groups/inbox";
 import { addPolicyVerbs } from "./verb-groups/policy";
 import { addToolVerbs } from "./verb-groups/tools";
 import { addKnowledgeVerbs } from "./verb-groups/knowledge";
@@ -84,6 +85,7 @@ export function buildProgram(): Command {
     .option("--limit <n>", "the most to list", wholeNumber(1, 1_000_000))
     .action(lazily(async () => (await import("./verbs/lists")).runs));
   addControlVerbs(program);
+  addInboxVerbs(program, wholeNumber(1, 1_000_000));
   addApprovalVerbs(program);
   jsonVerb("accept <run>", "Accept a result. For a local git source, this creates the branch belay/RUN there.")
     .option("--attempt <n>", "take this attempt's files, with a new receipt", wholeNumber(1, 1_000_000))

@@ -16,6 +16,12 @@ const viewOnce = async (api, { runId }, status) => {
   return api.query("runs.get", { runId });
 };
 
+const rowOf = (page, text) => page.getByRole("article").filter({ has: page.getByRole("heading", { name: text }) });
+const read = async (row) => {
+  await expect(row).toBeFocused();
+  await expect(row).toHaveAttribute("data-ready", "true");
+};
+
 test("a reviewer clears five approvals by keyboard alone", async ({ page, startRun, api }) => {
   const { keyboard } = page;
   const calls = together(
@@ -31,19 +37,16 @@ test("a reviewer clears five approvals by keyboard alone", async ({ page, startR
   await viewOnce(api, bill, "waiting");
 
   await page.goto("/approvals");
-  const [push, force, migration, send, question] = [0, 1, 2, 3, 4].map((index) => page.getByRole("article").nth(index));
-  const read = async (card) => {
-    await expect(card).toBeFocused();
-    await expect(card).toHaveAttribute("data-ready", "true");
-  };
+  const names = ["send_invoice", "origin main", "push --force", "migrations/1.sql", "VAT"];
+  const [send, push, force, migration, question] = names.map((name) => rowOf(page, name));
+  await expect(page.getByRole("article")).toContainText(names);
   await expect(page.getByRole("list", { name: "Keys" })).toBeVisible();
   await expect(send).toContainText(/pay\\u200d@example\.com.*Would bill 900.*void_invoice/s);
-  for (const key of "jjjj") await keyboard.press(key);
   await expect(send).toContainText("Has read untrusted content");
-  for (const key of ["Tab", "Enter"]) await keyboard.press(key);
+  await button(send, /^Evidence/).press("Enter");
   await expect(send).toContainText("The notes name this customer.");
   await inspect(page, "inbox");
-  for (const key of "kkk") await keyboard.press(key);
+  await keyboard.press("j");
 
   await test.step("a held-down key approves one call, and not the next", async () => {
     await read(push);
@@ -60,6 +63,17 @@ test("a reviewer clears five approvals by keyboard alone", async ({ page, startR
   await read(migration);
   await keyboard.press("a");
 
+  await read(question);
+  await keyboard.press("a");
+  await keyboard.type("Yes, at 20%.");
+  await keyboard.press("Control+Enter");
+  await expect(question).toContainText("You answered.");
+
+  await keyboard.press("Control+k");
+  await keyboard.type("call send_inv");
+  await expect(page.getByRole("option")).toHaveText([/Call send_invoice/]);
+  await keyboard.press("Enter");
+  await expect(page).toHaveURL(/\/inbox\?item=apr_/);
   await read(send);
   for (const key of ["e", "Tab", "ControlOrMeta+a"]) await keyboard.press(key);
   await keyboard.type('"ninety"');
@@ -68,12 +82,7 @@ test("a reviewer clears five approvals by keyboard alone", async ({ page, startR
   await keyboard.press("ControlOrMeta+a");
   await keyboard.type("90");
   await keyboard.press("Control+Enter");
-
-  await read(question);
-  await keyboard.press("a");
-  await keyboard.type("Yes, at 20%.");
-  await keyboard.press("Control+Enter");
-  await expect(page.getByText("Nothing else needs you.")).toBeVisible();
+  await expect(send).toContainText("You approved this call with your edits.");
 
   const answersOf = async (run) =>
     (await viewOnce(api, run, "finished")).receipt.approvals.map(({ decision, reason }) => [decision, reason]);
@@ -92,22 +101,24 @@ inFull("takes no approval that comes too soon, and says who answered first", asy
   const run = await startRun([pushes, fix, finish], { name: "pushes", ...GATED });
   const [first] = (await viewOnce(api, run, "waiting")).pendingApprovals;
   await page.clock.install();
-  await page.goto("/approvals");
-  const [one, two] = [0, 1].map((index) => page.getByRole("article").nth(index));
-  await expect(button(two, "Approve")).toBeEnabled();
+  await page.goto(`/inbox?item=${first.id}`);
+  const [one, two] = ["one", "two"].map((name) => rowOf(page, `git push ${name}`));
+  await read(one);
 
   await page.clock.pauseAt(Date.now() + 60_000);
-  for (const key of "ja") await page.keyboard.press(key);
-  await expect(page.getByText("this one has only just come up")).toBeVisible();
+  await page.keyboard.type("what");
+  await expect(page.getByText("that came too soon")).toBeVisible();
   await button(one, "Raw JSON").click();
-  await expect(button(two, "Approve")).toBeDisabled();
-  await button(two, "Approve").click({ force: true });
-  await expect(button(two, "It moved. Approve?")).toBeVisible();
+  await expect(button(one, "Approve")).toBeDisabled();
+  await button(one, "Approve").click({ force: true });
+  await expect(button(one, "It moved. Approve?")).toBeVisible();
   await page.clock.resume();
 
   await api.mutate("approvals.decide", { id: first.id, decision: "deny", reason: "No." });
   await expect(one).toContainText("Owner answered first, and denied it: No.");
-  await button(page, "Answer together…").click();
+  await expect(one).toHaveAttribute("data-ready", "true");
+  await page.keyboard.type("aj");
+  await button(two, "Answer together…").click();
   await button(page.getByRole("dialog"), "Approve 2").click();
   await expect(two).toContainText("You approved this call.");
   const { receipt } = await viewOnce(api, run, "finished");
@@ -122,7 +133,8 @@ inFull(
       acceptance: [HAS_SOURCE],
       approval_required: [{ command: "git tag" }],
     });
-    await page.goto("/approvals");
+    const [{ id }] = (await viewOnce(api, run, "waiting")).pendingApprovals;
+    await page.goto(`/inbox?item=${id}`);
     await button(page, "Answer together…").click();
     await inspect(page, "answer-together");
     await button(page, "Approve 5").click();
@@ -135,6 +147,59 @@ inFull(
   },
 );
 
+inFull(
+  "a key decides the item that was read, although a riskier one has come above it",
+  async ({ page, startRun, api }) => {
+    const mild = await startRun([shell("git push mild"), fix, finish], { name: "mild", ...GATED });
+    await viewOnce(api, mild, "waiting");
+    await page.goto("/inbox");
+    const seen = rowOf(page, "git push mild");
+    await read(seen);
+    const risky = await startRun([invoice(5), finish], { name: "risky", ...billing.contract });
+    await expect(page.getByRole("article")).toContainText(["risky", "mild"]);
+    await page.keyboard.press("a");
+    await viewOnce(api, mild, "finished");
+    expect((await api.query("runs.get", risky)).pendingApprovals).toHaveLength(1);
+    await api.mutate("runs.cancel", risky);
+  },
+);
+
+inFull("assigns a receipt, finds it under Mine, and accepts it by keyboard", async ({ page, startRun, api }) => {
+  const { keyboard } = page;
+  const run = await startRun([fix, finish], { name: "to-accept", acceptance: [HAS_SOURCE] });
+  await viewOnce(api, run, "finished");
+  await page.goto(`/inbox?item=${run.runId}`);
+  const row = rowOf(page, "to-accept");
+  await read(row);
+  await keyboard.press("?");
+  await expect(page.getByRole("dialog")).toContainText("Take it, or give it back");
+  await inspect(page, "inbox-keys");
+  await keyboard.press("Escape");
+  await expect(page.getByRole("dialog")).toHaveCount(0);
+  await keyboard.press("s");
+  await keyboard.type("owner@");
+  await expect(page.getByRole("option")).toHaveText([/Owner/]);
+  await inspect(page, "inbox-assign");
+  await keyboard.press("Enter");
+  await expect(button(row, "Give back")).toBeVisible();
+
+  await keyboard.press("Control+k");
+  await expect(page.getByRole("option", { name: /^to-accept/ })).toBeVisible();
+  await inspect(page, "palette");
+  await keyboard.type("assigned");
+  await keyboard.press("Enter");
+  await expect(page.getByRole("article")).toHaveCount(1);
+  await read(row);
+  await keyboard.press("v");
+  await expect(row).toContainText("a + b");
+  await inspect(page, "inbox-receipt");
+  await read(row);
+  await keyboard.press("a");
+  await expect(row).toContainText("You accepted this result.");
+  await expect(page.getByText("That was all.")).toBeVisible();
+  expect((await api.query("receipts.get", run)).review).toMatchObject({ decision: "accepted", by: "Owner" });
+});
+
 test.describe("on a phone", () => {
   test.use({ viewport: PHONE, hasTouch: true });
 
@@ -144,7 +209,8 @@ test.describe("on a phone", () => {
       ...GATED,
       approval_required: [...GATED.approval_required, sentence],
     });
-    await page.goto("/approvals");
+    await viewOnce(api, run, "waiting");
+    await page.goto("/inbox");
     await button(page, "Approve").tap();
     await expect(page.getByText("You approved this call.")).toBeVisible();
     await viewOnce(api, run, "finished");

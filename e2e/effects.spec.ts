@@ -1,4 +1,5 @@
 import { everythingOverHttp } from "../server/gateway/mcp/testing/servers";
+import { FULL } from "../server/machine/testing/full";
 import { button, expect, region, test } from "./browser/fixtures";
 import { inspect } from "./browser/inspect";
 import { FILE_IS_THERE, startBilling } from "./support/billing";
@@ -58,9 +59,11 @@ test("a person settles an unknown effect, and then rolls the run back", async ({
   await expect(main).toContainText("risk: external");
   await inspect(page, "run-effects");
 
-  await page.goto("/approvals");
-  await expect(region(page, "Unknown effects")).toContainText("April");
-  await link("Settle send_invoice").click();
+  await page.goto("/inbox");
+  await expect(page.getByRole("article").first()).toContainText(/Did send_invoice take place.*April.*It happened/s);
+  if (FULL) await inspect(page, "inbox-effect");
+  await link("Open the effect").click();
+  await expect(page).toHaveURL(/\/effects\//);
   const [{ id, key }] = billing.invoicesFor("April");
   await expect(region(page, "What was sent")).toContainText(key);
   await inspect(page, "effect");

@@ -60,7 +60,7 @@ test("writes a contract, watches its run, approves a call, reads the receipt and
   await test.step("the held call is approved in place", async () => {
     const approval = page.getByRole("article", { name: "Approval" });
     await expect(approval).toContainText("add adds.");
-    await expect(page.getByRole("link", { name: "Approvals 1 pending" })).toBeVisible();
+    await expect(page.getByRole("link", { name: "Inbox 1 pending" })).toBeVisible();
     await inspect(page, "run-waiting");
     await button(approval, "Approve").click();
     await expect(region(page, "End")).toContainText("Verified, with 2 files changed");

@@ -4,7 +4,7 @@ import { call, finish, fix, shell, TESTS, together, write, wrongFix } from "./su
 import { git } from "./support/site";
 
 const GATED = { approval_required: [{ command: "git push" }] };
-const cardOf = (page, name) => page.getByRole("article", { name: `run_command in ${name}` });
+const cardOf = (page, name) => page.getByRole("article", { name: new RegExp(`(Approval|run_command) in ${name}`) });
 
 test.describe("on a phone", () => {
   test.use({ viewport: PHONE, hasTouch: true });
@@ -17,7 +17,7 @@ test.describe("on a phone", () => {
       ...GATED,
     });
     await page.goto("/runs");
-    await page.getByRole("link", { name: "Approvals 1 pending" }).tap();
+    await page.getByRole("link", { name: "Inbox 1 pending" }).tap();
     const card = cardOf(page, "push-early");
     await expect(card).toContainText(command);
     await inspect(page, "approvals");
@@ -45,12 +45,12 @@ test.describe("on a phone", () => {
 });
 
 inFull("tells the loser of a race who answered first", async ({ page, startRun, api }) => {
-  const { runId } = await startRun([shell("git push"), fix, finish], { name: "race", ...GATED });
-  await page.goto("/approvals");
+  await startRun([shell("git push"), fix, finish], { name: "race", ...GATED });
+  await page.goto("/inbox?kind=approval");
   const card = cardOf(page, "race");
-  await expect(card).toBeVisible();
-  const stale = await api.query("approvals.list", { runId });
-  await page.route("**/approvals.list*", (route) => route.fulfill({ json: { result: { data: stale } } }));
+  await expect(button(card, "Approve")).toBeVisible();
+  const stale = await api.query("inbox.list", { kind: "approval" });
+  await page.route("**/inbox.list*", (route) => route.fulfill({ json: { result: { data: stale } } }));
   await api.mutate("approvals.decide", { id: stale.items[0].id, decision: "deny", reason: "No." });
 
   await button(card, "Approve").click();

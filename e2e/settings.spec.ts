@@ -154,7 +154,7 @@ test("registers a server, gives it its secret, and classes only the definition t
 test("adds, replaces and removes a secret from a phone, and keeps no value in the page", async ({ page, api }) => {
   await page.setViewportSize(PHONE);
   await page.goto("/runs");
-  await button(page, "Settings").click();
+  await button(page, "More").click();
   await page.getByRole("menuitem", { name: "Secrets" }).click();
   await button(page, "Add secret").click();
   await page.getByLabel("Name").fill("BILLING");

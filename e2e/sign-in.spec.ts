@@ -37,7 +37,7 @@ test("the one-time link makes the first owner, once", async ({ page }) => {
   await button(page, "Create account").click();
   await expect(page.getByText("No runs yet")).toBeVisible();
   await inspect(page, "runs-empty");
-  await page.getByRole("link", { name: "Approvals" }).click();
+  await page.getByRole("link", { name: "Inbox" }).click();
   await expect(page.getByText("Nothing needs you")).toBeVisible();
   await inspect(page, "approvals-empty");
 

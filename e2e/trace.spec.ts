@@ -25,11 +25,12 @@ test("shows whatever an agent writes as text", async ({ page, startRun }) => {
     expect(await page.evaluate("window.ran")).toBeUndefined();
   };
 
-  await page.goto("/approvals");
+  await page.goto("/inbox?kind=approval");
   await expect(main).toContainText("git push # \\u202e<img");
+  await expect(button(page, "Approve")).toBeVisible();
   await expectOnlyText();
   await button(page, "Approve").click();
-  await page.getByRole("link", { name: "<u>markup</u>" }).click();
+  await page.getByRole("link", { name: "Open", exact: true }).click();
 
   await expect(region(page, "End")).toBeVisible();
   await button(page, /^Run printf/).click();

@@ -1,5 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState, type ReactNode } from "react";
+import { useCan } from "@/components/access/use-can";
 import { useTRPC } from "@/components/api/client";
 import { explain, statusOf } from "@/components/api/failure";
 import { Button } from "@/components/ui/button";
@@ -24,14 +25,18 @@ export function AnswerForm({
   /** Takes the place of the buttons when the approval is known to have been settled elsewhere. */
   instead?: ReactNode;
   /** Given by a list that moves the focus on by itself. */
-  onAnswered?(): void;
+  onAnswered?(answer: Omit<ApprovalAnswer, "by">): void;
 }): ReactNode {
   const { id, digest, kind } = request;
   const actor = useActor();
+  const mayAnswer = useCan("reviewer");
   const [form, setForm] = useState<Form>();
   const [left, setLeft] = useState<Form>();
   const decide = useMutation(
-    useTRPC().approvals.decide.mutationOptions({ onSettled: useRefreshApprovals(), onSuccess: onAnswered }),
+    useTRPC().approvals.decide.mutationOptions({
+      onSettled: useRefreshApprovals(),
+      onSuccess: (_, answer) => onAnswered?.(answer),
+    }),
   );
 
   if (decide.isSuccess || statusOf(decide.error) === 409) {
@@ -45,7 +50,10 @@ export function AnswerForm({
       </div>
     );
   }
-  if (instead && !decide.isPending) return instead;
+  // An open form stays, or the rest of what is being typed would be taken for keys.
+  if (instead && !form && !decide.isPending) return instead;
+
+  if (!mayAnswer) return actor && <Notice tone="neutral">It takes a reviewer to answer.</Notice>;
 
   const send = (answer: Omit<ApprovalAnswer, "by">): void => decide.mutate({ id, digest, ...answer });
   const busy = decide.isPending;

@@ -73,7 +73,7 @@ export function YourAnswer({
 /** Says how an approval ended that has left the pending list with no answer from this page. */
 export function SettledElsewhere({ id }: { id: string }): ReactNode {
   const { data } = useQuery(useTRPC().approvals.get.queryOptions({ id }));
-  if (!data || data.status === "pending") return <Notice tone="neutral">This is no longer waiting.</Notice>;
+  if (!data || data.status === "pending") return <Notice tone="neutral">This has left the list.</Notice>;
   const { answer, status, whyNot } = data;
   const words = answer
     ? `${answer.by.name} answered first, and ${status} it${answer.reason ? `: ${answer.reason}` : "."}`

@@ -1,7 +1,6 @@
-import { clsx } from "clsx";
 import { OctagonAlert, Send } from "lucide-react";
 import Link from "next/link";
-import type { ComponentProps, ReactNode } from "react";
+import type { ReactNode } from "react";
 import { Badge, StatusText, type Status } from "@/components/ui/badge";
 import { Facts } from "@/components/ui/page";
 import { SCRIPTED } from "@/components/ui/statuses";
@@ -14,19 +13,17 @@ import type { ApprovalRequest } from "@/server/run/records";
 import { Evidence } from "./evidence";
 import { HeldCall, RawCall } from "./held-call";
 
-const RISKS: Partial<Record<ApprovalRequest["risk"], Status>> = {
+export const RISKS: Partial<Record<ApprovalRequest["risk"], Status>> = {
   external: { label: "External", tone: "warn", icon: Send },
   irreversible: { label: "Irreversible", tone: "bad", icon: OctagonAlert },
 };
 
-/** The cards of one run. */
+/** Names the run of the card inside. */
 export function RunGroup({
   approval: { run, runId },
-  action,
   children,
 }: {
   approval: ApprovalListItem;
-  action?: ReactNode;
   children: ReactNode;
 }): ReactNode {
   return (
@@ -43,49 +40,40 @@ export function RunGroup({
           </div>
           <p className="truncate text-sm text-muted">{oneLine(run.objective)}</p>
         </div>
-        {action}
       </header>
       {children}
     </section>
   );
 }
 
-export function ApprovalCard({
-  approval,
-  open = false,
-  className,
-  children,
-  ...props
-}: ComponentProps<"article"> & { approval: ApprovalListItem; open?: boolean }): ReactNode {
-  const { id, tool, run, risk, kind, expiresAt } = approval;
-  const mark = RISKS[risk];
+export function ApprovalCard({ approval, children }: { approval: ApprovalListItem; children: ReactNode }): ReactNode {
+  const mark = RISKS[approval.risk];
   return (
-    <article
-      aria-label={`${tool} in ${oneLine(run.name)}`}
-      className={clsx("grid grid-cols-1 gap-3 p-4", className)}
-      {...props}
-    >
+    <article aria-label={`${approval.tool} in ${oneLine(approval.run.name)}`} className="grid grid-cols-1 gap-3 p-4">
       <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
         <h3 className="min-w-0 font-medium">{whatWillHappen(approval)}</h3>
         {mark && <Badge {...mark} />}
         <p className="text-xs text-muted max-sm:w-full sm:ml-auto">
           <TimeAgo at={approval.answeredAt ?? approval.requestedAt} />
-          {open && (
-            <>
-              {" · expires "}
-              <TimeAgo at={expiresAt} ahead />
-            </>
-          )}
         </p>
       </div>
-      <HeldCall {...approval} />
-      <WhyHeld {...approval} />
-      <div className="panel divide-y">
-        <Evidence id={id} />
-        {kind === "call" && <RawCall {...approval} />}
-      </div>
+      <WholeRequest {...approval} />
       {children}
     </article>
+  );
+}
+
+/** The call, why it is held, and its evidence. */
+export function WholeRequest(request: ApprovalRequest): ReactNode {
+  return (
+    <>
+      <HeldCall {...request} />
+      <WhyHeld {...request} />
+      <div className="panel divide-y">
+        <Evidence id={request.id} />
+        {request.kind === "call" && <RawCall {...request} />}
+      </div>
+    </>
   );
 }
 

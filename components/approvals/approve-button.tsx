@@ -10,14 +10,14 @@ export function ApproveButton({
   onApprove,
   children,
   ...props
-}: ComponentProps<typeof Button> & { onApprove(): void }): ReactNode {
+}: ComponentProps<typeof Button> & { children: string; onApprove(): void }): ReactNode {
   const button = useRef<HTMLButtonElement>(null);
   const [steady, setSteady] = useState(false);
   const [ignored, setIgnored] = useState(false);
   useEffect(() => {
     let top: number | undefined;
     let timer: ReturnType<typeof setTimeout> | undefined;
-    const observer = new ResizeObserver(() => {
+    const measure = (): void => {
       const element = button.current;
       if (!element) return;
       const now = element.getBoundingClientRect().top + scrollY;
@@ -26,11 +26,16 @@ export function ApproveButton({
       setSteady(false);
       clearTimeout(timer);
       timer = setTimeout(() => setSteady(true), SETTLE_MS);
-    });
-    observer.observe(document.querySelector("main > :last-child") ?? document.body);
-    observer.observe(document.body);
+    };
+    const content = document.querySelector("main > :last-child") ?? document.body;
+    const [sizes, rows] = [new ResizeObserver(measure), new MutationObserver(measure)];
+    sizes.observe(content);
+    sizes.observe(document.body);
+    // A row that comes above while another leaves below moves it, and changes no size.
+    rows.observe(content, { childList: true, subtree: true });
     return () => {
-      observer.disconnect();
+      sizes.disconnect();
+      rows.disconnect();
       clearTimeout(timer);
     };
   }, []);
@@ -39,12 +44,13 @@ export function ApproveButton({
       ref={button}
       variant="primary"
       icon={<Check />}
+      data-decides
       aria-disabled={!steady}
       // A key follows the focus and not the pointer, so a move cannot misdirect it. Its click has no count.
       onClick={({ detail }) => (steady || detail === 0 ? onApprove() : setIgnored(true))}
       {...props}
     >
-      {ignored ? "It moved. Approve?" : children}
+      {ignored ? `It moved. ${children}?` : children}
     </Button>
   );
 }

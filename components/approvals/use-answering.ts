@@ -13,6 +13,7 @@ export function useRefreshApprovals(): () => void {
   const queries = useQueryClient();
   return () => {
     void queries.invalidateQueries(trpc.approvals.list.pathFilter());
-    void queries.invalidateQueries(trpc.metrics.pathFilter());
+    void queries.invalidateQueries(trpc.inbox.list.pathFilter());
+    void queries.invalidateQueries(trpc.inbox.counts.pathFilter());
   };
 }

@@ -7,9 +7,10 @@ const FORMS = {
   deny: { label: "Reason", hint: "The agent reads this. Say what to do instead.", submit: "Deny the call" },
   decline: { label: "Reason", hint: "The agent reads this, and goes on with no answer.", submit: "Decline to answer" },
   answer: { label: "Your answer", hint: "The agent reads this.", submit: "Send the answer" },
+  reject: { label: "Reason", hint: "It goes on the receipt. Nothing is delivered.", submit: "Reject the result" },
 };
 
-/** Takes words for the agent. */
+/** Takes the words that go with a decision. */
 export function WordsForm({
   purpose,
   busy,
@@ -43,7 +44,9 @@ export function WordsForm({
         <Button type="submit" {...look} busy={busy} disabled={words.trim() === ""}>
           {submit}
         </Button>
-        <Button onClick={onCancel}>Cancel</Button>
+        <Button data-key="escape" onClick={onCancel}>
+          Cancel
+        </Button>
       </div>
     </form>
   );

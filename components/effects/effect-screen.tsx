@@ -37,7 +37,7 @@ export function EffectScreen({ id }: { id: string }): ReactNode {
         <Empty
           icon={SearchX}
           title="There is no such effect"
-          action={<ButtonLink href="/approvals">Go to the inbox</ButtonLink>}
+          action={<ButtonLink href="/inbox">Go to the inbox</ButtonLink>}
         >
           No effect that was sent has the id <Code text={id} className="text-ink" />.
         </Empty>
@@ -92,7 +92,11 @@ function EffectPage({ effect }: { effect: EffectView }): ReactNode {
   );
 }
 
-function Sent({ effect: { action, sentAt, sends, key, approvedBy, args, result } }: { effect: EffectView }): ReactNode {
+export function Sent({
+  effect: { action, sentAt, sends, key, approvedBy, args, result },
+}: {
+  effect: EffectView;
+}): ReactNode {
   return (
     <Section title="What was sent">
       <div className="panel divide-y">
@@ -122,7 +126,7 @@ function Sent({ effect: { action, sentAt, sends, key, approvedBy, args, result }
   );
 }
 
-function HowToCheck({ effect: { lookUps } }: { effect: EffectView }): ReactNode {
+export function HowToCheck({ effect: { lookUps } }: { effect: EffectView }): ReactNode {
   return (
     <Section title="How to check">
       <ul className="grid list-disc grid-cols-1 gap-1 pl-5 text-sm">

@@ -11,7 +11,13 @@ import type { EffectView } from "@/server/api/effect-views";
 import { oneLine } from "@/server/base/visible";
 
 /** The two answers, or once there is one, what it was. */
-export function SettleForm({ effect }: { effect: EffectView }): ReactNode {
+export function SettleForm({
+  effect,
+  onSettled,
+}: {
+  effect: EffectView;
+  onSettled?(happened: boolean): void;
+}): ReactNode {
   const client = useTRPCClient();
   const queries = useQueryClient();
   const [happened, setHappened] = useState<boolean>();
@@ -21,6 +27,7 @@ export function SettleForm({ effect }: { effect: EffectView }): ReactNode {
   const settle = useMutation({
     mutationFn: () =>
       client.effects.settle.mutate({ id: effect.id, happened: happened === true, reason, result: result?.value }),
+    onSuccess: () => onSettled?.(happened === true),
     onSettled: () => queries.invalidateQueries(),
   });
   const failure = settle.error && <Notice tone="bad">{explain(settle.error)}</Notice>;
@@ -30,7 +37,7 @@ export function SettleForm({ effect }: { effect: EffectView }): ReactNode {
   const choice = (value: boolean, label: string, meaning: string): ReactNode => (
     <div className="panel grid content-between gap-2 p-3">
       <p className="text-sm text-muted">{meaning}</p>
-      <Button icon={value ? <Check /> : <X />} onClick={() => setHappened(value)}>
+      <Button icon={value ? <Check /> : <X />} data-key={value ? "a" : "d"} onClick={() => setHappened(value)}>
         {label}…
       </Button>
     </div>
@@ -79,7 +86,12 @@ export function SettleForm({ effect }: { effect: EffectView }): ReactNode {
             >
               {happened ? "Record that it happened" : "Record that it did not happen"}
             </Button>
-            <Button variant="quiet" disabled={settle.isPending} onClick={() => setHappened(undefined)}>
+            <Button
+              variant="quiet"
+              data-key="escape"
+              disabled={settle.isPending}
+              onClick={() => setHappened(undefined)}
+            >
               Back
             </Button>
           </div>

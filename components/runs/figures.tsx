@@ -15,7 +15,7 @@ export function Figures(): ReactNode {
       aria-label="Figures"
       className="panel mb-6 grid grid-cols-2 gap-px bg-line max-lg:*:last:col-span-2 lg:grid-cols-5"
     >
-      <Figure href="/approvals" label="Pending approvals" value={data.pendingApprovals}>
+      <Figure href="/inbox" label="Pending approvals" value={data.pendingApprovals}>
         {counted(unfinished, "run")} in progress
       </Figure>
       <Figure href="/runs?review=awaiting" label="Awaiting review" value={data.awaitingReview}>

@@ -10,20 +10,20 @@ import {
   Wrench,
   type LucideIcon,
 } from "lucide-react";
-import type { Meta } from "@/server/api/trpc";
+import type { Role } from "@/server/base/roles";
 
 export interface NamedPage {
   href: string;
   label: string;
   icon: LucideIcon;
   /** The weakest role that is shown the way to it. The server decides again. */
-  needs?: Meta["needs"];
+  needs?: Role;
 }
 
 /** Feeds the navigation and the command palette, in this order. */
 export const PAGES: Record<"Work" | "Project" | "Organisation", NamedPage[]> = {
   Work: [
-    { href: "/approvals", label: "Approvals", icon: Inbox },
+    { href: "/inbox", label: "Inbox", icon: Inbox },
     { href: "/runs", label: "Runs", icon: ListChecks },
     { href: "/contracts/new", label: "New run", icon: Plus, needs: "author" },
   ],

@@ -23,12 +23,14 @@ import { storageRouter } from "./routers/storage";
 import { projectsRouter } from "./routers/projects";
 import { memoryRouter } from "./routers/memory";
 import { documentsRouter, skillsRouter } from "./routers/knowledge";
+import { inboxRouter } from "./routers/inbox";
 import { mapRouter } from "./routers/map";
 import { deliveriesRouter, webhooksRouter } from "./routers/webhooks";
 import { procedure, router } from "./trpc";
 
 export const appRouter = router({
   runs: runsRouter,
+  inbox: inboxRouter,
   approvals: approvalsRouter,
   receipts: receiptsRouter,
   reviews: reviewsRouter,

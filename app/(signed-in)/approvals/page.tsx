@@ -1,9 +1,2 @@
-import type { Metadata } from "next";
-import type { ReactNode } from "react";
-import { ApprovalsScreen } from "@/components/approvals/approvals-screen";
-
-export const metadata: Metadata = { title: "Approvals" };
-
-export default function Page(): ReactNode {
-  return <ApprovalsScreen />;
-}
+// The inbox's first address, which links and bookmarks still name.
+export { default, metadata } from "../inbox/page";
