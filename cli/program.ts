@@ -21,6 +21,7 @@ import { addToolVerbs } from "./verb-groups/tools";
 import { addKnowledgeVerbs } from "./verb-groups/knowledge";
 import { addMcpVerbs } from "./verb-groups/mcp";
 import { addMemoryVerbs } from "./verb-groups/memory";
+import { addMetricsVerbs } from "./verb-groups/metrics";
 import { addProjectVerbs } from "./verb-groups/projects";
 import { addSecretVerbs } from "./verb-groups/secrets";
 import { addStorageVerbs } from "./verb-groups/storage";
@@ -141,6 +142,7 @@ export function buildProgram(): Command {
   addProjectVerbs(program);
   addMemoryVerbs(program);
   addWebhookVerbs(program, wholeNumber);
+  addMetricsVerbs(program);
   verb("token", "Manage API tokens.")
     .command("create <name>")
     .description("Print a new API token. It cannot be shown again.")

@@ -4,6 +4,7 @@ import { openRunQueue } from "@/server/queue/run-queue";
 import { Courier } from "./courier";
 import { Dispatcher } from "./dispatcher";
 import { keepHouse } from "./housekeeping";
+import { keepMetrics } from "./metrics-keeper";
 import { keepFilingReceipts } from "./receipt-filing";
 
 export interface RunningWorker {
@@ -16,6 +17,7 @@ export async function startWorker(engine: Engine, concurrency: number): Promise<
   const shutdown = new AbortController();
   const housekeeping = keepHouse(settings, journal.database, shutdown.signal);
   const filing = keepFilingReceipts(journal, shutdown.signal);
+  const metrics = keepMetrics(journal, shutdown.signal);
   const inHand = new Map<Promise<void>, string>();
   let fillSlot = (): void => {};
   const queue = await openRunQueue({
@@ -44,7 +46,7 @@ export async function startWorker(engine: Engine, concurrency: number): Promise<
     async stop() {
       dispatcher.stop();
       shutdown.abort();
-      await Promise.allSettled([...inHand.keys(), housekeeping, filing]);
+      await Promise.allSettled([...inHand.keys(), housekeeping, metrics, filing]);
       await courier.stop();
       await queue.close();
     },

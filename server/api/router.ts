@@ -2,7 +2,6 @@ import { z } from "zod";
 import { uploadsRouter } from "./routers/uploads";
 import { createToken } from "@/server/auth/tokens";
 import { oneLine } from "@/server/base/visible";
-import { summariseMetrics } from "@/server/metrics/summary";
 import { configuredProviders } from "@/server/models/providers";
 import { storableText } from "./inputs";
 import { approvalsRouter } from "./routers/approvals";
@@ -23,8 +22,10 @@ import { storageRouter } from "./routers/storage";
 import { projectsRouter } from "./routers/projects";
 import { memoryRouter } from "./routers/memory";
 import { documentsRouter, skillsRouter } from "./routers/knowledge";
+import { harnessRouter } from "./routers/harness";
 import { inboxRouter } from "./routers/inbox";
 import { mapRouter } from "./routers/map";
+import { metricsRouter } from "./routers/metrics";
 import { deliveriesRouter, webhooksRouter } from "./routers/webhooks";
 import { procedure, router } from "./trpc";
 
@@ -53,12 +54,8 @@ export const appRouter = router({
   skills: skillsRouter,
   webhooks: webhooksRouter,
   deliveries: deliveriesRouter,
-
-  metrics: router({
-    summary: procedure
-      .meta({ needs: "viewer", summary: "Counts runs by verdict and review, with their cost." })
-      .query(({ ctx }) => summariseMetrics(ctx.journal.database, ctx.caller.organisationId)),
-  }),
+  metrics: metricsRouter,
+  harness: harnessRouter,
 
   tokens: router({
     create: procedure

@@ -25,43 +25,39 @@ export interface MetricsSummary {
   cost: { usd: number | null; unpricedRuns: number };
 }
 
-export async function summariseMetrics({ prisma }: Database, organisationId: string): Promise<MetricsSummary> {
-  const [groups, pendingApprovals, unknownEffects, rollbacks] = await Promise.all([
-    prisma.run.groupBy({
-      by: ["verdict", "review", "attempts"],
-      where: { organisationId, rollbackOf: null, parentId: null },
-      _count: { _all: true, usd: true },
-      _sum: { usd: true, unsupportedClaims: true },
-    }),
+// One statement, so that a run which finishes meanwhile is counted once.
+const TALLIES = `
+  SELECT name, sum(value) AS value FROM (
+    SELECT name, value FROM run_tallies WHERE organisation_id = $1
+    UNION ALL SELECT name, value FROM runs, tallies_of(runs) WHERE organisation_id = $1 AND status <> 'finished'
+  ) AS tallies GROUP BY name`;
+
+/** Finished runs are tallied in the commit that changes them, so only the unfinished ones are read. */
+export async function summariseMetrics({ pool, prisma }: Database, organisationId: string): Promise<MetricsSummary> {
+  const [{ rows }, pendingApprovals, unknownEffects] = await Promise.all([
+    pool.query<{ name: string; value: number }>(TALLIES, [organisationId]),
     prisma.approval.count({ where: { ...stillPending(), run: { organisationId } } }),
     prisma.effect.count({ where: { state: { in: FOR_A_PERSON }, run: { organisationId } } }),
-    prisma.run.count({ where: { organisationId, rollbackOf: { not: null } } }),
   ]);
-  type Group = (typeof groups)[number];
-  const total = (value: (group: Group) => number): number => groups.reduce((sum, group) => sum + value(group), 0);
-  const count = (matches: (group: Group) => boolean): number =>
-    total((group) => (matches(group) ? group._count._all : 0));
-  const withVerdict = (verdict: Verdict | null): number => count((group) => group.verdict === verdict);
-  const runs = count(() => true);
-  const pricedRuns = total((group) => group._count.usd);
+  const tally = (name: string): number => rows.find((row) => row.name === name)?.value ?? 0;
   return {
-    runs,
-    unfinished: withVerdict(null),
+    runs: tally("runs"),
+    unfinished: tally("unfinished"),
     verdicts: {
-      verified: withVerdict("verified"),
-      unverified: withVerdict("unverified"),
-      failed: withVerdict("failed"),
-      stopped: withVerdict("stopped"),
+      verified: tally("verified"),
+      unverified: tally("unverified"),
+      failed: tally("failed"),
+      stopped: tally("stopped"),
     },
-    verifiedFirstAttempt: count(({ verdict, attempts }) => verdict === "verified" && attempts === 1),
-    unsupportedClaims: total((group) => group._sum.unsupportedClaims ?? 0),
-    accepted: count(({ review }) => review === "accepted"),
-    rejected: count(({ review }) => review === "rejected"),
-    changesRequested: count(({ review }) => review === "changes_requested"),
-    awaitingReview: count(({ verdict, review }) => verdict !== null && review === null),
+    verifiedFirstAttempt: tally("verified_first_attempt"),
+    unsupportedClaims: tally("unsupported_claims"),
+    accepted: tally("accepted"),
+    rejected: tally("rejected"),
+    changesRequested: tally("changes_requested"),
+    awaitingReview: tally("awaiting_review"),
     pendingApprovals,
     unknownEffects,
-    rollbacks,
-    cost: { usd: pricedRuns > 0 ? total((group) => group._sum.usd ?? 0) : null, unpricedRuns: runs - pricedRuns },
+    rollbacks: tally("rollbacks"),
+    cost: { usd: tally("priced") > 0 ? tally("usd") : null, unpricedRuns: tally("runs") - tally("priced") },
   };
 }
