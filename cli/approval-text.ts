@@ -12,14 +12,16 @@ const ARGUMENT_CHARACTERS = 200;
 
 /** What a held call would do, why it waits, and what is at stake. */
 export function approvalText(request: ApprovalRequest, stream: NodeJS.WriteStream): string {
-  const { kind, reason, rule, risk, dryRun, notBy, expiresAt } = request;
+  const { kind, reason, rule, risk, dryRun, notBy, norBy, expiresAt } = request;
   const isCall = kind !== "question";
   const facts = labelled({
     "Held by": isCall && `${oneLine(rule)}. ${oneLine(reason)}`,
     Risk: isCall && risk,
     Undo: howToUndo(request)?.text,
     "Dry run": dryRun && `${dryRun.ok ? "" : "It failed. "}${dryRun.output.trim()}`,
-    Approver: notBy && `Anyone but ${oneLine(notBy.name)}, who started the run`,
+    Approver:
+      notBy &&
+      `Anyone but ${oneLine(notBy.name)}, who started the run${norBy ? ", and whoever connected its agent" : ""}`,
     Expires: new Date(expiresAt).toLocaleString("sv").slice(0, 16),
   });
   return `${paint("bold", whatWillHappen(request), stream)}\n\n${indented(heldCallText(request, stream))}\n\n${facts}`;

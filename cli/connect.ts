@@ -31,7 +31,7 @@ export async function withConnection<Result>(use: (connection: Connection) => Pr
   const server = remoteServer(settings) ?? (await localServer(settings));
   if (server) return use(server);
   const { connectAlone } = await import("./alone");
-  const connection = await connectAlone(settings);
+  const connection = await connectAlone(settings, settings.env.BELAY_ORGANISATION?.trim());
   try {
     return await use(connection);
   } finally {
@@ -57,7 +57,7 @@ function remoteServer(settings: Settings): Connection | undefined {
 export async function localServer(settings: Settings): Promise<Connection | undefined> {
   const file = announcedServer(settings);
   if (!file) return undefined;
-  const api = apiAt(file.url, file.token);
+  const api = apiAt(file.url, file.token, settings.env.BELAY_ORGANISATION?.trim());
   // The process id may have passed to another program.
   const answers = await api.me.query(undefined, { signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) }).then(
     () => true,
@@ -66,6 +66,6 @@ export async function localServer(settings: Settings): Promise<Connection | unde
   return answers ? { api, settings, publicUrl: file.publicUrl } : undefined;
 }
 
-export function apiAt(url: string, token: string): Api {
-  return createTRPCClient<AppRouter>({ links: [serverLink(url, token)] });
+export function apiAt(url: string, token: string, organisation?: string): Api {
+  return createTRPCClient<AppRouter>({ links: [serverLink(url, token, organisation)] });
 }

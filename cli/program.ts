@@ -4,6 +4,7 @@ import { Command, InvalidArgumentError } from "commander";
 import { packageRoot } from "@/server/machine/package-root";
 import { lazily } from "./lazily";
 import { inProject } from "./project-option";
+import { addAccessVerbs } from "./verb-groups/access";
 import { addAgentVerbs } from "./verb-groups/agents";
 import { addApprovalVerbs } from "./verb-groups/approvals";
 import { addAttestVerbs } from "./verb-groups/attest";
@@ -143,10 +144,7 @@ export function buildProgram(): Command {
   addMemoryVerbs(program);
   addWebhookVerbs(program, wholeNumber);
   addMetricsVerbs(program);
-  verb("token", "Manage API tokens.")
-    .command("create <name>")
-    .description("Print a new API token. It cannot be shown again.")
-    .action(lazily(async () => (await import("./verbs/token")).createToken));
+  addAccessVerbs(program);
   working(verb("worker", "Start a worker alone.")).action(lazily(async () => (await import("./verbs/worker")).worker));
   jsonVerb("doctor", "Say what is missing and how to fix it.").action(
     lazily(async () => (await import("./verbs/doctor")).doctor),

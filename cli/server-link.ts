@@ -2,19 +2,30 @@ import { once } from "node:events";
 import type { IncomingMessage } from "node:http";
 import { json as parsedJson, text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 import { TRPCClientError, type Operation, type TRPCLink } from "@trpc/client";
 import { observable } from "@trpc/server/observable";
 import type { AppRouter } from "@/server/api/router";
 import { BelayError, codeOf, messageOf } from "@/server/base/errors";
+import { ORGANISATION_HEADER } from "@/server/base/organisation-header";
+import { tell } from "./output";
+
+const MAX_WAITS = 3;
+const MAX_WAIT_SECONDS = 60;
 
 type Answer = { result: { data: unknown } } | { error: object };
 
 /** tRPC over node:http. tRPC's own link needs `fetch`, which takes Node longer to load than a verb takes to run. */
-export function serverLink(url: string, token: string): TRPCLink<AppRouter> {
+export function serverLink(url: string, token: string, organisation: string = ""): TRPCLink<AppRouter> {
+  const headers = {
+    authorization: `Bearer ${token}`,
+    "content-type": "application/json",
+    ...(organisation && { [ORGANISATION_HEADER]: Buffer.from(organisation).toString("base64url") }),
+  };
   return () =>
     ({ op }) =>
       observable((observer) => {
-        send(url, token, op).then(
+        send(url, headers, op).then(
           (answer) => {
             if (!("result" in answer)) return observer.error(TRPCClientError.from(answer));
             observer.next({ result: answer.result });
@@ -25,7 +36,8 @@ export function serverLink(url: string, token: string): TRPCLink<AppRouter> {
       });
 }
 
-async function send(url: string, token: string, { type, path, input, signal }: Operation): Promise<Answer> {
+async function send(url: string, headers: Record<string, string>, op: Operation, waits: number = 0): Promise<Answer> {
+  const { type, path, input, signal } = op;
   const { request } = await (/^https:/i.test(url) ? import("node:https") : import("node:http"));
   const json: string | undefined = JSON.stringify(input);
   const isQuery = type === "query";
@@ -35,7 +47,7 @@ async function send(url: string, token: string, { type, path, input, signal }: O
   try {
     const sent = request(`${url}/api/trpc/${path}${query}`, {
       method: isQuery ? "GET" : "POST",
-      headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
+      headers,
       signal: signal ?? undefined,
       // A kept connection that the server has just closed would fail a call that never reached it.
       agent: false,
@@ -46,6 +58,12 @@ async function send(url: string, token: string, { type, path, input, signal }: O
     body = await text(response);
   } catch (error) {
     throw unreachable(url, error);
+  }
+  const seconds = response.statusCode === 429 ? Number(response.headers["retry-after"]) : NaN;
+  if (seconds <= MAX_WAIT_SECONDS && waits < MAX_WAITS) {
+    tell(`belay: the server's rate limit is met. Waiting ${seconds} s.`);
+    await sleep(seconds * 1000, undefined, { signal: signal ?? undefined });
+    return send(url, headers, op, waits + 1);
   }
   const answer = response.headers["content-type"]?.includes("json") ? answerIn(body) : undefined;
   if (answer) return answer;

@@ -114,7 +114,7 @@ it("shows another organisation nothing", async () => {
   const { runId, pendingApprovals } = await server.run([shell("tee")], { approval_required: [{ command: "tee" }] });
   const database = await openDatabase(readSettings(server.site.env));
   await database.prisma.organisation.create({ data: { id: "org_other", name: "Other" } });
-  const token = await createToken(database, { ...operator(), organisationId: "org_other" }, "other");
+  const { token } = await createToken(database, { ...operator(), organisationId: "org_other" }, "other");
   await database.close();
 
   for (const name of [

@@ -16,8 +16,8 @@ const scratch = join(elsewhere.folder, "tmp");
 const SENTENCE = "The code is clear.";
 let journal, runId;
 
-const apiAs = (actor = operator().actor) =>
-  appRouter.createCaller({ settings: readSettings(site.env), journal, caller: { ...operator(), actor } });
+const apiAs = (actor = operator().actor, role = "owner") =>
+  appRouter.createCaller({ settings: readSettings(site.env), journal, caller: { ...operator(), actor, role } });
 const verify = (file, ...flags) =>
   elsewhere.start(["verify", file, "--key", "key.pem", ...flags], { TMPDIR: scratch }).ended;
 
@@ -115,17 +115,9 @@ it.runIf(FULL)("keeps an envelope through a rotation, and signs a ruling's recei
 });
 
 it("lets a signed-in owner rotate the key, and neither a member nor a token", async () => {
-  for (const role of ["owner", "member"]) {
-    const times = { createdAt: new Date(), updatedAt: new Date() };
-    const { prisma } = journal.database;
-    await prisma.user.create({
-      data: { id: role, name: role, email: `${role}@belay.invalid`, emailVerified: false, ...times },
-    });
-    await prisma.member.create({ data: { id: role, userId: role, organisationId: operator().organisationId, role } });
-  }
-  const rotateAs = (kind, id) => apiAs({ kind, id, name: id }).keys.rotate();
+  const rotateAs = (kind, role) => apiAs({ kind, id: role, name: role }, role).keys.rotate();
   await expect(rotateAs("token", "owner")).rejects.toMatchObject({ code: "FORBIDDEN" });
-  await expect(rotateAs("person", "member")).rejects.toMatchObject({ code: "FORBIDDEN" });
+  await expect(rotateAs("person", "lead")).rejects.toMatchObject({ code: "FORBIDDEN" });
   expect((await rotateAs("person", "owner")).id).toBe((await apiAs().keys.current()).id);
 });
 

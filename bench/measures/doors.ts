@@ -35,7 +35,7 @@ function watchSteps(): void {
 
 export function liveView(rig: Rig): Promise<Figure[]> {
   return withServer(rig, async ({ announced: url }) => {
-    const token = await createToken(rig.journal.database, operator(), "bench");
+    const { token } = await createToken(rig.journal.database, operator(), "bench");
     const executablePath = await ensureProgram("chromium", rig.settings);
     const browser = await chromium.launch({
       executablePath,

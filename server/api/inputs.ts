@@ -8,6 +8,7 @@ export const storableText: z.ZodString = z
   .refine((text) => !/[\0\p{Cs}]/u.test(text), "must be valid Unicode, with no NUL character");
 
 export const id: z.ZodString = storableText.min(1).max(100);
+export const idOrEmail: z.ZodString = storableText.trim().min(1).max(254).describe("Its id, or the e-mail address.");
 export const directory: z.ZodString = storableText.max(4096).refine(isAbsolute, "must be an absolute path");
 export const reason: z.ZodString = z.string().trim().min(1, "must not be empty").max(4000);
 

@@ -1,9 +1,11 @@
-import { z } from "zod";
+import { auditRouter } from "./routers/audit";
+import { invitationsRouter } from "./routers/invitations";
+import { membersRouter } from "./routers/members";
+import { organisationsRouter } from "./routers/organisations";
+import { tokensRouter } from "./routers/tokens";
 import { uploadsRouter } from "./routers/uploads";
-import { createToken } from "@/server/auth/tokens";
-import { oneLine } from "@/server/base/visible";
+import { runsInstallation } from "@/server/auth/rights";
 import { configuredProviders } from "@/server/models/providers";
-import { storableText } from "./inputs";
 import { approvalsRouter } from "./routers/approvals";
 import { contractsRouter } from "./routers/contracts";
 import { attestationsRouter } from "./routers/attestations";
@@ -57,14 +59,11 @@ export const appRouter = router({
   metrics: metricsRouter,
   harness: harnessRouter,
 
-  tokens: router({
-    create: procedure
-      .meta({ needs: "viewer", summary: "Creates an API token." })
-      .input(z.object({ name: storableText.trim().min(1).max(100) }))
-      .mutation(async ({ ctx, input }) => ({
-        token: await createToken(ctx.journal.database, ctx.caller, oneLine(input.name)),
-      })),
-  }),
+  organisations: organisationsRouter,
+  members: membersRouter,
+  invitations: invitationsRouter,
+  tokens: tokensRouter,
+  audit: auditRouter,
 
   /** Who is asking, and which models they can name. */
   me: procedure
@@ -72,6 +71,10 @@ export const appRouter = router({
     .query(({ ctx: { caller, settings } }) => ({
       actor: caller.actor,
       role: caller.role,
+      organisationId: caller.organisationId,
+      projectId: caller.projectId ?? null,
+      readOnly: caller.readOnly ?? false,
+      runsInstallation: runsInstallation(caller),
       providers: configuredProviders(settings),
       defaultModel: settings.defaultModel ?? null,
     })),

@@ -22,6 +22,8 @@ export const CODES: Record<ErrorKind, TRPC_ERROR_CODE_KEY> = {
   conflict: "CONFLICT",
   unauthorized: "UNAUTHORIZED",
   forbidden: "FORBIDDEN",
+  too_large: "PAYLOAD_TOO_LARGE",
+  too_many: "TOO_MANY_REQUESTS",
   setup: "SERVICE_UNAVAILABLE",
 };
 

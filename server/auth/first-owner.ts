@@ -1,28 +1,22 @@
-import { hashPassword } from "better-auth/crypto";
 import { z } from "zod";
 import { sha256 } from "@/server/base/digest";
 import { BelayError } from "@/server/base/errors";
 import { newId } from "@/server/base/ids";
-import { oneLine } from "@/server/base/visible";
+import { acting, audit } from "@/server/database/audit";
 import type { Database } from "@/server/database/connect";
+import type { Prisma } from "@/server/database/generated/client";
+import { changingAccess } from "./access-change";
+import { actorOf, createAccount, emailAddress, hashOf, newAccountSchema } from "./accounts";
 import { HOME_ORGANISATION } from "./caller";
 import { newSecret } from "./tokens";
 
 const LINK_SETTING = "first_owner_link";
 
-export const firstOwnerSchema = z.object({
-  token: z.string(),
-  name: z.string().trim().min(1, "Give your name.").max(100, "A name has at most 100 characters."),
-  email: z.string().trim().toLowerCase().max(254).pipe(z.email("Give an e-mail address, such as you@example.com.")),
-  password: z
-    .string()
-    .min(8, "A password needs at least 8 characters.")
-    .max(128, "A password has at most 128 characters."),
-});
+export const firstOwnerSchema = newAccountSchema.extend({ token: z.string(), email: emailAddress });
 
 /** A token for the one-time link, which replaces any earlier one. Undefined once there is an owner. */
 export async function issueFirstOwnerToken({ prisma }: Database): Promise<string | undefined> {
-  if ((await prisma.member.count()) > 0) return undefined;
+  if (await hasOwner(prisma)) return undefined;
   const token = newSecret();
   const value = sha256(token);
   await prisma.setting.upsert({
@@ -33,29 +27,37 @@ export async function issueFirstOwnerToken({ prisma }: Database): Promise<string
   return token;
 }
 
+/** An owner who came by invitation spends the link too. */
 export async function isFirstOwnerToken({ prisma }: Database, token: string): Promise<boolean> {
-  return (await prisma.setting.count({ where: { name: LINK_SETTING, value: sha256(token) } })) > 0;
+  const isKnown = (await prisma.setting.count({ where: { name: LINK_SETTING, value: sha256(token) } })) > 0;
+  return isKnown && !(await hasOwner(prisma));
 }
 
-export async function createFirstOwner(database: Database, input: z.infer<typeof firstOwnerSchema>): Promise<void> {
+export async function createFirstOwner(
+  database: Database,
+  { token, name, email, password }: z.infer<typeof firstOwnerSchema>,
+  address: string | undefined,
+): Promise<void> {
   const spent = new BelayError(
     "unauthorized",
     "This link was used or replaced. Sign in, or use the link that Belay printed last.",
   );
   // Checked before the slow hash too, so that strangers cannot keep the server busy.
-  if (!(await isFirstOwnerToken(database, input.token))) throw spent;
-  const password = await hashPassword(input.password);
-  await database.prisma.$transaction(async (tx) => {
-    const { count } = await tx.setting.deleteMany({ where: { name: LINK_SETTING, value: sha256(input.token) } });
+  if (!(await isFirstOwnerToken(database, token))) throw spent;
+  const passwordHash = await hashOf(password);
+  const organisationId = HOME_ORGANISATION;
+  await changingAccess(database, organisationId, async (tx) => {
+    const { count } = await tx.setting.deleteMany({ where: { name: LINK_SETTING, value: sha256(token) } });
     if (count === 0) throw spent;
-    const userId = newId("usr");
-    const times = { createdAt: new Date(), updatedAt: new Date() };
-    await tx.user.create({
-      data: { id: userId, name: oneLine(input.name), email: input.email, emailVerified: false, ...times },
+    const user = await createAccount(tx, { name, email, passwordHash });
+    const { id } = await tx.member.create({
+      data: { id: newId("mem"), userId: user.id, organisationId, role: "owner" },
     });
-    await tx.account.create({
-      data: { id: newId("acc"), userId, accountId: userId, providerId: "credential", password, ...times },
-    });
-    await tx.member.create({ data: { id: newId("mem"), userId, organisationId: HOME_ORGANISATION, role: "owner" } });
+    const joining = acting(database, { name: "members.join", organisationId, actor: actorOf(user), address });
+    await audit(joining, tx, { target: id, email, role: "owner" });
   });
+}
+
+async function hasOwner({ member }: Pick<Prisma.TransactionClient, "member">): Promise<boolean> {
+  return (await member.count({ where: { organisationId: HOME_ORGANISATION, role: "owner" } })) > 0;
 }

@@ -16,7 +16,7 @@ export function issueRunToken(journal: Journal, runId: string, by: Actor, replac
     if (status === "finished") throw new BelayError("conflict", `${runId} has finished, so no agent can take it.`);
     const token = `belay_run_${newSecret()}`;
     const where = { id: runId, ...(!replace && { agentTokenHash: null }) };
-    const { count } = await tx.run.updateMany({ where, data: { agentTokenHash: sha256(token) } });
+    const { count } = await tx.run.updateMany({ where, data: { agentTokenHash: sha256(token), agentTokenBy: by.id } });
     if (count === 0) return null;
     await send(newId("invite"), { type: "agent.invited", by });
     return token;

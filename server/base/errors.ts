@@ -1,5 +1,6 @@
-/** Who has to act: the caller (`bad_input`, `not_found`, `conflict`, `unauthorized`, `forbidden`) or the operator (`setup`). */
-export type ErrorKind = "bad_input" | "not_found" | "conflict" | "unauthorized" | "forbidden" | "setup";
+/** With `setup` the operator has to act, and with any other the caller. */
+export type ErrorKind =
+  "bad_input" | "not_found" | "conflict" | "unauthorized" | "forbidden" | "too_large" | "too_many" | "setup";
 
 /** A failure with a known cause. Its message says what is wrong and what to do, and is shown without a stack. */
 export class BelayError extends Error {

@@ -1,6 +1,6 @@
 import type { ClientBase } from "pg";
 import { newId } from "@/server/base/ids";
-import type { Actor } from "@/server/run/records";
+import { partyOf, type Actor } from "@/server/run/records";
 import type { Prisma, PrismaClient } from "./generated/client";
 
 /** What a request is doing. It becomes one entry of the audit log, however many transactions the request takes. */
@@ -41,7 +41,7 @@ export function acting<Given extends Database>(database: Given, action: Omit<Act
 export async function audit({ action }: Database, tx: Writer, { target, ...detail }: Subject = {}): Promise<void> {
   if (!action) return;
   const { id, organisationId, projectId, name, actor, address } = action;
-  const who = [JSON.stringify(actor), actor.owner ?? actor.id, address ?? null];
+  const who = [JSON.stringify(actor), partyOf(actor), address ?? null];
   const values = [id, organisationId, projectId ?? null, name, ...who, target ?? null, JSON.stringify(detail)];
   await ("$executeRawUnsafe" in tx ? tx.$executeRawUnsafe(INSERT, ...values) : tx.query(INSERT, values));
   action.isWritten = true;

@@ -1,5 +1,6 @@
 import { BelayError } from "@/server/base/errors";
 import { newId } from "@/server/base/ids";
+import { audit } from "@/server/database/audit";
 import type { Run } from "@/server/database/generated/client";
 import { refuseChild } from "@/server/journal/family";
 import type { Journal } from "@/server/journal/journal";
@@ -26,11 +27,11 @@ export async function raiseBudget(
   const event: RaiseEvent = { type: "budget.raised", by, budget };
   const run = await readRun(journal, row);
   requireRaisable(run, budget);
-  const isSent = await withSignals(
-    journal,
-    row.id,
-    async ({ status, send }) => status !== "finished" && send(newId("raise"), event),
-  );
+  const isSent = await withSignals(journal, row.id, async ({ tx, status, send }) => {
+    if (status === "finished") return false;
+    await audit(journal.database, tx, { target: row.id, ...budget });
+    return send(newId("raise"), event);
+  });
   if (!isSent) await reopen(journal, row.id, event);
   return { reopened: !isSent, seq: run.head.seq };
 }
@@ -53,7 +54,7 @@ async function reopen(journal: Journal, runId: string, event: RaiseEvent): Promi
       await tx.$executeRaw`UPDATE runs SET due_at = date_trunc('milliseconds', now()) WHERE id = ${runId}`;
     });
     dueInMs = 0;
-    await lease.commit();
+    await lease.commit({ target: runId, ...event.budget, reopened: true });
   } finally {
     await lease.release(dueInMs);
   }

@@ -45,7 +45,7 @@ export async function reviewRun(
     const delivery = accepts ? await deliver(settings, journal, lease.run) : undefined;
     const review = { ...ruling, approved, activeMs, delivery };
     lease.record({ type: "review.recorded", ...review });
-    await lease.commit();
+    await lease.commit({ target: runId, attempt, branch: review.delivery?.branch });
     return review;
   } finally {
     await lease.release(null);

@@ -63,7 +63,7 @@ export async function ruleOnSentence(
     }
     const ruling = { section: found.section, sentence: found.sentence, ...given, citations: [] };
     lease.record({ type: "sentence.ruled", ruling });
-    await lease.commit();
+    await lease.commit({ target: runId, sentence: found.number, decision: given.decision });
     return {
       ...found,
       ruling,

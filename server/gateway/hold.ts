@@ -39,6 +39,7 @@ export async function requestApproval(gateway: Gateway, call: OpenCall, held: He
     risk: decision.risk,
     ...(isOutside(tool) && (await aboutEffect(gateway, tool, held))),
     notBy: decision.risk === "irreversible" ? recorder.run.author : undefined,
+    norBy: decision.risk === "irreversible" ? recorder.run.outside.invitedBy : undefined,
     expiresAt: new Date(Date.now() + (decision.expiresMs ?? DEFAULT_EXPIRY_MS)).toISOString(),
   };
   const recovery = kind === "question" && args.conflict ? recoveryOf("contradiction") : undefined;

@@ -151,7 +151,8 @@ function covers(run: RunState, { request, answer }: Approval, tool: AnyTool, arg
   if (!answer || request.kind !== ruled.kind) return false;
   if (request.kind === "question") return true;
   if (Date.now() > Date.parse(request.expiresAt)) return false;
-  if (ruled.decision.risk === "irreversible" && isSameParty(answer.by, run.author)) return false;
+  const drivers = [run.author, ...(run.outside.invitedBy ?? [])];
+  if (ruled.decision.risk === "irreversible" && drivers.some((each) => isSameParty(answer.by, each))) return false;
   if (ruled.decision.rule === REPEAT && request.rule !== REPEAT) return false;
   // A reviewer who wrote the arguments has approved them, and the file that they name. All else must be as it was shown.
   const { path } = ruled.decision;

@@ -1,20 +1,51 @@
 import { codeOf } from "@/server/base/errors";
+import { audit, type Subject } from "@/server/database/audit";
 import { outlastOutage } from "@/server/database/outlast";
 import type { RunState } from "@/server/run/state";
-import type { Batch } from "./append";
+import { append, type Batch } from "./append";
 import type { Journal } from "./journal";
 
 const UNIQUE_VIOLATION = "23505";
 
 /** Appends a batch exactly once, through an outage too. False when the lease is no longer ours. */
-export function appendOnce(journal: Journal, epoch: number, run: RunState, batch: Batch): Promise<boolean> {
+export function appendOnce(
+  journal: Journal,
+  epoch: number,
+  run: RunState,
+  batch: Batch,
+  subject?: Subject,
+): Promise<boolean> {
+  const write = (): Promise<boolean> =>
+    subject ? appendAudited(journal, epoch, run, batch, subject) : journal.appender.append(epoch, run, batch);
   return outlastOutage(() =>
-    journal.appender.append(epoch, run, batch).catch(async (error: unknown) => {
+    write().catch(async (error: unknown) => {
       // An earlier try may have been committed, and only its answer lost. The last hash covers the whole batch.
       if (codeOf(error) === UNIQUE_VIOLATION && (await isStored(journal, run))) return true;
       throw error;
     }),
   );
+}
+
+async function appendAudited(
+  { database }: Journal,
+  epoch: number,
+  run: RunState,
+  batch: Batch,
+  subject: Subject,
+): Promise<boolean> {
+  const client = await database.pool.connect();
+  try {
+    await client.query("BEGIN");
+    const isOurs = await append(client, epoch, run, batch);
+    if (isOurs) await audit(database, client, subject);
+    await client.query("COMMIT");
+    client.release();
+    return isOurs;
+  } catch (error) {
+    // Closing the connection rolls back.
+    client.release(true);
+    throw error;
+  }
 }
 
 async function isStored({ database }: Journal, { runId, head }: RunState): Promise<boolean> {

@@ -1,4 +1,4 @@
-import type { Pool } from "pg";
+import type { Pool, PoolClient } from "pg";
 import { standingOf } from "@/server/run/effects";
 import type { JournalEvent } from "@/server/run/events";
 import { reservedUsd } from "@/server/run/fold-spend";
@@ -46,7 +46,7 @@ const APPEND = `
 
 /** Commits a batch with the projections of `run`, the state after it. False when the lease is no longer ours. */
 export async function append(
-  pool: Pool,
+  pool: Pool | PoolClient,
   epoch: number,
   run: RunState,
   { entries, signalIds }: Batch,

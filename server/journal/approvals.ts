@@ -1,4 +1,5 @@
 import { BelayError } from "@/server/base/errors";
+import { audit } from "@/server/database/audit";
 import type { Approval, Prisma } from "@/server/database/generated/client";
 import type { ApprovalStatus } from "@/server/run/approvals";
 import { approvalAnswerSchema, type ApprovalAnswer, type ApprovalRequest } from "@/server/run/records";
@@ -12,6 +13,10 @@ export function answerApprovals(
   answers: { id: string; answer: ApprovalAnswer }[],
 ): Promise<void> {
   return withSignals(journal, runId, async ({ tx, send }) => {
+    const idsOf = (decision: ApprovalAnswer["decision"]): string | undefined =>
+      answers.flatMap(({ id, answer }) => (answer.decision === decision ? id : [])).join(" ") || undefined;
+    const edited = answers.some(({ answer }) => answer.args) || undefined;
+    await audit(journal.database, tx, { target: runId, approved: idsOf("approve"), denied: idsOf("deny"), edited });
     for (const { id, answer } of answers) {
       requirePending(await tx.approval.findUniqueOrThrow({ where: { id, runId } }));
       const status = answer.decision === "approve" ? "approved" : "denied";

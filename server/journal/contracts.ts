@@ -1,5 +1,6 @@
 import { BelayError } from "@/server/base/errors";
 import { oneLine } from "@/server/base/visible";
+import { audit } from "@/server/database/audit";
 import { versionOf } from "./create";
 import type { Journal } from "./journal";
 
@@ -40,6 +41,7 @@ export function saveContract(
     const earlier = await tx.contractVersion.count({ where: { projectId, name } });
     const { id, version } = await versionOf(tx, projectId, name, text);
     if (directory !== undefined) await tx.contractVersion.update({ where: { id }, data: { directory } });
+    await audit(database, tx, { target: name, version });
     return { name, version, isNew: version > earlier };
   });
 }

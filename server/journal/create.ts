@@ -1,6 +1,7 @@
 import { sha256 } from "@/server/base/digest";
 import { BelayError } from "@/server/base/errors";
 import { newId } from "@/server/base/ids";
+import { audit } from "@/server/database/audit";
 import type { Prisma } from "@/server/database/generated/client";
 import { unpricedUnderCap } from "@/server/receipt/spend-sentences";
 import type { RunEvent } from "@/server/run/events";
@@ -61,6 +62,7 @@ export function createRun({ database }: Journal, input: NewRun): Promise<string>
         forkOf: facts.fork?.of,
       },
     );
+    await audit(database, tx, { target: runId, contract: facts.name, from: facts.fork?.of ?? facts.rollback?.of });
     return runId;
   });
 }

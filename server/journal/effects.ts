@@ -1,3 +1,4 @@
+import { audit } from "@/server/database/audit";
 import type { Effect as EffectRow } from "@/server/database/generated/client";
 import { isSettled, moved, standingOf, type Effect, type EffectMove } from "@/server/run/effects";
 import type { Journal } from "./journal";
@@ -27,8 +28,9 @@ export async function signalOutcome(
     const row = await tx.effect.findUniqueOrThrow({ where });
     if (row.runId !== runId) return row.runId;
     const before = effectIn(row);
-    const counted =
-      !isSettled(before) && may(before) && (await send(`outcome-${move.effectId}`, { type: "effect.moved", ...move }));
+    const isOpen = !isSettled(before) && may(before);
+    if (isOpen) await audit(journal.database, tx, { target: runId, effect: move.effectId, state: move.state });
+    const counted = isOpen && (await send(`outcome-${move.effectId}`, { type: "effect.moved", ...move }));
     if (!counted) return { counted, effect: before, runHasFinished };
     // Lists show the answer at once, although a worker may journal it much later.
     const effect = moved(before, move, new Date().toISOString());

@@ -1,5 +1,6 @@
 import { messageOf } from "@/server/base/errors";
 import { isOutage } from "@/server/base/outage";
+import type { Subject } from "@/server/database/audit";
 import { outlastOutage } from "@/server/database/outlast";
 import { crashPoint } from "@/server/machine/crash-points";
 import { log } from "@/server/machine/log";
@@ -110,14 +111,15 @@ export class Lease implements Recorder {
     }
   }
 
-  async commit(): Promise<void> {
+  /** With `subject`, the request's entry in the audit log is committed too. */
+  async commit(subject?: Subject): Promise<void> {
     while (this.#writing) await this.#writing;
     const { entries, signalIds } = this.#batch;
     if (entries.length === 0) return;
     // A copy, because a sandbox that closes may record while this waits.
     const [run, batch] = [this.#run, { entries: [...entries], signalIds: [...signalIds] }];
     const askedAt = Date.now();
-    this.#writing = appendOnce(this.#journal, this.epoch, run, batch);
+    this.#writing = appendOnce(this.#journal, this.epoch, run, batch, subject);
     if (!(await this.#writing.finally(() => (this.#writing = undefined)))) {
       this.#lose();
       throw this.lost.reason;

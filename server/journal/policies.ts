@@ -1,4 +1,5 @@
 import { BelayError } from "@/server/base/errors";
+import { audit } from "@/server/database/audit";
 import type { Policy } from "@/server/policy/parse-policy";
 import type { PolicyLayer } from "@/server/run/rights";
 import type { Journal } from "./journal";
@@ -51,8 +52,13 @@ export async function savePolicy(
   const layer = JSON.stringify({ level: owner.level, version, ...policy });
   const isCurrent = (await currentPolicy(journal, owner)).version === basedOn;
   const data = [{ ownerId: owner.id, version, text, layer, savedBy }];
-  const stored = isCurrent && (await journal.database.prisma.policyVersion.createMany({ data, skipDuplicates: true }));
-  if (stored && stored.count === 1) return version;
+  const store = (): Promise<boolean> =>
+    journal.database.prisma.$transaction(async (tx) => {
+      const { count } = await tx.policyVersion.createMany({ data, skipDuplicates: true });
+      if (count === 1) await audit(journal.database, tx, { target: owner.id, level: owner.level, version });
+      return count === 1;
+    });
+  if (isCurrent && (await store())) return version;
   const current = await currentPolicy(journal, owner);
   throw new BelayError(
     "conflict",

@@ -5,12 +5,13 @@ import { messageOf } from "@/server/base/errors";
 import { KEEP_ALIVE, type Database } from "@/server/database/connect";
 import { log } from "@/server/machine/log";
 
-/** Notifications carry a run's or a project's id, and only mean "look again". */
+/** Notifications carry the id of a run, a project or an organisation, and only mean "look again". */
 export const CHANNELS = {
   appended: "belay_appended",
   due: "belay_due",
   limits: "belay_limits",
   outbox: "belay_outbox",
+  access: "belay_access",
 } as const;
 export type Channel = keyof typeof CHANNELS;
 

@@ -1,3 +1,4 @@
+import { audit } from "@/server/database/audit";
 import type { RunEvent } from "@/server/run/events";
 import type { Actor } from "@/server/run/records";
 import { SPEND_COLUMNS } from "./caps";
@@ -46,6 +47,7 @@ export function setLimits({ database }: Journal, projectId: string, limits: Part
   return database.prisma.$transaction(async (tx) => {
     // This takes the lock under which runs are marked as capped, so none of them is missed.
     await tx.project.update({ where: { id: projectId }, data: limits });
+    await audit(database, tx, { target: projectId, ...limits });
     if (limits.dailyUsd !== undefined || limits.monthlyUsd !== undefined) {
       await tx.$executeRaw`
         WITH woken AS (

@@ -1,3 +1,4 @@
+import { audit } from "@/server/database/audit";
 import type { Prisma } from "@/server/database/generated/client";
 import type { RunEvent } from "@/server/run/events";
 import type { Journal } from "./journal";
@@ -30,6 +31,7 @@ export function withSignals<Result>(
         SET due_at = date_trunc('milliseconds', now()), status = CASE WHEN status = 'waiting' THEN 'queued' ELSE status END
         WHERE id = ${runId}`;
       await tx.$executeRaw`SELECT pg_notify(${CHANNELS.due}, ${runId})`;
+      if (count === 1) await audit(database, tx, { target: runId });
       return count === 1;
     };
     return use({ tx, status: run.status, send });

@@ -1,16 +1,18 @@
 import { BelayError } from "@/server/base/errors";
 import { newId } from "@/server/base/ids";
+import { audited } from "@/server/database/audit";
 import type { Database } from "@/server/database/connect";
 import { UPLOAD_HOURS, uploadSchema, type Upload } from "@/server/run/upload";
 
 const UPLOAD_MS = UPLOAD_HOURS * 3_600_000;
 
 /** Gives the upload's id. The sweep of blobs removes the files of one that no run took up. */
-export async function saveUpload({ prisma }: Database, organisationId: string, upload: Upload): Promise<string> {
+export async function saveUpload(database: Database, organisationId: string, upload: Upload): Promise<string> {
   const id = newId("upl");
-  await prisma.upload.deleteMany({ where: { expiresAt: { lt: new Date() } } });
+  await database.prisma.upload.deleteMany({ where: { expiresAt: { lt: new Date() } } });
   const expiresAt = new Date(Date.now() + UPLOAD_MS);
-  await prisma.upload.create({ data: { id, organisationId, body: JSON.stringify(upload), expiresAt } });
+  const data = { id, organisationId, body: JSON.stringify(upload), expiresAt };
+  await audited(database, { target: id }, (tx) => tx.upload.create({ data }));
   return id;
 }
 

@@ -1,5 +1,6 @@
 import { BelayError } from "@/server/base/errors";
 import { suggest } from "@/server/contract/nearest";
+import { audited } from "@/server/database/audit";
 import type { Database } from "@/server/database/connect";
 import type { DocumentVersion as Row } from "@/server/database/generated/client";
 import { MAX_DOCUMENTS, type DocumentStatus, type WrittenDocument } from "@/server/project/document";
@@ -92,7 +93,7 @@ export async function saveDocument(
   const changed = Object.entries(fields).some(([key, value]) => before?.[key as keyof typeof fields] !== value);
   if (changed) {
     const data = { projectId: library.projectId, name, version: (newest?.version ?? 0) + 1, ...fields, savedBy: by };
-    await insertVersion(name, library.database.prisma.documentVersion.createMany({ data, skipDuplicates: true }));
+    await insertVersion(library, data, (tx) => tx.documentVersion.createMany({ data, skipDuplicates: true }));
   }
   const versions = await historyOf(library, name);
   return { ...summaryOf(versions[0]!, versions), changed };
@@ -114,7 +115,8 @@ export async function supersedeDocument(
 
 export async function removeDocument(library: Library, name: string): Promise<void> {
   await historyOf(library, name);
-  await library.database.prisma.documentVersion.deleteMany({ where: { projectId: library.projectId, name } });
+  const where = { projectId: library.projectId, name };
+  await audited(library.database, { target: name }, (tx) => tx.documentVersion.deleteMany({ where }));
 }
 
 async function historyOf(library: Library, name: string): Promise<DocumentVersion[]> {

@@ -1,5 +1,7 @@
 import { BelayError } from "@/server/base/errors";
+import { audited } from "@/server/database/audit";
 import type { Database } from "@/server/database/connect";
+import type { Prisma } from "@/server/database/generated/client";
 
 /** One project's documents and skills. A saved version never changes. */
 export interface Library {
@@ -20,7 +22,13 @@ export function requireBase(name: string, newest: number | undefined, basedOn: n
 }
 
 /** The table's key lets only one of two editors have a version. */
-export async function insertVersion(name: string, inserting: Promise<{ count: number }>): Promise<void> {
-  if ((await inserting).count === 1) return;
-  throw new BelayError("conflict", `Someone else has just saved ${name}. Read it again, and make your change there.`);
+export function insertVersion(
+  { database }: Library,
+  { name, version }: { name: string; version: number },
+  insert: (tx: Prisma.TransactionClient) => Promise<{ count: number }>,
+): Promise<void> {
+  return audited(database, { target: name, version }, async (tx) => {
+    if ((await insert(tx)).count === 1) return;
+    throw new BelayError("conflict", `Someone else has just saved ${name}. Read it again, and make your change there.`);
+  });
 }

@@ -1,5 +1,6 @@
 import { BelayError } from "@/server/base/errors";
 import { oneLine } from "@/server/base/visible";
+import { audited } from "@/server/database/audit";
 import { topicOf } from "@/server/run/memory";
 import type { Actor, Memory } from "@/server/run/records";
 import { place, setStatus } from "./place";
@@ -139,8 +140,12 @@ function withMemory(shelf: Shelf, id: string, change: (tx: Transaction, row: Row
 }
 
 function locked({ database, projectId }: Shelf, change: (tx: Transaction) => Promise<Row>): Promise<Row> {
-  return database.prisma.$transaction(async (tx) => {
-    await lockShelf(tx, projectId);
-    return change(tx);
-  });
+  return audited(
+    database,
+    ({ id, status, pinned }: Row) => ({ target: id, status, pinned }),
+    async (tx) => {
+      await lockShelf(tx, projectId);
+      return change(tx);
+    },
+  );
 }

@@ -10,8 +10,14 @@ const SUBJECT_CHARACTERS = 120;
 const FILE_VERBS: Record<string, string> = { write_file: "Write", edit_file: "Edit", read_file: "Read" };
 
 /** Why this actor may not approve, and who can. Anyone may deny. */
-export function whyNotApprove({ id, notBy }: Pick<ApprovalRequest, "id" | "notBy">, actor: Actor): string | undefined {
-  if (!notBy || !isSameParty(notBy, actor)) return undefined;
+export function whyNotApprove(
+  { id, notBy, norBy = [] }: Pick<ApprovalRequest, "id" | "notBy" | "norBy">,
+  actor: Actor,
+): string | undefined {
+  if (!notBy || ![notBy, ...norBy].some((each) => isSameParty(each, actor))) return undefined;
+  if (!isSameParty(notBy, actor)) {
+    return "You, or a token of yours, connected this run's agent, so someone else must approve this irreversible call. You can still deny it.";
+  }
   const who =
     notBy.id === actor.id
       ? "You started this run"

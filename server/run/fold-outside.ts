@@ -1,5 +1,6 @@
 import type { JournalEvent } from "./events";
 import { hasAgentInSandbox, hasOutsideAgent, kindOf, wasAway } from "./outside";
+import { isSameParty } from "./records";
 import { remoteRefusal, UNSEEN_SOURCES } from "./remote";
 import { unfinishedCall, type OutsideState, type RunState } from "./state";
 
@@ -12,7 +13,13 @@ export function changesByOutside(run: RunState, event: JournalEvent): Partial<Ru
   switch (event.type) {
     case "attempt.started":
       return {
-        outside: { ...NO_OUTSIDE, told: run.outside.told, isInvited: run.outside.isInvited, heardAt: event.at },
+        outside: {
+          ...NO_OUTSIDE,
+          told: run.outside.told,
+          isInvited: run.outside.isInvited,
+          invitedBy: run.outside.invitedBy,
+          heardAt: event.at,
+        },
       };
     case "agent.started":
       return {
@@ -28,8 +35,10 @@ export function changesByOutside(run: RunState, event: JournalEvent): Partial<Ru
         // Belay sees nothing of a remote agent's model, so each call stands for a turn.
         ...(kindOf(run) === "remote" && { turn: run.turn + 1, ...distrusting(run, UNSEEN_SOURCES) }),
       };
-    case "agent.invited":
-      return noting({ isInvited: true, heardAt: event.at });
+    case "agent.invited": {
+      const others = run.outside.invitedBy?.filter((each) => !isSameParty(each, event.by)) ?? [];
+      return noting({ isInvited: true, invitedBy: [...others, event.by], heardAt: event.at });
+    }
     case "network.visited": {
       // What its own commands download passes no tool that could mark it.
       const hasReached = hasAgentInSandbox(run) && event.by === "agent" && event.visits.some(({ allowed }) => allowed);

@@ -13,7 +13,11 @@ export type Actor = z.infer<typeof actorSchema>;
 
 /** A token counts as whoever made it, so that nobody becomes their own second pair of eyes. */
 export function isSameParty(one: Actor, other: Actor): boolean {
-  return (one.owner ?? one.id) === (other.owner ?? other.id);
+  return partyOf(one) === partyOf(other);
+}
+
+export function partyOf({ id, owner }: Actor): string {
+  return owner ?? id;
 }
 
 export const approvalRequestSchema = z.object({
@@ -40,6 +44,8 @@ export const approvalRequestSchema = z.object({
   undo: z.string().nullable().optional(),
   /** The run's author, when someone else has to approve. */
   notBy: actorSchema.optional(),
+  /** Nor by those who got a token for the remote agent, and so may have made the call themselves. */
+  norBy: z.array(actorSchema).optional(),
 });
 export type ApprovalRequest = z.infer<typeof approvalRequestSchema>;
 

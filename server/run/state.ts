@@ -92,6 +92,8 @@ export interface OutsideState {
   isAwaited?: boolean | undefined;
   /** A remote agent has been given a token, in any attempt. */
   isInvited?: boolean | undefined;
+  /** Who asked for those tokens. */
+  invitedBy?: Actor[] | undefined;
 }
 
 export interface FileRead {

@@ -1,5 +1,6 @@
 import { BelayError } from "@/server/base/errors";
 import { oneLine } from "@/server/base/visible";
+import { audited } from "@/server/database/audit";
 import type { Database } from "@/server/database/connect";
 import type { Secret } from "@/server/database/generated/client";
 import type { Settings } from "@/server/machine/settings";
@@ -66,17 +67,21 @@ export async function setSecret(store: SecretStore, secret: OpenSecret, by: Acto
 
   const sealed = seal(await existingOrNewKey(settings), value, contextOf({ projectId, name, hosts }));
   const data = { sealed, hosts, savedBy: JSON.stringify(by), savedAt: new Date() };
-  const row = await database.prisma.secret.upsert({
-    where: { projectId_name: { projectId, name } },
-    create: { projectId, name, ...data },
-    update: data,
-  });
+  const row = await audited(database, { target: name, hosts }, (tx) =>
+    tx.secret.upsert({
+      where: { projectId_name: { projectId, name } },
+      create: { projectId, name, ...data },
+      update: data,
+    }),
+  );
   return listingOf(row, null);
 }
 
 export async function removeSecret({ database, projectId }: SecretStore, name: string): Promise<void> {
-  const { count } = await database.prisma.secret.deleteMany({ where: { projectId, name } });
-  if (count === 0) throw new BelayError("not_found", `There is no secret ${name}. "belay secret list" lists them.`);
+  await audited(database, { target: name }, async (tx) => {
+    const { count } = await tx.secret.deleteMany({ where: { projectId, name } });
+    if (count === 0) throw new BelayError("not_found", `There is no secret ${name}. "belay secret list" lists them.`);
+  });
 }
 
 function rowsOf({ database, projectId }: SecretStore): Promise<Secret[]> {

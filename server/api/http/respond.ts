@@ -17,9 +17,10 @@ export function redirect(response: ServerResponse, location: string): void {
 export async function readBody(request: IncomingMessage, limit: number): Promise<string> {
   const chunks: Buffer[] = [];
   let size = 0;
-  for await (const chunk of request as AsyncIterable<Buffer>) {
+  // The connection outlives a refusal, so that the sender hears its cause.
+  for await (const chunk of request.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
     size += chunk.length;
-    if (size > limit) throw new BelayError("bad_input", `The request is larger than ${limit} bytes.`);
+    if (size > limit) throw new BelayError("too_large", `The request is larger than ${limit} bytes.`);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks).toString();

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import next from "next";
+import { oidcSettingsOf } from "@/server/auth/oidc";
 import { openSignIn } from "@/server/auth/sign-in";
 import { newSecret } from "@/server/auth/tokens";
 import { BelayError, codeOf, messageOf } from "@/server/base/errors";
@@ -55,7 +56,10 @@ export async function serve(
   const publicUrl = publicUrlOf(settings) ?? url;
   const { hostname, port } = new URL(url);
   const dashboard = next({ dir: packageRoot(), dev: false, quiet: true, hostname, port: Number(port) });
-  const [signIn] = await Promise.all([openSignIn(journal.database, publicUrl), dashboard.prepare()]);
+  const [signIn] = await Promise.all([
+    openSignIn(journal.database, publicUrl, oidcSettingsOf(settings)),
+    dashboard.prepare(),
+  ]);
   const operatorToken = newSecret();
   const servePage = dashboard.getRequestHandler();
   server.off("request", answerStarting);

@@ -51,6 +51,8 @@ export const runsRouter = router({
         contractText: contract,
         upload: await uploadOf(ctx, upload),
       };
+      // A token for one project cannot see the keys of the others, so it must not meet them.
+      if (caller.projectId && options.idempotencyKey) options.idempotencyKey += ` in ${projectId}`;
       return { runId: await startRun(settings, journal, { ...request, ...options }) };
     }),
 

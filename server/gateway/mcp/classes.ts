@@ -1,6 +1,7 @@
 import { BelayError } from "@/server/base/errors";
 import { oneLine } from "@/server/base/visible";
 import { gravest, riskSchema, type Args, type McpServer, type Risk } from "@/server/contract/tools";
+import { audited } from "@/server/database/audit";
 import type { Database } from "@/server/database/connect";
 import type { Actor } from "@/server/run/records";
 import type { ToolFacts } from "@/server/run/rights";
@@ -71,18 +72,18 @@ export async function classTool(
   projectId: string,
   { id, digest, risk, by }: { id: string; digest: string; risk: Risk; by: Actor },
 ): Promise<KnownTool> {
-  const { mcpTool } = database.prisma;
-  const row = await mcpTool.findFirst({ where: { id, projectId } });
+  const row = await database.prisma.mcpTool.findFirst({ where: { id, projectId } });
   if (!row) throw new BelayError("not_found", `There is no MCP tool "${oneLine(id)}". "belay mcp" lists them.`);
   const data = { risk, accepted: row.seen, classedBy: JSON.stringify(by), classedAt: new Date() };
   const isCurrent = digest === digestOf(row.id, row.seen);
-  if (isCurrent && (await mcpTool.updateMany({ where: { id, seen: row.seen }, data })).count === 1) {
-    return knownOf({ ...row, ...data }, new Map());
-  }
-  throw new BelayError(
-    "conflict",
-    "The tool's definition is not the one that you saw. Look at it again, then class it.",
-  );
+  const classed = knownOf({ ...row, ...data }, new Map());
+  return audited(database, { target: classed.name, risk }, async (tx) => {
+    if (isCurrent && (await tx.mcpTool.updateMany({ where: { id, seen: row.seen }, data })).count === 1) return classed;
+    throw new BelayError(
+      "conflict",
+      "The tool's definition is not the one that you saw. Look at it again, then class it.",
+    );
+  });
 }
 
 /** A class holds for one name and one `mcp` block: another header or query can give a tool other powers. */

@@ -5,6 +5,7 @@ import { formatProblem } from "@/server/contract/parse";
 import { type ParsedTool, type ParsedTools, parseTools } from "@/server/contract/parse-tools";
 import { isOfferedBy, undosOf } from "@/server/contract/tool-names";
 import { type ToolDeclaration, toolDeclarationSchema } from "@/server/contract/tools";
+import { audited } from "@/server/database/audit";
 import type { Database } from "@/server/database/connect";
 import type { Actor } from "@/server/run/records";
 
@@ -40,7 +41,6 @@ export async function saveTools(
   projectId: string,
   { text, by }: { text: string; by: Actor },
 ): Promise<{ name: string; replaced: boolean }[]> {
-  const { prisma } = database;
   const registered = await registeredDeclarations(database, projectId);
   const parsed = parseTools(text, registered);
   if (!parsed.ok) {
@@ -51,12 +51,21 @@ export async function saveTools(
   if (known.size + saved.filter(({ replaced }) => !replaced).length > MAX_REGISTERED) {
     throw new BelayError("bad_input", `A project holds at most ${MAX_REGISTERED} tools. Remove some first.`);
   }
-  await prisma.$transaction(
-    parsed.tools.map(({ declaration, text: own }) => {
-      const key = { projectId, name: declaration.name };
-      const row = { text: own, declaration: JSON.stringify(declaration), savedBy: by.name, savedAt: new Date() };
-      return prisma.registeredTool.upsert({ where: { projectId_name: key }, create: { ...key, ...row }, update: row });
-    }),
+  await audited(
+    database,
+    {
+      target: saved
+        .map(({ name }) => name)
+        .join(" ")
+        .slice(0, 500),
+    },
+    async (tx) => {
+      for (const { declaration, text: own } of parsed.tools) {
+        const key = { projectId, name: declaration.name };
+        const row = { text: own, declaration: JSON.stringify(declaration), savedBy: by.name, savedAt: new Date() };
+        await tx.registeredTool.upsert({ where: { projectId_name: key }, create: { ...key, ...row }, update: row });
+      }
+    },
   );
   return saved;
 }
@@ -69,7 +78,7 @@ export async function removeTool(database: Database, projectId: string, name: st
   if (undone) {
     throw new BelayError("conflict", `${name} undoes ${undone.name}. Remove that tool, or its "undo", first.`);
   }
-  await database.prisma.registeredTool.deleteMany({ where: { projectId, name } });
+  await audited(database, { target: name }, (tx) => tx.registeredTool.deleteMany({ where: { projectId, name } }));
 }
 
 export function explainUnregistered(name: string, registered: ToolDeclaration[]): string {

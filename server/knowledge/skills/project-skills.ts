@@ -1,5 +1,6 @@
 import { BelayError } from "@/server/base/errors";
 import { suggest } from "@/server/contract/nearest";
+import { audited } from "@/server/database/audit";
 import { MAX_SKILLS, parseSkill, problemOfBundle, SKILL_FILE, type SkillFile } from "@/server/project/skill";
 import { plainText } from "@/server/project/text";
 import { insertVersion, requireBase, type Library } from "../library";
@@ -85,11 +86,12 @@ export async function saveSkill(
   }
   const version = (newest?.version ?? 0) + 1;
   const data = { projectId: library.projectId, name, version, description, text, files, savedBy: by };
-  await insertVersion(name, library.database.prisma.skillVersion.createMany({ data, skipDuplicates: true }));
+  await insertVersion(library, data, (tx) => tx.skillVersion.createMany({ data, skipDuplicates: true }));
   return { name, version, changed: true, warnings };
 }
 
 export async function removeSkill(library: Library, name: string): Promise<void> {
   await getSkill(library, name);
-  await library.database.prisma.skillVersion.deleteMany({ where: { projectId: library.projectId, name } });
+  const where = { projectId: library.projectId, name };
+  await audited(library.database, { target: name }, (tx) => tx.skillVersion.deleteMany({ where }));
 }
