@@ -88,8 +88,11 @@ async function ownerOf(
   { organisationId, actor, role }: Caller,
   email: string | undefined,
 ): Promise<{ id: string | null; name: string; role: Role }> {
-  // The operator makes tokens for other people, so one that names no member stands for itself.
-  if (email === undefined) return { id: actor.kind === "operator" ? null : partyOf(actor), name: actor.name, role };
+  if (email === undefined) {
+    // Until a second member joins, a token from the operator is the only way to be someone else.
+    const standsAlone = actor.kind === "operator" && (await tx.member.count({ where: { organisationId } })) < 2;
+    return { id: standsAlone ? null : partyOf(actor), name: actor.name, role };
+  }
   if (actor.kind !== "operator") throw new BelayError("forbidden", "Only the operator makes tokens for other members.");
   const member = await tx.member.findFirst({ where: { organisationId, user: { email } }, include: { user: true } });
   if (member) return { id: member.userId, name: member.user.name, role: roleIn(member) };
@@ -124,7 +127,8 @@ export async function callerOfToken({ pool }: Database, token: string): Promise<
   const [row] = (await pool.query<Found>({ name: "find-token", text: FIND, values: [sha256(token)] })).rows;
   if (!row) return undefined;
   const { id, name, organisationId, ownerId, ownerRole, expiresAt } = row;
-  const isOrphan = ownerId !== null && !ownerId.startsWith("tok_") && ownerRole === null;
+  const isPersons = ownerId !== null && !/^(tok_|operator$)/.test(ownerId);
+  const isOrphan = isPersons && ownerRole === null;
   const hasExpired = expiresAt !== null && expiresAt <= new Date();
   if (row.revokedAt || isOrphan || hasExpired) {
     const end = row.revokedAt || isOrphan ? "was revoked" : `expired at ${expiresAt?.toISOString()}`;

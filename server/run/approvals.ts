@@ -1,6 +1,6 @@
 import { oneLine } from "@/server/base/visible";
 import { subjectOf } from "./calls";
-import { isSameParty, type Actor, type ApprovalRequest } from "./records";
+import { isSameParty, partyOf, type Actor, type ApprovalRequest } from "./records";
 
 /** `withdrawn`: its run was cancelled, or finished, before anyone answered. */
 export type ApprovalStatus = "pending" | "approved" | "denied" | "expired" | "withdrawn";
@@ -22,12 +22,13 @@ export function whyNotApprove(
     notBy.id === actor.id
       ? "You started this run"
       : `${oneLine(notBy.name)} started this run, and a token counts as whoever made it`;
-  // A token that the operator made stands for itself. Any other may be the owner's own.
-  const ownerIsOther = notBy.kind === "operator" || (notBy.kind === "token" && notBy.owner === undefined);
+  const isOperators = partyOf(notBy) === "operator";
+  // A token that the operator made is never the owner's own. Any other may be.
+  const ownerIsOther = isOperators || (notBy.kind === "token" && notBy.owner === undefined);
   const others = [
     ...(ownerIsOther ? ["the owner, signed in to the dashboard"] : []),
-    ...(notBy.kind === "operator" ? [] : [`the operator, with "belay approve ${id}" on the server`]),
-    'a person to whom the operator gives a token from "belay token create NAME"',
+    ...(isOperators ? [] : [`the operator, with "belay approve ${id}" on the server`]),
+    'another member, or their token from "belay token create NAME --for EMAIL"',
   ];
   return `${who}, so someone else must approve this irreversible call: ${others.join("; or ")}. You can still deny it.`;
 }

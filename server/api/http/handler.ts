@@ -129,6 +129,8 @@ function setContentPolicy(request: IncomingMessage, response: ServerResponse): v
 function fail(response: ServerResponse, error: unknown): void {
   const isKnown = error instanceof BelayError || isOutage(error);
   if (!isKnown) log.error({ err: error }, "A request failed.");
+  // What is left of a refused body would hold up the next request on this connection.
+  response.req.resume();
   if (response.headersSent) response.destroy();
   else if (isOutage(error)) refuse(response, "SERVICE_UNAVAILABLE", `${DATABASE_AWAY} Try again in a moment.`);
   else if (error instanceof BelayError) refuse(response, CODES[error.kind], error.message);

@@ -1,5 +1,6 @@
 import type { Caller } from "@/server/auth/caller";
 import type { Requirement } from "@/server/auth/rights";
+import { SHARED_PAGE, SHARED_RECEIPT_PATH } from "@/server/receipt/shared";
 import { MCP_PATH } from "@/server/run/remote";
 import { UPLOAD_PATH } from "@/server/run/upload";
 import type { Asking } from "../admitted";
@@ -8,6 +9,7 @@ import { CALLBACK_PREFIX, serveCallback } from "./callback-route";
 import type { Exchange, Site } from "./exchange";
 import { serveRemoteAgent } from "./mcp-route";
 import { sendJson } from "./respond";
+import { serveSharedReceipt } from "./shared-receipt-route";
 import { serveTrpc, TRPC_PREFIX } from "./trpc-route";
 import { serveUpload } from "./upload-route";
 
@@ -63,6 +65,12 @@ export const ROUTES: Route[] = [
     serve: (site, { url, request, response }) => serveCallback(site, url.pathname, request, response),
   },
   { path: MCP_PATH, proof: "own", serve: (site, { request, response }) => serveRemoteAgent(site, request, response) },
+  {
+    path: SHARED_RECEIPT_PATH,
+    method: "GET",
+    proof: "own",
+    serve: (site, { request, response }) => serveSharedReceipt(site, request, response),
+  },
 
   { path: "/api/auth/methods", method: "GET", proof: "none", serve: auth.serveMethods },
   { path: "/api/auth/sign-out", method: "POST", proof: "none", serve: auth.serveSignOut },
@@ -75,7 +83,7 @@ export const ROUTES: Route[] = [
 ];
 
 /** The pages that need no sign-in. */
-export const OPEN_PAGES: string[] = ["/sign-in", "/join"];
+export const OPEN_PAGES: string[] = ["/sign-in", "/join", SHARED_PAGE];
 
 export function routeAt(pathname: string): Route | undefined {
   return ROUTES.find(({ path }) => (path.endsWith("/") ? pathname.startsWith(path) : pathname === path));

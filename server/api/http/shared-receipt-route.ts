@@ -13,11 +13,6 @@ export async function serveSharedReceipt(
   request: IncomingMessage,
   response: ServerResponse,
 ): Promise<void> {
-  if (request.method !== "GET") {
-    return sendJson(response.setHeader("allow", "GET"), 405, {
-      message: "A shared receipt can only be read, with GET.",
-    });
-  }
   const token = bearerTokenOf(request);
   const link = token === undefined ? null : await liveLinkOf(journal.database, token);
   if (!link) {
