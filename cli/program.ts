@@ -119,6 +119,8 @@ export function buildProgram(): Command {
     .action(lazily(async () => (await import("./verbs/context")).context));
   verb("diff <run>", "Print a run's changes as a patch.")
     .option("--attempt <n>", "as this attempt left them", wholeNumber(1, 1_000_000))
+    .option("--at <seq>", 'as they were at this event, from "belay checkpoints"', wholeNumber(1, 2 ** 31 - 1))
+    .option("--since <seq>", "only those made after this event", wholeNumber(1, 2 ** 31 - 1))
     .action(lazily(async () => (await import("./verbs/reads")).diff));
   jsonVerb("attempts <run>", "List a run's attempts, with the progress of each.").action(
     lazily(async () => (await import("./verbs/attempts")).attempts),

@@ -24,9 +24,18 @@ function traceText({ event, before, after }: Entry): string {
   return (lead + lines.join(`\n${" ".repeat(lead.length)}`)).trimEnd();
 }
 
-export function diff(runId: string, { attempt }: { attempt?: number }): Promise<number> {
+interface DiffOptions {
+  attempt?: number;
+  at?: number;
+  since?: number;
+}
+
+export function diff(runId: string, { attempt, at, since }: DiffOptions): Promise<number> {
   return withConnection(async ({ api }) => {
-    const patch = Buffer.from((await api.runs.diff.query({ runId, attempt, encoding: "base64" })).patch, "base64");
+    const patch = Buffer.from(
+      (await api.runs.diff.query({ runId, attempt, at, since, encoding: "base64" })).patch,
+      "base64",
+    );
     // A pipe gets the exact bytes. A terminal would obey the control codes that an agent put in a file.
     process.stdout.write(process.stdout.isTTY ? visible(patch.toString()) : patch);
     return EXIT.ok;

@@ -1,12 +1,11 @@
 import { BelayError } from "@/server/base/errors";
 import type { Run } from "@/server/database/generated/client";
 import { refuseChild } from "@/server/journal/family";
-import { historyOf } from "@/server/journal/history";
+import { runAsOf } from "@/server/journal/history";
 import type { Journal } from "@/server/journal/journal";
 import { refusePruned } from "@/server/journal/pruned";
 import type { Settings } from "@/server/machine/settings";
 import type { Actor, ChangeRequest } from "@/server/run/records";
-import type { RunState } from "@/server/run/state";
 import { openRunSecrets } from "@/server/secrets/run-secrets";
 import { Parent } from "./fork-parent";
 import { startRun } from "./start";
@@ -59,12 +58,4 @@ export async function forkRun(settings: Settings, journal: Journal, row: Run, re
     secrets: { ...(isOperator && Object.fromEntries(given)), ...request.secrets },
     parent,
   });
-}
-
-async function runAsOf(journal: Journal, { id, headSeq }: Run, seq: number): Promise<RunState> {
-  if (seq <= headSeq) for await (const { run } of historyOf(journal, id)) if (run.head.seq === seq) return run;
-  throw new BelayError(
-    "bad_input",
-    `${id} has the events 1 to ${headSeq}, and no event ${seq}. "belay checkpoints ${id}" lists its checkpoints.`,
-  );
 }

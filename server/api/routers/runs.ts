@@ -3,9 +3,10 @@ import { z } from "zod";
 import { contextView } from "../context-view";
 import { projectOf } from "@/server/auth/projects";
 import { contractFiles, uploadOf } from "../contract-files";
+import { BelayError } from "@/server/base/errors";
 import { acceptedResult } from "@/server/engine/delivery";
 import { reviewRun } from "@/server/engine/review";
-import { patchOf } from "@/server/engine/snapshots";
+import { patchBetween, patchOf } from "@/server/engine/snapshots";
 import { startRun } from "@/server/engine/start";
 import { findAttempt } from "@/server/engine/take-attempt";
 import { cancelRun } from "@/server/journal/cancel";
@@ -25,6 +26,7 @@ import { remoteProcedures } from "./remote";
 
 const ofRun = z.object({ runId: id });
 const attempt = z.int().min(1);
+const place = z.int().min(1);
 const seq = z.coerce
   .number<number | string>()
   .int()
@@ -127,13 +129,14 @@ export const runsRouter = router({
       })();
     }),
 
-  /** One page of the journal as it stands. An empty page is the end. */
+  /** One page of the journal as it stands. An empty page is the end, and `headSeq` is the journal's last event. */
   journal: procedure
     .meta({ needs: "viewer", reach: "project", summary: "Gives one page of a run's journal." })
     .input(ofRun.extend({ afterSeq: seq.default(0) }))
     .query(async ({ ctx, input }) => {
-      await findRun(ctx, input.runId);
-      return { events: await readEvents(ctx.journal, input.runId, { seq: input.afterSeq }) };
+      const { headSeq } = await findRun(ctx, input.runId);
+      const events = await readEvents(ctx.journal, input.runId, { seq: input.afterSeq });
+      return { events, headSeq: Math.max(headSeq, events.at(-1)?.seq ?? 0) };
     }),
 
   contract: procedure
@@ -165,12 +168,26 @@ export const runsRouter = router({
       return contextView(ctx, input.runId, input.turn);
     }),
 
-  /** `base64` keeps the bytes of files that are not UTF-8. */
+  /** `base64` keeps the bytes of files that are not UTF-8. `at` and `since` are events, as `runs.checkpoints` lists them. */
   diff: procedure
-    .meta({ needs: "viewer", reach: "project", summary: "Gives a run's changes as a patch." })
-    .input(ofRun.extend({ encoding: z.enum(["utf8", "base64"]).default("utf8"), attempt: attempt.optional() }))
+    .meta({ needs: "viewer", reach: "project", summary: "Gives a run's changes as a patch, also as of an event." })
+    .input(
+      ofRun.extend({
+        encoding: z.enum(["utf8", "base64"]).default("utf8"),
+        attempt: attempt.optional(),
+        at: place.optional(),
+        since: place.optional(),
+      }),
+    )
     .query(async ({ ctx, input }) => {
-      const run = await readRun(ctx.journal, await findRun(ctx, input.runId));
+      const row = await findRun(ctx, input.runId);
+      if (input.at !== undefined || input.since !== undefined) {
+        if (input.attempt !== undefined)
+          throw new BelayError("bad_input", 'Give "attempt", or "at" and "since", but not both kinds.');
+        const patch = await patchBetween(ctx.settings, ctx.journal, row, input);
+        return { patch: Buffer.from(patch).toString(input.encoding) };
+      }
+      const run = await readRun(ctx.journal, row);
       const { tree } = input.attempt === undefined ? run : findAttempt(run, input.attempt);
       return { patch: Buffer.from(await patchOf(ctx.settings, ctx.journal, run, tree)).toString(input.encoding) };
     }),
