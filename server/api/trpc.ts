@@ -47,7 +47,7 @@ const trpc = initTRPC
         ? { ...shape, message: describeInput(error.cause) }
         : shape,
     // The pings keep an idle stream open through proxies.
-    sse: { ping: { enabled: true, intervalMs: 15_000 }, client: { reconnectAfterInactivityMs: 45_000 } },
+    sse: { ping: { enabled: true, intervalMs: 5000 }, client: { reconnectAfterInactivityMs: 20_000 } },
   });
 
 function describeInput({ issues }: z.ZodError): string {

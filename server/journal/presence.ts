@@ -74,6 +74,10 @@ export class Presence {
     return () => this.#notices.off(CHANNELS[channel], listener);
   }
 
+  listenerCount(channel: Channel): number {
+    return this.#notices.listenerCount(CHANNELS[channel]);
+  }
+
   async close(): Promise<void> {
     this.#closed = true;
     clearTimeout(this.#retry);

@@ -2,10 +2,20 @@ import { outlastOutage } from "@/server/database/outlast";
 import type { JournalEvent } from "@/server/run/events";
 import { fold } from "@/server/run/fold";
 import type { RunState } from "@/server/run/state";
-import { brokenChain, emptyHead, unlink, type Head } from "./chain";
+import { brokenChain, emptyHead, unlink, type Head, type StoredEvent } from "./chain";
 import type { Journal } from "./journal";
 
 export const EVENTS_PER_PAGE = 500;
+/** What a stream holds for a reader that has stopped reading: this, and one event more. */
+const STREAMED_BYTES = 512 * 1024;
+
+// Postgres knows a value's length without fetching it.
+const READ_SOME = `
+  SELECT seq, type, body, hash FROM (
+    SELECT *, sum(octet_length(body)) OVER (ORDER BY seq) - octet_length(body) AS bytes_before
+    FROM events WHERE run_id = $1 AND seq > $2 ORDER BY seq LIMIT ${EVENTS_PER_PAGE}
+  ) AS page
+  WHERE bytes_before < ${STREAMED_BYTES} ORDER BY seq`;
 
 export async function readEvents(
   { database }: Journal,
@@ -17,6 +27,15 @@ export async function readEvents(
     orderBy: { seq: "asc" },
     take: EVENTS_PER_PAGE,
   });
+  return unlink(runId, after.seq === 0 ? emptyHead(runId) : after, rows);
+}
+
+async function readSome(
+  { database }: Journal,
+  runId: string,
+  after: Partial<Head> & { seq: number },
+): Promise<JournalEvent[]> {
+  const { rows } = await database.pool.query<StoredEvent>(READ_SOME, [runId, after.seq]);
   return unlink(runId, after.seq === 0 ? emptyHead(runId) : after, rows);
 }
 
@@ -64,7 +83,12 @@ export async function* followEvents(
     wake();
   };
   const unlisten = journal.presence.on("appended", (id) => (id === undefined || id === runId) && look());
-  signal.addEventListener("abort", look);
+  // The generator may be held at a `yield` by a reader that never comes back.
+  const leave = (): void => {
+    unlisten();
+    look();
+  };
+  signal.addEventListener("abort", leave);
   try {
     while (!signal.aborted) {
       if (!behind) await new Promise<void>((resolve) => (wake = resolve));
@@ -78,16 +102,16 @@ export async function* followEvents(
         signal,
       );
       while (head.seq < row.headSeq && !signal.aborted) {
-        const events = await outlastOutage(() => readEvents(journal, runId, head), signal);
+        const events = await outlastOutage(() => readSome(journal, runId, head), signal);
         const last = events.at(-1);
         if (!last) throw brokenChain(runId, head.seq + 1);
         yield* events;
-        head = last;
+        head = { seq: last.seq, hash: last.hash };
       }
       if (row.status === "finished") return;
     }
   } finally {
     unlisten();
-    signal.removeEventListener("abort", look);
+    signal.removeEventListener("abort", leave);
   }
 }
