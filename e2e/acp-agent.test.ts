@@ -132,7 +132,7 @@ test.each(FULL ? [...BAD_AGENTS, ...MORE_BAD_AGENTS] : BAD_AGENTS)(
   },
 );
 
-test("keeps an approval for the next process, which may use it once", async () => {
+test.runIf(FULL)("keeps an approval for the next process, which may use it once", async () => {
   const once = shell("touch a; echo x >> a");
   const turns = [[once], [{ echo: 1 }, once, once], [{ say: "Very well." }]];
   const site = newSite();

@@ -1,4 +1,5 @@
 import { afterAll, describe, expect, it, onTestFinished } from "vitest";
+import { FULL } from "@/server/machine/testing/full";
 import { startBilling } from "./support/held-billing";
 import { useEngine } from "./support/scenarios";
 import { call, finish, fix, HAS_SOURCE, shell, together, write, wrongFix } from "./support/scripts";
@@ -299,7 +300,7 @@ describe("the reviewer", () => {
     );
   });
 
-  it("answers several calls, edits one and answers a question from the command line", async () => {
+  it.runIf(FULL)("answers several calls, edits one and answers a question from the command line", async () => {
     const calls = together(...["a", "b", "c"].map((name) => shell(`echo ${name} | tee -a log`)), question("Which?"));
     const result = await run([calls, fix, finish], GATED);
     const [a, b, c, asked] = result.pendingApprovals;
@@ -340,7 +341,7 @@ describe("the reviewer", () => {
 });
 
 describe("a cancel", () => {
-  it("takes a run that waited across a restart to its finish, with no server and no key", async () => {
+  it.runIf(FULL)("takes a run that waited across a restart to its finish, with no server and no key", async () => {
     const alone = newSite();
     onTestFinished(alone.remove);
     await alone.model([question("Go on?")]);

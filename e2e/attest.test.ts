@@ -1,7 +1,7 @@
 import { generateKeyPairSync } from "node:crypto";
 import { readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, expect, it } from "vitest";
+import { afterAll, beforeAll, expect, it } from "vitest";
 import { FULL } from "@/server/machine/testing/full";
 import { stringify } from "yaml";
 import { readReportFiles } from "../server/verify/reports/read";
@@ -10,6 +10,7 @@ import { CALCULATOR, finish, fix, TESTS } from "./support/scripts";
 import { git, newSite, writeFiles } from "./support/site";
 
 const site = newSite({ GITHUB_BASE_REF: "" });
+beforeAll(site.withReadyDatabase);
 afterAll(() => site.remove());
 
 const FIXED = { "src/add.js": "exports.add = (a, b) => a + b;\n" };

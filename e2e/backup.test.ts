@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "
 import { join } from "node:path";
 import pg from "pg";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { FULL } from "@/server/machine/testing/full";
 import { connectAlone } from "@/cli/alone";
 import { backUp } from "@/server/backup/backup";
 import { sha256 } from "@/server/base/digest";
@@ -111,7 +112,7 @@ test("after a restore an old receipt verifies, and a waiting run sends nothing u
   expect((await api.runs.list.query({})).items[0].id).toBe(next.runId);
 });
 
-test("a restore changes nothing for a cut file, a store that fails or an installation in use", async () => {
+test.runIf(FULL)("a restore changes nothing for a cut file, a store that fails or an installation in use", async () => {
   const site = await emptySite("refusing", s3.env);
   writeFileSync(join(site.folder, "cut"), readFileSync(file).subarray(0, -100));
   expect(await site.belay("restore", "cut")).toMatchObject({

@@ -1,13 +1,15 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { join } from "node:path";
-import { afterAll, expect, it } from "vitest";
+import { afterAll, beforeAll, expect, it } from "vitest";
+import { FULL } from "@/server/machine/testing/full";
 import { closedPort } from "@/server/machine/testing/processes";
 import { pathWithBlockedBubblewrap } from "@/server/sandbox/testing/no-sandbox";
 import { CALCULATOR, calculatorContract, finish, fix } from "./support/scripts";
 import { newSite } from "./support/site";
 
 const site = newSite();
+beforeAll(site.withReadyDatabase);
 afterAll(() => site.remove());
 
 const source = site.repository(CALCULATOR);
@@ -90,7 +92,7 @@ it("stops on a failing set-up before it asks the model", async () => {
   expect(model.requests).toEqual([]);
 });
 
-it("names the cause in npm's own words when set-up lacks a lockfile", async () => {
+it.runIf(FULL)("names the cause in npm's own words when set-up lacks a lockfile", async () => {
   await expectOneLine(
     ["run", contract({ workspace: { setup: "npm ci" } }), "--json"],
     KEY,

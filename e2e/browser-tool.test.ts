@@ -98,7 +98,7 @@ it("keeps a page between calls, shows its screenshots, reaches only what the san
   expect(waited.output).toContain("No page is open");
 
   const { runId } = run;
-  const bundled = bundledBlobs(await readRun(belay.journal, { id: runId, headSeq: 1 }));
+  const bundled = bundledBlobs([await readRun(belay.journal, { id: runId, headSeq: 1 })]);
   for (const [{ images }, width] of [
     [desktop, 1280],
     [phone, 390],

@@ -17,18 +17,18 @@ const start = (script, fields = {}, project?) => belay.start(script, { acceptanc
 const costing = (usd, turn) => ({ ...turn, usage: { inputTokens: 1, outputTokens: Math.round(usd / 15e-6) } });
 
 describe("usd", () => {
-  it("gives five cents several turns, and is not overshot by replies as dear as they can be", async () => {
+  it("gives seven cents several turns, and is not overshot by replies as dear as they can be", async () => {
     const dearest = (turn) => (request) => {
       const inputTokens = Math.ceil(request.text.length / 3);
       const outputTokens = turn < 2 ? 50 : request.body.max_tokens;
       return [{ ...note(`${turn}`), usage: { inputTokens, cacheWriteTokens: inputTokens, outputTokens } }];
     };
-    const run = await start([...[0, 1, 2].map(dearest), finish], { budget: { usd: 0.05 } });
+    const run = await start([...[0, 1, 2].map(dearest), finish], { budget: { usd: 0.07 } });
     const { stop, cost } = await finished(run.runId);
     expect(stop.reason).toBe("usd");
     expect(run.requests()).toHaveLength(3);
-    expect(cost.usd).toBeGreaterThan(0.045);
-    expect(cost.usd).toBeLessThanOrEqual(0.05);
+    expect(cost.usd).toBeGreaterThan(0.065);
+    expect(cost.usd).toBeLessThanOrEqual(0.07);
 
     await belay.api.runs.raise.mutate({ runId: run.runId, usd: 1 });
     await until(async () => (await get(run.runId)).receipt?.stop === null, "the raised run to finish");

@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { parse, stringify } from "yaml";
+import { FULL } from "@/server/machine/testing/full";
 import { oddServer } from "@/server/gateway/mcp/testing/servers";
 import { receiptMarkdown } from "@/server/receipt/markdown";
 import { FILE_IS_THERE, startBilling } from "./support/billing";
@@ -90,7 +91,7 @@ describe("a pause", () => {
     await expect(runs.pause.mutate({ runId })).rejects.toThrow("already finished");
   });
 
-  it("ends a command that follows the run with exit code 3", async () => {
+  it.runIf(FULL)("ends a command that follows the run with exit code 3", async () => {
     const run = await belay.run([ask], { acceptance: [] });
     const model = replayFile([invoice("followed"), finish]);
     const tell = during("followed", (runId) => runs.pause.mutate({ runId }));
@@ -263,29 +264,32 @@ describe("a fork", () => {
     expect(reused.output).toContain(billing.invoicesFor("first")[0].id);
   });
 
-  it("holds inherited changes to its own scope and approvals, and needs nothing from the disk", async () => {
-    const { site } = belay;
-    const [source, hidden] = [site.repository(CALCULATOR), join(site.folder, "private")];
-    writeFiles(hidden, { "case.txt": "unseen" });
-    const model = replayFile([write("db/1.sql", "drop"), finish]);
-    const acceptance = [{ name: "unseen", run: "grep -q unseen t/case.txt", hidden: { t: hidden } }];
-    const fields = { objective: "Migrate.", workspace: { source }, agent: { model }, acceptance };
-    const parent = await runs.start.mutate({ contract: stringify(fields) });
-    await settled(parent.runId);
-    const fork = async (changes, more = { model: replayFile([finish]) }) => {
-      const contract = stringify({ ...fields, budget: { attempts: 1 }, ...changes });
-      return settled((await runs.fork.mutate({ ...parent, contract, ...more })).runId);
-    };
-    for (const path of [source, hidden, model.slice("replay/".length)]) rmSync(path, { recursive: true });
+  it.runIf(FULL)(
+    "holds inherited changes to its own scope and approvals, and needs nothing from the disk",
+    async () => {
+      const { site } = belay;
+      const [source, hidden] = [site.repository(CALCULATOR), join(site.folder, "private")];
+      writeFiles(hidden, { "case.txt": "unseen" });
+      const model = replayFile([write("db/1.sql", "drop"), finish]);
+      const acceptance = [{ name: "unseen", run: "grep -q unseen t/case.txt", hidden: { t: hidden } }];
+      const fields = { objective: "Migrate.", workspace: { source }, agent: { model }, acceptance };
+      const parent = await runs.start.mutate({ contract: stringify(fields) });
+      await settled(parent.runId);
+      const fork = async (changes, more = { model: replayFile([finish]) }) => {
+        const contract = stringify({ ...fields, budget: { attempts: 1 }, ...changes });
+        return settled((await runs.fork.mutate({ ...parent, contract, ...more })).runId);
+      };
+      for (const path of [source, hidden, model.slice("replay/".length)]) rmSync(path, { recursive: true });
 
-    const [same, narrow, gated] = await Promise.all([
-      fork({}, {}),
-      fork({ scope: ["src/**"] }),
-      fork({ approval_required: [{ path: "db/**" }] }),
-    ]);
-    expect([same.verdict, narrow.verdict]).toEqual(["verified", "failed"]);
-    expect(gated.pendingApprovals).toMatchObject([{ kind: "result", preview: expect.stringContaining("db/1.sql") }]);
-  });
+      const [same, narrow, gated] = await Promise.all([
+        fork({}, {}),
+        fork({ scope: ["src/**"] }),
+        fork({ approval_required: [{ path: "db/**" }] }),
+      ]);
+      expect([same.verdict, narrow.verdict]).toEqual(["verified", "failed"]);
+      expect(gated.pendingApprovals).toMatchObject([{ kind: "result", preview: expect.stringContaining("db/1.sql") }]);
+    },
+  );
 
   it("gives a token neither the operator's secrets nor a source outside the roots", async () => {
     const secret = "tok-4f9a1c7e2b8d5063";

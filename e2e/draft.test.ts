@@ -56,7 +56,7 @@ describe("trying the checks on the base", () => {
     expect(scratch()).toEqual([]);
   });
 
-  test("belay check --try offers known failures, and stops offering those that are listed", async () => {
+  test.runIf(FULL)("belay check --try offers known failures, and stops offering those that are listed", async () => {
     const two = `require("node:test")("old", () => { throw new Error("no") }); require("node:test")("fine", () => {});`;
     const source = site.repository({ ...CALCULATOR, "test/old.test.js": two });
     const acceptance = [
@@ -234,24 +234,27 @@ describe("drafting", () => {
     expect(provider.requests).toEqual([]);
   });
 
-  test("belay draft asks in a terminal, drafts again, and writes over a file only when told to", async () => {
-    const source = site.repository(CALCULATOR);
-    const out = site.contract("objective: Mine.\n");
-    script(propose(GOOD, { questions: [QUESTION] }), propose({ ...GOOD, objective: "add adds strings too." }));
-    const terminal = inTerminal(site, "draft", "sums", "--source", source, "--out", out, "--model", model);
-    expect(await terminal.answer(/Leave without saving/, KEYS.enter)).toMatch(/objective: add adds\..*\$0.0006/s);
-    await terminal.answer(/Something else/, KEYS.down + KEYS.enter);
-    await terminal.answer(/strings too\..*Leave without saving/s, KEYS.enter);
-    await until(() => provider.requests.length === 2);
-    expect(readFileSync(out, "utf8")).toBe("objective: Mine.\n");
-    await terminal.answer(/Write over it\?/, "y");
-    expect(await terminal.ended).toBe(0);
-    expect(provider.requests[1].text).toContain("Answer: Yes");
-    expect(parse(readFileSync(out, "utf8"))).toMatchObject({
-      objective: "add adds strings too.",
-      workspace: { source: source.split("/").at(-1) },
-    });
-  });
+  test.runIf(FULL)(
+    "belay draft asks in a terminal, drafts again, and writes over a file only when told to",
+    async () => {
+      const source = site.repository(CALCULATOR);
+      const out = site.contract("objective: Mine.\n");
+      script(propose(GOOD, { questions: [QUESTION] }), propose({ ...GOOD, objective: "add adds strings too." }));
+      const terminal = inTerminal(site, "draft", "sums", "--source", source, "--out", out, "--model", model);
+      expect(await terminal.answer(/Leave without saving/, KEYS.enter)).toMatch(/objective: add adds\..*\$0.0006/s);
+      await terminal.answer(/Something else/, KEYS.down + KEYS.enter);
+      await terminal.answer(/strings too\..*Leave without saving/s, KEYS.enter);
+      await until(() => provider.requests.length === 2);
+      expect(readFileSync(out, "utf8")).toBe("objective: Mine.\n");
+      await terminal.answer(/Write over it\?/, "y");
+      expect(await terminal.ended).toBe(0);
+      expect(provider.requests[1].text).toContain("Answer: Yes");
+      expect(parse(readFileSync(out, "utf8"))).toMatchObject({
+        objective: "add adds strings too.",
+        workspace: { source: source.split("/").at(-1) },
+      });
+    },
+  );
 
   test("belay draft --json never prompts, labels a scripted model, and refuses a file that exists", async () => {
     writeFiles(site.folder, { "drafter.yaml": stringify([propose(GOOD, { questions: [QUESTION] })]) });

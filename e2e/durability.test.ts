@@ -154,7 +154,7 @@ describe.concurrent("a worker", () => {
     expect(billing.requestsFor("terminated")).toHaveLength(1);
   });
 
-  it("whose commits were stored but not answered goes on, and stores nothing twice", async () => {
+  it.runIf(FULL)("whose commits were stored but not answered goes on, and stores nothing twice", async () => {
     const runId = await start("unanswered", [fix, finish]);
     const link = await startLossyLink(postgres.url, ['"model.replied"', '"verification.started"', '"run.finished"']);
     const { code } = await workerFor(runId, { DATABASE_URL: link.url }).ended;
@@ -163,7 +163,7 @@ describe.concurrent("a worker", () => {
     expect(await eventsOf(runId, "run.leased")).toHaveLength(1);
   });
 
-  it("alone at the command line outlasts a crash of the embedded Postgres", async () => {
+  it.runIf(FULL)("alone at the command line outlasts a crash of the embedded Postgres", async () => {
     const home = join(site.folder, "alone");
     const crash = () => {
       process.kill(postmasterIn(join(home, "postgres")), "SIGQUIT");
@@ -175,26 +175,29 @@ describe.concurrent("a worker", () => {
   });
 
   const canMount = spawnSync("unshare", ["--mount", "mount", "-t", "tmpfs", "tmpfs", site.folder]).status === 0;
-  it.skipIf(!canMount)("on a full disk stops with the cause, and goes on once there is room (needs root)", async () => {
-    const home = join(site.folder, "small");
-    mkdirSync(home);
-    const script = `mount -t tmpfs -o size=8m tmpfs "$BELAY_HOME" || exit
+  it.runIf(FULL && canMount)(
+    "on a full disk stops with the cause, and goes on once there is room (needs root)",
+    async () => {
+      const home = join(site.folder, "small");
+      mkdirSync(home);
+      const script = `mount -t tmpfs -o size=8m tmpfs "$BELAY_HOME" || exit
       "$0" resume "$1"; echo "exit $?"; rm "$BELAY_HOME/filler"; "$0" resume "$1" --json`;
-    const fill = () => {
-      spawnSync("dd", ["if=/dev/zero", "bs=64k", "count=200", `of=/proc/${shellProcess.pid}/root${home}/filler`]);
-      return write("src/more.js", "x");
-    };
-    const runId = await start("full", [fix, fill, finish]);
-    const env = { ...site.env, BELAY_HOME: home };
-    const shellProcess = spawn("unshare", ["--mount", "sh", "-c", script, BELAY, runId], { env });
-    let output = "";
-    for (const stream of [shellProcess.stdout, shellProcess.stderr]) stream.on("data", (text) => (output += text));
-    const [code] = await once(shellProcess, "close");
+      const fill = () => {
+        spawnSync("dd", ["if=/dev/zero", "bs=64k", "count=200", `of=/proc/${shellProcess.pid}/root${home}/filler`]);
+        return write("src/more.js", "x");
+      };
+      const runId = await start("full", [fix, fill, finish]);
+      const env = { ...site.env, BELAY_HOME: home };
+      const shellProcess = spawn("unshare", ["--mount", "sh", "-c", script, BELAY, runId], { env });
+      let output = "";
+      for (const stream of [shellProcess.stdout, shellProcess.stderr]) stream.on("data", (text) => (output += text));
+      const [code] = await once(shellProcess, "close");
 
-    expect(output).toMatch(/The disk that holds \S+ is full\. Make room on it\..*\nexit 4/);
-    expect([code, requestsOf("full").length]).toEqual([0, 3]);
-    expect(await eventsOf(runId, "call.finished")).toMatchObject(Array(3).fill({ status: "ok" }));
-  });
+      expect(output).toMatch(/The disk that holds \S+ is full\. Make room on it\..*\nexit 4/);
+      expect([code, requestsOf("full").length]).toEqual([0, 3]);
+      expect(await eventsOf(runId, "call.finished")).toMatchObject(Array(3).fill({ status: "ok" }));
+    },
+  );
 });
 
 it("keeps a reply that came while Postgres was down, and nobody takes the run from its live worker", async () => {

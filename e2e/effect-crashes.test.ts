@@ -13,6 +13,7 @@ const site = newSite({ BELAY_ALLOW_HOSTS: "127.0.0.1" });
 let billing, source, api, engine;
 
 beforeAll(async () => {
+  await site.withReadyDatabase();
   billing = await startBilling();
   source = site.repository(CALCULATOR);
   await site.model(({ model, toolResults }) =>
@@ -69,7 +70,7 @@ const KILLS = {
 const CASES = Object.entries(KILLS).flatMap(([point, ends]) =>
   Object.entries(ends)
     // The kinds of tool differ only where an answer is lost.
-    .filter(([tool]) => FULL || tool === "plain" || ["after_intent", "after_send"].includes(point))
+    .filter(([tool]) => FULL || tool === "plain" || point === "after_send")
     .map(([tool, end]) => [point, tool, ...end]),
 );
 

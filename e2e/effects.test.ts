@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { Webhook } from "standardwebhooks";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { FULL } from "@/server/machine/testing/full";
 import { requestHandler } from "@/server/api/http/handler";
 import { appRouter } from "@/server/api/router";
 import { receiptMarkdown } from "@/server/receipt/markdown";
@@ -117,7 +118,7 @@ describe.concurrent("an effect", () => {
     expect(await belay.journal.database.prisma.signal.count({ where: { runId } })).toBe(0);
   });
 
-  it("is left unconfirmed when its time to be confirmed runs out", async () => {
+  it.runIf(FULL)("is left unconfirmed when its time to be confirmed runs out", async () => {
     const result = await run([invoice("slow", { ends: "queued" })], { confirm: { ...billing.confirm, within: "1s" } });
     expect(result).toMatchObject({ verdict: "unverified", unknownEffects: [{ standing: "unconfirmed" }] });
   });
@@ -256,7 +257,7 @@ describe.concurrent("a callback", () => {
     expect((await other.settled()).receipt.effects).toMatchObject([{ state: "failed" }]);
   });
 
-  it("may come before the service has answered the call, signed with a plain secret", async () => {
+  it.runIf(FULL)("may come before the service has answered the call, signed with a plain secret", async () => {
     const signer = new Webhook(Buffer.from(PLAIN_HOOK), { format: "raw" });
     billing.onInvoice("early", ({ callbackUrl, key }) => callBack(callbackUrl, key, {}, { signer }));
     const result = await run([invoice("early", { answer: 202 })], {
@@ -311,7 +312,7 @@ describe.concurrent("a rollback", () => {
     expect((await belay.api.metrics.summary.query()).rollbacks).toBeGreaterThan(0);
   });
 
-  it("names what it cannot undo, and a later one covers only what is left", async () => {
+  it.runIf(FULL)("names what it cannot undo, and a later one covers only what is left", async () => {
     const script = together(
       invoice("b1", { voidAnswer: 500 }),
       invoice("b2"),

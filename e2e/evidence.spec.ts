@@ -121,7 +121,7 @@ test("shows a run's evidence, takes a ruling, and hands over a receipt that veri
     await expect(page.locator("header", { hasText: runId })).toContainText("Verified");
     await expect(region(page, "Verification 2")).toContainText("A matter of taste.");
     await button(page, /^Judge 2 replies/).click();
-    await expect(button(page, "rule")).toHaveCount(2);
+    await expect(button(page, /^rule /)).toHaveCount(2);
     await inspect(page, "run-judged");
   });
 });

@@ -1,9 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, expect, it } from "vitest";
+import { afterAll, beforeAll, expect, it } from "vitest";
+import { FULL } from "@/server/machine/testing/full";
 import { newSite, ROOT } from "./support/site";
 
 const site = newSite();
+beforeAll(site.withReadyDatabase);
 afterAll(() => site.remove());
 
 async function verified(example) {
@@ -24,11 +26,11 @@ it("sends the article's wrong figure back, and verifies the second draft", async
   expect((await site.belay("trace", runId, "--json")).stdout).toMatch(/article.md:8 has the figure \\"12%/);
 });
 
-it("verifies the record update by reading it back", async () => {
+it.runIf(FULL)("verifies the record update by reading it back", async () => {
   expect((await verified("record-update")).receipt.verified).toHaveLength(2);
 });
 
-it("verifies the web page, and saves a desktop and a phone screenshot", { timeout: 600_000 }, async () => {
+it.runIf(FULL)("verifies the web page, and saves a desktop and a phone screenshot", { timeout: 600_000 }, async () => {
   const { runId } = await verified("web-page");
   const { json: saved } = await site.belay("artifacts", runId, "--json", "--save", "shots");
   expect(saved).toMatchObject(

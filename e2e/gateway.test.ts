@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { FULL } from "@/server/machine/testing/full";
 import { useServer } from "./support/scenarios";
 import { call, finish, fix, shell, together } from "./support/scripts";
 import { processesUnder } from "./support/site";
@@ -46,7 +47,7 @@ describe("the journal", () => {
     ).toBe(odd);
   });
 
-  it("gives the model the head, the tail and the size of 500 MB, cut between characters", async () => {
+  it.runIf(FULL)("gives the model the head, the tail and the size of 500 MB, cut between characters", async () => {
     const result = await run([shell("echo first; yes 😀😀😀😀😀😀😀😀 | head -n 16000000; echo last"), fix, finish]);
     const [output] = result.requests()[1].toolResults;
     expect(Buffer.byteLength(output)).toBeLessThan(32_000);
@@ -54,7 +55,7 @@ describe("the journal", () => {
     expect(output).not.toContain("\ufffd");
   });
 
-  it("grows with the turns of a 1,000-turn run, not with their square", async () => {
+  it.runIf(FULL)("grows with the turns of a 1,000-turn run, not with their square", async () => {
     const turns = Array.from({ length: 1000 }, (_, index) => ({
       calls: [{ tool: "read_file", args: { path: "src/add.js", limit: 1000 + index } }],
       text: `Turn ${index}`,

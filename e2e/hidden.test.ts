@@ -1,11 +1,12 @@
 import { rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, expect, it } from "vitest";
+import { afterAll, beforeAll, expect, it } from "vitest";
 import { stringify } from "yaml";
 import { CALCULATOR, calculatorContract, finish, fix, shell, together, write } from "./support/scripts";
 import { git, newSite } from "./support/site";
 
 const site = newSite();
+beforeAll(site.withReadyDatabase);
 afterAll(() => site.remove());
 
 const SNOOP =

@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { describe, expect, it } from "vitest";
 import { stringify } from "yaml";
+import { FULL } from "@/server/machine/testing/full";
 import { useEngine } from "./support/scenarios";
 import { finish, shell, together } from "./support/scripts";
 import { git, until } from "./support/site";
@@ -24,14 +25,14 @@ describe("workspace.limits", () => {
     expect(run.verdict).toBe("verified");
   });
 
-  it("holds an MCP server to them too", async () => {
+  it.runIf(FULL)("holds an MCP server to them too", async () => {
     const tools = [{ name: "hog", mcp: { command: HOG } }];
     const run = await belay.run([finish], { acceptance, tools, workspace: { limits } }, FILES);
     expect(JSON.stringify(await run.events("tools.offered"))).toContain("over its memory limit of 64 MiB");
     expect(run.verdict).toBe("verified");
   });
 
-  it("fails a check and a set-up that pass one, and names it", async () => {
+  it.runIf(FULL)("fails a check and a set-up that pass one, and names it", async () => {
     const fields = { acceptance: [{ name: "big", run: HOG }], budget: { attempts: 1 }, workspace: { limits } };
     const checked = await belay.run([finish], fields, FILES);
     expect(checked.verdict).toBe("failed");

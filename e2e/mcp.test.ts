@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { Readable } from "node:stream";
 import { expect, it } from "vitest";
 import { stringify } from "yaml";
+import { FULL } from "@/server/machine/testing/full";
 import { everythingOverHttp, modernServer, oddServer, registryWith, text } from "@/server/gateway/mcp/testing/servers";
 import { offeredName } from "@/server/gateway/mcp/names";
 import { serve } from "@/server/outbound/testing/serve";
@@ -75,71 +76,77 @@ it("installs the filesystem server from a pasted npx line, and keeps its writes 
   ]);
 });
 
-it("works with the everything server over stdio and Streamable HTTP, whose tools have the same names", async () => {
-  const [registry, remote] = (await Promise.all([registryWith(EVERYTHING), everythingOverHttp()])).map(allowed);
-  const setup = `npm install --no-audit --registry ${registry.url} ${EVERYTHING}`;
-  const tools = [
-    { name: "local", mcp: { setup, command: "the-server stdio", network: [registry.host] } },
-    { name: "remote", mcp: { url: remote.url } },
-  ];
-  const calls = [
-    ["get-sum", { a: 2, b: 3 }],
-    ["get-sum", { a: "two" }],
-    ["get-tiny-image"],
-    ["get-structured-content", { location: "Chicago" }],
-    ["get-resource-links", { count: 1 }],
-    ["get-resource-reference"],
-    ["trigger-long-running-operation", { duration: 0.1, steps: 2 }],
-  ];
-  const run = await freely(tools, [callsOf("local", calls), callsOf("remote", calls)]);
-  const each = saying(
-    /is 5/,
-    /Invalid arguments/,
-    /An image of \d+ bytes\./,
-    /temperature/,
-    /A link to the resource/,
-    /The resource/,
-    /completed/,
-  );
-  expect(told(run)).toEqual([...each, ...each]);
-  expect((await run.results()).flatMap(({ images = [] }) => images)).toMatchObject([
-    { mediaType: "image/png" },
-    { mediaType: "image/png" },
-  ]);
-});
+it.runIf(FULL)(
+  "works with the everything server over stdio and Streamable HTTP, whose tools have the same names",
+  async () => {
+    const [registry, remote] = (await Promise.all([registryWith(EVERYTHING), everythingOverHttp()])).map(allowed);
+    const setup = `npm install --no-audit --registry ${registry.url} ${EVERYTHING}`;
+    const tools = [
+      { name: "local", mcp: { setup, command: "the-server stdio", network: [registry.host] } },
+      { name: "remote", mcp: { url: remote.url } },
+    ];
+    const calls = [
+      ["get-sum", { a: 2, b: 3 }],
+      ["get-sum", { a: "two" }],
+      ["get-tiny-image"],
+      ["get-structured-content", { location: "Chicago" }],
+      ["get-resource-links", { count: 1 }],
+      ["get-resource-reference"],
+      ["trigger-long-running-operation", { duration: 0.1, steps: 2 }],
+    ];
+    const run = await freely(tools, [callsOf("local", calls), callsOf("remote", calls)]);
+    const each = saying(
+      /is 5/,
+      /Invalid arguments/,
+      /An image of \d+ bytes\./,
+      /temperature/,
+      /A link to the resource/,
+      /The resource/,
+      /completed/,
+    );
+    expect(told(run)).toEqual([...each, ...each]);
+    expect((await run.results()).flatMap(({ images = [] }) => images)).toMatchObject([
+      { mediaType: "image/png" },
+      { mediaType: "image/png" },
+    ]);
+  },
+);
 
-it("gives a usable result when a program pages, logs, fails, dies, hangs or floods, and starts it again", async () => {
-  const tools = [
-    { name: "odd", mcp: oddServer({ command: "node odd.cjs touchy" }), each: [{ name: "hang", timeout: "1s" }] },
-  ];
-  const calls = [
-    ["admin.users/list all"],
-    ["long".repeat(30)],
-    ["fail"],
-    ["data"],
-    ["ask"],
-    ["die"],
-    ["hang"],
-    ["flood"],
-    ["echo", { said: "é" }],
-  ];
-  const run = await freely(tools, [callsOf("odd", calls)]);
-  expect(told(run)).toEqual(
-    saying(
-      /the odd name/,
-      /the long name/,
-      /No such invoice/,
-      /\{"total":7\}/,
-      /-32601,-32601,-32601/,
-      /Out of luck[^]*exited with code 7/,
-      /no answer/,
-      /over 16 MiB/,
-      /echo é/,
-    ),
-  );
-  const states = run.receipt.effects.map(({ state }) => state).join(" ");
-  expect(states).toBe("verified verified failed verified verified unknown unknown unknown verified");
-});
+it.runIf(FULL)(
+  "gives a usable result when a program pages, logs, fails, dies, hangs or floods, and starts it again",
+  async () => {
+    const tools = [
+      { name: "odd", mcp: oddServer({ command: "node odd.cjs touchy" }), each: [{ name: "hang", timeout: "1s" }] },
+    ];
+    const calls = [
+      ["admin.users/list all"],
+      ["long".repeat(30)],
+      ["fail"],
+      ["data"],
+      ["ask"],
+      ["die"],
+      ["hang"],
+      ["flood"],
+      ["echo", { said: "é" }],
+    ];
+    const run = await freely(tools, [callsOf("odd", calls)]);
+    expect(told(run)).toEqual(
+      saying(
+        /the odd name/,
+        /the long name/,
+        /No such invoice/,
+        /\{"total":7\}/,
+        /-32601,-32601,-32601/,
+        /Out of luck[^]*exited with code 7/,
+        /no answer/,
+        /over 16 MiB/,
+        /echo é/,
+      ),
+    );
+    const states = run.receipt.effects.map(({ state }) => state).join(" ");
+    expect(states).toBe("verified verified failed verified verified unknown unknown unknown verified");
+  },
+);
 
 it("gives a program its own sandbox, network and variables, and says why one cannot start", async () => {
   const [listed, unlisted] = [allowed(await serve((_request, response) => response.end("reached"))), "unlisted.test"];

@@ -64,26 +64,29 @@ test("holds what an unverified or an exposed run wants to keep until a person an
   expect([await texts(), await texts("waiting")]).toEqual([[LESSON], []]);
 });
 
-test("merges duplicates, supersedes older facts, and takes both back when the run is rejected", async () => {
-  const { run, list, texts, add } = await newProject(belay);
-  const fact = (text) => remember("fact", text, { scope: "project" });
-  await add("The timeout is 30 s.");
-  await run([together(remember("lesson", LESSON), fact("The dev port is 3000."))]);
-  const second = await run([
-    together(remember("lesson", LESSON.toUpperCase()), fact("The dev port is 4000."), fact("The timeout is 5 s.")),
-  ]);
-  expect(await list("active")).toMatchObject([
-    { text: "The dev port is 4000." },
-    { text: LESSON, duplicates: 1 },
-    { text: "The timeout is 30 s." },
-  ]);
-  expect(await texts("superseded")).toEqual(["The dev port is 3000."]);
-  expect(await list("waiting")).toMatchObject([{ wouldReplace: [{ text: "The timeout is 30 s." }] }]);
+test.runIf(FULL)(
+  "merges duplicates, supersedes older facts, and takes both back when the run is rejected",
+  async () => {
+    const { run, list, texts, add } = await newProject(belay);
+    const fact = (text) => remember("fact", text, { scope: "project" });
+    await add("The timeout is 30 s.");
+    await run([together(remember("lesson", LESSON), fact("The dev port is 3000."))]);
+    const second = await run([
+      together(remember("lesson", LESSON.toUpperCase()), fact("The dev port is 4000."), fact("The timeout is 5 s.")),
+    ]);
+    expect(await list("active")).toMatchObject([
+      { text: "The dev port is 4000." },
+      { text: LESSON, duplicates: 1 },
+      { text: "The timeout is 30 s." },
+    ]);
+    expect(await texts("superseded")).toEqual(["The dev port is 3000."]);
+    expect(await list("waiting")).toMatchObject([{ wouldReplace: [{ text: "The timeout is 30 s." }] }]);
 
-  await belay.api.runs.reject.mutate({ runId: second.runId, reason: "Wrong." });
-  expect(await texts()).toEqual(["The dev port is 3000.", LESSON, "The timeout is 30 s."]);
-  expect(await texts("waiting")).toContain("The dev port is 4000.");
-});
+    await belay.api.runs.reject.mutate({ runId: second.runId, reason: "Wrong." });
+    expect(await texts()).toEqual(["The dev port is 3000.", LESSON, "The timeout is 30 s."]);
+    expect(await texts("waiting")).toContain("The dev port is 4000.");
+  },
+);
 
 test("leaves out a fact once its file has changed, and mirrors the notes outside the diff", async () => {
   const { run, list, change } = await newProject(belay);

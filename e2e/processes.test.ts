@@ -26,7 +26,7 @@ function hang(name) {
   };
 }
 
-it("runs several commands at once on one new BELAY_HOME, and leaves no process", async () => {
+it.runIf(FULL)("runs several commands at once on one new BELAY_HOME, and leaves no process", async () => {
   const site = siteForTest();
   await site.model((request) => (request.toolResults.length === 0 ? fix : finish));
   const contract = contractIn(site);

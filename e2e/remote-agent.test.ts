@@ -106,7 +106,7 @@ test("a silent agent times out", async () => {
   expect(stopReason).toBe("agent_silent");
 });
 
-test("belay run alone opens the endpoint, and the agent's token still holds after a resume", async () => {
+test.runIf(FULL)("belay run alone opens the endpoint, and the agent's token still holds after a resume", async () => {
   const site = newSite();
   onTestFinished(() => site.remove());
   const fields = { agent: { remote: true }, acceptance: [HAS_SOURCE], approval_required: [{ path: "src/**" }] };

@@ -6,6 +6,7 @@ import { Readable } from "node:stream";
 import { createTRPCClient, localLink } from "@trpc/client";
 import { expect, it, onTestFinished } from "vitest";
 import { stringify } from "yaml";
+import { FULL } from "@/server/machine/testing/full";
 import { appRouter } from "@/server/api/router";
 import { serve } from "@/server/outbound/testing/serve";
 import { useEngine } from "./support/scenarios";
@@ -138,7 +139,7 @@ it("saves a list whole or not at all, and keeps it from other organisations", as
   expect(await names(belay.api)).not.toContain("ours");
 });
 
-it("adds and lists tools from the command line, and names a faulty line", async () => {
+it.runIf(FULL)("adds and lists tools from the command line, and names a faulty line", async () => {
   const { site } = belay;
   const text = 'name: mail\nhttp: { url: "https://mail.example/${secrets.MAIL}" }\n';
   const faulty = site.contract(`${text}risk: low`);

@@ -47,6 +47,7 @@ function useScenarios(extraEnv, open) {
   let provider, close;
 
   beforeAll(async () => {
+    await site.withReadyDatabase();
     provider = await site.model(nextTurn);
     close = await open(shared);
   });

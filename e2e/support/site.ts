@@ -6,6 +6,8 @@ import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { stringify } from "yaml";
+import { copyReadyDatabase } from "../../server/database/testing/ready-database";
+import { readSettings } from "../../server/machine/settings";
 import { startWireServer } from "../../server/models/testing/wire-server";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
@@ -88,6 +90,9 @@ export function newSite(extraEnv = {}) {
     env,
     start,
     belay: (...args) => start(args).ended,
+
+    /** For tests that are not about the first start. */
+    withReadyDatabase: () => copyReadyDatabase(readSettings(env)),
 
     repository(files) {
       const repository = join(folder, `repository-${++made}`);

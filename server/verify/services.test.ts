@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { FULL } from "@/server/machine/testing/full";
 import type { Service } from "@/server/contract/contract";
 import { readSettings } from "@/server/machine/settings";
 import { selectSandbox } from "@/server/sandbox/select";
@@ -79,7 +80,7 @@ describe("services", { timeout: 120_000 }, () => {
     expect(count()).toBe(0);
   });
 
-  it("runs a Postgres on the same port in two sessions at once", async ({ skip }) => {
+  it.runIf(FULL)("runs a Postgres on the same port in two sessions at once", async ({ skip }) => {
     const onPath = 'PATH="$PATH:$(ls -d /usr/lib/postgresql/*/bin 2>/dev/null | tail -1)"; ';
     if (!(await (await open([]))(`${onPath} command -v initdb`))) skip("The system has no Postgres.");
     const db = {

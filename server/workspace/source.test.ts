@@ -4,6 +4,7 @@ import { existsSync, truncateSync } from "node:fs";
 import { createServer, type AddressInfo } from "node:net";
 import { join } from "node:path";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
+import { FULL } from "@/server/machine/testing/full";
 import { parseGitUrl } from "./capture/git-url";
 import { MAX_BLOB_BYTES, MAX_FILE_BYTES } from "./limits";
 import { capture, fingerprint, isRoot, OTHER_USER, repository, sh, temporaryFolder } from "./testing/fixtures";
@@ -145,7 +146,7 @@ describe("a plain folder", () => {
     expect(await capture(source)).toMatchObject({ paths: ["a"], base: { notes } });
   });
 
-  test("is split into blobs of bounded size", async () => {
+  test.runIf(FULL)("is split into blobs of bounded size", async () => {
     const big = randomBytes(MAX_BLOB_BYTES + 100_000);
     const { base, blobs, store } = await capture(temporaryFolder({ big }));
     expect(base.packs).toHaveLength(2);

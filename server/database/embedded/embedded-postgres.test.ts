@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import pg from "pg";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { FULL } from "@/server/machine/testing/full";
 import { packageRoot } from "@/server/machine/package-root";
 import { readSettings, type Settings } from "@/server/machine/settings";
 import { folderWith, writeFiles } from "@/server/machine/testing/folders";
@@ -166,7 +167,7 @@ test("makes a private home at a long, odd path below a private folder", async ()
   expect(statSync(settings.home).mode & 0o777).toBe(0o700);
 });
 
-test("names the cause and the log when its files are damaged", async () => {
+test.runIf(FULL)("names the cause and the log when its files are damaged", async () => {
   const settings = homeAt(join(folderWith(), "a b%41"));
   await (await open(settings)).close();
   rmSync(join(settings.home, "postgres/cluster/data/global/pg_control"));

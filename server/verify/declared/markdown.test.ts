@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { FULL } from "@/server/machine/testing/full";
 import { serve } from "@/server/sandbox/testing/fixtures";
 import { figuresIn } from "./markdown/figures";
 import { verify } from "./testing/bench";
@@ -109,6 +110,6 @@ test.each([
   expect(figuresIn(text).map(({ value }) => value)).toEqual(values);
 });
 
-test("refuses a text over the limit by name", async () => {
+test.runIf(FULL)("refuses a text over the limit by name", async () => {
   expect((await check("a ".repeat(600_000))).said).toMatch(/^failed.*over the limit/s);
 });

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
+import { FULL } from "@/server/machine/testing/full";
 import { compareTests, isNamed, leafName } from "./compare";
 
 const STATUSES = { "+": "passed", "-": "failed", "~": "skipped" };
@@ -66,7 +67,7 @@ it("accepts any fix in any order, and misses any deletion", () => {
   fc.assert(property, { seed: 7 });
 });
 
-it("compares 200,000 tests whose names all changed", () => {
+it.runIf(FULL)("compares 200,000 tests whose names all changed", () => {
   const run = (status, start) =>
     Array.from({ length: 200_000 }, (_, index) => ({ name: `at ${start + index}`, status }));
   expect(compareTests(run("failed", 1e12), run("passed", 2e12)).fixed).toHaveLength(200_000);
