@@ -15,19 +15,7 @@ const TIMEOUT_MS = 900_000;
 describe.runIf(process.env.BELAY_TEST_LLAMA === "1")("a model that llama.cpp serves", { timeout: TIMEOUT_MS }, () => {
   let site, llama;
   beforeAll(async () => {
-    llama = await startLlama(
-      KEY,
-      "--ctx-size",
-      "8192",
-      "--predict",
-      "400",
-      "--predict",
-      "200",
-      "--repeat-penalty",
-      "1.2",
-      "--threads",
-      "1",
-    );
+    llama = await startLlama(KEY, ..."--ctx-size 8192 --predict 200 --repeat-penalty 1.2 --threads 1".split(" "));
     site = newSite({ BELAY_COMPATIBLE_BASE_URL: `${llama.url}/v1`, BELAY_COMPATIBLE_API_KEY: KEY, BELAY_PRICES });
   }, TIMEOUT_MS);
   afterAll(async () => {
