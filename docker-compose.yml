@@ -27,6 +27,12 @@ x-belay: &belay
     BELAY_ROOTS:
     BELAY_ENCRYPTION_KEY:
     BELAY_RETENTION:
+    # See docs/monitoring.md.
+    BELAY_LOG_LEVEL:
+    BELAY_METRICS_TOKEN:
+    OTEL_EXPORTER_OTLP_ENDPOINT:
+    OTEL_EXPORTER_OTLP_PROTOCOL:
+    OTEL_EXPORTER_OTLP_HEADERS:
     BELAY_SMTP_URL:
     BELAY_SMTP_FROM:
     # With these, blobs go to an S3-compatible store instead of Postgres. See docs/storage.md.
@@ -59,7 +65,7 @@ services:
 
   worker:
     <<: *belay
-    command: [worker]
+    command: [worker, --host, 0.0.0.0, --port, "4401"]
     stop_grace_period: 30s
     # bubblewrap needs no capability. It needs to make a user namespace (seccomp), to mount in it (AppArmor),
     # and a /proc with nothing masked, or the kernel refuses it one of its own (systempaths).
@@ -69,8 +75,9 @@ services:
       - apparmor=unconfined
       - systempaths=unconfined
     healthcheck:
-      test: [CMD, bwrap, --unshare-all, --ro-bind, /, /, --proc, /proc, "true"]
+      test: [CMD, node, -e, "fetch('http://127.0.0.1:4401/api/ready').then((r) => process.exit(r.ok ? 0 : 1))"]
       interval: 30s
+      start_period: 60s
 
   postgres:
     image: postgres:17

@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { packageRoot } from "@/server/machine/package-root";
+import type { Environment } from "@/server/machine/settings";
 import type { Rig } from "./rig";
 
 export const BELAY: string = join(packageRoot(), "bin", "belay");
@@ -18,7 +19,8 @@ export interface Served {
 
 /** The real command, on the rig's home, once it has printed `ready`. */
 export async function serve({ settings }: Rig, args: string[], ready: RegExp): Promise<Served> {
-  const child = spawn(BELAY, args, { env: settings.env as NodeJS.ProcessEnv, stdio: ["ignore", "pipe", "inherit"] });
+  const env: Environment = { BELAY_LOG_LEVEL: "warn", ...settings.env };
+  const child = spawn(BELAY, args, { env: env as NodeJS.ProcessEnv, stdio: ["ignore", "pipe", "inherit"] });
   const ended = once(child, "exit");
   let printed = "";
   const announced = await new Promise<string>((resolve, reject) => {

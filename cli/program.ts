@@ -1,7 +1,5 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { Command, InvalidArgumentError } from "commander";
-import { packageRoot } from "@/server/machine/package-root";
+import { belayVersion } from "@/server/machine/version";
 import { lazily } from "./lazily";
 import { inProject } from "./project-option";
 import { addAccessVerbs } from "./verb-groups/access";
@@ -39,10 +37,9 @@ function wholeNumber(min: number, max: number): (text: string) => number {
 }
 
 export function buildProgram(): Command {
-  const { version } = JSON.parse(readFileSync(join(packageRoot(), "package.json"), "utf8")) as { version: string };
   const program = new Command("belay")
     .description("A contract goes in, a verified receipt comes out.")
-    .version(version)
+    .version(belayVersion())
     .exitOverride()
     .configureOutput({ outputError: (text, write) => write(text.replace(/^error:/, "belay:")) });
 
@@ -147,7 +144,13 @@ export function buildProgram(): Command {
   addWebhookVerbs(program, wholeNumber);
   addMetricsVerbs(program);
   addAccessVerbs(program);
-  working(verb("worker", "Start a worker alone.")).action(lazily(async () => (await import("./verbs/worker")).worker));
+  working(verb("worker", "Start a worker alone."))
+    .option("--port <n>", "serve its health, readiness and metrics; 0 picks a free port", wholeNumber(0, 65_535))
+    .option("--host <address>", "the address to listen on", "127.0.0.1")
+    .action(lazily(async () => (await import("./verbs/worker")).worker));
+  jsonVerb("workers", "Show the readiness checks, the workers with their runs, and each project's queue.").action(
+    lazily(async () => (await import("./verbs/workers")).workers),
+  );
   jsonVerb("doctor", "Say what is missing and how to fix it.").action(
     lazily(async () => (await import("./verbs/doctor")).doctor),
   );

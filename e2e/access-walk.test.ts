@@ -32,7 +32,7 @@ const PROCEDURES = Object.entries(appRouter._def.procedures).map(([name, each]) 
 /** In all that the victim writes, and in nothing that the others do. */
 const MARK = "hushhush";
 /** What a worker, a reader or a refused request writes by itself. */
-const BYSTANDERS = ["blobs", "baselines", "envelopes", "memory_intake", "settings", "spend_days"];
+const BYSTANDERS = ["blobs", "baselines", "envelopes", "memory_intake", "settings", "spend_days", "workers"];
 
 const victim = { ids: [], runIds: [], projectId: "" };
 const tokens = {};

@@ -3,19 +3,21 @@ import { outlastOutage } from "@/server/database/outlast";
 import { driveRun } from "@/server/engine/drive";
 import type { Engine } from "@/server/engine/perform";
 import { inFamilyOf } from "@/server/journal/family";
+import { startTracing } from "@/server/telemetry/traces/export";
 import { Courier } from "./courier";
 
 const LOOK_EVERY_MS = 100;
 
 /** Works on one run and its descendants whenever they are due, until `stop`. A command that works alone must leave other runs be. */
 export async function workSolo(engine: Engine, runId: string, stop: AbortSignal): Promise<void> {
+  const tracing = await startTracing(engine.settings, engine.journal, "own");
   const failed = new AbortController();
   const end = AbortSignal.any([stop, failed.signal]);
   const fail = (error: unknown): void => failed.abort(error);
   const inHand = new Map<string, Promise<unknown>>();
   const drive = (id: string): void => {
     if (inHand.has(id) || end.aborted) return;
-    const driving = outlastOutage(() => driveRun(engine, id, end), end).catch(fail);
+    const driving = tracing.around(id, () => outlastOutage(() => driveRun(engine, id, end), end)).catch(fail);
     inHand.set(
       id,
       driving.finally(() => inHand.delete(id)),
@@ -33,5 +35,6 @@ export async function workSolo(engine: Engine, runId: string, stop: AbortSignal)
   }
   await Promise.all(inHand.values());
   await courier.stop();
+  await tracing.stop();
   failed.signal.throwIfAborted();
 }

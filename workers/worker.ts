@@ -1,19 +1,27 @@
+import { newId } from "@/server/base/ids";
 import { driveRun } from "@/server/engine/drive";
 import type { Engine } from "@/server/engine/perform";
 import { openRunQueue } from "@/server/queue/run-queue";
+import { startTracing } from "@/server/telemetry/traces/export";
 import { Courier } from "./courier";
 import { Dispatcher } from "./dispatcher";
+import { startHeartbeat } from "./heartbeat";
 import { keepHouse } from "./housekeeping";
 import { keepMetrics } from "./metrics-keeper";
+import { observed } from "./observed";
 import { keepFilingReceipts } from "./receipt-filing";
 
 export interface RunningWorker {
+  id: string;
   /** Hands its runs back, for another worker to take at once. */
   stop(): Promise<void>;
 }
 
-export async function startWorker(engine: Engine, concurrency: number): Promise<RunningWorker> {
-  const { journal, settings } = engine;
+export async function startWorker(given: Engine, concurrency: number): Promise<RunningWorker> {
+  const id = newId("wrk");
+  const engine = observed(given, id);
+  const { journal, settings } = given;
+  const tracing = await startTracing(settings, journal, "all");
   const shutdown = new AbortController();
   const housekeeping = keepHouse(settings, journal.database, shutdown.signal);
   const filing = keepFilingReceipts(journal, shutdown.signal);
@@ -27,7 +35,7 @@ export async function startWorker(engine: Engine, concurrency: number): Promise<
     lockMs: journal.leaseMs,
     async onWake(runId) {
       if (shutdown.signal.aborted) return;
-      const drive = driveRun(engine, runId, shutdown.signal);
+      const drive = tracing.around(runId, () => driveRun(engine, runId, shutdown.signal));
       inHand.set(drive, runId);
       await drive.finally(() => {
         inHand.delete(drive);
@@ -41,13 +49,15 @@ export async function startWorker(engine: Engine, concurrency: number): Promise<
   fillSlot = dispatcher.look;
   dispatcher.look();
   const courier = new Courier(settings, journal);
+  const stopHeartbeat = await startHeartbeat(engine, { id, slots: concurrency, queue });
 
   return {
+    id,
     async stop() {
       dispatcher.stop();
       shutdown.abort();
       await Promise.allSettled([...inHand.keys(), housekeeping, metrics, filing]);
-      await courier.stop();
+      await Promise.all([courier.stop(), tracing.stop(), stopHeartbeat()]);
       await queue.close();
     },
   };

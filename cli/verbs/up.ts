@@ -1,7 +1,10 @@
 import { issueFirstOwnerToken } from "@/server/auth/first-owner";
-import { listen, serve } from "@/server/api/http/server";
+import { listen } from "@/server/api/http/listen";
+import { metricsTokenOf } from "@/server/api/http/monitoring-routes";
+import { serve } from "@/server/api/http/server";
 import { ensureDashboardBuilt } from "@/server/machine/dashboard-build";
 import { ensureHomeFolder } from "@/server/machine/home";
+import { logAsService } from "@/server/machine/log";
 import { readSettings } from "@/server/machine/settings";
 import { selectSandbox } from "@/server/sandbox/select";
 import { notePublicUrl } from "@/server/webhooks/public-url";
@@ -33,6 +36,8 @@ export async function serveUntilStopped(
   onReady: (connection: Connection, shutdown: AbortSignal) => Promise<void>,
 ): Promise<number> {
   const given = readSettings();
+  logAsService(given.env);
+  metricsTokenOf(given);
   ensureHomeFolder(given, ".");
   const closers: (() => unknown)[] = [];
   try {

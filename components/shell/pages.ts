@@ -7,6 +7,7 @@ import {
   ListChecks,
   Plus,
   Scale,
+  Server,
   Wrench,
   type LucideIcon,
 } from "lucide-react";
@@ -37,5 +38,6 @@ export const PAGES: Record<"Work" | "Project" | "Organisation", NamedPage[]> = {
   Organisation: [
     // One page a line.
     { href: "/projects", label: "Projects", icon: FolderKanban },
+    { href: "/workers", label: "Workers", icon: Server },
   ],
 };

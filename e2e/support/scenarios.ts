@@ -17,7 +17,8 @@ import { newSite, until } from "./site";
  */
 export function useServer(extraEnv = {}) {
   return useScenarios(extraEnv, async (shared) => {
-    shared.url = (await shared.site.up()).url;
+    const { url, output } = await shared.site.up();
+    Object.assign(shared, { url, output });
     shared.token = (await shared.site.belay("token", "create", "tests")).stdout.trim();
     shared.api = apiAt(shared.url, shared.token);
   });

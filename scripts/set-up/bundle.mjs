@@ -12,7 +12,7 @@ const OPTIONS = { bundle: true, format: "esm", platform: "node", target: "node20
 
 // Node takes longer to find a package's many files than to run them, so packages are bundled too. These are not:
 // they load files of their own at run time, only the server needs them, or they are optional and not installed.
-const NOT_BUNDLED = ["next", "better-auth", "pg-native", "msgpackr-extract", "@valkey/*"];
+const NOT_BUNDLED = ["next", "better-auth", "pg-native", "msgpackr-extract", "@valkey/*", "@opentelemetry/exporter-*"];
 const REQUIRE_FOR_COMMONJS = `import { createRequire as createRequireHere } from "node:module";
 const require = createRequireHere(import.meta.url);`;
 

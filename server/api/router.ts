@@ -29,6 +29,7 @@ import { inboxRouter } from "./routers/inbox";
 import { mapRouter } from "./routers/map";
 import { metricsRouter } from "./routers/metrics";
 import { deliveriesRouter, webhooksRouter } from "./routers/webhooks";
+import { workersRouter } from "./routers/workers";
 import { procedure, router } from "./trpc";
 
 export const appRouter = router({
@@ -47,6 +48,7 @@ export const appRouter = router({
   mcp: mcpRouter,
   secrets: secretsRouter,
   storage: storageRouter,
+  workers: workersRouter,
   uploads: uploadsRouter,
   projects: projectsRouter,
   memory: memoryRouter,

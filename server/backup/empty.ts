@@ -6,6 +6,7 @@ import { quoted, tablesOf } from "./catalogue";
 const MADE_UNASKED: Record<string, string> = {
   _prisma_migrations: "true",
   settings: "true",
+  workers: "true",
   organisations: "id = 'org_default'",
   projects: "id = 'prj_default'",
 };

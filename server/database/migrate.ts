@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { ClientBase } from "pg";
+import type { ClientBase, Pool } from "pg";
 import { sha256 } from "@/server/base/digest";
 import { BelayError, codeOf, messageOf } from "@/server/base/errors";
 import { packageRoot } from "@/server/machine/package-root";
@@ -80,7 +80,7 @@ async function dueMigrations(client: ClientBase, known: string[]): Promise<strin
   return known.filter((name) => !applied.includes(name));
 }
 
-export async function appliedMigrations(client: ClientBase): Promise<string[]> {
+export async function appliedMigrations(client: ClientBase | Pool): Promise<string[]> {
   try {
     const { rows } = await client.query<{ migration_name: string }>(
       "SELECT migration_name FROM _prisma_migrations WHERE finished_at IS NOT NULL AND rolled_back_at IS NULL",

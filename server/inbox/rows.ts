@@ -65,6 +65,14 @@ export function positionOf({ rank, since, number }: InboxRow): string {
   return `${rank}-${String(since.getTime()).padStart(14, "0")}-${number.padStart(15, "0")}`;
 }
 
+/** Over every organisation, and with no end to the count. `since` is that of the oldest. */
+export async function inboxTotals({ pool }: Database): Promise<Map<InboxKind, { count: number; since: Date }>> {
+  const { rows } = await pool.query<{ kind: InboxKind; count: number; since: Date }>(
+    `SELECT kind, count(*)::int, min(since) AS since FROM inbox_items WHERE ${STILL_WAITS} GROUP BY kind`,
+  );
+  return new Map(rows.map((row) => [row.kind, row]));
+}
+
 export async function countInbox(
   { pool }: Database,
   { organisationId, projectId, memberId }: Pick<InboxFilter, "organisationId" | "projectId" | "memberId">,

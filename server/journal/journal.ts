@@ -3,6 +3,8 @@ import { openDatabase, type Database } from "@/server/database/connect";
 import { outlastOutage } from "@/server/database/outlast";
 import { leaseMsOf } from "@/server/machine/lease-length";
 import type { Settings } from "@/server/machine/settings";
+import type { JournalEvent } from "@/server/run/events";
+import type { RunState } from "@/server/run/state";
 import { bucketOf } from "@/server/s3/bucket";
 import { Appender } from "./appender";
 import { openBlobs } from "./blobs";
@@ -15,6 +17,8 @@ export interface Journal {
   presence: Presence;
   appender: Appender;
   leaseMs: number;
+  /** Told of the events that a lease has committed, with the state after them. It must not throw. */
+  onCommitted?(run: RunState, events: JournalEvent[]): void;
   close(): Promise<void>;
 }
 

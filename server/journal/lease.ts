@@ -128,6 +128,10 @@ export class Lease implements Recorder {
     signalIds.splice(0, batch.signalIds.length);
     this.#committed = run;
     this.#afterStep = { run, signals: 0 };
+    this.#journal.onCommitted?.(
+      run,
+      batch.entries.map(({ event }) => event),
+    );
     if (this.#isStale(askedAt)) await this.confirm();
   }
 

@@ -18,6 +18,8 @@ export interface RunQueue {
   wake(runs: { id: string; epoch: number }[]): Promise<void>;
   /** Whether some job has yet to reach a worker. */
   hasBacklog(): Promise<boolean>;
+  /** How many have. Rejects when the queue does not answer. */
+  backlog(): Promise<number>;
   /** Waits for the jobs in hand. */
   close(): Promise<void>;
 }
@@ -72,6 +74,10 @@ export async function openRunQueue({
     },
     async hasBacklog() {
       return (!redis || redis.status === "ready") && (await queue.getWaitingCount()) > 0;
+    },
+    async backlog() {
+      if (redis && redis.status !== "ready") throw new Error(`The connection to Redis is ${redis.status}.`);
+      return queue.getWaitingCount();
     },
     async close() {
       await worker.close(redis !== undefined && redis.status !== "ready");

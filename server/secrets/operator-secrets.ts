@@ -4,7 +4,7 @@ import type { Environment } from "@/server/machine/settings";
 
 const PREFIX = "BELAY_SECRET_";
 const OWN_KEYS =
-  /^((ANTHROPIC|OPENAI|GEMINI|BELAY_COMPATIBLE)_API_KEY|BELAY_(ENCRYPTION_KEY|S3_SECRET_ACCESS_KEY|S3_SESSION_TOKEN))$/;
+  /^((ANTHROPIC|OPENAI|GEMINI|BELAY_COMPATIBLE)_API_KEY|BELAY_(ENCRYPTION_KEY|METRICS_TOKEN|S3_SECRET_ACCESS_KEY|S3_SESSION_TOKEN))$/;
 /** A tool's `confirm.callback` names its secret bare. */
 const CALLBACK = /"callback":"(\w+)"/g;
 

@@ -8,7 +8,7 @@ import * as auth from "./auth-routes";
 import { CALLBACK_PREFIX, serveCallback } from "./callback-route";
 import type { Exchange, Site } from "./exchange";
 import { serveRemoteAgent } from "./mcp-route";
-import { sendJson } from "./respond";
+import { HEALTH_PATH, METRICS_PATH, READY_PATH, serveHealth, serveMetrics, serveReadiness } from "./monitoring-routes";
 import { serveSharedReceipt } from "./shared-receipt-route";
 import { serveTrpc, TRPC_PREFIX } from "./trpc-route";
 import { serveUpload } from "./upload-route";
@@ -57,7 +57,9 @@ export const ROUTES: Route[] = [
     requires: { name: "uploads.create", needs: "author", reach: "project", changes: true },
     serve: (asking, { request, response }) => serveUpload(asking, request, response),
   },
-  { path: "/api/health", proof: "none", takesOtherSites: true, serve: serveHealth },
+  { path: HEALTH_PATH, proof: "none", takesOtherSites: true, serve: serveHealth },
+  { path: READY_PATH, proof: "none", takesOtherSites: true, serve: serveReadiness },
+  { path: METRICS_PATH, method: "GET", proof: "own", serve: serveMetrics },
   {
     path: CALLBACK_PREFIX,
     proof: "own",
@@ -87,12 +89,4 @@ export const OPEN_PAGES: string[] = ["/sign-in", "/join", SHARED_PAGE];
 
 export function routeAt(pathname: string): Route | undefined {
   return ROUTES.find(({ path }) => (path.endsWith("/") ? pathname.startsWith(path) : pathname === path));
-}
-
-async function serveHealth({ journal }: Site, { response }: Exchange): Promise<void> {
-  const answers = await journal.database.pool.query("SELECT 1").then(
-    () => true,
-    () => false,
-  );
-  sendJson(response, answers ? 200 : 503, { status: answers ? "ok" : "the database does not answer" });
 }

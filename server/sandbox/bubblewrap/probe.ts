@@ -1,31 +1,20 @@
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { BelayError } from "@/server/base/errors";
 import type { Sandbox } from "../sandbox";
 import { StartFailure } from "../session";
+import { trySandbox } from "../trial";
 
-const PROBE_TIMEOUT_MS = 60_000;
 const EXPOSED = 42;
 
 /** Runs one real command, which also proves that it cannot look into the process that reports its exit code. */
 export async function probe(sandbox: Sandbox, program: string): Promise<void> {
-  const folder = await mkdtemp(join(tmpdir(), "belay-probe-"));
   try {
-    const session = await sandbox.open({ workspace: folder, home: folder, env: {}, network: { hosts: [] } });
-    const script = `if [ -e /proc/$PPID/fd/1 ]; then exit ${EXPOSED}; fi`;
-    const { exitCode, output } = await session
-      .spawn({ script, timeoutMs: PROBE_TIMEOUT_MS, outputLimit: 500 })
-      .finally(() => session.close());
+    const exitCode = await trySandbox(sandbox, `if [ -e /proc/$PPID/fd/1 ]; then exit ${EXPOSED}; fi`, EXPOSED);
     if (exitCode === EXPOSED) {
       throw new BelayError("setup", "Commands could tamper with their supervisor. Run `sysctl fs.suid_dumpable=0`.");
     }
-    if (exitCode !== 0) throw new StartFailure(output || `a test command ended with ${exitCode}`);
   } catch (error) {
     if (!(error instanceof StartFailure)) throw error;
     throw new BelayError("setup", `bubblewrap failed (${error.output}). ${fixFor(error.output, program)}`);
-  } finally {
-    await rm(folder, { recursive: true, force: true });
   }
 }
 
