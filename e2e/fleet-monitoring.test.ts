@@ -9,6 +9,7 @@ import { stringify } from "yaml";
 import { startPostgresServer, startRedisServer } from "@/server/database/testing/servers";
 import { fromCondaForge } from "@/server/machine/testing/conda-forge";
 import { FULL } from "@/server/machine/testing/full";
+import { freePort } from "@/server/machine/testing/processes";
 import { traceIdOf } from "@/server/telemetry/traces/ids";
 import { outline, startCollector } from "./support/collector";
 import { CALCULATOR, calculatorContract, finish, fix, HAS_SOURCE, shell } from "./support/scripts";
@@ -80,7 +81,8 @@ describe.runIf(FULL)("traces", () => {
     const calls = [];
     const grpc = createServer(async (request, response) => {
       calls.push({ path: request.url, body: await buffer(request) });
-      response.setHeader("content-type", "application/grpc").addTrailers({ "grpc-status": "0" });
+      response.setHeader("content-type", "application/grpc");
+      response.addTrailers({ "grpc-status": "0" });
       response.end(Buffer.alloc(5));
     });
     await once(grpc.listen(0, "127.0.0.1"), "listening");
@@ -130,18 +132,19 @@ describe.runIf(FULL)("a worker alone", () => {
 
     const job = {
       job_name: "belay",
-      scrape_interval: "2s",
+      scrape_interval: "5s",
       metrics_path: "/api/metrics",
       authorization: { credentials: SCRAPER },
       static_configs: [{ targets: [server.url, alone.url].map((url) => new URL(url).host) }],
     };
     writeFileSync(join(site.folder, "prometheus.yml"), stringify({ scrape_configs: [job] }));
-    const prometheus = spawn(join(programs, "prometheus"), ["--web.listen-address=127.0.0.1:0"], { cwd: site.folder });
+    const address = `127.0.0.1:${await freePort()}`;
+    const prometheus = spawn(join(programs, "prometheus"), [`--web.listen-address=${address}`], { cwd: site.folder });
     const ended = once(prometheus, "close");
     onTestFinished(async () => void (prometheus.kill(), await ended));
     let log = "";
     prometheus.stderr.on("data", (text) => (log += text));
-    const [, address] = await until(() => /Listening on.*address=(\S+)/.exec(log), "Prometheus");
+    await until(() => log.includes("Server is ready"), "Prometheus");
     const valueOf = async (query) => {
       const answer = await fetch(`http://${address}/api/v1/query?${new URLSearchParams({ query })}`);
       return answer.ok && Number((await answer.json()).data.result[0]?.value[1]);

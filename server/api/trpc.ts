@@ -95,7 +95,7 @@ export const procedure = guarded.use(({ ctx, type, getRawInput, next }) => {
 });
 
 /** A malformed one is left for the procedure's own schema to explain. */
-function runIdIn(input: unknown): string | undefined {
+export function runIdIn(input: unknown): string | undefined {
   return id.safeParse((input as { runId?: unknown } | null | undefined)?.runId).data;
 }
 

@@ -18,3 +18,6 @@ CREATE TABLE "trace_cursors" (
   CONSTRAINT "trace_cursors_pkey" PRIMARY KEY ("run_id")
 );
 CREATE INDEX "trace_cursors_run_id_idx" ON "trace_cursors"("run_id") WHERE "followed";
+
+-- The inbox asks for these every second.
+CREATE INDEX "memory_intake_project_id_idx" ON "memory_intake"("project_id") WHERE "for_project";

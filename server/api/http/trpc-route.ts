@@ -4,6 +4,7 @@ import { getHTTPStatusCodeFromError } from "@trpc/server/http";
 import type { Caller } from "@/server/auth/caller";
 import { log } from "@/server/machine/log";
 import { appRouter } from "../router";
+import { runIdIn } from "../trpc";
 import type { Exchange, Site } from "./exchange";
 
 export const TRPC_PREFIX = "/api/trpc/";
@@ -29,8 +30,9 @@ export function serveTrpc(site: Site, { request: req, response: res, url }: Exch
     // tRPC would answer 200 to a stream that was refused before it began.
     responseMeta: ({ type }) =>
       type === "subscription" && refusal ? { status: getHTTPStatusCodeFromError(refusal) } : {},
-    onError: ({ error, path }) => {
-      if (error.code === "INTERNAL_SERVER_ERROR") log.error({ err: error.cause ?? error, path }, "A request failed.");
+    onError: ({ error, path, input }) => {
+      if (error.code !== "INTERNAL_SERVER_ERROR") return;
+      log.error({ err: error.cause ?? error, path, runId: runIdIn(input) }, "A request failed.");
     },
   });
 }
