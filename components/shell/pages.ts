@@ -8,6 +8,7 @@ import {
   Plus,
   Scale,
   Server,
+  Webhook,
   Wrench,
   type LucideIcon,
 } from "lucide-react";
@@ -39,5 +40,6 @@ export const PAGES: Record<"Work" | "Project" | "Organisation", NamedPage[]> = {
     // One page a line.
     { href: "/projects", label: "Projects", icon: FolderKanban },
     { href: "/workers", label: "Workers", icon: Server },
+    { href: "/webhooks", label: "Webhooks", icon: Webhook, needs: "lead" },
   ],
 };
