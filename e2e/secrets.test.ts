@@ -141,6 +141,7 @@ describe("a stored secret", () => {
     const savedBy = expect.objectContaining({ kind: "operator" });
     expect(await belay.api.secrets.list.query()).toEqual({
       items: [{ name: "KEY", hosts: ["a.example"], savedBy, savedAt: expect.any(String), problem: null }],
+      nextCursor: null,
     });
     await belay.api.secrets.remove.mutate({ name: "KEY" });
     await expect(belay.api.secrets.remove.mutate({ name: "KEY" })).rejects.toThrow(/no secret KEY/);

@@ -8,7 +8,9 @@ export async function buildEverything() {
   await setUp();
   /** @type {typeof import("../../server/machine/dashboard-build")} */
   const { ensureDashboardBuilt } = await load("server/machine/dashboard-build.ts");
-  await ensureDashboardBuilt();
+  /** @type {typeof import("../../server/machine/api-build")} */
+  const { ensureApiBuilt } = await load("server/machine/api-build.ts");
+  await Promise.all([ensureDashboardBuilt(), ensureApiBuilt()]);
 }
 
 /**

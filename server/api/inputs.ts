@@ -24,12 +24,13 @@ export const givenSecrets = z
   .record(secretName, z.string())
   .refine((secrets) => Object.keys(secrets).length <= MAX_SECRETS, `must be ${MAX_SECRETS} at most`);
 
-const MAX_PAGE = 200;
+export const MAX_PAGE = 200;
+export const CURSOR_RULE = "must be the nextCursor of the page before";
 
 export const paging = {
   cursor: z
     .string()
-    .regex(/^\d{1,15}$/, "must be the nextCursor of the page before")
+    .regex(/^\d{1,15}$/, CURSOR_RULE)
     .nullish(),
   limit: z.int().min(1).max(MAX_PAGE).default(50),
 };

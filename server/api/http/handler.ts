@@ -1,8 +1,5 @@
 import { randomBytes } from "node:crypto";
 import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
-import { TRPCError, type TRPC_ERROR_CODE_KEY } from "@trpc/server";
-import { getHTTPStatusCodeFromError } from "@trpc/server/http";
-import { TRPC_ERROR_CODES_BY_KEY } from "@trpc/server/rpc";
 import type { Caller } from "@/server/auth/caller";
 import { isFirstOwnerToken } from "@/server/auth/first-owner";
 import { BelayError } from "@/server/base/errors";
@@ -14,7 +11,7 @@ import { CODES } from "../trpc";
 import type { Exchange, Site } from "./exchange";
 import { addressOf, callerOf, endOnLossOfAccess } from "./identify";
 import { rateLimitsOf, type RateLimits } from "./rate-limits";
-import { redirect, sendJson } from "./respond";
+import { redirect, refuse } from "./respond";
 import { OPEN_PAGES, routeAt, type Route } from "./routes";
 import { MAX_BATCH, TRPC_PREFIX } from "./trpc-route";
 
@@ -129,17 +126,8 @@ function setContentPolicy(request: IncomingMessage, response: ServerResponse): v
 function fail(response: ServerResponse, error: unknown): void {
   const isKnown = error instanceof BelayError || isOutage(error);
   if (!isKnown) log.error({ err: error }, "A request failed.");
-  // What is left of a refused body would hold up the next request on this connection.
-  response.req.resume();
   if (response.headersSent) response.destroy();
   else if (isOutage(error)) refuse(response, "SERVICE_UNAVAILABLE", `${DATABASE_AWAY} Try again in a moment.`);
   else if (error instanceof BelayError) refuse(response, CODES[error.kind], error.message);
   else refuse(response, "INTERNAL_SERVER_ERROR", "Belay could not answer. Its log has the cause.");
-}
-
-/** Also in tRPC's shape, but sent by the gate: tRPC itself would refuse a stream with a 200 and an error event. */
-function refuse(response: ServerResponse, code: TRPC_ERROR_CODE_KEY, message: string): void {
-  const httpStatus = getHTTPStatusCodeFromError(new TRPCError({ code }));
-  const error = { message, code: TRPC_ERROR_CODES_BY_KEY[code], data: { code, httpStatus } };
-  sendJson(response, httpStatus, { message, error });
 }

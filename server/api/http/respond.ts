@@ -1,4 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
+import { TRPCError, type TRPC_ERROR_CODE_KEY } from "@trpc/server";
+import { getHTTPStatusCodeFromError } from "@trpc/server/http";
+import { TRPC_ERROR_CODES_BY_KEY } from "@trpc/server/rpc";
 import { BelayError } from "@/server/base/errors";
 
 export function sendJson(response: ServerResponse, status: number, body: unknown): void {
@@ -24,4 +27,13 @@ export async function readBody(request: IncomingMessage, limit: number): Promise
     chunks.push(chunk);
   }
   return Buffer.concat(chunks).toString();
+}
+
+/** Also in tRPC's shape, but sent by the gate: tRPC itself would refuse a stream with a 200 and an error event. */
+export function refuse(response: ServerResponse, code: TRPC_ERROR_CODE_KEY, message: string): void {
+  // What is left of a refused body would hold up the next request on this connection.
+  response.req.resume();
+  const httpStatus = getHTTPStatusCodeFromError(new TRPCError({ code }));
+  const error = { message, code: TRPC_ERROR_CODES_BY_KEY[code], data: { code, httpStatus } };
+  sendJson(response, httpStatus, { message, error });
 }

@@ -4,11 +4,14 @@ import { SHARED_PAGE, SHARED_RECEIPT_PATH } from "@/server/receipt/shared";
 import { MCP_PATH } from "@/server/run/remote";
 import { UPLOAD_PATH } from "@/server/run/upload";
 import type { Asking } from "../admitted";
+import { REST_PREFIX } from "../rest/operations";
 import * as auth from "./auth-routes";
 import { CALLBACK_PREFIX, serveCallback } from "./callback-route";
 import type { Exchange, Site } from "./exchange";
 import { serveRemoteAgent } from "./mcp-route";
 import { HEALTH_PATH, METRICS_PATH, READY_PATH, serveHealth, serveMetrics, serveReadiness } from "./monitoring-routes";
+import { OPENAPI_PATH, serveOpenApi } from "./openapi-route";
+import { serveRest } from "./rest-route";
 import { serveSharedReceipt } from "./shared-receipt-route";
 import { serveTrpc, TRPC_PREFIX } from "./trpc-route";
 import { serveUpload } from "./upload-route";
@@ -50,6 +53,8 @@ const SIGN_IN = { method: "POST", proof: "own", isSignIn: true } as const;
 /** All that the server answers, beside the dashboard's pages. */
 export const ROUTES: Route[] = [
   { path: TRPC_PREFIX, proof: "procedures", serve: serveTrpc },
+  { path: REST_PREFIX, proof: "procedures", serve: serveRest },
+  { path: OPENAPI_PATH, method: "GET", proof: "none", takesOtherSites: true, serve: serveOpenApi },
   {
     path: UPLOAD_PATH,
     method: "POST",

@@ -8,6 +8,7 @@ import type { Actor } from "@/server/run/records";
 import { id } from "../inputs";
 import { type Context, procedure, router } from "../trpc";
 import { findRun } from "../views";
+import { optionalPaging, sliceOf } from "../whole-lists";
 
 export interface ArtifactListItem extends Artifact {
   check: string;
@@ -30,8 +31,8 @@ export const artifactsRouter = router({
   /** Oldest first. */
   list: procedure
     .meta({ needs: "viewer", reach: "project", summary: "Lists the files that a run's checks left." })
-    .input(z.object({ runId: id }))
-    .query(async ({ ctx, input }) => ({ items: await artifactsOf(ctx, input.runId) })),
+    .input(z.object({ runId: id, ...optionalPaging }))
+    .query(async ({ ctx, input }) => sliceOf(await artifactsOf(ctx, input.runId), input)),
 
   /** Blobs are shared between runs, so only a digest in this run's journal is served. */
   get: procedure

@@ -14,6 +14,7 @@ import { MAX_MESSAGE_CHARACTERS } from "@/server/run/control";
 import { directory, givenSecrets, id, pageOf, paging, reason, storableText } from "../inputs";
 import { procedure } from "../trpc";
 import { findRun, runListItem } from "../views";
+import { optionalPaging, sliceOf } from "../whole-lists";
 
 const ofRun = z.object({ runId: id });
 
@@ -87,7 +88,7 @@ export const controlProcedures = {
   /** Oldest first. */
   checkpoints: procedure
     .meta({ needs: "viewer", reach: "project", summary: "Lists the points from which a run can be forked." })
-    .input(ofRun)
+    .input(ofRun.extend(optionalPaging))
     .query(async ({ ctx, input }) => {
       await findRun(ctx, input.runId);
       const items: ForkPoint[] = [];
@@ -95,7 +96,7 @@ export const controlProcedures = {
         const point = forkPointAt(event, run);
         if (point) items.push(point);
       }
-      return { items };
+      return sliceOf(items, input);
     }),
 
   fork: procedure

@@ -1,6 +1,7 @@
 import { TRPCError } from "@trpc/server";
 import { currentKey, knownKeys, rotateKey } from "@/server/signing/keyring";
 import { procedure, router } from "../trpc";
+import { onlyPaging, sliceOf } from "../whole-lists";
 
 export const keysRouter = router({
   current: procedure
@@ -12,9 +13,10 @@ export const keysRouter = router({
 
   list: procedure
     .meta({ needs: "viewer", reach: "project", summary: "Lists every public key that has signed receipts." })
-    .query(async ({ ctx: { settings, journal } }) => ({
-      items: await knownKeys(settings, journal.database),
-    })),
+    .input(onlyPaging)
+    .query(async ({ ctx: { settings, journal }, input }) =>
+      sliceOf(await knownKeys(settings, journal.database), input, ({ id }) => id),
+    ),
 
   rotate: procedure
     .meta({ needs: "owner", reach: "installation", summary: "Replaces the key that signs receipts." })

@@ -14,6 +14,7 @@ import { NAME, NAME_RULE } from "@/server/project/skill";
 import { admit } from "@/server/secrets/admit";
 import { id, storableText } from "../inputs";
 import { projectProcedure, router, type ProjectContext } from "../trpc";
+import { onlyPaging, sliceOf } from "../whole-lists";
 
 const MAX_VERSION = 2 ** 31 - 2;
 const named = z.object({ name: id.trim().toLowerCase() });
@@ -42,7 +43,8 @@ const writtenSkill = z.object({
 export const documentsRouter = router({
   list: projectProcedure
     .meta({ needs: "viewer", summary: "Lists a project's documents." })
-    .query(async ({ ctx }) => ({ items: await listDocuments(libraryOf(ctx)) })),
+    .input(onlyPaging)
+    .query(async ({ ctx, input }) => sliceOf(await listDocuments(libraryOf(ctx)), input, ({ name }) => name)),
 
   get: projectProcedure
     .meta({ needs: "viewer", summary: "Gives one version of a document." })
@@ -78,7 +80,8 @@ export const documentsRouter = router({
 export const skillsRouter = router({
   list: projectProcedure
     .meta({ needs: "viewer", summary: "Lists a project's skills." })
-    .query(async ({ ctx }) => ({ items: await projectSkills(libraryOf(ctx)) })),
+    .input(onlyPaging)
+    .query(async ({ ctx, input }) => sliceOf(await projectSkills(libraryOf(ctx)), input, ({ name }) => name)),
 
   get: projectProcedure
     .meta({ needs: "viewer", summary: "Gives one version of a skill." })

@@ -9,6 +9,7 @@ import { registeredDeclarations } from "@/server/gateway/outside/registered";
 import { openVault } from "@/server/secrets/vault";
 import { id } from "../inputs";
 import { projectProcedure, router } from "../trpc";
+import { onlyPaging, sliceOf } from "../whole-lists";
 
 export interface McpServerView {
   /** Two declarations with one name and different `mcp` blocks are two servers. */
@@ -23,7 +24,8 @@ export interface McpServerView {
 export const mcpRouter = router({
   list: projectProcedure
     .meta({ needs: "viewer", summary: "Lists a project's MCP servers and their tools." })
-    .query(async ({ ctx: { journal, projectId } }): Promise<{ items: McpServerView[] }> => {
+    .input(onlyPaging)
+    .query(async ({ ctx: { journal, projectId }, input }) => {
       const servers = new Map<string, McpServerView>();
       for (const server of await registeredServers(journal.database, projectId)) {
         servers.set(serverIdOf(server), viewOf(server, []));
@@ -34,7 +36,7 @@ export const mcpRouter = router({
         servers.set(serverId, view);
         view.tools.push(tool);
       }
-      return { items: [...servers.values()] };
+      return sliceOf([...servers.values()], input, (server) => `${server.name} ${server.id}`);
     }),
 
   class: projectProcedure

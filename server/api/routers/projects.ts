@@ -3,6 +3,7 @@ import { createProject } from "@/server/auth/projects";
 import { BelayError } from "@/server/base/errors";
 import { projectViews, setLimits, type ProjectView } from "@/server/journal/project-limits";
 import { procedure, projectProcedure, router, type Context } from "../trpc";
+import { onlyPaging, sliceOf } from "../whole-lists";
 
 export type { ProjectView };
 
@@ -30,9 +31,10 @@ async function viewOf({ journal, caller }: Context, id: string): Promise<Project
 export const projectsRouter = router({
   list: procedure
     .meta({ needs: "viewer", reach: "project", summary: "Lists the projects with their limits and spend." })
-    .query(async ({ ctx }) => ({
-      items: await projectViews(ctx.journal, ctx.caller.organisationId, ctx.caller.projectId),
-    })),
+    .input(onlyPaging)
+    .query(async ({ ctx: { journal, caller }, input }) =>
+      sliceOf(await projectViews(journal, caller.organisationId, caller.projectId), input),
+    ),
 
   get: projectProcedure
     .meta({ needs: "viewer", summary: "Gives one project with its limits and spend." })

@@ -20,6 +20,7 @@ import { havingStatus, withFamilyStatus } from "../family-views";
 import { givenSecrets, id, pageOf, paging, reason, reviewMs, storableText } from "../inputs";
 import { procedure, projectProcedure, router } from "../trpc";
 import { findFinishedRun, findRun, runListItem, runView } from "../views";
+import { optionalPaging, sliceOf } from "../whole-lists";
 import { controlProcedures } from "./control";
 import { followUpProcedures } from "./follow-ups";
 import { remoteProcedures } from "./remote";
@@ -105,11 +106,12 @@ export const runsRouter = router({
   /** The runs that this one started, oldest first. */
   children: procedure
     .meta({ needs: "viewer", reach: "project", summary: "Lists the runs that this one started." })
-    .input(ofRun)
+    .input(ofRun.extend(optionalPaging))
     .query(async ({ ctx, input }) => {
       const where = { parentId: (await findRun(ctx, input.runId)).id };
       const rows = await ctx.journal.database.prisma.run.findMany({ where, orderBy: { number: "asc" } });
-      return { items: (await withFamilyStatus(ctx, rows)).map(runListItem) };
+      const { items, nextCursor } = sliceOf(rows, input);
+      return { items: (await withFamilyStatus(ctx, items)).map(runListItem), nextCursor };
     }),
 
   /** Each event's id is its `seq`. The stream ends once it has caught up with a finished run. */
@@ -153,10 +155,10 @@ export const runsRouter = router({
   /** Oldest first, each with its measured progress and its evidence. */
   attempts: procedure
     .meta({ needs: "viewer", reach: "project", summary: "Lists a run's attempts with their evidence." })
-    .input(ofRun)
+    .input(ofRun.extend(optionalPaging))
     .query(async ({ ctx, input }) => {
       const run = await readRun(ctx.journal, await findRun(ctx, input.runId));
-      return { items: attemptsOf(run) };
+      return sliceOf(attemptsOf(run), input);
     }),
 
   /** What the model was given on one turn, or on the last. */

@@ -3,6 +3,7 @@ import { MAX_HOSTS } from "@/server/secrets/limits";
 import { listSecrets, removeSecret, setSecret, type SecretStore } from "@/server/secrets/store";
 import { secretName } from "../inputs";
 import { projectProcedure, router, type ProjectContext } from "../trpc";
+import { onlyPaging, sliceOf } from "../whole-lists";
 
 function storeOf({ settings, journal: { database }, projectId }: ProjectContext): SecretStore {
   return { settings, database, projectId };
@@ -12,7 +13,8 @@ function storeOf({ settings, journal: { database }, projectId }: ProjectContext)
 export const secretsRouter = router({
   list: projectProcedure
     .meta({ needs: "viewer", summary: "Lists the names and hosts of a project's secrets." })
-    .query(async ({ ctx }) => ({ items: await listSecrets(storeOf(ctx)) })),
+    .input(onlyPaging)
+    .query(async ({ ctx, input }) => sliceOf(await listSecrets(storeOf(ctx)), input, ({ name }) => name)),
 
   /** Hosts change only together with the value, or anyone could point a secret at a host of their own. */
   set: projectProcedure

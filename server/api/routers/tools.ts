@@ -12,8 +12,9 @@ import {
 import { BUILT_IN } from "@/server/gateway/registry";
 import { authorityOf } from "@/server/outbound/host-rules";
 import { admit } from "@/server/secrets/admit";
-import { id, storableText } from "../inputs";
+import { id, storableText, type Page } from "../inputs";
 import { projectProcedure, router } from "../trpc";
+import { onlyPaging, sliceOf } from "../whole-lists";
 
 export interface ToolSummary {
   name: string;
@@ -40,11 +41,13 @@ const ofText = z.object({ text: storableText });
 export const toolsRouter = router({
   list: projectProcedure
     .meta({ needs: "viewer", summary: "Lists a project's registered tools and the built-in ones." })
-    .query(async ({ ctx }): Promise<{ items: ToolView[]; builtIn: BuiltInView[] }> => {
+    .input(onlyPaging)
+    .query(async ({ ctx, input }): Promise<Page<ToolView> & { builtIn: BuiltInView[] }> => {
       const { database } = ctx.journal;
       const registered = await registeredTools(database, ctx.projectId);
+      const views = registered.map((each) => ({ ...summaryOf(each.declaration), ...each }));
       return {
-        items: registered.map((each) => ({ ...summaryOf(each.declaration), ...each })),
+        ...sliceOf(views, input, ({ name }) => name),
         builtIn: BUILT_IN.map(({ name, description, risk, isConfigured }) => ({
           name,
           description,
