@@ -5,6 +5,7 @@ import type { Metadata } from "next";
 import { cookies } from "next/headers";
 import type { ReactNode } from "react";
 import { THEME_COOKIE, themeOf } from "@/components/shell/theme";
+import { StyleNonce } from "@/components/ui/nonce";
 
 export const metadata: Metadata = { title: { default: "Belay", template: "%s · Belay" } };
 
@@ -13,7 +14,10 @@ export default async function RootLayout({ children }: { children: ReactNode }):
   const theme = themeOf((await cookies()).get(THEME_COOKIE)?.value);
   return (
     <html lang="en" data-theme={theme}>
-      <body>{children}</body>
+      <body>
+        <StyleNonce />
+        {children}
+      </body>
     </html>
   );
 }

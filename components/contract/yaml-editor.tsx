@@ -4,6 +4,7 @@ import { setDiagnostics, type Diagnostic } from "@codemirror/lint";
 import { EditorState, type Extension, type Text } from "@codemirror/state";
 import { EditorView, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
 import { useEffect, useEffectEvent, useImperativeHandle, useRef, type ReactNode, type Ref } from "react";
+import { pageNonce } from "@/components/ui/nonce";
 import type { Problem } from "@/server/contract/findings";
 import { editorLook } from "./editor-look";
 
@@ -30,6 +31,17 @@ interface Props {
   extension?: Extension;
   ref?: Ref<EditorHandle>;
 }
+
+/** Left to itself, Chromium gives text that replaces a selection an inline style, which the content policy forbids. */
+const typeOverSelection = EditorView.domEventHandlers({
+  beforeinput({ inputType, data, cancelable }, view) {
+    const { state } = view;
+    if (inputType !== "insertText" || data === null || !cancelable) return false;
+    if (state.readOnly || state.selection.main.empty) return false;
+    view.dispatch(state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+    return true;
+  },
+});
 
 export function YamlEditor({
   label = "Contract",
@@ -59,6 +71,8 @@ export function YamlEditor({
         history(),
         yaml(),
         editorLook,
+        EditorView.cspNonce.of(pageNonce()),
+        typeOverSelection,
         extension ?? [],
         EditorView.lineWrapping,
         EditorState.readOnly.of(readOnly),

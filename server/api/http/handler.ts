@@ -1,4 +1,3 @@
-import { randomBytes } from "node:crypto";
 import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
 import type { Caller } from "@/server/auth/caller";
 import { isFirstOwnerToken } from "@/server/auth/first-owner";
@@ -8,6 +7,7 @@ import { log } from "@/server/machine/log";
 import { partyOf } from "@/server/run/records";
 import { admitted } from "../admitted";
 import { CODES } from "../trpc";
+import { NOTHING_RUNS, setContentPolicy } from "./content-policy";
 import type { Exchange, Site } from "./exchange";
 import { addressOf, callerOf, endOnLossOfAccess } from "./identify";
 import { rateLimitsOf, type RateLimits } from "./rate-limits";
@@ -20,6 +20,7 @@ export function requestHandler(site: Site): RequestListener {
   const count = rateLimitsOf(site.settings);
   return (request, response) => {
     response.setHeader("x-content-type-options", "nosniff").setHeader("referrer-policy", "same-origin");
+    response.setHeader("content-security-policy", NOTHING_RUNS);
     dispatch(site, count, request, response).catch((error: unknown) => fail(response, error));
   };
 }
@@ -106,21 +107,6 @@ async function pageInstead({ journal }: Site, caller: Caller | undefined, url: U
     return caller ? "/" : "/sign-in?link=spent";
   }
   return caller ? undefined : `/sign-in?next=${encodeURIComponent(url.pathname + url.search)}`;
-}
-
-/** Next reads the nonce from the request's copy of the policy and puts it on its own scripts. */
-function setContentPolicy(request: IncomingMessage, response: ServerResponse): void {
-  const policy = [
-    "default-src 'self'",
-    `script-src 'self' 'nonce-${randomBytes(16).toString("base64")}'`,
-    "style-src 'self' 'unsafe-inline'",
-    "img-src 'self' data:",
-    "base-uri 'none'",
-    "form-action 'self'",
-    "frame-ancestors 'none'",
-  ].join("; ");
-  request.headers["content-security-policy"] = policy;
-  response.setHeader("content-security-policy", policy);
 }
 
 function fail(response: ServerResponse, error: unknown): void {
