@@ -31,7 +31,7 @@ export async function openGate({ journal, ...belay }, envAt) {
     const servePage = async (_request, response) => void response.writeHead(404).end();
     const site = { settings, journal, signIn, publicUrl: url, operatorToken: "none", servePage };
     server.on("request", requestHandler(site));
-    return { url, close };
+    return { url, server, close };
   } catch (error) {
     close();
     throw error;
