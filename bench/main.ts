@@ -5,6 +5,7 @@ import { commandLine, liveView } from "./measures/doors";
 import { busyWorker, waitingRuns } from "./measures/fleet";
 import { recallQuality, recallSpeed, recallSpeedIndexed } from "./measures/recall";
 import { projectMap } from "./measures/map";
+import { runPage } from "./measures/run-page";
 import { longRun, manyRuns, oneRun } from "./measures/turns";
 import { openRig, type Rig } from "./rig";
 
@@ -15,6 +16,7 @@ const MEASURES: Record<string, (rig: Rig) => Promise<Figure[]>> = {
   command,
   edit,
   browser: liveView,
+  "run-page": runPage,
   fleet: busyWorker,
   waiting: waitingRuns,
   cli: commandLine,

@@ -11,6 +11,7 @@ import { selectSandbox } from "@/server/sandbox/select";
 import { removeFolder } from "@/server/workspace/folders";
 
 export interface Turn {
+  text?: string;
   calls: { tool: string; args: Record<string, unknown> }[];
   delay_ms?: number;
 }

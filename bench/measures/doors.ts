@@ -1,9 +1,6 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import { chromium } from "playwright-core";
-import { operator } from "@/server/auth/caller";
-import { createToken } from "@/server/auth/tokens";
-import { ensureProgram } from "@/server/machine/programs";
+import { delaysOf, watchSteps, withPage } from "../browser";
 import { inTurns, median, ms, percentile, timed, times, type Figure } from "../figures";
 import { BELAY, serve, untilFinished, type Served } from "../processes";
 import { idleTurns, type Rig } from "../rig";
@@ -22,36 +19,17 @@ async function withServer(rig: Rig, use: (server: Served) => Promise<Figure>): P
   }
 }
 
-/** Runs in the page. Notes when each step's text is first painted. */
-function watchSteps(): void {
-  const shownAt: number[] = [];
-  Object.assign(window, { shownAt });
-  new MutationObserver((records) => {
-    const text = records.flatMap(({ addedNodes }) => [...addedNodes].map((node) => node.textContent)).join(" ");
-    const steps = [...text.matchAll(/Step (\d+)\./g)].map(([, step]) => Number(step));
-    requestAnimationFrame(() => steps.forEach((step) => (shownAt[step] ??= Date.now())));
-  }).observe(document, { childList: true, subtree: true });
-}
-
 export function liveView(rig: Rig): Promise<Figure[]> {
-  return withServer(rig, async ({ announced: url }) => {
-    const { token } = await createToken(rig.journal.database, operator(), "bench");
-    const executablePath = await ensureProgram("chromium", rig.settings);
-    const browser = await chromium.launch({
-      executablePath,
-      args: ["--disable-gpu", "--disable-background-networking"],
-    });
-    try {
-      const page = await browser.newPage({ extraHTTPHeaders: { authorization: `Bearer ${token}` } });
+  return withServer(rig, ({ announced: url }) =>
+    withPage(rig, async (page) => {
       await page.addInitScript(watchSteps);
       await page.goto(`${url}/runs`);
       const pause = { calls: [{ tool: "list_directory", args: { path: "." } }], delay_ms: PAGE_LOAD_MS };
       const runId = await rig.start([pause, ...idleTurns(SHOWN_TURNS, TURN_MS)]);
       await page.goto(`${url}/runs/${runId}`);
       await untilFinished(rig, [runId]);
-      const shownAt = await page.evaluate(() => (window as unknown as { shownAt: (number | undefined)[] }).shownAt);
       const recordedAt = (await rig.replyTimes(runId, SHOWN_TURNS + 2)).slice(1, -1);
-      const delays = recordedAt.map((at, step) => (shownAt[step] ?? Infinity) - at);
+      const delays = await delaysOf(page, recordedAt);
       const p95 = percentile(delays, 0.95);
       return {
         measure: "Event recorded → shown in the browser",
@@ -61,10 +39,8 @@ export function liveView(rig: Rig): Promise<Figure[]> {
         target: "p95 ≤ 100 ms",
         met: p95 <= 100,
       };
-    } finally {
-      await browser.close();
-    }
-  });
+    }),
+  );
 }
 
 export function commandLine(rig: Rig): Promise<Figure[]> {
