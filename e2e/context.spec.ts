@@ -1,4 +1,4 @@
-import { button, expect, inFull, region } from "./browser/fixtures";
+import { button, expect, inFull, region, step } from "./browser/fixtures";
 import { inspect } from "./browser/inspect";
 import { call, CALCULATOR, finish, fix, HAS_SOURCE, shell } from "./support/scripts";
 
@@ -22,6 +22,7 @@ inFull("leads from a turn of the trace to its context", async ({ page, startRun 
   await expect(region(page, "End")).toBeVisible();
   await inspect(page, "run-compacted");
 
+  await button(step(page, "seq 20000"), "Details").click();
   await page.getByRole("link", { name: "Context of turn 6" }).click();
   await expect(region(page, "Recent turns").getByRole("button")).toHaveCount(5);
   await button(page, "Next turn").click();

@@ -1,4 +1,4 @@
-import { button, expect, held, region, test } from "./browser/fixtures";
+import { button, expect, held, region, step, test } from "./browser/fixtures";
 import { inspect } from "./browser/inspect";
 import { finish, fix, write, wrongFix } from "./support/scripts";
 
@@ -9,6 +9,7 @@ test("pauses, messages, raises, forks and compares from the run page", async ({ 
   const { runId } = await startRun(script, { name: "fix-add", acceptance, budget: { turns: 2, attempts: 1 } });
   const main = page.getByRole("main");
   await page.goto(`/runs/${runId}`);
+  await button(step(page, "Write"), "Details").first().click();
   await expect(button(page, "Fork from here")).toBeVisible();
 
   await button(page, "Pause").click();
@@ -23,7 +24,7 @@ test("pauses, messages, raises, forks and compares from the run page", async ({ 
 
   await button(page, "Resume").click();
   await button(page, "Raise and go on…").click();
-  await page.getByLabel("Turns").fill("10");
+  await page.getByRole("dialog").getByLabel("Turns").fill("10");
   await button(page, "Raise").click();
   await expect(region(page, "Reopened")).toContainText("Owner raised turns to 10");
   await expect(region(page, "End")).toHaveCount(2);

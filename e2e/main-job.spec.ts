@@ -65,7 +65,8 @@ test("writes a contract, watches its run, approves a call, reads the receipt and
     await button(approval, "Approve").click();
     await expect(region(page, "End")).toContainText("Verified, with 2 files changed");
     await expect(page.getByText("I will read the code first.")).toHaveCount(1);
-    await button(region(page, "End"), "Raw JSON").click();
+    await button(region(page, "End"), "Details").click();
+    await button(region(page, "End"), /run\.finished$/).click();
     await expect(region(page, "End")).toContainText('"type": "run.finished"');
   });
 

@@ -2,12 +2,16 @@ import { button, expect, held, inFull, region, test } from "./browser/fixtures";
 import { inspect } from "./browser/inspect";
 import { call, CALCULATOR, finish, fix, shell, write } from "./support/scripts";
 
-const MARKUP = '<img src=x onerror="window.ran=1"><script>window.ran=1</script> [a link](/elsewhere) **bold**';
+const MARKUP =
+  '<img src=x onerror="window.ran=1"><script>window.ran=1</script> [a link](/elsewhere) ![a picture](/icon.svg) **bold**';
 
 test("shows whatever an agent writes as text", async ({ page, startRun }) => {
   const { runId } = await startRun(
     [
-      { text: `${MARKUP} \u202Ereversed ${"w".repeat(400)}`, ...shell(String.raw`printf '\033[31mred\033[0m a\0b\n'`) },
+      {
+        text: `${MARKUP} \u202Ereversed ${"w".repeat(400)}`,
+        ...shell(String.raw`printf '\033[31mred\033[0m a\0b \033[2J\033]8;;/elsewhere\007link\033]0;title\007\n'`),
+      },
       call("<b>tool</b>", {}),
       call("remember", { kind: "decision", text: MARKUP }),
       write("<i>odd name\n.txt", `${MARKUP}\n`),
@@ -34,7 +38,8 @@ test("shows whatever an agent writes as text", async ({ page, startRun }) => {
 
   await expect(region(page, "End")).toBeVisible();
   await button(page, /^Run printf/).click();
-  await expect(main).toContainText("red a\\x00b");
+  await expect(main).toContainText(String.raw`red a\x00b \x1b[2J\x1b]8;;/elsewhere\x07link\x1b]0;title\x07`);
+  await expect(main.getByText("red", { exact: true })).toHaveCSS("color", "rgb(179, 33, 45)");
   await expect(main).toContainText("\\u202ereversed");
   await expect(button(page, /^<b>tool<\/b>/)).toContainText("Refused");
   await expectOnlyText();
@@ -81,8 +86,8 @@ test("gives up its stream while the tab is hidden, and then gets each event once
   await expect.poll(async () => (await api.query("runs.get", { runId })).status).toBe("finished");
   await expect(page.getByText("Second words.")).toHaveCount(0);
 
-  const [resumed] = await Promise.all([page.waitForRequest(isStream), setHidden(false)]);
-  expect(JSON.parse(new URL(resumed.url()).searchParams.get("input")).lastEventId).toBeGreaterThan(1);
+  const [resumed] = await Promise.all([page.waitForRequest(/runs\.journal/), setHidden(false)]);
+  expect(JSON.parse(new URL(resumed.url()).searchParams.get("input")).afterSeq).toBeGreaterThan(1);
   await expect(region(page, "End")).toBeVisible();
   await expect(page.getByText(/^(First|Second) words\.$/)).toHaveText(["First words.", "Second words."]);
 });

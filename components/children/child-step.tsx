@@ -42,7 +42,7 @@ export function ChildStep({ entry, child, runId }: { entry: Entry; child: Planne
     ...(figures ? [counted(figures.turns, "turn"), formatDuration(figures.activeMs), formatSpend(figures.cost)] : []),
   ];
   return (
-    <Step icon={ROLE[role].icon} events={entry.events}>
+    <Step icon={ROLE[role].icon}>
       <div className="panel divide-y" data-child={role}>
         <Disclosure summary={summary}>
           <div className="px-3 py-2">
@@ -75,17 +75,9 @@ export function ChildStep({ entry, child, runId }: { entry: Entry; child: Planne
   );
 }
 
-export function ChoiceStep({
-  entry,
-  event,
-  run,
-}: {
-  entry: Entry;
-  event: EventOf<"candidate.chosen">;
-  run: RunState;
-}): ReactNode {
+export function ChoiceStep({ event, run }: { event: EventOf<"candidate.chosen">; run: RunState }): ReactNode {
   return (
-    <Step icon={Trophy} tone="accent" events={entry.events}>
+    <Step icon={Trophy} tone="accent">
       <Titled title={`The winner is ${oneLine(winnerOf(run)?.label ?? "")}`} text={event.reason} />
       <ButtonLink href={`/runs/${run.runId}?tab=candidates`} className="justify-self-start">
         Compare the candidates <ArrowRight />

@@ -1,6 +1,6 @@
 import { ScanEye } from "lucide-react";
-import Link from "next/link";
 import { createContext, use, type Context, type ReactNode } from "react";
+import { ButtonLink } from "@/components/ui/button";
 import type { JournalEvent } from "@/server/run/events";
 
 /** The id of the run whose trace this is. */
@@ -14,16 +14,9 @@ export function contextPath(runId: string, turn?: number): string {
 export function ContextLink({ events: [first] }: { events: JournalEvent[] }): ReactNode {
   const runId = use(TracedRun);
   if (runId === undefined || first?.type !== "model.replied") return null;
-  const label = `Context of turn ${first.turn}`;
   return (
-    <Link
-      href={contextPath(runId, first.turn)}
-      prefetch={false}
-      aria-label={label}
-      title={label}
-      className="grid size-6 shrink-0 place-items-center rounded text-muted opacity-40 group-hover:opacity-100 hover:bg-wash focus-visible:opacity-100"
-    >
-      <ScanEye className="size-3.5" />
-    </Link>
+    <ButtonLink href={contextPath(runId, first.turn)} prefetch={false}>
+      <ScanEye /> Context of turn {first.turn}
+    </ButtonLink>
   );
 }

@@ -10,23 +10,22 @@ import type { ControlEvent } from "@/server/run/fold-control";
 
 /** What a person did to the run, or what a fork learnt of its ancestors. A reused effect shows in its call's step. */
 export function ControlStep({ event }: { event: Exclude<ControlEvent, { type: "effect.reused" }> }): ReactNode {
-  const events = [event];
   switch (event.type) {
     case "run.paused":
       return (
-        <Step icon={CirclePause} tone="warn" events={events}>
+        <Step icon={CirclePause} tone="warn">
           <Titled title={`Paused by ${oneLine(event.by.name)}`} text={event.reason} />
         </Step>
       );
     case "run.resumed":
       return (
-        <Step icon={Play} events={events}>
+        <Step icon={Play}>
           <Titled title={`Resumed by ${oneLine(event.by.name)}`} />
         </Step>
       );
     case "message.sent":
       return (
-        <Step icon={MessageSquare} tone="accent" events={events}>
+        <Step icon={MessageSquare} tone="accent">
           <StepText>
             <p className="font-medium">A message from {oneLine(event.by.name)}</p>
             <Prose text={event.text} />
@@ -35,13 +34,13 @@ export function ControlStep({ event }: { event: Exclude<ControlEvent, { type: "e
       );
     case "budget.raised":
       return (
-        <Step icon={Gauge} events={events}>
+        <Step icon={Gauge}>
           <Titled title={`${oneLine(event.by.name)} raised ${describeRaised(event.budget)}`} />
         </Step>
       );
     case "effects.inherited":
       return (
-        <Step icon={GitFork} events={events}>
+        <Step icon={GitFork}>
           <Titled
             title={`Inherits ${counted(event.effects.length, "effect")}, not to be sent again`}
             text={listed(event.effects.map(({ tool, id }) => `${tool} (${id})`))}

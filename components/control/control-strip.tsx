@@ -2,6 +2,7 @@ import { hasAgent } from "@/server/run/outside";
 import { useMutation } from "@tanstack/react-query";
 import { GitFork, Pause, Play } from "lucide-react";
 import type { ReactNode } from "react";
+import { useCan } from "@/components/access/use-can";
 import { useTRPC } from "@/components/api/client";
 import { explain } from "@/components/api/failure";
 import { CancelRun } from "@/components/approvals/cancel-run";
@@ -16,15 +17,18 @@ import { RaiseDialog } from "./raise-dialog";
 /** What a person can do to the run as it stands, and nothing else. */
 export function ControlStrip({ run, onReopened }: { run: RunState; onReopened(): void }): ReactNode {
   const { runId, finished, paused } = run;
-  if (finished && (run.rollback || run.parent)) return null;
+  const [canHalt, canSteer] = [useCan("reviewer"), useCan("author")];
+  if (!canHalt || (finished && (run.rollback || run.parent || !canSteer))) return null;
   return (
     <fieldset aria-label="Controls" className="mb-5 flex min-w-0 flex-wrap items-center gap-2">
       {!finished && <PauseOrResume key={String(Boolean(paused))} runId={runId} isPaused={Boolean(paused)} />}
-      {!finished && hasAgent(run) && <MessageDialog run={run} />}
-      {(!finished || reopeningBudget(run)) && !run.parent && !run.contest && (
+      {canSteer && !finished && hasAgent(run) && <MessageDialog run={run} />}
+      {canSteer && (!finished || reopeningBudget(run)) && !run.parent && !run.contest && (
         <RaiseDialog run={run} onReopened={onReopened} />
       )}
-      {!run.rollback && !run.parent && <ForkDialog runId={runId} trigger={<Button icon={<GitFork />}>Fork…</Button>} />}
+      {canSteer && !run.rollback && !run.parent && (
+        <ForkDialog runId={runId} trigger={<Button icon={<GitFork />}>Fork…</Button>} />
+      )}
       {!finished && <CancelRun runId={runId} />}
     </fieldset>
   );

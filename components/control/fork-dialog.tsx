@@ -3,6 +3,7 @@ import { GitFork } from "lucide-react";
 import dynamic from "next/dynamic";
 import { useRouter } from "next/navigation";
 import { createContext, use, useState, type Context, type ReactNode } from "react";
+import { useCan } from "@/components/access/use-can";
 import { useTRPC } from "@/components/api/client";
 import { explain } from "@/components/api/failure";
 import { Button } from "@/components/ui/button";
@@ -22,19 +23,10 @@ export const Forkable: Context<string | undefined> = createContext<string | unde
 /** For a step of the trace. Nothing unless the step left a checkpoint or evidence. */
 export function ForkFromHere({ events }: { events: JournalEvent[] }): ReactNode {
   const runId = use(Forkable);
+  const can = useCan("author");
   const at = events.findLast(({ type }) => type === "workspace.changed" || type === "verification.finished")?.seq;
-  if (runId === undefined || at === undefined) return null;
-  const trigger = (
-    <button
-      type="button"
-      aria-label="Fork from here"
-      title="Fork from here"
-      className="grid size-6 place-items-center rounded text-muted opacity-40 group-hover:opacity-100 hover:bg-wash focus-visible:opacity-100"
-    >
-      <GitFork className="size-3.5" />
-    </button>
-  );
-  return <ForkDialog runId={runId} at={at} trigger={trigger} />;
+  if (!can || runId === undefined || at === undefined) return null;
+  return <ForkDialog runId={runId} at={at} trigger={<Button icon={<GitFork />}>Fork from here</Button>} />;
 }
 
 export function ForkDialog({ runId, at, trigger }: { runId: string; at?: number; trigger: ReactNode }): ReactNode {

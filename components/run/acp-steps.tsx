@@ -9,7 +9,7 @@ import { eventsOf, type CallEntry } from "./story";
 export function AcpStep({ event }: { event: EventOf<"agent.installing" | "agent.prompted"> }): ReactNode {
   if (event.type === "agent.installing") {
     return (
-      <Step icon={Download} events={[event]}>
+      <Step icon={Download}>
         <StepText>
           <p className="text-muted">
             Installing <Code text={event.program} className="text-ink" />, for this run and later ones
@@ -19,7 +19,7 @@ export function AcpStep({ event }: { event: EventOf<"agent.installing" | "agent.
     );
   }
   return (
-    <Step icon={MessageSquareReply} events={[event]}>
+    <Step icon={MessageSquareReply}>
       <div className="panel border-dashed">
         <Disclosure summary={<span className="text-muted">What Belay told the agent</span>}>
           <Output text={event.text} />

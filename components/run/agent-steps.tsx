@@ -9,11 +9,11 @@ import { eventsOf, type Entry } from "./story";
 
 /** What an outside agent said or printed with nothing else in between. */
 export function SpeechStep({ entry }: { entry: Entry & { kind: "speech" } }): ReactNode {
-  const { channel, events } = entry;
+  const { channel } = entry;
   const text = eventsOf(entry, "agent.said").reduce((all, event) => all + event.text, "");
   if (channel === "message") {
     return (
-      <Step icon={MessageSquare} events={events}>
+      <Step icon={MessageSquare}>
         <StepText>
           <Prose text={text} />
         </StepText>
@@ -21,7 +21,7 @@ export function SpeechStep({ entry }: { entry: Entry & { kind: "speech" } }): Re
     );
   }
   return (
-    <Step icon={channel === "thought" ? MessageSquare : SquareTerminal} events={events}>
+    <Step icon={channel === "thought" ? MessageSquare : SquareTerminal}>
       {channel === "thought" ? (
         <div className="panel border-dashed">
           <Disclosure summary={<span className="text-muted">Reasoning</span>}>
@@ -45,14 +45,14 @@ export function AgentStep({
 }): ReactNode {
   if (event.type === "agent.invited") {
     return (
-      <Step icon={Plug} events={[event]}>
+      <Step icon={Plug}>
         <Titled title={`${oneLine(event.by.name)} made a token for the remote agent`} />
       </Step>
     );
   }
   if (event.type === "agent.started") {
     return (
-      <Step icon={Bot} events={[event]}>
+      <Step icon={Bot}>
         <StepText>
           <p className="text-muted">
             {event.resumed ? "Resumed" : "Started"} <Code text={event.program} className="text-ink" /> in the sandbox
@@ -62,7 +62,7 @@ export function AgentStep({
     );
   }
   return (
-    <Step icon={TriangleAlert} tone="bad" events={[event]}>
+    <Step icon={TriangleAlert} tone="bad">
       <Titled title="The agent could not go on" text={event.stop.detail} />
     </Step>
   );

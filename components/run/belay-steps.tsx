@@ -26,7 +26,7 @@ export function SetupStep({ entry, run: { contract }, live }: Props): ReactNode 
   const [prepared] = eventsOf(entry, "workspace.prepared");
   const unfinished = live ? "Setting up the workspace…" : "The workspace's set-up was cut short.";
   return (
-    <Step icon={Package} events={entry.events}>
+    <Step icon={Package}>
       <StepText>
         <p>
           {prepared
@@ -67,7 +67,7 @@ export function VerificationStep({ entry, run: { runId, contract, attested }, li
   const ladder = ladderOf(contract).map(({ check }) => check);
   const unrun = ladder.filter(({ name }) => !checks.some((check) => check.name === name));
   return (
-    <Step icon={finished ? status.icon : Shield} tone={status.tone} events={entry.events}>
+    <Step icon={finished ? status.icon : Shield} tone={status.tone}>
       <section aria-label={`Verification ${started?.attempt}`} className="panel divide-y">
         <header className="flex min-h-9 items-center gap-2 bg-sunken px-3 py-2 text-sm">
           <h3 className="font-semibold">Verification</h3>

@@ -15,7 +15,7 @@ export function BriefingStep({
 }): ReactNode {
   const { memories, warning } = event.briefing;
   return (
-    <Step icon={BookOpen} tone={warning ? "warn" : undefined} events={[event]}>
+    <Step icon={BookOpen} tone={warning ? "warn" : undefined}>
       <StepText>
         <p className="font-medium">{describeBriefing(event.briefing)}</p>
         {warning && <Prose text={warning} className="text-warn" />}

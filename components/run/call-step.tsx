@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import { use, type ReactNode } from "react";
 import { Answer } from "@/components/approvals/answer";
 import { AnswerForm } from "@/components/approvals/answer-form";
 import { WhyHeld } from "@/components/approvals/approval-card";
@@ -22,7 +22,9 @@ import { CallArguments } from "./call-arguments";
 import { lookOf, statusOfCall } from "./call-looks";
 import { CallOutput } from "./call-result";
 import { RecoveryNote } from "./recovery-note";
-import { Step, StepText } from "./step";
+import { Step, StepPlace, StepText } from "./step";
+import { DecidedBy } from "./step-details";
+import { decisionOf, describeUse, meteringsOf } from "./step-figures";
 import { eventsOf, type CallEntry } from "./story";
 import { TracesLeft } from "./traces-left";
 
@@ -30,6 +32,7 @@ const MAX_SUBJECT_CHARACTERS = 200;
 
 export function CallStep({ entry, runId, live }: { entry: CallEntry; runId: string; live: boolean }): ReactNode {
   const { call, events } = entry;
+  const showsDetails = use(StepPlace)?.isOpen ?? false;
   const [result] = eventsOf(entry, "call.finished");
   const answers = eventsOf(entry, "approval.answered");
   const approvals = eventsOf(entry, "approval.requested").map(({ request }) => ({
@@ -43,7 +46,7 @@ export function CallStep({ entry, runId, live }: { entry: CallEntry; runId: stri
 
   if (pending) {
     return (
-      <Step icon={icon} tone="warn" events={events}>
+      <Step icon={icon} tone="warn">
         <PendingApproval key={pending.id} request={pending} />
       </Step>
     );
@@ -72,7 +75,7 @@ export function CallStep({ entry, runId, live }: { entry: CallEntry; runId: stri
     </>
   );
   return (
-    <Step icon={icon} events={events}>
+    <Step icon={icon}>
       {memory ? (
         <Said
           label={`Noted a ${memory.kind === "progress" ? "step of progress" : memory.kind}`}
@@ -88,6 +91,7 @@ export function CallStep({ entry, runId, live }: { entry: CallEntry; runId: stri
           <Disclosure
             summary={summary}
             startsOpen={
+              showsDetails ||
               isOpenQuestion ||
               status === EFFECT.waiting ||
               result?.status === "refused" ||
@@ -97,7 +101,7 @@ export function CallStep({ entry, runId, live }: { entry: CallEntry; runId: stri
             <CallArguments call={call} tool={entry.tool} />
             {result && <CallOutput runId={runId} result={result} />}
             {steps.length > 0 && <EffectSteps steps={steps} />}
-            <DecidingRule entry={entry} />
+            {!showsDetails && <CallFigures entry={entry} />}
           </Disclosure>
         </div>
       )}
@@ -119,16 +123,15 @@ export function CallStep({ entry, runId, live }: { entry: CallEntry; runId: stri
   );
 }
 
-const DECIDED = { allow: "Allowed by", ask: "Held by", deny: "Refused by" };
-
-function DecidingRule({ entry }: { entry: CallEntry }): ReactNode {
-  const decision = entry.events
-    .map((event) => ("decision" in event ? event.decision : undefined))
-    .findLast((each) => typeof each === "object");
-  if (!decision) return null;
+/** The gist of the step's details, for someone who has opened only the call. */
+function CallFigures({ entry }: { entry: CallEntry }): ReactNode {
+  const decision = decisionOf(entry);
+  const [metering] = meteringsOf(entry);
+  if (!decision && !metering) return null;
   return (
-    <p className="px-3 py-1.5 text-xs text-muted">
-      {DECIDED[decision.outcome]} <Code text={decision.rule} className="text-ink" /> · risk: {decision.risk}
+    <p className="flex flex-wrap justify-between gap-x-4 px-3 py-1.5 text-xs text-muted">
+      {decision && <DecidedBy decision={decision} />}
+      {metering && <span className="tabular-nums">{describeUse(metering)}</span>}
     </p>
   );
 }

@@ -22,7 +22,7 @@ export function ConflictStep({
   const expired = eventsOf(entry, "approval.expired").length > 0;
   const isPending = live && !answer && !expired;
   return (
-    <Step icon={Scale} tone={isPending ? "warn" : undefined} events={entry.events}>
+    <Step icon={Scale} tone={isPending ? "warn" : undefined}>
       {isPending ? (
         <PendingApproval request={event.request} />
       ) : (

@@ -46,7 +46,7 @@ export function EventStep({ event, run }: { event: JournalEvent; run: RunState }
     case "run.created": {
       const request = requestBehind(event.fork);
       return (
-        <Step icon={Play} events={events}>
+        <Step icon={Play}>
           <StepText>
             <p className="text-muted">
               {event.parent ? (
@@ -83,17 +83,13 @@ export function EventStep({ event, run }: { event: JournalEvent; run: RunState }
     }
     case "plan.updated":
       return (
-        <Step icon={ListChecks} events={events}>
+        <Step icon={ListChecks}>
           <Titled title={`Plan: ${describePlan(event.steps)}`} text={event.reason} />
         </Step>
       );
     case "job.ended":
       return (
-        <Step
-          icon={Terminal}
-          tone={event.end.cause === "limit" || event.end.exitCode ? "warn" : undefined}
-          events={events}
-        >
+        <Step icon={Terminal} tone={event.end.cause === "limit" || event.end.exitCode ? "warn" : undefined}>
           <Titled title={oneLine(`${event.jobId} ${event.end.detail}`)} />
           {event.output && (
             <div className="panel">
@@ -127,7 +123,7 @@ export function EventStep({ event, run }: { event: JournalEvent; run: RunState }
       return <ProxyStep event={event} />;
     case "model.failed":
       return (
-        <Step icon={TriangleAlert} tone={event.changed ? "warn" : "bad"} events={events}>
+        <Step icon={TriangleAlert} tone={event.changed ? "warn" : "bad"}>
           <Titled
             title={`The model request failed${event.retryAt ? `. Next try at ${clockTime(event.retryAt)}` : ""}`}
             text={event.failure.message}
@@ -137,13 +133,13 @@ export function EventStep({ event, run }: { event: JournalEvent; run: RunState }
       );
     case "context.compacted":
       return (
-        <Step icon={Shrink} tone={event.warning ? "warn" : "neutral"} events={events}>
+        <Step icon={Shrink} tone={event.warning ? "warn" : "neutral"}>
           <Titled title={describeCompaction(event)} text={event.warning?.message} />
         </Step>
       );
     case "attempt.started":
       return (
-        <Step icon={Repeat} events={events}>
+        <Step icon={Repeat}>
           <StepText>
             <RecoveryNote event={event} className="leading-5" />
           </StepText>
@@ -151,13 +147,13 @@ export function EventStep({ event, run }: { event: JournalEvent; run: RunState }
       );
     case "attempt.taken":
       return (
-        <Step icon={Repeat} events={events}>
+        <Step icon={Repeat}>
           <Titled title={`${oneLine(event.by.name)} took attempt ${event.attempt} as the result, with a new receipt`} />
         </Step>
       );
     case "run.interrupted":
       return (
-        <Step icon={CirclePause} tone="warn" events={events}>
+        <Step icon={CirclePause} tone="warn">
           <Titled title="Belay was interrupted" text={event.message} />
         </Step>
       );
@@ -175,7 +171,7 @@ export function EventStep({ event, run }: { event: JournalEvent; run: RunState }
     case "budget.exhausted":
       if (event.budget === "usd") return <SpendStep event={event} />;
       return (
-        <Step icon={Clock} tone="warn" events={events}>
+        <Step icon={Clock} tone="warn">
           <Titled
             title={
               event.budget === "turns"
@@ -188,7 +184,7 @@ export function EventStep({ event, run }: { event: JournalEvent; run: RunState }
     case "run.finished": {
       const { label, icon, tone } = endOf(run.parent?.role, event.verdict);
       return (
-        <Step icon={icon} tone={tone} events={events}>
+        <Step icon={icon} tone={tone}>
           <Titled
             title={
               run.rollback || run.parent?.role === "subagent"
@@ -207,7 +203,7 @@ export function EventStep({ event, run }: { event: JournalEvent; run: RunState }
       const verdict = run.outcomes.find(({ head }) => head.seq === event.seq)?.verdict;
       const { icon, tone } = verdict ? VERDICT[verdict] : { icon: Scale, tone: undefined };
       return (
-        <Step icon={icon} tone={tone} events={events}>
+        <Step icon={icon} tone={tone}>
           <Titled title={verdict ? `After a ruling, a new receipt says ${verdict}` : "A sentence was ruled on"} />
           <div className="panel">
             <RulingRows rulings={[event.ruling]} />
@@ -218,7 +214,7 @@ export function EventStep({ event, run }: { event: JournalEvent; run: RunState }
     case "review.recorded": {
       const { label, icon, tone } = REVIEW[event.decision];
       return (
-        <Step icon={icon} tone={tone} events={events}>
+        <Step icon={icon} tone={tone}>
           <Titled title={`${label} by ${oneLine(event.by.name)}`} text={event.reason} />
           {event.comments && <Comments comments={event.comments} />}
           {event.followUp && <RunLink runId={event.followUp} />}
@@ -228,7 +224,7 @@ export function EventStep({ event, run }: { event: JournalEvent; run: RunState }
     }
     default:
       return (
-        <Step icon={FileDiff} events={events}>
+        <Step icon={FileDiff}>
           <Titled title={event.type === "workspace.changed" ? "Files changed between calls" : event.type} />
           <TracesLeft events={events} />
         </Step>

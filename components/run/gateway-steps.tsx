@@ -13,11 +13,10 @@ export type GatewayEvent = EventOf<"run.cancelled" | "policy.loaded" | "tools.of
 
 /** What changed around the agent: its rules, its tools, or what is known of its effects. */
 export function GatewayStep({ event, run }: { event: GatewayEvent; run: RunState }): ReactNode {
-  const events = [event];
   switch (event.type) {
     case "run.cancelled":
       return (
-        <Step icon={CircleStop} tone="warn" events={events}>
+        <Step icon={CircleStop} tone="warn">
           <Titled title={`Cancelled by ${oneLine(event.by.name)}`} text={event.reason} />
         </Step>
       );
@@ -26,7 +25,7 @@ export function GatewayStep({ event, run }: { event: GatewayEvent; run: RunState
         ({ level, version, rules }) => `${level} version ${version} (${counted(rules.length, "rule")})`,
       );
       return (
-        <Step icon={Scale} events={events}>
+        <Step icon={Scale}>
           <Titled title="Policy in force" text={layers.join(", ") || "Only the contract's."} />
         </Step>
       );
@@ -38,7 +37,7 @@ export function GatewayStep({ event, run }: { event: GatewayEvent; run: RunState
         ? `The tools of ${source} are not available`
         : `${source} offers ${counted(tools.length, "tool")}`;
       return (
-        <Step icon={Plug} tone={problem || changed.length > 0 ? "warn" : "neutral"} events={events}>
+        <Step icon={Plug} tone={problem || changed.length > 0 ? "warn" : "neutral"}>
           <Titled
             title={oneLine(title)}
             text={changed.length > 0 ? `Changed since they were classed: ${listed(changed)}.` : problem}
@@ -52,7 +51,7 @@ export function GatewayStep({ event, run }: { event: GatewayEvent; run: RunState
       const verdict = run.outcomes.find(({ head }) => head.seq === event.seq)?.verdict;
       const title = `${tool}: ${label.toLowerCase()}${event.by ? `, on the word of ${event.by.name}` : ""}`;
       return (
-        <Step icon={icon} tone={tone} events={events}>
+        <Step icon={icon} tone={tone}>
           <Titled title={oneLine(verdict ? `${title}. A new receipt says ${verdict}` : title)} text={event.detail} />
         </Step>
       );

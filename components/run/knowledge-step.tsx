@@ -18,7 +18,7 @@ export function KnowledgeStep({ event }: { event: EventOf<KnowledgeEvent["type"]
   const { title, warnings } = describeKnowledge(event);
   const texts = textsOf(event);
   return (
-    <Step icon={ICONS[event.type]} tone={warnings.length > 0 ? "warn" : undefined} events={[event]}>
+    <Step icon={ICONS[event.type]} tone={warnings.length > 0 ? "warn" : undefined}>
       <StepText>
         <Prose text={title} className="font-medium" />
         {warnings.map((warning) => (

@@ -15,11 +15,10 @@ type ProxyEvent = EventOf<"proxy.requested" | "proxy.replied" | "proxy.failed" |
 
 /** A request of an outside agent to its model. */
 export function ProxyStep({ event }: { event: ProxyEvent }): ReactNode {
-  const events = [event];
   switch (event.type) {
     case "proxy.requested":
       return (
-        <Step icon={Wallet} events={events}>
+        <Step icon={Wallet}>
           <Titled title={describeLowering(event.loweredTo ?? 0)} />
         </Step>
       );
@@ -27,7 +26,7 @@ export function ProxyStep({ event }: { event: ProxyEvent }): ReactNode {
       return <ReplyStep event={event} />;
     case "proxy.failed":
       return (
-        <Step icon={TriangleAlert} tone="warn" events={events}>
+        <Step icon={TriangleAlert} tone="warn">
           <Titled
             title={`The model request failed${event.mayBeBilled ? ", and may have been billed" : ""}`}
             text={event.failure.message}
@@ -36,7 +35,7 @@ export function ProxyStep({ event }: { event: ProxyEvent }): ReactNode {
       );
     case "proxy.refused":
       return (
-        <Step icon={Ban} tone="warn" events={events}>
+        <Step icon={Ban} tone="warn">
           <Titled title="Belay refused a request to the model" text={event.reason} />
         </Step>
       );
@@ -56,7 +55,7 @@ function ReplyStep({ event }: { event: EventOf<"proxy.replied"> }): ReactNode {
     </span>
   );
   return (
-    <Step icon={Cpu} tone={broken ? "warn" : "neutral"} events={[event]}>
+    <Step icon={Cpu} tone={broken ? "warn" : "neutral"}>
       <div className="panel border-dashed">
         <Disclosure summary={summary}>
           <div className="grid grid-cols-1 gap-2 px-3 py-2 text-sm">

@@ -1,6 +1,7 @@
 import { ArrowLeft, ChevronRight, CopyPlus, SearchX } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { useCan } from "@/components/access/use-can";
 import { bestOfMark, ROLE } from "@/components/children/standings";
 import { ROLLBACK } from "@/components/effects/standings";
 import { Badge, type Status } from "@/components/ui/badge";
@@ -37,6 +38,7 @@ export function RunHeader({
   tab: "Trace" | "Candidates" | "Changes" | "Attempts" | "Contract" | "Receipt";
   children?: ReactNode;
 }): ReactNode {
+  const canStart = useCan("author");
   const path = `/runs/${runId}`;
   const hasAgent = Boolean(model ?? agent ?? bestOf);
   const marks = [
@@ -84,9 +86,11 @@ export function RunHeader({
               <ArrowLeft /> <span className="max-md:sr-only">The run that it undoes</span>
             </ButtonLink>
           ) : (
-            <ButtonLink href={`/contracts/new?from=${runId}`}>
-              <CopyPlus /> <span className="max-md:sr-only">Edit and run again</span>
-            </ButtonLink>
+            canStart && (
+              <ButtonLink href={`/contracts/new?from=${runId}`}>
+                <CopyPlus /> <span className="max-md:sr-only">Edit and run again</span>
+              </ButtonLink>
+            )
           )}
           {children}
         </div>

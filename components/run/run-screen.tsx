@@ -1,44 +1,48 @@
 "use client";
 
-import { FileDiff } from "lucide-react";
 import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
+import { useCan } from "@/components/access/use-can";
 import { explain, statusOf } from "@/components/api/failure";
 import { CandidatesTab } from "@/components/children/candidates-tab";
 import { ChildrenAsking } from "@/components/children/children-asking";
 import { endOf } from "@/components/children/standings";
 import { useFamilyView } from "@/components/children/use-children";
 import { ControlStrip } from "@/components/control/control-strip";
-import { RunDiff } from "@/components/diff/run-diff";
 import { EffectsToSettle } from "@/components/effects/unknown-effects";
 import { PlanSection } from "@/components/plan/plan-section";
+import type { Status } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
-import { WithAside } from "@/components/ui/page";
-import { Empty, Failed, Loading } from "@/components/ui/states";
+import { Spinner } from "@/components/ui/spinner";
+import { Failed, Loading } from "@/components/ui/states";
 import { REVIEW, RUN_STATUS } from "@/components/ui/statuses";
 import { planRecordOf } from "@/server/receipt/plan";
 import { needsPerson } from "@/server/run/effects";
 import { kindOf, outsideNameOf } from "@/server/run/outside";
 import { activityOf, CHILD_WAITS } from "./activity";
-import { ActivityBar } from "./activity-bar";
 import { AttemptsTab } from "./attempts-tab";
+import { ChangesTab } from "./changes-tab";
 import { ConnectAgent } from "./connect-agent";
 import { ContractTab } from "./contract-tab";
 import { JobsSection } from "./jobs-section";
-import { RunAside } from "./run-aside";
 import { NoSuchRun, RunHeader } from "./run-header";
 import { Trace } from "./trace";
+import { TraceLayout } from "./trace-layout";
 import { useJournal } from "./use-journal";
 
 const TABS = ["Candidates", "Changes", "Attempts", "Contract"] as const;
+const LOADING: Status = { label: "Loading", tone: "neutral", icon: Spinner };
 
 export function RunScreen({ runId }: { runId: string }): ReactNode {
   const asked = useSearchParams().get("tab");
-  const { run, events, error, followAgain } = useJournal(runId);
-  const family = useFamilyView(runId, run);
+  const { record, run, loadingUpTo, error, followAgain } = useJournal(runId);
+  // Until then `run` is a state of the past, on which nobody should act.
+  const hasLoaded = loadingUpTo === undefined;
+  const family = useFamilyView(runId, hasLoaded ? run : undefined);
+  const [canReview, canConnect] = [useCan("reviewer"), useCan("author")];
   const tab = TABS.find((name) => name.toLowerCase() === asked && (name !== "Candidates" || run?.contest)) ?? "Trace";
-  const last = events.at(-1);
+  const last = record.events.at(-1);
   if (statusOf(error) === 404) return <NoSuchRun runId={runId} />;
   if (!run || !last) {
     return error ? (
@@ -62,44 +66,42 @@ export function RunScreen({ runId }: { runId: string }): ReactNode {
         rollbackOf={run.rollback?.of}
         parent={run.parent}
         bestOf={run.contest?.entrants.length}
-        statuses={statuses}
+        statuses={hasLoaded ? statuses : [LOADING]}
         tab={tab}
       >
-        {run.finished && !run.review && !run.rollback && !run.parent && (
+        {canReview && run.finished && !run.review && !run.rollback && !run.parent && (
           <ButtonLink href={`/runs/${runId}/receipt`} variant="primary">
             Review
           </ButtonLink>
         )}
       </RunHeader>
-      <ControlStrip run={run} onReopened={followAgain} />
+      {hasLoaded && <ControlStrip run={run} onReopened={followAgain} />}
       {tab === "Trace" && (
-        <WithAside aside={<RunAside run={run} />}>
-          {kindOf(run) === "remote" && !run.finished && <ConnectAgent run={run} />}
-          <EffectsToSettle effects={run.effects.filter(needsPerson)} />
-          <PlanSection {...planRecordOf(run)} />
-          <JobsSection jobs={run.jobs} />
-          <Trace run={run} events={events} />
-          {family && <ChildrenAsking run={run} view={family} />}
-          {error !== undefined && <Notice tone="warn">The live trace is reconnecting. {explain(error)}</Notice>}
-          {!run.finished && <ActivityBar run={run} activity={activity} />}
-        </WithAside>
+        <TraceLayout run={run}>
+          {hasLoaded && (
+            <>
+              {canConnect && kindOf(run) === "remote" && !run.finished && <ConnectAgent run={run} />}
+              <EffectsToSettle effects={run.effects.filter(needsPerson)} />
+              <PlanSection {...planRecordOf(run)} />
+              <JobsSection jobs={run.jobs} />
+            </>
+          )}
+          <Trace record={record} run={run} loadingUpTo={loadingUpTo} activity={activity}>
+            {family && <ChildrenAsking run={run} view={family} />}
+            {error !== undefined && <Notice tone="warn">The live trace is reconnecting. {explain(error)}</Notice>}
+          </Trace>
+        </TraceLayout>
       )}
-      {tab === "Candidates" && (
+      {tab === "Candidates" && hasLoaded && (
         <div className="grid grid-cols-1 gap-6">
           {family && <ChildrenAsking run={run} view={family} />}
           <CandidatesTab run={run} />
         </div>
       )}
-      {tab === "Changes" &&
-        (run.tree === run.base.tree ? (
-          <Empty icon={FileDiff} title={run.finished ? "No file changed" : "No file has changed yet"}>
-            What the agent changes is shown here as a diff from what the run started with.
-          </Empty>
-        ) : (
-          <RunDiff runId={runId} tree={run.tree} />
-        ))}
-      {tab === "Attempts" && <AttemptsTab run={run} />}
-      {tab === "Contract" && <ContractTab run={run} />}
+      {tab !== "Trace" && !hasLoaded && <Loading what="the run" />}
+      {tab === "Changes" && hasLoaded && <ChangesTab run={run} checkpoints={record.checkpoints} />}
+      {tab === "Attempts" && hasLoaded && <AttemptsTab run={run} />}
+      {tab === "Contract" && hasLoaded && <ContractTab run={run} />}
     </>
   );
 }

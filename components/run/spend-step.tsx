@@ -10,7 +10,7 @@ type SpendEvent = EventOf<"spend.released" | "spend.capped" | "caps.changed" | "
 
 export function SpendStep({ event }: { event: SpendEvent }): ReactNode {
   return (
-    <Step icon={Wallet} tone={event.type === "caps.changed" ? undefined : "warn"} events={[event]}>
+    <Step icon={Wallet} tone={event.type === "caps.changed" ? undefined : "warn"}>
       <Titled {...wordsFor(event)} />
       {event.type === "spend.capped" && (
         <ButtonLink href="/projects" className="justify-self-start">

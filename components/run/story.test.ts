@@ -1,13 +1,19 @@
 import { expect, test } from "vitest";
-import { storyOf } from "./story";
+import { seqOf, Story } from "./story";
 
 const replied = (...parts) => ({ type: "model.replied", turn: 1, reply: { parts, ending: "complete" } });
 const call = (id) => ({ type: "call", id, name: "run_command", args: {} });
 
+function storyOf(...events) {
+  const story = new Story();
+  events.forEach((event, index) => story.add({ ...event, seq: index + 1 }));
+  return story;
+}
+
 /** Each entry as its kind and the seq of its events. */
 function told(...events) {
-  return storyOf(events.map((event, index) => ({ ...event, seq: index + 1 })))
-    .flatMap(({ entries }) => entries)
+  return storyOf(...events)
+    .chapters.flatMap(({ entries }) => entries)
     .map(({ kind, events: own }) => `${kind} ${own.map(({ seq }) => seq)}`);
 }
 
@@ -86,4 +92,17 @@ test("puts a subagent's steps below the call that delegated, although they share
       finished("b"),
     ),
   ).toEqual(["call 1,2,7", "call 4,5", "call 1,8"]);
+});
+
+test("leads a link to the call that owns its event, and to the step before an event that it leaves out", () => {
+  const story = storyOf(
+    replied({ type: "text", text: "Two calls." }, call("a"), call("b")),
+    { type: "call.finished", callId: "a" },
+    { type: "call.finished", callId: "b" },
+    { type: "spend.reserved" },
+  );
+  const { entries } = story.chapters[0];
+  expect([1, 2, 3, 4, 5].map((seq) => entries.indexOf(story.entryAt(seq)))).toEqual([0, 1, 2, 2, -1]);
+  expect(entries.map(seqOf)).toEqual([1, 2, 3]);
+  expect(story.rawEntryAt(4).event.type).toBe("spend.reserved");
 });

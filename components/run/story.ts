@@ -3,68 +3,79 @@ import type { EventOf, JournalEvent } from "@/server/run/events";
 import type { ToolFacts } from "@/server/run/rights";
 import type { ToolCall } from "@/server/run/values";
 
-/** One line of the story, with the events that it is made from. */
-export type Entry = { key: string; events: JournalEvent[]; bySubagent?: boolean } & (
+type Telling = { key: string; events: JournalEvent[] } & (
   | { kind: "setup" | "verification" }
   | { kind: "words"; event: EventOf<"model.replied"> }
   | { kind: "speech"; channel: EventOf<"agent.said">["channel"] }
   | { kind: "call"; call: ToolCall; tool?: ToolFacts | undefined }
   | { kind: "event"; event: JournalEvent }
+  | { kind: "raw"; event: JournalEvent }
 );
+
+/** One line of the story, with the events that it is made from. It only ever changes by gaining one. */
+export type Entry = Telling & { chapter: Chapter; bySubagent?: boolean };
 
 export type CallEntry = Entry & { kind: "call" };
 
 export interface Chapter {
+  kind: "chapter";
+  key: string;
   title: string;
+  attempt?: number | undefined;
   entries: Entry[];
+  /** One entry for each of its events, also for those that the story leaves out. */
+  raw: Entry[];
 }
 
+/** These show that a finished run has been reopened. */
+const GOES_ON = new Set(["budget.raised", "model.replied", "agent.started", "agent.called"]);
+
 /** Groups a journal by attempt, and gathers the events of each call, set-up and verification into one entry. */
-export function storyOf(events: JournalEvent[]): Chapter[] {
-  let chapter: Chapter = { title: "Start", entries: [] };
-  const chapters = [chapter];
-  let calls = new Map<string, Entry>();
-  const tools = new Map<string, ToolFacts>();
-  const effects = new Map<string, Entry | undefined>();
+export class Story {
+  #chapter: Chapter = { kind: "chapter", key: "chapter", title: "Start", entries: [], raw: [] };
+  readonly chapters: Chapter[] = [this.#chapter];
+  /** By `seq`: the first entry that tells of the event, and the event's raw entry. */
+  readonly #told = new Map<number, Entry>();
+  readonly #raw: Entry[] = [];
+  #calls = new Map<string, Entry>();
+  readonly #tools = new Map<string, ToolFacts>();
+  readonly #effects = new Map<string, Entry | undefined>();
   /** While a subagent works: its parent's calls, and how many of them wait below its steps. */
-  let parent: { calls: Map<string, Entry>; below: number } | undefined;
-  const children = new Map<string, Entry | undefined>();
-  const approvals = new Map<string, Entry | undefined>();
+  #parent: { calls: Map<string, Entry>; below: number } | undefined;
+  readonly #children = new Map<string, Entry | undefined>();
+  readonly #approvals = new Map<string, Entry | undefined>();
   /** The set-up, call or verification under way, to which events that name no owner belong. */
-  let open: Entry | undefined;
+  #open: Entry | undefined;
 
-  const add = (entry: Entry): Entry => {
-    if (parent) entry.bySubagent = true;
-    chapter.entries.splice(chapter.entries.length - (parent?.below ?? 0), 0, entry);
-    return entry;
-  };
-  const addCalls = (event: JournalEvent, asked: ToolCall[]): void => {
-    for (const [index, call] of asked.entries()) {
-      const tool = tools.get(call.name);
-      calls.set(call.id, add({ kind: "call", call, tool, key: `${event.seq}.${index}`, events: [event] }));
-    }
-  };
-  const attach = (entry: Entry | undefined, event: JournalEvent): void => {
-    if (entry) entry.events.push(event);
-    else add({ kind: "event", key: String(event.seq), event, events: [event] });
-  };
+  add(event: JournalEvent): void {
+    this.#tell(event);
+    const raw: Entry = { kind: "raw", key: `raw ${event.seq}`, event, events: [event], chapter: this.#chapter };
+    this.#chapter.raw.push(raw);
+    this.#raw.push(raw);
+  }
 
-  /** Rules and tools are read when a call is about to be made, so they stand above the calls that are still to come. */
-  const addNews = (event: JournalEvent): void => {
-    const entry: Entry = { kind: "event", key: String(event.seq), event, events: [event], bySubagent: Boolean(parent) };
-    const next = [...calls.values()].find((each) => eventsOf(each, "call.finished").length === 0);
-    const place = next ? chapter.entries.lastIndexOf(next) : -1;
-    if (place === -1) add(entry);
-    else chapter.entries.splice(place, 0, entry);
-  };
+  /** The entry that tells of an event, or else the nearest before it. Undefined when the event has not come. */
+  entryAt(seq: number): Entry | undefined {
+    if (seq > this.#raw.length) return undefined;
+    for (let each = seq; each > 0; each -= 1) if (this.#told.has(each)) return this.#told.get(each);
+    return undefined;
+  }
 
-  for (const event of events) {
+  rawEntryAt(seq: number): Entry | undefined {
+    return this.#raw[seq - 1];
+  }
+
+  entryAsking(approvalId: string): Entry | undefined {
+    return this.#approvals.get(approvalId);
+  }
+
+  #tell(event: JournalEvent): void {
     const own = { key: String(event.seq), events: [event] };
-    const goesOn = ["budget.raised", "model.replied", "agent.started", "agent.called"].includes(event.type);
-    if (goesOn && chapter.title === "End") chapters.push((chapter = { title: "Reopened", entries: [] }));
+    const goesOn = GOES_ON.has(event.type);
+    if (goesOn && this.#chapter.title === "End") this.#begin(event, "Reopened");
     switch (event.type) {
       case "run.leased":
-        open = undefined;
+        this.#open = undefined;
         break;
       case "run.woken":
       case "job.printed":
@@ -72,119 +83,125 @@ export function storyOf(events: JournalEvent[]): Chapter[] {
       case "spend.reserved":
         break;
       case "spend.released":
-        if (event.mayBeBilled) attach(undefined, event);
+        if (event.mayBeBilled) this.#attach(undefined, event);
         break;
       case "proxy.requested":
-        if (event.loweredTo !== undefined) attach(undefined, event);
+        if (event.loweredTo !== undefined) this.#attach(undefined, event);
         break;
       case "spend.capped":
-        if (!event.cap.brief) attach(undefined, event);
+        if (!event.cap.brief) this.#attach(undefined, event);
         break;
       case "run.created":
-        attach(undefined, event);
+        this.#attach(undefined, event);
         if (!event.rollback) break;
-        chapters.push((chapter = { title: "Rollback", entries: [] }));
-        addCalls(event, event.rollback.calls);
+        this.#begin(event, "Rollback");
+        this.#addCalls(event, event.rollback.calls);
         break;
       case "tools.offered":
-        for (const tool of event.tools) tools.set(tool.name, tool);
-        if (event.problem || event.tools.some(({ kind }) => kind === "mcp")) addNews(event);
+        for (const tool of event.tools) this.#tools.set(tool.name, tool);
+        if (event.problem || event.tools.some(({ kind }) => kind === "mcp")) this.#addNews(event);
         break;
       case "policy.loaded":
-        addNews(event);
+        this.#addNews(event);
         break;
       case "effect.prepared":
-        effects.set(event.effectId, calls.get(event.callId));
-        attach(effects.get(event.effectId), event);
+        this.#effects.set(event.effectId, this.#calls.get(event.callId));
+        this.#attach(this.#effects.get(event.effectId), event);
         break;
       case "effect.moved":
       case "effect.deferred":
-        attach(effects.get(event.effectId), event);
-        if (chapter.title === "End") attach(undefined, event);
+        this.#attach(this.#effects.get(event.effectId), event);
+        if (this.#chapter.title === "End") this.#attach(undefined, event);
         break;
       case "subagent.started":
-        parent = { calls, below: open ? chapter.entries.length - 1 - chapter.entries.indexOf(open) : 0 };
-        calls = new Map();
+        this.#parent = {
+          calls: this.#calls,
+          below: this.#open ? this.#chapter.entries.length - 1 - this.#chapter.entries.indexOf(this.#open) : 0,
+        };
+        this.#calls = new Map();
         break;
       case "child.planned":
-        if (chapters.length === 1) chapters.push((chapter = { title: "Candidates", entries: [] }));
-        attach(calls.get(event.child.callId ?? ""), event);
+        if (this.chapters.length === 1) this.#begin(event, "Candidates");
+        this.#attach(this.#calls.get(event.child.callId ?? ""), event);
         // A candidate belongs to no call, and has just become an entry.
-        children.set(event.child.runId, calls.get(event.child.callId ?? "") ?? chapter.entries.at(-1));
+        this.#children.set(
+          event.child.runId,
+          this.#calls.get(event.child.callId ?? "") ?? this.#chapter.entries.at(-1),
+        );
         break;
       case "candidate.chosen":
-        open = add({ kind: "event", event, ...own });
+        this.#open = this.#place({ kind: "event", event, ...own });
         break;
       case "child.started":
       case "child.ended":
-        attach(children.get(event.childId), event);
+        this.#attach(this.#children.get(event.childId), event);
         // A checkpoint that follows holds that child's files.
-        open = children.get(event.childId);
+        this.#open = this.#children.get(event.childId);
         break;
       case "child.reported":
-        attach(children.get(event.childId), event);
+        this.#attach(this.#children.get(event.childId), event);
         break;
       case "subagent.finished":
-        if (!parent) attach([...calls.values()].at(-1), event);
-        calls = parent?.calls ?? calls;
-        parent = undefined;
+        if (!this.#parent) this.#attach([...this.#calls.values()].at(-1), event);
+        this.#calls = this.#parent?.calls ?? this.#calls;
+        this.#parent = undefined;
         break;
       case "attempt.started":
-        chapters.push((chapter = { title: `Attempt ${event.attempt}`, entries: [] }));
-        if (event.recovery) attach(undefined, event);
+        this.#begin(event, `Attempt ${event.attempt}`, event.attempt);
+        if (event.recovery) this.#attach(undefined, event);
         break;
       case "workspace.preparing":
-        open = add({ kind: "setup", ...own });
+        this.#open = this.#place({ kind: "setup", ...own });
         break;
       case "verification.started":
         // Attested work has no attempt to open a chapter.
-        if (chapters.length === 1) chapters.push((chapter = { title: "Attested work", entries: [] }));
-        open = add({ kind: "verification", ...own });
+        if (this.chapters.length === 1) this.#begin(event, "Attested work");
+        this.#open = this.#place({ kind: "verification", ...own });
         break;
       case "workspace.prepared":
-        if (open?.kind === "setup") attach(open, event);
-        else add({ kind: "setup", ...own });
-        open = undefined;
+        if (this.#open?.kind === "setup") this.#attach(this.#open, event);
+        else this.#place({ kind: "setup", ...own });
+        this.#open = undefined;
         break;
       case "verification.finished":
-        attach(open, event);
-        open = undefined;
+        this.#attach(this.#open, event);
+        this.#open = undefined;
         break;
       case "model.replied":
-        if (hasWords(event)) add({ kind: "words", event, ...own });
-        addCalls(event, callsOf(event.reply, event.turn));
+        if (hasWords(event)) this.#place({ kind: "words", event, ...own });
+        this.#addCalls(event, callsOf(event.reply, event.turn));
         break;
       case "agent.called":
-        addCalls(event, [event.call]);
+        this.#addCalls(event, [event.call]);
         break;
       case "agent.acted":
-        addCalls(event, [event.call]);
-        open = calls.get(event.call.id);
+        this.#addCalls(event, [event.call]);
+        this.#open = this.#calls.get(event.call.id);
         break;
       case "agent.said": {
-        const last = chapter.entries.at(-1);
-        if (last?.kind === "speech" && last.channel === event.channel) attach(last, event);
-        else add({ kind: "speech", channel: event.channel, ...own });
+        const last = this.#chapter.entries.at(-1);
+        if (last?.kind === "speech" && last.channel === event.channel) this.#attach(last, event);
+        else this.#place({ kind: "speech", channel: event.channel, ...own });
         break;
       }
       case "approval.requested":
-        attach(calls.get(event.request.callId), event);
+        this.#attach(this.#calls.get(event.request.callId), event);
         // Belay's own question belongs to no call, and has just become an entry.
-        approvals.set(event.request.id, calls.get(event.request.callId) ?? chapter.entries.at(-1));
+        this.#approvals.set(event.request.id, this.#calls.get(event.request.callId) ?? this.#chapter.entries.at(-1));
         break;
       case "approval.answered":
       case "approval.expired":
-        attach(approvals.get(event.approvalId), event);
+        this.#attach(this.#approvals.get(event.approvalId), event);
         break;
       case "call.started":
-        open = calls.get(event.callId);
+        this.#open = this.#calls.get(event.callId);
         // A rollback's calls are listed before its tools are.
-        if (open?.kind === "call") open.tool = tools.get(event.tool);
-        attach(open, event);
+        if (this.#open?.kind === "call") this.#open.tool = this.#tools.get(event.tool);
+        this.#attach(this.#open, event);
         break;
       case "call.finished":
-        attach(calls.get(event.callId), event);
-        open = undefined;
+        this.#attach(this.#calls.get(event.callId), event);
+        this.#open = undefined;
         break;
       case "workspace.changed":
       case "network.visited":
@@ -197,22 +214,22 @@ export function storyOf(events: JournalEvent[]): Chapter[] {
       case "check.finished":
       case "judge.replied":
       case "sentence.ruled":
-        attach(open, event);
+        this.#attach(this.#open, event);
         break;
       case "run.finished":
-        open = parent = undefined;
-        chapters.push((chapter = { title: "End", entries: [] }));
-        attach(undefined, event);
+        this.#open = this.#parent = undefined;
+        this.#begin(event, "End");
+        this.#attach(undefined, event);
         break;
       case "call.granted":
       case "effect.reused":
-        attach(calls.get(event.callId), event);
+        this.#attach(this.#calls.get(event.callId), event);
         break;
       case "run.paused":
       case "run.resumed":
       case "effects.inherited":
       case "job.ended":
-        addNews(event);
+        this.#addNews(event);
         break;
       case "agent.started":
       case "agent.invited":
@@ -237,13 +254,45 @@ export function storyOf(events: JournalEvent[]): Chapter[] {
       case "budget.exhausted":
       case "attempt.taken":
       case "review.recorded":
-        attach(undefined, event);
+        this.#attach(undefined, event);
         break;
       default:
         event satisfies never;
     }
   }
-  return chapters;
+
+  #begin({ seq }: JournalEvent, title: string, attempt?: number): void {
+    this.#chapter = { kind: "chapter", key: `chapter ${seq}`, title, attempt, entries: [], raw: [] };
+    this.chapters.push(this.#chapter);
+  }
+
+  #place(telling: Telling, index?: number): Entry {
+    const { entries } = this.#chapter;
+    const entry = Object.assign(telling, { chapter: this.#chapter, bySubagent: Boolean(this.#parent) });
+    entries.splice(index ?? entries.length - (this.#parent?.below ?? 0), 0, entry);
+    for (const { seq } of entry.events) if (!this.#told.has(seq)) this.#told.set(seq, entry);
+    return entry;
+  }
+
+  #addCalls(event: JournalEvent, asked: ToolCall[]): void {
+    for (const [index, call] of asked.entries()) {
+      const [key, tool] = [`${event.seq}.${index}`, this.#tools.get(call.name)];
+      this.#calls.set(call.id, this.#place({ kind: "call", call, tool, key, events: [event] }));
+    }
+  }
+
+  #attach(entry: Entry | undefined, event: JournalEvent): void {
+    if (!entry) return void this.#place({ kind: "event", key: String(event.seq), event, events: [event] });
+    entry.events.push(event);
+    this.#told.set(event.seq, entry);
+  }
+
+  /** Rules and tools are read when a call is about to be made, so they stand above the calls that are still to come. */
+  #addNews(event: JournalEvent): void {
+    const next = [...this.#calls.values()].find(({ events }) => !events.some(({ type }) => type === "call.finished"));
+    const index = next ? this.#chapter.entries.lastIndexOf(next) : -1;
+    this.#place({ kind: "event", key: String(event.seq), event, events: [event] }, index === -1 ? undefined : index);
+  }
 }
 
 /** Words alone are shown as the `finish` that they count as. A reply that asks for nothing is shown so that it is not missed. */
@@ -257,4 +306,9 @@ function hasWords({ reply, turn }: EventOf<"model.replied">): boolean {
 
 export function eventsOf<Type extends JournalEvent["type"]>({ events }: Entry, type: Type): EventOf<Type>[] {
   return events.filter((event): event is EventOf<Type> => event.type === type);
+}
+
+/** The event that a link to the entry names. A reply may ask for several calls, so a call prefers an event of its own. */
+export function seqOf({ kind, events }: Entry): number {
+  return ((kind === "call" && events[1]) || events[0])?.seq ?? 1;
 }

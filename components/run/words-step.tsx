@@ -22,7 +22,7 @@ export function WordsStep({ event }: { event: EventOf<"model.replied"> }): React
     .trim();
   const faulty = reply.ending !== "complete" || asked === 0;
   return (
-    <Step icon={MessageSquare} tone={faulty ? "warn" : "neutral"} events={[event]}>
+    <Step icon={MessageSquare} tone={faulty ? "warn" : "neutral"}>
       {reasoning && (
         <div className="panel border-dashed">
           <Disclosure summary={<span className="text-muted">Reasoning</span>}>

@@ -15,16 +15,18 @@ export function Choice({
   any,
   value,
   options,
+  className,
   onChange,
 }: {
   label: string;
   any: string;
   value: string | undefined;
   options: Record<string, { label: string }>;
+  className?: string;
   onChange(value: string | undefined): void;
 }): ReactNode {
   return (
-    <span className="relative flex min-w-0 items-center">
+    <span className={clsx("relative flex min-w-0 items-center", className)}>
       <select
         aria-label={label}
         value={value ?? ""}

@@ -2,6 +2,7 @@ import { Keyboard } from "lucide-react";
 import { useEffect, useEffectEvent, useState, type ReactNode } from "react";
 import { Button } from "./button";
 import { Dialog, DialogActions } from "./dialog";
+import { Key } from "./key";
 
 const TAKES_KEYS = "input, textarea, select, [contenteditable], [role=dialog], [role=alertdialog], [role=menu]";
 
@@ -44,12 +45,7 @@ export function KeyHelp({ keys }: { keys: Record<string, string> }): ReactNode {
           <div key={names} className="contents">
             <dt className="flex items-start gap-1">
               {names.split(" ").map((name) => (
-                <kbd
-                  key={name}
-                  className="rounded border border-line-strong bg-sunken px-1.5 font-mono text-xs leading-5"
-                >
-                  {name}
-                </kbd>
+                <Key key={name}>{name}</Key>
               ))}
             </dt>
             <dd>{does}</dd>

@@ -1,7 +1,8 @@
 import { clsx } from "clsx";
 import { useMemo, useState, type ReactNode } from "react";
 import { visible } from "@/server/base/visible";
-import { plainOutput } from "@/server/base/plain-output";
+import { firstOf, stretchesOf } from "./ansi";
+import { Coloured } from "./coloured";
 
 const FIRST_LINES = 24;
 const FIRST_CHARACTERS = 3000;
@@ -51,7 +52,8 @@ export function Json({ value }: { value: unknown }): ReactNode {
 
 export function Output({ text }: { text: string }): ReactNode {
   const [whole, setWhole] = useState(false);
-  const plain = useMemo(() => plainOutput(text), [text]);
+  const stretches = useMemo(() => stretchesOf(text), [text]);
+  const plain = stretches.map((stretch) => stretch.text).join("");
   const lines = plain.split("\n");
   const head = lines
     .slice(0, FIRST_LINES)
@@ -61,7 +63,9 @@ export function Output({ text }: { text: string }): ReactNode {
   if (plain === "") return <p className="px-3 py-2 text-sm text-muted">No output.</p>;
   return (
     <div>
-      <pre className={clsx(CODE_BLOCK, "text-muted")}>{whole ? plain : head}</pre>
+      <pre className={clsx(CODE_BLOCK, "text-muted")}>
+        <Coloured stretches={whole ? stretches : firstOf(stretches, head.length)} />
+      </pre>
       {head.length < plain.length && (
         <ShowMore onClick={() => setWhole(!whole)}>
           {whole ? "Show less" : `Show all ${lines.length > FIRST_LINES ? `${lines.length} lines` : "of the output"}`}

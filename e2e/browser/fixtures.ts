@@ -58,7 +58,7 @@ export const watchedTest = base.extend({
     context.on("weberror", (error) => faults.push(String(error.error())));
     context.on("console", (message) => {
       // The browser itself logs each refusal that a test provokes, such as a wrong password.
-      const provoked = /status of 4\d\d|net::ERR_FAILED/.test(message.text());
+      const provoked = /status of 4\d\d|net::ERR_(FAILED|INCOMPLETE_CHUNKED_ENCODING)/.test(message.text());
       const isAsset = /\/_next\/static\/|\.(svg|ico)$/.test(message.location().url);
       if (message.type() === "error" && (!provoked || isAsset)) faults.push(message.text());
     });
@@ -131,3 +131,5 @@ export async function downloadBy(control) {
 
 export const region = (page, name) => page.getByRole("region", { name, exact: true });
 export const button = (page, name) => page.getByRole("button", { name, exact: typeof name === "string" });
+/** The steps of a trace that hold this text. */
+export const step = (page, hasText) => page.locator("li[data-index]", { hasText });
