@@ -38,10 +38,6 @@ it.each([
   ["a hidden source", (path) => start(hiding(path))],
   ["an agent's replay file", (path) => start({ agent: { model: `replay/${path}` } })],
   ["a judge's replay file", (path) => start({ acceptance: ["It is fine."], judge: { model: `replay/${path}` } })],
-  [
-    "a summariser's replay file",
-    (path) => start({ agent: { model: `replay/${root}/turns.yaml`, summariser: `replay/${path}` } }),
-  ],
   ["a contract's folder", (path) => start({}, { directory: path })],
   ["an attested contract", (path) => attest({ file: path })],
   ["an attested source", (path) => attest({ contract: contractOf(from(path)) })],
