@@ -1,27 +1,52 @@
 import { UNREACHABLE } from "@/components/api/failure";
+import type { Role } from "@/server/base/roles";
+
+export interface OpenInvitation {
+  organisation: string;
+  email: string;
+  role: Role;
+  invitedBy: string;
+  /** Of the invited address. */
+  account: "none" | "signed_out" | "signed_in";
+}
 
 export async function signIn(form: FormData): Promise<void> {
-  await post("sign-in/email", { email: form.get("email"), password: form.get("password") });
+  await ask("sign-in/email", { email: form.get("email"), password: form.get("password") });
 }
 
 export async function createFirstOwner(token: string, form: FormData): Promise<void> {
-  await post("first-owner", { ...Object.fromEntries(form), token });
+  await ask("first-owner", { ...Object.fromEntries(form), token });
+}
+
+export function readInvitation(token: string): Promise<OpenInvitation> {
+  return ask("invitation", { token });
+}
+
+export function join(token: string, form: FormData): Promise<{ organisationId: string }> {
+  return ask("join", { ...Object.fromEntries(form), token });
 }
 
 export async function signOut(): Promise<void> {
-  await post("sign-out", {});
+  await ask("sign-out", {});
   location.assign("/sign-in");
 }
 
-async function post(route: string, body: object): Promise<void> {
-  const response = await fetch(`/api/auth/${route}`, {
-    method: "POST",
-    headers: { "content-type": "application/json" },
-    body: JSON.stringify(body),
-  }).catch((cause: unknown) => {
+/** The name of the single sign-on provider, if there is one. */
+export async function providerName(): Promise<string | null> {
+  return (await ask<{ oidc: string | null }>("methods")).oidc;
+}
+
+/** Leaves for the provider, which sends the person back to the path `next`. */
+export async function goToProvider(next: string, link: boolean = false): Promise<void> {
+  location.assign((await ask<{ url: string }>("oidc", { next, link })).url);
+}
+
+async function ask<Answer>(route: string, body?: object): Promise<Answer> {
+  const post = body && { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
+  const response = await fetch(`/api/auth/${route}`, post).catch((cause: unknown) => {
     throw new Error(UNREACHABLE, { cause });
   });
-  if (response.ok) return;
   const answer = (await response.json().catch(() => null)) as { message?: string } | null;
+  if (response.ok) return answer as Answer;
   throw new Error(answer?.message ?? `Belay answered with status ${response.status}.`);
 }
