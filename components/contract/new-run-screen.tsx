@@ -3,6 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
+import { RoleWall } from "@/components/access/for-role";
 import { useTRPC } from "@/components/api/client";
 import { PageHeader } from "@/components/ui/page";
 import { Loaded } from "@/components/ui/states";
@@ -27,13 +28,15 @@ export function NewRunScreen(): ReactNode {
             : "Say what to achieve, what may be touched, and what proves it."
         }
       />
-      <Loaded query={me} what="the editor">
-        {(models) => {
-          if (from) return <FromRun runId={from} models={models} />;
-          if (name) return <FromSaved name={name} project={project} version={version} models={models} />;
-          return <ContractForm from={null} original={starterContract(models)} directory={null} models={models} />;
-        }}
-      </Loaded>
+      <RoleWall needs="author" what="Starting a run">
+        <Loaded query={me} what="the editor">
+          {(models) => {
+            if (from) return <FromRun runId={from} models={models} />;
+            if (name) return <FromSaved name={name} project={project} version={version} models={models} />;
+            return <ContractForm from={null} original={starterContract(models)} directory={null} models={models} />;
+          }}
+        </Loaded>
+      </RoleWall>
     </>
   );
 }

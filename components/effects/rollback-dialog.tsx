@@ -3,6 +3,7 @@ import { Check, TriangleAlert, Undo2 } from "lucide-react";
 import Link from "next/link";
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
+import { useCan } from "@/components/access/use-can";
 import { useTRPC } from "@/components/api/client";
 import { explain } from "@/components/api/failure";
 import { Button, ButtonLink } from "@/components/ui/button";
@@ -18,6 +19,7 @@ import { gistOf } from "@/server/run/calls";
 const GIST_CHARACTERS = 200;
 
 export function RollbackDialog({ runId }: { runId: string }): ReactNode {
+  if (!useCan("author")) return null;
   return (
     <Dialog
       trigger={<Button icon={<Undo2 />}>Roll back…</Button>}

@@ -1,6 +1,7 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { Check, X } from "lucide-react";
 import { useState, type ReactNode } from "react";
+import { useCan } from "@/components/access/use-can";
 import { useTRPCClient } from "@/components/api/client";
 import { explain } from "@/components/api/failure";
 import { Button, ButtonLink } from "@/components/ui/button";
@@ -30,8 +31,10 @@ export function SettleForm({
     onSuccess: () => onSettled?.(happened === true),
     onSettled: () => queries.invalidateQueries(),
   });
+  const canSettle = useCan("reviewer");
   const failure = settle.error && <Notice tone="bad">{explain(settle.error)}</Notice>;
   if (!effect.needsPerson) return failure || <Settled effect={effect} justNow={settle.isSuccess} />;
+  if (!canSettle) return <Notice tone="neutral">A reviewer says whether it happened.</Notice>;
 
   const isReady = reason.trim() !== "" && result !== undefined;
   const choice = (value: boolean, label: string, meaning: string): ReactNode => (

@@ -3,6 +3,7 @@ import { Archive, BookMarked, CircleCheck, PencilLine, Trash2 } from "lucide-rea
 import Link from "next/link";
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
+import { ForRole } from "@/components/access/for-role";
 import { useTRPC, useTRPCClient } from "@/components/api/client";
 import type { Outputs } from "@/components/api/outputs";
 import { VersionDiff } from "@/components/diff/version-diff";
@@ -120,15 +121,17 @@ function Shown({ document }: { document: Document }): ReactNode {
   return (
     <>
       <Heading back={{ href: hrefOf({}), label: "Documents" }} title={title}>
-        <ButtonLink href={hrefOf({ name, version, edit: 1 })}>Edit</ButtonLink>
-        {currentVersion !== null && <Supersede name={name} />}
-        <Confirm
-          trigger={<Button variant="quiet" aria-label={`Remove ${name}`} icon={<Trash2 />} />}
-          title={`Remove ${name}?`}
-          lead="All its versions are deleted. To keep its history, supersede it instead."
-          action="Remove"
-          onConfirm={remove}
-        />
+        <ForRole needs="author">
+          <ButtonLink href={hrefOf({ name, version, edit: 1 })}>Edit</ButtonLink>
+          {currentVersion !== null && <Supersede name={name} />}
+          <Confirm
+            trigger={<Button variant="quiet" aria-label={`Remove ${name}`} icon={<Trash2 />} />}
+            title={`Remove ${name}?`}
+            lead="All its versions are deleted. To keep its history, supersede it instead."
+            action="Remove"
+            onConfirm={remove}
+          />
+        </ForRole>
       </Heading>
       <WithAside aside={aside}>
         {status !== "current" && <NotServed document={document} />}

@@ -3,6 +3,7 @@
 import { Plus } from "lucide-react";
 import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
+import { ForRole, RoleWall } from "@/components/access/for-role";
 import { ButtonLink } from "@/components/ui/button";
 import { PageHeader } from "@/components/ui/page";
 import { Tabs } from "@/components/ui/tabs";
@@ -28,22 +29,36 @@ export function KnowledgeScreen(): ReactNode {
     search.has("edit"),
   ];
   const isSkill = tab === "Skills";
-  if (!name && isEditing) return isSkill ? <SkillForm /> : <DocumentForm />;
-  if (name) {
-    const Page = isSkill ? SkillPage : DocumentPage;
-    return <Page name={name} version={version} isEditing={isEditing} />;
-  }
+  const [Page, Form] = isSkill ? [SkillPage, SkillForm] : [DocumentPage, DocumentForm];
+  const one = name ? <Page name={name} version={version} isEditing={isEditing} /> : <Form />;
+  if (isEditing)
+    return (
+      <RoleWall needs="author" what="Editing">
+        {one}
+      </RoleWall>
+    );
+  if (name) return one;
   return (
     <div className="max-w-4xl">
       <PageHeader title="Knowledge" lead="What agents are told about this project, beside their contract.">
         {tab !== "Map" && (
-          <ButtonLink href={hrefOf({ tab: isSkill ? "skills" : null, edit: 1 })}>
-            <Plus /> {isSkill ? "New skill" : "New document"}
-          </ButtonLink>
+          <ForRole needs="author">
+            <ButtonLink href={hrefOf({ tab: isSkill ? "skills" : null, edit: 1 })}>
+              <Plus /> {isSkill ? "New skill" : "New document"}
+            </ButtonLink>
+          </ForRole>
         )}
       </PageHeader>
       <Tabs name="Knowledge" tabs={TABS} current={tab} />
-      {tab === "Map" ? <MapTab /> : isSkill ? <SkillList /> : <DocumentList />}
+      {tab === "Map" ? (
+        <RoleWall needs="author" what="The map">
+          <MapTab />
+        </RoleWall>
+      ) : isSkill ? (
+        <SkillList />
+      ) : (
+        <DocumentList />
+      )}
     </div>
   );
 }

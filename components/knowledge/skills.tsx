@@ -3,6 +3,7 @@ import { Sparkles, Trash2 } from "lucide-react";
 import Link from "next/link";
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
+import { ForRole } from "@/components/access/for-role";
 import { useTRPC, useTRPCClient } from "@/components/api/client";
 import type { Outputs } from "@/components/api/outputs";
 import { Button, ButtonLink } from "@/components/ui/button";
@@ -68,14 +69,16 @@ function Shown({ skill }: { skill: Outputs["skills"]["get"] }): ReactNode {
   return (
     <>
       <Heading back={{ href: LIST, label: "Skills" }} title={name}>
-        <ButtonLink href={hrefOf({ tab: "skills", name, edit: 1 })}>Edit</ButtonLink>
-        <Confirm
-          trigger={<Button variant="quiet" aria-label={`Remove ${name}`} icon={<Trash2 />} />}
-          title={`Remove ${name}?`}
-          lead="All its versions and files are deleted, and no agent can use it any more."
-          action="Remove"
-          onConfirm={remove}
-        />
+        <ForRole needs="author">
+          <ButtonLink href={hrefOf({ tab: "skills", name, edit: 1 })}>Edit</ButtonLink>
+          <Confirm
+            trigger={<Button variant="quiet" aria-label={`Remove ${name}`} icon={<Trash2 />} />}
+            title={`Remove ${name}?`}
+            lead="All its versions and files are deleted, and no agent can use it any more."
+            action="Remove"
+            onConfirm={remove}
+          />
+        </ForRole>
       </Heading>
       <WithAside aside={<Facts rows={{ Version: version, "Saved by": <SavedBy name={savedBy} at={savedAt} /> }} />}>
         <Section title={SKILL_FILE}>

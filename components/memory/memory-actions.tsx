@@ -1,5 +1,6 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import type { ReactNode } from "react";
+import { useCan } from "@/components/access/use-can";
 import { useTRPC, useTRPCClient } from "@/components/api/client";
 import { explain } from "@/components/api/failure";
 import { Button } from "@/components/ui/button";
@@ -13,17 +14,19 @@ type Verb = "accept" | "refuse" | "retire" | "pin";
 export function MemoryActions({ memory }: { memory: MemoryView }): ReactNode {
   const [trpc, client, cache] = [useTRPC(), useTRPCClient(), useQueryClient()];
   const { id, scope, status, pinned } = memory;
+  const [canAnswer, canWrite] = [useCan("reviewer"), useCan("author")];
   const doing = useMutation({
     mutationFn: (verb: Verb) =>
       verb === "pin" ? client.memory.pin.mutate({ id, pinned: !pinned }) : client.memory[verb].mutate({ id }),
     onSuccess: () => cache.invalidateQueries(trpc.memory.pathFilter()),
   });
-  const offer = (verb: Verb, label: string, variant: "primary" | "plain" | "quiet" = "quiet"): ReactNode => (
-    <Button variant={variant} disabled={doing.isPending} onClick={() => doing.mutate(verb)}>
-      {label}
-    </Button>
-  );
-  const edit = <MemoryDialog memory={memory} trigger={<Button variant="quiet">Edit</Button>} />;
+  const offer = (verb: Verb, label: string, variant: "primary" | "plain" | "quiet" = "quiet"): ReactNode =>
+    (verb === "accept" || verb === "refuse" ? canAnswer : canWrite) && (
+      <Button variant={variant} disabled={doing.isPending} onClick={() => doing.mutate(verb)}>
+        {label}
+      </Button>
+    );
+  const edit = canWrite && <MemoryDialog memory={memory} trigger={<Button variant="quiet">Edit</Button>} />;
 
   function offers(): ReactNode {
     if (scope === "run") return offer("accept", "Keep for the project", "plain");

@@ -4,6 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Plus } from "lucide-react";
 import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
+import { ForRole } from "@/components/access/for-role";
 import { POLL_MS, useTRPC } from "@/components/api/client";
 import { useProjectId } from "@/components/projects/in-project";
 import { Button } from "@/components/ui/button";
@@ -33,7 +34,9 @@ export function MemoryScreen(): ReactNode {
   return (
     <div className="max-w-4xl">
       <PageHeader title="Memory" lead="What runs and people have learnt about this project. Later runs are told.">
-        <MemoryDialog trigger={add} />
+        <ForRole needs="author">
+          <MemoryDialog trigger={add} />
+        </ForRole>
       </PageHeader>
       <Tabs name="Memory" tabs={tabs} current={id ? "" : labelOf(tab)} />
       {id ? (

@@ -1,5 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { useEffect, useRef, useState, type ReactNode } from "react";
+import { useCan } from "@/components/access/use-can";
 import { useTRPC, useTRPCClient } from "@/components/api/client";
 import { EditorPanel } from "@/components/contract/editor-panel";
 import { ProblemList } from "@/components/contract/problem-list";
@@ -35,7 +36,8 @@ export function PolicyForm({ saved }: { saved: SavedPolicy }): ReactNode {
 
   const { report } = checked;
   const isFaulty = report?.valid === false;
-  const canSave = !isFaulty && !isStale && !isSaving && (draft !== undefined || saved.version === 0);
+  const maySave = useCan("lead");
+  const canSave = maySave && !isFaulty && !isStale && !isSaving && (draft !== undefined || saved.version === 0);
   const goTo = (problem: Problem): void => editor.current?.goTo(problem);
   const startFrom = (next: string): void => {
     editor.current?.replaceText(asEdited(next));
@@ -63,9 +65,13 @@ export function PolicyForm({ saved }: { saved: SavedPolicy }): ReactNode {
       <Button busy={replay.isPending} disabled={isFaulty} onClick={() => replay.mutate({ level: saved.level, text })}>
         Replay
       </Button>
-      <Button variant="primary" busy={isSaving} disabled={!canSave} onClick={save}>
-        Save
-      </Button>
+      {maySave ? (
+        <Button variant="primary" busy={isSaving} disabled={!canSave} onClick={save}>
+          Save
+        </Button>
+      ) : (
+        <span className="self-center px-1 text-sm text-muted">A lead saves it.</span>
+      )}
     </>
   );
 

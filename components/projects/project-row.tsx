@@ -1,5 +1,6 @@
 import { Wallet } from "lucide-react";
 import type { ReactNode } from "react";
+import { ForRole } from "@/components/access/for-role";
 import { StatusText } from "@/components/ui/badge";
 import { Code } from "@/components/ui/text";
 import type { ProjectView } from "@/server/api/routers/projects";
@@ -21,7 +22,9 @@ export function ProjectRow({ project, isDefault }: { project: ProjectView; isDef
             )}
           </p>
         </div>
-        <EditLimits project={project} />
+        <ForRole needs="lead">
+          <EditLimits project={project} />
+        </ForRole>
       </div>
       <dl className="grid gap-x-8 gap-y-3 text-sm sm:grid-cols-3">
         <Gauge name="Today" used={project.todayUsd} limit={project.dailyUsd} format={formatUsd} />

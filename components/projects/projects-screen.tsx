@@ -3,6 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { FolderKanban } from "lucide-react";
 import type { ReactNode } from "react";
+import { ForRole } from "@/components/access/for-role";
 import { POLL_MS, useTRPC } from "@/components/api/client";
 import { PageHeader } from "@/components/ui/page";
 import { Empty, Loaded } from "@/components/ui/states";
@@ -17,7 +18,9 @@ export function ProjectsScreen(): ReactNode {
         title="Projects"
         lead="What each project spends and runs, against its limits. Days and months are UTC."
       >
-        <NewProject />
+        <ForRole needs="lead">
+          <NewProject />
+        </ForRole>
       </PageHeader>
       <Loaded query={projects} what="the projects" rows={2}>
         {({ items }) =>

@@ -4,6 +4,7 @@ import { useInfiniteQuery } from "@tanstack/react-query";
 import { ListChecks, Plus, SearchX } from "lucide-react";
 import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
+import { ForRole } from "@/components/access/for-role";
 import { POLL_MS, useTRPC } from "@/components/api/client";
 import { ButtonLink } from "@/components/ui/button";
 import { MoreButton } from "@/components/ui/more-button";
@@ -31,9 +32,11 @@ export function RunsScreen(): ReactNode {
   return (
     <>
       <PageHeader title="Runs" lead="Each run is one contract, carried out and checked.">
-        <ButtonLink href="/contracts/new" variant="primary" className="max-lg:hidden">
-          <Plus /> New run
-        </ButtonLink>
+        <ForRole needs="author">
+          <ButtonLink href="/contracts/new" variant="primary" className="max-lg:hidden">
+            <Plus /> New run
+          </ButtonLink>
+        </ForRole>
       </PageHeader>
       <Figures />
       {!noneAtAll && <FilterBar {...filters} />}
@@ -64,9 +67,11 @@ function NoRuns({ filtered }: { filtered: boolean }): ReactNode {
     );
   }
   const action = (
-    <ButtonLink href="/contracts/new" variant="primary">
-      Write a contract
-    </ButtonLink>
+    <ForRole needs="author">
+      <ButtonLink href="/contracts/new" variant="primary">
+        Write a contract
+      </ButtonLink>
+    </ForRole>
   );
   return (
     <Empty icon={ListChecks} title="No runs yet" action={action}>

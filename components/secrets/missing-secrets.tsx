@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { ForRole } from "@/components/access/for-role";
 import type { RegisteredTool } from "@/components/tools/shapes";
 import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
@@ -14,12 +15,14 @@ function MissingSecret({ name, tools }: { name: string; tools: RegisteredTool[] 
   );
   const hosts = [...new Set(senders.flatMap((tool) => tool.hosts.slice(0, 1)))];
   const set = (
-    <SecretDialog
-      trigger={<Button aria-label={`Set ${name}`}>Set it</Button>}
-      title={`Set ${name}`}
-      name={name}
-      hosts={hosts}
-    />
+    <ForRole needs="lead">
+      <SecretDialog
+        trigger={<Button aria-label={`Set ${name}`}>Set it</Button>}
+        title={`Set ${name}`}
+        name={name}
+        hosts={hosts}
+      />
+    </ForRole>
   );
   return (
     <Notice tone="warn" action={set}>

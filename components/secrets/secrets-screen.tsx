@@ -3,6 +3,7 @@
 import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { KeyRound, Plus, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
+import { ForRole } from "@/components/access/for-role";
 import { useTRPC, useTRPCClient } from "@/components/api/client";
 import type { Outputs } from "@/components/api/outputs";
 import { Button } from "@/components/ui/button";
@@ -25,14 +26,16 @@ export function SecretsScreen(): ReactNode {
   return (
     <div className="max-w-4xl">
       <PageHeader title="Secrets" lead="Values that Belay adds to requests, and that no agent ever has.">
-        <SecretDialog
-          title="Add a secret"
-          trigger={
-            <Button variant="primary" icon={<Plus />}>
-              Add secret
-            </Button>
-          }
-        />
+        <ForRole needs="lead">
+          <SecretDialog
+            title="Add a secret"
+            trigger={
+              <Button variant="primary" icon={<Plus />}>
+                Add secret
+              </Button>
+            }
+          />
+        </ForRole>
       </PageHeader>
       <Loaded query={secrets} what="the secrets" rows={3}>
         {({ items }) => (
@@ -71,19 +74,21 @@ function SecretRow({
     <li className="grid grid-cols-1 gap-2 px-4 py-3">
       <div className="flex items-center gap-1">
         <h2 className="min-w-0 grow font-mono text-sm font-semibold">{name}</h2>
-        <SecretDialog
-          trigger={<Button aria-label={`Replace ${name}`}>Replace</Button>}
-          title={`Replace ${name}`}
-          name={name}
-          hosts={hosts}
-        />
-        <Confirm
-          trigger={<Button variant="quiet" aria-label={`Remove ${name}`} icon={<Trash2 />} />}
-          title={`Remove ${name}?`}
-          lead={`Requests that need it fail from now on, also in runs that are under way.${users.length > 0 ? ` It is used by ${users.join(", ")}.` : ""}`}
-          action="Remove"
-          onConfirm={remove}
-        />
+        <ForRole needs="lead">
+          <SecretDialog
+            trigger={<Button aria-label={`Replace ${name}`}>Replace</Button>}
+            title={`Replace ${name}`}
+            name={name}
+            hosts={hosts}
+          />
+          <Confirm
+            trigger={<Button variant="quiet" aria-label={`Remove ${name}`} icon={<Trash2 />} />}
+            title={`Remove ${name}?`}
+            lead={`Requests that need it fail from now on, also in runs that are under way.${users.length > 0 ? ` It is used by ${users.join(", ")}.` : ""}`}
+            action="Remove"
+            onConfirm={remove}
+          />
+        </ForRole>
       </div>
       <Facts
         rows={{

@@ -7,7 +7,10 @@ import {
   ListChecks,
   Plus,
   Scale,
+  ScrollText,
   Server,
+  Ticket,
+  Users,
   Webhook,
   Wrench,
   type LucideIcon,
@@ -39,6 +42,9 @@ export const PAGES: Record<"Work" | "Project" | "Organisation", NamedPage[]> = {
   Organisation: [
     // One page a line.
     { href: "/projects", label: "Projects", icon: FolderKanban },
+    { href: "/members", label: "Members", icon: Users },
+    { href: "/tokens", label: "Tokens", icon: Ticket },
+    { href: "/audit", label: "Audit log", icon: ScrollText, needs: "lead" },
     { href: "/workers", label: "Workers", icon: Server },
     { href: "/webhooks", label: "Webhooks", icon: Webhook, needs: "lead" },
   ],

@@ -2,7 +2,7 @@ import { useEffect, useState, type ReactNode } from "react";
 import { explain } from "@/components/api/failure";
 import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
-import { goToProvider, providerName } from "./requests";
+import { goToProvider, readMethods, type Methods } from "./requests";
 
 const REFUSALS = new Map([
   ["not_invited", "Nobody has invited that address. Ask an owner for an invitation."],
@@ -21,16 +21,16 @@ export function explainRefusal(code: string): string {
   return REFUSALS.get(code) ?? "The sign-in through the provider did not finish. Try again.";
 }
 
-/** Null while it is unknown, and when there is none. */
-export function useProviderName(): string | null {
-  const [name, setName] = useState<string | null>(null);
-  useEffect(() => void providerName().then(setName, () => setName(null)), []);
-  return name;
+/** Undefined until they are known. Without them a page offers the password alone. */
+export function useMethods(): Methods | undefined {
+  const [methods, setMethods] = useState<Methods>();
+  useEffect(() => void readMethods().then(setMethods, () => setMethods(undefined)), []);
+  return methods;
 }
 
 /** Above a form that takes a password. */
 export function ProviderButton({ next }: { next(): string }): ReactNode {
-  const name = useProviderName();
+  const name = useMethods()?.oidc;
   const [error, setError] = useState<unknown>();
   if (!name) return null;
   return (

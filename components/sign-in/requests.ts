@@ -10,6 +10,13 @@ export interface OpenInvitation {
   account: "none" | "signed_out" | "signed_in";
 }
 
+export interface Methods {
+  /** The name of the single sign-on provider, if there is one. */
+  oidc: string | null;
+  /** Whether the account that is signed in is joined to it. */
+  isLinked: boolean;
+}
+
 export async function signIn(form: FormData): Promise<void> {
   await ask("sign-in/email", { email: form.get("email"), password: form.get("password") });
 }
@@ -31,9 +38,8 @@ export async function signOut(): Promise<void> {
   location.assign("/sign-in");
 }
 
-/** The name of the single sign-on provider, if there is one. */
-export async function providerName(): Promise<string | null> {
-  return (await ask<{ oidc: string | null }>("methods")).oidc;
+export function readMethods(): Promise<Methods> {
+  return ask("methods");
 }
 
 /** Leaves for the provider, which sends the person back to the path `next`. */

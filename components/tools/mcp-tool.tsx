@@ -1,6 +1,7 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { FileDiff, Sparkle } from "lucide-react";
 import { useState, type ReactNode } from "react";
+import { ForRole } from "@/components/access/for-role";
 import { useTRPC } from "@/components/api/client";
 import { explain } from "@/components/api/failure";
 import { VersionDiff } from "@/components/diff/version-diff";
@@ -42,16 +43,18 @@ export function McpToolRow({ tool, startsOpen }: { tool: McpTool; startsOpen?: b
       <Disclosure summary="The whole definition" className="text-muted">
         <Json value={seen} />
       </Disclosure>
-      <div className="grid grid-cols-1 gap-2 p-3">
-        {classing.error && <Notice tone="bad">{explain(classing.error)}</Notice>}
-        {/* A choice that was made for one definition does not carry over to the next. */}
-        <ClassForm
-          key={digest}
-          tool={tool}
-          busy={classing.isPending}
-          onChoose={(chosen) => classing.mutate({ id, digest, risk: chosen })}
-        />
-      </div>
+      <ForRole needs="lead">
+        <div className="grid grid-cols-1 gap-2 p-3">
+          {classing.error && <Notice tone="bad">{explain(classing.error)}</Notice>}
+          {/* A choice that was made for one definition does not carry over to the next. */}
+          <ClassForm
+            key={digest}
+            tool={tool}
+            busy={classing.isPending}
+            onChoose={(chosen) => classing.mutate({ id, digest, risk: chosen })}
+          />
+        </div>
+      </ForRole>
     </Disclosure>
   );
 }

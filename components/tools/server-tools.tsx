@@ -1,6 +1,7 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { Radar } from "lucide-react";
 import type { ReactNode } from "react";
+import { ForRole } from "@/components/access/for-role";
 import { useTRPC } from "@/components/api/client";
 import { explain } from "@/components/api/failure";
 import { Button } from "@/components/ui/button";
@@ -30,9 +31,11 @@ export function ServerTools({ server: { name, registered, tools } }: { server: M
             {discover.data && ` It has just offered ${discover.data.tools.length}.`}
           </output>
           {registered && (
-            <Button icon={<Radar />} busy={discover.isPending} onClick={() => discover.mutate({ server: name })}>
-              Discover
-            </Button>
+            <ForRole needs="lead">
+              <Button icon={<Radar />} busy={discover.isPending} onClick={() => discover.mutate({ server: name })}>
+                Discover
+              </Button>
+            </ForRole>
           )}
         </div>
         {discover.error && <Notice tone="bad">{explain(discover.error)}</Notice>}

@@ -1,6 +1,7 @@
 import { useQueryClient } from "@tanstack/react-query";
 import { Trash2, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
+import { ForRole } from "@/components/access/for-role";
 import { useTRPC, useTRPCClient } from "@/components/api/client";
 import { RISK } from "@/components/policy/looks";
 import { Badge, StatusText } from "@/components/ui/badge";
@@ -43,16 +44,18 @@ export function ToolCard({ tool, isMissing, children }: Props): ReactNode {
             <h3 className="font-mono text-sm font-semibold">{name}</h3>
             {risk && <Badge {...RISK[risk]} />}
           </div>
-          <ButtonLink href={`/tools?edit=${name}`} prefetch={false} aria-label={`Edit ${name}`}>
-            Edit
-          </ButtonLink>
-          <Confirm
-            trigger={<Button variant="quiet" aria-label={`Remove ${name}`} icon={<Trash2 />} />}
-            title={`Remove ${name}?`}
-            lead="A contract that names it will not start. Runs that are under way keep it."
-            action="Remove"
-            onConfirm={remove}
-          />
+          <ForRole needs="lead">
+            <ButtonLink href={`/tools?edit=${name}`} prefetch={false} aria-label={`Edit ${name}`}>
+              Edit
+            </ButtonLink>
+            <Confirm
+              trigger={<Button variant="quiet" aria-label={`Remove ${name}`} icon={<Trash2 />} />}
+              title={`Remove ${name}?`}
+              lead="A contract that names it will not start. Runs that are under way keep it."
+              action="Remove"
+              onConfirm={remove}
+            />
+          </ForRole>
         </div>
         {declaration.kind === "http" && <Prose text={declaration.description} className="text-sm text-muted" />}
         <div className="grid grid-cols-1 items-start gap-x-6 gap-y-1.5 md:grid-cols-2">

@@ -4,6 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Plus, Wrench } from "lucide-react";
 import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
+import { ForRole, RoleWall } from "@/components/access/for-role";
 import { useTRPC } from "@/components/api/client";
 import { RISK } from "@/components/policy/looks";
 import { Badge } from "@/components/ui/badge";
@@ -28,28 +29,32 @@ export function ToolsScreen(): ReactNode {
   const [add, edit, builtIn] = [search.get("add"), search.get("edit"), search.get("tab") === "built-in"];
   if (add || edit) {
     return (
-      <Loaded query={tools} what="the tools">
-        {({ items }) =>
-          edit ? (
-            <Editing name={edit} registered={items} />
-          ) : (
-            <Adding kind={add === "mcp" ? "mcp" : "http"} registered={items} />
-          )
-        }
-      </Loaded>
+      <RoleWall needs="lead" what="Registering tools">
+        <Loaded query={tools} what="the tools">
+          {({ items }) =>
+            edit ? (
+              <Editing name={edit} registered={items} />
+            ) : (
+              <Adding kind={add === "mcp" ? "mcp" : "http"} registered={items} />
+            )
+          }
+        </Loaded>
+      </RoleWall>
     );
   }
   return (
     <div className="max-w-4xl">
       <PageHeader title="Tools" lead="What this project’s agents can call, and how each call is guarded.">
-        <div className="flex gap-2">
-          <ButtonLink href="/tools?add=http">
-            <Plus /> HTTP tool
-          </ButtonLink>
-          <ButtonLink href="/tools?add=mcp">
-            <Plus /> MCP server
-          </ButtonLink>
-        </div>
+        <ForRole needs="lead">
+          <div className="flex gap-2">
+            <ButtonLink href="/tools?add=http">
+              <Plus /> HTTP tool
+            </ButtonLink>
+            <ButtonLink href="/tools?add=mcp">
+              <Plus /> MCP server
+            </ButtonLink>
+          </div>
+        </ForRole>
       </PageHeader>
       <Tabs name="Tools" tabs={TABS} current={builtIn ? "Built in" : "Registered"} />
       <Loaded query={tools} what="the tools">

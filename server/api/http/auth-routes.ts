@@ -27,8 +27,11 @@ const oidcStart = z.object({
   link: z.boolean().default(false),
 });
 
-export async function serveMethods({ signIn }: Site, { response }: Exchange): Promise<void> {
-  sendJson(response, 200, { oidc: signIn.oidc?.name ?? null });
+export async function serveMethods({ signIn, journal }: Site, { request, response }: Exchange): Promise<void> {
+  const caller = signIn.oidc && (await signIn.callerOf(fromNodeHeaders(request.headers)));
+  const where = caller && { userId: caller.actor.id, providerId: OIDC_PROVIDER };
+  const isLinked = where !== undefined && (await journal.database.prisma.account.count({ where })) > 0;
+  sendJson(response, 200, { oidc: signIn.oidc?.name ?? null, isLinked });
 }
 
 export async function serveSignIn({ signIn }: Site, exchange: Exchange): Promise<void> {
