@@ -12,8 +12,8 @@ export const PHONE = { width: 390, height: 844 };
 const START_MS = 300_000;
 
 /** A real server with no owner yet. Each contract gets a scripted model of its own, behind the provider's real SDK. */
-export async function startBelay() {
-  const site = newSite({ BELAY_ALLOW_HOSTS: "127.0.0.1" });
+export async function startBelay(extraEnv = {}) {
+  const site = newSite({ BELAY_ALLOW_HOSTS: "127.0.0.1", ...extraEnv });
   const scripts = new Map();
   try {
     // A turn may be a promise, which holds the run at that point until the test settles it.

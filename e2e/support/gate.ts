@@ -9,7 +9,7 @@ import { openSignIn } from "@/server/auth/sign-in";
 export function useGate(belay, env = {}) {
   const gate = { url: "", token: "", env: {}, close() {} };
   beforeAll(async () => {
-    const opened = await openGate(belay, () => env);
+    const opened = await openGate(belay, env);
     const { token } = await belay.api.tokens.create.mutate({ name: "tests" });
     Object.assign(gate, opened, { token, env: { BELAY_URL: opened.url, BELAY_TOKEN: token } });
   });
@@ -17,14 +17,13 @@ export function useGate(belay, env = {}) {
   return gate;
 }
 
-/** `envAt` gives further settings, once the gate's address is known. */
-export async function openGate({ journal, ...belay }, envAt) {
+/** `extra` holds further settings of this gate alone. */
+export async function openGate({ journal, ...belay }, extra) {
   const server = createServer();
   const close = () => void server.close().closeAllConnections();
   await once(server.listen(0, "127.0.0.1"), "listening");
   const url = `http://127.0.0.1:${server.address().port}`;
   try {
-    const extra = await envAt(url);
     const isSame = Object.keys(extra).length === 0;
     const settings = isSame ? belay.settings : { ...belay.settings, env: { ...belay.settings.env, ...extra } };
     const signIn = await openSignIn(journal.database, url, oidcSettingsOf(settings));
