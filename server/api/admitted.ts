@@ -24,7 +24,6 @@ export function admitted(
   const { organisationId, projectId, actor, address } = caller;
   const seen = requirement.reach === "installation" ? journal.database : scopedTo(journal.database, caller);
   const database = requirement.changes ? acting(seen, { name, organisationId, projectId, actor, address }) : seen;
-  // The server's own folders are for the organisation that runs it.
-  const isAtHome = organisationId === HOME_ORGANISATION;
-  return { settings: isAtHome ? settings : { ...settings, roots: [] }, journal: { ...journal, database }, caller };
+  const isGuest = organisationId !== HOME_ORGANISATION;
+  return { settings: isGuest ? { ...settings, isGuest } : settings, journal: { ...journal, database }, caller };
 }

@@ -15,6 +15,8 @@ export interface Settings {
   allowHosts: string[];
   /** The folders under which the API may read local paths. */
   roots: string[];
+  /** In a request of another organisation than the first, which gets neither this machine's folders nor its git credentials. */
+  isGuest?: boolean;
   /** Commands may run with no sandbox when none can start. Every receipt then says so. */
   allowUnsandboxed: boolean;
 }

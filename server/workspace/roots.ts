@@ -12,11 +12,15 @@ import { isWithin } from "./paths";
 const FIX =
   "The dashboard and the API read only the folders that BELAY_ROOTS lists. Stop Belay and start it again with a folder " +
   'that holds this, as in "BELAY_ROOTS=$HOME/projects npm start". "belay run", on the server itself, needs no such list.';
+const GUESTS_FIX =
+  'Only the first organisation may name the server\'s folders. Give an https URL, or have "belay run" upload your files.';
 
 /** The local paths that a caller may name. */
 export interface Roots {
   /** False only for the operator's own command line, which may name any. */
   readonly confines: boolean;
+  /** Such a caller has no roots, and git fetches for them without the operator's settings and keys. */
+  readonly isGuest?: boolean;
   has(path: string): Promise<boolean>;
   /** Refuses in the same words whether or not the path exists. */
   requirePath(path: string, what: string): Promise<void>;
@@ -33,6 +37,8 @@ export const ANYWHERE: Roots = {
 
 export async function rootsFor(settings: Settings, { kind }: Pick<Actor, "kind">): Promise<Roots> {
   if (kind === "operator") return ANYWHERE;
+  const { isGuest = false } = settings;
+  const fix = isGuest ? GUESTS_FIX : FIX;
   const relative = settings.roots.find((root) => !isAbsolute(root));
   if (relative) throw new BelayError("setup", `BELAY_ROOTS lists ${relative}. Give each folder as an absolute path.`);
   const real = (path: string): Promise<string> => realpath(path).catch(() => resolve(path));
@@ -40,7 +46,7 @@ export async function rootsFor(settings: Settings, { kind }: Pick<Actor, "kind">
 
   async function has(path: string): Promise<boolean> {
     const target = await followLinks(path).catch(() => undefined);
-    if (target === undefined) return false;
+    if (target === undefined || isGuest) return false;
     // Belay's own folder holds its keys. The copies of the bundled demo in it are no secret, and can be run again.
     if (isWithin(target, home)) return isWithin(dirname(target), join(home, "demo"));
     return listed.some((root) => root === "/" || isWithin(target, root));
@@ -48,7 +54,7 @@ export async function rootsFor(settings: Settings, { kind }: Pick<Actor, "kind">
 
   async function requirePath(path: string, what: string): Promise<void> {
     if (await has(path)) return;
-    throw new BelayError("bad_input", `${what} ${JSON.stringify(path)} is not under a permitted folder. ${FIX}`);
+    throw new BelayError("bad_input", `${what} ${JSON.stringify(path)} is not under a permitted folder. ${fix}`);
   }
 
   async function requireSource(source: string): Promise<void> {
@@ -62,10 +68,10 @@ export async function rootsFor(settings: Settings, { kind }: Pick<Actor, "kind">
       for await (const reached of reachedFrom(await followLinks(folder))) {
         if (await has(reached)) continue;
         const problem = "belongs to a git repository that is not wholly under the permitted folders";
-        throw new BelayError("bad_input", `The source ${JSON.stringify(source)} ${problem}. ${FIX}`);
+        throw new BelayError("bad_input", `The source ${JSON.stringify(source)} ${problem}. ${fix}`);
       }
     }
   }
 
-  return { confines: true, has, requirePath, requireSource };
+  return { confines: true, isGuest, has, requirePath, requireSource };
 }

@@ -3,12 +3,14 @@ import { join } from "node:path";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { serve } from "@/server/outbound/testing/serve";
 import { identityFor } from "@/server/sandbox/network/authority";
+import { ANYWHERE } from "../roots";
 import { capture, repository, sh, temporaryFolder } from "../testing/fixtures";
 
 const UNLISTED = /is not a public address, and BELAY_ALLOW_HOSTS does not list it/;
 const toLoopback = async () => ["127.0.0.1"];
-const fetchWith = (source, way) =>
-  capture(source, { access: { way: { env: {}, allowHosts: [], resolve: toLoopback, ...way } } });
+const fetchWith = (source, way, roots = ANYWHERE) =>
+  capture(source, { access: { way: { env: {}, allowHosts: [], resolve: toLoopback, ...way }, roots } });
+const GUEST = { ...ANYWHERE, isGuest: true };
 
 beforeEach(() => void vi.stubEnv("HOME", temporaryFolder()));
 afterEach(() => void vi.unstubAllEnvs());
@@ -49,6 +51,27 @@ describe("a source over https", () => {
     expect((await fetchWith(source, { allowHosts: ["git.test", "inner.test"] })).paths).toEqual(["a"]);
   });
 
+  test("is fetched for another organisation with none of the operator's credentials", async () => {
+    const { port, seen } = await serve(
+      (_, response) => response.writeHead(401, { "www-authenticate": "Basic" }).end(),
+      tls,
+    );
+    const ways = {
+      ".gitconfig": '[credential]\nhelper = "!f() { echo username=me; echo password=mine; }; f"\n',
+      ".netrc": "machine git.test login me password mine\n",
+    };
+    for (const [file, content] of Object.entries(ways)) {
+      vi.stubEnv("HOME", temporaryFolder({ [file]: content }));
+      for (const roots of [ANYWHERE, GUEST]) {
+        await expect(
+          fetchWith(`https://git.test:${port}/r.git`, { allowHosts: ["git.test"] }, roots),
+        ).rejects.toThrow();
+        const sent = seen.splice(0).map(({ headers }) => Boolean(headers.authorization));
+        expect([file, sent.length > 0, sent.includes(true)]).toEqual([file, true, !roots.isGuest]);
+      }
+    }
+  });
+
   test("is checked although git's settings turn the proxy off for it, or rewrite it", async () => {
     const { host, seen } = await gitHost();
     const config = `[http "https://${host}/r.git"]\nproxy =\n[url "https://${host}/"]\ninsteadOf = https://git.test/\n`;
@@ -78,6 +101,12 @@ describe("a source over ssh", () => {
     for (const source of ["git@git.test:r.git", "ssh://git@git.test:2222/r.git"]) {
       await expect(fetchWith(source, {})).rejects.toThrow(/inner\.test:22 is not a public address/);
     }
+    expect(calls()).toBe("");
+  });
+
+  test("is refused to another organisation than the first", async () => {
+    const calls = localSsh();
+    await expect(fetchWith("git@git.test:r.git", { allowHosts: ["git.test"] }, GUEST)).rejects.toThrow("use https");
     expect(calls()).toBe("");
   });
 

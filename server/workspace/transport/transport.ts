@@ -8,6 +8,17 @@ import { pinnedSsh } from "./ssh";
 
 const STALLED_SECONDS = 60;
 const NO_PROMPT = { GIT_ASKPASS: "", SSH_ASKPASS_REQUIRE: "never", DISPLAY: undefined, GCM_INTERACTIVE: "never" };
+/** Leaves git nothing of the operator's to prove itself with: no settings, no .netrc and no client certificate. */
+const AS_A_STRANGER = {
+  HOME: "/dev/null",
+  NETRC: undefined,
+  GIT_CONFIG_GLOBAL: "/dev/null",
+  GIT_CONFIG_NOSYSTEM: "1",
+  GIT_CONFIG_COUNT: "0",
+  GIT_CONFIG_PARAMETERS: undefined,
+  GIT_SSL_CERT: undefined,
+  GIT_SSL_KEY: undefined,
+};
 
 /** What git may reach for one caller. */
 export interface GitAccess {
@@ -26,10 +37,11 @@ export async function withRemoteGit<Result>(
     ["http.lowSpeedLimit", "1"],
     ["http.lowSpeedTime", String(STALLED_SECONDS)],
   ];
-  const base = withSettings({ ...userGit(gitDir, NO_PROMPT), cwd: gitDir, detached: true }, [
-    ...settings,
-    ...stallLimit,
-  ]);
+  const { isGuest } = access.roots;
+  const base = withSettings(
+    { ...userGit(gitDir, { ...NO_PROMPT, ...(isGuest && AS_A_STRANGER) }), cwd: gitDir, detached: true },
+    [...settings, ...stallLimit],
+  );
   const only = (protocol: string, env: GitContext["env"] = {}): GitContext => ({
     ...base,
     env: { ...base.env, ...env, GIT_ALLOW_PROTOCOL: protocol },
@@ -48,6 +60,7 @@ export async function withRemoteGit<Result>(
       use(withSettings(context, [[`http.${actual}.proxy`, proxy]])),
     );
   }
+  if (isGuest) throw new GitError("fetch", "only the first organisation may use the server's ssh keys; use https");
   const scheme = /^([a-z][a-z\d+.-]*):(\/\/|:)/i.exec(actual)?.[1];
   if (scheme === undefined || scheme === "ssh") return use(only("ssh", await pinnedSsh(actual, base, access.way)));
   throw new GitError("fetch", `the transport '${scheme}' is not allowed; use https or ssh`);

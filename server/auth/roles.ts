@@ -1,1 +1,0 @@
-export { holds, roleIn, ROLES, weakerOf, type Role } from "@/server/base/roles";
