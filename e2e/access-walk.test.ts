@@ -31,8 +31,18 @@ const PROCEDURES = Object.entries(appRouter._def.procedures).map(([name, each]) 
 
 /** In all that the victim writes, and in nothing that the others do. */
 const MARK = "hushhush";
-/** What a worker, a reader or a refused request writes by itself. */
-const BYSTANDERS = ["blobs", "baselines", "envelopes", "memory_intake", "settings", "spend_days", "workers"];
+/** The tables and columns that workers keep up by themselves, from what else is stored. */
+const BYSTANDERS =
+  /^(blobs|run_blobs|baselines|envelopes|settings|workers|run_facts|receipt_(entries|terms))$|_(intake|days|cursors)$/;
+const MOVING = [
+  "last_used_at",
+  "lease_epoch",
+  "leased_at",
+  "lease_holder",
+  "lease_expires_at",
+  "due_at",
+  "blobs_listed_seq",
+];
 
 const victim = { ids: [], runIds: [], projectId: "" };
 const tokens = {};
@@ -63,12 +73,11 @@ async function storedRows() {
   const { pool } = belay.journal.database;
   const { rows: tables } = await pool.query("SELECT tablename FROM pg_tables WHERE schemaname = 'public'");
   const selects = tables
-    .filter(({ tablename }) => !BYSTANDERS.includes(tablename))
+    .filter(({ tablename }) => !BYSTANDERS.test(tablename))
     .map(
       ({ tablename }) => `SELECT '${tablename}' AS "table", to_jsonb(t) - $1::text[] AS row FROM "${tablename}" AS t`,
     );
-  const moving = ["last_used_at", "lease_epoch", "leased_at", "lease_holder", "lease_expires_at", "due_at", "seen_at"];
-  return (await pool.query(selects.join(" UNION ALL "), [moving])).rows;
+  return (await pool.query(selects.join(" UNION ALL "), [MOVING])).rows;
 }
 const linesOf = (rows) => rows.map((row) => JSON.stringify(row)).toSorted();
 

@@ -74,12 +74,24 @@ function TokenRow({ token, project }: { token: TokenView; project: string | null
       {status === "expired" && <Badge label="Expired" tone="warn" icon={TimerOff} />}
     </>
   );
-  const endsAt = revokedAt ?? expiresAt;
+  const used = lastUsedAt ? (
+    <>
+      last used <TimeAgo at={lastUsedAt} />
+    </>
+  ) : (
+    "never used"
+  );
+  const end = revokedAt ?? expiresAt;
+  const ending = end ? (
+    <>
+      {status === "live" ? "expires" : status} <TimeAgo at={end} ahead={status === "live"} />
+    </>
+  ) : (
+    "does not expire"
+  );
   const note = (
     <>
-      {madeBy ? `Made by ${madeBy}` : "Made on the server"}, last used{" "}
-      {lastUsedAt ? <TimeAgo at={lastUsedAt} /> : "never"}, {status === "live" ? "expires" : status}{" "}
-      {endsAt ? <TimeAgo at={endsAt} ahead={status === "live"} /> : "never"}
+      {madeBy ? `Made by ${madeBy}` : "Made on the server"}, {used}, {ending}
     </>
   );
   return (

@@ -32,7 +32,7 @@ export async function readBody(request: IncomingMessage, limit: number): Promise
 /** Also in tRPC's shape, but sent by the gate: tRPC itself would refuse a stream with a 200 and an error event. */
 export function refuse(response: ServerResponse, code: TRPC_ERROR_CODE_KEY, message: string): void {
   // What is left of a refused body would hold up the next request on this connection.
-  response.req.resume();
+  response.req.removeAllListeners("readable").resume();
   const httpStatus = getHTTPStatusCodeFromError(new TRPCError({ code }));
   const error = { message, code: TRPC_ERROR_CODES_BY_KEY[code], data: { code, httpStatus } };
   sendJson(response, httpStatus, { message, error });
