@@ -1,16 +1,27 @@
+import { MessageSquare } from "lucide-react";
 import { useMemo, type ReactNode } from "react";
+import { StatusText } from "@/components/ui/badge";
 import { Disclosure } from "@/components/ui/disclosure";
 import { Notice } from "@/components/ui/notice";
 import { Code, Verbatim } from "@/components/ui/text";
+import { counted } from "@/server/receipt/figures";
 import type { Change } from "@/server/run/values";
 import { DiffLines } from "./diff-lines";
 import { fileDiffs, type FileDiff } from "./file-diffs";
+import type { FileNotes, NotesOf } from "./notes";
 
 const MAX_OPEN_FILE_LINES = 400;
 const MAX_OPEN_FILES = 25;
 
+export interface PatchOptions {
+  allOpen?: boolean;
+  /** Every line of every file, as on paper, where nothing can be opened. */
+  isWhole?: boolean;
+  notesOf?: NotesOf;
+}
+
 /** Big files, and all files of a wide patch after the first ones, start closed unless `allOpen` is set. */
-export function PatchView({ patch, allOpen = false }: { patch: string; allOpen?: boolean }): ReactNode {
+export function PatchView({ patch, isWhole, allOpen = isWhole, notesOf }: PatchOptions & { patch: string }): ReactNode {
   const files = useMemo(() => fileDiffs(patch), [patch]);
   return (
     <div className="grid grid-cols-1 gap-3">
@@ -19,6 +30,8 @@ export function PatchView({ patch, allOpen = false }: { patch: string; allOpen?:
           <File
             key={`${file.change} ${file.path}`}
             file={file}
+            notes={notesOf?.(file)}
+            first={isWhole ? Infinity : undefined}
             startsOpen={
               allOpen || (index < MAX_OPEN_FILES && file.lines.length > 0 && file.lines.length <= MAX_OPEN_FILE_LINES)
             }
@@ -38,13 +51,23 @@ export function PatchView({ patch, allOpen = false }: { patch: string; allOpen?:
   );
 }
 
-function File({ file, startsOpen }: { file: FileDiff; startsOpen: boolean }): ReactNode {
+interface FileProps {
+  file: FileDiff;
+  startsOpen: boolean;
+  first: number | undefined;
+  notes: FileNotes | undefined;
+}
+
+function File({ file, startsOpen, first, notes }: FileProps): ReactNode {
   const summary = (
     <>
       <span className="min-w-0 grow">
         <ChangeName {...file} />
         {file.mode && <span className="text-xs text-muted">, {file.mode}</span>}
       </span>
+      {notes && notes.count > 0 && (
+        <StatusText label={counted(notes.count, "comment")} tone="accent" icon={MessageSquare} />
+      )}
       <span className="shrink-0 space-x-1.5 font-mono text-xs">
         {file.binary && <span className="text-muted">binary</span>}
         {file.added > 0 && <span className="text-good">+{file.added}</span>}
@@ -53,10 +76,10 @@ function File({ file, startsOpen }: { file: FileDiff; startsOpen: boolean }): Re
     </>
   );
   return (
-    <div className="panel">
-      <Disclosure summary={summary} startsOpen={startsOpen}>
+    <div data-file={file.path} className="panel">
+      <Disclosure summary={summary} startsOpen={startsOpen || Boolean(notes?.count)} className="break-after-avoid">
         {file.lines.length > 0 ? (
-          <DiffLines lines={file.lines} />
+          <DiffLines lines={file.lines} path={file.path} first={first} notes={notes} />
         ) : (
           <p className="px-3 py-2 text-sm text-muted">{whyNoLines(file)}</p>
         )}

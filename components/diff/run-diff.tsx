@@ -4,10 +4,15 @@ import type { ReactNode } from "react";
 import { useTRPC, useTRPCClient } from "@/components/api/client";
 import { explain, statusOf } from "@/components/api/failure";
 import { Empty, Loaded } from "@/components/ui/states";
-import { PatchView } from "./patch-view";
+import { PatchView, type PatchOptions } from "./patch-view";
 
 /** The changes of a run, or of one attempt, from the base. They are fetched again whenever `tree` is another. */
-export function RunDiff({ runId, tree, attempt }: { runId: string; tree: string; attempt?: number }): ReactNode {
+export function RunDiff({
+  runId,
+  tree,
+  attempt,
+  ...options
+}: PatchOptions & { runId: string; tree: string; attempt?: number }): ReactNode {
   const client = useTRPCClient();
   const diff = useQuery({
     queryKey: [...useTRPC().runs.diff.queryKey({ runId }), tree],
@@ -26,7 +31,7 @@ export function RunDiff({ runId, tree, attempt }: { runId: string; tree: string;
   }
   return (
     <Loaded query={diff} what="the diff" rows={2}>
-      {({ patch }) => <PatchView patch={patch} />}
+      {({ patch }) => <PatchView patch={patch} {...options} />}
     </Loaded>
   );
 }

@@ -31,7 +31,8 @@ export function EffectsSection({ receipt: { runId, effects, rollbackOf, parent }
   );
 }
 
-function EffectRow({ id, tool, args, state, detail, approvedBy, settledBy }: ReceiptEffect): ReactNode {
+export function EffectRow({ isLinked = true, ...effect }: ReceiptEffect & { isLinked?: boolean }): ReactNode {
+  const { id, tool, args, state, detail, approvedBy, settledBy } = effect;
   const people = [
     approvedBy ? `Approved by ${approvedBy}.` : "Allowed by policy.",
     settledBy && `Settled by ${settledBy}:`,
@@ -40,9 +41,13 @@ function EffectRow({ id, tool, args, state, detail, approvedBy, settledBy }: Rec
     <div className="px-3 py-2 text-sm">
       <div className="flex items-start justify-between gap-3">
         <p className="min-w-0">
-          <Link href={`/effects/${id}`} prefetch={false} className="link font-medium">
-            {oneLine(tool)}
-          </Link>{" "}
+          {isLinked ? (
+            <Link data-stop href={`/effects/${id}`} prefetch={false} className="link font-medium">
+              {oneLine(tool)}
+            </Link>
+          ) : (
+            <span className="font-medium">{oneLine(tool)}</span>
+          )}{" "}
           <Code text={oneLine(gistOf(tool, args), GIST_CHARACTERS)} className="text-muted" />
         </p>
         <StatusText {...EFFECT[state === "executed" ? "unconfirmed" : state]} />

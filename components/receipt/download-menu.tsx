@@ -1,5 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
-import { Braces, Download, FileDiff, FileText } from "lucide-react";
+import { Braces, Download, FileDiff, FileText, Printer } from "lucide-react";
+import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { useTRPCClient } from "@/components/api/client";
 import { explain } from "@/components/api/failure";
@@ -12,6 +13,7 @@ import type { Receipt } from "@/server/receipt/receipt";
 
 export function DownloadMenu({ receipt }: { receipt: Receipt }): ReactNode {
   const { runId } = receipt;
+  const router = useRouter();
   const client = useTRPCClient();
   const patch = useMutation({
     mutationFn: () => client.runs.diff.query({ runId, encoding: "base64" }),
@@ -33,6 +35,9 @@ export function DownloadMenu({ receipt }: { receipt: Receipt }): ReactNode {
         </MenuItem>
         <MenuItem onSelect={() => patch.mutate()}>
           <FileDiff className="text-muted" /> Patch
+        </MenuItem>
+        <MenuItem onSelect={() => router.push(`/runs/${runId}/receipt/print`)}>
+          <Printer className="text-muted" /> Print or PDF
         </MenuItem>
       </Menu>
       {patch.error && <Notice tone="bad">{explain(patch.error)}</Notice>}

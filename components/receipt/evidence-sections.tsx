@@ -1,10 +1,11 @@
-import { useQuery } from "@tanstack/react-query";
+import { useQuery, type UseQueryResult } from "@tanstack/react-query";
 import { CircleQuestionMark } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTRPC } from "@/components/api/client";
 import { CheckRow, SetupRow } from "@/components/evidence/check-row";
 import { RulingRows } from "@/components/evidence/ruling-row";
 import { VerificationRows } from "@/components/evidence/verification-rows";
+import { useReviewing } from "@/components/review/review-context";
 import { StatusText } from "@/components/ui/badge";
 import { Disclosure } from "@/components/ui/disclosure";
 import { Item } from "@/components/ui/item";
@@ -13,17 +14,62 @@ import { CHECK } from "@/components/ui/statuses";
 import { Prose } from "@/components/ui/text";
 import { counted } from "@/server/receipt/figures";
 import type { Receipt } from "@/server/receipt/receipt";
+import type { CheckResult } from "@/server/run/evidence";
 import type { Verification } from "@/server/run/state";
 import { succeeded } from "@/server/run/stops";
+import { ClaimSources } from "./claim-sources";
 import { JudgedSection } from "./judged-section";
 import { ListSection } from "./list-section";
 
-export function EvidenceSections({ receipt }: { receipt: Receipt }): ReactNode {
-  const evidence = useQuery(
-    useTRPC().receipts.evidence.queryOptions({ runId: receipt.runId }, { staleTime: Infinity }),
-  );
+function useEvidence({ runId }: Receipt): UseQueryResult<{ verifications: Verification[] }, unknown> {
+  return useQuery(useTRPC().receipts.evidence.queryOptions({ runId }, { staleTime: Infinity }));
+}
+
+/** The verification of the receipt's own files. */
+function standingAmong(verifications: Verification[], { takenAttempt, resultTree }: Receipt): Verification | undefined {
+  const last = verifications.findLast(({ attempt }) => !takenAttempt || attempt === takenAttempt);
+  return last?.tree === resultTree ? last : undefined;
+}
+
+/** It comes from the receipt itself, so it is there before the evidence is, and also when that cannot be loaded. */
+export function NotVerifiedSection({ receipt }: { receipt: Receipt }): ReactNode {
+  const { runId, rollbackOf } = receipt;
+  const standing = standingAmong(useEvidence(receipt).data?.verifications ?? [], receipt);
+  const failedSetup = standing?.setup && !succeeded(standing.setup) ? standing.setup : undefined;
   return (
-    <Loaded query={evidence} what="the evidence" rows={2}>
+    <ListSection
+      title="Not verified"
+      none={rollbackOf ? "Nothing is left in place." : "Nothing. Every acceptance item is met."}
+    >
+      {receipt.notVerified.map(({ name, reason }, index) => {
+        const check = standing?.checks.find((each) => each.name === name && each.reason === reason);
+        if (check) return <Check key={`check ${name}`} runId={runId} check={check} />;
+        return (
+          <div key={index} className="divide-y">
+            <Item icon={<CircleQuestionMark className="text-warn" />}>
+              <Prose text={name} className="font-medium" />
+              <Prose text={reason} className="text-muted" />
+              <ClaimSources section="notVerified" claim={name} />
+            </Item>
+            {name === "setup" && failedSetup && <SetupRow outcome={failedSetup} />}
+          </div>
+        );
+      })}
+    </ListSection>
+  );
+}
+
+function Check({ runId, check }: { runId: string; check: CheckResult }): ReactNode {
+  return (
+    <div data-check={check.name}>
+      <CheckRow runId={runId} check={check} />
+    </div>
+  );
+}
+
+export function EvidenceSections({ receipt }: { receipt: Receipt }): ReactNode {
+  return (
+    <Loaded query={useEvidence(receipt)} what="the evidence" rows={2}>
       {({ verifications }) => <Evidence receipt={receipt} verifications={verifications} />}
     </Loaded>
   );
@@ -31,31 +77,12 @@ export function EvidenceSections({ receipt }: { receipt: Receipt }): ReactNode {
 
 function Evidence({ receipt, verifications }: { receipt: Receipt; verifications: Verification[] }): ReactNode {
   const { runId, rollbackOf, takenAttempt } = receipt;
-  const last = verifications.findLast(({ attempt }) => !takenAttempt || attempt === takenAttempt);
-  const standing = last?.tree === receipt.resultTree ? last : undefined;
+  const { mayReview } = useReviewing();
+  const standing = standingAmong(verifications, receipt);
   const earlier = verifications.filter((verification) => verification !== standing);
   const checks = standing?.checks ?? [];
-  const failedSetup = standing?.setup && !succeeded(standing.setup) ? standing.setup : undefined;
   return (
     <>
-      <ListSection
-        title="Not verified"
-        none={rollbackOf ? "Nothing is left in place." : "Nothing. Every acceptance item is met."}
-      >
-        {receipt.notVerified.map(({ name, reason }, index) => {
-          const check = checks.find((each) => each.name === name && each.reason === reason);
-          if (check) return <CheckRow key={`check ${name}`} runId={runId} check={check} />;
-          return (
-            <div key={index} className="divide-y">
-              <Item icon={<CircleQuestionMark className="text-warn" />}>
-                <Prose text={name} className="font-medium" />
-                <Prose text={reason} className="text-muted" />
-              </Item>
-              {name === "setup" && failedSetup && <SetupRow outcome={failedSetup} />}
-            </div>
-          );
-        })}
-      </ListSection>
       <div className="grid grid-cols-1 gap-2">
         <ListSection
           title="Verified"
@@ -68,7 +95,7 @@ function Evidence({ receipt, verifications }: { receipt: Receipt; verifications:
           {checks
             .filter(({ status }) => status === "passed")
             .map((check) => (
-              <CheckRow key={check.name} runId={runId} check={check} />
+              <Check key={check.name} runId={runId} check={check} />
             ))}
         </ListSection>
         {earlier.map((verification, index) => (
@@ -80,7 +107,7 @@ function Evidence({ receipt, verifications }: { receipt: Receipt; verifications:
           />
         ))}
       </div>
-      <JudgedSection receipt={receipt} mayRule={standing !== undefined && !receipt.review && !receipt.parent} />
+      <JudgedSection receipt={receipt} mayRule={standing !== undefined && mayReview} />
     </>
   );
 }

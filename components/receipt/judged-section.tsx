@@ -22,7 +22,7 @@ export function JudgedSection({ receipt, mayRule }: { receipt: Receipt; mayRule:
           {items.map(({ number, section, sentence }) => {
             const ruling = judged.find((each) => each.section === section && each.sentence === sentence);
             return (
-              <article key={number} aria-label={`Sentence ${number}`}>
+              <article key={number} data-sentence={sentence} aria-label={`Sentence ${number}`}>
                 <RulingRow section={section} sentence={sentence} ruling={ruling}>
                   <RuleForm runId={runId} sentence={number} ruled={ruling !== undefined} mayRule={mayRule} />
                 </RulingRow>

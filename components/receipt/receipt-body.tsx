@@ -5,25 +5,22 @@ import { ReceiptChildren } from "@/components/children/receipt-children";
 import { ClauseList } from "@/components/contract/clause-list";
 import { Family } from "@/components/control/family";
 import { ControlSections } from "@/components/control/receipt-sections";
-import { RunDiff } from "@/components/diff/run-diff";
 import { EffectsSection } from "@/components/effects/effects-section";
 import { PlanSection } from "@/components/plan/plan-section";
-import { baseFacts, makerFacts, tokensOf } from "@/components/run/run-aside";
+import { CommentedDiff } from "@/components/review/commented-diff";
+import { CommentsSection } from "@/components/review/comments-section";
+import { useReviewing } from "@/components/review/review-context";
 import { Item } from "@/components/ui/item";
-import { Facts, Section, WithAside } from "@/components/ui/page";
-import { APPROVAL } from "@/components/ui/statuses";
-import { Code, Hash, Prose } from "@/components/ui/text";
-import { TimeAgo } from "@/components/ui/time";
-import { TONE_TEXT } from "@/components/ui/tone";
-import { oneLine } from "@/server/base/visible";
-import { counted, formatDuration, formatSpend } from "@/server/receipt/figures";
-import { describeUse } from "@/server/receipt/proxy";
-import type { Receipt, ReceiptApproval } from "@/server/receipt/receipt";
-import { gistOf } from "@/server/run/calls";
+import { Section, WithAside } from "@/components/ui/page";
+import { Prose } from "@/components/ui/text";
+import type { Receipt } from "@/server/receipt/receipt";
+import { ApprovalItem } from "./approval-item";
 import { BestAttempt } from "./best-attempt";
-import { Comments } from "./comments";
-import { EvidenceSections } from "./evidence-sections";
+import { ClaimSources } from "./claim-sources";
+import { RequestedChanges } from "./comments";
+import { EvidenceSections, NotVerifiedSection } from "./evidence-sections";
 import { ListSection } from "./list-section";
+import { CostSection, RecordSection } from "./record-sections";
 import { SignatureSection } from "./signature-section";
 
 export function ReceiptBody({ receipt }: { receipt: Receipt }): ReactNode {
@@ -31,16 +28,10 @@ export function ReceiptBody({ receipt }: { receipt: Receipt }): ReactNode {
   const held = receipt.clauses.filter(({ section }) => section === "agent");
   return (
     <WithAside aside={<Record receipt={receipt} />}>
+      <NotVerifiedSection receipt={receipt} />
       {!receipt.parent && <BestAttempt receipt={receipt} />}
       <ReceiptChildren receipt={receipt} />
-      {receipt.followUpOf && (
-        <Section
-          title="Requested changes"
-          note={`By ${oneLine(receipt.followUpOf.by)}. No check says whether they were made.`}
-        >
-          <Comments comments={receipt.followUpOf.comments} />
-        </Section>
-      )}
+      <RequestedChanges receipt={receipt} />
       <EvidenceSections receipt={receipt} />
       <EffectsSection receipt={receipt} />
       <ControlSections receipt={receipt} />
@@ -48,12 +39,14 @@ export function ReceiptBody({ receipt }: { receipt: Receipt }): ReactNode {
         {receipt.risks.map(({ text }, index) => (
           <Item key={index} icon={<TriangleAlert className="text-warn" />}>
             <Prose text={text} />
+            <ClaimSources section="risks" claim={text} />
           </Item>
         ))}
       </ListSection>
       <Section title="Changed" count={changed.length} note={changed.length === 0 && "No file."}>
-        {changed.length > 0 && <RunDiff runId={receipt.runId} tree={receipt.resultTree} />}
+        {changed.length > 0 && <CommentedDiff />}
       </Section>
+      <CommentsSection />
       {(receipt.model ?? receipt.agent) && (
         <ListSection
           title="Decisions"
@@ -64,6 +57,7 @@ export function ReceiptBody({ receipt }: { receipt: Receipt }): ReactNode {
             <Item key={index} icon={<Bookmark className="text-muted" />}>
               <Prose text={text} />
               {reason && <Prose text={reason} className="text-muted" />}
+              <ClaimSources section="decisions" claim={text} />
             </Item>
           ))}
         </ListSection>
@@ -72,7 +66,11 @@ export function ReceiptBody({ receipt }: { receipt: Receipt }): ReactNode {
       <ListSection title="Approval required" none="No call was held.">
         {[
           ...receipt.approvalRequired.map((sentence) => <SentenceItem key={sentence.text} sentence={sentence} />),
-          ...receipt.approvals.map((approval) => <ApprovalItem key={approval.id} {...approval} />),
+          ...receipt.approvals.map((approval) => (
+            <ApprovalItem key={approval.id} approval={approval}>
+              <ClaimSources section="approvals" claim={approval.id} />
+            </ApprovalItem>
+          )),
         ]}
       </ListSection>
       {held.length > 0 && <ClauseList title="What held the agent" clauses={held} />}
@@ -81,69 +79,16 @@ export function ReceiptBody({ receipt }: { receipt: Receipt }): ReactNode {
   );
 }
 
-function ApprovalItem({ tool, args, decision, by, reason }: ReceiptApproval): ReactNode {
-  const { label, tone, icon: Icon } = APPROVAL[decision];
-  return (
-    <Item icon={<Icon className={TONE_TEXT[tone]} />}>
-      <p>
-        <Code text={tool} className="mr-1 text-muted" /> <Code text={gistOf(tool, args)} />
-      </p>
-      <Prose text={`${label}${by ? ` by ${oneLine(by)}` : ""}${reason ? `: ${reason}` : ""}`} className="text-muted" />
-    </Item>
-  );
-}
-
 function Record({ receipt }: { receipt: Receipt }): ReactNode {
-  const { cost, sandbox, attested, journalHead, supersedes } = receipt;
+  const { time } = useReviewing();
   return (
     <>
       <Section title="Objective">
         <Prose text={receipt.objective} />
       </Section>
-      <Section title="Cost">
-        <Facts
-          rows={{
-            Spend: formatSpend(cost),
-            Tokens: tokensOf(cost),
-            Models: receipt.models?.map((use) => (
-              <p key={use.id} className="not-first:mt-1.5">
-                <Code text={use.id} /> <span className="block text-muted">{describeUse(use)}</span>
-              </p>
-            )),
-            Work: attested
-              ? "Done elsewhere"
-              : receipt.rollbackOf
-                ? "No agent"
-                : `${counted(receipt.attempts, "attempt")}, ${counted(receipt.turns, "turn")}`,
-            Claims: !(receipt.model ?? receipt.agent) ? null : `${receipt.unsupportedClaims || "None"} unsupported`,
-            Time: formatDuration(receipt.activeMs),
-          }}
-        />
-      </Section>
+      <CostSection receipt={receipt} reviewedMs={time.activeMs} />
       <Family runId={receipt.runId} parent={receipt.forkOf} isFollowUp={Boolean(receipt.followUpOf)} />
-      <Section title="Record">
-        <Facts
-          rows={{
-            ...baseFacts(receipt.base),
-            Result: <Hash value={receipt.resultTree} />,
-            Agent: receipt.agent?.name ?? (receipt.model && "Built in, so policy ruled on every call"),
-            ...makerFacts(receipt),
-            Sandbox: sandbox.isolated ? (sandbox.driver ?? "No command ran") : "None",
-            Contract: `version ${receipt.contract.version}`,
-            Journal: <Head {...journalHead} />,
-            Replaces: supersedes && <Head {...supersedes} />,
-            Finished: <TimeAgo at={receipt.finishedAt} />,
-          }}
-        />
-      </Section>
-    </>
-  );
-}
-
-function Head({ hash, seq }: Receipt["journalHead"]): ReactNode {
-  return (
-    <>
-      <Hash value={hash} /> <span className="text-muted">#{seq}</span>
+      <RecordSection receipt={receipt} />
     </>
   );
 }

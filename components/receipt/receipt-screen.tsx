@@ -3,8 +3,12 @@
 import { useQuery } from "@tanstack/react-query";
 import { ReceiptText } from "lucide-react";
 import type { ReactNode } from "react";
+import { useCan } from "@/components/access/use-can";
 import { POLL_MS, useTRPC } from "@/components/api/client";
 import { statusOf } from "@/components/api/failure";
+import { ReviewProvider } from "@/components/review/review-context";
+import { ReviewKeys } from "@/components/review/review-keys";
+import { ShareDialog } from "@/components/review/share-dialog";
 import { NoSuchRun, RunHeader } from "@/components/run/run-header";
 import { ButtonLink } from "@/components/ui/button";
 import { Empty, Loaded } from "@/components/ui/states";
@@ -46,8 +50,9 @@ export function ReceiptScreen({ runId }: { runId: string }): ReactNode {
 
 function Finished({ receipt }: { receipt: Receipt }): ReactNode {
   const { runId, name, model, review } = receipt;
+  const mayShare = useCan("reviewer");
   return (
-    <>
+    <ReviewProvider receipt={receipt}>
       <RunHeader
         runId={runId}
         name={name}
@@ -59,10 +64,12 @@ function Finished({ receipt }: { receipt: Receipt }): ReactNode {
         statuses={review ? [REVIEW[review.decision]] : []}
         tab="Receipt"
       >
+        {mayShare && <ShareDialog runId={runId} />}
         <DownloadMenu receipt={receipt} />
+        <ReviewKeys />
       </RunHeader>
       <VerdictBanner receipt={receipt} />
       <ReceiptBody receipt={receipt} />
-    </>
+    </ReviewProvider>
   );
 }

@@ -2,42 +2,64 @@ import { useMutation } from "@tanstack/react-query";
 import { Repeat } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { useState, type ReactNode } from "react";
-import { useTRPC } from "@/components/api/client";
+import { useTRPCClient } from "@/components/api/client";
 import { explain } from "@/components/api/failure";
+import { useReviewDialog, useReviewing } from "@/components/review/review-context";
 import { Button } from "@/components/ui/button";
 import { Dialog, DialogActions } from "@/components/ui/dialog";
 import { ReasonField } from "@/components/ui/field";
 import { Notice } from "@/components/ui/notice";
+import { handedOn } from "@/server/run/stored-comments";
+import { Comments } from "./comments";
 
-export function RequestChanges({ runId, disabled }: { runId: string; disabled: boolean }): ReactNode {
+export function RequestChanges({ disabled }: { disabled: boolean }): ReactNode {
+  const { receipt, comments, time } = useReviewing();
+  const { runId, resultTree } = receipt;
   const router = useRouter();
+  const client = useTRPCClient();
   const [text, setText] = useState("");
-  const request = useMutation(
-    useTRPC().runs.requestChanges.mutationOptions({ onSuccess: ({ followUp }) => router.push(`/runs/${followUp}`) }),
-  );
+  const isEmpty = text.trim() === "";
+  const request = useMutation({
+    async mutationFn() {
+      await time.report();
+      return client.runs.requestChanges.mutate({ runId, comments: isEmpty ? [] : [{ text }] });
+    },
+    onSuccess: ({ followUp }) => router.push(`/runs/${followUp}`),
+  });
   const busy = request.isPending || request.isSuccess;
+  const stored = comments.map((comment) => handedOn({ ...comment, authorName: comment.by }, resultTree));
   return (
     <Dialog
+      {...useReviewDialog("changes")}
+      wide={stored.length > 0}
       trigger={<Button disabled={disabled}>Request changes…</Button>}
       title="Request changes"
-      lead="A new run goes on from this result with your comment, under the same contract and with a fresh budget. You then review that run, in place of this one."
+      lead="A new run goes on from this result with the comments, under the same contract and with a fresh budget. You then review that run, in place of this one."
     >
       <form
-        className="grid gap-4"
+        className="grid grid-cols-1 gap-4"
         onSubmit={(event) => {
           event.preventDefault();
-          if (!busy) request.mutate({ runId, comments: [{ text }] });
+          if (!busy) request.mutate();
         }}
       >
+        {stored.length > 0 && <Comments comments={stored} />}
         <ReasonField
-          label="What should change"
-          rows={5}
+          label={stored.length > 0 ? "Anything else that should change" : "What should change"}
+          required={stored.length === 0}
+          rows={stored.length > 0 ? 3 : 5}
           value={text}
           onChange={(event) => setText(event.target.value)}
         />
         {request.error && <Notice tone="bad">{explain(request.error)}</Notice>}
         <DialogActions>
-          <Button type="submit" variant="primary" icon={<Repeat />} busy={busy} disabled={text.trim() === ""}>
+          <Button
+            type="submit"
+            variant="primary"
+            icon={<Repeat />}
+            busy={busy}
+            disabled={isEmpty && stored.length === 0}
+          >
             Start the follow-up
           </Button>
         </DialogActions>

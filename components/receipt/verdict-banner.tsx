@@ -7,23 +7,19 @@ import { Code, Output, Prose } from "@/components/ui/text";
 import { TimeAgo } from "@/components/ui/time";
 import { TONE_SURFACE, TONE_TEXT } from "@/components/ui/tone";
 import { oneLine } from "@/server/base/visible";
-import { counted } from "@/server/receipt/figures";
 import type { Receipt } from "@/server/receipt/receipt";
-import type { Verdict } from "@/server/run/records";
 import { Comments } from "./comments";
 import { ReviewActions } from "./review-actions";
-
-const MEANINGS: Record<Verdict, string> = {
-  verified: "Every acceptance check passed on a fresh copy, and no enforced clause was broken.",
-  unverified: "Nothing failed, but something lacks evidence. You have to judge it.",
-  failed: "The last verification failed.",
-  stopped: "The run ended before a verification could decide.",
-};
+import { meaningOf } from "./verdict-meaning";
 
 export function VerdictBanner({ receipt }: { receipt: Receipt }): ReactNode {
   const { label, tone, icon: Icon } = VERDICT[receipt.verdict];
   return (
-    <section aria-label="Verdict" className={clsx("mb-6 overflow-clip rounded-lg border", TONE_SURFACE[tone])}>
+    <section
+      aria-label="Verdict"
+      tabIndex={-1}
+      className={clsx("mb-6 overflow-clip rounded-lg border outline-none", TONE_SURFACE[tone])}
+    >
       <div className="flex flex-wrap items-center gap-x-6 gap-y-3 p-4">
         <div className="flex grow basis-80 gap-3">
           <Icon className={clsx("size-7", TONE_TEXT[tone])} />
@@ -40,7 +36,7 @@ export function VerdictBanner({ receipt }: { receipt: Receipt }): ReactNode {
             )}
           </div>
         </div>
-        {!receipt.rollbackOf && !receipt.parent && <ReviewActions receipt={receipt} />}
+        <ReviewActions />
       </div>
       {receipt.stop?.stderr?.length ? (
         <div className="border-t bg-panel">
@@ -64,23 +60,6 @@ export function VerdictBanner({ receipt }: { receipt: Receipt }): ReactNode {
       </div>
     </section>
   );
-}
-
-/** A verdict that rests on an opinion says so. */
-function meaningOf({ verdict, verified, judged, rollbackOf, takenAttempt, parent }: Receipt): string {
-  if (parent?.role === "subagent" && verdict === "unverified")
-    return "The subagent handed back. The checks run on its parent's result.";
-  if (takenAttempt && verdict === "failed") return `The verification of attempt ${takenAttempt} failed.`;
-  if (rollbackOf)
-    return verdict === "verified" ? "Every effect was undone." : "Not every effect is known to be undone.";
-  const held = judged.filter(({ section, decision }) => section === "acceptance" && decision === "holds").length;
-  const rejected = judged.filter(({ decision }) => decision === "rejected").length;
-  if (verdict === "failed" && rejected > 0)
-    return `${MEANINGS.failed} Rulings reject ${counted(rejected, "sentence")}.`;
-  if (verdict !== "verified" || held === 0) return MEANINGS[verdict];
-  const checked =
-    verified.length > 0 ? MEANINGS.verified : "No enforced clause was broken, and there was no check to run.";
-  return `${checked} For ${counted(held, "sentence")}, the verdict rests on a ruling.`;
 }
 
 function Review({ receipt, review }: { receipt: Receipt; review: NonNullable<Receipt["review"]> }): ReactNode {

@@ -17,6 +17,6 @@ export function filtersOf(query: Pick<URLSearchParams, "get">): RunFilters {
   };
 }
 
-function keyOf<Key extends string>(known: Record<Key, unknown>, value: string | null): Key | undefined {
+export function keyOf<Key extends string>(known: Record<Key, unknown>, value: string | null): Key | undefined {
   return value !== null && Object.hasOwn(known, value) ? (value as Key) : undefined;
 }

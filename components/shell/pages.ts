@@ -6,6 +6,7 @@ import {
   KeyRound,
   ListChecks,
   Plus,
+  ReceiptText,
   Scale,
   ScrollText,
   Server,
@@ -30,6 +31,7 @@ export const PAGES: Record<"Work" | "Project" | "Organisation", NamedPage[]> = {
   Work: [
     { href: "/inbox", label: "Inbox", icon: Inbox },
     { href: "/runs", label: "Runs", icon: ListChecks },
+    { href: "/receipts", label: "Receipts", icon: ReceiptText },
     { href: "/contracts/new", label: "New run", icon: Plus, needs: "author" },
   ],
   Project: [

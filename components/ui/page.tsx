@@ -33,7 +33,7 @@ export function Section({
 }): ReactNode {
   return (
     <section aria-label={title} className="min-w-0">
-      <div className="flex flex-wrap items-center gap-x-2">
+      <div className="flex break-after-avoid flex-wrap items-center gap-x-2">
         <h2 className="text-xs leading-5 font-semibold tracking-wider uppercase">{title}</h2>
         {count ? <span className="rounded-full bg-wash px-1.5 text-xs text-muted tabular-nums">{count}</span> : null}
         {note && <span className="text-sm text-muted">{note}</span>}

@@ -1,8 +1,12 @@
 import { z } from "zod";
 import { BUNDLE_CURSOR, bundlePiece } from "@/server/engine/bundle-export";
 import { envelopeOf } from "@/server/engine/envelope";
-import { readRun } from "@/server/journal/read";
+import { pagesOfEvents, readRun } from "@/server/journal/read";
 import { receiptOf, type Receipt } from "@/server/receipt/receipt";
+import { mayBeSource, sourcesOf, type Sourced } from "@/server/receipt/sources";
+import type { JournalEvent } from "@/server/run/events";
+import { fold } from "@/server/run/fold";
+import type { RunState } from "@/server/run/state";
 import { id } from "../inputs";
 import { procedure, router } from "../trpc";
 import { findFinishedRun, findRun } from "../views";
@@ -41,6 +45,21 @@ export const receiptsRouter = router({
       const row = await findFinishedRun(ctx, input.runId);
       const { frames, nextCursor } = await bundlePiece(ctx.settings, ctx.journal, row, input.cursor ?? null);
       return { base64: Buffer.concat(frames).toString("base64"), nextCursor };
+    }),
+
+  sources: procedure
+    .meta({ needs: "viewer", reach: "project", summary: "Says where the evidence for each claim of a receipt is." })
+    .input(ofRun)
+    .query(async ({ ctx, input }): Promise<{ items: Sourced[] }> => {
+      await findFinishedRun(ctx, input.runId);
+      const events: JournalEvent[] = [];
+      let run: RunState | undefined;
+      for await (const page of pagesOfEvents(ctx.journal, input.runId)) {
+        run = page.reduce<RunState | undefined>(fold, run);
+        events.push(...page.filter(mayBeSource));
+      }
+      const receipt = run && receiptOf(run);
+      return { items: run && receipt ? sourcesOf(receipt, run, events) : [] };
     }),
 
   /** Every verification, oldest first, with each check's output. The receipt rests on the one whose tree is its own. */
