@@ -51,7 +51,13 @@ function SourceLink({ runId, source }: { runId: string; source: Source }): React
     case "sentence":
       return (
         <button data-stop type="button" className={LOOK} onClick={() => reveal(kind, name)}>
-          {kind === "file" ? <Code text={name} /> : kind === "check" ? `The check ${oneLine(name, 60)}` : "The sentence"}
+          {kind === "file" ? (
+            <Code text={name} />
+          ) : kind === "check" ? (
+            `The check ${oneLine(name, 60)}`
+          ) : (
+            "The sentence"
+          )}
         </button>
       );
   }
