@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
 import { FULL } from "@/server/machine/testing/full";
 import { useEngine } from "./support/scenarios";
-import { CALCULATOR, call, finish, fix, HAS_SOURCE, together, write } from "./support/scripts";
+import { CALCULATOR, call, finish, fix, HAS_SOURCE, shell, together, write } from "./support/scripts";
 import { ROOT, until } from "./support/site";
 
 const belay = useEngine();
@@ -72,6 +72,32 @@ describe("the search", () => {
     );
     await until(async () => !(await belay.api.receipts.search.query()).indexing);
     expect(await found({})).toEqual([notes.runId, sums.runId]);
+  });
+});
+
+describe("a claim", () => {
+  const sourcesOf = async ({ runId }) =>
+    Object.fromEntries(
+      (await belay.api.receipts.sources.query({ runId })).items.map((item) => [item.claim, item.sources]),
+    );
+
+  it("leads to its check, its sentence or its event", async () => {
+    const [{ seq }] = await sums.events("memory.recorded");
+    expect(await sourcesOf(sums)).toMatchObject({
+      "file src/add.js": [{ kind: "check", name: "file src/add.js" }],
+      "Keep the arrow functions.": [{ kind: "event", seq }],
+    });
+    expect((await sourcesOf(notes))["They read well."]).toMatchObject([{ kind: "sentence" }, { name: "contract" }]);
+  });
+
+  it.runIf(FULL)("of a broken clause leads to the very file, and of an unrun check to the verification", async () => {
+    const fields = { ...QUICK, scope: ["src/**"], budget: { attempts: 1 } };
+    const broken = await belay.run([shell("echo x | tee a.md src/a.md"), finish], fields);
+    const [{ seq }] = await broken.events("verification.finished");
+    expect(await sourcesOf(broken)).toMatchObject({
+      scope: [{ kind: "file", name: "a.md" }],
+      "file src/add.js": [{ kind: "event", seq }],
+    });
   });
 });
 
