@@ -9,6 +9,7 @@ import { operator } from "@/server/auth/caller";
 import { ROLES } from "@/server/base/roles";
 import { saveUpload } from "@/server/journal/uploads";
 import { log } from "@/server/machine/log";
+import { FULL } from "@/server/machine/testing/full";
 import { startBilling } from "./support/billing";
 import { useGate } from "./support/gate";
 import { useEngine } from "./support/scenarios";
@@ -87,11 +88,18 @@ const atRest = () =>
     return (await belay.journal.database.pool.query(busy)).rowCount === 0;
   }, "the runs to rest");
 
+/** The full suite tries every kind of id. Otherwise, those of the tables that are named like the procedure's group, if any are. */
+function idsFor(each) {
+  const stem = PROCEDURES.find((known) => known.each === each).name.slice(0, 4);
+  const likely = victim.ids.filter((id) => victim.tables.get(id)?.includes(stem));
+  return FULL || likely.length === 0 ? victim.ids : likely;
+}
+
 /** The inputs with which a procedure can name the victim's things: each id field with each id that could fit. */
 function* namings(each, word) {
   const usual = { runId: victim.runIds, a: victim.runIds, b: victim.runIds };
   for (const { name, top, isRequired } of idFieldsOf(each)) {
-    const ids = name.startsWith("project") ? [victim.projectId] : (usual[name] ?? victim.ids);
+    const ids = name.startsWith("project") ? [victim.projectId] : (usual[name] ?? idsFor(each));
     for (const id of ids) {
       const naming = (named) => inputFor(each, samplesOf(word, { ...usual, [name]: [named] }), [top]);
       const absent = id.replace(/.{6}$/, "000000");
@@ -114,6 +122,7 @@ async function noteVictimsIds() {
   for (const { table, row } of await storedRows()) {
     if (/^[a-z]+_\w{14,}$/.test(row.id) && row.id !== victim.tokenId) byKind.set(table, row.id);
   }
+  victim.tables = new Map([...byKind].map(([table, id]) => [id, table]));
   victim.ids = [...new Set([...byKind.values(), ...victim.runIds, ...victim.approvalIds, victim.projectId])];
 }
 
@@ -162,13 +171,16 @@ describe.each(PROCEDURES)("$name", ({ name, each, meta, changes }) => {
     expect(meta).toMatchObject({ needs: expect.toBeOneOf(ROLES), summary: expect.stringMatching(/\.$/) });
     const [input] = ownInputs(each, "probe");
     expect((await as("nobody").ask(name, input)).status).toBe(401);
-    for (const role of ROLES.slice(0, ROLES.indexOf(meta.needs))) {
+    expect(await as("nobody").restStatus(name, input)).toBe(401);
+    const weaker = ROLES.slice(0, ROLES.indexOf(meta.needs));
+    if (weaker.length > 0) expect(await as(weaker.at(-1)).restStatus(name, input)).toBe(403);
+    for (const role of FULL ? weaker : weaker.slice(-1)) {
       expect([role, (await as(role).ask(name, input)).status]).toEqual([role, 403]);
     }
     if (changes) expect((await as("readOnly").ask(name, input)).message).toContain("read-only");
   });
 
-  it.each(["otherOrganisation", "otherProject"])("shows %s nothing", async (who) => {
+  it.each(["otherOrganisation", ...(FULL ? ["otherProject"] : [])])("shows %s nothing", async (who) => {
     const isBarred = meta.reach === "installation" || (who === "otherProject" && meta.reach !== "project");
     const ask = async (input) => {
       const answer = await as(who).ask(name, input);
@@ -184,6 +196,7 @@ describe.each(PROCEDURES)("$name", ({ name, each, meta, changes }) => {
       // An upload is made before any project is named, so it is the organisation's.
       if (who === "otherProject" && input.upload?.startsWith("upl_")) continue;
       const { status, text } = await ask(input);
+      if (isRequired && (FULL || id === victim.runIds[0])) expect(await as(who).restStatus(name, input)).toBe(404);
       if (isRequired) expect([id, status], text).toEqual([id, 404]);
       // A filter may match nothing, and a field may go unused. Either way the id is as good as one that was never given.
       else if (status !== 404) {
@@ -201,7 +214,7 @@ describe("after all those tries", () => {
     expect(victim.rows.filter((row) => !rows.has(row))).toEqual([]);
   });
 
-  it("the ids were good: the victim reads with them", async () => {
+  it.runIf(FULL)("the ids were good: the victim reads with them", async () => {
     const unanswered = [];
     for (const { name, each } of PROCEDURES.filter(({ each: { _def } }) => _def.type !== "mutation")) {
       if (!idFieldsOf(each).some(({ isRequired }) => isRequired)) continue;
@@ -216,7 +229,7 @@ describe("after all those tries", () => {
     );
   });
 
-  it("no change is stored when its audit entry cannot be", async ({ onTestFinished }) => {
+  it.runIf(FULL)("no change is stored when its audit entry cannot be", async ({ onTestFinished }) => {
     const { pool } = belay.journal.database;
     await atRest();
     await pool.query("ALTER TABLE audit_entries ADD CONSTRAINT takes_none CHECK (false) NOT VALID");

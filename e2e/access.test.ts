@@ -246,6 +246,15 @@ it("nobody approves an irreversible call of a run that they started or connected
 });
 
 describe("the audit log", () => {
+  it("takes its change with it when it cannot be written", async () => {
+    const { pool } = belay.journal.database;
+    await pool.query("ALTER TABLE audit_entries ADD CONSTRAINT takes_none CHECK (false) NOT VALID");
+    const made = await belay.api.projects.create.mutate({ name: "Unseen" }).catch((error) => error);
+    await pool.query("ALTER TABLE audit_entries DROP CONSTRAINT takes_none");
+    expect(made.message).toContain("takes_none");
+    expect(await prisma().project.count({ where: { name: "Unseen" } })).toBe(0);
+  });
+
   it("has one entry for a change and none for a refusal or a read, with no secret in it", async () => {
     const token = await tokenOf(owner);
     await token.call("secrets.set", { name: "BILLING", value: "very-secret-value", hosts: ["billing.example"] });

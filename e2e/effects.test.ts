@@ -240,7 +240,7 @@ describe.concurrent("a callback", () => {
     expect(await callBack(url, key, sent, { at: new Date(Date.now() - 600_000) })).toEqual(stranger);
     expect((await fetch(url, { method: "POST", body: "{}" })).status).toBe(401);
     expect((await fetch(url)).status).toBe(405);
-    expect((await callBack(url, key, { ...sent, pad: "x".repeat(257 * 1024) })).status).toBe(400);
+    expect((await callBack(url, key, { ...sent, pad: "x".repeat(257 * 1024) })).status).toBe(413);
     expect((await callBack(url, "msg_1", sent)).status).toBe(422);
     expect((await callBack(url, other.key, { ...sent, key })).status).toBe(422);
     expect((await callBack(url, "msg_1", { ...sent, key: other.key, note: key })).status).toBe(422);

@@ -173,6 +173,6 @@ test("a worker removes the folders that nothing will use again, and keeps the re
 });
 
 test("only the operator may prune", async () => {
-  const token = belay.as({ kind: "token", id: "tok_1", name: "ci" });
+  const token = belay.as({ kind: "token", id: "tok_1", name: "ci" }, { role: "owner" });
   await expect(token.storage.prune.mutate({ olderThan: "0s" })).rejects.toThrow(/Only the operator/);
 });

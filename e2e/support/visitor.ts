@@ -1,3 +1,4 @@
+import { operations } from "@/server/api/rest/operations";
 import { appRouter } from "@/server/api/router";
 
 export const PASSWORD = "correct horse battery";
@@ -48,13 +49,24 @@ export function visitorAt(url, token?) {
     return { status, text, data: result?.data, message: error?.message };
   }
 
+  /** The status of the same call through REST. */
+  async function restStatus(name, input) {
+    const { method, path, key } = operations().find((each) => each.name === name);
+    const fields = Object.entries(input).filter(([field, value]) => field !== key && value !== undefined);
+    const at = path.replace(`{${key}}`, input[key]);
+    const query = new URLSearchParams(fields.flatMap(([field, value]) => [value].flat().map((each) => [field, each])));
+    const response = await (method === "GET" ? send(`${at}?${query}`) : post(at, Object.fromEntries(fields)));
+    await response.body.cancel();
+    return response.status;
+  }
+
   async function call(name, input?) {
     const { status, data, message } = await ask(name, input);
     if (status !== 200) throw new Error(`${name} answered ${status}: ${message}`);
     return data;
   }
 
-  return { send, post, open, ask, call };
+  return { send, post, open, ask, restStatus, call };
 }
 
 export const secretOf = ({ path }) => path.split("token=")[1];
