@@ -279,6 +279,20 @@ describe.runIf(FULL)("beyond that set", () => {
     });
   });
 
+  it("books the summariser apart", async () => {
+    const summariser = belay.model(Array(20).fill({ text: "So far, it printed numbers." }), "claude-haiku-4-5");
+    const pages = Array.from({ length: 10 }, (_, page) => [`p${page}`, `Page ${page} says ${"so ".repeat(1500)}\n`]);
+    // The context is compacted by what the provider counts.
+    const counted = (turn) => (request) => [{ ...turn, usage: { inputTokens: Math.ceil(request.text.length / 3) } }];
+    const turns = [...pages.map(([path]) => call("read_file", { path })), fix, finish].map(counted);
+    const fields = { ...ROUNDING, name: "summarised", agent: { context_tokens: 16_000, summariser } };
+    const run = await belay.run(turns, fields, { ...CALCULATOR, ...Object.fromEntries(pages) });
+    const summaries = (await run.events("context.compacted")).filter(({ usage }) => usage).length;
+    expect(summaries).toBeGreaterThan(0);
+    const { value, parts } = (await totalOf("summarised")).metrics.cost_by_component;
+    expect([parts.summariser, value]).toEqual([near(summaries * HAIKU), near(run.receipt.cost.usd)]);
+  });
+
   it("takes a reopened run out, and counts it once when it finishes again", async () => {
     const fields = { ...ROUNDING, name: "reopened", budget: { turns: 1 }, ...ASKS };
     const run = await belay.run([write("README.md", "Out of scope."), shell("echo"), fix, finish], fields);

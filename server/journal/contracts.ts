@@ -53,9 +53,15 @@ export async function listContracts(
   { skip, take }: { skip: number; take: number },
 ): Promise<ListedContract[]> {
   const { rows } = await database.pool.query<Omit<ListedContract, "savedAt"> & { savedAt: Date }>(
-    `SELECT name, max(version) AS version, max(versions.created_at) AS "savedAt", count(runs.id)::int AS runs
-     FROM contract_versions versions LEFT JOIN runs ON runs.contract_version_id = versions.id AND runs.project_id = $1
-     WHERE versions.project_id = $1 GROUP BY name ORDER BY "savedAt" DESC, name OFFSET $2 LIMIT $3`,
+    `SELECT name, version, created_at AS "savedAt",
+       (SELECT count(*)::int FROM contract_versions versions JOIN runs ON runs.contract_version_id = versions.id
+        WHERE versions.project_id = $1 AND versions.name = page.name) AS runs
+     FROM (
+       SELECT name, version, created_at FROM contract_versions newest
+       WHERE project_id = $1 AND NOT EXISTS (
+         SELECT FROM contract_versions WHERE project_id = $1 AND name = newest.name AND version > newest.version)
+       ORDER BY created_at DESC, name OFFSET $2 LIMIT $3
+     ) AS page ORDER BY created_at DESC, name`,
     [projectId, skip, take],
   );
   return rows.map((row) => ({ ...row, savedAt: row.savedAt.toISOString() }));

@@ -25,10 +25,8 @@ export async function readSums(
 ): Promise<Sums[]> {
   const { where, values, bind } = conditionOf(selection);
   const period = `width_bucket(day, ${bind(periods.map(({ from }) => from))}::date[]) - 1 AS period`;
-  const rowsBy = (dimensions: Dimension[]): string => {
-    const shape = shapeOf([...filtered(selection), ...dimensions]);
-    return shape === undefined ? `run_facts WHERE ${where}` : `metric_days WHERE shape = ${shape} AND ${where}`;
-  };
+  const rowsBy = (dimensions: Dimension[]): string =>
+    `metric_days WHERE shape = ${shapeOf([...filtered(selection), ...dimensions])} AND ${where}`;
   const queries = [`SELECT NULL AS key, ${period}, ${SUMS} FROM ${rowsBy([])} GROUP BY period`];
   if (split) {
     const { by, most } = split;

@@ -17,6 +17,8 @@ export const MAX_CONTRACTS = 10;
 const COUNTS = `
   SELECT (SELECT count(DISTINCT name)::int FROM skill_versions WHERE project_id = $1) AS skills,
     (SELECT count(*)::int FROM secrets WHERE project_id = $1) AS secrets,
+    (SELECT count(*)::int FROM webhook_endpoints
+     WHERE organisation_id = $2 AND coalesce(project_id, $1) = $1 AND disabled_because IS NULL) AS endpoints,
     (SELECT count(*)::int FROM memories WHERE project_id = $1 AND scope = 'project' AND status = 'active') AS memories`;
 const LATEST_SAVED = `
   SELECT name FROM contract_versions WHERE project_id = $1 GROUP BY name ORDER BY max(created_at) DESC LIMIT ${MAX_CONTRACTS}`;
@@ -44,6 +46,8 @@ export interface Evidence {
   documents: number;
   skills: number;
   secrets: number;
+  /** Webhooks and notices that are on, and hear of this project. */
+  endpoints: number;
   memories: number;
   runs: RecentRun[];
   /** In any run, however old: a gate that is seldom met is still in use. */
@@ -58,7 +62,10 @@ export async function readEvidence(journal: Journal, projectId: string, contract
   const [rows, gated, counts, documents, registered, ...policies] = await Promise.all([
     prisma.runFacts.findMany({ where, orderBy: [{ day: "desc" }, { number: "desc" }], take: RECENT_RUNS }),
     prisma.runFacts.findFirst({ where: { ...where, wasGated: true }, select: { runId: true } }),
-    pool.query<Pick<Evidence, "skills" | "secrets" | "memories">>(COUNTS, [projectId]),
+    pool.query<Pick<Evidence, "skills" | "secrets" | "endpoints" | "memories">>(COUNTS, [
+      projectId,
+      project.organisationId,
+    ]),
     currentDocuments(database, projectId),
     registeredDeclarations(database, projectId),
     currentPolicy(journal, { level: "organisation", id: project.organisationId }),

@@ -221,7 +221,7 @@ function recovery({ runs }: Evidence, say: Wording): Rows {
   };
 }
 
-function observability(_: Evidence, say: Wording): Rows {
+function observability({ endpoints }: Evidence, say: Wording): Rows {
   const reviews = say.total((run) => run.reviews);
   const timed = say.total(({ timedReviews }) => timedReviews);
   return {
@@ -232,6 +232,7 @@ function observability(_: Evidence, say: Wording): Rows {
         "event",
       ),
     ],
+    Webhooks: [some(endpoints, "endpoint"), null],
     Cost: ["For models with a price", say.runs(({ pricedRuns }) => pricedRuns, "Known")],
     Reviews: [ALWAYS, say.runs((run) => run.reviews, "Recorded")],
     "Review time": [
