@@ -10,7 +10,7 @@ import type { RunListItem } from "@/server/api/views";
 import { oneLine } from "@/server/base/visible";
 import { counted, formatUsd } from "@/server/receipt/figures";
 
-export function RunRow({ run }: { run: RunListItem }): ReactNode {
+export function RunRow({ run, children }: { run: RunListItem; children?: ReactNode }): ReactNode {
   const hasAgent = Boolean(run.model ?? run.agent ?? run.bestOf);
   return (
     <li>
@@ -25,6 +25,7 @@ export function RunRow({ run }: { run: RunListItem }): ReactNode {
         <div>
           <p className="flex items-center gap-x-2.5 max-md:flex-wrap">
             <span className="truncate font-medium">{oneLine(run.name)}</span>
+            {children}
             {run.cap && run.status === "waiting" && (
               <StatusText label={`At the ${run.cap.period} cap`} tone="warn" icon={Wallet} />
             )}

@@ -1,5 +1,7 @@
 import {
   BookOpen,
+  ChartLine,
+  ClipboardList,
   Compass,
   FolderKanban,
   Inbox,
@@ -32,9 +34,11 @@ export const PAGES: Record<"Work" | "Project" | "Organisation", NamedPage[]> = {
     { href: "/inbox", label: "Inbox", icon: Inbox },
     { href: "/runs", label: "Runs", icon: ListChecks },
     { href: "/receipts", label: "Receipts", icon: ReceiptText },
+    { href: "/metrics", label: "Metrics", icon: ChartLine },
     { href: "/contracts/new", label: "New run", icon: Plus, needs: "author" },
   ],
   Project: [
+    { href: "/harness", label: "Harness", icon: ClipboardList },
     { href: "/policy", label: "Policy", icon: Scale },
     { href: "/tools", label: "Tools", icon: Wrench },
     { href: "/knowledge", label: "Knowledge", icon: Compass },
