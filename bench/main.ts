@@ -6,6 +6,7 @@ import { busyWorker, waitingRuns } from "./measures/fleet";
 import { recallQuality, recallSpeed, recallSpeedIndexed } from "./measures/recall";
 import { projectMap } from "./measures/map";
 import { runPage } from "./measures/run-page";
+import { atScale } from "./measures/scale";
 import { longRun, manyRuns, oneRun } from "./measures/turns";
 import { openRig, type Rig } from "./rig";
 
@@ -24,6 +25,7 @@ const MEASURES: Record<string, (rig: Rig) => Promise<Figure[]>> = {
   "recall-pgvector": recallSpeedIndexed,
   "recall-quality": recallQuality,
   map: projectMap,
+  scale: atScale,
 };
 
 /** Prints the named measures, or all, as a Markdown table. Each gets a fresh home and a Postgres of its own. */
