@@ -71,7 +71,7 @@ test("a reviewer clears five approvals by keyboard alone", async ({ page, startR
 
   await keyboard.press("Control+k");
   await keyboard.type("call send_inv");
-  await expect(page.getByRole("option")).toHaveText([/Call send_invoice/]);
+  await expect(page.getByRole("option", { selected: true })).toHaveText(/Call send_invoice/);
   await keyboard.press("Enter");
   await expect(page).toHaveURL(/\/inbox\?item=apr_/);
   await read(send);
@@ -186,6 +186,9 @@ inFull("assigns a receipt, finds it under Mine, and accepts it by keyboard", asy
   await keyboard.press("Control+k");
   await expect(page.getByRole("option", { name: /^to-accept/ })).toBeVisible();
   await inspect(page, "palette");
+  await keyboard.type("add.js");
+  await expect(page.getByRole("group", { name: "Receipts" })).toContainText("to-accept");
+  await keyboard.press("ControlOrMeta+a");
   await keyboard.type("assigned");
   await keyboard.press("Enter");
   await expect(page.getByRole("article")).toHaveCount(1);

@@ -62,7 +62,6 @@ export function useInboxKeys({ current, isUnasked, takeUp, move }: List): InboxK
       }
       if (event.repeat) return;
       setTyped(typed + 1);
-      if (pressed === "?") return document.querySelector<HTMLElement>("[data-inbox-help]")?.click();
       if (!CONTROL_KEYS.includes(pressed)) return;
       // Or its letter would land in the field that it opens.
       event.preventDefault();

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { FileDiff, ListChecks, LogOut, Monitor, Moon, Pause, Play, ReceiptText, Sun, UserRound } from "lucide-react";
 import { useParams, useRouter } from "next/navigation";
-import { useState, type ReactNode } from "react";
+import { useEffect, useState, type ReactNode } from "react";
 import { useTRPC } from "@/components/api/client";
 import { KINDS } from "@/components/inbox/kinds";
 import { applyTheme } from "@/components/shell/theme";
@@ -10,11 +10,14 @@ import { RUN_STATUS, VERDICT } from "@/components/ui/statuses";
 import type { RunListItem } from "@/server/api/views";
 import { oneLine } from "@/server/base/visible";
 import { Choice, Choices, Chooser } from "./chooser";
+import { fit } from "./fit";
 
 /** How many of the newest runs, and of the first items of the inbox, are searched. */
 const SEARCHED = 100;
 /** How many of each are shown before anything is typed. */
 const FIRST_FEW = 3;
+const FOUND_RECEIPTS = 8;
+const SEARCH_AFTER_MS = 200;
 const RUN_ID = /^run_[0-9a-z]{14}$/;
 
 const THEMES = [
@@ -32,6 +35,9 @@ export function Palette({ onSignOut, onClose }: { onSignOut(): void; onClose(): 
   const most = typed === "" ? FIRST_FEW : SEARCHED;
   const waiting = useQuery(trpc.inbox.list.queryOptions({ limit: SEARCHED })).data?.items.slice(0, most) ?? [];
   const runs = useQuery(trpc.runs.list.queryOptions({ limit: SEARCHED })).data?.items.slice(0, most) ?? [];
+  const found = useReceiptsWith(typed).filter(
+    ({ id }) => !runs.some((run) => run.id === id && fit(typed, [run.name, run.objective]) > 0),
+  );
 
   const doing = (act: () => void) => (): void => {
     onClose();
@@ -41,10 +47,14 @@ export function Palette({ onSignOut, onClose }: { onSignOut(): void; onClose(): 
   const link = (href: string, label: string, icon: typeof Sun): ReactNode => (
     <Choice key={href} id={`${href} ${label}`} icon={icon} label={label} onChoose={goTo(href)} />
   );
-  const runChoice = ({ id, name, objective, verdict, status }: RunListItem): ReactNode => {
+  const runChoice = (
+    { id, name, objective, verdict, status }: RunListItem,
+    page: string,
+    foundBy: string,
+  ): ReactNode => {
     const { icon, label } = verdict ? VERDICT[verdict] : RUN_STATUS[status];
-    const words = { label: oneLine(name), note: `${label} · ${oneLine(objective)}`, alsoFoundBy: id };
-    return <Choice key={id} id={id} icon={icon} {...words} onChoose={goTo(`/runs/${id}`)} />;
+    const words = { label: oneLine(name), note: `${label} · ${oneLine(objective)}`, alsoFoundBy: foundBy };
+    return <Choice key={id} id={page} icon={icon} {...words} onChoose={goTo(page)} />;
   };
   return (
     <Chooser
@@ -91,10 +101,26 @@ export function Palette({ onSignOut, onClose }: { onSignOut(): void; onClose(): 
       )}
       {(runs.length > 0 || RUN_ID.test(typed)) && (
         <Choices name="Runs">
-          {runs.map(runChoice)}
+          {runs.map((run) => runChoice(run, `/runs/${run.id}`, run.id))}
           {RUN_ID.test(typed) && !runs.some(({ id }) => id === typed) && link(`/runs/${typed}`, typed, ListChecks)}
         </Choices>
       )}
+      {found.length > 0 && (
+        <Choices name="Receipts">{found.map((run) => runChoice(run, `/runs/${run.id}/receipt`, typed))}</Choices>
+      )}
     </Chooser>
   );
+}
+
+/** The server's search, which reaches every finished run. It is asked once the typing pauses. */
+function useReceiptsWith(typed: string): RunListItem[] {
+  const [text, setText] = useState("");
+  useEffect(() => {
+    const timer = setTimeout(() => setText(typed), SEARCH_AFTER_MS);
+    return () => clearTimeout(timer);
+  }, [typed]);
+  const search = useQuery(
+    useTRPC().receipts.search.queryOptions({ text, limit: FOUND_RECEIPTS }, { enabled: text !== "" }),
+  );
+  return (text === typed && search.data?.items) || [];
 }
