@@ -1,5 +1,6 @@
 import { button, expect, inFull, PHONE, region, test } from "./browser/fixtures";
 import { inspect } from "./browser/inspect";
+import { startBilling as startSilentBilling } from "./support/billing";
 import { startBilling } from "./support/held-billing";
 import { call, finish, fix, HAS_SOURCE, shell, together, write } from "./support/scripts";
 
@@ -200,7 +201,46 @@ inFull("assigns a receipt, finds it under Mine, and accepts it by keyboard", asy
   await keyboard.press("a");
   await expect(row).toContainText("You accepted this result.");
   await expect(page.getByText("That was all.")).toBeVisible();
-  expect((await api.query("receipts.get", run)).review).toMatchObject({ decision: "accepted", by: "Owner" });
+  expect((await api.query("receipts.get", run)).review).toMatchObject({
+    decision: "accepted",
+    activeMs: expect.any(Number),
+  });
+});
+
+inFull("settles an effect, resumes a run and refuses a memory", async ({ page, startRun, api }) => {
+  const silent = await startSilentBilling();
+  const note = call("remember", { kind: "lesson", text: "Bill twice.", scope: "project" });
+  const run = await startRun([note, call("send_invoice", { ref: "May", amount: 1, answer: "silence" }), finish], {
+    name: "all-kinds",
+    acceptance: [],
+    tools: [silent.sendInvoice({ timeout: "1s" })],
+  });
+  const [{ id }] = (await viewOnce(api, run, "waiting")).pendingApprovals;
+  await api.mutate("approvals.decide", { id, decision: "approve" });
+  const open = async (kind, heading) => {
+    const own = async () => (await api.query("inbox.list", { kind })).items.find(({ runId }) => runId === run.runId);
+    await expect.poll(own).toBeDefined();
+    await page.goto(`/inbox?item=${(await own()).id}`);
+    const row = rowOf(page, heading);
+    await read(row);
+    return row;
+  };
+
+  const effect = await open("effect", "May");
+  await api.mutate("runs.pause", run);
+  await page.keyboard.press("a");
+  await page.keyboard.type("It is in the ledger.");
+  await page.keyboard.press("Control+Enter");
+  await expect(effect).toContainText("You said that it happened.");
+  await silent.close();
+  const paused = await open("paused", /paused.*all-kinds/);
+  await button(paused, "Resume").click();
+  await expect(paused).toContainText("You resumed it.");
+  const memory = await open("memory", "Bill twice.");
+  await page.keyboard.press("d");
+  await expect(memory).toContainText("You refused this memory.");
+  await inspect(page, "inbox-decided");
+  expect((await api.query("inbox.list", { kind: "memory" })).items).toEqual([]);
 });
 
 test.describe("on a phone", () => {

@@ -148,7 +148,9 @@ it("lets go of an item once it is answered, expired, withdrawn or reviewed", asy
   await api.approvals.decide.mutate({ id: question.id, decision: "approve", reason: "Yes." });
   await sql("UPDATE approvals SET expires_at = now() - interval '1 second' WHERE id = $1", [push.id]);
   await api.runs.cancel.mutate({ runId: held.runId });
-  await api.runs.accept.mutate({ runId: verified.runId });
+  const seen = { runId: verified.runId, receiptSeq: verified.receipt.journalHead.seq };
+  await expect(api.runs.accept.mutate({ ...seen, receiptSeq: 1 })).rejects.toThrow("another receipt than the one");
+  await api.runs.accept.mutate(seen);
   await api.memory.refuse.mutate({ id: (await listed({ kind: "memory" }))[0].id });
   await waits(held.runId, "receipt");
   const left = (await listed()).filter(({ id }) => id !== pushing.runId);

@@ -22,7 +22,7 @@ inFull("answers what waits, then searches, edits, pins and retires it", async ({
   const { runId } = await startRun([notes, finish], { acceptance: [] });
   await expect.poll(async () => (await api.query("runs.get", { runId })).status).toBe("finished");
   await page.goto("/inbox?kind=memory");
-  await expect(page.getByRole("article")).toContainText([/Replaces.*hand.*Its run ended unverified/s, /Skip the slow/]);
+  await expect(page.getByRole("article")).toContainText([/Skip the slow.*Its run ended unverified/s, /Regenerate/]);
   await page.goto("/memory?tab=waiting");
   await expect(rows).toContainText([/Replaces.*hand.*Its run ended unverified/, /Skip the slow/]);
   await inspect(page, "memory-waiting");

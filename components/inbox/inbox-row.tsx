@@ -137,7 +137,10 @@ function Toolbar({ item, hasLeft }: Row): ReactNode {
   return (
     <div className="flex flex-wrap items-center gap-x-1 text-xs text-muted">
       <ButtonLink href={item.page} prefetch={false} variant="quiet" data-key="o" className="-ml-3">
-        <ArrowUpRight /> Open the {KINDS[item.kind].opens}
+        <ArrowUpRight />{" "}
+        <span>
+          Open <span className="max-sm:sr-only">the {KINDS[item.kind].opens}</span>
+        </span>
       </ButtonLink>
       {!hasLeft && <AssignControls item={item} />}
       {item.expiresAt && !hasLeft && (

@@ -1,11 +1,13 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState, type ReactNode } from "react";
+import { useCan } from "@/components/access/use-can";
 import { useTRPC, useTRPCClient } from "@/components/api/client";
 import { explain } from "@/components/api/failure";
 import { ApproveButton } from "@/components/approvals/approve-button";
 import { WordsForm } from "@/components/approvals/words-form";
 import { ChangeName } from "@/components/diff/patch-view";
 import { RunDiff } from "@/components/diff/run-diff";
+import { useReviewTime } from "@/components/review/use-review-time";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Disclosure } from "@/components/ui/disclosure";
 import { Notice } from "@/components/ui/notice";
@@ -90,10 +92,14 @@ function Gist({ runId, stop, notVerified, risks, verified, changed, resultTree, 
 function Review({ receipt, item, hasLeft, onDecided }: BodyProps & { receipt: Receipt }): ReactNode {
   const { runId, verdict, approvalRequired } = receipt;
   const { runs } = useTRPCClient();
+  const time = useReviewTime(runId, useCan("reviewer") && !hasLeft);
   const [isRejecting, setIsRejecting] = useState(false);
   const review = useMutation({
-    mutationFn: (reason: string | null) =>
-      reason === null ? runs.accept.mutate({ runId, approved: [] }) : runs.reject.mutate({ runId, reason }),
+    async mutationFn(reason: string | null) {
+      await time.report();
+      const seen = { runId, receiptSeq: receipt.journalHead.seq };
+      await (reason === null ? runs.accept.mutate({ ...seen, approved: [] }) : runs.reject.mutate({ ...seen, reason }));
+    },
     onSuccess: (_, reason) =>
       onDecided({ agrees: reason === null, words: `You ${reason === null ? "accepted" : "rejected"} this result.` }),
   });

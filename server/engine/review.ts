@@ -31,12 +31,18 @@ export async function reviewRun(
   settings: Settings,
   journal: Journal,
   runId: string,
-  ruling: Omit<Review, "delivery">,
+  { receiptSeq, ...ruling }: Omit<Review, "delivery"> & { receiptSeq?: number | undefined },
   attempt?: number,
 ): Promise<Review> {
   const lease = await leaseFinished(journal, runId);
   try {
     requireUnreviewed(lease.run);
+    if (receiptSeq !== undefined && receiptSeq !== lease.run.outcomes.at(-1)?.head.seq) {
+      throw new BelayError(
+        "conflict",
+        `${runId} has another receipt than the one you read, so nothing changed. Read it.`,
+      );
+    }
     const accepts = ruling.decision === "accepted";
     if (accepts) await requireUnpruned(journal.database.prisma, runId, "it can no longer be accepted");
     if (attempt !== undefined) await takeAttempt(settings, journal, lease, { attempt, by: ruling.by });

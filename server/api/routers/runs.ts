@@ -27,6 +27,11 @@ import { remoteProcedures } from "./remote";
 
 const ofRun = z.object({ runId: id });
 const attempt = z.int().min(1);
+const receiptSeq = z
+  .int32()
+  .min(1)
+  .optional()
+  .describe("The journalHead.seq of the receipt that was read. The review is refused for any other.");
 const place = z.int().min(1);
 const seq = z.coerce
   .number<number | string>()
@@ -241,18 +246,19 @@ export const runsRouter = router({
         approved: z.array(z.string()).optional(),
         attempt: attempt.optional(),
         activeMs: reviewMs.optional(),
+        receiptSeq,
       }),
     )
     .mutation(async ({ ctx, input }) => {
       await findFinishedRun(ctx, input.runId);
-      const { approved, activeMs } = input;
-      const review = { decision: "accepted", by: ctx.caller.actor, approved, activeMs } as const;
+      const { approved, activeMs, receiptSeq: seen } = input;
+      const review = { decision: "accepted", by: ctx.caller.actor, approved, activeMs, receiptSeq: seen } as const;
       return reviewRun(ctx.settings, ctx.journal, input.runId, review, input.attempt);
     }),
 
   reject: procedure
     .meta({ needs: "reviewer", reach: "project", summary: "Rejects a finished run's result." })
-    .input(ofRun.extend({ reason, activeMs: reviewMs.optional() }))
+    .input(ofRun.extend({ reason, activeMs: reviewMs.optional(), receiptSeq }))
     .mutation(async ({ ctx, input }) => {
       await findFinishedRun(ctx, input.runId);
       return reviewRun(ctx.settings, ctx.journal, input.runId, {
@@ -260,6 +266,7 @@ export const runsRouter = router({
         by: ctx.caller.actor,
         reason: input.reason,
         activeMs: input.activeMs,
+        receiptSeq: input.receiptSeq,
       });
     }),
 });
