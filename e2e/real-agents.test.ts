@@ -78,7 +78,7 @@ describe.each(ALL ? ACP_PRESETS.toReversed() : (["gemini"] as const))("%s", { ti
     expect(processesUnder(`/kit/${acp}/`)).toEqual([]);
   });
 
-  test.runIf(FULL)("is cut off by a spent budget", async () => {
+  test("is cut off by a spent budget", async () => {
     const costly = { ...read, usage: { inputTokens: 150_000, outputTokens: 30_000 } };
     const scenario = await start(acp, [costly, fix], { budget: { usd: 0.4 } });
     expect(await scenario.settled()).toMatchObject({ stopReason: "usd", receipt: { changed: [] } });
