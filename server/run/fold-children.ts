@@ -1,7 +1,6 @@
 import type { Parent, Report } from "./child-events";
 import { childOf } from "./children";
-import type { FamilyState } from "./family-state";
-import type { Child } from "./family-state";
+import type { Child, FamilyState } from "./family-state";
 import type { EventOf, JournalEvent } from "./events";
 import type { Cost, RunState } from "./state";
 
