@@ -156,6 +156,7 @@ it.each([
   ["runs.get", { runId: "run_none" }, 404, "no run"],
   ["runs.get", { runId: "\0" }, 400, "runId"],
   ["runs.list", { cursor: "abc" }, 400, "cursor"],
+  ["runs.list", { cursor: "1".repeat(17_000) }, 431, "Shorten the query"],
 ])("refuses bad input to %s clearly (%#)", async (name, input, status, message) => {
   const response = await send(name, input);
   const { error } = await response.json();

@@ -2,6 +2,7 @@ import { Webhook } from "standardwebhooks";
 import { afterEach, expect, it, onTestFinished } from "vitest";
 import { openJournal } from "@/server/journal/journal";
 import { FULL } from "@/server/machine/testing/full";
+import { serve } from "@/server/outbound/testing/serve";
 import { sweepDeliveries } from "@/server/webhooks/sweep";
 import { Courier } from "@/workers/courier";
 import { mailReceiver, webhookReceiver } from "./support/receivers";
@@ -268,6 +269,40 @@ it.each([
 ])("refuses the endpoint %j", async (input, message) => {
   expect(await status(belay.api.webhooks.create.mutate(input))).toEqual([400, expect.stringContaining(message)]);
 });
+
+it.runIf(FULL)(
+  "tells of an expiry, an unknown effect, a cap and a ruling, and of no child's start or end",
+  async () => {
+    const [receiver, lossy] = await Promise.all([webhookReceiver(), serve((_request, response) => response.destroy())]);
+    await endpointAt(receiver);
+    belay.settings.allowHosts.push(lossy.host);
+    const told = (type, { runId }) =>
+      until(() => receiver.bodies().find((each) => each.type === type && each.data.runId === runId), type);
+
+    const http = { method: "POST", url: lossy.url };
+    const tools = [{ name: "send", description: "Send it.", risk: "external", input: { type: "object" }, http }];
+    const sender = await belay.run([call("send", {}), finish], { tools });
+    await belay.api.approvals.decide.mutate({ id: sender.pendingApprovals[0].id, decision: "approve" });
+    const { data } = await told("effect.unknown", sender);
+    expect(data).toMatchObject({ tool: "send", state: "unknown", url: `${PUBLIC_URL}/effects/${data.effectId}` });
+
+    const policy = [{ tool: "run_command", then: "ask", expires: "1s" }];
+    const script = [shell("tee"), call("delegate", { task: "Look." }), finish, finish];
+    const ruled = await belay.start(script, { policy, acceptance: ["It reads well."] });
+    await told("approval.expired", ruled);
+    expect((await told("run.finished", ruled)).data.verdict).toBe("unverified");
+    await belay.api.rulings.rule.mutate({ runId: ruled.runId, sentence: 1, decision: "holds", reason: "It does." });
+    expect((await told("run.revised", ruled)).data.verdict).toBe("verified");
+    expect((await belay.api.runs.children.query({ runId: ruled.runId })).items).toHaveLength(1);
+    expect(receiver.bodies().filter((each) => each.data.parentRunId !== null)).toEqual([]);
+
+    const { id: project } = await belay.api.projects.create.mutate({ name: "Capped" });
+    await belay.api.projects.setLimits.mutate({ project, dailyUsd: 1 });
+    await sql("INSERT INTO spend_days VALUES ($1, (now() AT TIME ZONE 'UTC')::date, 0, 1)", [project]);
+    const capped = await belay.start([finish], {}, undefined, project);
+    expect((await told("run.capped", capped)).data).toMatchObject({ period: "daily", usd: 1, projectId: project });
+  },
+);
 
 it.runIf(FULL)("sends from a command that works alone, and again after a worker is killed in the middle", async () => {
   const receiver = await webhookReceiver();

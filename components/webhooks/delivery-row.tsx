@@ -47,7 +47,7 @@ function DeliveryDetail({ id }: { id: string }): ReactNode {
       {({ runId, status, nextAttemptAt, log, message }) => (
         <>
           <div className="flex flex-wrap items-center gap-2 px-3 py-2 text-sm">
-            <span className="min-w-0 grow text-muted">
+            <span className="min-w-0 grow text-muted max-sm:basis-full">
               <Code text={id} />
               {nextAttemptAt && (
                 <>

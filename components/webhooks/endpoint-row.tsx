@@ -72,7 +72,7 @@ export function EndpointRow({ endpoint }: { endpoint: Endpoint }): ReactNode {
           "Added by": <SavedBy name={endpoint.createdBy} at={endpoint.createdAt} />,
         }}
       />
-      {disabledBecause && <Notice tone="warn">{disabledBecause} What happens meanwhile is not sent later.</Notice>}
+      {disabledBecause && <Notice tone="warn">{disabledBecause} Nothing is queued for it while it is off.</Notice>}
       {failed > 0 && (
         <Notice tone="warn" action={sendAgain}>
           Belay gave up on {failed === 1 ? "1 delivery" : `${failed} deliveries`}.

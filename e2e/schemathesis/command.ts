@@ -15,6 +15,13 @@ const VENV = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "bela
 /** Set inside the namespace, to the program. */
 const INSIDE = "BELAY_TEST_SCHEMATHESIS_INSIDE";
 
+/** What takes things away goes last, or the rest would find nothing to work on. */
+const REMOVING = "remove|revoke|cancel|delete|withdraw|retire";
+const PASSES = [
+  ["--exclude-operation-id-regex", REMOVING],
+  ["--include-operation-id-regex", REMOVING],
+];
+
 const run = async (program, args, options = {}) =>
   (await runTethered(program, args, { cwd: ROOT, env: process.env, output: "inherit", signal: "INT", ...options })).ok;
 
@@ -72,7 +79,10 @@ async function fuzz(program, args) {
     const known = await seed(site, rest, service);
     writeFileSync(join(site.folder, "schemathesis.toml"), stringify(await configOf(rest, known)));
     const target = [`${server.url}/api/openapi.json`, "--header", `Authorization: Bearer ${token}`];
-    const passed = await run(program, ["run", ...target, ...args], { cwd: site.folder });
+    let passed = true;
+    for (const pass of args.some((arg) => /^--(in|ex)clude-/.test(arg)) ? [[]] : PASSES) {
+      passed = (await run(program, ["run", ...target, ...pass, ...args], { cwd: site.folder })) && passed;
+    }
 
     const failures = server.output.stderr.split("\n").filter((line) => line.includes("A request failed."));
     for (const line of failures.slice(0, 20)) console.error(line);

@@ -3,7 +3,7 @@ import { operations } from "@/server/api/rest/operations";
 const OFTEN = 0.8;
 
 /** Tells Schemathesis of things that exist, since random ids would only ever get a 404. */
-export async function configOf(rest, { runIds, texts }) {
+export async function configOf(rest, { runIds, texts, ids }) {
   const dictionaries = {};
   const bind = (name, fields, values) => {
     if (values.length === 0) return {};
@@ -14,6 +14,8 @@ export async function configOf(rest, { runIds, texts }) {
   const parameters = {
     ...bind("runs", ["runId", "a", "b"], runIds),
     ...bind("projects", ["project"], ["Default"]),
+    ...bind("sources", ["source"], texts.sources),
+    ...bind("urls", ["url"], texts.urls),
     ...bind("contracts", ["contract"], texts.contracts),
   };
   const groups = [];
@@ -21,9 +23,8 @@ export async function configOf(rest, { runIds, texts }) {
     const items = await itemsOf(rest, `${tag}.list`, runIds);
     const valuesOf = (field) => items.map((item) => item[field]).filter((value) => typeof value === "string");
     const own = {
-      // The one token is the run's own.
-      ...bind(`${tag}-ids`, ["id"], tag === "tokens" ? [] : valuesOf("id")),
-      ...bind(`${tag}-names`, ["name"], valuesOf("name")),
+      ...bind(`${tag}-ids`, ["id"], ids[tag] ?? valuesOf("id")),
+      ...bind(`${tag}-names`, ["name"], [...valuesOf("name"), "small"]),
       ...bind(`${tag}-digests`, ["digest"], valuesOf("digest")),
       ...bind(`${tag}-texts`, ["text"], texts[tag] ?? []),
     };
@@ -33,10 +34,13 @@ export async function configOf(rest, { runIds, texts }) {
     "continue-on-failure": true,
     "suppress-health-check": ["all"],
     "request-timeout": 120,
-    "max-stream-events": 1,
-    generation: { "max-examples": 25, database: "none" },
-    // A contract is YAML in a string, and no schema says which strings are valid ones.
-    checks: { positive_data_acceptance: { enabled: false } },
+    "max-stream-events": 5,
+    generation: { "max-examples": 20, database: "none" },
+    checks: {
+      // A contract is YAML in a string, and no schema says which strings are valid ones.
+      positive_data_acceptance: { enabled: false },
+      negative_data_rejection: { "expected-statuses": ["4xx"] },
+    },
     dictionaries,
     parameters,
     operations: groups,

@@ -21,17 +21,19 @@ export async function seed(site, rest, service) {
     stringify(
       calculatorContract(source, { acceptance: [HAS_SOURCE], agent: { model: site.replay(turns) }, ...fields }),
     );
-  const tool = (name) => ({
+  const tool = (name, url = service.url) => ({
     name,
     description: "Send it.",
     risk: "external",
     input: { type: "object" },
-    http: { method: "POST", url: `${service.url}/${name}` },
+    http: { method: "POST", url: `${url}/${name}` },
   });
   const texts = {
+    sources: [source],
+    urls: [service.url],
     contracts: [contractOf([fix, finish], { name: "small" }), "objective: Say hello."],
     policies: [stringify({ rules: [{ tool: "fetch_url", then: "deny" }] })],
-    tools: [stringify(tool("registered"))],
+    tools: [stringify(tool("registered", "https://billing.example"))],
     documents: ["# Style\n\nKeep it short.\n"],
     skills: ["---\nname: release\ndescription: How to release.\n---\nTag it.\n"],
   };
@@ -66,5 +68,10 @@ export async function seed(site, rest, service) {
     "the runs to settle",
   );
   await rest.call("runs.accept", { runId: runIds[1] });
-  return { runIds, texts };
+  await rest.call("tokens.create", { name: "spare" });
+  const comment = await rest.call("reviews.comment", { runId: runIds[0], text: "Why?" });
+  await rest.call("invitations.create", { email: "reviewer@example.test", role: "reviewer" });
+  // Of the tokens only the spare one is given, so that the run keeps its own.
+  const tokens = (await rest.call("tokens.list")).items.filter(({ name }) => name === "spare").map(({ id }) => id);
+  return { runIds, texts, ids: { tokens, reviews: [comment.id] } };
 }

@@ -82,9 +82,9 @@ export class TypeReader {
       const items = checker.getTypeArguments(type);
       const isFixed = type.getTarget().elementFlags.every((flags) => flags === ElementFlags.Required);
       if (items.length === 0) return { type: "array", maxItems: 0 };
-      if (!isFixed) return { type: "array", items: this.#unionOf(items) };
-      const prefixItems = items.map((item) => this.schemaOf(item));
-      return { type: "array", prefixItems, minItems: items.length, maxItems: items.length };
+      // Many OpenAPI tools cannot read `prefixItems`.
+      const length = isFixed && { minItems: items.length, maxItems: items.length };
+      return { type: "array", items: this.#unionOf(items), ...length };
     }
     if (checker.isArrayLikeType(type)) {
       const item = checker.getIndexTypeOfType(type, IndexKind.Number);

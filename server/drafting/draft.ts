@@ -116,7 +116,11 @@ async function draftIn(
   const ending = await inTime(input.signal, (signal) => converse(sitting, purse, opening, signal));
   if (!sitting.draft) {
     const spent = purse.cost.inputTokens > 0 || purse.cost.possibleUsd ? ` Cost: ${formatCost(purse.cost)}.` : "";
-    throw new BelayError(ending.isSetup ? "setup" : "bad_input", `There is no draft. ${ending.cause}${spent}`);
+    // A replay file is the caller's own input.
+    throw new BelayError(
+      ending.isSetup && !facts.scripted ? "setup" : "bad_input",
+      `There is no draft. ${ending.cause}${spent}`,
+    );
   }
 
   const { doubts, ...proposal } = sitting.draft;

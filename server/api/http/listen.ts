@@ -3,6 +3,7 @@ import { createServer, type IncomingMessage, type Server, type ServerResponse } 
 import type { AddressInfo } from "node:net";
 import { BelayError, codeOf, messageOf } from "@/server/base/errors";
 import { sendJson } from "./respond";
+import { refuseUnreadable } from "./unreadable-request";
 
 export interface Listener {
   server: Server;
@@ -18,6 +19,7 @@ export function answerStarting(_request: IncomingMessage, response: ServerRespon
 /** Takes the port before anything slow begins, so that a port in use is reported at once. */
 export async function listen(host: string, port: number): Promise<Listener> {
   const server = createServer(answerStarting);
+  server.on("clientError", refuseUnreadable);
   try {
     await once(server.listen(port, host), "listening");
   } catch (error) {

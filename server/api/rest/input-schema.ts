@@ -19,15 +19,25 @@ export function jsonSchemaOf(parser: z.ZodType): Schema {
   const { $schema: _dialect, ...schema } = z.toJSONSchema(parser, {
     io: "input",
     unrepresentable: "any",
-    override({ zodSchema, jsonSchema }) {
-      // A pattern loses its flags in JSON Schema, and would then refuse what Belay takes.
-      const patterns = (zodSchema._zod.def.checks ?? []).map(
-        (check) => (check._zod.def as { pattern?: RegExp }).pattern,
-      );
-      if (patterns.some((pattern) => pattern?.flags)) delete jsonSchema.pattern;
-    },
+    override: ({ zodSchema, jsonSchema }) => loosen(jsonSchema, zodSchema._zod.def.checks ?? []),
   });
   return schema;
+}
+
+/** Says in words the bounds that JSON Schema would get wrong: a pattern with flags, and any that holds after trimming. */
+function loosen(schema: Schema, checks: z.core.$ZodCheck<never>[]): void {
+  const definitions = checks.map((check) => check._zod.def as { check: string; pattern?: RegExp });
+  const isTidied = definitions.some(({ check }) => check === "overwrite");
+  const pattern = definitions.find((each) => each.pattern && (isTidied || each.pattern.flags))?.pattern;
+  const most = isTidied ? schema.maxLength : undefined;
+  if (pattern) delete schema.pattern;
+  if (most !== undefined) delete schema.maxLength;
+  const words = [
+    schema.description,
+    most && `At most ${most} characters, once trimmed.`,
+    pattern && `Matches ${pattern}.`,
+  ];
+  if (pattern || most) schema.description = words.filter(Boolean).join(" ");
 }
 
 /** Of a union of objects, every field that one of them has. Only those that all of them need are required. */

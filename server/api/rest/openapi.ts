@@ -21,10 +21,12 @@ const REFUSALS = {
   413: "The request is too large.",
   415: "The body is not JSON.",
   429: "Too many requests.",
+  431: "The URL and the headers are too large.",
   503: "Belay or its set-up failed.",
 };
 
-const STREAM = `Server-sent events. An event with no name carries one item as JSON. \`connected\` opens the stream, \`ping\` keeps it open, \`return\` ends it and \`serialized-error\` is a refusal. Send the last event's id as Last-Event-ID to go on from it.`;
+const STREAM_EVENTS = ["connected", "ping", "return", "serialized-error"];
+const STREAM = `Server-sent events, each of which has this schema. An event with no name carries one item as JSON. \`connected\` opens the stream, \`ping\` keeps it open, \`return\` ends it and \`serialized-error\` is a refusal. Send the last event's id as Last-Event-ID to go on from it.`;
 
 const json = (schema: Schema): object => ({ "application/json": { schema } });
 
@@ -107,7 +109,12 @@ function responsesOf({ type, method }: Operation, result: Schema): object {
   if (type !== "subscription") {
     return { 200: { description: "The result.", content: json(result) }, ...Object.fromEntries(refusals) };
   }
-  const content = { "text/event-stream": { schema: { type: "string" }, "x-belay-item": result } };
+  const item: Schema = { type: "string", contentMediaType: "application/json", contentSchema: result };
+  const anyOf: Schema[] = [
+    { type: "object", properties: { event: { enum: STREAM_EVENTS } }, required: ["event"] },
+    { type: "object", properties: { id: { type: "string" }, data: item }, required: ["data"] },
+  ];
+  const content = { "text/event-stream": { schema: { anyOf } } };
   return { 200: { description: STREAM, content }, ...Object.fromEntries(refusals) };
 }
 
