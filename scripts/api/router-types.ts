@@ -28,8 +28,8 @@ export function readRouterTypes(api: API, root: string): RouterTypes {
   const program = api.createProgram([file], api.parseConfigFile(join(root, "tsconfig.json")).options);
   const project = program.getProject();
   const { checker } = project;
-  const module = checker.getSymbolOfSourceFile(file);
-  const router = module && checker.getMemberInModuleExports(module, "appRouter");
+  const source = checker.getSymbolOfSourceFile(file);
+  const router = source && checker.getMemberInModuleExports(source, "appRouter");
   if (!router) throw new Error(`${file} exports no appRouter.`);
 
   const reader = new TypeReader(checker, exportedNames(project));
@@ -68,8 +68,8 @@ function fieldOf(checker: Checker, owner: Type, ...path: string[]): Type {
 function exportedNames({ program, checker }: Project): Map<number, string> {
   const files = program.getSourceFileNames().filter((file) => NAMING_FILES.test(file));
   const names = new Map<number, string>();
-  for (const module of checker.getSymbolOfSourceFile(files.toSorted())) {
-    for (const symbol of module ? checker.getExportsOfModule(module) : []) {
+  for (const source of checker.getSymbolOfSourceFile(files.toSorted())) {
+    for (const symbol of source ? checker.getExportsOfModule(source) : []) {
       if (!(symbol.flags & SymbolFlags.TypeAlias)) continue;
       const type = checker.getDeclaredTypeOfSymbol(symbol);
       const isRecord = type.flags & TypeFlags.Object && checker.getPropertiesOfType(type).length === 0;
