@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { button, downloadBy, expect, inFull, region, test } from "./browser/fixtures";
+import { button, downloadBy, expect, inFull, region } from "./browser/fixtures";
 import { inspect } from "./browser/inspect";
 import { call, finish, fix, HAS_SOURCE } from "./support/scripts";
 
@@ -14,7 +14,7 @@ async function acceptedRun({ api, startRun }, name) {
   return runId;
 }
 
-test("charts a metric, and leads from its sample to its runs", async ({ page, api, startRun }) => {
+inFull("charts a metric, and leads from its sample to its runs", async ({ page, api, startRun }) => {
   const runId = await acceptedRun({ api, startRun }, "charted");
   await page.goto("/metrics?contract=charted");
   const card = region(page, "Accepted outputs per review minute");
