@@ -104,6 +104,8 @@ inFull("draws a window of a long run, and reaches any event of it", async ({ pag
       await expect(current(page)).toBeInViewport();
       await expect(current(page)).toContainText('"type": "spend.reserved"');
     }
+    await page.keyboard.press("Escape");
+    await expect(current(page).getByText(/^Note \d+\.$/)).toBeInViewport();
   });
 
   await test.step("a bad address says what is wrong, or is read as none", async () => {

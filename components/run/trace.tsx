@@ -15,7 +15,7 @@ import { filtersIn, sieveOf, type Row } from "./filters";
 import type { RunRecord } from "./run-record";
 import { patternOf } from "./search";
 import { copyLink, diffPath } from "./step-links";
-import type { Entry } from "./story";
+import { seqOf, type Entry } from "./story";
 import { TimelineChart } from "./timeline-chart";
 import { clearFilters, TraceToolbar } from "./trace-toolbar";
 import { useHighlight } from "./use-highlight";
@@ -84,6 +84,9 @@ export function Trace({ record, run, loadingUpTo, activity, children }: Props): 
     setOpened(new Set(opened).add(linkedEntry));
     moveTo(linkedEntry, linkedEntry === cursor?.entry ? undefined : "start");
   }
+
+  // The current step keeps its place between the story and the raw events.
+  if (cursor && (cursor.entry.kind === "raw") !== (show === "events")) moveTo(entryAt(seqOf(cursor.entry))!);
 
   const isFiltered = Boolean(q || show || attempt);
   useTraceKeys(rows, cursor?.entry, {
