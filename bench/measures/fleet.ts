@@ -1,9 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { newId } from "@/server/base/ids";
-import { createRun } from "@/server/journal/create";
-import { Lease } from "@/server/journal/lease";
 import { readEvents } from "@/server/journal/read";
-import type { JournalEvent, RunEvent } from "@/server/run/events";
+import type { JournalEvent } from "@/server/run/events";
+import { bare, leaseCopy } from "../copies";
 import { median, type Figure } from "../figures";
 import { serve, untilFinished } from "../processes";
 import { idleTurns, type Rig } from "../rig";
@@ -83,21 +82,8 @@ export async function waitingRuns(rig: Rig): Promise<Figure[]> {
 }
 
 /** Journals one real waiting run's events again under a new id, which spares making a workspace for each. */
-async function copyRun({ journal }: Rig, [created, ...rest]: JournalEvent[]): Promise<void> {
-  const bare = ({ seq: _seq, at: _at, prev: _prev, hash: _hash, v: _v, ...event }: JournalEvent): RunEvent => event;
-  const first = created && bare(created);
-  if (first?.type !== "run.created") throw new Error("The run has no first event.");
-  const { type: _type, runId: _runId, organisationId, projectId, ...facts } = first;
-  const copy = {
-    organisationId,
-    projectId,
-    contractText: "{}",
-    directory: undefined,
-    idempotencyKey: undefined,
-    facts,
-  };
-  const lease = await Lease.take(journal, await createRun(journal, copy), "due");
-  if (!lease) throw new Error("A new run could not be leased.");
+async function copyRun(rig: Rig, [created, ...rest]: JournalEvent[]): Promise<void> {
+  const lease = await leaseCopy(rig, created);
   for (const event of rest.map(bare)) {
     lease.record(
       event.type === "approval.requested" ? { ...event, request: { ...event.request, id: newId("apr") } } : event,

@@ -3,20 +3,25 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Page } from "playwright-core";
+import type { Lease } from "@/server/journal/lease";
+import { pagesOfEvents } from "@/server/journal/read";
+import type { JournalEvent } from "@/server/run/events";
 import { delaysOf, watchSteps, withPage } from "../browser";
+import { bare, leaseCopy } from "../copies";
 import { inTurns, median, ms, percentile, times, type Figure } from "../figures";
-import { serve, untilFinished } from "../processes";
+import { serve } from "../processes";
 import { idleTurns, type Rig, type Turn } from "../rig";
 
-/** A turn is four events. */
-const TURNS = 12_500;
+const EVENTS = 50_000;
+const TURNS = 300;
 const FILES = 100;
 const LIVE_TURNS = 100;
 const LIVE_TURN_MS = 150;
 const FRAMES = 300;
 const PIXELS_PER_FRAME = 100;
-const PATIENCE_MS = 300_000;
+const PATIENCE_MS = 120_000;
 
 /** Mostly reads of 12 lines, with words on every third turn, a write on every 50th and a failure on every 100th. */
 function longScript(): Turn[] {
@@ -31,23 +36,44 @@ function longScript(): Turn[] {
   });
 }
 
-/** Drives a real run of over 50,000 events, which then waits for an approval with more turns to come. */
-async function longRun(rig: Rig): Promise<string> {
+interface LongRun {
+  /** Held here, so that no worker takes the run. */
+  lease: Lease;
+  /** The events of each further turn. */
+  toCome: JournalEvent[][];
+}
+
+/** Drives a real run, and journals its turns again and again under a new id. */
+async function longRun(rig: Rig): Promise<LongRun> {
   const source = join(rig.folder, "source");
   mkdirSync(source);
   for (let file = 0; file < FILES; file += 1) {
-    const lines = Array.from({ length: 200 }, (_, line) => `export const value${file}_${line} = compute(${line});\n`);
+    const lines = Array.from({ length: 20 }, (_, line) => `export const value${file}_${line} = compute(${line});\n`);
     writeFileSync(join(source, `module-${file}.js`), lines.join(""));
   }
-  const held = { calls: [{ tool: "list_directory", args: { path: "." } }] };
-  const turns = [...longScript(), held, ...idleTurns(LIVE_TURNS, LIVE_TURN_MS)];
-  const runId = await rig.start(turns, {
+  const runId = await rig.start([...longScript(), ...idleTurns(LIVE_TURNS)], {
     workspace: { source },
-    approval_required: [{ tool: "list_directory" }],
-    budget: { turns: turns.length + 1, minutes: 120 },
+    budget: { turns: 20_000 },
   });
   await rig.drive(runId);
-  return runId;
+  const events: JournalEvent[] = [];
+  for await (const page of pagesOfEvents(rig.journal, runId)) events.push(...page);
+  const starts = events.flatMap(({ type }, index) => (type === "model.replied" ? [index] : []));
+  if (starts.length <= TURNS + LIVE_TURNS) throw new Error(`${runId} took only ${starts.length} turns.`);
+  const turns = starts.slice(0, -1).map((start, index) => events.slice(start, starts[index + 1]));
+
+  const lease = await leaseCopy(rig, events[0]);
+  recordAgain(lease, events.slice(1, starts[0]));
+  while (lease.run.head.seq < EVENTS) {
+    recordAgain(lease, turns.slice(0, TURNS).flat());
+    await lease.commit();
+  }
+  return { lease, toCome: turns.slice(TURNS) };
+}
+
+function recordAgain(lease: Lease, events: JournalEvent[]): void {
+  for (const event of events.map(bare))
+    lease.record(event.type === "model.replied" ? { ...event, turn: lease.run.turn + 1 } : event);
 }
 
 /** The least that a browser can do: fetch the same events as one file, parse them, and lay out a line for each reply. */
@@ -94,10 +120,10 @@ async function scrollFrames([frames = 0, pixels = 0]: number[]): Promise<number[
 }
 
 export async function runPage(rig: Rig): Promise<Figure[]> {
-  const runId = await longRun(rig);
+  const long = await longRun(rig);
+  const { runId } = long.lease.run;
   const query = "SELECT body FROM events WHERE run_id = $1 ORDER BY seq";
   const bodies = (await rig.journal.database.pool.query<{ body: string }>(query, [runId])).rows.map(({ body }) => body);
-  if (bodies.length < 50_000) throw new Error(`${runId} ended after ${bodies.length} events: ${bodies.at(-1)}`);
   const floor = await serveFloor(bodies);
   const server = await serve(rig, ["up", "--port", "0"], /running at (\S+)\n/);
   try {
@@ -105,9 +131,10 @@ export async function runPage(rig: Rig): Promise<Figure[]> {
       page.setDefaultTimeout(PATIENCE_MS);
       const url = `${server.announced}/runs/${runId}`;
       const figures = await measureReading(page, url, floor.url, bodies);
-      return [...figures, await measureFollowing(rig, page, url, runId)];
+      return [...figures, await measureFollowing(long, page, url)];
     });
   } finally {
+    long.lease.abandon();
     floor.close();
     await server.stop();
   }
@@ -127,9 +154,9 @@ async function measureReading(page: Page, url: string, floorUrl: string, bodies:
     scroll: () => scroll("belay"),
     async search() {
       const began = await page.evaluate(() => performance.now());
-      await page.getByLabel("Search the trace").fill("value77_130 ");
+      await page.getByLabel("Search the trace").fill("value77_9");
       await page.keyboard.press("Enter");
-      return (await page.evaluate(whenShown, ["mark", "value77_130"])) - began;
+      return (await page.evaluate(whenShown, ["mark", "value77_9"])) - began;
     },
     floor: () => open(floorUrl, "#loaded"),
     scrollFloor: () => scroll("floor"),
@@ -164,14 +191,18 @@ async function measureReading(page: Page, url: string, floorUrl: string, bodies:
   ];
 }
 
-async function measureFollowing(rig: Rig, page: Page, url: string, runId: string): Promise<Figure> {
+async function measureFollowing({ lease, toCome }: LongRun, page: Page, url: string): Promise<Figure> {
   await page.addInitScript(watchSteps);
   await page.goto(url);
-  await page.getByRole("button", { name: "Show", exact: true }).click();
-  await page.getByRole("button", { name: "Approve", exact: true }).click();
-  await page.getByRole("button", { name: "Latest" }).click();
-  await untilFinished(rig, [runId]);
-  const recordedAt = (await rig.replyTimes(runId, TURNS + LIVE_TURNS + 2)).slice(TURNS + 1, -1);
+  await Promise.all([page.waitForResponse(/runs\.events/), page.getByRole("button", { name: "Latest" }).click()]);
+  const recordedAt: number[] = [];
+  for (const turn of toCome) {
+    await sleep(LIVE_TURN_MS);
+    recordAgain(lease, turn);
+    recordedAt.push(Date.now());
+    await lease.commit();
+  }
+  await page.evaluate(whenShown, ["li[data-index]", `Step ${LIVE_TURNS - 1}.`]);
   const delays = await delaysOf(page, recordedAt);
   const p95 = percentile(delays, 0.95);
   return {

@@ -100,7 +100,11 @@ function GaugeRow({ gauge: { name, text, limit }, run }: { gauge: Gauge; run: Ru
           {hasStopped && <p className="mt-0.5 text-xs font-medium text-bad">This stopped the run</p>}
           {isLow && (
             <p className="mt-0.5 text-xs font-medium text-warn">
-              {limit.stopsAs === "attempts" && percent === 100 ? "The last attempt" : `${100 - percent}% left`}
+              {limit.stopsAs === "attempts" && percent === 100
+                ? "The last attempt"
+                : percent === 100
+                  ? "Used up"
+                  : `${100 - percent}% left`}
             </p>
           )}
         </dd>

@@ -18,7 +18,8 @@ export function CallArguments({ call, tool }: { call: ToolCall; tool: ToolFacts 
     return call.name === "write_file" && typeof content === "string" ? allLines(content, "added") : undefined;
   }, [call.name, call.args]);
 
-  if (lines) return <DiffLines lines={lines} first={FIRST_LINES} />;
+  if (lines)
+    return <DiffLines lines={lines} path={typeof args.path === "string" ? args.path : undefined} first={FIRST_LINES} />;
   if (typeof call.args === "string") return <Verbatim text={call.args} />;
   if (call.name === "run_command" && typeof args.command === "string") return <Command text={args.command} />;
   if (typeof args !== "object" || Array.isArray(args)) return <Json value={call.args} />;
