@@ -40,11 +40,11 @@ export function TimelineChart({
           {(lane) => <LaneRow key={lane.seq} lane={lane} timeline={timeline} isWorking={isWorking} onGo={onGo} />}
         </FirstFew>
       </div>
-      <p aria-hidden className="mt-1.5 flex flex-wrap items-center justify-end gap-x-1.5 text-xs text-muted [&>i]:ml-2">
-        <i className={`h-2 w-3 rounded-xs ${WORK}`} /> work
-        <i className="h-2 w-3 rounded-xs bg-linear-to-r from-good from-50% to-bad to-50% opacity-70" /> verification
-        <i className={`h-3 ${PROBLEM}`} /> problem
-        <i className={WAIT} /> wait for a person
+      <p aria-hidden className="mt-1.5 flex flex-wrap items-center justify-end gap-x-1.5 text-xs text-muted *:ml-2">
+        <span className={`h-2 w-3 rounded-xs ${WORK}`} /> work
+        <span className="h-2 w-3 rounded-xs bg-linear-to-r from-good from-50% to-bad to-50% opacity-70" /> verification
+        <span className={`h-3 ${PROBLEM}`} /> problem
+        <span className={WAIT} /> wait for a person
       </p>
     </Section>
   );
