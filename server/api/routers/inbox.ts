@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { projectOf } from "@/server/auth/projects";
+import { unscoped } from "@/server/auth/scope";
 import { assign, findMember, listAssignees, notWaiting, ownMember } from "@/server/inbox/assignees";
 import { itemsOf, takeInMemories } from "@/server/inbox/items";
 import { countInbox, inboxRows, POSITION, positionOf, type InboxRow } from "@/server/inbox/rows";
@@ -47,7 +48,8 @@ export const inboxRouter = router({
         input.assignee === NOBODY
           ? null
           : input.assignee && (await findMember(database, caller, input.assignee)).memberId;
-      await takeInMemories(journal, organisationId);
+      // It empties every project's queue, so it must see their memories even when the caller may not.
+      await takeInMemories({ ...journal, database: unscoped(database) }, organisationId);
       const rows = await inboxRows(database, { organisationId, projectId, kind, memberId, after }, limit + 1);
       const shown = rows.slice(0, limit);
       return {
