@@ -9,6 +9,8 @@ import { invitationsTo } from "./invitations";
 export const OIDC_PROVIDER = "oidc";
 
 const LOOPBACK = ["127.0.0.1", "[::1]", "localhost"];
+/** Addresses are compared in lower case, which turns the Kelvin sign in someone else's address into a plain "k". */
+const ASCII = /^[!-~]+$/;
 /** Belay never calls the provider again, so it keeps none of its tokens. */
 const NO_TOKENS = { accessToken: null, refreshToken: null, idToken: null };
 
@@ -60,9 +62,9 @@ export function oidcOptions(database: Database, oidc: OidcSettings): BetterAuthO
         requireIdTokenVerification: true,
         // Another issuer may give the same subject to someone else.
         accountSubject: ({ profile }) => (profile.sub ? `${issuer} ${profile.sub}` : ""),
-        mapProfileToUser: ({ name, email, emailVerified }) => ({
+        mapProfileToUser: ({ name, email, emailVerified, email_verified: claim }) => ({
           name: storableName(String(name || email)),
-          emailVerified: trustsEmail || emailVerified,
+          emailVerified: ASCII.test(String(email)) && (emailVerified || (trustsEmail && (claim ?? null) === null)),
         }),
       },
     ],
