@@ -227,6 +227,14 @@ it("keeps the secret and the URL sealed, and signs with both secrets after a rot
     expect(visible).not.toContain(hidden);
 });
 
+it("keeps the parts of a URL out of the log, however the answer quotes them", async () => {
+  const echo = String.raw`{"path":"\/hooks\/private-path","query":{"key":"private value","n":"1"}}`;
+  const receiver = await webhookReceiver([200, {}, echo]);
+  const endpoint = await endpointAt(receiver, { url: `${receiver.url}/hooks/private-path?key=private%20value&n=1` });
+  const { lastAttempt } = await belay.api.webhooks.ping.mutate(endpoint);
+  expect(lastAttempt.detail).toBe(String.raw`{"path":"\/hooks\/…","query":{"key":"…","n":"1"}}`);
+});
+
 it("reaches a private address only while the operator lists it", async () => {
   const receiver = await webhookReceiver();
   const refusal = expect.stringContaining("BELAY_ALLOW_HOSTS");

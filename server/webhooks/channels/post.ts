@@ -1,9 +1,12 @@
+import { unescape } from "node:querystring";
 import type { Settings } from "@/server/machine/settings";
 import { exchange } from "@/server/outbound/exchange";
 import { askedWaitMs } from "../back-off";
 import type { Letter, Outcome } from "./letter";
 
 const MAX_REPLY_BYTES = 2048;
+/** A shorter part of a URL is a word such as "hooks", and hiding those would garble the answer. */
+const MIN_SECRET_CHARACTERS = 8;
 
 /** One POST of JSON, through the guard on outbound addresses. */
 export async function post(
@@ -34,8 +37,16 @@ export async function post(
   return { kind: "retry", code, detail, askedMs: askedWaitMs(answered["retry-after"]) };
 }
 
-/** An error page often quotes the path that was asked for. */
+/** An error page often quotes the path that was asked for: whole, or escaped, decoded and taken apart. */
 function withoutSecretPart(url: string, text: string): string {
-  const { pathname, search } = new URL(url);
-  return [search, pathname].reduce((shown, part) => (part.length > 1 ? shown.replaceAll(part, "/…") : shown), text);
+  const { pathname, search, searchParams } = new URL(url);
+  const parts = (pathname + search)
+    .split(/[/?&=]/)
+    .flatMap((part) => [part, unescape(part)])
+    .concat(...searchParams.values())
+    .filter(({ length }) => length >= MIN_SECRET_CHARACTERS)
+    .toSorted((one, other) => other.length - one.length);
+  const wholes = [search, pathname].filter(({ length }) => length > 1);
+  const withoutWholes = wholes.reduce((shown, whole) => shown.replaceAll(whole, "/…"), text);
+  return parts.reduce((shown, part) => shown.replaceAll(part, "…"), withoutWholes);
 }
