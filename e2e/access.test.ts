@@ -10,7 +10,7 @@ import { openGate, useGate } from "./support/gate";
 import { startBilling } from "./support/held-billing";
 import { startProvider } from "./support/oidc-provider";
 import { useEngine } from "./support/scenarios";
-import { CALCULATOR } from "./support/scripts";
+import { CALCULATOR, call, finish, fix, HAS_SOURCE } from "./support/scripts";
 import { until } from "./support/site";
 import { joinAt, PASSWORD, secretOf, visitorAt } from "./support/visitor";
 
@@ -110,6 +110,7 @@ describe("a token", () => {
     expect(await author.ask("tokens.create", { name: "x", expiresIn: "5m" })).toMatchObject(
       refusal(400, "such as 90d"),
     );
+    expect(await author.ask("tokens.create", { name: "x", expires: "1h" })).toMatchObject(refusal(400, "expires"));
     expect([(await tokenOf(owner)).role, (await tokenOf(author)).role]).toEqual(["lead", "author"]);
 
     const parent = await tokenOf(author, { role: "reviewer", expiresIn: "1h" });
@@ -138,6 +139,16 @@ describe("a token", () => {
     const lead = await tokenOf(owner, { project: "side" });
     const policy = { level: "organisation", text: "rules: []", basedOn: 0 };
     expect(await lead.ask("policies.save", policy)).toMatchObject(refusal(403, "one project"));
+  });
+
+  it.runIf(FULL)("for one project costs another project none of its memory by reading the inbox", async () => {
+    const token = await tokenOf(author, { project: (await owner.call("projects.create", { name: "Apart" })).id });
+    const note = call("remember", { kind: "lesson", text: "Sums are made in add.js.", scope: "project" });
+    const { runId } = await belay.run([note, fix, finish], { acceptance: [HAS_SOURCE] });
+    await owner.call("runs.reject", { runId, reason: "No." });
+    expect((await token.call("inbox.list")).items).toEqual([]);
+    expect((await owner.call("memory.list", { status: ["active"] })).items).toEqual([]);
+    expect((await owner.call("inbox.list", { kind: "memory" })).items).toMatchObject([{ runId }]);
   });
 
   it("that is revoked or expires says so, and loses its open streams and the tokens that it made", async () => {
@@ -279,13 +290,13 @@ describe("the audit log", () => {
 
 describe("single sign-on", () => {
   /** Follows the redirects to the provider and back. Gives the page at which they end. */
-  async function signIn(who, claims, start = {}) {
+  async function signIn(who, claims, start = {}, home = gate.url) {
     provider.next = { sub: claims.email, name: "From the provider", email_verified: true, ...claims };
     let { url } = await (await who.post("/api/auth/oidc", { next: "/runs", ...start })).json();
     const there = visitorAt(url);
-    while (!url.startsWith(gate.url)) url = new URL((await there.send(url)).headers.get("location"), url).href;
+    while (!url.startsWith(home)) url = new URL((await there.send(url)).headers.get("location"), url).href;
     who.callback = url;
-    return (await who.send(url)).headers.get("location").replace(gate.url, "");
+    return (await who.send(url)).headers.get("location").replace(home, "");
   }
 
   it("says so while the provider is down, and passwords still work", async () => {
@@ -326,6 +337,22 @@ describe("single sign-on", () => {
     expect(await signIn(elsewhere, { email }, { next: "//elsewhere.invalid" })).not.toMatch(/^http/);
     expect((await elsewhere.call("me")).actor).toEqual((await author.call("me")).actor);
   });
+
+  it("takes no address that only becomes an invited one in lower case", async () => {
+    await invite("keeper", "viewer");
+    const withKelvinSign = "\u212Aeeper@example.test";
+    expect(await signIn(visitorAt(gate.url), { email: withKelvinSign })).toContain("error=email_not_verified");
+  });
+
+  it.runIf(FULL)("trusts a provider's silence on an address when told to, and never its denial", async () => {
+    const { url, close } = await openGate(belay, { ...provider.env, BELAY_OIDC_TRUST_EMAIL: "1" });
+    onTestFinished(close);
+    provider.open(url);
+    const { email } = await invite("trusted", "viewer");
+    const arrive = (email_verified) => signIn(visitorAt(url), { email, email_verified }, {}, url);
+    expect(await arrive(false)).toContain("error=email_not_verified");
+    expect(await arrive(undefined)).toBe("/runs");
+  });
 });
 
 describe("the gate", () => {
@@ -358,6 +385,12 @@ describe("the gate", () => {
     };
     expect(await statuses({})).toEqual([401, 429, 429]);
     expect(await statuses({ BELAY_BEHIND_PROXY: "1" })).toEqual([401, 401, 429]);
+  });
+
+  it("takes null for no input, as the lists that once had none did", async () => {
+    for (const name of ["projects.list", "keys.list"]) {
+      expect((await standalone.send(`/api/trpc/${name}?input=null`)).status).toBe(200);
+    }
   });
 
   it("refuses a cookie from another site, an oversized body and a wrong method", async () => {

@@ -90,8 +90,10 @@ const guarded = explained.use(async ({ ctx, meta = {}, path, type, getRawInput, 
 /** Also keeps secrets out of what people type. */
 export const procedure = guarded.use(({ ctx, type, getRawInput, next }) => {
   const asking = { ...ctx, database: unscoped(ctx.journal.database) };
-  const redacted = async (): Promise<unknown> => withoutTypedSecrets(asking, await getRawInput());
-  return next({ getRawInput: type === "mutation" ? redacted : getRawInput });
+  // Clients in many languages write no input as null, and must go on working when a procedure gains optional fields.
+  const given = async (): Promise<unknown> => (await getRawInput()) ?? undefined;
+  const redacted = async (): Promise<unknown> => withoutTypedSecrets(asking, await given());
+  return next({ getRawInput: type === "mutation" ? redacted : given });
 });
 
 /** A malformed one is left for the procedure's own schema to explain. */

@@ -31,7 +31,8 @@ export const tokensRouter = router({
   create: procedure
     .meta({ needs: "viewer", summary: "Creates an API token, whose value is shown only now." })
     .input(
-      z.object({
+      // Strict, so that a misspelt limit makes no token that lacks it.
+      z.strictObject({
         name: storableText.trim().min(1).max(100),
         role: z.enum(ROLES).optional(),
         project: id.trim().optional(),
