@@ -73,7 +73,7 @@ beforeAll(async () => {
 }, 300_000);
 
 describe("on a fixed set of runs", () => {
-  it("gives every metric the value that is worked out by hand", async () => {
+  it("gives every metric the value that follows from the table above", async () => {
     const journals = await Promise.all(Object.values(runs).map(({ runId }) => eventsOf(runId)));
     const [child] = (await belay.api.runs.children.query({ runId: runs.parent.runId })).items;
     const events = [...journals.flat(), ...(await eventsOf(child.id))];
@@ -211,6 +211,13 @@ describe("on a fixed set of runs", () => {
     });
     const rows = rounding.sections.flatMap((section) => section.rows);
     expect(rows).toContainEqual({ label: "Scope", configured: "src/**", used: null });
+    expect(rows).toContainEqual({ label: "Traces", configured: "By the worker's settings", used: null });
+    await belay.journal.database.prisma.traceCursor.create({
+      data: { runId: runs.clean.runId, seq: 1, followed: false },
+    });
+    expect((await sheet({ contract: "rounding" })).sections.at(-1).rows).toContainEqual(
+      expect.objectContaining({ label: "Traces", used: "On in 1 of 4 runs" }),
+    );
     expect(rows).toContainEqual({ label: "Claims", configured: "Always", used: "3 of 6 refuted" });
     expect(rows).toContainEqual(expect.objectContaining({ used: "write_file (6), read_file (3), delegate (1)" }));
     expect((await sheet({ contract: "gated" })).maturity).toMatchObject({ level: 3, name: "Approved execution" });

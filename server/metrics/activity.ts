@@ -18,9 +18,9 @@ export interface Activity {
   refusedCalls: number;
   failureClasses: FailureClass[];
   compactions: number;
-  /** Pauses, cancels and raised budgets. */
-  controls: number;
-  messages: string[];
+  raises: number;
+  /** One key for each message, pause and cancel. A child's copy has the key of its parent's. */
+  orders: string[];
   settledEffects: number;
 }
 
@@ -29,14 +29,21 @@ export async function readActivity(
   journal: Journal,
   { id, headSeq }: { id: string; headSeq: number },
 ): Promise<Activity> {
+  const activity = await activityIn(historyOf(journal, id));
+  const reached = activity?.run.head.seq ?? 0;
+  if (!activity || reached < headSeq) throw brokenChain(id, reached + 1);
+  return activity;
+}
+
+export async function activityIn(
+  history: AsyncIterable<{ event: JournalEvent; run: RunState }>,
+): Promise<Activity | undefined> {
   let activity: Activity | undefined;
-  for await (const { event, run } of historyOf(journal, id)) {
+  for await (const { event, run } of history) {
     activity ??= noActivity(run);
     note(activity, event);
     activity.run = run;
   }
-  const reached = activity?.run.head.seq ?? 0;
-  if (!activity || reached < headSeq) throw brokenChain(id, reached + 1);
   return activity;
 }
 
@@ -50,8 +57,8 @@ function noActivity(run: RunState): Activity {
     refusedCalls: 0,
     failureClasses: [],
     compactions: 0,
-    controls: 0,
-    messages: [],
+    raises: 0,
+    orders: [],
     settledEffects: 0,
   };
 }
@@ -84,13 +91,13 @@ function note(activity: Activity, event: JournalEvent): void {
     case "call.finished":
       noteCall(activity, event);
       break;
+    case "budget.raised":
+      activity.raises += 1;
+      break;
     case "run.paused":
     case "run.cancelled":
-    case "budget.raised":
-      activity.controls += 1;
-      break;
     case "message.sent":
-      activity.messages.push(event.text);
+      activity.orders.push(JSON.stringify([event.type, event.by.id, "text" in event ? event.text : event.reason]));
       break;
     case "effect.moved":
       if (event.by && (event.state === "verified" || event.state === "failed")) activity.settledEffects += 1;

@@ -65,7 +65,8 @@ const some = (count: number, of: number, what: string): string | undefined =>
   count > 0 ? `${count} of ${of} ${what}.` : undefined;
 
 function acceptedPerDollar(sums: Measures, minuteUsd: number): number | null {
-  const meanMs = sums.settledReviews === 0 ? 0 : ratio(sums.settledReviewMs, sums.settledTimedReviews);
+  const isReviewFree = sums.settledReviews === 0 || minuteUsd === 0;
+  const meanMs = isReviewFree ? 0 : ratio(sums.settledReviewMs, sums.settledTimedReviews);
   if (meanMs === null) return null;
   return ratio(sums.settledAccepted, sums.settledUsd + ((meanMs * sums.settledReviews) / MINUTE_MS) * minuteUsd);
 }

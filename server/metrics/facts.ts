@@ -1,5 +1,6 @@
 import { oneLine } from "@/server/base/visible";
 import { requestBehind } from "@/server/run/follow-up";
+import { isUnmetered } from "@/server/run/handover";
 import { outsideNameOf } from "@/server/run/outside";
 import type { RunState, Verification } from "@/server/run/state";
 import { unsupportedClaims, verdictOf } from "@/server/run/verdict";
@@ -30,8 +31,8 @@ function labelOf(text: string): string {
 export function measure(family: Family): Measures {
   const { run } = family.root;
   const isTask = requestBehind(run.fork) === undefined;
-  // Attested work was paid for elsewhere.
-  const usd = run.attested ? null : run.cost.usd;
+  // Both were paid for elsewhere.
+  const usd = run.attested || isUnmetered(run) ? null : run.cost.usd;
   return {
     ...NO_MEASURES,
     runs: 1,
@@ -126,12 +127,13 @@ function timeMeasures({ root: { run }, own, rivals, approvals }: Family): Partia
 /** What a person says to a run is copied to its children, and counts once. */
 function interventionsIn({ root, own, rivals, approvals }: Family): number {
   const all = [...own, ...rivals];
-  const toChildren = all.flatMap(({ messages }) => messages.filter((text) => !root.messages.includes(text)));
+  const ordersTo = new Map<string | undefined, string[]>(all.map(({ run, orders }) => [run.runId, orders]));
+  const ownOrders = ({ run, orders }: Activity): number =>
+    orders.filter((order) => !ordersTo.get(run.parent?.runId)?.includes(order)).length;
   return (
     approvals.filter(({ answeredAt }) => answeredAt !== null).length +
-    root.controls +
-    root.messages.length +
-    new Set(toChildren).size +
+    root.raises +
+    totalOf(all, ownOrders) +
     totalOf(all, ({ settledEffects }) => settledEffects) +
     Number(root.run.review?.decision === "changes_requested")
   );

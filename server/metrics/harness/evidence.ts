@@ -28,7 +28,7 @@ const NEWEST_VERSIONS = `
     WHERE project_id = $1 AND name = wanted.name ORDER BY version DESC LIMIT 1
   ) AS newest ORDER BY place`;
 
-export type RecentRun = Measures & Record<Dimension, string> & { used: HarnessUsage };
+export type RecentRun = Measures & Record<Dimension, string> & { used: HarnessUsage; wasTraced: boolean };
 
 export interface NamedContract {
   name: string;
@@ -71,7 +71,15 @@ export async function readEvidence(journal: Journal, projectId: string, contract
     currentPolicy(journal, { level: "organisation", id: project.organisationId }),
     currentPolicy(journal, { level: "project", id: projectId }),
   ]);
-  const runs = rows.map(({ usage, ...facts }) => ({ ...facts, used: JSON.parse(usage) as HarnessUsage }));
+  const traced = await prisma.traceCursor.findMany({
+    where: { runId: { in: rows.map(({ runId }) => runId) }, seq: { gt: 0 } },
+    select: { runId: true },
+  });
+  const runs = rows.map(({ usage, ...facts }) => ({
+    ...facts,
+    used: JSON.parse(usage) as HarnessUsage,
+    wasTraced: traced.some(({ runId }) => runId === facts.runId),
+  }));
   const saved =
     contract === undefined
       ? await usualContracts(journal, projectId, runs)

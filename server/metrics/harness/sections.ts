@@ -11,6 +11,7 @@ import { outsideToolsOf } from "./traits";
 import { commonest, list, some, wordingFor, type Said, type Wording } from "./wording";
 
 const ALWAYS = "Always";
+const BY_WORKER = "By the worker's settings";
 const HOLDS: Hold[] = ["enforced", "judged", "advisory"];
 
 export interface SheetRow {
@@ -111,10 +112,7 @@ function tools(evidence: Evidence, say: Wording): Rows {
     "HTTP and MCP": [say.terms(outside), effects > 0 ? `${counted(effects, "effect")}, ${confirmed} confirmed` : null],
     Registry: [list(evidence.registered.map(({ name }) => name)), null],
     Network: [say.terms(({ workspace }) => list(workspace.network)), null],
-    Sandbox: [
-      "By the worker's settings",
-      say.runs(({ used }) => used.unsandboxed, "Missing") ?? say.runs(() => true, "Isolated"),
-    ],
+    Sandbox: [BY_WORKER, say.runs(({ used }) => used.unsandboxed, "Missing") ?? say.runs(() => true, "Isolated")],
   };
 }
 
@@ -232,11 +230,12 @@ function observability({ endpoints }: Evidence, say: Wording): Rows {
         "event",
       ),
     ],
+    Traces: [BY_WORKER, say.runs(({ wasTraced }) => wasTraced, "On")],
     Webhooks: [some(endpoints, "endpoint"), null],
     Cost: ["For models with a price", say.runs(({ pricedRuns }) => pricedRuns, "Known")],
     Reviews: [ALWAYS, say.runs((run) => run.reviews, "Recorded")],
     "Review time": [
-      "On the receipt page",
+      "On the receipt page and in the inbox",
       reviews > 0 ? `Measured in ${timed} of ${counted(reviews, "review")}` : null,
     ],
   };
