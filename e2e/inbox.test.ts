@@ -176,7 +176,12 @@ it.runIf(FULL)("holds a run at its project's cap until the cap is raised", async
 it.runIf(FULL)("gains the memory of a verified run that a reviewer then rejects", async () => {
   const note = call("remember", { kind: "lesson", text: "Sums are made in add.js.", scope: "project" });
   const { runId } = await belay.run([note, fix, finish], { acceptance: [HAS_SOURCE] });
-  expect(await listed({ kind: "memory" })).toEqual([]);
+  const ownMemories = async () => (await listed({ kind: "memory" })).filter((item) => item.runId === runId);
+  expect(await ownMemories()).toEqual([]);
   await belay.api.runs.reject.mutate({ runId, reason: "No." });
-  expect(await listed({ kind: "memory" })).toMatchObject([{ runId, gist: "Sums are made in add.js." }]);
+  // A token that cannot see the memory looks first.
+  await belay.api.projects.create.mutate({ name: "Aside" });
+  const { id: projectId } = await belay.api.projects.get.query({ project: "Aside" });
+  expect(await listed({}, person("reviewer", { projectId }))).toEqual([]);
+  expect(await ownMemories()).toMatchObject([{ gist: "Sums are made in add.js." }]);
 });

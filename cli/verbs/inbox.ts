@@ -3,7 +3,7 @@ import type { InboxKind } from "@/server/run/inbox";
 import { withConnection } from "../connect";
 import { EXIT } from "../exit";
 import { print, printJson, tell, type JsonOption } from "../output";
-import { collect, show } from "./lists";
+import { collect, localMinute, show } from "./lists";
 
 const WHAT_CHARACTERS = 100;
 
@@ -40,7 +40,7 @@ export async function list({ json, mine, limit = Infinity, ...filter }: ListOpti
       item.id,
       item.kind,
       item.risk ?? item.verdict ?? "",
-      new Date(item.since).toLocaleString("sv").slice(0, 16),
+      localMinute(item.since),
       oneLine(item.assignee?.email ?? ""),
       oneLine(item.runName ?? ""),
       oneLine(`${item.title}: ${item.gist}`, WHAT_CHARACTERS),
