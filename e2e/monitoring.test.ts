@@ -1,8 +1,9 @@
-import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { afterAll, beforeAll, describe, expect, it, vi } from "vitest";
 import { appRouter } from "@/server/api/router";
 import { openJournal } from "@/server/journal/journal";
 import { readSettings } from "@/server/machine/settings";
 import { spansOf } from "@/server/telemetry/traces/spans";
+import { startHeartbeat } from "@/workers/heartbeat";
 import { outline, startCollector } from "./support/collector";
 import { useServer } from "./support/scenarios";
 import { call, finish, fix, HAS_SOURCE, shell } from "./support/scripts";
@@ -153,6 +154,22 @@ it("is ready until the database has a migration that it does not know, and healt
   expect(answers.map(({ status }) => status)).toEqual([503, 200, 400, 200]);
   expect((await answers[0].json()).checks[1].detail).toContain("A newer Belay");
   expect(await answers[3].json()).toEqual({ status: "ok" });
+});
+
+it("beats on after heartbeats that failed for lack of file descriptors", async () => {
+  const outOfFiles = () => {
+    throw Object.assign(new Error("EMFILE: too many open files"), { code: "EMFILE" });
+  };
+  const rss = vi
+    .spyOn(process.memoryUsage, "rss")
+    .mockImplementationOnce(outOfFiles)
+    .mockImplementationOnce(outOfFiles);
+  const engine = { settings: {}, journal: { ...journal, leaseMs: 600 }, sandbox: { facts: {} } };
+  const stop = await startHeartbeat(engine, { id: "wrk_short", slots: 1, queue: { backlog: async () => 0 } });
+  await until(() => journal.database.prisma.worker.count({ where: { id: "wrk_short" } }), "a heartbeat");
+  await stop();
+  expect(rss.mock.calls.length).toBeGreaterThan(2);
+  rss.mockRestore();
 });
 
 it("shows a worker's runs to their own organisation alone, and its machine to the operator alone", async () => {

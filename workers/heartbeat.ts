@@ -1,8 +1,8 @@
 import { hostname } from "node:os";
-import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "@/server/base/errors";
 import { isOutage } from "@/server/base/outage";
 import type { Engine } from "@/server/engine/perform";
+import { idleFor } from "@/server/machine/idle";
 import { log } from "@/server/machine/log";
 import { belayVersion } from "@/server/machine/version";
 import type { RunQueue } from "@/server/queue/run-queue";
@@ -44,9 +44,12 @@ export async function startHeartbeat(
       sandbox: { ...sandbox.facts, problem },
     };
     if (stopping.signal.aborted) return;
-    await recordBeat(database, { id, holder: presence.holder }, report, leaseMs).catch((error: unknown) => {
-      if (!isOutage(error)) log.warn({ workerId: id }, `Could not record a heartbeat: ${messageOf(error)}`);
-    });
+    await recordBeat(database, { id, holder: presence.holder }, report, leaseMs);
+  }
+
+  /** Even reading the memory in use fails when the process is out of file descriptors, and that must not end it. */
+  function warn(error: unknown): void {
+    if (!isOutage(error)) log.warn({ workerId: id }, `Could not record a heartbeat: ${messageOf(error)}`);
   }
 
   async function trial(): Promise<void> {
@@ -56,12 +59,10 @@ export async function startHeartbeat(
   }
 
   async function repeat(beats: () => number, step: () => Promise<void>): Promise<void> {
-    const pause = (ms: number): Promise<boolean> =>
-      sleep(ms, true, { signal: stopping.signal, ref: false }).catch(() => false);
-    while (await pause((beats() * leaseMs) / BEATS_PER_LEASE)) await step();
+    while (await idleFor((beats() * leaseMs) / BEATS_PER_LEASE, stopping.signal)) await step().catch(warn);
   }
 
-  await beat();
+  await beat().catch(warn);
   const loops = Promise.all([
     repeat(() => 1, beat),
     repeat(() => BEATS_PER_TRIAL[problem === null ? "working" : "failing"], trial),

@@ -1,6 +1,6 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "@/server/base/errors";
 import type { Database } from "@/server/database/connect";
+import { idleFor } from "@/server/machine/idle";
 import { log } from "@/server/machine/log";
 import type { Settings } from "@/server/machine/settings";
 import { HOUR_MS, retentionOf } from "@/server/retention/age";
@@ -18,12 +18,11 @@ export function keepHouse(
   { firstMs, everyMs }: typeof SCHEDULE = SCHEDULE,
 ): Promise<void> {
   const sweep = { retentionMs: retentionOf(settings), dryRun: false, stop };
-  const pause = (ms: number): Promise<boolean> => sleep(ms, true, { signal: stop, ref: false }).catch(() => false);
   const warn = (error: unknown): void => {
     if (!stop.aborted) log.warn(`Could not clean up: ${messageOf(error)}`);
   };
   return (async () => {
-    for (let ms = firstMs; await pause(ms); ms = everyMs) {
+    for (let ms = firstMs; await idleFor(ms, stop); ms = everyMs) {
       await pruneInTurn(settings, database, sweep, everyMs).catch(warn);
       await sweepDeliveries(database.pool, stop).catch(warn);
     }

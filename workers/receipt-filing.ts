@@ -1,7 +1,7 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "@/server/base/errors";
 import { isOutage } from "@/server/base/outage";
 import type { Journal } from "@/server/journal/journal";
+import { idleFor } from "@/server/machine/idle";
 import { log } from "@/server/machine/log";
 import { takeInReceipts } from "@/server/search/intake";
 
@@ -11,8 +11,7 @@ const BUSY_MS = 100;
 
 /** Keeps the search's queue short until `stop`, so that a search seldom has anything to file. It never rejects. */
 export async function keepFilingReceipts(journal: Journal, stop: AbortSignal): Promise<void> {
-  const pause = (ms: number): Promise<boolean> => sleep(ms, true, { signal: stop, ref: false }).catch(() => false);
-  for (let isDone = true; await pause(isDone ? IDLE_MS : BUSY_MS);) {
+  for (let isDone = true; await idleFor(isDone ? IDLE_MS : BUSY_MS, stop);) {
     isDone = await takeInReceipts(journal).catch((error: unknown) => {
       if (!stop.aborted && !isOutage(error)) log.warn(`Could not file receipts for the search: ${messageOf(error)}`);
       return true;
