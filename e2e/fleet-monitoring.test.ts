@@ -109,6 +109,24 @@ describe.runIf(FULL)("traces", () => {
     expect(collector.requests).toHaveLength(sent);
   });
 
+  it("go on past a batch that a gRPC collector calls invalid", async () => {
+    const grpc = createServer(async (request, response) => {
+      await buffer(request);
+      response.setHeader("content-type", "application/grpc");
+      response.addTrailers({ "grpc-status": "3" });
+      response.end(Buffer.alloc(5));
+    });
+    await once(grpc.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => void grpc.close());
+    const { site, contract } = siteWith({
+      OTEL_EXPORTER_OTLP_ENDPOINT: `http://127.0.0.1:${grpc.address().port}`,
+      OTEL_EXPORTER_OTLP_PROTOCOL: "grpc",
+    });
+    const { stderr } = await site.start(["run", contract([fix, finish]), "--json"]).ended;
+    expect(stderr).toContain("which are dropped");
+    expect(stderr).not.toContain("will try again");
+  });
+
   it("load no exporter unless they are configured", async () => {
     const collector = await collecting();
     const { site, contract } = siteWith({ NODE_DEBUG: "esm" });

@@ -30,7 +30,8 @@ export async function readEvents(
   return unlink(runId, after.seq === 0 ? emptyHead(runId) : after, rows);
 }
 
-async function readSome(
+/** As `readEvents`, and bounded in bytes too. */
+export async function readSome(
   { database }: Journal,
   runId: string,
   after: Partial<Head> & { seq: number },

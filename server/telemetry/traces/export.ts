@@ -1,8 +1,8 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { BelayError, codeOf, messageOf } from "@/server/base/errors";
 import { isOutage } from "@/server/base/outage";
 import type { Journal } from "@/server/journal/journal";
-import { readEvents } from "@/server/journal/read";
+import { readSome } from "@/server/journal/read";
+import { idleFor } from "@/server/machine/idle";
 import { log } from "@/server/machine/log";
 import type { Settings } from "@/server/machine/settings";
 import { inTime } from "../in-time";
@@ -19,8 +19,9 @@ export interface Tracing {
 }
 
 const LAST_PASS_MS = 5000;
+const GRPC_INVALID_ARGUMENT = 3;
 /** The collector will never take these spans, so sending them again would only hold up the rest. */
-const REFUSED_FOR_GOOD = new Set<unknown>([400, 413]);
+const REFUSED_FOR_GOOD = new Set<unknown>([400, 413, GRPC_INVALID_ARGUMENT]);
 
 const UNTRACED: Tracing = { around: (_runId, work) => work(), stop: async () => {} };
 
@@ -49,8 +50,7 @@ export async function startTracing({ env }: Settings, journal: Journal, runs: "a
     }
   };
   const passing = (async () => {
-    while (await sleep(settings.everyMs, true, { signal: stopping.signal, ref: false }).catch(() => false))
-      await pass();
+    while (await idleFor(settings.everyMs, stopping.signal)) await pass();
   })();
 
   const follow = (runId: string): Promise<void> =>
@@ -83,7 +83,8 @@ async function exportRun(
     let cursor = await claimCursor(journal, runId);
     if (!cursor) return;
     try {
-      const events = await readEvents(journal, runId, { seq: cursor.seq });
+      // Collectors limit a request's size: gRPC to 4 MiB by default.
+      const events = await readSome(journal, runId, { seq: cursor.seq });
       if (events.length === 0) return;
       const { state, spans } = spansOf(cursor.state, events, withContent);
       await collector.send(spans).catch((error: unknown) => {

@@ -108,9 +108,8 @@ class Tracer {
         );
       case "call.started":
         return this.#begin(`call ${event.callId}`, withDecision(toolSpan(event), event));
-      case "call.granted":
-        // Only its end names the tool.
-        return this.#begin(`call ${event.callId}`, toolSpan({ ...event, tool: "unknown" }));
+      case "agent.acted":
+        return this.#begin(`call ${event.call.id}`, toolSpan({ tool: event.call.name, callId: event.call.id }));
       case "call.finished":
         return this.#callFinished(event);
       case "approval.requested": {
@@ -156,13 +155,10 @@ class Tracer {
   #callFinished(event: EventOf<"call.finished">): void {
     const { callId, status, output, durationMs = 0 } = event;
     const key = `call ${callId}`;
-    const named = withDecision(toolSpan(event), event);
     // One that was refused or denied never started.
-    const started = this.state.open[key];
-    if (started) started.name = named.name;
-    else this.#begin(key, named, "attempt", this.#nowMs - durationMs);
+    if (!this.state.open[key])
+      this.#begin(key, withDecision(toolSpan(event), event), "attempt", this.#nowMs - durationMs);
     this.#end(key, {
-      "gen_ai.tool.name": named.attributes["gen_ai.tool.name"],
       "gen_ai.tool.call.result": this.withContent ? bounded(output) : undefined,
       "error.type": status === "ok" ? undefined : status === "error" ? "tool_error" : status,
     });
