@@ -119,9 +119,10 @@ inFull("every page passes axe, fits a phone, and opens for a viewer", async ({ p
 
   await page.goto(special["/join"]);
   await createAccount(page, "Viewer");
-  for (const route of FOR_MEMBERS) await test.step(`${route} as a viewer`, async () => {
-    await open(page, addressOf(route));
-    const folder = process.env.BELAY_TEST_SCREENSHOTS;
-    if (folder) await page.screenshot({ path: join(folder, `viewer${nameOf(route)}.png`) });
-  });
+  for (const route of FOR_MEMBERS)
+    await test.step(`${route} as a viewer`, async () => {
+      await open(page, addressOf(route));
+      const folder = process.env.BELAY_TEST_SCREENSHOTS;
+      if (folder) await page.screenshot({ path: join(folder, `viewer${nameOf(route)}.png`) });
+    });
 });

@@ -7,6 +7,7 @@ import { describePeriod, shortDay, type Definition, type Report } from "./view";
 
 type Period = Report["periods"][number];
 
+const FEW_POINTS = 7;
 const AXIS = { axisLine: false, tickLine: false, tick: { fill: "var(--color-muted)", fontSize: 11 } };
 
 const readAt = ({ read, trend }: Series, { from }: Period): ReturnType<Series["read"]> =>
@@ -63,6 +64,8 @@ export function TrendChart({
       />
       {series.map(({ colour, dashes }, index) => {
         const shared = { dataKey: `values.${index}`, isAnimationActive: false };
+        // A few points must be seen without a line to lead the eye.
+        const radius = data.filter(({ values }) => values[index] !== null).length > FEW_POINTS ? 2 : 4;
         return isStacked(report, metric) ? (
           <Bar key={index} {...shared} stackId="parts" fill={colour} maxBarSize={28} />
         ) : (
@@ -73,7 +76,7 @@ export function TrendChart({
             stroke={colour}
             strokeWidth={1.5}
             strokeDasharray={dashes}
-            dot={{ r: 2, fill: colour, strokeWidth: 0 }}
+            dot={{ r: radius, fill: colour, strokeWidth: 0 }}
           />
         );
       })}

@@ -2,7 +2,7 @@ import { keyOf } from "@/components/runs/filters";
 import { REVIEW, VERDICT } from "@/components/ui/statuses";
 import type { Verdict } from "@/server/run/records";
 
-export const REVIEW_CHOICES = { none: { label: "Not reviewed" }, ...REVIEW };
+export const REVIEW_CHOICES = { none: { label: "Awaiting review" }, ...REVIEW };
 
 export interface ReceiptFilters {
   text?: string | undefined;

@@ -34,7 +34,7 @@ export function ReceiptRow({ item, project }: { item: ReceiptListItem; project: 
           {review ? (
             <StatusText {...REVIEW[review]} />
           ) : (
-            !item.rollbackOf && <span className="font-medium text-accent">Not reviewed</span>
+            !item.rollbackOf && <span className="font-medium text-accent">Awaiting review</span>
           )}
           <TimeAgo at={item.finishedAt ?? item.createdAt} />
         </div>
