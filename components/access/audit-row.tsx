@@ -11,9 +11,9 @@ const WHEN = new Intl.DateTimeFormat("en", { dateStyle: "medium", timeStyle: "me
 
 export function AuditRow({ entry }: { entry: AuditView }): ReactNode {
   const { at, actor, address, action, target, detail } = entry;
-  const facts = Object.entries(detail).map(([name, value]) => `${name}: ${oneLine(String(value ?? "none"), 200)}`);
+  const facts = Object.entries(detail).map(([name, value]) => `${inWords(name)}: ${shown(value)}`);
   return (
-    <li className="grid grid-cols-1 gap-x-4 gap-y-0.5 px-4 py-2.5 text-sm md:grid-cols-[10.5rem_12rem_minmax(0,1fr)]">
+    <li className="grid grid-cols-1 gap-x-4 gap-y-0.5 px-4 py-2.5 text-sm md:grid-cols-[9.5rem_9rem_minmax(0,1fr)]">
       <div className="flex gap-x-2 text-xs leading-5 text-muted tabular-nums md:flex-col">
         <time dateTime={at}>{WHEN.format(new Date(at))}</time>
         <span>{address}</span>
@@ -42,6 +42,17 @@ export function AuditRow({ entry }: { entry: AuditView }): ReactNode {
       </div>
     </li>
   );
+}
+
+function inWords(name: string): string {
+  return name.replaceAll(/(?<=[a-z])[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
+}
+
+function shown(value: unknown): string {
+  if (typeof value === "boolean") return value ? "yes" : "no";
+  const text = String(value ?? "none");
+  const date = new Date(text);
+  return date.toJSON() === text ? WHEN.format(date) : oneLine(text, 200);
 }
 
 function Narrowing({ by, children }: { by: Record<string, string>; children: ReactNode }): ReactNode {

@@ -21,7 +21,7 @@ const GROUPS = ["approvals", "invitations", "members", "policies", "projects", "
 
 export function AuditScreen(): ReactNode {
   return (
-    <>
+    <div className="max-w-4xl">
       <PageHeader
         title="Audit log"
         lead="Who changed what, newest first. An entry is stored together with its change."
@@ -29,7 +29,7 @@ export function AuditScreen(): ReactNode {
       <RoleWall needs="lead" what="The audit log">
         <Entries />
       </RoleWall>
-    </>
+    </div>
   );
 }
 

@@ -13,7 +13,7 @@ import { ProjectRow } from "./project-row";
 export function ProjectsScreen(): ReactNode {
   const projects = useQuery(useTRPC().projects.list.queryOptions(undefined, { refetchInterval: POLL_MS }));
   return (
-    <>
+    <div className="max-w-4xl">
       <PageHeader
         title="Projects"
         lead="What each project spends and runs, against its limits. Days and months are UTC."
@@ -37,6 +37,6 @@ export function ProjectsScreen(): ReactNode {
           )
         }
       </Loaded>
-    </>
+    </div>
   );
 }
