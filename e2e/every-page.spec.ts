@@ -85,6 +85,16 @@ async function signOut(page) {
   await page.context().clearCookies();
 }
 
+async function addMember(api, url, role) {
+  const { path } = await api.mutate("invitations.create", { email: `${role}@example.test`, role });
+  const response = await fetch(`${url}/api/auth/join`, {
+    method: "POST",
+    headers: { "content-type": "application/json", origin: url },
+    body: JSON.stringify({ token: path.split("token=")[1], name: role, password: OWNER.password }),
+  });
+  expect(response.ok).toBe(true);
+}
+
 async function fillSettings(api, hookUrl) {
   await api.mutate("webhooks.create", { name: "Release bot", url: hookUrl });
   await api.mutate("tokens.create", { name: "nightly" });
@@ -104,6 +114,7 @@ inFull("every page passes axe, fits a phone, and opens for a viewer", async ({ p
   const runs = await makeRuns({ api, startRun }, billing).finally(billing.close);
   // No run ends after this, so nothing is sent.
   await fillSettings(api, `${belay.url}/hooks`);
+  await addMember(api, belay.url, "reviewer");
   const special = await addressesOf(api, runs);
   const addressOf = (route) => special[route] ?? route.replace("[runId]", runs.toReview);
   const inspectAt = (route) =>

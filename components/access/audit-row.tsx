@@ -2,12 +2,11 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { setQuery } from "@/components/ui/query";
 import { Code } from "@/components/ui/text";
+import { dateAndTime } from "@/components/ui/time";
 import type { AuditView } from "@/server/api/routers/audit";
 import { oneLine } from "@/server/base/visible";
 import { partyOf } from "@/server/run/records";
 import { Tag } from "./row";
-
-const WHEN = new Intl.DateTimeFormat("en", { dateStyle: "medium", timeStyle: "medium", hourCycle: "h23" });
 
 export function AuditRow({ entry }: { entry: AuditView }): ReactNode {
   const { at, actor, address, action, target, detail } = entry;
@@ -15,7 +14,7 @@ export function AuditRow({ entry }: { entry: AuditView }): ReactNode {
   return (
     <li className="grid grid-cols-1 gap-x-4 gap-y-0.5 px-4 py-2.5 text-sm md:grid-cols-[9.5rem_9rem_minmax(0,1fr)]">
       <div className="flex gap-x-2 text-xs leading-5 text-muted tabular-nums md:flex-col">
-        <time dateTime={at}>{WHEN.format(new Date(at))}</time>
+        <time dateTime={at}>{dateAndTime(at)}</time>
         <span>{address}</span>
       </div>
       <div>
@@ -51,8 +50,7 @@ function inWords(name: string): string {
 function shown(value: unknown): string {
   if (typeof value === "boolean") return value ? "yes" : "no";
   const text = String(value ?? "none");
-  const date = new Date(text);
-  return date.toJSON() === text ? WHEN.format(date) : oneLine(text, 200);
+  return new Date(text).toJSON() === text ? dateAndTime(text) : oneLine(text, 200);
 }
 
 function Narrowing({ by, children }: { by: Record<string, string>; children: ReactNode }): ReactNode {

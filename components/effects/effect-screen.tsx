@@ -12,7 +12,7 @@ import { Disclosure } from "@/components/ui/disclosure";
 import { Facts, Section } from "@/components/ui/page";
 import { Empty, Loaded } from "@/components/ui/states";
 import { Code, Json } from "@/components/ui/text";
-import { TimeAgo } from "@/components/ui/time";
+import { dateAndTime, TimeAgo } from "@/components/ui/time";
 import type { EffectView } from "@/server/api/effect-views";
 import { oneLine } from "@/server/base/visible";
 import { ArgumentList } from "./argument-list";
@@ -106,7 +106,7 @@ export function Sent({
               Call: action && <Code text={action} />,
               Sent: sentAt && (
                 <>
-                  {new Date(sentAt).toLocaleString()}, <TimeAgo at={sentAt} />
+                  {dateAndTime(sentAt)}, <TimeAgo at={sentAt} />
                   {sends > 1 && ` (the last of ${sends} sends)`}
                 </>
               ),

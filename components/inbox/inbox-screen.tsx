@@ -60,7 +60,7 @@ function KindFilter({ chosen }: { chosen: InboxKind | undefined }): ReactNode {
     </Link>
   );
   return (
-    <nav aria-label="Kinds" className="-mt-2 flex gap-1.5 overflow-x-auto [scrollbar-width:none]">
+    <nav aria-label="Kinds" className="-mt-2 flex flex-wrap gap-1.5">
       {link(undefined, "All", counts && totalOf(counts))}
       {INBOX_KINDS.filter((kind) => kind === chosen || counts?.kinds[kind]).map((kind) =>
         link(kind, KINDS[kind].many, counts?.kinds[kind]),

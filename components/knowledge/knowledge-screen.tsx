@@ -43,7 +43,7 @@ export function KnowledgeScreen(): ReactNode {
       <PageHeader title="Knowledge" lead="What agents are told about this project, beside their contract.">
         {tab !== "Map" && (
           <ForRole needs="author">
-            <ButtonLink href={hrefOf({ tab: isSkill ? "skills" : null, edit: 1 })}>
+            <ButtonLink variant="primary" href={hrefOf({ tab: isSkill ? "skills" : null, edit: 1 })}>
               <Plus /> {isSkill ? "New skill" : "New document"}
             </ButtonLink>
           </ForRole>

@@ -19,7 +19,7 @@ export function SearchBar({ tab, query, only }: { tab: TabName; query: string; o
   const filters = { ...KINDS, ...(tab === "active" && { pinned: "Pinned", stale: "Stale" }) };
   return (
     <form
-      className="mb-3 flex gap-2"
+      className="mb-3 flex flex-wrap gap-2"
       onSubmit={(event) => {
         event.preventDefault();
         go("q", typed.trim());
@@ -32,7 +32,7 @@ export function SearchBar({ tab, query, only }: { tab: TabName; query: string; o
         maxLength={MAX_QUERY_CHARACTERS}
         value={typed}
         onChange={({ target: { value } }) => (value === "" && query !== "" ? go("q", "") : setTyped(value))}
-        className={`${CONTROL} w-0 grow placeholder:text-muted`}
+        className={`${CONTROL} w-60 grow placeholder:text-muted`}
       />
       <Button type="submit" icon={<Search />}>
         <span className="max-sm:sr-only">Search</span>

@@ -12,7 +12,9 @@ import type { SavedPolicy } from "./shapes";
 export function Standing({ saved, draft }: { saved: SavedPolicy; draft: Draft | undefined }): ReactNode {
   const { level, version, text, savedBy, savedAt } = saved;
   if (version === 0) {
-    return <Notice tone="neutral">The {level} has no policy yet. The text below holds only once you save it.</Notice>;
+    return (
+      <Notice tone="neutral">The {level} has no policy yet. The text below holds only once a lead saves it.</Notice>
+    );
   }
   return (
     <div className="panel">

@@ -15,7 +15,11 @@ export function NewProject(): ReactNode {
     <Dialog
       open={open}
       onOpenChange={setOpen}
-      trigger={<Button icon={<Plus />}>New project</Button>}
+      trigger={
+        <Button variant="primary" icon={<Plus />}>
+          New project
+        </Button>
+      }
       title="New project"
       lead="It has its own policy, secrets, tools and limits."
     >

@@ -40,7 +40,7 @@ export function CommentsSection(): ReactNode {
         {mayReview && (
           <div className="flex flex-wrap gap-2">
             <Button icon={<MessageSquarePlus />} onClick={() => setWriting(true)}>
-              Comment on the whole…
+              Add a comment…
             </Button>
             {comments.length > 0 && !receipt.attested && (
               <Button icon={<Repeat />} onClick={() => setDialog("changes")}>

@@ -7,6 +7,7 @@ import { Disclosure } from "@/components/ui/disclosure";
 import { FirstFew } from "@/components/ui/first-few";
 import { Facts } from "@/components/ui/page";
 import { Code, Json, Prose } from "@/components/ui/text";
+import { dateAndTime } from "@/components/ui/time";
 import { formatDuration } from "@/server/receipt/figures";
 import type { JournalEvent } from "@/server/run/events";
 import type { Decision } from "@/server/run/rights";
@@ -39,7 +40,7 @@ export function StepDetails({
       <div className="grid grid-cols-1 gap-3 p-3">
         <Facts
           rows={{
-            When: began && <time dateTime={began.at}>{new Date(began.at).toLocaleString()}</time>,
+            When: began && <time dateTime={began.at}>{dateAndTime(began.at)}</time>,
             Took: tookMs === undefined ? undefined : formatDuration(tookMs),
             Waited: waitedMs === undefined ? undefined : `${formatDuration(waitedMs)} for a person`,
             Policy: decision && (

@@ -4,14 +4,13 @@ import { createContext, use, type Context, type ReactNode } from "react";
 import type { Status } from "@/components/ui/badge";
 import { setQuery } from "@/components/ui/query";
 import { Prose } from "@/components/ui/text";
+import { clockTime } from "@/components/ui/time";
 import { TONE_TEXT, type Tone } from "@/components/ui/tone";
 import type { JournalEvent } from "@/server/run/events";
 import type { Match } from "./search";
 import { StepDetails } from "./step-details";
 import { eventPath } from "./step-links";
 import { seqOf, type Entry } from "./story";
-
-const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: "medium", hourCycle: "h23" });
 
 export interface Place {
   runId: string;
@@ -79,7 +78,7 @@ export function Step({
           }}
           className="py-1 pr-1 text-xs tabular-nums hover:text-accent hover:underline max-sm:hidden"
         >
-          {at && CLOCK.format(Date.parse(at))}
+          {at && clockTime(at)}
         </a>
         <button
           type="button"

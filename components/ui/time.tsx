@@ -6,6 +6,8 @@ const UNITS = [
   ["hour", 3_600_000],
   ["minute", 60_000],
 ] as const;
+const CLOCK = new Intl.DateTimeFormat("en", { timeStyle: "medium", hourCycle: "h23" });
+const DATE_AND_CLOCK = new Intl.DateTimeFormat("en", { dateStyle: "medium", timeStyle: "medium", hourCycle: "h23" });
 const relative = new Intl.RelativeTimeFormat("en", { style: "short" });
 
 /** With `ahead`, how long it is until then. */
@@ -18,7 +20,7 @@ export function TimeAgo({ at, ahead = false }: { at: string; ahead?: boolean }):
   const elapsed = ahead ? Date.parse(at) - now : now - Date.parse(at);
   const unit = UNITS.find(([, ms]) => elapsed >= ms);
   return (
-    <time dateTime={at} title={new Date(at).toLocaleString()} className="whitespace-nowrap">
+    <time dateTime={at} title={dateAndTime(at)} className="whitespace-nowrap">
       {unit
         ? relative.format(ahead ? Math.round(elapsed / unit[1]) : -Math.floor(elapsed / unit[1]), unit[0])
         : ahead
@@ -29,5 +31,9 @@ export function TimeAgo({ at, ahead = false }: { at: string; ahead?: boolean }):
 }
 
 export function clockTime(at: string): string {
-  return new Date(at).toLocaleTimeString();
+  return CLOCK.format(new Date(at));
+}
+
+export function dateAndTime(at: string): string {
+  return DATE_AND_CLOCK.format(new Date(at));
 }
