@@ -95,19 +95,19 @@ function Readout({
 }): ReactNode {
   if (!period) return null;
   return (
-    <div role="status" className="panel grid max-w-64 gap-1 px-3 py-2 text-xs shadow-lg">
-      <p className="font-medium">{describePeriod(period)}</p>
+    <output className="panel grid max-w-64 gap-1 px-3 py-2 text-xs shadow-lg">
+      <span className="font-medium">{describePeriod(period)}</span>
       {series.map((each, index) => {
         const { value, sample } = readAt(each, period);
         return (
-          <p key={index} className="flex items-center gap-2 whitespace-nowrap">
+          <span key={index} className="flex items-center gap-2 whitespace-nowrap">
             <Swatch series={each} />
             {series.length > 1 && <span className="grow truncate">{each.label}</span>}
             <span className="font-medium tabular-nums">{formatMetric(value, metric.unit)}</span>
             <span className="text-muted">{formatSample(sample, metric.sampleOf)}</span>
-          </p>
+          </span>
         );
       })}
-    </div>
+    </output>
   );
 }
