@@ -2,7 +2,6 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
-import { FULL } from "@/server/machine/testing/full";
 import { serve } from "@/server/outbound/testing/serve";
 import { useEngine } from "./support/scenarios";
 import { call, finish, shell, together, write } from "./support/scripts";
@@ -52,7 +51,7 @@ it("holds saved path rules against file tools and commands, and replays a draft 
   ]);
 });
 
-it.runIf(FULL)("suggests a narrow change after five plain approvals, and not again once it is saved", async () => {
+it("suggests a narrow change after five plain approvals, and not again once it is saved", async () => {
   await save("# Ours.\nrules:\n  - { name: echoes, command: echo, then: ask }");
   const echoes = [1, 2, 1, 2, 1].map((word) => shell(`echo ${word}`));
   const held = await belay.run([together(...echoes), finish], QUICK);
