@@ -1,6 +1,6 @@
 import { oneLine } from "@/server/base/visible";
-import { paint, tell, type Style } from "./output";
 import type { Line } from "./line";
+import { paint, tell, type Style } from "./output";
 
 const FRAMES = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const FRAME_MS = 100;

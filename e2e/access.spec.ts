@@ -1,7 +1,7 @@
+import { FULL } from "../server/machine/testing/full";
 import { button, expect, inFull, OWNER, startBelay, test, watchedTest } from "./browser/fixtures";
 import { inspect } from "./browser/inspect";
 import { startProvider } from "./support/oidc-provider";
-import { FULL } from "../server/machine/testing/full";
 
 const look = (page, name) => FULL && inspect(page, name);
 const row = (page, text) => page.getByRole("listitem").filter({ hasText: text });

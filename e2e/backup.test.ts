@@ -2,7 +2,6 @@ import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "
 import { join } from "node:path";
 import pg from "pg";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { FULL } from "@/server/machine/testing/full";
 import { connectAlone } from "@/cli/alone";
 import { backUp } from "@/server/backup/backup";
 import { sha256 } from "@/server/base/digest";
@@ -10,6 +9,7 @@ import { applyMigrations, knownMigrations } from "@/server/database/migrate";
 import { startPostgresServer } from "@/server/database/testing/servers";
 import { driveRun } from "@/server/engine/drive";
 import { readSettings } from "@/server/machine/settings";
+import { FULL } from "@/server/machine/testing/full";
 import { startLoopbackS3 } from "@/server/s3/testing/loopback";
 import { selectSandbox } from "@/server/sandbox/select";
 import { startBilling } from "./support/billing";

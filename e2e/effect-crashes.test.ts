@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { FULL } from "@/server/machine/testing/full";
 import { stringify } from "yaml";
 import { connectAlone } from "@/cli/alone";
 import { readSettings } from "@/server/machine/settings";
+import { FULL } from "@/server/machine/testing/full";
 import { selectSandbox } from "@/server/sandbox/select";
 import { workSolo } from "@/workers/solo";
 import { FILE_IS_THERE, startBilling } from "./support/billing";

@@ -1,7 +1,7 @@
 import { readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { stringify } from "yaml";
 import { describe, expect, it } from "vitest";
+import { stringify } from "yaml";
 import { FULL } from "@/server/machine/testing/full";
 import { useEngine } from "./support/scenarios";
 import { CALCULATOR, call, finish, HAS_SOURCE, shell, write } from "./support/scripts";

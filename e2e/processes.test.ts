@@ -2,8 +2,8 @@ import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { Redis } from "ioredis";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { FULL } from "@/server/machine/testing/full";
 import { startPostgresServer, startRedisServer } from "@/server/database/testing/servers";
+import { FULL } from "@/server/machine/testing/full";
 import { CALCULATOR, calculatorContract, finish, fix, shell, write } from "./support/scripts";
 import { newSite, processesUnder, until } from "./support/site";
 

@@ -1,8 +1,8 @@
 import { stringify } from "yaml";
 import { expect, inFull } from "./browser/fixtures";
+import { inspect } from "./browser/inspect";
 import { filesWithAgent, PROXY_AGENT } from "./support/proxy-agent";
 import { calculatorContract, HAS_SOURCE, shell } from "./support/scripts";
-import { inspect } from "./browser/inspect";
 
 inFull("shows what an outside agent asked of its model, and what was refused", async ({ page, belay, api }) => {
   const usage = { inputTokens: 1200, outputTokens: 80 };

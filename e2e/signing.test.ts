@@ -2,11 +2,11 @@ import { randomBytes } from "node:crypto";
 import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { FULL } from "@/server/machine/testing/full";
 import { appRouter } from "@/server/api/router";
 import { ensureHomeOrganisation, operator } from "@/server/auth/caller";
 import { openJournal } from "@/server/journal/journal";
 import { readSettings } from "@/server/machine/settings";
+import { FULL } from "@/server/machine/testing/full";
 import { CALCULATOR, calculatorContract, finish, fix, TESTS } from "./support/scripts";
 import { newSite, writeFiles } from "./support/site";
 

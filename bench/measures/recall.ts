@@ -10,8 +10,8 @@ import { search, searchByMeaning } from "@/server/memory/search";
 import type { Shelf } from "@/server/memory/shelf";
 import { startPgvector } from "@/server/memory/testing/pgvector";
 import { spaceOf, storeVectors } from "@/server/memory/vectors";
-import { installLocalEmbedder, localEmbedder } from "@/server/models/local-embedder";
 import { unitVectors } from "@/server/models/embedder";
+import { installLocalEmbedder, localEmbedder } from "@/server/models/local-embedder";
 import { median, ms, percentile, timed, type Figure } from "../figures";
 import { openRig, type Rig } from "../rig";
 

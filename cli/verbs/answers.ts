@@ -1,11 +1,11 @@
 import { BelayError, messageOf } from "@/server/base/errors";
 import { oneLine } from "@/server/base/visible";
 import { toApprove } from "@/server/receipt/approval-sentences";
+import type { Review } from "@/server/run/records";
 import { withConnection, type Connection } from "../connect";
 import { EXIT } from "../exit";
 import { canAsk } from "../follow";
 import { print, printJson, tell, type JsonOption } from "../output";
-import type { Review } from "@/server/run/records";
 
 export function accept(runId: string, { json, attempt }: JsonOption & { attempt?: number }): Promise<number> {
   return withConnection(async (connection) => {

@@ -1,7 +1,7 @@
 import { BelayError } from "@/server/base/errors";
 import { oneLine, visible } from "@/server/base/visible";
-import type { MemoryView } from "@/server/run/memory-view";
 import { MEMORY_STATUSES, type MemoryStatus } from "@/server/run/memory";
+import type { MemoryView } from "@/server/run/memory-view";
 import { withConnection, type Api } from "../connect";
 import { EXIT } from "../exit";
 import { print, printJson, table, tell, type JsonOption } from "../output";

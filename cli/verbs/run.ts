@@ -1,17 +1,17 @@
-import { contractInput } from "../contract-input";
-import { loadTask } from "../task";
 import { BelayError, messageOf } from "@/server/base/errors";
 import { oneLine } from "@/server/base/visible";
 import { receiptMarkdown } from "@/server/receipt/markdown";
 import { capSentence, unpricedUnderBudget } from "@/server/receipt/spend-sentences";
 import { approvalText, howToAnswer } from "../approval-text";
 import { withConnection, type Connection } from "../connect";
+import { contractInput } from "../contract-input";
 import { unknownEffectText } from "../effect-text";
 import { EXIT } from "../exit";
 import { canAsk, follow, type Followed, type Following } from "../follow";
 import { print, printJson, tell, type JsonOption } from "../output";
 import type { ProjectOption } from "../project-option";
 import { shutdownSignal } from "../shutdown";
+import { loadTask } from "../task";
 
 type Work = (runId: string, stop: AbortSignal) => Promise<void>;
 

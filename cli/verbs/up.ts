@@ -1,7 +1,7 @@
-import { issueFirstOwnerToken } from "@/server/auth/first-owner";
 import { listen } from "@/server/api/http/listen";
 import { metricsTokenOf } from "@/server/api/http/monitoring-routes";
 import { serve } from "@/server/api/http/server";
+import { issueFirstOwnerToken } from "@/server/auth/first-owner";
 import { ensureDashboardBuilt } from "@/server/machine/dashboard-build";
 import { ensureHomeFolder } from "@/server/machine/home";
 import { logAsService } from "@/server/machine/log";

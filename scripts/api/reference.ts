@@ -1,5 +1,5 @@
-import { operations, type Operation } from "@/server/api/rest/operations";
 import { tagOf } from "@/server/api/rest/openapi";
+import { operations, type Operation } from "@/server/api/rest/operations";
 import { COMPONENTS, type ResultSchemas, type Schema } from "@/server/api/rest/schema";
 import { typeText } from "./type-text";
 

@@ -2,9 +2,9 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { keepWithinContext } from "@/server/agents/context-limit";
 import { after, replied, REVIEWER, startedRun } from "@/server/run/testing/runs";
+import { bytesOf } from "./budget";
 import { compileContext } from "./compile";
 import { cutTo, sharesOf } from "./cut";
-import { bytesOf } from "./budget";
 
 const TOOLS = [{ name: "read_file", description: "Reads a file.", input: { type: "object" } }];
 const limitedTo = (tokens, fields = {}) => startedRun({ agent: { context_tokens: tokens }, ...fields });

@@ -1,8 +1,8 @@
 import type { Part } from "./part";
 import { ANSWERS } from "./parts/answers";
 import { ATTEMPT, PROGRESS } from "./parts/attempts";
-import { CHILD } from "./parts/child";
 import { CHANGED_FILES } from "./parts/changed-files";
+import { CHILD } from "./parts/child";
 import { CONTRACT } from "./parts/contract";
 import { EFFECTS } from "./parts/effects";
 import { FAILED_CALL } from "./parts/failed-call";
@@ -12,8 +12,8 @@ import { MEMORY } from "./parts/memory";
 import { NOTES } from "./parts/notes";
 import { JOBS, ORDER_OF_WORK, PLAN } from "./parts/plan";
 import { POLICY, UNAVAILABLE_TOOLS } from "./parts/policy";
-import { REVIEW } from "./parts/review";
 import { DOCUMENTS, INSTRUCTIONS, MAP, SKILLS, USED_SKILLS } from "./parts/project";
+import { REVIEW } from "./parts/review";
 
 /**
  * The brief, in order. To add to it, write a `Part` in parts/ and list it here.

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
-import { reportOn } from "./report";
 import { parseContract } from "./parse";
+import { reportOn } from "./report";
 
 const contract = (rest) => `objective: x\nacceptance: [{ run: make }]\n${rest}`;
 

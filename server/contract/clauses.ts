@@ -12,11 +12,11 @@ import { cannotFail } from "./cannot-fail";
 import type { Budget, Check, Clause, Contract, Hold } from "./contract";
 import { type DeclaredCheck, describeDeclared } from "./declared";
 import { isHidden } from "./ladder";
-import type { Rule } from "./rules";
-import { describeRule } from "./written-rule";
 import { describeLimits } from "./limits";
 import { orderClauses } from "./order-of-work";
+import type { Rule } from "./rules";
 import { toolClauses } from "./tool-clauses";
+import { describeRule } from "./written-rule";
 
 const BY_MODEL = 'A model rules on it, citing evidence; a person can rule instead with "belay rule".';
 const BY_PERSON = 'Stays NOT VERIFIED until a person rules on it with "belay rule".';

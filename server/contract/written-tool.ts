@@ -2,10 +2,10 @@ import { z } from "zod";
 import { choice, conflict, list, optional, text, variables } from "./fields";
 import { quote } from "./findings";
 import { readHost } from "./names";
+import { RISKS } from "./risks";
 import { Refusal, scalar } from "./scalar";
 import { inlineSchema } from "./shapes";
 import { namesIn } from "./templates";
-import { RISKS } from "./risks";
 import { RESERVED_TOOLS } from "./tools";
 import { behaviourFields, headerTemplates, method, urlTemplate, type WrittenBehaviour } from "./written-behaviour";
 

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { DEFAULTS } from "./defaults";
 import { ANY_SCALAR, choice, count, flag, list, optional, path, QUANTITY, text, variables } from "./fields";
-import { readCommandPattern, readHost, readModel, readScopeItem, readToolMention } from "./names";
 import { writtenLimitsSchema } from "./limits";
+import { readCommandPattern, readHost, readModel, readScopeItem, readToolMention } from "./names";
 import { MAX_COUNT, readMinutes, readUsd, readWholeNumber } from "./quantities";
 import { scalar } from "./scalar";
 import { BUILT_IN_TOOLS } from "./tools";

@@ -1,8 +1,8 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import { boundText } from "@/server/base/bounded-text";
 import { newId } from "@/server/base/ids";
-import { crashPoint } from "@/server/machine/crash-points";
 import type { Args } from "@/server/contract/tools";
+import { crashPoint } from "@/server/machine/crash-points";
 import { isHeldFromAbove } from "@/server/policy/rule";
 import type { ApprovalRequest } from "@/server/run/records";
 import { recoveryOf } from "@/server/run/recovery";

@@ -1,6 +1,6 @@
 import { BelayError } from "@/server/base/errors";
-import { outlastOutage } from "@/server/database/outlast";
 import type { Prisma, Run } from "@/server/database/generated/client";
+import { outlastOutage } from "@/server/database/outlast";
 import type { Effect } from "@/server/run/effects";
 import type { RunEvent } from "@/server/run/events";
 import type { RunState } from "@/server/run/state";

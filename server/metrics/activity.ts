@@ -1,6 +1,6 @@
-import type { Journal } from "@/server/journal/journal";
 import { brokenChain } from "@/server/journal/chain";
 import { historyOf } from "@/server/journal/history";
+import type { Journal } from "@/server/journal/journal";
 import { isSubagent } from "@/server/run/children";
 import type { EventOf, JournalEvent } from "@/server/run/events";
 import type { FailureClass } from "@/server/run/recovery";

@@ -1,8 +1,8 @@
 import type { EmbeddingModel } from "ai";
-import type { Embedder } from "./embedding";
 import { sha256 } from "@/server/base/digest";
 import { BelayError, messageOf } from "@/server/base/errors";
 import type { Settings } from "@/server/machine/settings";
+import type { Embedder } from "./embedding";
 import { quote, rootCause } from "./failures";
 import { findEndpoint, type Endpoint } from "./providers";
 

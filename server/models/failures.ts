@@ -1,5 +1,5 @@
-import { isPlaceholder } from "@/server/base/placeholder";
 import { codeOf, messageOf } from "@/server/base/errors";
+import { isPlaceholder } from "@/server/base/placeholder";
 import type { ModelFailure } from "@/server/run/values";
 import type { SeenResponse } from "./exchange";
 import type { Endpoint } from "./providers";

@@ -1,6 +1,6 @@
 import { turnsUsed } from "@/server/run/children";
-import type { CheckResult, TestCase } from "@/server/run/evidence";
 import type { Effect } from "@/server/run/effects";
+import type { CheckResult, TestCase } from "@/server/run/evidence";
 import type { Stop, Verdict } from "@/server/run/records";
 import type { Cost, RunState } from "@/server/run/state";
 import type { RunStatus } from "@/server/run/summary";

@@ -8,9 +8,9 @@ import { standingOf, type ApprovalSentence } from "./approval-sentences";
 import { describeChild, inRankOrder } from "./children";
 import { inheritedStanding } from "./control";
 import { counted, formatCost, formatDuration, formatTests } from "./figures";
+import { rulerOf } from "./not-verified";
 import { revisionLines } from "./plan";
 import { describeUse } from "./proxy";
-import { rulerOf } from "./not-verified";
 import type { Receipt, ReceiptApproval, ReceiptEffect } from "./receipt";
 
 const MAX_SUBJECT_CHARACTERS = 200;

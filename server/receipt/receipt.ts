@@ -1,14 +1,14 @@
-import { agentKindOf, type AgentKind } from "@/server/contract/agent";
-import { turnsUsed } from "@/server/run/children";
-import { ownEffects } from "@/server/run/handover";
 import { sha256 } from "@/server/base/digest";
+import { agentKindOf, type AgentKind } from "@/server/contract/agent";
 import { contestClauses } from "@/server/contract/candidate-clauses";
 import { contractFor } from "@/server/contract/candidates";
 import { describeClauses } from "@/server/contract/clauses";
 import type { Clause } from "@/server/contract/contract";
 import type { ApprovalStatus } from "@/server/run/approvals";
+import { turnsUsed } from "@/server/run/children";
 import type { Effect } from "@/server/run/effects";
 import type { CheckResult, Ruling, TestCounts } from "@/server/run/evidence";
+import { ownEffects } from "@/server/run/handover";
 import { outsideNameOf } from "@/server/run/outside";
 import type { ModelUse } from "@/server/run/proxy-state";
 import type { Review, Stop, Verdict } from "@/server/run/records";
@@ -20,8 +20,8 @@ import { contestRisks, familyRecordOf, subagentGaps, type FamilyRecord } from ".
 import { controlRecordOf, type ControlRecord } from "./control";
 import { notUndone, outsideRisks, unconfirmedEffects } from "./effects";
 import { notVerifiedOf } from "./not-verified";
-import { proxyRisks } from "./proxy";
 import { planGaps, planRecordOf, type PlanRecord } from "./plan";
+import { proxyRisks } from "./proxy";
 import { recoveryFactsOf, recoveryRisks, type RecoveryFacts } from "./recovery";
 import { risksOf } from "./risks";
 

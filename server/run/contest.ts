@@ -1,9 +1,9 @@
 import { contractFor } from "@/server/contract/candidates";
 import type { PlannedChild } from "./child-events";
 import { childOf } from "./children";
-import type { Child } from "./family-state";
 import type { Entrant } from "./contest-events";
 import type { EventOf } from "./events";
+import type { Child } from "./family-state";
 import { withPastOf } from "./fold-children";
 import type { Stop, Verdict } from "./records";
 import type { RunState } from "./state";

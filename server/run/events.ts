@@ -3,19 +3,19 @@ import { contractSchema } from "@/server/contract/contract";
 import { argsSchema } from "@/server/contract/tools";
 import { acpEvents } from "./acp-events";
 import { childEvents, parentSchema } from "./child-events";
-import { compactionSchema, contextCompacted, requestMarkSchema } from "./context-events";
 import { candidateChosen, entrantSchema } from "./contest-events";
+import { compactionSchema, contextCompacted, requestMarkSchema } from "./context-events";
 import { raisedBudgetSchema } from "./control";
 import { effectMoveSchema, rollbackSchema } from "./effects";
 import { event } from "./event";
 import { checkResultSchema, judgeEditSchema, rulingSchema, violationSchema } from "./evidence";
 import { forkSchema, inheritedEffectSchema } from "./fork";
+import { jobEvents } from "./jobs";
 import { knowledgeEvents } from "./knowledge";
 import { memoryRecalled } from "./memory";
-import { jobEvents } from "./jobs";
 import { outsideEvents } from "./outside-events";
-import { proxyEvents } from "./proxy-events";
 import { groundworkFields, planEvents } from "./plan";
+import { proxyEvents } from "./proxy-events";
 import {
   actorSchema,
   approvalAnswerSchema,

@@ -1,7 +1,7 @@
 import type { Parent, Report } from "./child-events";
 import { childOf } from "./children";
-import type { Child, FamilyState } from "./family-state";
 import type { EventOf, JournalEvent } from "./events";
+import type { Child, FamilyState } from "./family-state";
 import type { Cost, RunState } from "./state";
 
 export const NO_FAMILY: FamilyState = { children: [], turns: 0, spentUsd: 0 };

@@ -1,8 +1,8 @@
 import { idleLimitMs } from "@/server/contract/agent";
 import { turnsUsed } from "./children";
+import { remainingUsd } from "./fold-spend";
 import { optionOf } from "./raise";
 import type { Actor, Stop } from "./records";
-import { remainingUsd } from "./fold-spend";
 import type { RunState } from "./state";
 import type { CommandOutcome } from "./values";
 

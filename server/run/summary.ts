@@ -1,9 +1,9 @@
 import type { Role } from "./child-events";
 import { turnsUsed } from "./children";
+import { holdingCap } from "./fold-spend";
 import { requestBehind } from "./follow-up";
 import { outsideNameOf } from "./outside";
 import type { Stop } from "./records";
-import { holdingCap } from "./fold-spend";
 import type { MetCap } from "./spend";
 import type { Cost, RunState } from "./state";
 

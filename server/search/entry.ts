@@ -1,7 +1,7 @@
+import { receiptOf, type Receipt } from "@/server/receipt/receipt";
 import { commentLine } from "@/server/run/follow-up";
 import type { Review, Verdict } from "@/server/run/records";
 import type { RunState } from "@/server/run/state";
-import { receiptOf, type Receipt } from "@/server/receipt/receipt";
 
 const MAX_TEXT_CHARACTERS = 100_000;
 

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { FULL } from "@/server/machine/testing/full";
 import type { Service } from "@/server/contract/contract";
 import { readSettings } from "@/server/machine/settings";
+import { FULL } from "@/server/machine/testing/full";
 import { selectSandbox } from "@/server/sandbox/select";
 import { openSession, sleeper, tempFolder } from "@/server/sandbox/testing/fixtures";
 import { CannotRun } from "./cannot-run";

@@ -1,18 +1,18 @@
 import { createTwoFilesPatch } from "diff";
 import { z } from "zod";
-import { contractFiles, uploadOf } from "../contract-files";
-import { propose } from "@/server/engine/propose";
 import { BelayError } from "@/server/base/errors";
 import { draftContract } from "@/server/drafting/draft";
+import { propose } from "@/server/engine/propose";
 import { nameOf, validContract } from "@/server/engine/start";
 import { tryContract } from "@/server/engine/try-contract";
 import { readHasCap } from "@/server/journal/caps";
 import { findContract, listContracts, listVersions, saveContract } from "@/server/journal/contracts";
 import { pricedReportOn } from "@/server/models/price-report";
+import { proposedContract } from "@/server/project/proposal";
 import { admit } from "@/server/secrets/admit";
+import { contractFiles, uploadOf } from "../contract-files";
 import { directory, givenSecrets, paging, storableText, type Page, type Paging } from "../inputs";
 import { projectProcedure, router } from "../trpc";
-import { proposedContract } from "@/server/project/proposal";
 
 const MAX_ANSWERS = 50;
 /** Beyond this, a diff takes seconds to find and nobody reads it. */

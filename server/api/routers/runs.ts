@@ -1,8 +1,6 @@
 import { tracked } from "@trpc/server";
 import { z } from "zod";
-import { contextView } from "../context-view";
 import { projectOf } from "@/server/auth/projects";
-import { contractFiles, uploadOf } from "../contract-files";
 import { BelayError } from "@/server/base/errors";
 import { acceptedResult } from "@/server/engine/delivery";
 import { reviewRun } from "@/server/engine/review";
@@ -16,6 +14,8 @@ import { toFamily } from "@/server/journal/family";
 import { followEvents, readEvents, readRun } from "@/server/journal/read";
 import { attemptsOf } from "@/server/run/attempts";
 import { VERDICTS } from "@/server/run/records";
+import { contextView } from "../context-view";
+import { contractFiles, uploadOf } from "../contract-files";
 import { havingStatus, withFamilyStatus } from "../family-views";
 import { givenSecrets, id, pageOf, paging, reason, reviewMs, storableText } from "../inputs";
 import { procedure, projectProcedure, router } from "../trpc";

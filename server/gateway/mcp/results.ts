@@ -1,8 +1,8 @@
 import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/client";
 import type { BlobStore } from "@/server/base/blobs";
 import { boundText } from "@/server/base/bounded-text";
-import { MAX_KEPT_BYTES } from "@/server/base/shelf";
 import { imageTypeOf, MAX_IMAGE_BYTES } from "@/server/base/images";
+import { MAX_KEPT_BYTES } from "@/server/base/shelf";
 import type { Image } from "@/server/run/records";
 import type { Sent } from "../outside/source";
 import { mapTexts } from "./json";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { suggest } from "@/server/contract/nearest";
 import { skillText } from "@/server/context/parts/project";
+import { suggest } from "@/server/contract/nearest";
 import { openSkill } from "@/server/knowledge/skills/use";
 import { nameFrom } from "@/server/project/skill";
 import { defineTool, type Tool } from "../tool";

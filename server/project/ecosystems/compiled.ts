@@ -1,6 +1,6 @@
 import { readTable, TOML_FORMAT } from "@/server/base/tables";
-import { pathsLike, unreadable, type DetectedCheck, type Ecosystem } from "./ecosystem";
 import { isWithin } from "@/server/base/text-tree";
+import { pathsLike, unreadable, type DetectedCheck, type Ecosystem } from "./ecosystem";
 
 export const go: Ecosystem = {
   manifest: /^go\.mod$/,
