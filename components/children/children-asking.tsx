@@ -1,5 +1,5 @@
-import type { ReactNode } from "react";
 import { useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
 import { POLL_MS, useTRPC } from "@/components/api/client";
 import { PendingApproval } from "@/components/run/call-step";
 import { ButtonLink } from "@/components/ui/button";

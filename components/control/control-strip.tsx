@@ -1,4 +1,3 @@
-import { hasAgent } from "@/server/run/outside";
 import { useMutation } from "@tanstack/react-query";
 import { GitFork, Pause, Play } from "lucide-react";
 import type { ReactNode } from "react";
@@ -8,6 +7,7 @@ import { explain } from "@/components/api/failure";
 import { CancelRun } from "@/components/approvals/cancel-run";
 import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
+import { hasAgent } from "@/server/run/outside";
 import { reopeningBudget } from "@/server/run/raise";
 import type { RunState } from "@/server/run/state";
 import { ForkDialog } from "./fork-dialog";

@@ -9,9 +9,9 @@ import { MoreButton } from "@/components/ui/more-button";
 import { Notice } from "@/components/ui/notice";
 import { Empty, Loaded, Loading } from "@/components/ui/states";
 import type { InboxItem, InboxKind } from "@/server/run/inbox";
+import type { Outcome } from "./body";
 import { InboxRow } from "./inbox-row";
 import { KeyLegend } from "./key-legend";
-import type { Outcome } from "./body";
 import { keyOf, neighbour, rowsOf, type Row } from "./rows";
 import { useInboxKeys } from "./use-inbox-keys";
 

@@ -8,8 +8,8 @@ import { Dialog, DialogActions } from "@/components/ui/dialog";
 import { Field, ReasonField } from "@/components/ui/field";
 import { Notice } from "@/components/ui/notice";
 import { Code } from "@/components/ui/text";
-import type { MemoryView } from "@/server/run/memory-view";
 import { MAX_MEMORY_CHARACTERS, MAX_TOPIC_CHARACTERS } from "@/server/run/memory";
+import type { MemoryView } from "@/server/run/memory-view";
 import { KINDS } from "./tabs";
 
 /** With no `memory`, it adds one. */

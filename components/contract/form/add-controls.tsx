@@ -2,9 +2,9 @@ import { Plus } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
 import { useState, type ReactNode } from "react";
 import { flushSync } from "react-dom";
+import { Button } from "@/components/ui/button";
 import { CONTROL } from "@/components/ui/field";
 import { MenuItem } from "@/components/ui/menu";
-import { Button } from "@/components/ui/button";
 import type { Data, Path } from "@/server/contract/edit";
 import { labelOf, type Control } from "./controls";
 
