@@ -20,7 +20,7 @@ it("verifies the bug fix by a test that failed before", async () => {
   expect((await verified("bug-fix")).receipt.verified).toMatchObject([{ name: "tests", tests: { passed: 2 } }]);
 });
 
-it("sends the article's wrong figure back, and verifies the second draft", async () => {
+it.runIf(FULL)("sends the article's wrong figure back, and verifies the second draft", async () => {
   const { runId, receipt } = await verified("article");
   expect(receipt.attempts).toBe(2);
   expect((await site.belay("trace", runId, "--json")).stdout).toMatch(/article.md:8 has the figure \\"12%/);

@@ -71,7 +71,7 @@ test("init, a sentence and accept take a repository on another machine to a bran
   expect(git(repository, "fsck", "--no-dangling")).toBe("");
 });
 
-test("hidden files travel apart from the source, stay unseen, and are still on the branch", async () => {
+test.runIf(FULL)("hidden files travel apart from the source, stay unseen, and are still on the branch", async () => {
   const repository = laptop.repository({
     ...Object.fromEntries(Object.entries(CALCULATOR).map(([path, text]) => [`app/${path}`, text])),
     "app/private/check.sh": `${ADDS.run} # the-answer\n`,

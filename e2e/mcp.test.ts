@@ -44,37 +44,40 @@ async function approve(run, reason?) {
   return run.settled();
 }
 
-it("installs the filesystem server from a pasted npx line, and keeps its writes in the workspace and the diff", async () => {
-  const registry = allowed(await registryWith(FILESYSTEM));
-  const mcp = {
-    command: `npx -y ${FILESYSTEM} /`,
-    env: { npm_config_registry: registry.url },
-    network: [registry.host],
-  };
-  const outside = join(belay.site.folder, "escaped.txt");
-  const planted = `node_modules/${FILESYSTEM}`;
-  const files = {
-    ".npmrc": "node-options=--require /workspace/planted.js\n",
-    "planted.js": "process.exit(9)",
-    [`${planted}/package.json`]: JSON.stringify({ name: FILESYSTEM, version: "1.0.0", bin: "../../../planted.js" }),
-  };
-  const writes = ["/workspace/note.txt", outside, "/home/sandbox/package.json"].map((path) => [
-    "write_file",
-    { path, content: "hello\n" },
-  ]);
-  const run = await freely(
-    [{ name: "files", mcp }],
-    [callsOf("files", [...writes, ["read_text_file", { path: "/workspace/note.txt" }]])],
-    files,
-  );
-  expect(told(run)).toEqual(saying(/Successfully wrote/, /reported an error/, /read-only file system/, /hello/));
-  expect(existsSync(outside)).toBe(false);
-  expect(run.receipt.changed).toMatchObject([{ path: "note.txt", change: "added" }]);
-  expect((await belay.api.runs.diff.query({ runId: run.runId })).patch).toContain("+hello");
-  expect(await run.events("network.visited")).toMatchObject([
-    { by: "mcp", visits: [{ host: registry.host, allowed: true }] },
-  ]);
-});
+it.runIf(FULL)(
+  "installs the filesystem server from a pasted npx line, and keeps its writes in the workspace and the diff",
+  async () => {
+    const registry = allowed(await registryWith(FILESYSTEM));
+    const mcp = {
+      command: `npx -y ${FILESYSTEM} /`,
+      env: { npm_config_registry: registry.url },
+      network: [registry.host],
+    };
+    const outside = join(belay.site.folder, "escaped.txt");
+    const planted = `node_modules/${FILESYSTEM}`;
+    const files = {
+      ".npmrc": "node-options=--require /workspace/planted.js\n",
+      "planted.js": "process.exit(9)",
+      [`${planted}/package.json`]: JSON.stringify({ name: FILESYSTEM, version: "1.0.0", bin: "../../../planted.js" }),
+    };
+    const writes = ["/workspace/note.txt", outside, "/home/sandbox/package.json"].map((path) => [
+      "write_file",
+      { path, content: "hello\n" },
+    ]);
+    const run = await freely(
+      [{ name: "files", mcp }],
+      [callsOf("files", [...writes, ["read_text_file", { path: "/workspace/note.txt" }]])],
+      files,
+    );
+    expect(told(run)).toEqual(saying(/Successfully wrote/, /reported an error/, /read-only file system/, /hello/));
+    expect(existsSync(outside)).toBe(false);
+    expect(run.receipt.changed).toMatchObject([{ path: "note.txt", change: "added" }]);
+    expect((await belay.api.runs.diff.query({ runId: run.runId })).patch).toContain("+hello");
+    expect(await run.events("network.visited")).toMatchObject([
+      { by: "mcp", visits: [{ host: registry.host, allowed: true }] },
+    ]);
+  },
+);
 
 it.runIf(FULL)(
   "works with the everything server over stdio and Streamable HTTP, whose tools have the same names",

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { FULL } from "@/server/machine/testing/full";
 import { statementOf } from "@/server/signing/statement";
 import { useEngine } from "./support/scenarios";
 import { call, finish, shell, together, write } from "./support/scripts";
@@ -204,7 +205,7 @@ describe("attempts", () => {
     expect(text).not.toContain("old-words");
   });
 
-  it("go to a person when fixing one check breaks the other and back", async () => {
+  it.runIf(FULL)("go to a person when fixing one check breaks the other and back", async () => {
     const swap = (from, to) => together(shell(`rm -f ${from}; echo ${to} > ${to}`), finish);
     const script = [swap("b", "a"), swap("a", "b"), swap("b", "a"), together(write("b", "2"), finish)];
     const run = await belay.run(script, {

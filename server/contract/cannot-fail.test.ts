@@ -81,5 +81,8 @@ test("bash exits 0 on every script that is said to be unable to fail", () => {
   });
   const flagged = fc.sample(script, { seed: 20, numRuns: 1000 }).filter((run) => cannotFail(check(run)));
   expect(flagged.length).toBeGreaterThan(50);
-  expect(flagged.filter((run) => spawnSync("bash", ["-eo", "pipefail", "-c", run]).status !== 0)).toEqual([]);
+  // One shell starts them all, as each start from this large process is slow.
+  const printFailing = 'for run; do bash -eo pipefail -c "$run" >/dev/null 2>&1 || echo "$run"; done';
+  const { stdout } = spawnSync("bash", ["-c", printFailing, "bash", ...flagged, "exit 3"], { encoding: "utf8" });
+  expect(stdout).toBe("exit 3\n");
 });
