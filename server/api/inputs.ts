@@ -1,5 +1,6 @@
 import { isAbsolute } from "node:path";
 import { z } from "zod";
+import { parameterValueSchema } from "@/server/contract/parameters";
 import { MAX_SECRETS, SECRET_NAME } from "@/server/secrets/limits";
 
 /** Postgres cannot store NUL or half a surrogate pair in a text column. */
@@ -23,6 +24,11 @@ export const secretName: z.ZodString = z
 export const givenSecrets = z
   .record(secretName, z.string())
   .refine((secrets) => Object.keys(secrets).length <= MAX_SECRETS, `must be ${MAX_SECRETS} at most`);
+
+/** Values for what a contract or workflow declares under `parameters`, which checks them. */
+export const givenParameters = z
+  .record(z.string().max(100), parameterValueSchema.nullable())
+  .describe("Values for the declared parameters, by name.");
 
 export const MAX_PAGE = 200;
 export const CURSOR_RULE = "must be the nextCursor of the page before";

@@ -10,6 +10,7 @@ import { FAILURE } from "./parts/failure";
 import { FORK } from "./parts/fork";
 import { MEMORY } from "./parts/memory";
 import { NOTES } from "./parts/notes";
+import { PARAMETERS } from "./parts/parameters";
 import { JOBS, ORDER_OF_WORK, PLAN } from "./parts/plan";
 import { POLICY, UNAVAILABLE_TOOLS } from "./parts/policy";
 import { DOCUMENTS, INSTRUCTIONS, MAP, SKILLS, USED_SKILLS } from "./parts/project";
@@ -26,6 +27,7 @@ import { REVIEW } from "./parts/review";
 export const PARTS: Part[] = [
   // What holds for the whole run.
   CONTRACT,
+  PARAMETERS,
   CHILD,
   POLICY,
   UNAVAILABLE_TOOLS,

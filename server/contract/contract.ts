@@ -3,6 +3,7 @@ import { agentSchema, candidateSchema } from "./agent";
 import { declaredCheckSchema } from "./declared";
 import type { Problem } from "./findings";
 import { limitsSchema } from "./limits";
+import { parametersSchema } from "./parameters";
 import { ruleSchema } from "./rules";
 import { STAGES } from "./stages";
 import { contractToolsSchema } from "./tools";
@@ -59,6 +60,7 @@ export type Budget = z.infer<typeof budgetSchema>;
 export const contractSchema = z.object({
   name: z.string().optional(),
   objective: z.string(),
+  parameters: parametersSchema.optional(),
   workspace: z.object({
     source: z.string().optional(),
     ref: z.string().optional(),

@@ -8,6 +8,7 @@ import type { WrittenContract } from "./written";
 import { normaliseAgent } from "./written-agent";
 import { normaliseCandidates } from "./written-candidates";
 import { isCommandCheck, type WrittenCommandCheck } from "./written-check";
+import { normaliseParameters } from "./written-parameters";
 import { normaliseRule } from "./written-rule";
 
 const BUILD_WORD = /\b(build|compile)\b/i;
@@ -28,6 +29,7 @@ export function normalise(written: WrittenContract): Contract {
   return withoutAbsent({
     name: written.name,
     objective: written.objective,
+    parameters: normaliseParameters(written.parameters),
     workspace: withoutAbsent({
       source: workspace.source,
       ref: workspace.ref,

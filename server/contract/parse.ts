@@ -5,6 +5,7 @@ import { type Finding, type Problem, quote, type Span, toProblems } from "./find
 import { normalise, normaliseCheck } from "./normalise";
 import { nameOf } from "./normalise-declared";
 import { findUnheldPlan } from "./order-of-work";
+import { findParameterProblems } from "./parameter-findings";
 import { type Placed, readTree } from "./read-tree";
 import { examineRules } from "./rule-findings";
 import { findTakenNames, findUnknownTools, toolNamesIn } from "./tool-names";
@@ -27,9 +28,11 @@ export function parseContract(source: string): ParsedContract {
     .filter(({ field }) => field === "workspace.services.name")
     .map(({ value, node }) => ({ name: String(value).trim(), span: node.span }));
   const rules = examineRules(text, reading.placed, "policy");
+  const ofParameters = findParameterProblems(tree);
   const problems = [
     ...treeProblems,
-    ...reading.problems,
+    ...ofParameters,
+    ...reading.problems.filter(({ span }) => !ofParameters.some((found) => found.span[0] === span[0])),
     ...rules.problems,
     ...repeatedNames("checks", checkNames),
     ...repeatedNames("services", serviceNames),

@@ -121,7 +121,7 @@ function readRecord(node: MapNode, schema: NonNullable<Shapes["record"]>, field:
     const written = value.kind === "text" && !(value.plain && value.text === "");
     const path = fieldPath(field, name);
     const text = written
-      ? readScalar(value, schema.valueType, path, reading)
+      ? readScalar(value, shapesOf(schema.valueType).scalar ?? schema.valueType, path, reading)
       : read(value, schema.valueType, path, reading);
     if (text === undefined) continue;
     values.push([name, text]);

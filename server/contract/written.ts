@@ -9,6 +9,7 @@ import { BUILT_IN_TOOLS } from "./tools";
 import { writtenAgentSchema } from "./written-agent";
 import { writtenCandidateSchema } from "./written-candidates";
 import { writtenCheckSchema } from "./written-check";
+import { writtenParametersSchema } from "./written-parameters";
 import { writtenRuleSchema } from "./written-rule";
 import { writtenToolSchema } from "./written-tool";
 
@@ -61,6 +62,10 @@ const budget = z.strictObject({
 export const writtenSchema = z.strictObject({
   name: optional(text, "A short name for lists of runs."),
   objective: text.describe("What to achieve."),
+  parameters: optional(
+    writtenParametersSchema,
+    "Typed [values](parameters.md) that each run is started with, by name. They are data, and change no other field.",
+  ),
   workspace: optional(workspace, "Where the work happens."),
   scope: optional(
     list(

@@ -25,6 +25,7 @@ import { rootsFor } from "@/server/workspace/roots";
 import { findSubject, type Subject, type SubjectRequest } from "./attest-subject";
 import { hiddenSourcesOf, storeHidden } from "./hidden";
 import { requireInputsIn } from "./local-paths";
+import { admitParameters } from "./parameters";
 import { judgeIdOf } from "./pin-models";
 import { nameOf } from "./start";
 
@@ -34,6 +35,7 @@ export interface AttestRequest extends SubjectRequest {
   author: Actor;
   /** The operator's BELAY_SECRET_* values, by name. */
   secrets?: Record<string, string> | undefined;
+  parameters?: Record<string, unknown> | undefined;
 }
 
 export interface Attestation {
@@ -75,6 +77,7 @@ async function pinAndQueue(
   const subject = await findSubject(request, scratch, { way: settings, roots });
   const { contract, contractText, inputs, span, subfolder } = subject;
   refuseSecretsIn("The contract", [contractText, contract]);
+  const parameters = admitParameters(contract.parameters, request.parameters, refuseSecretsIn);
   const registered = await registeredDeclarations(journal.database, projectId);
   refuseToolHosts("workspace.network", contract.workspace.network, registered, settings.allowHosts);
   const directory = file && dirname(file);
@@ -108,6 +111,7 @@ async function pinAndQueue(
     name: nameOf(contract),
     contract,
     author,
+    parameters,
     base,
     model: null,
     judge,

@@ -42,6 +42,8 @@ export async function startChild({ journal, lease }: Parenting, childId: string)
     name: oneLine(`${run.name}: ${child.label}`, NAME_CHARACTERS),
     contract: { ...run.contract, budget: child.budget },
     author: run.author,
+    parameters: run.parameters,
+    origin: run.origin,
     base: run.base,
     hidden: run.hidden,
     fork: run.fork,

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { BelayError } from "@/server/base/errors";
 import { outsideAgentName } from "@/server/contract/agent";
 import type { Contract } from "@/server/contract/contract";
+import type { ParameterValues } from "@/server/contract/parameters";
 import { savedPolicy } from "@/server/gateway/live-policy";
 import type { Journal } from "@/server/journal/journal";
 import type { Settings } from "@/server/machine/settings";
@@ -55,6 +56,10 @@ export class Parent implements Inheritance {
 
   get namedModel(): string | undefined {
     return this.terms.model;
+  }
+
+  get parameters(): ParameterValues | undefined {
+    return this.terms.run.parameters;
   }
 
   get uploaded(): boolean {

@@ -57,5 +57,6 @@ export async function forkRun(settings: Settings, journal: Journal, row: Run, re
     directory,
     secrets: { ...(isOperator && Object.fromEntries(given)), ...request.secrets },
     parent,
+    origin: run.origin,
   });
 }

@@ -56,6 +56,8 @@ async function createRerun(journal: Journal, { run, contractText }: Bundle): Pro
     contract: { ...run.contract, judge: undefined },
     // Not the operator, whose runs may use this machine's secrets.
     author: { kind: "token", id: "rerun", name: "belay verify --rerun" },
+    parameters: run.parameters,
+    origin: run.origin,
     // The source was a path on another machine, and means nothing here.
     base: { ...run.base, kind: "empty", source: null },
     model: null,

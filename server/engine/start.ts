@@ -2,16 +2,19 @@ import { sha256 } from "@/server/base/digest";
 import { BelayError } from "@/server/base/errors";
 import { oneLine } from "@/server/base/visible";
 import type { Contract } from "@/server/contract/contract";
+import { declaredAmong, type ParameterValues } from "@/server/contract/parameters";
 import { formatProblem, parseContract } from "@/server/contract/parse";
 import { createRun } from "@/server/journal/create";
 import type { Journal } from "@/server/journal/journal";
 import type { Settings } from "@/server/machine/settings";
+import type { Origin } from "@/server/run/origin";
 import type { Actor } from "@/server/run/records";
 import type { Upload } from "@/server/run/upload";
 import { admit } from "@/server/secrets/admit";
 import { rootsFor, type Roots } from "@/server/workspace/roots";
 import { hiddenSourcesOf } from "./hidden";
 import { requireInputsIn } from "./local-paths";
+import { admitParameters, requireSameParameters } from "./parameters";
 import { pinModels, type InheritedModels } from "./pin-models";
 import { pinTools } from "./pin-tools";
 import { readFiles, type StartingFiles } from "./starting-files";
@@ -31,10 +34,14 @@ export interface StartRequest {
   /** Holds the files that the contract names. `directory` is then a folder of the machine that sent it. */
   upload?: Upload | undefined;
   parent?: Inheritance | undefined;
+  /** As they were given. The contract's declaration checks them. */
+  parameters?: Record<string, unknown> | undefined;
+  origin?: Origin | undefined;
 }
 
 /** What a fork takes from its parent. */
 export interface Inheritance extends InheritedModels {
+  readonly parameters: ParameterValues | undefined;
   files(contract: Contract, roots: Roots): Promise<StartingFiles>;
 }
 
@@ -48,6 +55,8 @@ export async function startRun(settings: Settings, journal: Journal, request: St
   // Before it is parsed, since a problem quotes the text.
   refuseSecretsIn("The contract", contractText);
   const contract = validContract(contractText);
+  const given = { ...declaredAmong(contract.parameters, parent?.parameters), ...request.parameters };
+  const parameters = admitParameters(contract.parameters, given, refuseSecretsIn);
   const roots = await rootsFor(settings, author);
   if (!request.upload && !parent?.uploaded) {
     await requireInputsIn(roots, { directory, hidden: hiddenSourcesOf(contract, directory), models: [] });
@@ -60,6 +69,8 @@ export async function startRun(settings: Settings, journal: Journal, request: St
     name: nameOf(contract),
     contract,
     author,
+    parameters,
+    origin: request.origin,
     ...files,
     ...models,
     tools,
@@ -67,7 +78,10 @@ export async function startRun(settings: Settings, journal: Journal, request: St
   refuseSecretsIn("The contract, or a tool of the project,", [contract, tools]);
   if (files.fork?.requests) refuseSecretsIn("A comment", files.fork.requests);
   const run = { organisationId, projectId, contractText, directory, idempotencyKey, sealedSecrets, facts };
-  return createRun(journal, run);
+  const runId = await createRun(journal, run);
+  // Another start with the same key may have come first.
+  if (parameters) await runStartedBy(journal, request);
+  return runId;
 }
 
 export function nameOf(contract: Contract): string {
@@ -87,6 +101,7 @@ async function runStartedBy(journal: Journal, request: StartRequest): Promise<st
       `This idempotencyKey already started ${run.id} with another contract or project. Use a new key.`,
     );
   }
+  if (run) await requireSameParameters(journal, run.id, request.parameters);
   return run?.id;
 }
 

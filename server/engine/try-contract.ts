@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { sha256 } from "@/server/base/digest";
 import { BelayError } from "@/server/base/errors";
 import { newId } from "@/server/base/ids";
+import { noneRequired } from "@/server/contract/parameters";
 import { emptyHead, link } from "@/server/journal/chain";
 import type { Journal } from "@/server/journal/journal";
 import type { Recorder } from "@/server/journal/lease";
@@ -19,6 +20,7 @@ import { tryChecks } from "@/server/verify/try-checks";
 import { rootsFor } from "@/server/workspace/roots";
 import { openSnapshotStore } from "@/server/workspace/store";
 import { atMostAtOnce } from "./at-once";
+import { admitParameters } from "./parameters";
 import { withScratch, type Scratch } from "./scratch";
 import { nameOf, validContract, type StartRequest } from "./start";
 import { readFiles } from "./starting-files";
@@ -28,7 +30,7 @@ const enter = atMostAtOnce(2, "tries of a contract");
 
 export type TryRequest = Pick<
   StartRequest,
-  "organisationId" | "projectId" | "author" | "contractText" | "directory" | "secrets" | "upload"
+  "organisationId" | "projectId" | "author" | "contractText" | "directory" | "secrets" | "upload" | "parameters"
 > & {
   /** Ends it. It rejects once its processes and files are gone. */
   signal?: AbortSignal | undefined;
@@ -50,8 +52,10 @@ async function tryIn(scratch: Scratch, settings: Settings, stored: Journal, requ
   const journal = { ...stored, blobs };
 
   const secretStore = { settings, database: journal.database, projectId };
-  (await admit(secretStore, request)).refuseSecretsIn("The contract", contractText);
+  const { refuseSecretsIn } = await admit(secretStore, request);
+  refuseSecretsIn("The contract", contractText);
   const contract = validContract(contractText);
+  const parameters = admitParameters(noneRequired(contract.parameters), request.parameters, refuseSecretsIn);
   const roots = await rootsFor(settings, author);
   const { base, hidden } = await readFiles(settings, journal, request, contract, roots);
   const sandbox = await selectSandbox(settings);
@@ -71,6 +75,7 @@ async function tryIn(scratch: Scratch, settings: Settings, stored: Journal, requ
     contractVersion: 0,
     contractDigest: sha256(contractText),
     author,
+    parameters,
     base,
     model: null,
     hidden,

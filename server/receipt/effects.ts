@@ -1,5 +1,6 @@
 import { isUnconfirmed, type Effect } from "@/server/run/effects";
 import { REVIEW_WORDS } from "@/server/run/follow-up";
+import { PARAMETERS_SOURCE } from "@/server/run/origin";
 import { UNSEEN_SOURCES } from "@/server/run/remote";
 import type { RunState } from "@/server/run/state";
 import { reusedUnconfirmed } from "@/server/run/verdict";
@@ -40,7 +41,8 @@ export function outsideRisks({ untrustedTools, unavailable, effects, review, out
   const risks = Object.entries(unavailable).map(
     ([name, problem]) => `The tools of ${name} were not available: ${problem}`,
   );
-  const seen = untrustedTools.filter((tool) => tool !== UNSEEN_SOURCES);
+  // The receipt shows the parameters themselves.
+  const seen = untrustedTools.filter((tool) => tool !== UNSEEN_SOURCES && tool !== PARAMETERS_SOURCE);
   if (seen.length > 0) {
     risks.push(`The agent read untrusted content, which may have swayed it, through: ${listed(seen)}.`);
   }

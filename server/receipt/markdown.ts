@@ -1,7 +1,9 @@
 import { oneLine, visible } from "@/server/base/visible";
+import { showValue } from "@/server/contract/parameters";
 import { gistOf } from "@/server/run/calls";
 import type { Ruling } from "@/server/run/evidence";
 import { commentLine } from "@/server/run/follow-up";
+import { describeOrigin } from "@/server/run/origin";
 import { placeSteps, stepLine } from "@/server/run/plan-graph";
 import type { Change } from "@/server/run/values";
 import { standingOf, type ApprovalSentence } from "./approval-sentences";
@@ -24,6 +26,7 @@ export function receiptMarkdown(receipt: Receipt): string {
     `Verdict: **${verdict}**${stop ? `. ${text(stop.detail)}` : ""}`,
     ...(stop?.stderr?.length ? [section("THE AGENT'S LAST STDERR", stop.stderr.map(code))] : []),
     `## OBJECTIVE\n\n${text(receipt.objective)}`,
+    ...parameterSection(receipt),
     ...followUpSection(receipt),
     section("CHANGED", receipt.changed.map(changeLine)),
     ...(receipt.effects.length > 0 ? [section("EFFECTS", receipt.effects.map(effectLine))] : []),
@@ -115,6 +118,14 @@ function childSections(receipt: Receipt): string[] {
   ];
 }
 
+/** As code, so that on a forge a value can neither mention a person nor close an issue. */
+function parameterSection({ parameters = {} }: Receipt): string[] {
+  const lines = Object.entries(parameters).map(
+    ([name, value]) => `${text(name)}: ${code(oneLine(showValue(value), MAX_SUBJECT_CHARACTERS))}`,
+  );
+  return lines.length > 0 ? [section("PARAMETERS", lines, "The agent was given these as untrusted data.")] : [];
+}
+
 function followUpSection({ followUpOf }: Receipt): string[] {
   if (!followUpOf) return [];
   const lead = `${text(followUpOf.by)} asked for these in ${code(followUpOf.runId)}. No check says whether they were made.`;
@@ -184,10 +195,11 @@ function reviewLine(review: NonNullable<Receipt["review"]>): string {
 
 function recordLines(receipt: Receipt): string[] {
   const { runId, contract, base, resultTree, model, attested, harness, sandbox, journalHead, supersedes } = receipt;
-  const { forkOf } = receipt;
+  const { forkOf, origin } = receipt;
   const source = base.source === null ? "an empty workspace" : code(base.source);
   return [
     `Run ${code(runId)}, contract version ${contract.version}`,
+    ...(origin ? [`Started by ${text(describeOrigin(origin))}${origin.url ? ` (${code(origin.url)})` : ""}`] : []),
     ...receipt.policy.map(({ level, version }) => `Policy of the ${level}, version ${version}`),
     `Started from ${source}${base.commit ? ` at ${code(base.commit)}` : ""}${base.uploaded && base.kind !== "url" ? ", uploaded" : ""}`,
     ...(receipt.parent ? [`A ${receipt.parent.role} of ${code(receipt.parent.runId)}`] : []),

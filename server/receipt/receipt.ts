@@ -4,11 +4,13 @@ import { contestClauses } from "@/server/contract/candidate-clauses";
 import { contractFor } from "@/server/contract/candidates";
 import { describeClauses } from "@/server/contract/clauses";
 import type { Clause } from "@/server/contract/contract";
+import type { ParameterValues } from "@/server/contract/parameters";
 import type { ApprovalStatus } from "@/server/run/approvals";
 import { turnsUsed } from "@/server/run/children";
 import type { Effect } from "@/server/run/effects";
 import type { CheckResult, Ruling, TestCounts } from "@/server/run/evidence";
 import { ownEffects } from "@/server/run/handover";
+import type { Origin } from "@/server/run/origin";
 import { outsideNameOf } from "@/server/run/outside";
 import type { ModelUse } from "@/server/run/proxy-state";
 import type { Review, Stop, Verdict } from "@/server/run/records";
@@ -50,6 +52,10 @@ export interface Receipt extends RecoveryFacts, ControlRecord, FamilyRecord {
   runId: string;
   name: string;
   objective: string;
+  /** Present when the contract declares some. */
+  parameters?: ParameterValues;
+  /** Present when a trigger started the run. */
+  origin?: Origin;
   verdict: Verdict;
   stop: Stop | null;
   changed: Change[];
@@ -112,6 +118,8 @@ export function receiptOf(run: RunState): Receipt | null {
     runId: run.runId,
     name: run.name,
     objective: contract.objective,
+    ...(run.parameters && { parameters: run.parameters }),
+    ...(run.origin && { origin: run.origin }),
     verdict: outcome.verdict,
     stop: outcome.stop,
     changed: finished.changes,

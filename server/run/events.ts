@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { contractSchema } from "@/server/contract/contract";
+import { parameterValuesSchema } from "@/server/contract/parameters";
 import { argsSchema } from "@/server/contract/tools";
 import { acpEvents } from "./acp-events";
 import { childEvents, parentSchema } from "./child-events";
@@ -13,6 +14,7 @@ import { forkSchema, inheritedEffectSchema } from "./fork";
 import { jobEvents } from "./jobs";
 import { knowledgeEvents } from "./knowledge";
 import { memoryRecalled } from "./memory";
+import { originSchema } from "./origin";
 import { outsideEvents } from "./outside-events";
 import { groundworkFields, planEvents } from "./plan";
 import { proxyEvents } from "./proxy-events";
@@ -68,6 +70,9 @@ export const runEventSchema = z.discriminatedUnion("type", [
     contractVersion: z.number(),
     contractDigest: z.string(),
     author: actorSchema,
+    /** Checked, with the defaults filled in. Absent when the contract declares none. */
+    parameters: parameterValuesSchema.optional(),
+    origin: originSchema.optional(),
     base: baseSchema,
     /** Null for attested work and rollbacks, which have no agent, and for an outside agent that picks its own. */
     model: modelFactsSchema.nullable(),

@@ -1,3 +1,4 @@
+import { holdsFreeText } from "@/server/contract/parameters";
 import { callsOf } from "./calls";
 import { chosen } from "./contest";
 import type { EventOf, JournalEvent } from "./events";
@@ -14,6 +15,7 @@ import { changesByRecovery } from "./fold-recovery";
 import { spendAfter } from "./fold-spend";
 import { knowledgeAfter, NO_KNOWLEDGE } from "./knowledge";
 import { memoryIn, NO_BRIEFING } from "./memory";
+import { PARAMETERS_SOURCE } from "./origin";
 import { kindOf, wasAway } from "./outside";
 import { NO_PROXY } from "./proxy-state";
 import type { Stop } from "./records";
@@ -70,6 +72,8 @@ function created(event: EventOf<"run.created">): RunState {
     contractVersion,
     contractDigest,
     author,
+    parameters: event.parameters,
+    origin: event.origin,
     base,
     model,
     fallback: event.fallback,
@@ -103,7 +107,7 @@ function created(event: EventOf<"run.created">): RunState {
     unavailable: {},
     effects: [],
     callCounts: {},
-    untrustedTools: [],
+    untrustedTools: holdsFreeText(contract.parameters, event.parameters) ? [PARAMETERS_SOURCE] : [],
     attempt: attested ? 1 : 0,
     hasImages: false,
     turn: 0,

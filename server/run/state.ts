@@ -1,4 +1,5 @@
 import type { Contract } from "@/server/contract/contract";
+import type { ParameterValues } from "@/server/contract/parameters";
 import type { Parent } from "./child-events";
 import type { Contest } from "./contest-events";
 import type { Summary } from "./context-events";
@@ -11,6 +12,7 @@ import type { Fork, InheritedEffect } from "./fork";
 import type { Job } from "./jobs";
 import type { Knowledge } from "./knowledge";
 import type { Briefing } from "./memory";
+import type { Origin } from "./origin";
 import type { OwnCalls } from "./own-call-state";
 import type { Plan } from "./plan";
 import type { ProxyState } from "./proxy-state";
@@ -177,6 +179,8 @@ export interface RunState {
   contractVersion: number;
   contractDigest: string;
   author: Actor;
+  parameters: ParameterValues | undefined;
+  origin: Origin | undefined;
   base: Base;
   model: ModelFacts | null;
   fallback: ModelFacts | undefined;

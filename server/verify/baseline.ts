@@ -40,7 +40,7 @@ export async function baselineOf(rigs: Rigs, check: Check): Promise<Baseline | u
 
 async function keyOf(rigs: Rigs, check: Check): Promise<string> {
   const { lab, guard } = rigs;
-  const { base, contract, hidden } = lab.recorder.run;
+  const { base, contract, hidden, parameters } = lab.recorder.run;
   const { source: _source, ref: _ref, ...workspace } = contract.workspace;
   const { run, report, stage, timeoutMs, build, canaries, isolated } = check;
   return sha256(
@@ -54,6 +54,7 @@ async function keyOf(rigs: Rigs, check: Check): Promise<string> {
       guard.protectedPaths,
       lab.sandbox.facts,
       await runnerFingerprint(rigs),
+      ...(parameters ? [parameters] : []),
     ]),
   );
 }

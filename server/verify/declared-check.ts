@@ -9,6 +9,7 @@ import { withSession } from "./execute";
 import { guardedPaths, thanksTo } from "./guard";
 import { withIsolated } from "./isolation/isolate";
 import type { Lab } from "./lab";
+import { parametersShelf } from "./parameters-file";
 import type { Rig, Rigs } from "./rig";
 import { placeIn, sandboxOptions, type Place } from "./setup";
 import { subjectsOf } from "./subjects";
@@ -62,7 +63,7 @@ function copyAt(lab: Lab, readOnly: string[], place: Place): Copy {
   const options = { ...sandboxOptions(recorder, place), readOnly };
   return {
     folder: place.workspace,
-    inSandbox: (use) => withSession(lab, options, use),
+    inSandbox: async (use) => withSession(lab, { ...options, ...(await parametersShelf(lab)) }, use),
     async beside(isolation, use) {
       const empty = placeIn(await mkdtemp(join(folder, "driver-")));
       await mkdir(empty.workspace);

@@ -9,6 +9,7 @@ import { CannotRun } from "./cannot-run";
 import type { Guard } from "./guard";
 import { withIsolated } from "./isolation/isolate";
 import type { Lab } from "./lab";
+import { parametersShelf } from "./parameters-file";
 import { MAX_REPORT_BYTES, readReportFiles, readTap, recogniseOutput } from "./reports/read";
 import type { TestReport } from "./reports/report";
 import { openWithServices } from "./services";
@@ -104,7 +105,7 @@ export async function withSession<Result>(
   }
 }
 
-function inSandbox(
+async function inSandbox(
   lab: Lab,
   guard: Guard,
   check: Check,
@@ -113,9 +114,11 @@ function inSandbox(
   use: (session: SandboxSession) => Promise<CommandOutcome>,
 ): Promise<CommandOutcome> {
   const { recorder, sandbox, signal } = lab;
+  const shelf = await parametersShelf(lab);
   // With a network, the code under test could put hidden text where the agent can fetch it.
   const optionsAt = (where: Place): SandboxOptions => ({
     ...sandboxOptions(recorder, where),
+    ...shelf,
     ...(isHidden(check) && { network: { hosts: [] } }),
     readOnly: guard.readOnly,
   });

@@ -1,7 +1,7 @@
 import { isAbsolute, resolve } from "node:path";
 import { z } from "zod";
 import { startAttestation } from "@/server/engine/attest";
-import { givenSecrets, storableText } from "../inputs";
+import { givenParameters, givenSecrets, storableText } from "../inputs";
 import { projectProcedure, router } from "../trpc";
 
 const absolutePath = storableText
@@ -24,6 +24,7 @@ export const attestationsRouter = router({
           targetBranch: gitRef.optional(),
           workingDirectory: absolutePath.optional(),
           secrets: givenSecrets.optional(),
+          parameters: givenParameters.optional(),
         })
         .refine(({ contract, file }) => (contract ?? file) !== undefined, "needs a contract or a file"),
     )

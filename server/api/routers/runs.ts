@@ -17,7 +17,7 @@ import { VERDICTS } from "@/server/run/records";
 import { contextView } from "../context-view";
 import { contractFiles, uploadOf } from "../contract-files";
 import { havingStatus, withFamilyStatus } from "../family-views";
-import { givenSecrets, id, pageOf, paging, reason, reviewMs, storableText } from "../inputs";
+import { givenParameters, givenSecrets, id, pageOf, paging, reason, reviewMs, storableText } from "../inputs";
 import { procedure, projectProcedure, router } from "../trpc";
 import { findFinishedRun, findRun, runListItem, runView } from "../views";
 import { optionalPaging, sliceOf } from "../whole-lists";
@@ -48,6 +48,7 @@ export const runsRouter = router({
         idempotencyKey: storableText.min(1).max(200).optional(),
         ...contractFiles,
         secrets: givenSecrets.optional(),
+        parameters: givenParameters.optional(),
       }),
     )
     .mutation(async ({ ctx, input: { contract, upload, ...options } }) => {

@@ -7,6 +7,7 @@ import { outlastOutage } from "@/server/database/outlast";
 import type { Journal } from "@/server/journal/journal";
 import { findSkill } from "@/server/knowledge/skills/project-skills";
 import { SKILL_FILE } from "@/server/project/skill";
+import { PARAMETERS_FILE, parametersJson } from "@/server/run/origin";
 import type { RunState } from "@/server/run/state";
 import { MIRRORS } from "./mirrors";
 
@@ -37,6 +38,9 @@ export class Shelf {
   async #stock(run: RunState): Promise<void> {
     if (!this.#isMade) await makeFolder(this.folder);
     this.#isMade = true;
+    if (run.parameters && !this.#laid.has(PARAMETERS_FILE)) {
+      await this.#lay(PARAMETERS_FILE, parametersJson(run.parameters));
+    }
     for (const { blob } of this.#missing(run.context.outputs, ({ blob }) => outputFile(blob))) {
       await this.#lay(outputFile(blob), await this.#journal.blobs.get(blob));
     }

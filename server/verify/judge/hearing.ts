@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import type { ParameterValues } from "@/server/contract/parameters";
 import type { Ruling } from "@/server/run/evidence";
 import type { ToolCall } from "@/server/run/values";
 import { faultOf } from "./citations";
@@ -40,8 +41,9 @@ export class Hearing {
     return [...this.#open.keys()];
   }
 
-  opening(objective: string): Promise<string> {
-    return openingMessage(objective, [...this.#open.values()], this.#exhibits, this.#id);
+  opening(objective: string, parameters?: ParameterValues): Promise<string> {
+    const subject = { objective, parameters };
+    return openingMessage(subject, [...this.#open.values()], this.#exhibits, this.#id);
   }
 
   async answer(toolCall: ToolCall): Promise<Answer> {

@@ -50,7 +50,8 @@ export async function judgeSentences(input: JudgeInput): Promise<void> {
 /** Resolves with the cause when it ends with sentences still open. */
 async function converse(input: JudgeInput, hearing: Hearing): Promise<string | undefined> {
   const { recorder, signal } = input;
-  const messages: Message[] = [{ role: "user", text: await hearing.opening(recorder.run.contract.objective) }];
+  const { contract, parameters } = recorder.run;
+  const messages: Message[] = [{ role: "user", text: await hearing.opening(contract.objective, parameters) }];
   const journalled = recorder.run.judgeReplies.values();
   let last: LastExchange | undefined;
   for (let turnsLeft = MAX_JUDGE_TURNS - 1; turnsLeft >= 0; turnsLeft--) {

@@ -1,9 +1,11 @@
 import { boundText } from "@/server/base/bounded-text";
+import type { ParameterValues } from "@/server/contract/parameters";
 import type { CheckResult } from "@/server/run/evidence";
 import type { Exhibits } from "./exhibits";
 import type { Sentence } from "./sentences";
 
 export const OPENING_DIFF_BYTES = 80_000;
+const OPENING_PARAMETERS_BYTES = 24_000;
 const OPENING_CHANGES_BYTES = 12_000;
 /** Shared by all the effects. */
 const OPENING_EFFECTS_BYTES = 24_000;
@@ -40,7 +42,7 @@ export function untrusted(id: string, text: string): string {
 }
 
 export async function openingMessage(
-  objective: string,
+  { objective, parameters }: { objective: string; parameters: ParameterValues | undefined },
   sentences: Sentence[],
   exhibits: Exhibits,
   id: string,
@@ -56,6 +58,9 @@ export async function openingMessage(
       : `## ${check.name}\nCheck: ${check.run}\nStatus: ${check.status}\n${untrusted(id, boundText(exhibits.checkOutput(check.name), outputBytes))}`;
   return [
     `# Objective\n${objective}`,
+    ...(parameters
+      ? [`# Its parameters\n${untrusted(id, boundText(JSON.stringify(parameters, null, 1), OPENING_PARAMETERS_BYTES))}`]
+      : []),
     `# Changed files\n${changes.length > 0 ? untrusted(id, boundText(changed, OPENING_CHANGES_BYTES)) : "None."}`,
     `# Diff\n${untrusted(id, await exhibits.wholeDiff(OPENING_DIFF_BYTES))}`,
     `# Checks\n${checks.map(evidenceOf).join("\n\n") || "None."}`,
