@@ -50,6 +50,7 @@ export async function startChild({ journal, lease }: Parenting, childId: string)
     tools: run.pinnedTools,
     harness: run.harness,
     parent: termsFor(run, child),
+    trial: run.trial,
     ...traits,
   };
   await createChild(journal, lease, childId, facts);

@@ -27,6 +27,9 @@ export async function forkRun(settings: Settings, journal: Journal, row: Run, re
   const { author } = request;
   const { organisationId, projectId } = row;
   refuseChild(row, "forked");
+  if (row.evalId !== null) {
+    throw new BelayError("conflict", `${row.id} is a trial of an eval, so it cannot be forked. Run its case again.`);
+  }
   if (row.rollbackOf !== null) {
     throw new BelayError(
       "conflict",

@@ -108,8 +108,10 @@ async function recordRequest(
   return review;
 }
 
-export function requireUnreviewed({ runId, parent, rollback, review }: RunState): void {
+export function requireUnreviewed({ runId, parent, rollback, review, trial }: RunState): void {
   refuseChild({ id: runId, rootId: parent?.rootId }, "accepted or rejected");
+  if (trial)
+    throw new BelayError("conflict", `${runId} is a trial of the eval ${trial.evalId}, so it takes no review.`);
   if (rollback) {
     throw new BelayError(
       "conflict",

@@ -9,6 +9,7 @@ import type { Journal } from "@/server/journal/journal";
 import type { Settings } from "@/server/machine/settings";
 import type { Origin } from "@/server/run/origin";
 import type { Actor } from "@/server/run/records";
+import type { Trial } from "@/server/run/trial";
 import type { Upload } from "@/server/run/upload";
 import { admit } from "@/server/secrets/admit";
 import { rootsFor, type Roots } from "@/server/workspace/roots";
@@ -37,9 +38,10 @@ export interface StartRequest {
   /** As they were given. The contract's declaration checks them. */
   parameters?: Record<string, unknown> | undefined;
   origin?: Origin | undefined;
+  trial?: Trial | undefined;
 }
 
-/** What a fork takes from its parent. */
+/** What a fork takes from its parent, and a trial from its case. */
 export interface Inheritance extends InheritedModels {
   readonly parameters: ParameterValues | undefined;
   files(contract: Contract, roots: Roots): Promise<StartingFiles>;
@@ -73,6 +75,7 @@ export async function startRun(settings: Settings, journal: Journal, request: St
     origin: request.origin,
     ...files,
     ...models,
+    trial: request.trial,
     tools,
   };
   refuseSecretsIn("The contract, or a tool of the project,", [contract, tools]);

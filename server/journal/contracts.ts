@@ -1,7 +1,7 @@
 import { BelayError } from "@/server/base/errors";
 import { oneLine } from "@/server/base/visible";
 import { audit } from "@/server/database/audit";
-import { versionOf } from "./create";
+import { IS_SAVED_CONTRACT, versionOf } from "./create";
 import type { Journal } from "./journal";
 
 export interface ListedContract {
@@ -58,7 +58,7 @@ export async function listContracts(
         WHERE versions.project_id = $1 AND versions.name = page.name) AS runs
      FROM (
        SELECT name, version, created_at FROM contract_versions newest
-       WHERE project_id = $1 AND NOT EXISTS (
+       WHERE project_id = $1 AND ${IS_SAVED_CONTRACT} AND NOT EXISTS (
          SELECT FROM contract_versions WHERE project_id = $1 AND name = newest.name AND version > newest.version)
        ORDER BY created_at DESC, name OFFSET $2 LIMIT $3
      ) AS page ORDER BY created_at DESC, name`,

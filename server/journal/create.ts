@@ -14,6 +14,11 @@ import { postEvents } from "./outbox";
 import { CHANNELS } from "./presence";
 import { requireUnpruned } from "./pruned";
 
+/** Begins the stored name of a trial's contract, and no other name, so that a trial is no version of a saved contract. */
+const OF_A_TRIAL = "\n";
+/** For a query on `contract_versions`. */
+export const IS_SAVED_CONTRACT: string = `NOT starts_with(name, '${OF_A_TRIAL}')`;
+
 export interface NewRun {
   organisationId: string;
   projectId: string;
@@ -49,7 +54,8 @@ export function createRun({ database }: Journal, input: NewRun): Promise<string>
     if (unpriced && (await readHasCap(tx, projectId))) throw new BelayError("bad_input", unpricedUnderCap(unpriced.id));
 
     const runId = newId("run");
-    const version = await versionOf(tx, projectId, facts.name, input.contractText);
+    const savedAs = facts.trial ? OF_A_TRIAL + facts.name : facts.name;
+    const version = await versionOf(tx, projectId, savedAs, input.contractText);
     await insertRun(
       tx,
       { runId, organisationId, projectId, contractVersion: version.version, contractDigest: version.digest, ...facts },
@@ -82,6 +88,7 @@ export async function insertRun(
       id: runId,
       organisationId,
       projectId,
+      evalId: created.trial?.evalId,
       headSeq: event.seq,
       status: "queued",
       usd: run.cost.usd,

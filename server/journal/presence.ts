@@ -12,6 +12,7 @@ export const CHANNELS = {
   limits: "belay_limits",
   outbox: "belay_outbox",
   access: "belay_access",
+  evals: "belay_evals",
 } as const;
 export type Channel = keyof typeof CHANNELS;
 

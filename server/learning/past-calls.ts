@@ -43,7 +43,7 @@ export async function readPast(
 ): Promise<Past> {
   const select = { id: true, headSeq: true };
   const rows = await journal.database.prisma.run.findMany({
-    where,
+    where: { ...where, evalId: null },
     select,
     orderBy: { number: "desc" },
     take: limit + 1,

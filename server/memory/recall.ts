@@ -129,7 +129,7 @@ async function firstFresh(reader: Reader, rows: Row[], most: number): Promise<{ 
 /** Judged against this run's own files, since another branch may still have them as they were. */
 async function isFresh(reader: Reader, row: Row): Promise<boolean> {
   const { prisma } = reader.journal.database;
-  const { runId, tree, base } = reader.recorder.run;
+  const { runId, tree, base, trial } = reader.recorder.run;
   const holds = (each: Pick<Row, "files">): Promise<boolean> => tiesHold(snapshotOf(reader), tiesOf(each));
   let fresh = await holds(row);
   if (!fresh) {
@@ -138,7 +138,7 @@ async function isFresh(reader: Reader, row: Row): Promise<boolean> {
     for (const duplicate of duplicates) fresh ||= await holds(duplicate);
   }
   // For the page. A run's own changes may never be accepted, so they do not count there.
-  if (tree === base.tree && fresh !== (row.staleIn === null)) {
+  if (!trial && tree === base.tree && fresh !== (row.staleIn === null)) {
     await prisma.memory.update({ where: { id: row.id }, data: { staleIn: fresh ? null : runId } });
   }
   return fresh;

@@ -29,7 +29,8 @@ export interface MetricsSummary {
 const TALLIES = `
   SELECT name, sum(value) AS value FROM (
     SELECT name, value FROM run_tallies WHERE organisation_id = $1
-    UNION ALL SELECT name, value FROM runs, tallies_of(runs) WHERE organisation_id = $1 AND status <> 'finished'
+    UNION ALL SELECT name, value FROM runs, tallies_of(runs)
+    WHERE organisation_id = $1 AND status <> 'finished' AND eval_id IS NULL
   ) AS tallies GROUP BY name`;
 
 /** Finished runs are tallied in the commit that changes them, so only the unfinished ones are read. */

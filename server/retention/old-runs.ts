@@ -15,7 +15,7 @@ const AT_REST = `status = 'finished' AND pruned_at IS NULL AND due_at IS NULL
 export async function pruneOldRuns(client: ClientBase, retentionMs: number, dryRun: boolean): Promise<OldRuns> {
   // An event's time is near the end of its text. Postgres cannot read the whole as JSON, which may hold \u0000.
   const { rows } = await client.query<{ id: string; headSeq: number; isDue: boolean }>(
-    `SELECT id, head_seq AS "headSeq", (review IS NOT NULL OR rollback_of IS NOT NULL OR at < now() - 2 * age) AS "isDue"
+    `SELECT id, head_seq AS "headSeq", (num_nonnulls(review, rollback_of, eval_id) > 0 OR at < now() - 2 * age) AS "isDue"
      FROM runs
      JOIN events ON run_id = id AND seq = head_seq,
      LATERAL (SELECT substring(right(body, 200) FROM '.*"at":"([^"]+)"')::timestamptz AS at) AS last,

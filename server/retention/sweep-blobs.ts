@@ -8,6 +8,12 @@ export const GRACE_HOURS = 24;
 const BLOBS_AT_ONCE = 200;
 const OBJECTS_AT_ONCE = 8;
 
+/** A case keeps its files while it is in its suite, and after that while an eval still has to try it. */
+const PINNED_FOR_EVALS = `
+  SELECT json_array_elements_text(blobs::json) FROM eval_cases
+  WHERE retired_at IS NULL OR id IN (SELECT case_id FROM eval_trials JOIN evals ON evals.id = eval_id WHERE finished_at IS NULL)
+  UNION ALL SELECT json_array_elements_text(blobs::json) FROM evals WHERE finished_at IS NULL`;
+
 export interface Sweep {
   /** Null prunes no run. */
   retentionMs: number | null;
@@ -45,7 +51,8 @@ export async function sweepBlobs(client: ClientBase, bucket: Bucket | undefined,
   const { rows: unneeded } = await client.query<{ digest: string; size: number; isOld: boolean }>(
     `SELECT digest, size, put_at < $1 AS "isOld" FROM blobs
      WHERE NOT EXISTS (SELECT FROM run_blobs WHERE run_blobs.digest = blobs.digest AND run_id <> ALL($2::text[]))
-       AND NOT EXISTS (SELECT FROM baselines WHERE blob = digest AND NOT ${staleBaseline})`,
+       AND NOT EXISTS (SELECT FROM baselines WHERE blob = digest AND NOT ${staleBaseline})
+       AND NOT EXISTS (SELECT FROM (${PINNED_FOR_EVALS}) AS pinned (blob) WHERE blob = digest)`,
     [cutoff, pruned],
   );
   const old = unneeded.filter(({ isOld }) => isOld);

@@ -26,7 +26,8 @@ export function taskOf({ parent, delegation }: Pick<RunState, "parent" | "delega
 }
 
 /** Why the run may change nothing outside its workspace. Undefined when it may. */
-export function whyNoEffects({ parent }: Pick<RunState, "parent">): string | undefined {
+export function whyNoEffects({ parent, trial }: Pick<RunState, "parent" | "trial">): string | undefined {
+  if (trial) return "This run is confined to its workspace";
   if (parent?.readOnly) return "You are a read-only subagent";
   return parent?.role === "candidate" ? "This run is one of several candidates" : undefined;
 }
@@ -38,9 +39,8 @@ export function isEffect({ source, risk }: Callable): boolean {
   return source !== undefined && risk !== "read";
 }
 
-/** Whether the terms of a child, if the run is one, leave it this tool. */
-export function isLeftTo(run: Pick<RunState, "parent">, tool: Callable): boolean {
-  if (!run.parent) return true;
+/** Whether the terms of a child or a trial, if the run is one, leave it this tool. */
+export function isLeftTo(run: Pick<RunState, "parent" | "trial">, tool: Callable): boolean {
   if (isEffect(tool) && whyNoEffects(run)) return false;
-  return run.parent.tools?.includes(tool.name) ?? true;
+  return run.parent?.tools?.includes(tool.name) ?? true;
 }

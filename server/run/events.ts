@@ -31,6 +31,7 @@ import {
 import { recoveryFields } from "./recovery";
 import { decisionSchema, pinnedToolSchema, policyLayerSchema, toolFactsSchema } from "./rights";
 import { metCapSchema, reservationSchema } from "./spend";
+import { trialSchema } from "./trial";
 import {
   attestedWorkSchema,
   baseSchema,
@@ -84,6 +85,7 @@ export const runEventSchema = z.discriminatedUnion("type", [
     rollback: rollbackSchema.optional(),
     fork: forkSchema.optional(),
     parent: parentSchema.optional(),
+    trial: trialSchema.optional(),
     ...groundworkFields,
     /** For `best_of`. The run then has no agent and no model of its own. */
     entrants: z.array(entrantSchema).optional(),

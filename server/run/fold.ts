@@ -84,6 +84,7 @@ function created(event: EventOf<"run.created">): RunState {
     rollback: event.rollback,
     fork: undefined,
     parent: undefined,
+    trial: event.trial,
     contest: event.entrants && { entrants: event.entrants },
     pinnedTools: event.tools ?? [],
     harness: event.harness,

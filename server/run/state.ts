@@ -21,6 +21,7 @@ import type { RecoveryState } from "./recovery-state";
 import type { PinnedTool, PolicyLayer, ToolFacts } from "./rights";
 import type { MetCap, Reservation } from "./spend";
 import type { Red } from "./test-first";
+import type { Trial } from "./trial";
 import {
   pathsOf,
   type AttestedWork,
@@ -192,6 +193,7 @@ export interface RunState {
   rollback: Rollback | undefined;
   fork: Fork | undefined;
   parent: Parent | undefined;
+  trial: Trial | undefined;
   contest: Contest | undefined;
   pinnedTools: PinnedTool[];
   harness: string;

@@ -6,6 +6,7 @@ import { outsideNameOf } from "./outside";
 import type { Stop } from "./records";
 import type { MetCap } from "./spend";
 import type { Cost, RunState } from "./state";
+import type { Trial } from "./trial";
 
 export type RunStatus = "queued" | "running" | "waiting" | "paused" | "finished";
 
@@ -26,6 +27,7 @@ export interface RunSummary {
   followUpOf?: string | undefined;
   /** For a child. */
   parent?: { runId: string; role: Role; label: string };
+  trial?: Trial | undefined;
   /** For `best_of`: how many candidates it has. `model` and `agent` are the winner's, once there is one. */
   bestOf?: number;
   /** The candidates' runs, the winner first. */
@@ -55,6 +57,7 @@ export function summarise(run: RunState): RunSummary {
     forkOf: run.fork?.of,
     followUpOf: run.parent ? undefined : requestBehind(run.fork)?.runId,
     parent: run.parent && { runId: run.parent.runId, role: run.parent.role, label: run.parent.label },
+    trial: run.trial,
     bestOf: run.contest?.entrants.length,
     ranking: run.contest?.choice?.ranking,
     scripted: run.model?.scripted ?? false,

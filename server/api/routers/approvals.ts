@@ -51,7 +51,10 @@ export const approvalsRouter = router({
     .query(({ ctx: { journal, caller }, input }) => {
       const filter = {
         ...{ pending: stillPending(), answered: { NOT: stillPending() }, all: {} }[input.status],
-        run: { organisationId: caller.organisationId, ...(input.runId !== undefined && inFamilyOf(input.runId)) },
+        run: {
+          organisationId: caller.organisationId,
+          ...(input.runId === undefined ? { evalId: null } : inFamilyOf(input.runId)),
+        },
       };
       return pageOf(
         input,

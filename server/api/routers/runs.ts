@@ -93,6 +93,7 @@ export const runsRouter = router({
       const filter = {
         organisationId: caller.organisationId,
         parentId: null,
+        evalId: null,
         projectId: input.project === undefined ? undefined : await projectOf(journal.database, caller, input.project),
         ...(await havingStatus(ctx, status)),
         verdict,

@@ -4,6 +4,7 @@ import type { ToolDeclaration } from "@/server/contract/tools";
 import type { Project } from "@/server/database/generated/client";
 import { registeredDeclarations } from "@/server/gateway/outside/registered";
 import { findContract } from "@/server/journal/contracts";
+import { IS_SAVED_CONTRACT } from "@/server/journal/create";
 import type { Journal } from "@/server/journal/journal";
 import { currentPolicy } from "@/server/journal/policies";
 import { currentDocuments } from "@/server/knowledge/documents";
@@ -21,7 +22,8 @@ const COUNTS = `
      WHERE organisation_id = $2 AND coalesce(project_id, $1) = $1 AND disabled_because IS NULL) AS endpoints,
     (SELECT count(*)::int FROM memories WHERE project_id = $1 AND scope = 'project' AND status = 'active') AS memories`;
 const LATEST_SAVED = `
-  SELECT name FROM contract_versions WHERE project_id = $1 GROUP BY name ORDER BY max(created_at) DESC LIMIT ${MAX_CONTRACTS}`;
+  SELECT name FROM contract_versions WHERE project_id = $1 AND ${IS_SAVED_CONTRACT}
+  GROUP BY name ORDER BY max(created_at) DESC LIMIT ${MAX_CONTRACTS}`;
 const NEWEST_VERSIONS = `
   SELECT newest.* FROM unnest($2::text[]) WITH ORDINALITY AS wanted (name, place), LATERAL (
     SELECT name, version, text FROM contract_versions
