@@ -1,5 +1,6 @@
 import { oneLine } from "@/server/base/visible";
 import { outsideAgentName } from "@/server/contract/agent";
+import { describeMove, toneOfMove } from "@/server/receipt/deliveries";
 import { counted, formatDuration, formatTests, formatUsd } from "@/server/receipt/figures";
 import { listed, rulerOf } from "@/server/receipt/not-verified";
 import { startingRisks } from "@/server/receipt/risks";
@@ -180,6 +181,8 @@ function wordsFor(event: JournalEvent, before: RunState | undefined, after: RunS
       return [["heading", `Finished: ${event.verdict}, ${counted(event.changes.length, "file")} changed`]];
     case "attempt.taken":
       return [["heading", `${event.by.name} took attempt ${event.attempt} as the result`]];
+    case "delivery.moved":
+      return [[toneOfMove(event.move), describeMove(event.move)]];
     case "review.recorded":
       if (event.followUp) return [["heading", `${event.by.name} requested changes, which ${event.followUp} takes up`]];
       return [["heading", `${event.by.name} ${event.decision} it${event.reason ? `: ${event.reason}` : ""}`]];

@@ -31,6 +31,7 @@ import type { RunState } from "@/server/run/state";
 import { AcpStep } from "./acp-steps";
 import { AgentStep } from "./agent-steps";
 import { BriefingStep } from "./briefing-step";
+import { DeliveryStep } from "./delivery-step";
 import { GatewayStep } from "./gateway-steps";
 import { KnowledgeStep } from "./knowledge-step";
 import { ProxyStep } from "./proxy-step";
@@ -211,6 +212,8 @@ export function EventStep({ event, run }: { event: JournalEvent; run: RunState }
         </Step>
       );
     }
+    case "delivery.moved":
+      return <DeliveryStep event={event} />;
     case "review.recorded": {
       const { label, icon, tone } = REVIEW[event.decision];
       return (

@@ -253,6 +253,7 @@ export class Story {
       case "caps.changed":
       case "budget.exhausted":
       case "attempt.taken":
+      case "delivery.moved":
       case "review.recorded":
         this.#attach(undefined, event);
         break;

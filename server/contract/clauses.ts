@@ -11,6 +11,7 @@ import { clausesOfCandidates } from "./candidate-clauses";
 import { cannotFail } from "./cannot-fail";
 import type { Budget, Check, Clause, Contract, Hold } from "./contract";
 import { type DeclaredCheck, describeDeclared } from "./declared";
+import { describeDeliver } from "./deliver";
 import { isHidden } from "./ladder";
 import { describeLimits } from "./limits";
 import { orderClauses } from "./order-of-work";
@@ -98,6 +99,12 @@ export function describeClauses(contract: Contract): Clause[] {
     ),
     ...contract.policy.map((rule) => ruleClause(rule, ownTools)),
     ...agentClauses(contract.agent),
+    ...clauses(
+      "deliver",
+      contract.deliver ? [describeDeliver(contract.deliver)] : [],
+      "enforced",
+      "Belay sends it once the result is verified or a person accepts it, and merges only an accepted result.",
+    ),
     ...clauses("budget", limitsOf(contract.budget), "enforced", "The run stops at this limit.").map((clause) =>
       contract.agent.remote && clause.text.endsWith(" USD") ? { ...clause, ...UNMETERED } : clause,
     ),

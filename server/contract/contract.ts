@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { agentSchema, candidateSchema } from "./agent";
 import { declaredCheckSchema } from "./declared";
+import { deliverSchema } from "./deliver";
 import type { Problem } from "./findings";
 import { limitsSchema } from "./limits";
 import { parametersSchema } from "./parameters";
@@ -93,6 +94,7 @@ export const contractSchema = z.object({
   agent: agentSchema,
   /** In place of `agent`: those that each carry out the contract, of which one wins. */
   bestOf: z.array(candidateSchema).optional(),
+  deliver: deliverSchema.optional(),
   /** Present when a model rules on the sentences. With no `model`, it is the agent's. */
   judge: z.object({ model: z.string().optional() }).optional(),
 });
@@ -112,6 +114,7 @@ export interface Clause {
     | "tools"
     | "policy"
     | "best_of"
+    | "deliver"
     | "agent"
     | "budget";
   text: string;

@@ -49,7 +49,10 @@ export const writtenDeliverMapping = z
       choice(CONFLICT_TAKERS),
       "Who gets a result that clashes with the target, or fails its checks on top of it. Default: `person`.",
     ),
-    on_review: optional(choice(REVIEW_ANSWERS), "What review comments on the pull request start. Default: `follow_up`."),
+    on_review: optional(
+      choice(REVIEW_ANSWERS),
+      "What review comments on the pull request start. Default: `follow_up`.",
+    ),
     rounds: optional(
       scalar((value) => readWholeNumber(value, MAX_ROUNDS), { type: "integer", minimum: 0, maximum: MAX_ROUNDS }),
       `How often a result is rebased and verified again before a person is asked. Default: ${DEFAULT_ROUNDS}.`,

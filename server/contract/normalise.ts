@@ -1,5 +1,6 @@
 import type { Check, Contract } from "./contract";
 import { DEFAULTS } from "./defaults";
+import { normaliseDeliver } from "./deliver";
 import { isSentence } from "./names";
 import { normaliseDeclared } from "./normalise-declared";
 import { normaliseTool } from "./normalise-tool";
@@ -69,6 +70,7 @@ export function normalise(written: WrittenContract): Contract {
     }),
     agent: withoutAbsent(normaliseAgent(written.agent)),
     bestOf: written.best_of && normaliseCandidates(written.best_of),
+    deliver: written.deliver && normaliseDeliver(written.deliver),
     judge: written.judge === true ? {} : written.judge || undefined,
   });
 }

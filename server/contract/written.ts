@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { DEFAULTS } from "./defaults";
+import { writtenDeliverSchema } from "./deliver";
 import { ANY_SCALAR, choice, count, flag, list, optional, path, QUANTITY, text, variables } from "./fields";
 import { writtenLimitsSchema } from "./limits";
 import { readCommandPattern, readHost, readModel, readScopeItem, readToolMention } from "./names";
@@ -94,6 +95,10 @@ export const writtenSchema = z.strictObject({
   judge: optional(
     z.union([flag, z.strictObject({ model: scalar(readModel).describe("The judge's model, if not the agent's.") })]),
     "Have a model rule on the sentences in `acceptance` and `constraints`. Default: a person does.",
+  ),
+  deliver: optional(
+    writtenDeliverSchema,
+    "Where the result [goes](delivery.md) once it is verified: `pull_request`, `branch` or `patch`, or a mapping.",
   ),
   built_in_tools: optional(list(choice(BUILT_IN_TOOLS)), "The built-in tools that the agent gets. Default: all."),
   tools: optional(

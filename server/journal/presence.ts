@@ -11,6 +11,7 @@ export const CHANNELS = {
   due: "belay_due",
   limits: "belay_limits",
   outbox: "belay_outbox",
+  deliveries: "belay_deliveries",
   access: "belay_access",
   evals: "belay_evals",
 } as const;

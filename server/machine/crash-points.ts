@@ -24,6 +24,17 @@ export const CRASH_POINTS = [
   "release.after_commit",
   "release.in_transaction",
   "memory.in_transaction",
+  "delivery.after_intent",
+  "delivery.after_branch",
+  "delivery.after_push",
+  "delivery.after_open",
+  "delivery.after_describe",
+  "delivery.after_verifiers",
+  "delivery.after_follow_up",
+  "delivery.after_merge",
+  "delivery.after_close",
+  "delivery.after_post",
+  "delivery.before_answer",
 ] as const;
 export type CrashPoint = (typeof CRASH_POINTS)[number];
 

@@ -104,7 +104,8 @@ export function describeMove(move: Move): string {
     case "described":
       return `Set the commit's status to ${move.isVerified ? "verified" : "not verified"}.`;
     case "rebased": {
-      const again = move.runIds.length > 0 ? `, and started ${counted(move.runIds.length, "run")} to verify it again` : "";
+      const again =
+        move.runIds.length > 0 ? `, and started ${counted(move.runIds.length, "run")} to verify it again` : "";
       return `The target has moved. Rebased onto ${shortCommit(move.onto)}${again}.`;
     }
     case "followed_up":
@@ -123,7 +124,11 @@ export function describeMove(move: Move): string {
       return `${move.by.name} abandoned it${move.reason ? `: ${move.reason}` : "."}`;
     case "delivered":
       if (move.branch) return `Created the branch ${move.branch}.`;
-      return move.patch ? "The patch file is ready." : move.number ? `Opened issue ${move.number}.` : "Posted the comment.";
+      return move.patch
+        ? "The patch file is ready."
+        : move.number
+          ? `Opened issue ${move.number}.`
+          : "Posted the comment.";
     case "merged": {
       const caveat = move.isAsProposed ? "" : " It held commits that Belay did not make or verify.";
       return `${move.by ? `${move.by} merged it on the forge` : "Merged"} as ${shortCommit(move.commit)}.${caveat}`;

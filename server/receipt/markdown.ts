@@ -9,6 +9,7 @@ import type { Change } from "@/server/run/values";
 import { standingOf, type ApprovalSentence } from "./approval-sentences";
 import { describeChild, inRankOrder } from "./children";
 import { inheritedStanding } from "./control";
+import type { ReceiptDelivery } from "./deliveries";
 import { counted, formatCost, formatDuration, formatTests } from "./figures";
 import { rulerOf } from "./not-verified";
 import { revisionLines } from "./plan";
@@ -30,6 +31,7 @@ export function receiptMarkdown(receipt: Receipt): string {
     ...followUpSection(receipt),
     section("CHANGED", receipt.changed.map(changeLine)),
     ...(receipt.effects.length > 0 ? [section("EFFECTS", receipt.effects.map(effectLine))] : []),
+    ...(receipt.deliveries ? [section("DELIVERY", receipt.deliveries.map(deliveryLine))] : []),
     ...controlSections(receipt),
     ...childSections(receipt),
     section(
@@ -147,6 +149,16 @@ function effectLine({ id, tool, args, state, detail, approvedBy, settledBy }: Re
   const how = `${state === "executed" ? "executed, not confirmed" : state}${settledBy ? `, on the word of ${text(settledBy)}` : ""}`;
   const leave = approvedBy ? `approved by ${text(approvedBy)}` : "allowed by policy";
   return `${call}: ${how}${detail ? ` — ${text(detail)}` : ""} (${code(id)}, ${leave})`;
+}
+
+function deliveryLine({ id, what, state, detail, url, verifications, followUps }: ReceiptDelivery): string {
+  const more = [
+    ...(url ? [code(url)] : []),
+    ...verifications.map((runId) => `Checked again on the moved target by ${code(runId)}`),
+    ...followUps.map((runId) => `Followed up by ${code(runId)}`),
+  ];
+  const line = `${text(what)}: ${state.replace("_", " a ")} — ${text(detail)} (${code(id)})`;
+  return [line, ...more].join("\n  - ");
 }
 
 function rulingLine(ruling: Ruling): string {

@@ -20,6 +20,7 @@ import { standingVerification, unsupportedClaims, verdictRulings } from "@/serve
 import { approvalSentencesOf, type ApprovalSentence } from "./approval-sentences";
 import { contestRisks, familyRecordOf, subagentGaps, type FamilyRecord } from "./children";
 import { controlRecordOf, type ControlRecord } from "./control";
+import { receiptDeliveryOf, type ReceiptDelivery } from "./deliveries";
 import { notUndone, outsideRisks, unconfirmedEffects } from "./effects";
 import { notVerifiedOf } from "./not-verified";
 import { planGaps, planRecordOf, type PlanRecord } from "./plan";
@@ -74,6 +75,8 @@ export interface Receipt extends RecoveryFacts, ControlRecord, FamilyRecord {
   approvalRequired: ApprovalSentence[];
   /** Those that were sent. */
   effects: ReceiptEffect[];
+  /** They come after the finish, so like the review they are not signed. */
+  deliveries?: ReceiptDelivery[];
   /** Times that the agent said "done" and verification then refuted it. */
   unsupportedClaims: number;
   attempts: number;
@@ -166,6 +169,7 @@ export function receiptOf(run: RunState): Receipt | null {
         approvedBy: approvedBy?.name ?? null,
         settledBy: settledBy?.name ?? null,
       })),
+    ...(run.deliveries.length > 0 && { deliveries: run.deliveries.map(receiptDeliveryOf) }),
     unsupportedClaims: unsupportedClaims(run),
     attempts: run.attempt,
     turns: turnsUsed(run),

@@ -12,7 +12,13 @@ const forge = z.string().optional();
 
 /** What is to be delivered. */
 export const askSchema = z.discriminatedUnion("kind", [
-  z.object({ kind: z.literal("result"), runId: z.string(), terms: deliverSchema }),
+  z.object({
+    kind: z.literal("result"),
+    runId: z.string(),
+    terms: deliverSchema,
+    /** Asked for by someone who knew the verdict, so it does not wait for a better one. */
+    asItIs: z.literal(true).optional(),
+  }),
   /** `of` is the delivery that merged `commit`. */
   z.object({ kind: z.literal("revert"), of: z.string(), commit: z.string(), reason: z.string().optional() }),
   z.object({ kind: z.literal("issue"), forge, title: z.string(), body: z.string(), labels: z.array(z.string()) }),

@@ -7,6 +7,7 @@ import { childEvents, parentSchema } from "./child-events";
 import { candidateChosen, entrantSchema } from "./contest-events";
 import { compactionSchema, contextCompacted, requestMarkSchema } from "./context-events";
 import { raisedBudgetSchema } from "./control";
+import { deliveryMoved } from "./delivery-events";
 import { effectMoveSchema, rollbackSchema } from "./effects";
 import { event } from "./event";
 import { checkResultSchema, judgeEditSchema, rulingSchema, violationSchema } from "./evidence";
@@ -182,6 +183,7 @@ export const runEventSchema = z.discriminatedUnion("type", [
   event("subagent.finished", { summary: z.string() }),
   ...childEvents,
   candidateChosen,
+  deliveryMoved,
   ...outsideEvents,
   ...acpEvents,
   ...proxyEvents,

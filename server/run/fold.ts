@@ -1,6 +1,7 @@
 import { holdsFreeText } from "@/server/contract/parameters";
 import { callsOf } from "./calls";
 import { chosen } from "./contest";
+import { deliveriesAfter } from "./delivery";
 import type { EventOf, JournalEvent } from "./events";
 import { changesByCallEvent, withLastTurn } from "./fold-calls";
 import { bornOf, changesByChildren, NO_FAMILY } from "./fold-children";
@@ -139,6 +140,7 @@ function created(event: EventOf<"run.created">): RunState {
     finished: null,
     outcomes: [],
     review: null,
+    deliveries: [],
     deletedFiles: attested?.deleted ?? 0,
     paused: null,
     messages: [],
@@ -282,6 +284,8 @@ function changesBy(run: RunState, event: Exclude<JournalEvent, { type: "run.crea
         paused: null,
         outcomes: [{ verdict: event.verdict, stop: event.stop, head: headOf(event) }],
       };
+    case "delivery.moved":
+      return { deliveries: deliveriesAfter(run.deliveries, event) };
     case "review.recorded":
       return { review: event };
     default:

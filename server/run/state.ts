@@ -4,6 +4,7 @@ import type { Parent } from "./child-events";
 import type { Contest } from "./contest-events";
 import type { Summary } from "./context-events";
 import type { Pause, PersonMessage, Raise } from "./control";
+import type { Delivery } from "./delivery";
 import type { Effect, Rollback } from "./effects";
 import type { EventOf } from "./events";
 import type { CheckResult, JudgeEdit, Ruling, Violation } from "./evidence";
@@ -294,6 +295,7 @@ export interface RunState {
   /** One for the finish, and one more for each ruling after it. The last one stands. */
   outcomes: Outcome[];
   review: EventOf<"review.recorded"> | null;
+  deliveries: Delivery[];
 }
 
 export function isPending({ answer, expired, withdrawn }: Approval): boolean {

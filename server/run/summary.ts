@@ -2,7 +2,7 @@ import type { Role } from "./child-events";
 import { turnsUsed } from "./children";
 import { holdingCap } from "./fold-spend";
 import { requestBehind } from "./follow-up";
-import { outsideNameOf } from "./outside";
+import { hasAgent, outsideNameOf } from "./outside";
 import type { Stop } from "./records";
 import type { MetCap } from "./spend";
 import type { Cost, RunState } from "./state";
@@ -25,6 +25,10 @@ export interface RunSummary {
   forkOf?: string;
   /** The run whose reviewer asked for this one. It is also a fork of that run. */
   followUpOf?: string | undefined;
+  /** Its contract asks for a delivery, which the commit of its finish queues. */
+  delivers?: true | undefined;
+  /** The delivery for which it verifies a rebased result. */
+  verifiesFor?: string | undefined;
   /** For a child. */
   parent?: { runId: string; role: Role; label: string };
   trial?: Trial | undefined;
@@ -58,6 +62,8 @@ export function summarise(run: RunState): RunSummary {
     followUpOf: run.parent ? undefined : requestBehind(run.fork)?.runId,
     parent: run.parent && { runId: run.parent.runId, role: run.parent.role, label: run.parent.label },
     trial: run.trial,
+    delivers: run.contract.deliver && !run.parent && hasAgent(run) ? true : undefined,
+    verifiesFor: run.attested?.forDelivery,
     bestOf: run.contest?.entrants.length,
     ranking: run.contest?.choice?.ranking,
     scripted: run.model?.scripted ?? false,

@@ -146,6 +146,8 @@ export type HiddenFile = z.infer<typeof hiddenFileSchema>;
 export const attestedWorkSchema = z.object({
   ref: z.string(),
   commit: z.string().nullable(),
+  /** The delivery that rebased the result of the run `ref`, and has it verified again. */
+  forDelivery: z.string().optional(),
   /** From the base to the work, in order. */
   checkpoints: z.array(checkpointSchema),
   /** Changed paths that need an approval and had none. */

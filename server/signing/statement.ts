@@ -7,8 +7,8 @@ import { VERDICTS } from "@/server/run/records";
 export const STATEMENT_TYPE = "https://in-toto.io/Statement/v1";
 export const PREDICATE_TYPE = "urn:belay:receipt:v1";
 
-/** A review does not change what was proved, so it is not signed. */
-export type SignedReceipt = Omit<Receipt, "review">;
+/** A review or a delivery does not change what was proved, so it is not signed. */
+export type SignedReceipt = Omit<Receipt, "review" | "deliveries">;
 
 export interface Statement {
   _type: typeof STATEMENT_TYPE;
@@ -37,7 +37,7 @@ const statementSchema = z
   })
   .refine(({ subject, predicate }) => subject[0].digest.gitTree === predicate.resultTree);
 
-export function statementOf({ review: _review, ...receipt }: Receipt): Statement {
+export function statementOf({ review: _review, deliveries: _deliveries, ...receipt }: Receipt): Statement {
   const predicate = { ...receipt, approvalRequired: receipt.approvalRequired.map(beforeReview) };
   return {
     _type: STATEMENT_TYPE,
