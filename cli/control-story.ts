@@ -2,6 +2,7 @@ import { oneLine } from "@/server/base/visible";
 import { counted } from "@/server/receipt/figures";
 import { describeRaised } from "@/server/run/control";
 import type { ControlEvent } from "@/server/run/fold-control";
+import { pauseWords } from "@/server/run/holds";
 
 const TEXT_CHARACTERS = 300;
 
@@ -9,9 +10,9 @@ const TEXT_CHARACTERS = 300;
 export function controlWords(event: ControlEvent): string {
   switch (event.type) {
     case "run.paused":
-      return `Paused by ${event.by.name}${event.reason ? `: ${event.reason}` : ""}`;
+      return `${pauseWords(event)}${event.reason ? `: ${event.reason}` : ""}`;
     case "run.resumed":
-      return `Resumed by ${event.by.name}`;
+      return pauseWords(event);
     case "message.sent":
       return `${event.by.name} says: ${oneLine(event.text, TEXT_CHARACTERS)}`;
     case "budget.raised":

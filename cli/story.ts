@@ -183,6 +183,10 @@ function wordsFor(event: JournalEvent, before: RunState | undefined, after: RunS
       return [["heading", `${event.by.name} took attempt ${event.attempt} as the result`]];
     case "delivery.moved":
       return [[toneOfMove(event.move), describeMove(event.move)]];
+    case "review.audited":
+      return [
+        ["heading", `${event.by.name} audited and ${event.decision} it${event.reason ? `: ${event.reason}` : ""}`],
+      ];
     case "review.recorded":
       if (event.followUp) return [["heading", `${event.by.name} requested changes, which ${event.followUp} takes up`]];
       return [["heading", `${event.by.name} ${event.decision} it${event.reason ? `: ${event.reason}` : ""}`]];

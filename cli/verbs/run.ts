@@ -2,6 +2,7 @@ import { BelayError, messageOf } from "@/server/base/errors";
 import { oneLine } from "@/server/base/visible";
 import { receiptMarkdown } from "@/server/receipt/markdown";
 import { capSentence, unpricedUnderBudget } from "@/server/receipt/spend-sentences";
+import { holdWords, liftCommand } from "@/server/run/holds";
 import { approvalText, howToAnswer } from "../approval-text";
 import { withConnection, type Connection } from "../connect";
 import { contractInput } from "../contract-input";
@@ -112,6 +113,8 @@ function conclude({ publicUrl, journal }: Connection, { view, interruption }: Fo
   }
   if (interruption) throw cutOff(runId, interruption);
   if (view.status === "paused") {
+    const { hold } = view;
+    if (hold) tell(oneLine(`belay: Held by ${holdWords(hold)}. Lift that with "${liftCommand(hold)}".`));
     if (!json) print(`Paused. Go on with "belay resume ${runId}".`);
     return EXIT.waiting;
   }

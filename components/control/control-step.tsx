@@ -7,6 +7,7 @@ import { counted } from "@/server/receipt/figures";
 import { listed } from "@/server/receipt/not-verified";
 import { describeRaised } from "@/server/run/control";
 import type { ControlEvent } from "@/server/run/fold-control";
+import { pauseWords } from "@/server/run/holds";
 
 /** What a person did to the run, or what a fork learnt of its ancestors. A reused effect shows in its call's step. */
 export function ControlStep({ event }: { event: Exclude<ControlEvent, { type: "effect.reused" }> }): ReactNode {
@@ -14,13 +15,13 @@ export function ControlStep({ event }: { event: Exclude<ControlEvent, { type: "e
     case "run.paused":
       return (
         <Step icon={CirclePause} tone="warn">
-          <Titled title={`Paused by ${oneLine(event.by.name)}`} text={event.reason} />
+          <Titled title={oneLine(pauseWords(event))} text={event.reason} />
         </Step>
       );
     case "run.resumed":
       return (
         <Step icon={Play}>
-          <Titled title={`Resumed by ${oneLine(event.by.name)}`} />
+          <Titled title={oneLine(pauseWords(event))} />
         </Step>
       );
     case "message.sent":

@@ -16,12 +16,14 @@ import { RaiseDialog } from "./raise-dialog";
 
 /** What a person can do to the run as it stands, and nothing else. */
 export function ControlStrip({ run, onReopened }: { run: RunState; onReopened(): void }): ReactNode {
-  const { runId, finished, paused } = run;
+  const { runId, finished } = run;
+  // A hold is lifted on the board, and the run can be paused by itself meanwhile.
+  const isPaused = run.paused !== null && !run.paused.hold;
   const [canHalt, canSteer] = [useCan("reviewer"), useCan("author")];
   if (!canHalt || (finished && (run.rollback || run.parent || !canSteer))) return null;
   return (
     <fieldset aria-label="Controls" className="mb-5 flex min-w-0 flex-wrap items-center gap-2">
-      {!finished && <PauseOrResume key={String(Boolean(paused))} runId={runId} isPaused={Boolean(paused)} />}
+      {!finished && <PauseOrResume key={String(isPaused)} runId={runId} isPaused={isPaused} />}
       {canSteer && !finished && hasAgent(run) && <MessageDialog run={run} />}
       {canSteer && (!finished || reopeningBudget(run)) && !run.parent && !run.contest && (
         <RaiseDialog run={run} onReopened={onReopened} />

@@ -1,6 +1,7 @@
 import { capSentence } from "@/server/receipt/spend-sentences";
 import { waitOf, type Wait } from "@/server/run/decide";
 import type { JournalEvent } from "@/server/run/events";
+import { holdWords } from "@/server/run/holds";
 import { hasOutsideAgent } from "@/server/run/outside";
 import type { RunState } from "@/server/run/state";
 import type { RunStatus } from "@/server/run/summary";
@@ -27,7 +28,10 @@ export const CHILD_WAITS: Activity = { status: "waiting", doing: "A child run wa
 
 export function activityOf(run: RunState, last: JournalEvent): Activity {
   if (run.finished) return { status: "finished", doing: "The run has finished." };
-  if (run.paused) return { status: "paused", doing: "Paused. It holds no worker and uses no minutes." };
+  if (run.paused) {
+    const cause = run.paused.hold ? `Held by ${holdWords(run.paused.hold)}` : "Paused";
+    return { status: "paused", doing: `${cause}. It holds no worker and uses no minutes.` };
+  }
   if (last.type === "run.created") return { status: "queued", doing: "Waiting for a worker." };
   if (last.type === "run.interrupted")
     return { status: "queued", backingOff: true, doing: "Interrupted. Belay will try again." };

@@ -24,6 +24,7 @@ import { clockTime } from "@/components/ui/time";
 import { oneLine } from "@/server/base/visible";
 import { counted } from "@/server/receipt/figures";
 import { describeCompaction } from "@/server/run/context-events";
+import { settingWords } from "@/server/run/dial";
 import type { JournalEvent } from "@/server/run/events";
 import { requestBehind } from "@/server/run/follow-up";
 import { describePlan } from "@/server/run/plan";
@@ -214,11 +215,22 @@ export function EventStep({ event, run }: { event: JournalEvent; run: RunState }
     }
     case "delivery.moved":
       return <DeliveryStep event={event} />;
+    case "review.audited": {
+      const { icon, tone } = REVIEW[event.decision === "upheld" ? "accepted" : "rejected"];
+      return (
+        <Step icon={icon} tone={tone}>
+          <Titled title={`Audited and ${event.decision} by ${oneLine(event.by.name)}`} text={event.reason} />
+        </Step>
+      );
+    }
     case "review.recorded": {
       const { label, icon, tone } = REVIEW[event.decision];
       return (
         <Step icon={icon} tone={tone}>
-          <Titled title={`${label} by ${oneLine(event.by.name)}`} text={event.reason} />
+          <Titled
+            title={`${label} by ${oneLine(event.by.name)}`}
+            text={event.dial ? oneLine(`Under ${settingWords(event.dial)}.`) : event.reason}
+          />
           {event.comments && <Comments comments={event.comments} />}
           {event.followUp && <RunLink runId={event.followUp} />}
           {event.delivery && <Code text={event.delivery.branch} />}

@@ -255,6 +255,7 @@ export class Story {
       case "attempt.taken":
       case "delivery.moved":
       case "review.recorded":
+      case "review.audited":
         this.#attach(undefined, event);
         break;
       default:

@@ -7,6 +7,7 @@ import { openChildRows } from "@/server/journal/family";
 import { readRun } from "@/server/journal/read";
 import { receiptOf, type Receipt } from "@/server/receipt/receipt";
 import type { ApprovalStatus } from "@/server/run/approvals";
+import type { HoldMark } from "@/server/run/holds";
 import type { ApprovalAnswer, ApprovalRequest, Review, Verdict } from "@/server/run/records";
 import type { MetCap } from "@/server/run/spend";
 import type { RunStatus, RunSummary } from "@/server/run/summary";
@@ -25,6 +26,8 @@ export interface RunView {
   unknownEffects?: EffectListItem[];
   /** The cap of its project at which the run waits. Absent when it waits at none. */
   cap?: MetCap;
+  /** The pause of many runs, or the stop switch, that has paused it. Absent when there is none. */
+  hold?: HoldMark;
   /** Its children that have not finished. What they wait for is above, with its own. Absent when there are none. */
   children?: { runId: string; status: RunStatus }[];
   /** For `best_of`. The rest of the view is about the winner. */
@@ -69,7 +72,7 @@ export async function findFinishedRun(context: Context, id: string): Promise<Run
 export async function runView(context: Context, id: string): Promise<RunView> {
   const { journal } = context;
   const row = await findRun(context, id);
-  const { status, verdict, stopReason, cap } = runListItem(row);
+  const { status, verdict, stopReason, cap, hold } = runListItem(row);
   const unknownEffects = await unknownEffectsOf(journal, row);
   const unknown = unknownEffects.length > 0 && { unknownEffects };
   if (status === "finished") {
@@ -94,7 +97,8 @@ export async function runView(context: Context, id: string): Promise<RunView> {
   const capEnded = cap !== undefined && Date.parse(cap.until) <= Date.now();
   const nothingHolds = unknown || cap ? capEnded || (await movedOn()) : approvals.length === 0;
   const answered = signals.length > 0 || pending.length < approvals.length || nothingHolds;
-  const isWoken = status === "paused" && !["paused", "pausing"].includes(await courseOf(journal.database.prisma, id));
+  const isWoken =
+    status === "paused" && !["paused", "pausing", "held"].includes(await courseOf(journal.database.prisma, id));
   return withChildren(context, row, {
     runId: id,
     status: isWoken || (status === "waiting" && answered) ? "queued" : status,
@@ -103,6 +107,7 @@ export async function runView(context: Context, id: string): Promise<RunView> {
     pendingApprovals: pending.map(requestIn),
     ...unknown,
     ...(cap && status === "waiting" && !answered && { cap }),
+    ...(hold && status === "paused" && !isWoken && { hold }),
     ...(await candidatesOf(context, row)),
     receipt: null,
   });
@@ -121,12 +126,14 @@ async function withChildren(context: Context, row: Run, own: RunView): Promise<R
   const theirs = isHeld ? (has("waiting") ? "waiting" : "paused") : "running";
   const unknownEffects = [own, ...children].flatMap((view) => view.unknownEffects ?? []);
   const cap = children.find((child) => child.cap)?.cap;
+  const hold = own.hold ?? children.find((child) => child.hold)?.hold;
   return {
     ...own,
     status: own.status === "paused" && isHeld ? "paused" : theirs,
     pendingApprovals: [own, ...children].flatMap((view) => view.pendingApprovals),
     ...(unknownEffects.length > 0 && { unknownEffects }),
     ...(cap && isHeld && { cap }),
+    ...(hold && isHeld && { hold }),
     children: children.map(({ runId, status }) => ({ runId, status })),
   };
 }

@@ -23,9 +23,9 @@ export interface OrganisationView {
 /** Oldest first: a person's own, a token's one, or all of them for the operator. */
 export async function organisationsOf(database: Database, caller: Caller): Promise<OrganisationView[]> {
   const { actor, organisationId } = caller;
-  const theirs = { userId: actor.id };
+  const [theirs, own] = [{ userId: actor.id }, { id: organisationId }];
   const rows = await unscoped(database).prisma.organisation.findMany({
-    where: { operator: {}, token: { id: organisationId }, person: { members: { some: theirs } } }[actor.kind],
+    where: { operator: {}, token: own, dial: own, person: { members: { some: theirs } } }[actor.kind],
     include: { members: { where: theirs } },
     orderBy: { createdAt: "asc" },
   });

@@ -22,7 +22,8 @@ export async function settleRuns(client: ClientBase, by: Actor | undefined, asOf
   );
   // A raised budget that is still on its way reopens a finished run.
   const { rows } = await client.query<{ id: string; summary: string; isAtRest: boolean }>(
-    `SELECT id, summary, status = 'paused' AND due_at IS NULL AS "isAtRest" FROM runs
+    `SELECT id, summary, status = 'paused' AND due_at IS NULL AND inbox_json(summary) -> 'hold' IS NULL AS "isAtRest"
+     FROM runs
      WHERE status <> 'finished' OR id IN (SELECT run_id FROM signals WHERE body LIKE '%"type":"budget.raised"%')
      ORDER BY number`,
   );

@@ -61,6 +61,7 @@ export type Budget = z.infer<typeof budgetSchema>;
 export const contractSchema = z.object({
   name: z.string().optional(),
   objective: z.string(),
+  kind: z.string().optional(),
   parameters: parametersSchema.optional(),
   workspace: z.object({
     source: z.string().optional(),

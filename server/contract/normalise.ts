@@ -30,6 +30,7 @@ export function normalise(written: WrittenContract): Contract {
   return withoutAbsent({
     name: written.name,
     objective: written.objective,
+    kind: written.kind,
     parameters: normaliseParameters(written.parameters),
     workspace: withoutAbsent({
       source: workspace.source,

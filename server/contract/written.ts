@@ -7,6 +7,7 @@ import { readCommandPattern, readHost, readModel, readScopeItem, readToolMention
 import { MAX_COUNT, readMinutes, readUsd, readWholeNumber } from "./quantities";
 import { scalar } from "./scalar";
 import { BUILT_IN_TOOLS } from "./tools";
+import { readWorkKind } from "./work-kind";
 import { writtenAgentSchema } from "./written-agent";
 import { writtenCandidateSchema } from "./written-candidates";
 import { writtenCheckSchema } from "./written-check";
@@ -63,6 +64,10 @@ const budget = z.strictObject({
 export const writtenSchema = z.strictObject({
   name: optional(text, "A short name for lists of runs."),
   objective: text.describe("What to achieve."),
+  kind: optional(
+    scalar(readWorkKind, ANY_SCALAR),
+    "The kind of work, such as `docs`, which has an [autonomy dial](autonomy.md) of its own. Default: `general`.",
+  ),
   parameters: optional(
     writtenParametersSchema,
     "Typed [values](parameters.md) that each run is started with, by name. They are data, and change no other field.",

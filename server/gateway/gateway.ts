@@ -9,13 +9,14 @@ import { saveCheckpoint } from "./checkpoint";
 import { refreshInherited } from "./effects/inherited";
 import { dropEffect, prepareEffect } from "./effects/prepare";
 import { pursueEffect, startEffect } from "./effects/pursue";
+import { haltsAtStopSwitch } from "./effects/stop-switch";
 import { requestApproval } from "./hold";
 import { jobNews } from "./jobs";
 import { readOutside } from "./outside/call";
 import { grantOwnCall } from "./own/grant";
 import { withRecovery } from "./recover";
 import { isOutside } from "./registry";
-import { screenCall, type Held, type Screened } from "./screen";
+import { screenCall, type Cleared, type Held, type Screened } from "./screen";
 import { shownOutput } from "./shelf/long-output";
 import type { Gateway, Outcome } from "./tool";
 import { outcomeOfChild } from "./tools/delegate";
@@ -67,10 +68,16 @@ async function outcomeOf(gateway: Gateway, call: OpenCall): ReturnType<typeof ru
     await askForApprovals(gateway, call, screened);
     return {};
   }
+  if (reachesOutside(screened) && (await haltsAtStopSwitch(gateway))) return {};
   const { tool } = screened;
   if (!isOutside(tool)) return (call.own ? grantOwnCall : runBuiltIn)(gateway, call, { ...screened, tool });
   const pass = screened.decision.risk === "read" ? readOutside : startEffect;
   return { outcome: await pass(gateway, call, { ...screened, tool }) };
+}
+
+/** An effect, or a call of any other tool that is classed as changing the world outside. */
+function reachesOutside({ tool, decision: { risk } }: Cleared): boolean {
+  return isOutside(tool) ? risk !== "read" : risk === "external" || risk === "irreversible";
 }
 
 /** Screens the call against the policy, the tool's definition and the files as they are at this moment. */

@@ -53,7 +53,10 @@ export async function append(
 ): Promise<boolean> {
   const requests = entries.flatMap(({ event }) => (event.type === "approval.requested" ? [event.request] : []));
   const touched = new Set(entries.flatMap(({ event }) => ("effectId" in event ? [event.effectId] : [])));
-  const effects = touched.size === 0 ? [] : run.effects.filter(({ id, sends }) => sends > 0 && touched.has(id));
+  const effects =
+    touched.size === 0
+      ? []
+      : run.effects.filter(({ id, sends, withheld }) => (sends > 0 || withheld) && touched.has(id));
   const { rowCount } = await pool.query({
     name: "append",
     text: APPEND,

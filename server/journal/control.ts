@@ -3,31 +3,45 @@ import { newId } from "@/server/base/ids";
 import type { Prisma } from "@/server/database/generated/client";
 import type { RunEvent } from "@/server/run/events";
 import type { Actor } from "@/server/run/records";
+import type { RunSummary } from "@/server/run/summary";
 import type { Journal } from "./journal";
 import { withSignals, type Signalling } from "./signals";
 
 export const MAX_MESSAGES = 100;
 
-/** What people have asked of a run, with the signals that no worker has taken yet. */
-export type Course = "goes_on" | "pausing" | "paused" | "cancelling" | "finished";
+/** What people have asked of a run, with the signals that no worker has taken yet. `held`: only a hold has paused it. */
+export type Course = "goes_on" | "pausing" | "paused" | "held" | "cancelling" | "finished";
+
+interface CourseRow {
+  status: string;
+  cancelled: boolean;
+  summary: string;
+  isHeld: boolean;
+  bodies: string[];
+}
 
 /** One statement, so that a signal cannot be missed on its way from its table into the status. */
 export async function courseOf(sql: Pick<Prisma.TransactionClient, "$queryRaw">, runId: string): Promise<Course> {
-  const [run] = await sql.$queryRaw<{ status: string; cancelled: boolean; bodies: string[] }[]>`
-    SELECT status, cancelled, ARRAY(SELECT body FROM signals WHERE run_id = runs.id ORDER BY created_at) AS bodies
+  const [run] = await sql.$queryRaw<CourseRow[]>`
+    SELECT status, cancelled, summary, EXISTS (SELECT FROM held_runs WHERE run_id = runs.id) AS "isHeld",
+      ARRAY(SELECT body FROM signals WHERE run_id = runs.id ORDER BY created_at) AS bodies
     FROM runs WHERE id = ${runId}`;
   if (!run || run.status === "finished") return "finished";
-  const waiting = run.bodies.map((body) => (JSON.parse(body) as RunEvent).type);
+  const waiting = run.bodies
+    .map((body) => JSON.parse(body) as RunEvent)
+    .flatMap((event) => ("hold" in event ? [] : event.type));
   if (run.cancelled || waiting.includes("run.cancelled")) return "cancelling";
   const last = waiting.findLast((type) => type === "run.paused" || type === "run.resumed");
-  if (last) return last === "run.paused" ? "pausing" : "goes_on";
-  return run.status === "paused" ? "paused" : "goes_on";
+  if (last === "run.paused") return "pausing";
+  if (run.status !== "paused") return "goes_on";
+  if (!last && !(JSON.parse(run.summary) as RunSummary).hold) return "paused";
+  return run.isHeld ? "held" : "goes_on";
 }
 
 /** Asking twice changes nothing. */
 export function pauseRun(journal: Journal, runId: string, by: Actor, reason: string | undefined): Promise<void> {
   return withSignals(journal, runId, async (signalling) => {
-    if ((await openCourse(signalling, runId)) !== "goes_on") return;
+    if (!["goes_on", "held"].includes(await openCourse(signalling, runId))) return;
     await signalling.send(newId("pause"), { type: "run.paused", by, reason });
   });
 }

@@ -1,4 +1,5 @@
 import { runEventSchema, type RunEvent } from "@/server/run/events";
+import { meetHolds } from "./holds";
 import type { Journal } from "./journal";
 import type { Lease } from "./lease";
 
@@ -7,13 +8,23 @@ export class Inbox {
   readonly #lease: Lease;
   readonly #cancel = new AbortController();
   readonly #unwatch: () => void;
+  readonly #unwatchHolds: () => void;
+  readonly #database: Journal["database"];
   #hasNews = true;
+  #knowsHolds = false;
   #minutes = 0;
   #wake: (() => void) | undefined;
 
   constructor({ database, presence }: Journal, lease: Lease) {
     this.#lease = lease;
-    const { runId } = lease.run;
+    this.#database = database;
+    const { runId, organisationId } = lease.run;
+    this.#unwatchHolds = presence.on("holds", (id) => {
+      if (id !== undefined && id !== organisationId) return;
+      this.#knowsHolds = false;
+      this.#hasNews = true;
+      this.#wake?.();
+    });
     this.#unwatch = presence.on("due", (id) => {
       if (id !== undefined && id !== runId) return;
       this.#hasNews = true;
@@ -45,16 +56,28 @@ export class Inbox {
     return this.#minutes;
   }
 
-  /** Records every waiting signal. Only between two steps. */
+  /** Records every waiting signal, and every pause that covers the run. Only between two steps. */
   async take(): Promise<void> {
     do {
       this.#hasNews = false;
       await this.#lease.takeSignals();
+      await this.#heedPauses();
     } while (this.#hasNews);
   }
 
   close(): void {
     this.#unwatch();
+    this.#unwatchHolds();
+  }
+
+  /** Once for each lease, and again only when a hold has changed. A run that is ending is let end. */
+  async #heedPauses(): Promise<void> {
+    const { run } = this.#lease;
+    if (run.finished || run.stop) this.#knowsHolds = false;
+    else if (!this.#knowsHolds) {
+      this.#knowsHolds = true;
+      for (const event of await meetHolds(this.#database, run, "pause")) this.#lease.record(event);
+    }
   }
 
   #notice(event: RunEvent): void {

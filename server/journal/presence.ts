@@ -14,6 +14,8 @@ export const CHANNELS = {
   deliveries: "belay_deliveries",
   access: "belay_access",
   evals: "belay_evals",
+  holds: "belay_holds",
+  dial: "belay_dial",
 } as const;
 export type Channel = keyof typeof CHANNELS;
 

@@ -97,6 +97,8 @@ function note(activity: Activity, event: JournalEvent): void {
     case "run.paused":
     case "run.cancelled":
     case "message.sent":
+      // A hold is about the project, and says nothing of how this run went.
+      if ("hold" in event) break;
       activity.orders.push(JSON.stringify([event.type, event.by.id, "text" in event ? event.text : event.reason]));
       break;
     case "effect.moved":

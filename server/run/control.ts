@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { budgetSchema, type Budget } from "@/server/contract/contract";
+import type { HoldMark } from "./holds";
 import type { Actor } from "./records";
 
 export const MAX_MESSAGE_CHARACTERS = 8000;
@@ -28,6 +29,8 @@ export interface Raise {
 export interface Pause {
   by: Actor;
   reason?: string | undefined;
+  /** Absent for a pause of this run alone. */
+  hold?: HoldMark | undefined;
 }
 
 /** A budget's name as a contract writes it, such as `deleted_files`. */

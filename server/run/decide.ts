@@ -76,6 +76,8 @@ function nextAttempt(run: RunState): Step[] {
 /** An effect that has been sent is still seen to its end, and a run that cannot go on still finishes. */
 function isHeldByPause(run: RunState): boolean {
   if (!run.paused || run.stop) return false;
+  // The stop switch holds a second send too.
+  if (run.holds.some(({ hold }) => hold?.kind === "stop")) return true;
   const [call] = run.openCalls;
   return !call || !effectOf(run, call)?.sends;
 }

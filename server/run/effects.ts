@@ -31,6 +31,8 @@ export const effectMoveSchema = z.object({
   by: actorSchema.optional(),
   /** With `executed`: Belay no longer waits for a confirmation. */
   givenUp: z.boolean().optional(),
+  /** With `validated`: the stop switch came between its last intent and the request, so that send never was. */
+  withheld: z.literal(true).optional(),
 });
 export type EffectMove = z.infer<typeof effectMoveSchema>;
 
@@ -48,6 +50,10 @@ export interface Effect {
   /** How often its intent was committed. Only an idempotent one has more than 1. */
   sends: number;
   sentAt?: string;
+  /** Of the send before, if there was one. */
+  earlierSentAt?: string;
+  /** One of its intents was taken back. */
+  withheld?: true;
   /** When it came to its state. */
   movedAt: string;
   /** Times that Belay has put it off since then. */
@@ -101,6 +107,11 @@ export function moved(effect: Effect, move: EffectMove, at: string): Effect {
   if (isSettled(effect)) return effect;
   const { state, detail, args = effect.args, result = effect.result, by, givenUp } = move;
   const next = { ...effect, state, detail, args, result, givenUp, movedAt: at, deferrals: 0 };
+  if (move.withheld) {
+    const sends = effect.sends - 1;
+    return { ...next, state: sends > 0 ? "approved" : state, sends, sentAt: effect.earlierSentAt, withheld: true };
+  }
   if (state !== "approved") return { ...next, settledBy: by };
-  return { ...next, sends: effect.sends + 1, sentAt: at, approvedBy: by ?? effect.approvedBy };
+  const times = { sentAt: at, ...(effect.sentAt && { earlierSentAt: effect.sentAt }) };
+  return { ...next, ...times, sends: effect.sends + 1, approvedBy: by ?? effect.approvedBy };
 }

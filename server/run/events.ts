@@ -8,10 +8,12 @@ import { candidateChosen, entrantSchema } from "./contest-events";
 import { compactionSchema, contextCompacted, requestMarkSchema } from "./context-events";
 import { raisedBudgetSchema } from "./control";
 import { deliveryMoved } from "./delivery-events";
+import { AUDIT_DECISIONS } from "./dial";
 import { effectMoveSchema, rollbackSchema } from "./effects";
 import { event } from "./event";
 import { checkResultSchema, judgeEditSchema, rulingSchema, violationSchema } from "./evidence";
 import { forkSchema, inheritedEffectSchema } from "./fork";
+import { holdMarkSchema } from "./holds";
 import { jobEvents } from "./jobs";
 import { knowledgeEvents } from "./knowledge";
 import { memoryRecalled } from "./memory";
@@ -108,8 +110,9 @@ export const runEventSchema = z.discriminatedUnion("type", [
   /** Belay itself could not go on. The run is tried again later. */
   event("run.interrupted", { message: z.string() }),
   event("run.cancelled", { by: actorSchema, reason: z.string().optional() }),
-  event("run.paused", { by: actorSchema, reason: z.string().optional() }),
-  event("run.resumed", { by: actorSchema }),
+  /** With `hold`, it is a pause of many runs or the stop switch, which only the lifting of that hold ends. */
+  event("run.paused", { by: actorSchema, reason: z.string().optional(), hold: holdMarkSchema.optional() }),
+  event("run.resumed", { by: actorSchema, hold: holdMarkSchema.optional() }),
   event("message.sent", { by: actorSchema, text: z.string() }),
   /** After a finish that one of these budgets caused, it reopens the run. */
   event("budget.raised", { by: actorSchema, budget: raisedBudgetSchema }),
@@ -215,6 +218,8 @@ export const runEventSchema = z.discriminatedUnion("type", [
   /** A reviewer takes an earlier attempt's files as the result. It issues a new receipt. */
   event("attempt.taken", { attempt: z.number(), by: actorSchema, ...resultFields }),
   event("review.recorded", reviewSchema.shape),
+  /** A person has looked at a result that the dial accepted. */
+  event("review.audited", { decision: z.enum(AUDIT_DECISIONS), by: actorSchema, reason: z.string().optional() }),
 ]);
 export type RunEvent = z.infer<typeof runEventSchema>;
 

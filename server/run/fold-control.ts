@@ -17,9 +17,9 @@ export type ControlEvent = EventOf<
 export function changesByControlEvent(run: RunState, event: ControlEvent): Partial<RunState> {
   switch (event.type) {
     case "run.paused":
-      return run.finished || run.stop ? {} : { paused: { by: event.by, reason: event.reason } };
+      return run.finished || run.stop ? {} : paused(run, event);
     case "run.resumed":
-      return { paused: null, retryAt: null };
+      return resumed(run, event);
     case "message.sent":
       return messaged(run, event);
     case "budget.raised":
@@ -46,6 +46,18 @@ export function inheritedFrom(fork: Fork, { runId, contract, base }: EventOf<"ru
     deletedFiles: deleted,
     stop: deletionStop({ runId, contract }, deleted),
   };
+}
+
+function paused(run: RunState, { by, reason, hold }: EventOf<"run.paused">): Partial<RunState> {
+  if (!hold) return { paused: { by, reason } };
+  return { paused: run.paused ?? { by, reason, hold }, holds: [...run.holds, { by, reason, hold }] };
+}
+
+/** A run's own pause and each hold are lifted apart, and it goes on once none is left. */
+function resumed(run: RunState, { hold }: EventOf<"run.resumed">): Partial<RunState> {
+  if (!hold) return { paused: run.holds[0] ?? null, retryAt: null };
+  const holds = run.holds.filter((each) => each.hold?.id !== hold.id);
+  return { holds, paused: run.paused?.hold ? (holds[0] ?? null) : run.paused };
 }
 
 function messaged(run: RunState, { by, text, at, seq, hash }: EventOf<"message.sent">): Partial<RunState> {

@@ -141,8 +141,10 @@ function created(event: EventOf<"run.created">): RunState {
     outcomes: [],
     review: null,
     deliveries: [],
+    audit: null,
     deletedFiles: attested?.deleted ?? 0,
     paused: null,
+    holds: [],
     messages: [],
     claimWithdrawn: false,
     raises: [],
@@ -162,7 +164,7 @@ function changesBy(run: RunState, event: Exclude<JournalEvent, { type: "run.crea
     case "run.interrupted":
       return { interruptions: run.interruptions + 1 };
     case "run.cancelled":
-      return run.finished ? {} : { stop: cancelStop(event), paused: null };
+      return run.finished ? {} : { stop: cancelStop(event), paused: null, holds: [] };
     case "run.paused":
     case "run.resumed":
     case "message.sent":
@@ -282,12 +284,15 @@ function changesBy(run: RunState, event: Exclude<JournalEvent, { type: "run.crea
       return {
         finished: event,
         paused: null,
+        holds: [],
         outcomes: [{ verdict: event.verdict, stop: event.stop, head: headOf(event) }],
       };
     case "delivery.moved":
       return { deliveries: deliveriesAfter(run.deliveries, event) };
     case "review.recorded":
       return { review: event };
+    case "review.audited":
+      return { audit: event };
     default:
       return changesByCallEvent(run, event);
   }

@@ -1,9 +1,10 @@
 import { z } from "zod";
+import { dialMarkSchema } from "./dial";
 import { decisionSchema } from "./rights";
 
-/** Who did something: a signed-in person, an API token, or the operator's own command line. */
+/** Who did something: a signed-in person, an API token, the operator's own command line, or the autonomy dial. */
 export const actorSchema = z.object({
-  kind: z.enum(["person", "token", "operator"]),
+  kind: z.enum(["person", "token", "operator", "dial"]),
   id: z.string(),
   name: z.string(),
   /** For a token: the id of the person or token that made it. */
@@ -165,5 +166,7 @@ export const reviewSchema = z.object({
   activeMs: z.number().optional(),
   /** Where the result went, when the source is a local git repository. */
   delivery: z.object({ repository: z.string(), branch: z.string(), commit: z.string() }).optional(),
+  /** Present when the autonomy dial accepted it, and no person did. */
+  dial: dialMarkSchema.optional(),
 });
 export type Review = z.infer<typeof reviewSchema>;

@@ -275,7 +275,9 @@ export interface RunState {
   recovery: RecoveryState;
   context: ContextState;
 
+  /** Its own pause, or else the first of `holds`. */
   paused: Pause | null;
+  holds: Pause[];
   messages: PersonMessage[];
   /** A message came after the claim, so this attempt goes on whatever its last verification said. */
   claimWithdrawn: boolean;
@@ -296,6 +298,7 @@ export interface RunState {
   outcomes: Outcome[];
   review: EventOf<"review.recorded"> | null;
   deliveries: Delivery[];
+  audit: EventOf<"review.audited"> | null;
 }
 
 export function isPending({ answer, expired, withdrawn }: Approval): boolean {

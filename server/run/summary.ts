@@ -2,6 +2,7 @@ import type { Role } from "./child-events";
 import { turnsUsed } from "./children";
 import { holdingCap } from "./fold-spend";
 import { requestBehind } from "./follow-up";
+import type { HoldMark } from "./holds";
 import { hasAgent, outsideNameOf } from "./outside";
 import type { Stop } from "./records";
 import type { MetCap } from "./spend";
@@ -42,6 +43,12 @@ export interface RunSummary {
   cost: Cost;
   /** The cap of its project at which it waits. */
   cap?: MetCap;
+  /** What has paused it, when it has no pause of its own. */
+  hold?: HoldMark | undefined;
+  /** The `kind` of its contract. */
+  workKind?: string | undefined;
+  /** The autonomy dial accepted it. */
+  autoAccepted?: true | undefined;
   activeMs: number;
   stopReason: Stop["reason"] | null;
   finishedAt: string | null;
@@ -71,6 +78,9 @@ export function summarise(run: RunState): RunSummary {
     turns: turnsUsed(run),
     cost: run.cost,
     cap: holdingCap(run),
+    hold: run.paused?.hold,
+    workKind: run.contract.kind,
+    autoAccepted: run.review?.dial && true,
     activeMs: run.activeMs,
     stopReason: run.outcomes.at(-1)?.stop?.reason ?? null,
     finishedAt: run.finished?.at ?? null,

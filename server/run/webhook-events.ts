@@ -2,6 +2,7 @@ import { z } from "zod";
 import { oneLine } from "@/server/base/visible";
 import { questionIn, whatWillHappen } from "./approvals";
 import { gistOf } from "./calls";
+import { DIAL_CAUSES, DIAL_LEVELS } from "./dial";
 import { needsPerson, standingOf } from "./effects";
 import type { JournalEvent } from "./events";
 import { approvalAnswerSchema, approvalRequestSchema, reviewSchema, stopSchema, VERDICTS } from "./records";
@@ -46,6 +47,17 @@ export const WEBHOOK_DATA = {
   "effect.unknown": ofRun
     .extend({ effectId: z.string(), tool: z.string(), state: z.string(), detail: z.string() })
     .describe("A person has to say whether an effect took place."),
+  "dial.lowered": z
+    .object({
+      projectId: z.string(),
+      kind: z.string(),
+      version: z.number(),
+      level: z.enum(DIAL_LEVELS),
+      cause: z.enum(DIAL_CAUSES),
+      by: z.string(),
+      runId: z.string().nullable(),
+    })
+    .describe("The autonomy dial of a kind of work came down, so people review all of it again."),
   ping: z.object({ endpointId: z.string(), by: z.string() }).describe("Someone tested the endpoint."),
 };
 
@@ -61,7 +73,7 @@ export type DeliveryStatus = (typeof DELIVERY_STATUSES)[number];
 
 /** A program is told everything, and a person only what waits for one. */
 export function defaultEventsOf(kind: EndpointKind): WebhookEvent[] {
-  return kind === "webhook" ? WEBHOOK_EVENTS : ["approval.requested", "effect.unknown"];
+  return kind === "webhook" ? WEBHOOK_EVENTS : ["approval.requested", "effect.unknown", "dial.lowered"];
 }
 
 type Content<Type extends MessageType = MessageType> = {

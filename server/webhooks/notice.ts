@@ -1,4 +1,5 @@
 import { formatUsd } from "@/server/receipt/figures";
+import { CAUSE_WORDS } from "@/server/run/dial";
 import type { WebhookMessage } from "@/server/run/webhook-events";
 import { inert } from "./inert";
 
@@ -25,6 +26,8 @@ export function pathOf({ type, data }: WebhookMessage): string {
   switch (type) {
     case "ping":
       return "/webhooks";
+    case "dial.lowered":
+      return `/autonomy?project=${data.projectId}`;
     case "approval.requested":
       return `/inbox?item=${data.approvalId}`;
     case "effect.unknown":
@@ -40,7 +43,7 @@ export function pathOf({ type, data }: WebhookMessage): string {
 
 export function noticeOf(message: WebhookMessage): Notice {
   const [headline, action, facts] = wordsOf(message);
-  const all = Object.entries({ Run: message.type === "ping" ? null : message.data.name, ...facts });
+  const all = Object.entries({ Run: "name" in message.data ? message.data.name : null, ...facts });
   return { headline, action, facts: all.flatMap(([label, text]) => (text ? [[label, inert(text)]] : [])) };
 }
 
@@ -48,6 +51,12 @@ function wordsOf({ type, data }: WebhookMessage): [string, string, Record<string
   switch (type) {
     case "ping":
       return ["This is a test from Belay", "See the endpoints", { "Sent by": data.by }];
+    case "dial.lowered":
+      return [
+        "An autonomy dial came down, so people review everything again",
+        "See the dial",
+        { "Kind of work": data.kind, Cause: CAUSE_WORDS[data.cause], By: data.by, Run: data.runId },
+      ];
     case "run.created":
       return ["A run started", "Follow the run", { Objective: data.objective, Author: data.author }];
     case "run.capped":

@@ -1,5 +1,6 @@
 name: fix-rounding
 objective: Invoice totals round half up to the cent.
+kind: bug-fix
 workspace:
   source: . # folder or git URL; relative to this file; omitted = an empty workspace
   ref: main # default: the source's HEAD

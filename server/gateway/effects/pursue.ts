@@ -9,6 +9,7 @@ import { contractDeclarationOf, ruledCall } from "../ruled-call";
 import type { Cleared } from "../screen";
 import type { Gateway, Outcome } from "../tool";
 import { prepareEffect } from "./prepare";
+import { haltsAtStopSwitch } from "./stop-switch";
 
 const MAX_SENDS = 4;
 const MAX_LOOK_UPS = 5;
@@ -49,7 +50,9 @@ export async function pursueEffect(gateway: Gateway, call: OpenCall): Promise<Ou
   if (state !== "approved") return conclude(pursuit, undefined);
   const cause =
     pursuit.effect().deferrals > 0 && detail ? detail : "Belay was interrupted after it had committed to send this.";
-  if (await mayResend(pursuit)) return send(pursuit, { detail: "Sent again with the same key." });
+  if (await mayResend(pursuit)) {
+    return (await haltsAtStopSwitch(gateway)) ? undefined : send(pursuit, { detail: "Sent again with the same key." });
+  }
   if (pursuit.tool.behaviour.reconcile) return reconcile(pursuit);
   pursuit.move({ state: "unknown", detail: cause });
   return undefined;
@@ -83,7 +86,12 @@ async function send(pursuit: Pursuit, intent: Omit<EffectMove, "effectId" | "sta
   const answer = await sendOutside(gateway, tool, effect().args, effect().id);
   crashPoint("effect.after_send");
 
-  const { outcome, detail, result } = answer;
+  const { outcome, detail, result, withheld } = answer;
+  if (withheld) {
+    move({ state: "validated", withheld, detail });
+    await gateway.recorder.commit();
+    return undefined;
+  }
   if (outcome === "done" || outcome === "accepted") {
     move({ state: "executed", detail, result });
     if (outcome === "done" && !tool.behaviour.confirm) move({ state: "verified", detail });

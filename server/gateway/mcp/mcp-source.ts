@@ -36,7 +36,7 @@ export function mcpSource(server: McpServer, level: PinnedTool["level"], supplie
     return { ok: true, tools: offered };
   }
 
-  async function call(tool: ToolFacts, args: Args, { key, signal }: Sending): Promise<Sent> {
+  async function call(tool: ToolFacts, args: Args, { key, beforeSend, signal }: Sending): Promise<Sent> {
     // A server that has started again since it was last listed may be another one.
     const listed = session.connection ? undefined : await list(signal);
     const { connection } = session;
@@ -46,6 +46,7 @@ export function mcpSource(server: McpServer, level: PinnedTool["level"], supplie
       return notSent("The tool has changed or gone since the call was ruled on.");
     }
     const { remoteName: name = tool.name, input, behaviour } = tool;
+    await beforeSend?.();
     let reply: CallToolResult;
     try {
       reply = await connection.callTool({ name, input, args, key, timeoutMs: behaviour.timeoutMs }, signal);

@@ -2,14 +2,19 @@ import type { Args } from "@/server/contract/tools";
 import type { ToolFacts } from "@/server/run/rights";
 import type { OpenCall } from "@/server/run/state";
 import { keepChanges } from "../checkpoint";
+import { haltsAtStopSwitch } from "../effects/stop-switch";
 import type { Cleared } from "../screen";
 import type { Gateway, Outcome } from "../tool";
 import type { Sent } from "./source";
+
+const WITHHELD: Sent = { outcome: "failed", detail: "The stop switch held it before it was sent." };
 
 export interface Answer extends Sent {
   /** What the agent should know about the files that the call changed. */
   notes: string[];
   durationMs: number;
+  /** The stop switch came first, and not a byte was sent. */
+  withheld?: boolean;
 }
 
 /** A call that only reads needs no care after a crash: it is made again. */
@@ -33,11 +38,20 @@ export async function sendOutside(
 ): Promise<Answer> {
   const source = gateway.toolbox.source(tool.source);
   // A worker may have been frozen since it committed to send, and another may have settled the effect meanwhile.
-  const beforeSend = key === undefined ? undefined : () => gateway.recorder.confirm();
-  await beforeSend?.();
+  if (key !== undefined) await gateway.recorder.confirm();
+  let withheld: boolean | undefined;
+  const beforeSend = async (): Promise<void> => {
+    await gateway.recorder.confirm();
+    // Only before the first request: after a redirect, something has been sent.
+    withheld ??= await haltsAtStopSwitch(gateway);
+    if (withheld) throw new Error(WITHHELD.detail);
+  };
   const began = performance.now();
-  const sent = await source.send(tool, args, { key, beforeSend, signal: gateway.signal });
+  const sent = await source
+    .send(tool, args, { key, beforeSend: key === undefined ? undefined : beforeSend, signal: gateway.signal })
+    .catch((error: unknown) => (withheld ? WITHHELD : Promise.reject(error)));
   const durationMs = Math.round(performance.now() - began);
+  if (withheld) return { ...WITHHELD, withheld, durationMs, notes: [] };
   return { ...sent, durationMs, notes: source.touchesWorkspace ? await keepChanges(gateway, undefined) : [] };
 }
 
