@@ -22,6 +22,7 @@ const LAYERS = {
     "server/signing",
   ],
   capabilities: [
+    "server/forge",
     "server/gateway",
     "server/context",
     "server/memory",

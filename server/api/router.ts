@@ -6,6 +6,7 @@ import { attestationsRouter } from "./routers/attestations";
 import { auditRouter } from "./routers/audit";
 import { contractsRouter } from "./routers/contracts";
 import { effectsRouter } from "./routers/effects";
+import { forgesRouter } from "./routers/forges";
 import { harnessRouter } from "./routers/harness";
 import { inboxRouter } from "./routers/inbox";
 import { invitationsRouter } from "./routers/invitations";
@@ -56,6 +57,7 @@ export const appRouter = router({
   map: mapRouter,
   documents: documentsRouter,
   skills: skillsRouter,
+  forges: forgesRouter,
   webhooks: webhooksRouter,
   deliveries: deliveriesRouter,
   metrics: metricsRouter,

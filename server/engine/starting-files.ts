@@ -2,6 +2,7 @@ import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
 import { BelayError } from "@/server/base/errors";
 import type { Contract } from "@/server/contract/contract";
+import { loginFor } from "@/server/forge/open";
 import type { Journal } from "@/server/journal/journal";
 import { ensureHomeFolder } from "@/server/machine/home";
 import type { Settings } from "@/server/machine/settings";
@@ -27,26 +28,29 @@ export interface StartingFiles {
   reds?: Red[];
 }
 
+interface FilesRequest {
+  projectId: string;
+  contractText: string;
+  directory?: string | undefined;
+  upload?: Upload | undefined;
+}
+
 /** Stores the contract's source and hidden files, from this machine or from an upload. */
 export async function readFiles(
   settings: Settings,
-  { blobs }: Journal,
-  {
-    contractText,
-    directory,
-    upload,
-  }: { contractText: string; directory?: string | undefined; upload?: Upload | undefined },
+  { blobs, database }: Journal,
+  { projectId, contractText, directory, upload }: FilesRequest,
   contract: Contract,
   roots: Roots,
 ): Promise<StartingFiles> {
   const sources = hiddenSourcesOf(contract, directory);
-  const capture = (source: string | undefined, withhold: string[]): Promise<Base> =>
+  const capture = async (source: string | undefined, withhold: string[]): Promise<Base> =>
     captureBase({
       source,
       ref: contract.workspace.ref,
       scratch: ensureHomeFolder(settings, "scratch"),
       blobs,
-      access: { way: settings, roots },
+      access: { way: settings, roots, login: await loginFor({ settings, database, projectId }, source) },
       exclude: [settings.home],
       withhold,
     });

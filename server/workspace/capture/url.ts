@@ -11,16 +11,19 @@ import { parseGitUrl, type GitUrl } from "./git-url";
 
 const FETCH = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules"];
 
-/** Fetches one commit with the operator's own credential helpers and ssh keys. */
+/** Fetches one commit with a forge connection's token, or else the operator's own credential helpers and ssh keys. */
 export async function captureUrl(source: string, capture: Capture): Promise<Base> {
-  const url = readGitUrl(source);
+  // A connection's address holds no secret, and may be plain http.
+  const url = capture.access.login ? { shown: source, secrets: [] } : readGitUrl(source);
   try {
     const remote = { url: source, gitDir: openObjects(capture.scratch, "sha1").gitDir, access: capture.access };
     return await withRemoteGit(remote, (context) => fetchBase(context, source, url.shown, capture));
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
     const reason = url.secrets.reduce((text, secret) => text.replaceAll(secret, "***"), error.reason);
-    const fix = "Check the URL, and that git can reach it without a prompt.";
+    const fix = capture.access.login
+      ? 'Check the connection to it with "belay forge test".'
+      : "Check the URL, and that git can reach it without a prompt.";
     throw new BelayError("bad_input", `Cannot fetch ${url.shown} (${reason}). ${fix}`);
   }
 }

@@ -1,9 +1,11 @@
 import { isAbsolute } from "node:path";
+import { listsHostOf } from "@/server/outbound/host-rules";
 import type { Way } from "@/server/outbound/way";
 import { GitError, gitLine, type GitContext } from "../git/command";
 import { userGit } from "../git/user-repository";
 import type { Roots } from "../roots";
 import { throughProxy } from "./https";
+import { loginSettings, type GitLogin } from "./login";
 import { pinnedSsh } from "./ssh";
 
 const STALLED_SECONDS = 60;
@@ -24,6 +26,8 @@ const AS_A_STRANGER = {
 export interface GitAccess {
   way: Way;
   roots: Roots;
+  /** Takes the place of the operator's own settings and keys. */
+  login?: GitLogin | undefined;
 }
 
 export type GitSetting = [name: string, value: string];
@@ -38,9 +42,10 @@ export async function withRemoteGit<Result>(
     ["http.lowSpeedTime", String(STALLED_SECONDS)],
   ];
   const { isGuest } = access.roots;
+  const { login } = access;
   const base = withSettings(
-    { ...userGit(gitDir, { ...NO_PROMPT, ...(isGuest && AS_A_STRANGER) }), cwd: gitDir, detached: true },
-    [...settings, ...stallLimit],
+    { ...userGit(gitDir, { ...NO_PROMPT, ...((isGuest || login) && AS_A_STRANGER) }), cwd: gitDir, detached: true },
+    [...settings, ...stallLimit, ...(login ? loginSettings(login) : [])],
   );
   const only = (protocol: string, env: GitContext["env"] = {}): GitContext => ({
     ...base,
@@ -59,6 +64,10 @@ export async function withRemoteGit<Result>(
       // Of several settings, git takes the one whose URL is the closest.
       use(withSettings(context, [[`http.${actual}.proxy`, proxy]])),
     );
+  }
+  // A connected forge on the operator's own network. With no redirects, git reaches only the listed host.
+  if (login && actual.startsWith("http://") && listsHostOf(access.way.allowHosts, new URL(actual))) {
+    return use(only("http", { no_proxy: "*", NO_PROXY: "*" }));
   }
   if (isGuest) throw new GitError("fetch", "only the first organisation may use the server's ssh keys; use https");
   const scheme = /^([a-z][a-z\d+.-]*):(\/\/|:)/i.exec(actual)?.[1];

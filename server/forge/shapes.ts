@@ -1,0 +1,62 @@
+import { z } from "zod";
+import type { Comment, Issue } from "./forge";
+
+/** Forges give null, or nothing, for a text that was left empty. */
+export const text = z
+  .string()
+  .nullish()
+  .transform((value) => value ?? "");
+export const commitId: z.ZodString = z.string().regex(/^[\da-f]{40,64}$/);
+export const number: z.ZodInt = z
+  .int()
+  .min(1)
+  .max(2 ** 31 - 1);
+/** It becomes a link on a page. */
+export const webUrl = text.transform((value) => (/^https?:\/\//i.test(value) ? value : ""));
+
+// Gitea's API follows GitHub's in these.
+export const login = z
+  .object({ login: z.string() })
+  .nullish()
+  .transform((user) => user?.login ?? "");
+
+export const issueShape = z
+  .object({ number, title: text, body: text, html_url: webUrl })
+  .transform(({ html_url: url, ...rest }): Issue => ({ ...rest, url }));
+
+export const commentShape = z
+  .object({ id: z.number(), user: login, body: text, html_url: webUrl, created_at: text })
+  .transform(({ id, user, body, html_url: url, created_at: createdAt }): Comment => ({
+    id: `comment-${id}`,
+    author: user,
+    body,
+    url,
+    createdAt,
+  }));
+
+export const reviewShape = z.object({
+  id: z.number(),
+  user: login,
+  body: text,
+  state: z.string(),
+  html_url: webUrl,
+  submitted_at: text,
+});
+
+export function commentOfReview({ id, user, body, html_url, submitted_at }: z.infer<typeof reviewShape>): Comment {
+  return { id: `review-${id}`, author: user, body, url: html_url, createdAt: submitted_at };
+}
+
+export function oldestFirst(comments: Comment[]): Comment[] {
+  const written = comments.filter(({ body }) => body.trim() !== "");
+  return written.toSorted((one, other) => Date.parse(one.createdAt) - Date.parse(other.createdAt));
+}
+
+export function branchOf(ref: string): string | undefined {
+  return /^refs\/heads\/(.+)$/.exec(ref)?.[1];
+}
+
+/** A push that deletes a branch names a commit of zeros. */
+export function isDeletion(commit: string): boolean {
+  return /^0+$/.test(commit);
+}
