@@ -79,7 +79,7 @@ export function apiOf(access: Access, manners: Manners): Api {
         url: `${root}${path}${search && `?${search}`}`,
         method,
         headers: { ...manners.headers, ...(body && { "content-type": "application/json" }) },
-        body: body && JSON.stringify(body),
+        body: body && asciiJson(body),
         timeoutMs: TIMEOUT_MS,
         maxBytes: MAX_REPLY_BYTES,
         signal: access.signal ?? new AbortController().signal,
@@ -143,6 +143,11 @@ export function apiOf(access: Access, manners: Manners): Api {
       throw new ForgeError(`${title} lists over ${MAX_PAGES} pages at ${path}.`, { retry: false });
     },
   };
+}
+
+/** Gitea 1.25 damages a character of several bytes that falls on the edge of its buffer. An escape comes through. */
+function asciiJson(value: object): string {
+  return JSON.stringify(value).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
 /** Some of Gitea's lists give only their total. */

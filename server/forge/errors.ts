@@ -33,7 +33,8 @@ export class ForgeError extends Error {
 }
 
 /** How long to wait after `failures` in a row: never less than the forge asked for, and twice as long each time. */
-export function waitBeforeRetry({ retryAfterMs }: Pick<ForgeError, "retryAfterMs">, failures: number): number {
-  const backOff = Math.min(SECOND * 2 ** (failures - 1), MAX_BACK_OFF_MS);
-  return Math.min(Math.max(backOff, retryAfterMs ?? 0), MAX_WAIT_MS);
+export function waitBeforeRetry({ retryAfterMs = 0 }: Pick<ForgeError, "retryAfterMs">, failures: number): number {
+  const first = Math.min(Math.max(retryAfterMs, SECOND), MINUTE);
+  const backOff = Math.min(first * 2 ** (failures - 1), MAX_BACK_OFF_MS);
+  return Math.min(Math.max(backOff, retryAfterMs), MAX_WAIT_MS);
 }
