@@ -11,6 +11,7 @@ import { addChatGptVerbs } from "./verb-groups/chatgpt";
 import { addContractVerbs } from "./verb-groups/contracts";
 import { addControlVerbs } from "./verb-groups/control";
 import { addEffectVerbs } from "./verb-groups/effects";
+import { addHarnessVerbs } from "./verb-groups/harnesses";
 import { addInboxVerbs } from "./verb-groups/inbox";
 import { addKnowledgeVerbs } from "./verb-groups/knowledge";
 import { addMcpVerbs } from "./verb-groups/mcp";
@@ -75,7 +76,7 @@ export function buildProgram(): Command {
       "run <file>",
       "Run a contract to its end, or until it needs a person. In place of a file, a sentence is run on the terms of belay.yaml.",
       RUN_JSON,
-    ),
+    ).option("--harness <version>", "use this harness version in place of the project's current one"),
   ).action(lazily(async () => (await import("./verbs/run")).run));
   jsonVerb("resume <run>", "Go on with a run after a pause, an approval or a crash.", RUN_JSON).action(
     lazily(async () => (await import("./verbs/run")).resume),
@@ -143,6 +144,7 @@ export function buildProgram(): Command {
   addMemoryVerbs(program);
   addWebhookVerbs(program, wholeNumber);
   addMetricsVerbs(program);
+  addHarnessVerbs(program);
   addAccessVerbs(program);
   working(verb("worker", "Start a worker alone."))
     .option("--port <n>", "serve its health, readiness and metrics; 0 picks a free port", wholeNumber(0, 65_535))

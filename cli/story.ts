@@ -2,6 +2,7 @@ import { oneLine } from "@/server/base/visible";
 import { outsideAgentName } from "@/server/contract/agent";
 import { describeMove, toneOfMove } from "@/server/receipt/deliveries";
 import { counted, formatDuration, formatTests, formatUsd } from "@/server/receipt/figures";
+import { describeHook } from "@/server/receipt/hook-sentences";
 import { listed, rulerOf } from "@/server/receipt/not-verified";
 import { startingRisks } from "@/server/receipt/risks";
 import { gistOf, subjectOf, textOf } from "@/server/run/calls";
@@ -162,7 +163,11 @@ function wordsFor(event: JournalEvent, before: RunState | undefined, after: RunS
       const call = callText(event.callId, event.tool);
       const [why = ""] = event.untrusted === event.tool && event.notes ? event.notes : event.output.split("\n");
       const rule = event.decision ? ` (${event.decision.rule})` : "";
-      return event.status === "ok" ? [["good", call]] : [["bad", `${call}: ${oneLine(why, TEXT_CHARACTERS)}${rule}`]];
+      const hooks = (event.hooks ?? []).filter(({ did }) => did === "failed" || did === "reshaped");
+      return [
+        event.status === "ok" ? ["good", call] : ["bad", `${call}: ${oneLine(why, TEXT_CHARACTERS)}${rule}`],
+        ...hooks.map((hook): Words[number] => [hook.did === "failed" ? "bad" : "quiet", oneLine(describeHook(hook))]),
+      ];
     }
     case "verification.started":
       return [["heading", `Verifying attempt ${event.attempt} on a fresh copy`]];

@@ -35,6 +35,7 @@ export function addControlVerbs(program: Command): void {
     .option("--at <seq>", "the event to start from; the default is the last", eventNumber)
     .option("--contract <file>", "use this contract in place of the parent's")
     .option("--model <id>", "use this model")
+    .option("--harness <version>", "use this harness version in place of the parent's")
     .action(lazily(async () => (await import("../verbs/fork")).fork));
   verb("compare <a> <b>", "Show two runs side by side, with the diff between their results.").action(
     lazily(async () => (await import("../verbs/compare")).compare),

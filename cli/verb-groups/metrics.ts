@@ -31,6 +31,7 @@ export function addMetricsVerbs(program: Command): void {
     .action(lazily(async () => (await import("../verbs/metrics")).price));
   inProject(program.command("harness [contract]"))
     .description("Show the harness sheet of a project or of one contract, with its maturity level and the next step.")
+    .addHelpText("after", '\nFor the versions of the harness, see "belay harnesses".')
     .option("--json", "print JSON")
     .action(lazily(async () => (await import("../verbs/harness")).harness));
 }

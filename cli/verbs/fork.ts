@@ -13,9 +13,10 @@ interface ForkOptions extends JsonOption {
   at?: number;
   contract?: string;
   model?: string;
+  harness?: string;
 }
 
-export async function fork(runId: string, { json, at, contract: file, model }: ForkOptions): Promise<number> {
+export async function fork(runId: string, { json, at, contract: file, model, harness }: ForkOptions): Promise<number> {
   const loaded = file === undefined ? undefined : await loadContract(file);
   if (loaded && !loaded.report.valid) return EXIT.badInput;
   return withConnection(async (connection) => {
@@ -25,6 +26,7 @@ export async function fork(runId: string, { json, at, contract: file, model }: F
     const forked = await runs.fork.mutate({
       runId,
       at,
+      harness,
       contract: loaded?.text,
       directory: file === undefined ? undefined : dirname(resolve(file)),
       // A path on the command line starts from the shell's folder, not the contract's.

@@ -16,7 +16,10 @@ import { loadTask } from "../task";
 
 type Work = (runId: string, stop: AbortSignal) => Promise<void>;
 
-export async function run(fileOrObjective: string, options: JsonOption & ProjectOption): Promise<number> {
+export async function run(
+  fileOrObjective: string,
+  options: JsonOption & ProjectOption & { harness?: string },
+): Promise<number> {
   const task = await loadTask(fileOrObjective);
   if (!task) return EXIT.badInput;
   const { text, directory } = task;
@@ -25,7 +28,11 @@ export async function run(fileOrObjective: string, options: JsonOption & Project
     const work = await workerIfAlone(connection);
     const told = await warnOfPrices(connection, text, options.project);
     const start = await contractInput(connection, text, directory);
-    const { runId } = await connection.api.runs.start.mutate({ ...start, project: options.project });
+    const { runId } = await connection.api.runs.start.mutate({
+      ...start,
+      project: options.project,
+      harness: options.harness,
+    });
     return attend(connection, work, runId, 0, { ...options, told });
   });
 }

@@ -2,7 +2,7 @@ import { BelayError } from "@/server/base/errors";
 import { oneLine } from "@/server/base/visible";
 import type { Approval, Run } from "@/server/database/generated/client";
 import { evidenceFor, type ApprovalEvidence } from "@/server/engine/approval-evidence";
-import { BUILT_IN_DESCRIPTIONS } from "@/server/gateway/registry";
+import { descriptionOf } from "@/server/gateway/registry";
 import { tooLate } from "@/server/journal/approvals";
 import type { ToolDescription } from "@/server/models/model";
 import { howToUndo, whatWillHappen, whyNotApprove } from "@/server/run/approvals";
@@ -36,7 +36,7 @@ export async function approvalDetail(context: Context, id: string): Promise<Appr
   const row = await findApproval(context, id);
   const item = approvalListItem(row);
   const { run, evidence } = await evidenceFor(context.settings, context.journal, row);
-  const tool = [...BUILT_IN_DESCRIPTIONS, ...run.tools].find(({ name }) => name === item.tool);
+  const tool = descriptionOf(run, item.tool);
   const whyNot = item.status === "pending" ? whyNotApprove(item, context.caller.actor) : tooLate(row);
   return {
     ...item,

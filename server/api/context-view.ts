@@ -2,10 +2,9 @@ import { BelayError } from "@/server/base/errors";
 import { inspectBrief, inspectRequest, type Contents } from "@/server/context/inspect";
 import { sum } from "@/server/context/opening";
 import { toolsThatFit } from "@/server/context/small-window";
-import { BUILT_IN_DESCRIPTIONS, offeredTo } from "@/server/gateway/registry";
+import { descriptionOf, offeredTo } from "@/server/gateway/registry";
 import { pagesOfEvents } from "@/server/journal/read";
 import type { Settings } from "@/server/machine/settings";
-import type { ToolDescription } from "@/server/models/model";
 import { describeCompaction } from "@/server/run/context-events";
 import type { JournalEvent } from "@/server/run/events";
 import { fold } from "@/server/run/fold";
@@ -99,10 +98,6 @@ function requestAt({ run, event }: Moment, settings: Settings): Contents {
   const reply = event.type === "model.replied" ? event : undefined;
   // The worker's settings decided what was offered, and they need not be this server's.
   const names = reply?.request && (reply.request.tools ?? run.context.toolNames);
-  const known = [...run.tools, ...BUILT_IN_DESCRIPTIONS];
-  const tools = names?.flatMap((name): ToolDescription[] => {
-    const tool = known.find((each) => each.name === name);
-    return tool ? [{ name, description: tool.description, input: tool.input }] : [];
-  });
+  const tools = names?.flatMap((name) => descriptionOf(run, name) ?? []);
   return inspectRequest(run, tools ?? toolsThatFit(run, offeredTo(run, settings)), reply);
 }

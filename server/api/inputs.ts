@@ -17,6 +17,10 @@ const MAX_REVIEW_MS = 86_400_000;
 /** Time that a person spent on a review. */
 export const reviewMs: z.ZodInt = z.int().min(0).max(MAX_REVIEW_MS, `must be ${MAX_REVIEW_MS} (24 hours) at most`);
 
+export const harnessVersion: z.ZodType<string | number, string | number> = z
+  .union([storableText.max(300), z.int32().min(0)])
+  .describe('A harness version: its number, its digest, "current" or "built-in".');
+
 export const secretName: z.ZodString = z
   .string()
   .regex(SECRET_NAME, "must be up to 100 letters, digits and _, and not start with a digit");

@@ -16,6 +16,10 @@ export function skillFolder(name: string, version: number): string {
   return `skills/${name}@${version}`;
 }
 
+export function harnessFile(path: string): string {
+  return `harness/${path}`;
+}
+
 export function onShelf(file: string): string {
   return `${SHELF}/${file}`;
 }

@@ -6,7 +6,7 @@ import { droppedCount } from "@/server/run/turns";
 import { budgetOf, bytesOf, windowOf, type Budget } from "./budget";
 import { openingOf, type Opening } from "./opening";
 import { paragraphs } from "./part";
-import { SYSTEM_PROMPT } from "./system-prompt";
+import { systemPromptOf } from "./system-prompt";
 import { messagesOf } from "./turn";
 
 /** What a provider's format puts around each text, call, result and tool. */
@@ -25,6 +25,7 @@ export interface Context extends Pick<RequestMark, "digest" | "bytes"> {
 
 /** All that comes before the turns. */
 export interface Start extends Block {
+  system: string;
   opening: Opening;
   tools: ToolDescription[];
   toolBytes: number;
@@ -60,7 +61,7 @@ export function compileContext(run: RunState, tools: ToolDescription[] = [], win
     bytes += block.bytes;
     digest = block.digest;
   }
-  return { system: SYSTEM_PROMPT, messages, bytes, digest, budget: budgetOf(run, window), start };
+  return { system: start.system, messages, bytes, digest, budget: budgetOf(run, window), start };
 }
 
 export function blockOf(turn: Turn): Block {
@@ -76,14 +77,16 @@ function startOf(run: RunState, tools: ToolDescription[], window: number): Start
   const known = starts.get(run);
   if (known?.window === window && areSame(known.tools, tools)) return known;
 
+  const system = systemPromptOf(run);
   const described = JSON.stringify(tools);
   const toolBytes = Buffer.byteLength(described) + tools.length * FRAME_BYTES;
-  const fixedBytes = bytesOf(SYSTEM_PROMPT) + toolBytes;
+  const fixedBytes = bytesOf(system) + toolBytes;
   const opening = openingOf(run, budgetOf(run, window), fixedBytes + FRAME_BYTES);
   const messages: Message[] = [{ role: "user", text: paragraphs(opening.sections.map(({ text }) => text)) }];
-  const digest = digestOf(SYSTEM_PROMPT + described, messages);
+  const digest = digestOf(system + described, messages);
   const uncutBytes = fixedBytes + opening.uncutBytes;
   const start = {
+    system,
     opening,
     tools,
     toolBytes,

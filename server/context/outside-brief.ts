@@ -1,5 +1,6 @@
 import { boundText } from "@/server/base/bounded-text";
 import { gistOf } from "@/server/run/calls";
+import { overlaid } from "@/server/run/harness";
 import { kindOf } from "@/server/run/outside";
 import type { RunState } from "@/server/run/state";
 import { MESSAGES } from "./messages";
@@ -30,6 +31,7 @@ export function outsideSections(run: RunState): { name: string; title: string; t
   const opening = kindOf(run) === "remote" ? REMOTE : IN_SANDBOX;
   return [
     { name: "rules", title: "Rules", text: `${opening}\n\n${RULES}` },
+    { name: "system", title: "The harness's prompt", text: overlaid(run.harnessVersion?.systemPrompt, "").trim() },
     ...[...PARTS, MESSAGES].map(({ name, title, text }) => ({ name, title, text: text(run) })),
     { name: "restart", title: "Note on the restart", text: restartNote(run) },
   ].filter(({ text }) => text !== "");

@@ -8,6 +8,7 @@ import { EFFECTS } from "./parts/effects";
 import { FAILED_CALL } from "./parts/failed-call";
 import { FAILURE } from "./parts/failure";
 import { FORK } from "./parts/fork";
+import { LONG_TERM_MEMORY, SUBAGENT_INSTRUCTIONS } from "./parts/harness";
 import { MEMORY } from "./parts/memory";
 import { NOTES } from "./parts/notes";
 import { PARAMETERS } from "./parts/parameters";
@@ -29,6 +30,7 @@ export const PARTS: Part[] = [
   CONTRACT,
   PARAMETERS,
   CHILD,
+  SUBAGENT_INSTRUCTIONS,
   POLICY,
   UNAVAILABLE_TOOLS,
   FORK,
@@ -39,6 +41,7 @@ export const PARTS: Part[] = [
   DOCUMENTS,
   SKILLS,
   USED_SKILLS,
+  LONG_TERM_MEMORY,
   // What the run has come to.
   MEMORY,
   ORDER_OF_WORK,

@@ -40,7 +40,8 @@ export function transcriptOf(turn: Turn, bytes: number = Infinity): string {
   return `${paragraphs([`# Turn ${turn.number}`, bound(textOf(turn.reply)), ...calls, ...afterwords(turn)])}\n`;
 }
 
-export function wordsOf({ output, untrusted, notes = [] }: CallResult): string {
+export function wordsOf({ shown, output: whole, untrusted, notes = [] }: CallResult): string {
+  const output = shown ?? whole;
   return [untrusted === undefined ? output : asData(output, untrusted), ...notes.map((note) => `[Belay] ${note}`)].join(
     "\n",
   );

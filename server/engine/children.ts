@@ -49,6 +49,7 @@ export async function startChild({ journal, lease }: Parenting, childId: string)
     fork: run.fork,
     tools: run.pinnedTools,
     harness: run.harness,
+    harnessVersion: run.harnessVersion,
     parent: termsFor(run, child),
     trial: run.trial,
     ...traits,

@@ -17,6 +17,8 @@ export interface ForkRequest {
   contractText?: string | undefined;
   directory?: string | undefined;
   model?: string | undefined;
+  /** By default, the parent's version. */
+  harness?: string | number | undefined;
   secrets?: Record<string, string> | undefined;
   /** Makes the fork a follow-up. */
   review?: ChangeRequest;
@@ -61,5 +63,6 @@ export async function forkRun(settings: Settings, journal: Journal, row: Run, re
     secrets: { ...(isOperator && Object.fromEntries(given)), ...request.secrets },
     parent,
     origin: run.origin,
+    harness: request.harness ?? run.harnessVersion?.number ?? 0,
   });
 }

@@ -134,6 +134,7 @@ async function gatewayOf(shift: Shift, signal: AbortSignal): Promise<Gateway | u
     policy,
     toolbox: bench.toolbox,
     jobs: bench.jobs,
+    hooks: bench.hooks,
     store: await bench.store(),
     workspace,
     signal,

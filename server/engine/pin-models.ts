@@ -7,6 +7,7 @@ import type { Settings } from "@/server/machine/settings";
 import { requireAccess } from "@/server/models/access";
 import { resolveModel } from "@/server/models/resolve";
 import type { Entrant } from "@/server/run/contest-events";
+import { harnessLabel, type PinnedHarness } from "@/server/run/harness";
 import type { Actor } from "@/server/run/records";
 import type { Upload } from "@/server/run/upload";
 import type { ModelFacts } from "@/server/run/values";
@@ -33,6 +34,7 @@ export interface Pinning {
   directory?: string | undefined;
   upload?: Upload | undefined;
   parent?: InheritedModels | undefined;
+  harnessVersion?: PinnedHarness | undefined;
 }
 
 type AgentModels = Omit<Entrant, "name" | "agent">;
@@ -77,7 +79,7 @@ async function pinAgent({ agent }: Contract, id: string | undefined, pinning: Pi
     model: id === undefined ? null : await pinModel(id, { ...pinning, settings }),
     fallback: agent.fallback ? await pinModel(agent.fallback, pinning) : undefined,
     summariser: summariserId ? await pinModel(summariserId, pinning) : undefined,
-    harness: outsideAgentName(agent) ?? HARNESS_VERSION,
+    harness: harnessLabel(pinning.harnessVersion, outsideAgentName(agent) ?? HARNESS_VERSION),
   };
 }
 

@@ -5,6 +5,7 @@ import type { Contract } from "@/server/contract/contract";
 import { declaredAmong, type ParameterValues } from "@/server/contract/parameters";
 import { formatProblem, parseContract } from "@/server/contract/parse";
 import { createRun } from "@/server/journal/create";
+import { pinHarness } from "@/server/journal/harness";
 import type { Journal } from "@/server/journal/journal";
 import type { Settings } from "@/server/machine/settings";
 import type { Origin } from "@/server/run/origin";
@@ -39,6 +40,8 @@ export interface StartRequest {
   parameters?: Record<string, unknown> | undefined;
   origin?: Origin | undefined;
   trial?: Trial | undefined;
+  /** The harness version to pin: a number, or what a person typed. By default it is the project's current one. */
+  harness?: string | number | undefined;
 }
 
 /** What a fork takes from its parent, and a trial from its case. */
@@ -63,7 +66,8 @@ export async function startRun(settings: Settings, journal: Journal, request: St
   if (!request.upload && !parent?.uploaded) {
     await requireInputsIn(roots, { directory, hidden: hiddenSourcesOf(contract, directory), models: [] });
   }
-  const models = await pinModels(contract, { ...request, settings, blobs: journal.blobs, roots });
+  const harnessVersion = await pinHarness({ database: journal.database, projectId }, request.harness);
+  const models = await pinModels(contract, { ...request, settings, blobs: journal.blobs, roots, harnessVersion });
   const tools = await pinTools(journal.database, projectId, contract, settings.allowHosts);
   const files = await (parent?.files(contract, roots) ?? readFiles(settings, journal, request, contract, roots));
 
@@ -77,8 +81,10 @@ export async function startRun(settings: Settings, journal: Journal, request: St
     ...models,
     trial: request.trial,
     tools,
+    harnessVersion,
   };
   refuseSecretsIn("The contract, or a tool of the project,", [contract, tools]);
+  refuseSecretsIn("The harness", harnessVersion);
   if (files.fork?.requests) refuseSecretsIn("A comment", files.fork.requests);
   const run = { organisationId, projectId, contractText, directory, idempotencyKey, sealedSecrets, facts };
   const runId = await createRun(journal, run);

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Desk } from "@/server/agents/outside/desk";
 import { saveCheckpoint } from "@/server/gateway/checkpoint";
+import { HookSandbox } from "@/server/gateway/harness/hook-sandbox";
 import { Jobs } from "@/server/gateway/jobs";
 import type { Supplies as ToolSupplies } from "@/server/gateway/outside/source";
 import { Toolbox } from "@/server/gateway/outside/toolbox";
@@ -25,6 +26,7 @@ type Supplies = Pick<ToolSupplies, "settings" | "journal" | "sandbox" | "vault">
 export class Workbench {
   readonly toolbox: Toolbox;
   readonly jobs: Jobs;
+  readonly hooks: HookSandbox;
   /** Of the outside agent that is in the sandbox now. */
   desk: Desk | undefined;
   readonly #lease: Lease;
@@ -42,6 +44,11 @@ export class Workbench {
     this.#supplies = supplies;
     this.#runFolder = join(supplies.settings.home, "workspaces", lease.run.runId);
     this.jobs = new Jobs(lease);
+    this.hooks = new HookSandbox({
+      ...supplies,
+      recorder: lease,
+      folder: async () => join(await this.folder(), "hooks"),
+    });
     this.toolbox = new Toolbox({
       ...supplies,
       recorder: lease,
@@ -123,13 +130,13 @@ export class Workbench {
 
   /** Keeps the folders for the next lease on this machine. Only for a run that stopped between two steps. */
   async park(): Promise<void> {
-    await this.closeSession();
+    await Promise.all([this.closeSession(), this.hooks.close()]);
     if (!this.#folder || !(this.#workspace || this.#parkedFiles)) return this.discard();
     await parkFolder(this.#folder, this.#lease.run.tree);
   }
 
   async discard(): Promise<void> {
-    await this.closeSession();
+    await Promise.all([this.closeSession(), this.hooks.close()]);
     // An unfinished run may already have its next holder in the folder beside this one.
     const folder = this.#lease.run.finished ? this.#runFolder : this.#folder;
     if (folder) await removeOrLeave(folder);

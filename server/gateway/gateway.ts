@@ -10,6 +10,7 @@ import { refreshInherited } from "./effects/inherited";
 import { dropEffect, prepareEffect } from "./effects/prepare";
 import { pursueEffect, startEffect } from "./effects/pursue";
 import { haltsAtStopSwitch } from "./effects/stop-switch";
+import { hooksAround, type CallHooks } from "./harness/hooks";
 import { requestApproval } from "./hold";
 import { jobNews } from "./jobs";
 import { readOutside } from "./outside/call";
@@ -25,9 +26,11 @@ import { outcomeOfChild } from "./tools/delegate";
 export async function passCall(gateway: Gateway, call: OpenCall): Promise<void> {
   const { recorder } = gateway;
   const { tree } = recorder.run;
-  const { outcome, afterwards } = await outcomeOf(gateway, call);
+  const hooks = hooksAround(gateway, call);
+  const { outcome, afterwards } = await outcomeOf(gateway, call, hooks);
   if (outcome) {
     const { note: whereKept, ...shown } = await shownOutput(gateway, outcome.output);
+    const { notes: advice = [], ...hooked } = hooks ? await hooks.after(outcome) : {};
     const learnt = await projectNotes(gateway, call, outcome, tree);
     gateway.jobs.settle();
     const told = [...jobNews(recorder.run, outcome.output), ...untoldMessages(recorder.run).map(messageText)];
@@ -35,11 +38,19 @@ export async function passCall(gateway: Gateway, call: OpenCall): Promise<void> 
       whereKept,
       editNote(recorder.run, call, outcome),
       ...(outcome.notes ?? []),
+      ...advice,
       ...learnt,
       ...told,
     ].filter((note) => note !== undefined);
     const { failure, ...rest } = outcome;
-    const result = { callId: call.id, tool: call.name, ...rest, ...shown, notes: notes.length > 0 ? notes : undefined };
+    const result = {
+      callId: call.id,
+      tool: call.name,
+      ...rest,
+      ...shown,
+      ...hooked,
+      notes: notes.length > 0 ? notes : undefined,
+    };
     recorder.record({ type: "call.finished", ...withRecovery(recorder.run, result, failure) });
   }
   if (afterwards) recorder.record(afterwards);
@@ -47,7 +58,11 @@ export async function passCall(gateway: Gateway, call: OpenCall): Promise<void> 
   if (outcome && hasAgentInSandbox(recorder.run)) await gateway.shelf();
 }
 
-async function outcomeOf(gateway: Gateway, call: OpenCall): ReturnType<typeof runBuiltIn> {
+async function outcomeOf(
+  gateway: Gateway,
+  call: OpenCall,
+  hooks: CallHooks | undefined,
+): ReturnType<typeof runBuiltIn> {
   const { run } = gateway.recorder;
   const child = childOf(run, call.childId);
   if (child) return { outcome: outcomeOfChild(child) };
@@ -58,7 +73,8 @@ async function outcomeOf(gateway: Gateway, call: OpenCall): ReturnType<typeof ru
   // What has been sent is past asking about. All that is left is to learn what became of it.
   if (effectOf(run, call)?.sends) return { outcome: await pursueEffect(gateway, call) };
 
-  const screened = await screenAfresh(gateway, call);
+  const ruled = await screenAfresh(gateway, call);
+  const screened = hooks ? await hooks.before(ruled) : ruled;
   if (screened.outcome === "stop") {
     if (screened.reuses) gateway.recorder.record({ type: "effect.reused", effectId: screened.reuses, callId: call.id });
     dropEffect(gateway.recorder, call, screened.result.notes?.[0] ?? screened.result.output);

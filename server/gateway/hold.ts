@@ -38,6 +38,7 @@ export async function requestApproval(gateway: Gateway, call: OpenCall, held: He
     preview: preview && boundText(vault.redact(preview), PREVIEW_BYTES),
     risk: decision.risk,
     ...(isOutside(tool) && (await aboutEffect(gateway, tool, held))),
+    ...(!isOutside(tool) && tool.script && { action: `run ${tool.script.run}` }),
     notBy: decision.risk === "irreversible" ? recorder.run.author : undefined,
     norBy: decision.risk === "irreversible" ? recorder.run.outside.invitedBy : undefined,
     expiresAt: new Date(Date.now() + (decision.expiresMs ?? DEFAULT_EXPIRY_MS)).toISOString(),

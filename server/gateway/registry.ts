@@ -8,6 +8,8 @@ import { isLeftTo } from "@/server/run/children";
 import type { ToolFacts } from "@/server/run/rights";
 import type { RunState } from "@/server/run/state";
 import type { ToolCall } from "@/server/run/values";
+import { describedBy } from "./harness/descriptions";
+import { scriptToolsOf } from "./harness/script-tools";
 import { faultsIn } from "./outside/arguments";
 import { agentTool } from "./own/agent-tool";
 import { didYouMean, repairHints } from "./repair";
@@ -82,17 +84,33 @@ function builtInOf(run: RunState, settings: Settings): Tool[] {
 }
 
 function toolsOf(run: RunState, settings: Settings): AnyTool[] {
-  return [...builtInOf(run, settings), ...run.tools].filter((tool) => tool.name === "finish" || isLeftTo(run, tool));
+  const all = [...builtInOf(run, settings), ...scriptToolsOf(run), ...run.tools];
+  return all.filter((tool) => tool.name === "finish" || isLeftTo(run, tool));
 }
 
 /** What the model is told that it can call. */
 export function offeredTo(run: RunState, settings: Settings): ToolDescription[] {
   const tools = toolsOf(run, settings);
   const names = new Set<string>(tools.filter((tool) => !isOutside(tool)).map(({ name }) => name));
-  return [
+  const offered = [
     ...BUILT_IN_DESCRIPTIONS.filter(({ name }) => names.has(name)),
-    ...tools.filter(isOutside).map(({ name, description, input }) => ({ name, description, input })),
+    ...tools
+      .flatMap((tool) => declaredAs(tool) ?? [])
+      .map(({ name, description, input }) => ({ name, description, input })),
   ];
+  return run.harnessVersion ? offered.map((tool) => describedBy(run, tool)) : offered;
+}
+
+/** Any tool that the run has had, as the model was told of it. */
+export function descriptionOf(run: RunState, name: string): ToolDescription | undefined {
+  const known = [...run.tools, ...(run.harnessVersion?.tools ?? []), ...BUILT_IN_DESCRIPTIONS];
+  const tool = known.find((each) => each.name === name);
+  return tool && describedBy(run, { name, description: tool.description, input: tool.input });
+}
+
+/** Undefined for a built-in tool, whose schema is code. */
+function declaredAs(tool: AnyTool): ToolDescription | undefined {
+  return isOutside(tool) ? tool : tool.script;
 }
 
 export type Validated = { ok: true; tool: AnyTool; args: Args } | { ok: false; error: string };
@@ -113,16 +131,18 @@ export async function validateCall(
     };
   }
   const invalid = (faults: string[]): Validated => {
-    const schema = (isOutside(tool) ? tool : BUILT_IN_DESCRIPTIONS.find((each) => each.name === name))?.input ?? {};
+    const schema = descriptionOf(run, name)?.input ?? {};
     const hints = repairHints(schema, isArgs(args) ? args : {}, faults);
     return { ok: false, error: `Invalid arguments for ${name}. ${faults.join("; ")}.${hints}` };
   };
   if (!isArgs(args)) return invalid(["They must be a JSON object"]);
-  if (isOutside(tool)) {
+  const checkedBy = async (schema: Args): Promise<Validated> => {
     if (Buffer.byteLength(JSON.stringify(args)) > MAX_OUTSIDE_ARGUMENT_BYTES) return invalid(["They are over 256 KiB"]);
-    const faults = await faultsIn(args, tool.input);
+    const faults = await faultsIn(args, schema);
     return faults.length > 0 ? invalid(faults) : { ok: true, tool, args };
-  }
+  };
+  if (isOutside(tool)) return checkedBy(tool.input);
+  if (tool.script) return checkedBy(tool.script.input);
   const parsed = tool.input.safeParse(withoutNulls(args));
   if (parsed.success) {
     const completed = tool.complete?.(parsed.data, run) ?? { ok: true, args: parsed.data };

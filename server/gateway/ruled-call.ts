@@ -12,6 +12,7 @@ import { standingOf } from "./web-hosts";
 export function ruledCall(run: RunState, settings: Settings, tool: AnyTool, args: Args): RuledCall {
   const call = { tool: tool.name, args, risk: tool.risk };
   if (isOutside(tool)) return { ...call, outside: tool, host: tool.host, sideHosts: sideHostsOf(run, tool) };
+  if (tool.script) return { ...call, command: tool.script.run, isScript: true };
   if (tool.target === "path") return { ...call, path: String(args.path) };
   if (tool.target === "shell") return { ...call, command: String(args.command) };
   if (tool.target === "web") return { ...call, ...standingOf(run, settings, new URL(String(args.url))) };

@@ -4,6 +4,7 @@ import type { Journal } from "@/server/journal/journal";
 import type { Recorder } from "@/server/journal/lease";
 import type { Settings } from "@/server/machine/settings";
 import type { RunEvent } from "@/server/run/events";
+import type { ScriptTool } from "@/server/run/harness";
 import type { CallResult } from "@/server/run/records";
 import type { FailureClass } from "@/server/run/recovery";
 import type { RunState } from "@/server/run/state";
@@ -12,6 +13,7 @@ import type { Vault } from "@/server/secrets/vault";
 import type { Lab } from "@/server/verify/lab";
 import type { SnapshotStore } from "@/server/workspace/store";
 import type { Workspace } from "@/server/workspace/workspace";
+import type { HookSandbox } from "./harness/hook-sandbox";
 import type { Jobs } from "./jobs";
 import type { LivePolicy } from "./live-policy";
 import type { Toolbox } from "./outside/toolbox";
@@ -36,6 +38,7 @@ export interface Workplace {
 /** What the gateway works with to pass one call. */
 export interface Gateway extends Workplace {
   toolbox: Toolbox;
+  hooks: HookSandbox;
   /** Stocked as of this moment. */
   shelf(): Promise<Shelf>;
   policy: LivePolicy;
@@ -56,7 +59,9 @@ export type ToolResult = ({ ok: true; output: string } | { ok: false; error: str
   Pick<CallResult, "untrusted" | "images" | "notes"> & { events?: RunEvent[] };
 
 export interface Tool<Input = Args> {
-  name: BuiltInTool | typeof AGENT_TOOL;
+  name: BuiltInTool | typeof AGENT_TOOL | ScriptTool["name"];
+  /** For a tool of the harness. Its schema, not `input`, says what the arguments must be. */
+  script?: ScriptTool;
   description: string;
   input: z.ZodType<Input>;
   risk: "read" | "reversible" | "external";

@@ -11,6 +11,7 @@ import { currentDocuments } from "./documents";
 import type { Library } from "./library";
 import { mapText } from "./map/map";
 import { repositoryAt, sightOf } from "./sight";
+import { withHarnessSkills } from "./skills/harness-skills";
 import { projectSkills, type SkillSummary } from "./skills/project-skills";
 import { fewWarnings, surveyTree } from "./survey";
 
@@ -30,7 +31,7 @@ export async function briefOnProject(learner: Learner): Promise<void> {
     outlastOutage(() => projectSkills(libraryOf(learner))),
     documentsNow(learner),
   ]);
-  const survey = withProjectSkills(ofBase, skills);
+  const survey = withHarnessSkills(withProjectSkills(ofBase, skills), recorder.run.harnessVersion);
   if (!isDeepStrictEqual(survey, recorder.run.knowledge.survey)) recorder.record({ type: "project.surveyed", survey });
   recordDocuments(recorder, documents);
 }

@@ -75,14 +75,21 @@ async function callsOf(journal: Journal, settings: Settings, runId: string, maxE
       const ruled = run && ruledIn(run, event);
       const call = run && ruled && (await asRuled(run, settings, ruled.open, ruled.decision));
       if (run && ruled && call) {
-        const { contract, policy, callCounts, untrustedTools } = run;
+        const { contract, policy, callCounts, untrustedTools, harnessVersion } = run;
         const effects = run.effects.filter(({ id }) => id !== ruled.open.effectId);
         calls.set(ruled.key, {
           runId,
           runName: run.name,
           seq: event.seq,
           at: event.at,
-          run: { contract, policy, callCounts, untrustedTools, effects: ruled.open.effectId ? effects : run.effects },
+          run: {
+            contract,
+            policy,
+            callCounts,
+            untrustedTools,
+            harnessVersion,
+            effects: ruled.open.effectId ? effects : run.effects,
+          },
           call,
           decision: ruled.decision,
           changed: call.tool === "finish" && !isSubagent(run) ? new Map(changed) : undefined,

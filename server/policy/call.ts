@@ -4,7 +4,8 @@ import type { RunState } from "@/server/run/state";
 
 /** What policy knows about a run. */
 export type RuledRun = Pick<RunState, "contract" | "policy"> & RunHistory;
-export type RunHistory = Pick<RunState, "effects" | "callCounts" | "untrustedTools">;
+export type RunHistory = Pick<RunState, "effects" | "callCounts" | "untrustedTools"> &
+  Partial<Pick<RunState, "harnessVersion">>;
 
 /** What one rule, clause or default says about a call. */
 export type Ruling = Omit<Decision, "risk" | "path">;
@@ -21,6 +22,8 @@ export interface RuledCall {
   path?: string;
   /** The shell script that it would run. */
   command?: string;
+  /** It is a tool of the harness, which may do only what `run_command` could. */
+  isScript?: boolean;
   /** Where it would go, as `name:port`. */
   host?: string;
   /** For a tool that the contract declares: the other hosts that its dry run and read-backs go to. */

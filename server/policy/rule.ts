@@ -1,5 +1,6 @@
 import { holdsChanges } from "@/server/contract/agent-clauses";
 import { OUTCOMES, type Rule } from "@/server/contract/rules";
+import { gravest } from "@/server/contract/tools";
 import type { Decision, PolicyLayer } from "@/server/run/rights";
 import type { RuledCall, RuledRun, Ruling } from "./call";
 import { askFor, denyWrite } from "./contract-clauses";
@@ -11,6 +12,13 @@ const PATHS_SHOWN = 20;
 
 /** What policy says about one tool call. The strictest rule of any level wins. */
 export function ruleOn(run: RuledRun, call: RuledCall): Decision {
+  const own = ruleOnTool(run, call);
+  if (!call.isScript) return own;
+  const asCommand = ruleOnTool(run, { ...call, tool: "run_command", args: { command: call.command } });
+  return { ...own, ...strictest([own, asCommand]), risk: gravest(own.risk, asCommand.risk) };
+}
+
+function ruleOnTool(run: RuledRun, call: RuledCall): Decision {
   const { contract } = run;
   const classing = classOf(run.policy, call);
   const { risk } = classing;

@@ -28,11 +28,9 @@ export function describeKnowledge(event: KnowledgeEvent): { title: string; warni
       };
     }
     case "skill.used": {
-      const { name, folder, version } = event.skill;
-      return {
-        title: `Used the skill ${name}, ${folder ? `from ${folder}` : `from the project (version ${version})`}`,
-        warnings: [],
-      };
+      const { name, folder, version, harness } = event.skill;
+      const home = harness === undefined ? `the project (version ${version})` : `the harness (version ${harness})`;
+      return { title: `Used the skill ${name}, from ${folder || home}`, warnings: [] };
     }
   }
 }

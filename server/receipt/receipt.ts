@@ -98,6 +98,8 @@ export interface Receipt extends RecoveryFacts, ControlRecord, FamilyRecord {
   /** Present for a rollback: the run whose effects it undoes. */
   rollbackOf?: string;
   harness: string;
+  /** Absent for Belay's own harness. The digest covers every file of the version. */
+  harnessVersion?: { number: number; digest: string };
   sandbox: { driver: string | null; isolated: boolean };
   base: Omit<Base, "packs" | "notes">;
   resultTree: string;
@@ -191,6 +193,9 @@ export function receiptOf(run: RunState): Receipt | null {
     ...familyRecordOf(run),
     ...planRecordOf(run),
     harness: run.harness,
+    ...(run.harnessVersion && {
+      harnessVersion: { number: run.harnessVersion.number, digest: run.harnessVersion.digest },
+    }),
     sandbox: { driver: run.sandboxDriver, isolated: !run.unsandboxed },
     base,
     resultTree: finished.tree,

@@ -5,6 +5,7 @@ import type { Change } from "@/server/run/values";
 import { rulingOn, standingVerification } from "@/server/run/verdict";
 import { agentRisks } from "./agent-risks";
 import { controlRecordOf } from "./control";
+import { brokenHookRisk } from "./hook-sentences";
 import { listed } from "./not-verified";
 import { unpricedUnderBudget } from "./spend-sentences";
 import { unaskedRisks } from "./unasked";
@@ -54,7 +55,7 @@ export function risksOf(run: RunState, changes: Change[]): string[] {
     risks.push("The diff is left empty, because the secrets to take out of it could not be decrypted.");
   }
 
-  risks.push(...unaskedRisks(run));
+  risks.push(...unaskedRisks(run), ...run.brokenHooks.map(brokenHookRisk));
   const unapproved = unapprovedChanges(run);
   if (unapproved.length > 0) risks.push(`Changed without the approval that they need: ${listed(unapproved)}.`);
 

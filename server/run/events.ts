@@ -13,6 +13,7 @@ import { effectMoveSchema, rollbackSchema } from "./effects";
 import { event } from "./event";
 import { checkResultSchema, judgeEditSchema, rulingSchema, violationSchema } from "./evidence";
 import { forkSchema, inheritedEffectSchema } from "./fork";
+import { pinnedHarnessSchema } from "./harness";
 import { holdMarkSchema } from "./holds";
 import { jobEvents } from "./jobs";
 import { knowledgeEvents } from "./knowledge";
@@ -95,6 +96,8 @@ export const runEventSchema = z.discriminatedUnion("type", [
     tools: z.array(pinnedToolSchema).optional(),
     /** The version of the prompt and the tools. */
     harness: z.string(),
+    /** Absent for Belay's own harness. */
+    harnessVersion: pinnedHarnessSchema.optional(),
   }),
   /** A worker took the run. The time before this is not charged to it. */
   event("run.leased", { epoch: z.number() }),

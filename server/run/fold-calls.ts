@@ -1,5 +1,6 @@
 import { moved } from "./effects";
 import type { EventOf } from "./events";
+import { withFailures } from "./harness";
 import { editOf, isPending, type Approval, type OpenCall, type RunState, type Turn } from "./state";
 import { verdictAfterFinish } from "./verdict";
 
@@ -71,8 +72,17 @@ export function changesByCallEvent(run: RunState, event: CallEvent): Partial<Run
 }
 
 function finished(run: RunState, event: EventOf<"call.finished">): Partial<RunState> {
-  const { callId, tool, status, output, untrusted, images, notes } = event;
-  const result = { callId, tool, status, output, untrusted, images, notes };
+  const { callId, tool, status, output, shown, untrusted, images, notes, hooks } = event;
+  const result = {
+    callId,
+    tool,
+    status,
+    output,
+    untrusted,
+    images,
+    notes,
+    ...(shown !== undefined && { output: shown, images: undefined }),
+  };
   // A rollback has no agent to read it.
   const isNewSource = untrusted !== undefined && !run.rollback && !run.untrustedTools.includes(tool);
   return {
@@ -81,6 +91,7 @@ function finished(run: RunState, event: EventOf<"call.finished">): Partial<RunSt
     images: images ? [...run.images, ...images.map(({ blob }) => blob)] : run.images,
     untrustedTools: isNewSource ? [...run.untrustedTools, tool] : run.untrustedTools,
     hasImages: run.hasImages || Boolean(images?.length),
+    brokenHooks: hooks ? withFailures(run.brokenHooks, hooks) : run.brokenHooks,
   };
 }
 

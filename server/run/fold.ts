@@ -89,6 +89,8 @@ function created(event: EventOf<"run.created">): RunState {
     contest: event.entrants && { entrants: event.entrants },
     pinnedTools: event.tools ?? [],
     harness: event.harness,
+    harnessVersion: event.harnessVersion,
+    brokenHooks: [],
     createdAt: event.at,
     head: headOf(event),
     activeMs: 0,

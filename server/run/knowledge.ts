@@ -12,6 +12,8 @@ const listedSkillSchema = z.object({
   /** A skill of the repository has its folder, and one of the project its version. */
   folder: z.string().optional(),
   version: z.number().optional(),
+  /** One of the harness has the number of that. */
+  harness: z.number().optional(),
 });
 export type ListedSkill = z.infer<typeof listedSkillSchema>;
 

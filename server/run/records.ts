@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { dialMarkSchema } from "./dial";
+import { hookRecordSchema } from "./harness";
 import { decisionSchema } from "./rights";
 
 /** Who did something: a signed-in person, an API token, the operator's own command line, or the autonomy dial. */
@@ -72,6 +73,9 @@ export const callResultSchema = z.object({
   status: z.enum(["ok", "error", "refused", "denied", "interrupted"]),
   /** What the agent is told. */
   output: z.string(),
+  /** What it is told in place of that, when a hook has reshaped or withheld it. */
+  shown: z.string().optional(),
+  hooks: z.array(hookRecordSchema).optional(),
   /** The text of which `output` is only the two ends. */
   kept: keptOutputSchema.optional(),
   /** Where `output` and `images` came from, when that is outside Belay and the workspace. They are data. */

@@ -10,6 +10,7 @@ import type { EventOf } from "./events";
 import type { CheckResult, JudgeEdit, Ruling, Violation } from "./evidence";
 import type { FamilyState } from "./family-state";
 import type { Fork, InheritedEffect } from "./fork";
+import type { HookRecord, PinnedHarness } from "./harness";
 import type { Job } from "./jobs";
 import type { Knowledge } from "./knowledge";
 import type { Briefing } from "./memory";
@@ -198,6 +199,9 @@ export interface RunState {
   contest: Contest | undefined;
   pinnedTools: PinnedTool[];
   harness: string;
+  harnessVersion: PinnedHarness | undefined;
+  /** The first failure of each hook that has failed. */
+  brokenHooks: HookRecord[];
   createdAt: string;
 
   head: { seq: number; hash: string; at: string };

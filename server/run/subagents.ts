@@ -9,12 +9,13 @@ export const MAX_SUBAGENTS = 100;
 
 /** The calls, from the first open one on, whose subagents work side by side. */
 export function batchOf(run: RunState): OpenCall[] {
+  const { readOnly, atOnce = MAX_SUBAGENTS_AT_ONCE } = run.harnessVersion?.subagents ?? {};
   const isReadOnly = ({ name, args, childId }: OpenCall): boolean =>
     childId === undefined
-      ? name === "delegate" && (args as { read_only?: unknown } | null)?.read_only === true
+      ? name === "delegate" && (readOnly || (args as { read_only?: unknown } | null)?.read_only === true)
       : childOf(run, childId)?.readOnly === true;
   const end = run.openCalls.findIndex((call) => !isReadOnly(call));
-  const size = countsCalls(run) ? 1 : Math.min(end === -1 ? Infinity : end, MAX_SUBAGENTS_AT_ONCE);
+  const size = countsCalls(run) ? 1 : Math.min(end === -1 ? Infinity : end, atOnce);
   return run.openCalls.slice(0, Math.max(1, size));
 }
 

@@ -22,5 +22,6 @@ export function askedCall(name: string, args: unknown): Omit<ToolCall, "id"> {
 }
 
 export function answerOf(result: CallResult): Answer {
-  return { text: wordsOf(result), isError: result.status !== "ok", images: result.images };
+  const images = result.shown === undefined ? result.images : undefined;
+  return { text: wordsOf(result), isError: result.status !== "ok", images };
 }

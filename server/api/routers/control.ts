@@ -11,7 +11,7 @@ import { toFamily } from "@/server/journal/family";
 import { historyOf } from "@/server/journal/history";
 import { forkPointAt, type ForkPoint } from "@/server/receipt/fork-points";
 import { MAX_MESSAGE_CHARACTERS } from "@/server/run/control";
-import { directory, givenSecrets, id, pageOf, paging, reason, storableText } from "../inputs";
+import { directory, givenSecrets, harnessVersion, id, pageOf, paging, reason, storableText } from "../inputs";
 import { procedure } from "../trpc";
 import { findRun, runListItem } from "../views";
 import { optionalPaging, sliceOf } from "../whole-lists";
@@ -109,6 +109,7 @@ export const controlProcedures = {
         directory: directory.optional(),
         model: storableText.max(4096).pipe(scalar(readModel)).optional(),
         secrets: givenSecrets.optional(),
+        harness: harnessVersion.optional(),
       }),
     )
     .mutation(async ({ ctx, input: { runId, contract, ...options } }) => {

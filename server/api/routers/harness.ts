@@ -2,6 +2,7 @@ import { z } from "zod";
 import { harnessSheet } from "@/server/metrics/harness/sheet";
 import { storableText } from "../inputs";
 import { projectProcedure, router } from "../trpc";
+import { harnessVersionProcedures } from "./harness-versions";
 
 export const harnessRouter = router({
   sheet: projectProcedure
@@ -13,4 +14,6 @@ export const harnessRouter = router({
     .query(({ ctx: { journal, caller, projectId }, input }) =>
       harnessSheet(journal, { organisationId: caller.organisationId, projectId, contract: input.contract }),
     ),
+
+  ...harnessVersionProcedures,
 });

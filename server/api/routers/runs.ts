@@ -17,7 +17,17 @@ import { VERDICTS } from "@/server/run/records";
 import { contextView } from "../context-view";
 import { contractFiles, uploadOf } from "../contract-files";
 import { havingStatus, withFamilyStatus } from "../family-views";
-import { givenParameters, givenSecrets, id, pageOf, paging, reason, reviewMs, storableText } from "../inputs";
+import {
+  givenParameters,
+  givenSecrets,
+  harnessVersion,
+  id,
+  pageOf,
+  paging,
+  reason,
+  reviewMs,
+  storableText,
+} from "../inputs";
 import { procedure, projectProcedure, router } from "../trpc";
 import { findFinishedRun, findRun, runListItem, runView } from "../views";
 import { optionalPaging, sliceOf } from "../whole-lists";
@@ -49,6 +59,7 @@ export const runsRouter = router({
         ...contractFiles,
         secrets: givenSecrets.optional(),
         parameters: givenParameters.optional(),
+        harness: harnessVersion.optional(),
       }),
     )
     .mutation(async ({ ctx, input: { contract, upload, ...options } }) => {

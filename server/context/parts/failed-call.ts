@@ -17,9 +17,9 @@ export const FAILED_CALL: Part = {
   isDurable: true,
   text({ turns, context: { failed } }) {
     if (!failed || failed.turn > (turns[droppedCount(turns) - 1]?.number ?? 0)) return "";
-    const { tool, output, untrusted } = failed.result;
+    const { tool, output, shown, untrusted } = failed.result;
     const call = `${oneLine(tool, 80)} ${oneLine(gistOf(tool, failed.args), GIST_CHARACTERS)}`;
-    const said = boundText(output, OUTPUT_BYTES);
+    const said = boundText(shown ?? output, OUTPUT_BYTES);
     const quoted = untrusted === undefined ? enclosed("output", said) : asData(said, untrusted);
     return `# Your latest failed call\n\nOn turn ${failed.turn} (${onShelf(turnFile(failed.turn))}): ${call}\n${quoted}`;
   },

@@ -52,7 +52,8 @@ export function noteUnasked(books: Books, made: Omit<ToolCall, "id">): string {
 function ruleAgainst(run: RunState, { settings }: Books, call: ToolCall): string | undefined {
   const tool = toolOf(call);
   if (tool.target === "path" && tool.risk !== "read") return undefined;
-  if (tool.name !== AGENT_TOOL && run.contract.tools.builtIn?.includes(tool.name) === false) return "built_in_tools";
+  if (tool.name !== AGENT_TOOL && run.contract.tools.builtIn?.every((name) => name !== tool.name))
+    return "built_in_tools";
   const risk = tool.risk === "external" ? "reversible" : tool.risk;
   const { outcome, rule } = ruleOn(run, ruledCall(run, settings, { ...tool, risk }, call.args as Args));
   return outcome === "allow" ? undefined : rule;

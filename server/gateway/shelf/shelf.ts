@@ -1,7 +1,5 @@
-import { chmod, mkdir, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { outputFile, SHELF, skillFolder, turnFile } from "@/server/base/shelf";
-import { folderOf, upFrom } from "@/server/base/text-tree";
 import { transcriptOf } from "@/server/context/turn";
 import { outlastOutage } from "@/server/database/outlast";
 import type { Journal } from "@/server/journal/journal";
@@ -9,6 +7,7 @@ import { findSkill } from "@/server/knowledge/skills/project-skills";
 import { SKILL_FILE } from "@/server/project/skill";
 import { PARAMETERS_FILE, parametersJson } from "@/server/run/origin";
 import type { RunState } from "@/server/run/state";
+import { layFile, layHarness, makeFolder } from "./lay";
 import { MIRRORS } from "./mirrors";
 
 /** The files that the agent sees in /belay. They all come from the journal, so any worker can lay them out again. */
@@ -36,7 +35,10 @@ export class Shelf {
   }
 
   async #stock(run: RunState): Promise<void> {
-    if (!this.#isMade) await makeFolder(this.folder);
+    if (!this.#isMade) {
+      await makeFolder(this.folder);
+      await layHarness(this.root, this.#journal, run, ["tools", "skills", "memory"]);
+    }
     this.#isMade = true;
     if (run.parameters && !this.#laid.has(PARAMETERS_FILE)) {
       await this.#lay(PARAMETERS_FILE, parametersJson(run.parameters));
@@ -75,20 +77,8 @@ export class Shelf {
     return items.slice(items.findLastIndex((item) => this.#laid.has(fileOf(item))) + 1);
   }
 
-  async #lay(file: string, content: string | Uint8Array, mode: number = 0o644): Promise<void> {
-    const path = join(this.folder, file);
-    // Renamed into place, so that a background job never reads half a file.
-    const draft = join(this.root, "draft");
-    for (const folder of upFrom(folderOf(file)).slice(0, -1)) await makeFolder(join(this.folder, folder));
-    await writeFile(draft, content);
-    await chmod(draft, mode);
-    await rename(draft, path);
+  async #lay(file: string, content: string | Uint8Array, mode?: number): Promise<void> {
+    await layFile(this.root, file, content, mode);
     this.#laid.add(file);
   }
-}
-
-/** Whatever the operator's umask, the sandbox's user must be able to read it. */
-async function makeFolder(folder: string): Promise<void> {
-  await mkdir(folder, { recursive: true });
-  await chmod(folder, 0o755);
 }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { derivedId } from "@/server/base/ids";
 import { oneLine } from "@/server/base/visible";
 import type { Settings } from "@/server/machine/settings";
+import { fitsTool } from "@/server/policy/tool-patterns";
 import { counted } from "@/server/receipt/figures";
 import { listed } from "@/server/receipt/not-verified";
 import { isEffect, isSubagent, openChildren } from "@/server/run/children";
@@ -30,17 +31,19 @@ export const delegateTool = (toolsOf: ToolsOf): Tool =>
     description: `Hand one task to a subagent, and get its summary back. It starts from a copy of your files and does not see this conversation, so say all that it needs. Its changes become yours, apart from ignored files. Up to ${MAX_SUBAGENTS_AT_ONCE} read-only ones in a row of one reply work at the same time. Your background jobs end.`,
     risk: "reversible",
     target: "subagent",
-    isOffered: (run) => !isSubagent(run) && !hasOutsideAgent(run),
+    isOffered: (run) => !isSubagent(run) && !hasOutsideAgent(run) && run.harnessVersion?.subagents?.enabled !== false,
     input: z.strictObject({
       task: z.string().trim().min(1).max(MAX_CHARACTERS),
       read_only: z.boolean().optional().describe("It only finds things out. Whatever it changes is thrown away."),
       tools: z.array(z.string()).max(MAX_TOOLS).optional().describe("The only ones of your tools that it gets."),
       share: z.number().gt(0).max(MAX_SHARE).optional().describe("How much of your remaining budget it may use."),
     }),
-    async run({ task, read_only: readOnly, tools: named, share }, { recorder: { run }, settings }) {
+    async run({ task, read_only: asked, tools: named, share }, { recorder: { run }, settings }) {
+      const { perRun = MAX_SUBAGENTS, tools: only, readOnly: always } = run.harnessVersion?.subagents ?? {};
+      const readOnly = always || asked;
       const callId = run.openCalls.find(({ name, started, childId }) => name === "delegate" && started && !childId)?.id;
-      if (run.family.children.length >= MAX_SUBAGENTS) {
-        return refusal(`This run has had ${MAX_SUBAGENTS} subagents, the most that it may. Do the task yourself.`);
+      if (run.family.children.length >= perRun) {
+        return refusal(`This run has had ${counted(perRun, "subagent")}, the most that it may. Do the task yourself.`);
       }
       // A reviewer's edit can take `read_only` from a call that was to join others.
       if (!readOnly && openChildren(run).length > 0) {
@@ -48,7 +51,8 @@ export const delegateTool = (toolsOf: ToolsOf): Tool =>
       }
       const mayGive = toolsOf(run, settings)
         .filter((tool) => !NEVER_GIVEN.has(tool.name) && !(readOnly && (isEffect(tool) || WRITING.has(tool.name))))
-        .map(({ name }) => name);
+        .map(({ name }) => name)
+        .filter((name) => only?.some((pattern) => fitsTool(name, pattern)) ?? true);
       const beyond = named?.filter((name) => name !== "finish" && !mayGive.includes(name)) ?? [];
       if (beyond.length > 0) {
         const names = listed(beyond.map((name) => oneLine(name, LABEL_CHARACTERS)));

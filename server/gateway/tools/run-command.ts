@@ -4,7 +4,7 @@ import { listed } from "@/server/receipt/not-verified";
 import type { RunEvent } from "@/server/run/events";
 import { JOB_TOOL } from "@/server/run/jobs";
 import { endingOf, succeeded } from "@/server/run/stops";
-import type { SandboxSession } from "@/server/sandbox/sandbox";
+import type { Command, SandboxSession } from "@/server/sandbox/sandbox";
 import { CannotRun } from "@/server/verify/cannot-run";
 import { defineTool, type Tool, type ToolResult, type Workplace } from "../tool";
 
@@ -23,30 +23,36 @@ export const runCommandTool: Tool = defineTool({
     timeout_s: z.number().positive().max(MAX_TIMEOUT_S).optional().describe(`Default ${DEFAULT_TIMEOUT_S}.`),
     background: z.boolean().optional().describe("Return at once and leave it running as a job, with no timeout."),
   }),
-  async run({ command, timeout_s: timeoutS = DEFAULT_TIMEOUT_S, background }, workplace) {
-    const session = await workplace.session().catch((error: unknown) => {
-      if (error instanceof CannotRun) return error;
-      throw error;
-    });
-    if (session instanceof CannotRun) {
-      return { ok: false, error: `The command did not run. ${session.message}\n${session.outcome?.output ?? ""}` };
-    }
-    if (background) return startJob(workplace, session, command);
-    const outcome = await session.spawn({
-      script: command,
-      timeoutMs: timeoutS * 1000,
-      outputLimit: MAX_KEPT_BYTES,
-      signal: workplace.signal,
-    });
-    const visits = session.takeHostVisits();
-    const events: RunEvent[] = visits.length > 0 ? [{ type: "network.visited", by: "agent", visits }] : [];
-    const printed = outcome.output === "" ? " It printed no output." : `\n${outcome.output}`;
-    const report = `The command ${endingOf(outcome)}.${printed}`;
-    const reached = visits.filter(({ allowed }) => allowed).map(({ host }) => host);
-    const more = { events, untrusted: reached.length > 0 ? `a command that reached ${listed(reached)}` : undefined };
-    return succeeded(outcome) ? { ok: true, output: report, ...more } : { ok: false, error: report, ...more };
-  },
+  run: ({ command, timeout_s: timeoutS = DEFAULT_TIMEOUT_S, background }, workplace) =>
+    inSandbox(workplace, (session) =>
+      background
+        ? startJob(workplace, session, command)
+        : runToEnd(workplace, session, { script: command, timeoutMs: timeoutS * 1000, outputLimit: MAX_KEPT_BYTES }),
+    ),
 });
+
+export async function inSandbox(
+  workplace: Workplace,
+  use: (session: SandboxSession) => ToolResult | Promise<ToolResult>,
+): Promise<ToolResult> {
+  const session = await workplace.session().catch((error: unknown) => {
+    if (error instanceof CannotRun) return error;
+    throw error;
+  });
+  if (!(session instanceof CannotRun)) return use(session);
+  return { ok: false, error: `The command did not run. ${session.message}\n${session.outcome?.output ?? ""}` };
+}
+
+export async function runToEnd({ signal }: Workplace, session: SandboxSession, command: Command): Promise<ToolResult> {
+  const outcome = await session.spawn({ ...command, signal });
+  const visits = session.takeHostVisits();
+  const events: RunEvent[] = visits.length > 0 ? [{ type: "network.visited", by: "agent", visits }] : [];
+  const printed = outcome.output === "" ? " It printed no output." : `\n${outcome.output}`;
+  const report = `The command ${endingOf(outcome)}.${printed}`;
+  const reached = visits.filter(({ allowed }) => allowed).map(({ host }) => host);
+  const more = { events, untrusted: reached.length > 0 ? `a command that reached ${listed(reached)}` : undefined };
+  return succeeded(outcome) ? { ok: true, output: report, ...more } : { ok: false, error: report, ...more };
+}
 
 function startJob({ jobs, recorder }: Workplace, session: SandboxSession, command: string): ToolResult {
   const job = jobs.start(session, command);

@@ -1,7 +1,11 @@
 import { boundText } from "@/server/base/bounded-text";
-import { onShelf, skillFolder } from "@/server/base/shelf";
+import { harnessFile, onShelf, skillFolder } from "@/server/base/shelf";
 import { oneLine } from "@/server/base/visible";
 import { outlastOutage } from "@/server/database/outlast";
+import { plainPath } from "@/server/harness/components";
+import { textOf } from "@/server/harness/files";
+import { asLaid } from "@/server/harness/laid";
+import { harnessFiles } from "@/server/journal/harness";
 import { parseSkill, SKILL_FILE, type ParsedSkill } from "@/server/project/skill";
 import type { ListedSkill, UsedSkill } from "@/server/run/knowledge";
 import { libraryOf, type Learner } from "../brief";
@@ -24,9 +28,8 @@ export async function openSkill(
   learner: Learner,
   listed: ListedSkill,
 ): Promise<{ ok: true; used: UsedSkill } | { ok: false; error: string }> {
-  const skill = { name: listed.name, folder: listed.folder, version: listed.version };
-  const { parsed, folder, files } =
-    skill.folder === undefined ? await ofProject(learner, skill) : await ofRepository(learner, skill.folder);
+  const skill = { name: listed.name, folder: listed.folder, version: listed.version, harness: listed.harness };
+  const { parsed, folder, files } = await find(learner, skill);
   if (!parsed.ok)
     return { ok: false, error: `The ${SKILL_FILE} of ${skill.name} ${parsed.problem}. Go on without it.` };
   const { body, compatibility } = parsed.skill;
@@ -40,6 +43,23 @@ export async function openSkill(
     names.length > 0 && `Its relative paths start from ${folder}/, which holds: ${names.join(", ")}`,
   ];
   return { ok: true, used: { skill, text: text.filter(Boolean).join("\n\n") || "It has no instructions." } };
+}
+
+function find(learner: Learner, skill: UsedSkill["skill"]): Promise<Opened> {
+  if (skill.harness !== undefined) return ofHarness(learner, skill.name, skill.harness);
+  return skill.folder === undefined ? ofProject(learner, skill) : ofRepository(learner, skill.folder);
+}
+
+async function ofHarness(learner: Learner, name: string, number: number): Promise<Opened> {
+  const folder = `skills/${name}`;
+  const isIn = (path: string): boolean => plainPath(path).startsWith(`${folder}/`);
+  const stored = (await outlastOutage(() => harnessFiles(libraryOf(learner), number, isIn))).map(asLaid);
+  const main = stored.find(({ path }) => path === `${folder}/${SKILL_FILE}`);
+  return {
+    parsed: parseSkill((main && textOf(main)) ?? "", name),
+    folder: onShelf(harnessFile(folder)),
+    files: stored.map(({ path }) => path.slice(folder.length + 1)),
+  };
 }
 
 async function ofProject(learner: Learner, { name, version = 0 }: UsedSkill["skill"]): Promise<Opened> {

@@ -18,9 +18,11 @@ export class RunSoFar {
     this.#call = call;
   }
 
+  /** A tool of the harness counts as a command too. */
   count(tools: string): number {
+    const scripts = fitsTool("run_command", tools) ? (this.#history.harnessVersion?.tools ?? []) : [];
     return [...Object.entries(this.#history.callCounts), [this.#call.tool, 1] as const]
-      .filter(([tool]) => fitsTool(tool, tools))
+      .filter(([tool]) => fitsTool(tool, tools) || scripts.some(({ name }) => name === tool))
       .reduce((sum, [, count]) => sum + count, 0);
   }
 
