@@ -10,6 +10,8 @@ export default defineConfig({
   reporter: "list",
   use: {
     viewport: { width: 1280, height: 800 },
+    // With no graphics card, one turning spinner keeps a core busy.
+    contextOptions: { reducedMotion: "reduce" },
     actionTimeout: 60_000,
     screenshot: "only-on-failure",
     launchOptions: {

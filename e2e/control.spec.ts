@@ -1,8 +1,8 @@
-import { button, expect, held, region, step, test } from "./browser/fixtures";
+import { button, expect, held, inFull, region, step } from "./browser/fixtures";
 import { inspect } from "./browser/inspect";
 import { finish, fix, write, wrongFix } from "./support/scripts";
 
-test("pauses, messages, raises, forks and compares from the run page", async ({ page, startRun }) => {
+inFull("pauses, messages, raises, forks and compares from the run page", async ({ page, startRun }) => {
   const second = held(finish);
   const script = [wrongFix, second.turn, write("notes.md", "Sums.\n"), finish, fix, finish];
   const acceptance = [{ name: "sum", run: "grep -q 'a + b' src/add.js" }];

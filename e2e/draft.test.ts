@@ -256,28 +256,31 @@ describe("drafting", () => {
     },
   );
 
-  test("belay draft --json never prompts, labels a scripted model, and refuses a file that exists", async () => {
-    writeFiles(site.folder, { "drafter.yaml": stringify([propose(GOOD, { questions: [QUESTION] })]) });
-    const args = [
-      "draft",
-      "sums",
-      "--source",
-      site.repository(CALCULATOR),
-      "--model",
-      "replay/drafter.yaml",
-      "--out",
-      "new.yaml",
-      "--json",
-    ];
-    const { code, json } = await site.belay(...args);
-    expect([code, existsSync(json.file)]).toEqual([0, true]);
-    expect(json).toMatchObject({ questions: [QUESTION], model: { scripted: true }, cost: { usd: 0 } });
-    expect(await site.belay(...args)).toMatchObject({
-      code: 2,
-      stdout: "",
-      stderr: expect.stringContaining("--force"),
-    });
-  });
+  test.runIf(FULL)(
+    "belay draft --json never prompts, labels a scripted model, and refuses a file that exists",
+    async () => {
+      writeFiles(site.folder, { "drafter.yaml": stringify([propose(GOOD, { questions: [QUESTION] })]) });
+      const args = [
+        "draft",
+        "sums",
+        "--source",
+        site.repository(CALCULATOR),
+        "--model",
+        "replay/drafter.yaml",
+        "--out",
+        "new.yaml",
+        "--json",
+      ];
+      const { code, json } = await site.belay(...args);
+      expect([code, existsSync(json.file)]).toEqual([0, true]);
+      expect(json).toMatchObject({ questions: [QUESTION], model: { scripted: true }, cost: { usd: 0 } });
+      expect(await site.belay(...args)).toMatchObject({
+        code: 2,
+        stdout: "",
+        stderr: expect.stringContaining("--force"),
+      });
+    },
+  );
 });
 
 describe("versions", () => {

@@ -1,6 +1,6 @@
 import { everythingOverHttp } from "../server/gateway/mcp/testing/servers";
 import { FULL } from "../server/machine/testing/full";
-import { button, expect, region, test } from "./browser/fixtures";
+import { button, expect, inFull, region, test } from "./browser/fixtures";
 import { inspect } from "./browser/inspect";
 import { FILE_IS_THERE, startBilling } from "./support/billing";
 import { call, finish, shell, together } from "./support/scripts";
@@ -11,7 +11,7 @@ test.beforeAll(async () => {
 });
 test.afterAll(() => Promise.all([billing?.close(), stopEverything?.()]));
 
-test("a person settles an unknown effect, and then rolls the run back", async ({ page, api, startRun }) => {
+inFull("a person settles an unknown effect, and then rolls the run back", async ({ page, api, startRun }) => {
   const main = page.getByRole("main");
   const link = (name) => page.getByRole("link", { name });
   const approveAll = async (runId, count) => {

@@ -102,7 +102,7 @@ inFull("says so when Belay does not answer, and recovers", async ({ page }) => {
   await expect(page.getByText("Belay does not answer.")).toHaveCount(0);
 });
 
-test("sets a project's limits, and shows a run that waits at its cap", async ({ page, api }) => {
+inFull("sets a project's limits, and shows a run that waits at its cap", async ({ page, api }) => {
   const project = page.getByRole("list", { name: "Projects" }).getByRole("listitem").filter({ hasText: "billing" });
   const setDaily = async (amount) => {
     await page.getByLabel("Daily cap (USD)").fill(amount);

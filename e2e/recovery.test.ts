@@ -173,14 +173,17 @@ describe("a loop", () => {
 describe("attempts", () => {
   const acceptance = ["a", "b", "c"].map((name) => ({ name, file: name }));
 
-  it("end as failed when an agent never fixes anything: by the budget, or as repeating when more are left", async () => {
-    const [few, many] = await Promise.all(
-      [{}, { attempts: 9 }].map((budget) => belay.run(times(9, finish), { acceptance, budget })),
-    );
-    expect(few).toMatchObject({ verdict: "failed", stopReason: "attempts" });
-    expect(many).toMatchObject({ verdict: "failed", stopReason: "repeating", receipt: { attempts: 3 } });
-    expect(many.requests().map(({ text }) => text.includes("repeating yourself"))).toEqual([false, false, true]);
-  });
+  it.runIf(FULL)(
+    "end as failed when an agent never fixes anything: by the budget, or as repeating when more are left",
+    async () => {
+      const [few, many] = await Promise.all(
+        [{}, { attempts: 9 }].map((budget) => belay.run(times(9, finish), { acceptance, budget })),
+      );
+      expect(few).toMatchObject({ verdict: "failed", stopReason: "attempts" });
+      expect(many).toMatchObject({ verdict: "failed", stopReason: "repeating", receipt: { attempts: 3 } });
+      expect(many.requests().map(({ text }) => text.includes("repeating yourself"))).toEqual([false, false, true]);
+    },
+  );
 
   it("start from the contract, the evidence and what people said, without the old conversation", async () => {
     const question = call("ask_human", { question: "Which holds?", conflict: ["Be brief.", "Say everything."] });
@@ -220,37 +223,40 @@ describe("attempts", () => {
     expect(conditions((await run.events("attempt.started"))[3])).toEqual(["context", "files", "answer"]);
   });
 
-  it("stop when stalled, stay browsable, and the best one can be accepted with a receipt of its own", async () => {
-    const script = [together(write("a", "1"), write("b", "2"), finish), together(shell("rm b"), finish)];
-    const { runId, source, receipt, stopReason } = await belay.run(script, {
-      acceptance,
-      budget: { stalled_attempts: 1 },
-    });
-    expect(stopReason).toBe("stalled");
-    expect(receipt).toMatchObject({ verified: [{ name: "a" }], bestAttempt: { attempt: 1 } });
-    expect(receipt.risks[0].text).toMatch(/Attempt 1 measured best: 2 of 3 checks.*worse: 1 of 3 checks/);
-    const cli = (...args) => belay.site.belay(...args, runId);
-    const [list, diff] = await Promise.all([cli("attempts"), cli("diff", "--attempt", "1")]);
-    expect(list.stdout).toMatch(/1 +failed +best +2 of 3 checks passed\n2 +failed +no better +1 of 3/);
-    expect(diff.stdout).toContain("+++ b/b");
-    await expect(belay.api.runs.accept.mutate({ runId, attempt: 3 })).rejects.toThrow("has no attempt 3");
+  it.runIf(FULL)(
+    "stop when stalled, stay browsable, and the best one can be accepted with a receipt of its own",
+    async () => {
+      const script = [together(write("a", "1"), write("b", "2"), finish), together(shell("rm b"), finish)];
+      const { runId, source, receipt, stopReason } = await belay.run(script, {
+        acceptance,
+        budget: { stalled_attempts: 1 },
+      });
+      expect(stopReason).toBe("stalled");
+      expect(receipt).toMatchObject({ verified: [{ name: "a" }], bestAttempt: { attempt: 1 } });
+      expect(receipt.risks[0].text).toMatch(/Attempt 1 measured best: 2 of 3 checks.*worse: 1 of 3 checks/);
+      const cli = (...args) => belay.site.belay(...args, runId);
+      const [list, diff] = await Promise.all([cli("attempts"), cli("diff", "--attempt", "1")]);
+      expect(list.stdout).toMatch(/1 +failed +best +2 of 3 checks passed\n2 +failed +no better +1 of 3/);
+      expect(diff.stdout).toContain("+++ b/b");
+      await expect(belay.api.runs.accept.mutate({ runId, attempt: 3 })).rejects.toThrow("has no attempt 3");
 
-    expect((await cli("accept", "--attempt", "1")).stderr).toContain("is failed");
-    const taken = await belay.api.receipts.get.query({ runId });
-    expect(taken).toMatchObject({
-      verdict: "failed",
-      takenAttempt: 1,
-      resultTree: git(source, "rev-parse", `belay/${runId}^{tree}`),
-      changed: [{ path: "a" }, { path: "b" }],
-      verified: [{ name: "a" }, { name: "b" }],
-      notVerified: [{ name: "c" }],
-      supersedes: receipt.journalHead,
-    });
-    expect(taken.resultTree).toBe(receipt.bestAttempt.tree);
-    const { payload } = await belay.api.receipts.envelope.query({ runId });
-    expect(JSON.parse(Buffer.from(payload, "base64").toString()).subject).toEqual(statementOf(taken).subject);
-    expect((await belay.api.runs.diff.query({ runId, attempt: 2 })).patch).not.toContain("+++ b/b");
-  });
+      expect((await cli("accept", "--attempt", "1")).stderr).toContain("is failed");
+      const taken = await belay.api.receipts.get.query({ runId });
+      expect(taken).toMatchObject({
+        verdict: "failed",
+        takenAttempt: 1,
+        resultTree: git(source, "rev-parse", `belay/${runId}^{tree}`),
+        changed: [{ path: "a" }, { path: "b" }],
+        verified: [{ name: "a" }, { name: "b" }],
+        notVerified: [{ name: "c" }],
+        supersedes: receipt.journalHead,
+      });
+      expect(taken.resultTree).toBe(receipt.bestAttempt.tree);
+      const { payload } = await belay.api.receipts.envelope.query({ runId });
+      expect(JSON.parse(Buffer.from(payload, "base64").toString()).subject).toEqual(statementOf(taken).subject);
+      expect((await belay.api.runs.diff.query({ runId, attempt: 2 })).patch).not.toContain("+++ b/b");
+    },
+  );
 
   it("never deliver a change that lacks its approval", async () => {
     const script = [together(write("a", "1"), finish), shell("echo x > gated")];

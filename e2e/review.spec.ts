@@ -74,7 +74,7 @@ inFull("asks before accepting a result that is not verified", async ({ page, sta
   expect(git(source, "branch", "--list", "belay/*")).toContain(runId);
 });
 
-test("asks about a conflict, shows each attempt, and takes the best one", async ({ page, startRun }) => {
+inFull("asks about a conflict, shows each attempt, and takes the best one", async ({ page, startRun }) => {
   const only = (...names) => together(shell("rm -f a b c"), ...names.map((name) => write(name, "x\n")), finish);
   const script = [call("read_file", { path: "add.js" }), only("a"), only("b", "c"), only("a"), finish];
   const acceptance = ["a", "b", "c"].map((name) => ({ name, file: name }));

@@ -20,6 +20,8 @@ export async function inspect(page, name) {
   await expect(page.getByRole("status", { name: /^Loading/ })).toHaveCount(0);
   await expect(page).toHaveTitle(/Belay/);
   for (const { colorScheme, size, audit } of LOOKS) {
+    // A theme changes no width.
+    if (colorScheme === "dark" && !audit && !folder) continue;
     const look = `${name}-${size.width}-${colorScheme}`;
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize(size);

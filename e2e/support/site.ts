@@ -16,7 +16,10 @@ export const BELAY = join(ROOT, "bin", "belay");
 const OWN_SETTINGS = /^(BELAY_|DATABASE_URL|REDIS_URL|ANTHROPIC_|OPENAI_|GEMINI_|npm_lifecycle|NODE_ENV|NODE_TEST)/;
 
 export async function until(condition, what = "a condition") {
-  for (const deadline = Date.now() + 100_000; Date.now() < deadline; await sleep(50)) {
+  const start = Date.now();
+  // Ever more slowly, or many waiting tests would take the processor from what they wait for.
+  const pause = () => sleep(Math.min(30 + (Date.now() - start) / 10, 500));
+  for (; Date.now() < start + 100_000; await pause()) {
     const value = await condition();
     if (value) return value;
   }

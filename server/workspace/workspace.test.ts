@@ -4,6 +4,7 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import fc from "fast-check";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
+import { FULL } from "@/server/machine/testing/full";
 import { MAX_FILE_BYTES } from "./limits";
 import { openSnapshotStore } from "./store";
 import * as fixtures from "./testing/fixtures";
@@ -141,7 +142,7 @@ describe("a checkpoint", () => {
     expect(ignored).toEqual([false, false, false, true, true, true, true, true]);
   });
 
-  test("stores only the difference of a large file or folder", async () => {
+  test.runIf(FULL)("stores only the difference of a large file or folder", async () => {
     const files = Object.fromEntries(Array.from({ length: 300 }, (_, index) => [`wide/${index}`, String(index)]));
     const { blobs, step, rebuild, folder } = await startRun({ ...files, "wide/log": randomBytes(200_000) });
     const before = blobs.totalBytes;
