@@ -60,7 +60,7 @@ export async function follow(api: Api, runId: string, following: Following): Pro
       }
       const [interruption] = interruptions.values();
       if (interruption) return { view: await look(), interruption };
-      if (view.status === "finished" || stop.aborted) return { view };
+      if ((view.status === "finished" && !view.awaitsDial) || stop.aborted) return { view };
 
       const isAsking = [view, ...(view.children ?? [])].some(({ status }) => status === "waiting");
       const request = isAsking ? view.pendingApprovals[0] : undefined;

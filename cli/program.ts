@@ -7,11 +7,13 @@ import { addAgentVerbs } from "./verb-groups/agents";
 import { addApprovalVerbs } from "./verb-groups/approvals";
 import { addArtifactVerbs } from "./verb-groups/artifact";
 import { addAttestVerbs } from "./verb-groups/attest";
+import { addAutonomyVerbs } from "./verb-groups/autonomy";
 import { addChatGptVerbs } from "./verb-groups/chatgpt";
 import { addContractVerbs } from "./verb-groups/contracts";
 import { addControlVerbs } from "./verb-groups/control";
 import { addEffectVerbs } from "./verb-groups/effects";
 import { addHarnessVerbs } from "./verb-groups/harnesses";
+import { addHoldVerbs, ofManyRuns } from "./verb-groups/holds";
 import { addInboxVerbs } from "./verb-groups/inbox";
 import { addKnowledgeVerbs } from "./verb-groups/knowledge";
 import { addMcpVerbs } from "./verb-groups/mcp";
@@ -78,13 +80,19 @@ export function buildProgram(): Command {
       RUN_JSON,
     ).option("--harness <version>", "use this harness version in place of the project's current one"),
   ).action(lazily(async () => (await import("./verbs/run")).run));
-  jsonVerb("resume <run>", "Go on with a run after a pause, an approval or a crash.", RUN_JSON).action(
-    lazily(async () => (await import("./verbs/run")).resume),
-  );
+  ofManyRuns(
+    jsonVerb(
+      "resume [run]",
+      "Go on with a run after a pause, an approval or a crash, or lift a pause of many.",
+      RUN_JSON,
+    ),
+  ).action(lazily(async () => (await import("./verbs/holds")).resume));
   jsonVerb("runs", "List runs, newest first.")
     .option("--limit <n>", "the most to list", wholeNumber(1, 1_000_000))
     .action(lazily(async () => (await import("./verbs/lists")).runs));
   addControlVerbs(program);
+  addHoldVerbs(program);
+  addAutonomyVerbs(program);
   addInboxVerbs(program, wholeNumber(1, 1_000_000));
   addApprovalVerbs(program);
   jsonVerb("accept <run>", "Accept a result. For a local git source, this creates the branch belay/RUN there.")

@@ -5,6 +5,7 @@ import type { Engine } from "@/server/engine/perform";
 import { inFamilyOf } from "@/server/journal/family";
 import { startTracing } from "@/server/telemetry/traces/export";
 import { Courier } from "./courier";
+import { DialKeeper } from "./dial-keeper";
 
 const LOOK_EVERY_MS = 100;
 
@@ -25,6 +26,8 @@ export async function workSolo(engine: Engine, runId: string, stop: AbortSignal)
   };
   const where = { ...inFamilyOf(runId), dueAt: { not: null } };
   const courier = new Courier(engine.settings, engine.journal, runId);
+  const dial = new DialKeeper(engine.settings, engine.journal, runId);
+  dial.look();
   while (!end.aborted) {
     const open = await outlastOutage(
       () => engine.journal.database.prisma.run.findMany({ where, select: { id: true } }),
@@ -34,6 +37,7 @@ export async function workSolo(engine: Engine, runId: string, stop: AbortSignal)
     if (!end.aborted) await sleep(LOOK_EVERY_MS);
   }
   await Promise.all(inHand.values());
+  await dial.stop();
   await courier.stop();
   await tracing.stop();
   failed.signal.throwIfAborted();

@@ -1,5 +1,6 @@
 import { InvalidArgumentError, type Command } from "commander";
 import { lazily } from "../lazily";
+import { ofManyRuns } from "./holds";
 
 const RUN_JSON = "never prompt, and print one JSON object";
 
@@ -11,9 +12,9 @@ function eventNumber(text: string): number {
 export function addControlVerbs(program: Command): void {
   const verb = (usage: string, description: string, json: string = "print JSON"): Command =>
     program.command(usage).description(description).option("--json", json);
-  verb("pause <run>", 'Pause a run after the step in hand. "belay resume" goes on.')
+  ofManyRuns(verb("pause [run]", 'Pause a run, or many, after the step in hand. "belay resume" goes on.'))
     .option("--reason <text>", "shown in the trace")
-    .action(lazily(async () => (await import("../verbs/control")).pause));
+    .action(lazily(async () => (await import("../verbs/holds")).pause));
   verb("message <run> <text>", "Tell a run's agent something. It reads it in its next request.").action(
     lazily(async () => (await import("../verbs/control")).message),
   );

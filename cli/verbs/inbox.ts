@@ -14,6 +14,7 @@ const ANSWER_WITH: Record<InboxKind, string> = {
   question: "belay answer ID TEXT",
   paused: "belay resume ID",
   cap: "belay project limits, or wait for the period to end",
+  audit: "belay receipt ID, then belay autonomy uphold ID or belay autonomy reject ID --reason TEXT",
   receipt: "belay receipt ID, then belay accept ID or belay reject ID --reason TEXT",
   memory: "belay memory accept ID or belay memory refuse ID",
 };

@@ -10,6 +10,7 @@ interface Props<Result> {
   title: string;
   lead: string;
   action: string;
+  wide?: boolean;
   send(form: FormData): Promise<Result>;
   /** Takes the form's place once it is sent. Without it, the dialog closes. */
   show?(result: Result): ReactNode;

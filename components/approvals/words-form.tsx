@@ -7,6 +7,11 @@ const FORMS = {
   deny: { label: "Reason", hint: "The agent reads this. Say what to do instead.", submit: "Deny the call" },
   decline: { label: "Reason", hint: "The agent reads this, and goes on with no answer.", submit: "Decline to answer" },
   answer: { label: "Your answer", hint: "The agent reads this.", submit: "Send the answer" },
+  overturn: {
+    label: "Reason",
+    hint: "This lowers the dial. It undoes nothing that was delivered.",
+    submit: "Reject and lower the dial",
+  },
   reject: { label: "Reason", hint: "It goes on the receipt. Nothing is delivered.", submit: "Reject the result" },
 };
 

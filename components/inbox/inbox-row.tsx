@@ -12,6 +12,7 @@ import { oneLine } from "@/server/base/visible";
 import type { InboxItem, InboxKind } from "@/server/run/inbox";
 import { ApprovalBody } from "./approval-body";
 import { AssignControls } from "./assign-controls";
+import { AuditBody } from "./audit-body";
 import type { BodyProps, Outcome } from "./body";
 import { EffectBody } from "./effect-body";
 import { KINDS } from "./kinds";
@@ -27,6 +28,7 @@ const BODIES: Record<InboxKind, ComponentType<BodyProps>> = {
   question: ApprovalBody,
   paused: PausedBody,
   cap: CapBody,
+  audit: AuditBody,
   receipt: ReceiptBody,
   memory: MemoryBody,
 };

@@ -6,6 +6,7 @@ import {
   ListTodo,
   MessageCircleQuestionMark,
   ReceiptText,
+  ScanSearch,
   Wallet,
   type LucideIcon,
 } from "lucide-react";
@@ -18,6 +19,7 @@ export const KINDS: Record<InboxKind, { one: string; many: string; icon: LucideI
   question: { one: "Question", many: "Questions", icon: MessageCircleQuestionMark, opens: "run" },
   paused: { one: "Paused run", many: "Paused", icon: CirclePause, opens: "run" },
   cap: { one: "Run at a cap", many: "At a cap", icon: Wallet, opens: "run" },
+  audit: { one: "Audit", many: "Audits", icon: ScanSearch, opens: "receipt" },
   receipt: { one: "Receipt", many: "Receipts", icon: ReceiptText, opens: "receipt" },
   memory: { one: "Memory", many: "Memories", icon: BookOpen, opens: "memory" },
 };

@@ -41,7 +41,17 @@ export function ReceiptBody(props: BodyProps): ReactNode {
   );
 }
 
-function Gist({ runId, stop, notVerified, risks, verified, changed, resultTree, cost, attempts }: Receipt): ReactNode {
+export function Gist({
+  runId,
+  stop,
+  notVerified,
+  risks,
+  verified,
+  changed,
+  resultTree,
+  cost,
+  attempts,
+}: Receipt): ReactNode {
   const lines = (texts: string[], look?: string): ReactNode =>
     texts.length > 0 ? texts.map((text, index) => <Prose key={index} text={text} className={look} />) : null;
   return (

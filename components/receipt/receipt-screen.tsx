@@ -22,7 +22,10 @@ export function ReceiptScreen({ runId }: { runId: string }): ReactNode {
   const run = useQuery(
     useTRPC().runs.get.queryOptions(
       { runId },
-      { gcTime: 0, refetchInterval: ({ state }) => state.data?.receipt === null && POLL_MS },
+      {
+        gcTime: 0,
+        refetchInterval: ({ state }) => (state.data?.receipt === null || state.data?.awaitsDial === true) && POLL_MS,
+      },
     ),
   );
   if (statusOf(run.error) === 404) return <NoSuchRun runId={runId} />;

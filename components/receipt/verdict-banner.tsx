@@ -1,6 +1,7 @@
 import { clsx } from "clsx";
 import { GitBranch, History } from "lucide-react";
 import type { ReactNode } from "react";
+import { DialNote } from "@/components/autonomy/dial-note";
 import { RunLink } from "@/components/control/family";
 import { REVIEW, VERDICT } from "@/components/ui/statuses";
 import { Code, Output, Prose } from "@/components/ui/text";
@@ -57,6 +58,8 @@ export function VerdictBanner({ receipt }: { receipt: Receipt }): ReactNode {
           </p>
         )}
         {receipt.review && <Review receipt={receipt} review={receipt.review} />}
+        {/* A ruling gives a new receipt, which the dial looks at again. */}
+        <DialNote key={`${receipt.journalHead.seq} ${receipt.review?.at}`} receipt={receipt} />
       </div>
     </section>
   );

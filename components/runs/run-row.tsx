@@ -1,6 +1,7 @@
 import { Wallet } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { DECISION } from "@/components/autonomy/looks";
 import { bestOfMark } from "@/components/children/standings";
 import { ROLLBACK } from "@/components/effects/standings";
 import { Badge, StatusText } from "@/components/ui/badge";
@@ -39,7 +40,13 @@ export function RunRow({ run, children }: { run: RunListItem; children?: ReactNo
         <div className="flex flex-wrap items-center gap-x-3 text-xs text-muted tabular-nums max-md:col-span-2 md:grid md:grid-cols-[6.5rem_5.5rem_5.5rem] md:gap-y-1">
           <span className="flex max-md:empty:hidden md:row-span-2">
             {run.review ? (
-              <StatusText {...REVIEW[run.review]} />
+              <StatusText
+                {...(run.audit === "rejected"
+                  ? REVIEW.rejected
+                  : run.autoAccepted
+                    ? DECISION.accepted
+                    : REVIEW[run.review])}
+              />
             ) : (
               run.verdict && !run.rollbackOf && <span className="font-medium text-accent">Awaiting review</span>
             )}

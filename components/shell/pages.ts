@@ -4,6 +4,7 @@ import {
   ClipboardList,
   Compass,
   FolderKanban,
+  Gauge,
   Inbox,
   KeyRound,
   ListChecks,
@@ -40,6 +41,7 @@ export const PAGES: Record<"Work" | "Project" | "Organisation", NamedPage[]> = {
   Project: [
     { href: "/harness", label: "Harness", icon: ClipboardList },
     { href: "/policy", label: "Policy", icon: Scale },
+    { href: "/autonomy", label: "Autonomy", icon: Gauge },
     { href: "/tools", label: "Tools", icon: Wrench },
     { href: "/knowledge", label: "Knowledge", icon: Compass },
     { href: "/memory", label: "Memory", icon: BookOpen },

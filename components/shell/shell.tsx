@@ -4,6 +4,7 @@ import { useMutation } from "@tanstack/react-query";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { explain } from "@/components/api/failure";
+import { HoldBanners } from "@/components/holds/hold-banners";
 import { useInboxCounts } from "@/components/inbox/counts";
 import { PaletteButton } from "@/components/palette/palette-button";
 import { signOut } from "@/components/sign-in/requests";
@@ -38,6 +39,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
       </div>
       <main id="content" className="mx-auto w-full max-w-7xl px-4 pt-5 pb-16 sm:px-8 lg:pt-6">
         <div className="mb-4 grid gap-2 empty:hidden">
+          <HoldBanners />
           {counts.isRefetchError && <Notice tone="warn">{explain(counts.error)} This page may be out of date.</Notice>}
           {leaving.error && <Notice tone="bad">You are still signed in. {explain(leaving.error)}</Notice>}
         </div>

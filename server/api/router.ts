@@ -4,10 +4,12 @@ import { approvalsRouter } from "./routers/approvals";
 import { artifactsRouter } from "./routers/artifacts";
 import { attestationsRouter } from "./routers/attestations";
 import { auditRouter } from "./routers/audit";
+import { autonomyRouter } from "./routers/autonomy";
 import { contractsRouter } from "./routers/contracts";
 import { effectsRouter } from "./routers/effects";
 import { forgesRouter } from "./routers/forges";
 import { harnessRouter } from "./routers/harness";
+import { holdsRouter } from "./routers/holds";
 import { inboxRouter } from "./routers/inbox";
 import { invitationsRouter } from "./routers/invitations";
 import { keysRouter } from "./routers/keys";
@@ -62,6 +64,8 @@ export const appRouter = router({
   deliveries: deliveriesRouter,
   metrics: metricsRouter,
   harness: harnessRouter,
+  autonomy: autonomyRouter,
+  holds: holdsRouter,
 
   organisations: organisationsRouter,
   members: membersRouter,

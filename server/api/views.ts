@@ -1,4 +1,5 @@
 import { noSuchRun } from "@/server/auth/scope";
+import { awaitsDial } from "@/server/automation/autonomy/queue";
 import { BelayError } from "@/server/base/errors";
 import type { Approval, Run } from "@/server/database/generated/client";
 import { requestIn, statusOf } from "@/server/journal/approvals";
@@ -30,6 +31,8 @@ export interface RunView {
   hold?: HoldMark;
   /** Its children that have not finished. What they wait for is above, with its own. Absent when there are none. */
   children?: { runId: string; status: RunStatus }[];
+  /** The autonomy dial is about to look at it. Absent otherwise. */
+  awaitsDial?: true;
   /** For `best_of`. The rest of the view is about the winner. */
   candidates?: CandidateView[];
   receipt: Receipt | null;
@@ -76,7 +79,12 @@ export async function runView(context: Context, id: string): Promise<RunView> {
   const unknownEffects = await unknownEffectsOf(journal, row);
   const unknown = unknownEffects.length > 0 && { unknownEffects };
   if (status === "finished") {
+    // After the row, so that a review which the dial has just made is either awaited or read.
+    const isOpen = verdict === "verified" && row.review === null;
+    const isAwaited = isOpen && (await awaitsDial(journal.database, id));
+    const latest = isOpen && !isAwaited ? await findRun(context, id) : row;
     return {
+      ...(isAwaited && { awaitsDial: true }),
       runId: id,
       status,
       verdict,
@@ -84,7 +92,7 @@ export async function runView(context: Context, id: string): Promise<RunView> {
       pendingApprovals: [],
       ...unknown,
       ...(await candidatesOf(context, row)),
-      receipt: receiptOf(await readRun(journal, row)),
+      receipt: receiptOf(await readRun(journal, latest.review === null ? row : latest)),
     };
   }
   const { approvals, signals } = await journal.database.prisma.run.findUniqueOrThrow({

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { BelayError } from "@/server/base/errors";
 import { oneLine } from "@/server/base/visible";
+import type { Alongside } from "@/server/journal/append-once";
 import { courseOf } from "@/server/journal/control";
 import { refuseChild } from "@/server/journal/family";
 import type { Journal } from "@/server/journal/journal";
@@ -31,7 +32,11 @@ export async function reviewRun(
   settings: Settings,
   journal: Journal,
   runId: string,
-  { receiptSeq, ...ruling }: Omit<Review, "delivery"> & { receiptSeq?: number | undefined },
+  {
+    receiptSeq,
+    alongside,
+    ...ruling
+  }: Omit<Review, "delivery"> & { receiptSeq?: number | undefined; alongside?: Alongside },
   attempt?: number,
 ): Promise<Review> {
   const lease = await leaseFinished(journal, runId);
@@ -47,11 +52,11 @@ export async function reviewRun(
     if (accepts) await requireUnpruned(journal.database.prisma, runId, "it can no longer be accepted");
     if (attempt !== undefined) await takeAttempt(settings, journal, lease, { attempt, by: ruling.by });
     const approved = accepts ? sentencesApproved(lease.run, ruling.approved) : undefined;
-    const activeMs = await reviewTimeOf(journal.database, runId, ruling.activeMs);
+    const activeMs = ruling.dial ? undefined : await reviewTimeOf(journal.database, runId, ruling.activeMs);
     const delivery = accepts ? await deliver(settings, journal, lease.run) : undefined;
     const review = { ...ruling, approved, activeMs, delivery };
     lease.record({ type: "review.recorded", ...review });
-    await lease.commit({ target: runId, attempt, branch: review.delivery?.branch });
+    await lease.commit({ target: runId, attempt, branch: review.delivery?.branch }, alongside);
     return review;
   } finally {
     await lease.release(null);

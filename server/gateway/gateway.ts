@@ -10,6 +10,7 @@ import { refreshInherited } from "./effects/inherited";
 import { dropEffect, prepareEffect } from "./effects/prepare";
 import { pursueEffect, startEffect } from "./effects/pursue";
 import { haltsAtStopSwitch } from "./effects/stop-switch";
+import { mayGoUnasked, underDial } from "./effects/unasked";
 import { hooksAround, type CallHooks } from "./harness/hooks";
 import { requestApproval } from "./hold";
 import { jobNews } from "./jobs";
@@ -74,7 +75,8 @@ async function outcomeOf(
   if (effectOf(run, call)?.sends) return { outcome: await pursueEffect(gateway, call) };
 
   const ruled = await screenAfresh(gateway, call);
-  const screened = hooks ? await hooks.before(ruled) : ruled;
+  const hooked = hooks ? await hooks.before(ruled) : ruled;
+  const screened = hooked.outcome === "ask" ? await underDial(gateway, call, hooked) : hooked;
   if (screened.outcome === "stop") {
     if (screened.reuses) gateway.recorder.record({ type: "effect.reused", effectId: screened.reuses, callId: call.id });
     dropEffect(gateway.recorder, call, screened.result.notes?.[0] ?? screened.result.output);
@@ -134,7 +136,7 @@ async function askForApprovals(gateway: Gateway, first: OpenCall, held: Held): P
     // What these two ask for depends on the calls before them.
     const isLater = call.name === "finish" || call.name === "update_plan";
     const screened = call.approvalId || call.childId || isLater ? undefined : await screenCall(gateway, call);
-    if (screened?.outcome === "ask") await ask(call, screened);
+    if (screened?.outcome === "ask" && !(await mayGoUnasked(gateway, call, screened))) await ask(call, screened);
   }
 }
 

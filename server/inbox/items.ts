@@ -108,9 +108,13 @@ function memoryWords({ id, kind, text, digest, projectId }: Memory): Words {
 }
 
 function runWords({ kind, since }: InboxRow, { id, headSeq, verdict, objective, cap }: RunFacts): Words {
-  if (kind === "receipt") {
+  if (kind === "receipt" || kind === "audit") {
     const result = { page: `/runs/${id}/receipt`, revision: `${headSeq}`, verdict: verdict as Verdict };
-    return { title: "Review the result", gist: objective, ...result };
+    return {
+      title: kind === "audit" ? "Audit what the dial accepted" : "Review the result",
+      gist: objective,
+      ...result,
+    };
   }
   const title = kind === "paused" ? "The run is paused" : `The run waits at the ${cap?.period ?? "spending"} cap`;
   return { title, gist: objective, page: `/runs/${id}`, revision: since.toISOString() };

@@ -1,9 +1,13 @@
+import type { ClientBase } from "pg";
 import { codeOf } from "@/server/base/errors";
 import { audit, type Subject } from "@/server/database/audit";
 import { outlastOutage } from "@/server/database/outlast";
 import type { RunState } from "@/server/run/state";
 import { append, type Batch } from "./append";
 import type { Journal } from "./journal";
+
+/** More to write in the transaction of an audited commit. If it rejects, nothing is stored. */
+export type Alongside = (client: ClientBase) => Promise<void>;
 
 const UNIQUE_VIOLATION = "23505";
 
@@ -14,9 +18,12 @@ export function appendOnce(
   run: RunState,
   batch: Batch,
   subject?: Subject,
+  alongside?: Alongside,
 ): Promise<boolean> {
   const write = (): Promise<boolean> =>
-    subject ? appendAudited(journal, epoch, run, batch, subject) : journal.appender.append(epoch, run, batch);
+    subject
+      ? appendAudited(journal, epoch, run, batch, subject, alongside)
+      : journal.appender.append(epoch, run, batch);
   return outlastOutage(() =>
     write().catch(async (error: unknown) => {
       // An earlier try may have been committed, and only its answer lost. The last hash covers the whole batch.
@@ -32,12 +39,14 @@ async function appendAudited(
   run: RunState,
   batch: Batch,
   subject: Subject,
+  alongside: Alongside | undefined,
 ): Promise<boolean> {
   const client = await database.pool.connect();
   try {
     await client.query("BEGIN");
     const isOurs = await append(client, epoch, run, batch);
     if (isOurs) await audit(database, client, subject);
+    if (isOurs) await alongside?.(client);
     await client.query("COMMIT");
     client.release();
     return isOurs;

@@ -8,7 +8,7 @@ import { runEventSchema, type RunEvent } from "@/server/run/events";
 import { fold } from "@/server/run/fold";
 import type { RunState } from "@/server/run/state";
 import type { Batch } from "./append";
-import { appendOnce } from "./append-once";
+import { appendOnce, type Alongside } from "./append-once";
 import { link } from "./chain";
 import { claim } from "./claim";
 import type { Journal } from "./journal";
@@ -111,15 +111,15 @@ export class Lease implements Recorder {
     }
   }
 
-  /** With `subject`, the request's entry in the audit log is committed too. */
-  async commit(subject?: Subject): Promise<void> {
+  /** With `subject`, the request's entry in the audit log is committed too, and what `alongside` writes. */
+  async commit(subject?: Subject, alongside?: Alongside): Promise<void> {
     while (this.#writing) await this.#writing;
     const { entries, signalIds } = this.#batch;
     if (entries.length === 0) return;
     // A copy, because a sandbox that closes may record while this waits.
     const [run, batch] = [this.#run, { entries: [...entries], signalIds: [...signalIds] }];
     const askedAt = Date.now();
-    this.#writing = appendOnce(this.#journal, this.epoch, run, batch, subject);
+    this.#writing = appendOnce(this.#journal, this.epoch, run, batch, subject, alongside);
     if (!(await this.#writing.finally(() => (this.#writing = undefined)))) {
       this.#lose();
       throw this.lost.reason;

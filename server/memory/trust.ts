@@ -7,6 +7,7 @@ import type { RunState } from "@/server/run/state";
 export function doubtAbout(run: RunState): string | undefined {
   const verdict = run.outcomes.at(-1)?.verdict;
   if (run.review?.decision === "rejected") return "A reviewer rejected its run.";
+  if (run.audit?.decision === "rejected") return "An audit rejected its run.";
   if (run.review?.decision === "changes_requested") return "A reviewer asked for changes to its run.";
   const exposure = exposureOf(run);
   if (exposure) return exposure;

@@ -47,6 +47,12 @@ export function measure(family: Family): Measures {
 
 function reviewMeasures(run: RunState, isTask: boolean, usd: number | null): Partial<Measures> {
   const { review } = run;
+  // The dial's acceptance is no review. Its result counts as work that money bought, unless an audit threw it out.
+  if (review?.dial) {
+    return usd === null
+      ? {}
+      : { settledRuns: 1, settledAccepted: Number(run.audit?.decision !== "rejected"), settledUsd: usd };
+  }
   const [reviews, accepted] = [Number(review !== null), Number(review?.decision === "accepted")];
   const [timedReviews, reviewMs] = [Number(review?.activeMs !== undefined), review?.activeMs ?? 0];
   const isSettled = review !== null || ["failed", "stopped"].includes(run.outcomes.at(-1)?.verdict ?? "");

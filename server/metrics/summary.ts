@@ -12,7 +12,10 @@ export interface MetricsSummary {
   verifiedFirstAttempt: number;
   /** Times that an agent said "done" and verification then refuted it. */
   unsupportedClaims: number;
+  /** By a person. */
   accepted: number;
+  /** By the autonomy dial. Absent when there are none. */
+  autoAccepted?: number;
   rejected: number;
   changesRequested: number;
   /** Finished runs that nobody has reviewed. */
@@ -31,6 +34,7 @@ const TALLIES = `
     SELECT name, value FROM run_tallies WHERE organisation_id = $1
     UNION ALL SELECT name, value FROM runs, tallies_of(runs)
     WHERE organisation_id = $1 AND status <> 'finished' AND eval_id IS NULL
+    UNION ALL SELECT 'auto_accepted', ever_accepted FROM dials WHERE organisation_id = $1
   ) AS tallies GROUP BY name`;
 
 /** Finished runs are tallied in the commit that changes them, so only the unfinished ones are read. */
@@ -52,7 +56,8 @@ export async function summariseMetrics({ pool, prisma }: Database, organisationI
     },
     verifiedFirstAttempt: tally("verified_first_attempt"),
     unsupportedClaims: tally("unsupported_claims"),
-    accepted: tally("accepted"),
+    accepted: tally("accepted") - tally("auto_accepted"),
+    ...(tally("auto_accepted") > 0 && { autoAccepted: tally("auto_accepted") }),
     rejected: tally("rejected"),
     changesRequested: tally("changes_requested"),
     awaitingReview: tally("awaiting_review"),

@@ -7,6 +7,7 @@ const MAX_NAMES = 40;
 /** What a finished run really used of its harness, beside its measures. It is stored, so add only optional fields. */
 export interface HarnessUsage {
   verdict: Verdict;
+  /** By a person. */
   accepted: boolean;
   hasAgent: boolean;
   unsandboxed: boolean;
@@ -37,7 +38,7 @@ export function usageOf({ root: { run }, own }: Family): HarnessUsage {
   const most = (valueOf: (each: typeof run) => number): number => Math.max(...runs.map(valueOf));
   return {
     verdict: run.outcomes.at(-1)?.verdict ?? "stopped",
-    accepted: run.review?.decision === "accepted",
+    accepted: run.review?.decision === "accepted" && !run.review.dial,
     hasAgent: hasAgent(run),
     unsandboxed: run.unsandboxed,
     attempts: run.attempt,

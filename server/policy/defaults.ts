@@ -6,6 +6,7 @@ import { isCallOf } from "./tool-patterns";
 
 export const CHANGED_TOOL = "changed tool definition";
 export const UNCLASSED_TOOL = "default for a tool that nobody has classed";
+export const DEFAULT_FOR_EXTERNAL = "default for external";
 export const UNLISTED_HOST = "default for an unlisted host";
 
 export interface Classing {
@@ -62,7 +63,7 @@ export function defaultsFor(call: RuledCall, classing: Classing, matching: Level
     rulings.push(
       outside?.review === "new"
         ? { outcome: "ask", rule: UNCLASSED_TOOL, reason: unclassed }
-        : { outcome: "ask", rule, reason: why },
+        : { outcome: "ask", rule: DEFAULT_FOR_EXTERNAL, reason: why },
     );
   }
   return rulings;

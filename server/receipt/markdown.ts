@@ -10,6 +10,7 @@ import { standingOf, type ApprovalSentence } from "./approval-sentences";
 import { describeChild, inRankOrder } from "./children";
 import { inheritedStanding } from "./control";
 import type { ReceiptDelivery } from "./deliveries";
+import { dialSentences } from "./dial";
 import { counted, formatCost, formatDuration, formatTests } from "./figures";
 import { rulerOf } from "./not-verified";
 import { revisionLines } from "./plan";
@@ -202,6 +203,10 @@ function reviewLine(review: NonNullable<Receipt["review"]>): string {
     return `${text(by)} requested changes, which ${code(followUp)} takes up:${lines.join("")}`;
   }
   const branch = delivery ? `, as the branch ${code(delivery.branch)}` : "";
+  if (review.dial) {
+    const lines = dialSentences(review).map((sentence) => `\n  - ${text(sentence)}`);
+    return `The result was accepted by ${text(by)}${branch}, with no person's review.${lines.join("")}`;
+  }
   return `The result was ${decision} by ${text(by)}${branch}${reason ? ` — ${text(reason)}` : "."}`;
 }
 

@@ -7,6 +7,7 @@ import type { Clause } from "@/server/contract/contract";
 import type { ParameterValues } from "@/server/contract/parameters";
 import type { ApprovalStatus } from "@/server/run/approvals";
 import { turnsUsed } from "@/server/run/children";
+import type { AuditDecision } from "@/server/run/dial";
 import type { Effect } from "@/server/run/effects";
 import type { CheckResult, Ruling, TestCounts } from "@/server/run/evidence";
 import { ownEffects } from "@/server/run/handover";
@@ -47,6 +48,14 @@ export interface ReceiptEffect extends Pick<Effect, "id" | "tool" | "args" | "st
   approvedBy: string | null;
   /** The person who said what became of it. Null when the service did. */
   settledBy: string | null;
+}
+
+/** What a person made of a result that the dial accepted. */
+export interface ReceiptAudit {
+  decision: AuditDecision;
+  by: string;
+  at: string;
+  reason: string | null;
 }
 
 export interface Receipt extends RecoveryFacts, ControlRecord, FamilyRecord {
@@ -108,12 +117,12 @@ export interface Receipt extends RecoveryFacts, ControlRecord, FamilyRecord {
   /** The `journalHead` of the receipt that this one replaces. */
   supersedes: { seq: number; hash: string } | null;
   finishedAt: string;
-  review: (Omit<Review, "by"> & { by: string; at: string }) | null;
+  review: (Omit<Review, "by"> & { by: string; at: string; audit?: ReceiptAudit }) | null;
 }
 
 /** The account of a finished run, or null while it goes on. */
 export function receiptOf(run: RunState): Receipt | null {
-  const { finished, review, contract } = run;
+  const { finished, review, audit, contract } = run;
   const [outcome, earlier] = [...run.superseded, ...run.outcomes].toReversed();
   if (!finished || !outcome) return null;
   const verification = standingVerification(run);
@@ -211,6 +220,10 @@ export function receiptOf(run: RunState): Receipt | null {
       approved: review.approved,
       delivery: review.delivery,
       ...(review.activeMs !== undefined && { activeMs: review.activeMs }),
+      ...(review.dial && { dial: review.dial }),
+      ...(audit && {
+        audit: { decision: audit.decision, by: audit.by.name, at: audit.at, reason: audit.reason ?? null },
+      }),
     },
   };
 }

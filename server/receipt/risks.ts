@@ -31,6 +31,10 @@ export const HOW_HELD: Record<JudgeEdit["held"], string> = {
   only_added_to: "The change only adds to what the base has, so it was used as it is.",
 };
 
+export function judgeEditRisk({ path, what, held }: JudgeEdit): string {
+  return `${path} was changed, and is ${what}. ${HOW_HELD[held]}`;
+}
+
 /** Whatever makes the verdict weaker than it sounds. */
 export function risksOf(run: RunState, changes: Change[]): string[] {
   const risks = [...startingRisks(run), ...agentRisks(run)];
@@ -60,9 +64,7 @@ export function risksOf(run: RunState, changes: Change[]): string[] {
   if (unapproved.length > 0) risks.push(`Changed without the approval that they need: ${listed(unapproved)}.`);
 
   const verification = standingVerification(run);
-  for (const { path, what, held } of verification?.judgeEdits ?? []) {
-    risks.push(`${path} was changed, and is ${what}. ${HOW_HELD[held]}`);
-  }
+  risks.push(...(verification?.judgeEdits ?? []).map(judgeEditRisk));
   for (const { name, tests, risks: own = [] } of verification?.checks ?? []) {
     risks.push(...own.map((risk) => `The check "${name}": ${risk}`));
     if (tests?.skipped) risks.push(`The check "${name}" skipped ${tests.skipped} of its tests.`);

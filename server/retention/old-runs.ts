@@ -11,11 +11,17 @@ export interface OldRuns {
 const AT_REST = `status = 'finished' AND pruned_at IS NULL AND due_at IS NULL
   AND (lease_holder IS NULL OR lease_expires_at < now())`;
 
+/** It has its review or takes none, and no audit of it or of its stages is open. */
+const NEEDS_NO_PERSON = `
+  num_nonnulls(review, rollback_of, eval_id) > 0 AND runs.id NOT IN (
+    SELECT coalesce(drawn.root_id, drawn.id) FROM dial_decisions JOIN runs AS drawn ON drawn.id = dial_decisions.run_id
+    WHERE audit = 'open')`;
+
 /** Marks the finished runs whose last event is older than `retentionMs`. Their blobs, and those of their children, are then no longer needed. */
 export async function pruneOldRuns(client: ClientBase, retentionMs: number, dryRun: boolean): Promise<OldRuns> {
   // An event's time is near the end of its text. Postgres cannot read the whole as JSON, which may hold \u0000.
   const { rows } = await client.query<{ id: string; headSeq: number; isDue: boolean }>(
-    `SELECT id, head_seq AS "headSeq", (num_nonnulls(review, rollback_of, eval_id) > 0 OR at < now() - 2 * age) AS "isDue"
+    `SELECT id, head_seq AS "headSeq", (${NEEDS_NO_PERSON} OR at < now() - 2 * age) AS "isDue"
      FROM runs
      JOIN events ON run_id = id AND seq = head_seq,
      LATERAL (SELECT substring(right(body, 200) FROM '.*"at":"([^"]+)"')::timestamptz AS at) AS last,

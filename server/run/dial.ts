@@ -17,13 +17,13 @@ export const TOLERABLE = {
   advisory: "Only the prompt held a clause.",
   checks_extended: "The work added to the files that define its checks, or passed with and without its change to them.",
   checks_changed: "The work changed the files that define its checks, within its scope or with approval.",
-  skipped_tests: "A check skipped some tests.",
+  check_remarks: "A check passed with a remark, such as skipped tests or known failures.",
   refused_hosts: "The run was refused a host.",
   outside_agent: "Some rules did not hold for an outside agent's own tools, or Belay did not see its model.",
-  attested: "The work was done elsewhere, or the run only has checks.",
+  attested: "The work was done elsewhere, and only attested.",
   no_change: "No file changed.",
-  start_notes: "The run started without part of its source, such as uncommitted work.",
-  uncertain_cost: "The cost is an estimate, or a fallback model took over.",
+  start_notes: "The start has a note: an uploaded source, hidden files, or uncommitted work that was left out.",
+  uncertain_cost: "The cost is an estimate, or a price is unknown.",
   scripted: "A model's replies were replayed from a file.",
 } as const;
 export type Tolerable = keyof typeof TOLERABLE;
@@ -50,6 +50,18 @@ export const dialTermsSchema = z.object({
   tools: z.array(z.object({ name: z.string(), definition: z.string(), perRun: z.number(), perDay: z.number() })),
 });
 export type DialTerms = z.infer<typeof dialTermsSchema>;
+
+export const DEFAULT_TERMS: DialTerms = {
+  share: 25,
+  audit: 10,
+  contracts: [],
+  paths: [],
+  exclude: [],
+  maxFiles: 10,
+  maxLines: 200,
+  tolerate: [],
+  tools: [],
+};
 
 /** The setting under which the dial accepted a run. */
 export const dialMarkSchema = z.object({

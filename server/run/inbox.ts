@@ -2,7 +2,17 @@ import type { Risk } from "@/server/contract/tools";
 import type { Verdict } from "./records";
 
 /** `approval` is a held call or result. `paused` and `cap` are runs that stand still. */
-export const INBOX_KINDS = ["effect", "approval", "plan", "question", "paused", "cap", "receipt", "memory"] as const;
+export const INBOX_KINDS = [
+  "effect",
+  "approval",
+  "plan",
+  "question",
+  "paused",
+  "cap",
+  "audit",
+  "receipt",
+  "memory",
+] as const;
 export type InboxKind = (typeof INBOX_KINDS)[number];
 
 /** Counting stops here, so that a count costs the same however long the list is. */

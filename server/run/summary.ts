@@ -1,5 +1,6 @@
 import type { Role } from "./child-events";
 import { turnsUsed } from "./children";
+import type { AuditDecision } from "./dial";
 import { holdingCap } from "./fold-spend";
 import { requestBehind } from "./follow-up";
 import type { HoldMark } from "./holds";
@@ -49,6 +50,8 @@ export interface RunSummary {
   workKind?: string | undefined;
   /** The autonomy dial accepted it. */
   autoAccepted?: true | undefined;
+  /** What a person made of that. */
+  audit?: AuditDecision | undefined;
   activeMs: number;
   stopReason: Stop["reason"] | null;
   finishedAt: string | null;
@@ -80,6 +83,7 @@ export function summarise(run: RunState): RunSummary {
     cap: holdingCap(run),
     hold: run.paused?.hold,
     workKind: run.contract.kind,
+    audit: run.audit?.decision,
     autoAccepted: run.review?.dial && true,
     activeMs: run.activeMs,
     stopReason: run.outcomes.at(-1)?.stop?.reason ?? null,

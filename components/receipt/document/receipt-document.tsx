@@ -15,6 +15,7 @@ import { Code, Prose, Verbatim } from "@/components/ui/text";
 import { TONE_SURFACE, TONE_TEXT } from "@/components/ui/tone";
 import { oneLine } from "@/server/base/visible";
 import { describeChild, inRankOrder } from "@/server/receipt/children";
+import { dialSentences } from "@/server/receipt/dial";
 import type { Receipt } from "@/server/receipt/receipt";
 import { ApprovalItem } from "../approval-item";
 import { Comments, RequestedChanges } from "../comments";
@@ -151,6 +152,7 @@ function Verdict({ receipt }: { receipt: Receipt }): ReactNode {
               : "Nobody has reviewed this result yet."}
           </p>
           {review?.reason && <Prose text={review.reason} />}
+          {review && dialSentences(review).map((sentence) => <Prose key={sentence} text={sentence} />)}
           {review?.comments && <Comments comments={review.comments} />}
           {review?.delivery && (
             <p className="text-muted">

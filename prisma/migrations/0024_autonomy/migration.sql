@@ -116,7 +116,7 @@ DECLARE
   "summary" json := "inbox_json"(NEW."summary");
   "work" TEXT := coalesce("summary" ->> 'workKind', 'general');
 BEGIN
-  IF "summary" -> 'trial' IS NOT NULL OR "summary" -> 'autoAccepted' IS NOT NULL THEN
+  IF num_nonnulls("summary" -> 'trial', "summary" -> 'verifiesFor', "summary" -> 'autoAccepted') > 0 THEN
     RETURN NULL;
   ELSIF NEW."review" IS NOT NULL THEN
     INSERT INTO "dial_evidence" ("run_id", "project_id", "kind", "outcome")
@@ -138,3 +138,9 @@ CREATE TRIGGER "tell_dial" AFTER UPDATE OF "verdict", "review" ON "runs"
     NEW."verdict" = 'verified' AND NEW."parent_id" IS NULL AND NEW."rollback_of" IS NULL
     AND (NEW."verdict", NEW."review") IS DISTINCT FROM (OLD."verdict", OLD."review")
   ) EXECUTE FUNCTION "tell_dial"();
+
+-- A rejected audit takes from a run's memories what a rejected review does.
+CREATE TRIGGER "queue_memory_intake_after_audit" AFTER UPDATE OF "review" ON "runs"
+  FOR EACH ROW WHEN (
+    NEW."review" = 'accepted' AND strpos(NEW."summary", '"audit":"rejected"') > 0 AND strpos(OLD."summary", '"audit":"rejected"') = 0
+  ) EXECUTE FUNCTION "queue_memory_intake"();

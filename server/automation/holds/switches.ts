@@ -112,7 +112,7 @@ export function liftHold(
       const lifted: RunEvent = { type: "run.resumed", by, hold: markOf(row) };
       // A statement of its own, to see the runs that met the hold while the first one waited for it.
       const woken = await tx.$queryRawUnsafe<unknown[]>(WAKE, row.id, JSON.stringify(lifted));
-      await tx.$executeRaw`SELECT pg_notify(${CHANNELS.holds}, ${organisationId})`;
+      await tx.$executeRaw`SELECT pg_notify(${CHANNELS.holds}, ${organisationId}), pg_notify(${CHANNELS.dial}, '')`;
       return { changed: true, runs: woken.length };
     },
   );

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { boundText } from "@/server/base/bounded-text";
 import { sha256 } from "@/server/base/digest";
 import { oneLine } from "@/server/base/visible";
-import { argsSchema, type Args } from "@/server/contract/tools";
+import { argsSchema, type Args, type McpServer } from "@/server/contract/tools";
 import { mapTexts, wellFormed } from "./json";
 import { ServerFault } from "./link";
 
@@ -87,4 +87,13 @@ function forProviders(schema: Args): Args {
   for (const [name, form] of properties) forms.set(name, [...(forms.get(name) ?? []), form]);
   const merged = [...forms].map(([name, each]) => [name, each.length === 1 ? each[0] : { anyOf: each }]);
   return { ...Object.fromEntries(kept), type: "object", properties: Object.fromEntries(merged) };
+}
+
+export function behaviourOf({ each, behaviour }: McpServer, remoteName: string): McpServer["behaviour"] {
+  return (Object.hasOwn(each, remoteName) ? each[remoteName] : undefined) ?? behaviour;
+}
+
+/** A digest of all that decides what a call of the tool does. */
+export function definitionOf(server: McpServer, seen: Definition): string {
+  return digestOf(server.transport, seen, behaviourOf(server, seen.name));
 }

@@ -8,7 +8,7 @@ import { faultsIn } from "../outside/arguments";
 import { testCondition } from "../outside/conditions";
 import type { Listed, Sending, Sent, Supplies, ToolSource } from "../outside/source";
 import { noteSeen, type KnownTool } from "./classes";
-import { describe, digestOf } from "./definitions";
+import { behaviourOf, definitionOf, describe } from "./definitions";
 import { faultOf, wasAnswered, wasTurnedDown } from "./failures";
 import { readResult } from "./results";
 import { ServerSession } from "./server-session";
@@ -108,13 +108,9 @@ async function weigh({ behaviour: { success } }: ToolFacts, args: Args, sent: Se
     : { ...sent, outcome: "unclear", detail: `The tool answered, but its success cannot be checked: ${error}.` };
 }
 
-function factsOf(
-  { name, transport, each, ...server }: McpServer,
-  level: PinnedTool["level"],
-  tool: KnownTool,
-): ToolFacts {
+function factsOf(server: McpServer, level: PinnedTool["level"], tool: KnownTool): ToolFacts {
+  const { name, transport } = server;
   const remoteName = tool.seen.name;
-  const behaviour = (Object.hasOwn(each, remoteName) ? each[remoteName] : undefined) ?? server.behaviour;
   const place = transport.kind === "http" ? `at ${tool.address}` : "in a sandbox";
   return {
     name: tool.name,
@@ -125,9 +121,9 @@ function factsOf(
     risk: tool.risk,
     riskSetBy: tool.isBinding ? "project" : level,
     review: tool.review ?? undefined,
-    definition: digestOf(transport, tool.seen, behaviour),
+    definition: definitionOf(server, tool.seen),
     host: transport.kind === "http" ? authorityOf(new URL(transport.url)) : undefined,
     action: `${oneLine(remoteName, 80)} on the MCP server ${name}, ${place}`,
-    behaviour,
+    behaviour: behaviourOf(server, remoteName),
   };
 }
