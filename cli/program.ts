@@ -12,6 +12,7 @@ import { addChatGptVerbs } from "./verb-groups/chatgpt";
 import { addContractVerbs } from "./verb-groups/contracts";
 import { addControlVerbs } from "./verb-groups/control";
 import { addEffectVerbs } from "./verb-groups/effects";
+import { addForgeVerbs } from "./verb-groups/forges";
 import { addHarnessVerbs } from "./verb-groups/harnesses";
 import { addHoldVerbs, ofManyRuns } from "./verb-groups/holds";
 import { addInboxVerbs } from "./verb-groups/inbox";
@@ -146,6 +147,7 @@ export function buildProgram(): Command {
   addMcpVerbs(program);
   addKnowledgeVerbs(program);
   addSecretVerbs(program);
+  addForgeVerbs(program);
   addChatGptVerbs(program, wholeNumber(0, 65_535));
   addStorageVerbs(program);
   addProjectVerbs(program);

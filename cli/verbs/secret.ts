@@ -1,14 +1,13 @@
-import { isUtf8 } from "node:buffer";
-import { isCancel, password } from "@clack/prompts";
 import type { Command } from "commander";
 import { BelayError } from "@/server/base/errors";
 import { oneLine } from "@/server/base/visible";
-import { MAX_SECRET_BYTES, SECRET_NAME } from "@/server/secrets/limits";
-import { checkedValue } from "@/server/secrets/value";
+import { isTokenSecret } from "@/server/project/forges";
+import { SECRET_NAME } from "@/server/secrets/limits";
 import { withConnection } from "../connect";
 import { EXIT } from "../exit";
 import { print, printJson, table, tell, type JsonOption } from "../output";
 import type { ProjectOption } from "../project-option";
+import { readSecretValue } from "../secret-value";
 
 const NO_HOSTS = "no host (it only checks callback signatures)";
 
@@ -17,7 +16,7 @@ export function list({ json, project }: JsonOption & ProjectOption): Promise<num
     const { items } = await api.secrets.list.query({ project });
     const rows = items.map(({ name, hosts, savedAt, savedBy }) => [
       name,
-      hosts.join(", ") || NO_HOSTS,
+      hosts.join(", ") || (isTokenSecret(name) ? "only its forge connection" : NO_HOSTS),
       `set on ${savedAt.slice(0, 10)} by ${oneLine(savedBy.name)}`,
     ]);
     if (json) printJson(items);
@@ -39,11 +38,8 @@ export async function set(
   if (!SECRET_NAME.test(name)) {
     throw new BelayError("bad_input", "A secret's name is up to 100 letters, digits and _, such as BILLING_KEY.");
   }
-  const written = process.stdin.isTTY
-    ? await password({ message: `The value of ${name}`, output: process.stderr })
-    : await pipedText(name);
-  if (isCancel(written)) return EXIT.interrupted;
-  const value = checkedValue(written, name);
+  const value = await readSecretValue(name);
+  if (value === undefined) return EXIT.interrupted;
   return withConnection(async ({ api }) => {
     const saved = await api.secrets.set.mutate({ name, value, hosts, project });
     print(`Stored ${name}, for ${saved.hosts.join(", ") || NO_HOSTS}.`);
@@ -57,18 +53,4 @@ export function remove(name: string, { project }: ProjectOption): Promise<number
     print(`Removed ${name}.`);
     return EXIT.ok;
   });
-}
-
-async function pipedText(name: string): Promise<string> {
-  let bytes = Buffer.alloc(0);
-  for await (const chunk of process.stdin) {
-    bytes = Buffer.concat([bytes, chunk as Buffer]);
-    // Enough to be refused for its size, however much follows.
-    if (bytes.length > 2 * MAX_SECRET_BYTES) return bytes.toString();
-  }
-  if (isUtf8(bytes)) return bytes.toString();
-  throw new BelayError(
-    "bad_input",
-    `The value of ${name} is not UTF-8 text. Save it as UTF-8, or encode it in base64.`,
-  );
 }

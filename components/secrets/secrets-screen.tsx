@@ -14,6 +14,7 @@ import { SavedBy } from "@/components/ui/saved-by";
 import { Empty, Loaded } from "@/components/ui/states";
 import { Code } from "@/components/ui/text";
 import { visible } from "@/server/base/visible";
+import { isTokenSecret } from "@/server/project/forges";
 import { MissingSecrets } from "./missing-secrets";
 import { SecretDialog } from "./secret-dialog";
 
@@ -68,6 +69,9 @@ function SecretRow({
 }): ReactNode {
   const [trpc, client, cache] = [useTRPC(), useTRPCClient(), useQueryClient()];
   const { name, hosts, savedBy, savedAt, problem } = secret;
+  const purpose = isTokenSecret(name)
+    ? "Only its forge connection sends it."
+    : "It only checks the signatures of callbacks.";
   const remove = (): Promise<unknown> =>
     client.secrets.remove.mutate({ name }).finally(() => cache.invalidateQueries(trpc.secrets.pathFilter()));
   return (
@@ -92,8 +96,7 @@ function SecretRow({
       </div>
       <Facts
         rows={{
-          Hosts:
-            hosts.length > 0 ? <Code text={hosts.join(", ")} /> : "None. It only checks the signatures of callbacks.",
+          Hosts: hosts.length > 0 ? <Code text={hosts.join(", ")} /> : `None. ${purpose}`,
           "Used by": users.length > 0 ? <Code text={users.join(", ")} /> : null,
           "Set by": <SavedBy name={savedBy.name} at={savedAt} />,
         }}

@@ -5,6 +5,7 @@ import {
   Compass,
   FolderKanban,
   Gauge,
+  GitFork,
   Inbox,
   KeyRound,
   ListChecks,
@@ -46,6 +47,7 @@ export const PAGES: Record<"Work" | "Project" | "Organisation", NamedPage[]> = {
     { href: "/knowledge", label: "Knowledge", icon: Compass },
     { href: "/memory", label: "Memory", icon: BookOpen },
     { href: "/secrets", label: "Secrets", icon: KeyRound },
+    { href: "/forges", label: "Forges", icon: GitFork },
   ],
   Organisation: [
     // One page a line.

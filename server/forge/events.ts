@@ -4,7 +4,7 @@ import type { Thread } from "./forge";
 export type Happening =
   | {
       type: "issue_labelled";
-      /** Those that were added. Gitea does not say which, so there it is all that the issue has, and `isExact` is false. */
+      /** Those that were added. Gitea does not say which: `isExact` is false, and they are all that are left, even none. */
       labels: string[];
       isExact: boolean;
       issue: Subject;

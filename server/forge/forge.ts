@@ -32,6 +32,8 @@ export interface Issue {
 export interface Comment {
   /** Unique among all of a thread's comments and reviews. */
   id: string;
+  /** A `review` asks for something: a review that does not approve, a remark on a line, or a thread to resolve. */
+  kind: "conversation" | "approval" | "review";
   author: string;
   body: string;
   url: string;
@@ -63,7 +65,10 @@ export type MergeOutcome =
   | { kind: "moved" }
   /** The forge's own rules say no for now, such as a missing approval. A push must not go around them. */
   | { kind: "refused"; reason: string }
-  /** Nothing was tried, because this merge could land on a moved target. Push with a lease; `fix` is for when that is refused. */
+  /**
+   * The forge's rules have nothing against it, but its own merge could land on a moved target, so none was tried.
+   * Push with a lease. `fix` is for when that is refused.
+   */
   | { kind: "unguarded"; fix: string };
 
 /**

@@ -28,6 +28,7 @@ export const commentShape = z
   .object({ id: z.number(), user: login, body: text, html_url: webUrl, created_at: text })
   .transform(({ id, user, body, html_url: url, created_at: createdAt }): Comment => ({
     id: `comment-${id}`,
+    kind: "conversation",
     author: user,
     body,
     url,
@@ -43,8 +44,16 @@ export const reviewShape = z.object({
   submitted_at: text,
 });
 
-export function commentOfReview({ id, user, body, html_url, submitted_at }: z.infer<typeof reviewShape>): Comment {
-  return { id: `review-${id}`, author: user, body, url: html_url, createdAt: submitted_at };
+export function commentOfReview({
+  id,
+  user,
+  body,
+  state,
+  html_url,
+  submitted_at,
+}: z.infer<typeof reviewShape>): Comment {
+  const kind = state === "APPROVED" ? "approval" : "review";
+  return { id: `review-${id}`, kind, author: user, body, url: html_url, createdAt: submitted_at };
 }
 
 export function oldestFirst(comments: Comment[]): Comment[] {

@@ -22,6 +22,8 @@ const UNTOLD_LIMIT_MS = 60_000;
 const ISSUE_PAGES = 4;
 const HOOK_EVENTS = ["push", "issues", "issue_comment", "pull_request", "status", "workflow_run"];
 
+const NO_FAST_FORWARD = 'Allow the merge style "Fast-forward only" in the repository\'s settings.';
+
 const side = z.object({ ref: text, sha: text, repo_id: z.number() });
 const pullShape = z.object({
   number,
@@ -77,7 +79,12 @@ export function giteaClient(access: Access): Forge {
     if (before.headCommit !== head) return { kind: "moved" };
     if (before.mergeCommit) return { kind: "merged", commit: before.mergeCommit };
     if (!(await api.get(repo, repositoryShape)).allow_fast_forward_only_merge) {
-      return { kind: "unguarded", fix: 'Allow the merge style "Fast-forward only" in the repository\'s settings.' };
+      const branch = await api.get(
+        `${repo}/branches/${encodeURIComponent(before.base)}`,
+        z.object({ protected: z.boolean() }),
+      );
+      if (!branch.protected) return { kind: "unguarded", fix: NO_FAST_FORWARD };
+      return { kind: "refused", reason: `${before.base} is protected. ${NO_FAST_FORWARD}` };
     }
     const merge = { Do: "fast-forward-only", head_commit_id: head };
     const failure = await api.send("POST", `${repo}/pulls/${index}/merge`, merge).then(
@@ -231,6 +238,7 @@ function pullOf(pull: z.infer<typeof pullShape>): PullRequest {
 function remarkOf({ id, user, body, html_url, created_at, path, position }: z.infer<typeof remarkShape>): Comment {
   return {
     id: `remark-${id}`,
+    kind: "review",
     author: user,
     body,
     url: html_url,

@@ -33,12 +33,12 @@ export const GITEA_WEBHOOKS: WebhookDialect = {
 
 /** An issue that is opened with labels sends this too. So does the removal of a label. */
 function labelled(payload: unknown): Happening | undefined {
-  if (actionOf(payload) !== "label_updated") return undefined;
+  if (!["label_updated", "label_cleared"].includes(actionOf(payload))) return undefined;
   const shape = z.object({ state: z.string(), labels: z.array(z.object({ name: z.string() })).nullable() });
   const { state, labels } = z.object({ issue: shape }).parse(payload).issue;
-  if (state !== "open" || !labels?.length) return undefined;
+  if (state !== "open") return undefined;
   const { issue } = z.object({ issue: issueShape }).parse(payload);
-  return { type: "issue_labelled", labels: labels.map(({ name }) => name), isExact: false, issue };
+  return { type: "issue_labelled", labels: labels?.map(({ name }) => name) ?? [], isExact: false, issue };
 }
 
 function reviewed(payload: unknown): Happening | undefined {

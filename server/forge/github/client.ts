@@ -2,6 +2,7 @@ import { z } from "zod";
 import { oneLine } from "@/server/base/visible";
 import type { Reply } from "@/server/outbound/exchange";
 import { apiOf, msUntil, Refusal, refusalWith, retryAfterMs, type Access } from "../api";
+import { ForgeError } from "../errors";
 import { fitBody, fitTexts } from "../fit";
 import type { Comment, Forge, MergeOutcome, PullRequest } from "../forge";
 import {
@@ -21,6 +22,7 @@ import { GITHUB_EVENTS } from "./webhooks";
 const BODY_LIMIT = 65_536;
 const SECONDARY_LIMIT_MS = 60_000;
 const ISSUE_PAGES = 2;
+const MERGEABLE = ["clean", "unstable", "has_hooks"];
 const NOT_STRICT =
   "Have the branch's rules require a status check and \"Require branches to be up to date before merging\", or let the token's user push to it.";
 
@@ -116,12 +118,22 @@ export function githubClient(access: Access): Forge {
   }
 
   async function mergePullRequest(index: number, { head }: { head: string }): Promise<MergeOutcome> {
-    const before = await readPullRequest(index);
+    const read = await api.get(`${repo}/pulls/${index}`, pullShape.extend({ mergeable_state: z.string() }));
+    const before = pullOf(read);
     if (before.headCommit !== head) return { kind: "moved" };
     if (before.mergeCommit) return { kind: "merged", commit: before.mergeCommit };
-    if (!(await mustBeUpToDate(before.base))) return { kind: "unguarded", fix: NOT_STRICT };
-    // The rule does not bind a user who may bypass it.
+    // Both are asked first, because the rules do not bind a user who may bypass them.
     if (await lacks(head, before.base)) return { kind: "moved" };
+    if (read.mergeable_state === "unknown")
+      throw new ForgeError("GitHub is still checking the pull request.", { retry: true });
+    if (!MERGEABLE.includes(read.mergeable_state)) {
+      const why =
+        read.mergeable_state === "blocked"
+          ? "a required approval or check is missing"
+          : `it is "${read.mergeable_state}"`;
+      return { kind: "refused", reason: `GitHub will not merge it: ${why}.` };
+    }
+    if (!(await mustBeUpToDate(before.base))) return { kind: "unguarded", fix: NOT_STRICT };
     const allows = await api.get(repo, repositoryShape);
     const method = allows.allow_merge_commit ? "merge" : allows.allow_squash_merge ? "squash" : "rebase";
     const merged = await api
@@ -232,5 +244,5 @@ function pullOf(pull: z.infer<typeof pullShape>): PullRequest {
 
 function remarkOf({ id, user, body, html_url, created_at, path, ...at }: z.infer<typeof remarkShape>): Comment {
   const line = at.line ?? at.original_line ?? undefined;
-  return { id: `remark-${id}`, author: user, body, url: html_url, createdAt: created_at, path, line };
+  return { id: `remark-${id}`, kind: "review", author: user, body, url: html_url, createdAt: created_at, path, line };
 }

@@ -36,7 +36,7 @@ const pullShape = z.object({
   sha: text,
   merge_commit_sha: text,
   squash_commit_sha: text,
-  detailed_merge_status: text,
+
   merge_user: username,
   closed_by: username,
 });
@@ -60,6 +60,7 @@ const noteShape = z.object({
   body: text,
   created_at: text,
   system: z.boolean(),
+  resolvable: z.boolean().default(false),
   position: z.object({ new_path: text, new_line: z.number().nullish() }).nullish(),
 });
 const hookShape = z.object({ id: z.number(), url: text });
@@ -73,7 +74,7 @@ function rateLimitMs(reply: Reply): number | undefined {
 
 /** GitLab would run a line such as "/merge" as a quick action, with the token's rights. */
 function inertBody(body: string): string {
-  return fitBody(body.replace(/^(\r*)\//gm, "$1 /"), BODY_LIMIT);
+  return fitBody(body, BODY_LIMIT).replace(/^(\r*)\//gm, "$1 /");
 }
 
 function textsOf({ title, body }: { title?: string; body?: string }): object {
@@ -96,10 +97,21 @@ export function gitlabClient(access: Access): Forge {
   const readPullRequest = async (iid: number): Promise<PullRequest> =>
     pullOf(await api.get(`${pulls}/${iid}`, pullShape));
 
-  function commentOf(thread: Thread, { id, author, body, created_at, position }: z.infer<typeof noteShape>): Comment {
+  function commentOf(
+    thread: Thread,
+    { id, author, body, created_at, position, resolvable }: z.infer<typeof noteShape>,
+  ): Comment {
     const url = `${access.url}/${access.repository}/-/${pathOf(thread)}#note_${id}`;
     const at = position && { path: position.new_path, line: position.new_line ?? undefined };
-    return { id: `note-${id}`, author, body, url, createdAt: created_at, ...at };
+    return {
+      id: `note-${id}`,
+      kind: resolvable ? "review" : "conversation",
+      author,
+      body,
+      url,
+      createdAt: created_at,
+      ...at,
+    };
   }
 
   async function listComments(thread: Thread): Promise<Comment[]> {
@@ -110,36 +122,37 @@ export function gitlabClient(access: Access): Forge {
     return notes.filter(({ system }) => !system).map((note) => commentOf(thread, note));
   }
 
+  /** What stands in the way of merging `head`, if anything does. */
+  async function obstacleTo(iid: number, head: string): Promise<MergeOutcome | undefined> {
+    const shape = pullShape.extend({ diverged_commits_count: z.number(), detailed_merge_status: z.string() });
+    const pull = await api.get(`${pulls}/${iid}`, shape, { include_diverged_commits_count: "true" });
+    const { mergeCommit } = pullOf(pull);
+    const status = pull.detailed_merge_status;
+    if (pull.sha !== head) return { kind: "moved" };
+    if (mergeCommit) return { kind: "merged", commit: mergeCommit };
+    // A project may be set to rebase by itself, which would merge a tree that nobody verified.
+    if (pull.diverged_commits_count > 0) return { kind: "moved" };
+    if (status === "mergeable") return undefined;
+    if (STILL_CHECKING.includes(status) || pull.state === "locked") throw stillChecking();
+    return { kind: "refused", reason: `GitLab will not merge it: ${status.replaceAll("_", " ")}.` };
+  }
+
   async function mergePullRequest(iid: number, { head }: { head: string }): Promise<MergeOutcome> {
-    const before = await readPullRequest(iid);
-    if (before.headCommit !== head) return { kind: "moved" };
-    if (before.mergeCommit) return { kind: "merged", commit: before.mergeCommit };
+    const obstacle = await obstacleTo(iid, head);
+    if (obstacle) return obstacle;
     // With these two methods, GitLab merges only a branch that holds the whole target.
     const { merge_method: method } = await api.get(project, projectShape);
     if (method !== "ff" && method !== "rebase_merge") return { kind: "unguarded", fix: NOT_LINEAR };
-    // A project may be set to rebase by itself, which would merge a tree that nobody verified.
-    if (await lacksTarget(iid)) return { kind: "moved" };
     const merged = await api
       .send("PUT", `${pulls}/${iid}/merge`, { sha: head }, pullShape)
       .catch(refusalWith(401, 405, 406, 409, 422));
-    if (!(merged instanceof Refusal)) {
-      const { mergeCommit } = pullOf(merged);
-      if (mergeCommit) return { kind: "merged", commit: mergeCommit };
-      throw new ForgeError("GitLab has not finished the merge.", { retry: true, mayHaveArrived: true });
+    if (merged instanceof Refusal) {
+      const why = merged.status === 401 ? "the token's user may not merge into this branch" : merged.said;
+      return (await obstacleTo(iid, head)) ?? { kind: "refused", reason: `GitLab will not merge it: ${why}.` };
     }
-    if (merged.status === 409 || (await lacksTarget(iid))) return { kind: "moved" };
-    const { detailed_merge_status: status } = await api.get(`${pulls}/${iid}`, pullShape);
-    if (STILL_CHECKING.includes(status))
-      throw new ForgeError("GitLab is still checking the merge request.", { retry: true });
-    const why = merged.status === 401 ? "the token's user may not merge into this branch" : status.replaceAll("_", " ");
-    return { kind: "refused", reason: `GitLab will not merge it: ${why}.` };
-  }
-
-  async function lacksTarget(iid: number): Promise<boolean> {
-    const shape = z.object({ diverged_commits_count: z.number() });
-    return (
-      (await api.get(`${pulls}/${iid}`, shape, { include_diverged_commits_count: "true" })).diverged_commits_count > 0
-    );
+    const { mergeCommit } = pullOf(merged);
+    if (mergeCommit) return { kind: "merged", commit: mergeCommit };
+    throw stillChecking();
   }
 
   async function hooksTo(url: string): Promise<number[]> {
@@ -234,6 +247,10 @@ export function gitlabClient(access: Access): Forge {
       for (const id of await hooksTo(url)) await api.send("DELETE", `${project}/hooks/${id}`);
     },
   };
+}
+
+function stillChecking(): ForgeError {
+  return new ForgeError("GitLab is still checking the merge request.", { retry: true });
 }
 
 function pathOf({ kind, number: iid }: Thread): string {

@@ -55,7 +55,8 @@ function noted(payload: unknown): Happening | undefined {
     .parse(payload);
   const about = pull ?? issue;
   if (!about || system || action === "update") return undefined;
-  if (pull && type === "DiffNote") return { type: "review_comment", number: pull.number, body, url };
+  // Only a note in a thread, or on a line, has a type.
+  if (pull && type) return { type: "review_comment", number: pull.number, body, url };
   const thread = {
     ...about,
     url: about.url || url.replace(/#.*/, ""),

@@ -39,6 +39,7 @@ export function githubDialect(state, origin) {
   const pullOf = (pull) => ({
     ...listedPull(pull),
     merged: pull.state === "merged",
+    mergeable_state: state.lacksApproval(pull) ? "blocked" : "clean",
     merged_by: userOf(pull.mergeCommit && pull.endedBy),
   });
   const commentOf = (thread, { id, author, body, at, path, line }) => ({

@@ -50,9 +50,10 @@ export function gitlabDialect(state, origin) {
     merge_user: userOf(pull.state === "merged" && pull.endedBy),
     closed_by: userOf(pull.state === "closed" && pull.endedBy),
   });
-  const noteOf = ({ id, author, body, at, path, line, system = false }) => ({
+  const noteOf = ({ id, author, body, at, path, line, isThread = false, system = false }) => ({
     id,
-    type: path ? "DiffNote" : null,
+    type: path ? "DiffNote" : isThread ? "DiscussionNote" : null,
+    resolvable: Boolean(path) || isThread,
     author: userOf(author),
     body,
     created_at: at,
@@ -245,10 +246,10 @@ export function gitlabDialect(state, origin) {
   return {
     repository,
     protectedMessage: "GitLab: You are not allowed to push code to protected branches on this project.",
-    /** A review's text is an ordinary note. */
+    /** The text of a review that does not approve starts a thread. */
     review(by, pull, review) {
       state.review(by, pull, review);
-      if (review.body) state.comment(by, pull, review.body);
+      if (review.body) state.comment(by, pull, review.body, { isThread: !review.approves });
       if (review.approves) state.comment(by, pull, "approved this merge request", { system: true });
     },
     rateLimit: (seconds) => ({

@@ -68,10 +68,14 @@ export async function startLocalForge(kind = "github", files = { "README.md": "#
     await fault?.before?.();
     if (fault?.status) return { json: { message: fault.message ?? "Try again later." }, ...fault };
 
+    // As GitLab does.
+    if (pathname === `/${dialect.repository}/info/refs`) {
+      return { status: 301, headers: { location: `${url}.git/info/refs?${searchParams}` } };
+    }
     const [scheme, proof = ""] = (request.headers.authorization ?? "").split(" ");
     const token = scheme === "Basic" ? atob(proof).split(":")[1] : proof;
     const user = state.users.find((each) => each.token === token);
-    const gitPath = new RegExp(`^/${dialect.repository}(?:\\.git)?/(info/refs|git-\\w+-pack)$`).exec(pathname)?.[1];
+    const gitPath = new RegExp(`^/${dialect.repository}\\.git/(info/refs|git-\\w+-pack)$`).exec(pathname)?.[1];
     const reply = await (gitPath
       ? answerGit(request, user, gitPath, searchParams, bytes)
       : dialect.answer({ ...seen, user }));

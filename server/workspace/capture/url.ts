@@ -12,9 +12,11 @@ import { parseGitUrl, type GitUrl } from "./git-url";
 const FETCH = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules"];
 
 /** Fetches one commit with a forge connection's token, or else the operator's own credential helpers and ssh keys. */
-export async function captureUrl(source: string, capture: Capture): Promise<Base> {
+export async function captureUrl(written: string, capture: Capture): Promise<Base> {
   // A connection's address holds no secret, and may be plain http.
-  const url = capture.access.login ? { shown: source, secrets: [] } : readGitUrl(source);
+  const url = capture.access.login ? { shown: written, secrets: [] } : readGitUrl(written);
+  // GitLab redirects an address with no ".git", and with a token git follows no redirect.
+  const source = capture.access.login ? written.replace(/(\.git)?\/*$/, ".git") : written;
   try {
     const remote = { url: source, gitDir: openObjects(capture.scratch, "sha1").gitDir, access: capture.access };
     return await withRemoteGit(remote, (context) => fetchBase(context, source, url.shown, capture));
