@@ -4,7 +4,15 @@ const swc = require("@swc/core");
 const { parseFileSync } = swc;
 swc.parseFileSync = (file, options) => parseFileSync(file, { ...options, tsx: file.endsWith(".tsx") });
 
-const PURE = ["server/contract", "server/policy", "server/run", "server/receipt", "server/project", "server/harness"];
+const PURE = [
+  "server/contract",
+  "server/policy",
+  "server/run",
+  "server/receipt",
+  "server/project",
+  "server/harness",
+  "server/workflow",
+];
 
 /** From the bottom up. A folder may import its own layer and those below it. */
 const LAYERS = {

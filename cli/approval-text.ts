@@ -13,7 +13,7 @@ const ARGUMENT_CHARACTERS = 200;
 /** What a held call would do, why it waits, and what is at stake. */
 export function approvalText(request: ApprovalRequest, stream: NodeJS.WriteStream): string {
   const { kind, reason, rule, risk, dryRun, notBy, norBy, expiresAt } = request;
-  const isCall = kind !== "question";
+  const isCall = kind !== "question" && kind !== "gate";
   const facts = labelled({
     "Held by": isCall && `${oneLine(rule)}. ${oneLine(reason)}`,
     Risk: isCall && risk,
@@ -37,10 +37,13 @@ function heldCallText({ kind, tool, args, preview }: ApprovalRequest, stream: No
         ...(args.reason ? [`Why: ${oneLine(String(args.reason))}`] : []),
       ].join("\n"),
     );
+  const values = Object.entries(kind === "gate" ? (args.values as object) : {});
+  const shown = values.map(([name, value]) => visible(`${name}: ${String(value)}`));
+  if (kind === "gate" && !preview) return [...shown, "No file has changed."].join("\n");
   if (preview) {
     const colour = (line: string): string =>
       line.startsWith("+") ? paint("green", line, stream) : line.startsWith("-") ? paint("red", line, stream) : line;
-    return visible(preview).trimEnd().split("\n").map(colour).join("\n");
+    return [...shown, ...visible(preview).trimEnd().split("\n").map(colour)].join("\n");
   }
   if (tool !== "run_command") return visible(JSON.stringify(args, null, 2));
   const { command, ...others } = args;

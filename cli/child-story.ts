@@ -16,7 +16,8 @@ export function childWords(
       ["quiet", event.reason],
     ];
   const child = childOf(run, event.childId);
-  if (!child) return [];
+  // The workflow tells of a stage's end itself.
+  if (!child || (child.role === "stage" && event.type === "child.reported")) return [];
   const { runId, role, label, readOnly = false } = child;
   const named = `${readOnly ? "read-only " : ""}${role} ${tagOf(run, runId)} ${runId}`;
   if (event.type === "child.started") return [["quiet", `Started the ${named}: ${label}`]];

@@ -6,6 +6,7 @@ export interface ContractInput {
   directory: string;
   secrets: Record<string, string>;
   upload?: string | undefined;
+  stageFiles?: Record<string, string>;
 }
 
 /** A valid contract as the API takes it. A server at BELAY_URL is first sent the files that it cannot read. */

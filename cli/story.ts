@@ -20,6 +20,7 @@ import { unfinishedCall, type RunState } from "@/server/run/state";
 import { cancelStop, endingOf, succeeded } from "@/server/run/stops";
 import { describeRed } from "@/server/run/test-first";
 import { verdictOf } from "@/server/run/verdict";
+import { wordsOf } from "@/server/workflow/words";
 import { acpWords } from "./acp-story";
 import { agentWords } from "./agent-story";
 import { childWords } from "./child-story";
@@ -122,6 +123,17 @@ function wordsFor(event: JournalEvent, before: RunState | undefined, after: RunS
       return [["quiet", `A subagent takes over: ${oneLine(event.task, TEXT_CHARACTERS)}`]];
     case "subagent.finished":
       return [["quiet", "The subagent hands back"]];
+    case "stage.began":
+    case "stage.assigned":
+    case "stage.rechecking":
+    case "stage.reported":
+    case "stage.ended":
+    case "action.requested":
+    case "action.posted":
+    case "action.answered":
+    case "workflow.joined":
+    case "workflow.looped":
+      return wordsOf(event, after);
     case "child.started":
     case "child.reported":
     case "candidate.chosen":
@@ -221,6 +233,7 @@ function created(event: EventOf<"run.created">): Words {
     outsideAgentName(event.contract.agent),
     event.model?.id,
     event.entrants && `${event.entrants.length} candidates`,
+    event.workflow && counted(event.workflow.definition.stages.length, "stage"),
   ];
   if (event.rollback) {
     const kept = event.rollback.cannotUndo.map(({ effectId, tool, reason }): Words[number] => [
@@ -284,11 +297,13 @@ const WAITS: Record<Wait["for"], string> = {
   retry: "Waiting to ask the model again",
   agent: "Waiting for the remote agent",
   children: "Waiting for its child runs",
+  action: "Waiting for an action stage",
 };
 
 /** What the run is busy with after an event, for a status line. */
 export function activityAfter(event: JournalEvent, run: RunState): string {
   if (event.type === "run.created") return "Waiting for a worker";
+  if (run.workflow) return "Waiting for its stages";
   if (event.type === "run.waiting") return WAITS[event.for];
   if (event.type === "workspace.preparing") return "Preparing the workspace";
   if (event.type === "check.started") return `Running the check ${event.name}`;

@@ -2,16 +2,23 @@ import { existsSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { BelayError } from "@/server/base/errors";
 import { DEFAULTS_FILE, withObjective } from "@/server/contract/project-defaults";
+import { reportOn } from "@/server/contract/report";
+import { isWorkflow } from "@/server/workflow/parse";
 import { loadContract } from "./contract-file";
 import { tell } from "./output";
 
-/** The contract that `belay run` was given: a file, or a sentence on the project's defaults. Undefined when invalid. */
+/** What `belay run` was given: a file, or a sentence on the project's defaults. Undefined when invalid. */
 export async function loadTask(argument: string): Promise<{ text: string; directory: string } | undefined> {
   const file = isSentence(argument) ? defaultsFile() : argument;
-  const { text, report } = await loadContract(file);
+  const directory = dirname(resolve(file));
+  const { text, report } = await loadContract(file, async (written) =>
+    file === argument && isWorkflow(written)
+      ? (await import("./workflow-file")).reportOnWorkflow(written, directory)
+      : reportOn(written),
+  );
   if (!report.valid) return undefined;
   if (file !== argument && dirname(file) !== ".") tell(`Using ${file}.`);
-  return { text: file === argument ? text : withObjective(text, argument.trim()), directory: dirname(resolve(file)) };
+  return { text: file === argument ? text : withObjective(text, argument.trim()), directory };
 }
 
 /** A mistyped file name must not start a run, so only several words that look like no path are one. */

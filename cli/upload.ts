@@ -5,6 +5,7 @@ import { copiesOfContract, hiddenSourcesOf } from "@/server/engine/hidden";
 import { withScratch } from "@/server/engine/scratch";
 import { validContract } from "@/server/engine/start";
 import { locate } from "@/server/engine/starting-files";
+import { ofStage } from "@/server/engine/workflow/uploads";
 import { readReplayBytes } from "@/server/models/replay-file";
 import { UPLOAD_PATH } from "@/server/run/upload";
 import { emptyBase } from "@/server/workspace/capture/capture";
@@ -21,38 +22,43 @@ import { postStream } from "./server-link";
 
 const REPLAY_PREFIX = "replay/";
 
-interface Local {
+/** A contract, or a workflow's own terms or one of its stages. The first part names the source. */
+export interface Part {
+  stage?: string;
   text: string;
   contract: Contract;
   directory: string;
-  /** Undefined for a git URL, or no source. */
-  folder: string | undefined;
 }
+type Parts = readonly [Part, ...Part[]];
 
 /** Uploads what the contract names on this machine, unless the server reads those very files. Gives the upload's id. */
-export async function uploadIfNeeded(
+export function uploadIfNeeded(
   connection: Connection,
   remote: Remote,
   text: string,
   directory: string,
 ): Promise<string | undefined> {
-  const contract = validContract(text);
+  return uploadParts(connection, remote, [{ text, contract: validContract(text), directory }]);
+}
+
+export async function uploadParts(connection: Connection, remote: Remote, parts: Parts): Promise<string | undefined> {
+  const [{ contract, directory }] = parts;
   const written = contract.workspace.source;
   const source = locate(written, directory);
+  // Undefined for a git URL, or no source.
   const folder = source !== undefined && isAbsolute(source) ? source : undefined;
   const isElsewhere = folder !== undefined && /^[/~]/.test(written ?? "") && !(await fingerprintOf(folder));
   if (isElsewhere || source?.startsWith("file://")) return undefined;
-  const local = { text, contract, directory, folder };
-  return (await isNeeded(connection, local)) ? upload(connection, remote, local) : undefined;
+  return (await isNeeded(connection, parts, folder)) ? upload(connection, remote, parts, folder) : undefined;
 }
 
-async function isNeeded({ api }: Connection, { contract, directory, folder }: Local): Promise<boolean> {
-  const named = [
+async function isNeeded({ api }: Connection, parts: Parts, folder: string | undefined): Promise<boolean> {
+  const named = parts.flatMap(({ contract, directory }) => [
     directory,
     ...(folder ? [folder] : []),
     ...hiddenSourcesOf(contract, directory).map(({ source }) => source),
     ...replaysOf(contract).map((id) => resolve(directory, id.slice(REPLAY_PREFIX.length))),
-  ];
+  ]);
   const paths = [];
   for (const path of new Set(named)) {
     const fingerprint = await fingerprintOf(path);
@@ -67,30 +73,32 @@ async function isNeeded({ api }: Connection, { contract, directory, folder }: Lo
   }
 }
 
-function upload(
-  { settings }: Connection,
-  remote: Remote,
-  { text, contract, directory, folder }: Local,
-): Promise<string> {
+function upload({ settings }: Connection, remote: Remote, parts: Parts, folder: string | undefined): Promise<string> {
   return withScratch(settings, async ({ folder: scratch, blobs }) => {
     const parcel: Parcel = { base: undefined, hidden: [], replays: [] };
-    const sources = hiddenSourcesOf(contract, directory);
-    for (const { check, path, source } of sources) {
-      parcel.hidden.push({ check, path, files: await readHiddenSource(source, settings.home) });
-    }
-    for (const id of replaysOf(contract)) {
-      parcel.replays.push({ id, bytes: (await readReplayBytes(id.slice(REPLAY_PREFIX.length), directory)).bytes });
+    const withhold: string[] = [];
+    for (const { stage, text, contract, directory } of parts) {
+      const named = (name: string): string => (stage === undefined ? name : ofStage(stage, name));
+      const sources = hiddenSourcesOf(contract, directory);
+      for (const { check, path, source } of sources) {
+        parcel.hidden.push({ check: named(check), path, files: await readHiddenSource(source, settings.home) });
+        withhold.push(source);
+      }
+      if (sources.length > 0) withhold.push(...(await copiesOfContract(text, directory)));
+      for (const id of replaysOf(contract)) {
+        const { bytes } = await readReplayBytes(id.slice(REPLAY_PREFIX.length), directory);
+        parcel.replays.push({ id: named(id), bytes });
+      }
     }
     if (folder) {
-      const contractFiles = sources.length > 0 ? await copiesOfContract(text, directory) : [];
       parcel.base = await captureBase({
         source: folder,
-        ref: contract.workspace.ref,
+        ref: parts[0].contract.workspace.ref,
         scratch,
         blobs,
         access: { way: settings, roots: ANYWHERE },
         exclude: [settings.home],
-        withhold: [...sources.map(({ source }) => source), ...contractFiles],
+        withhold,
       });
       tell(`Uploading ${folder} to ${remote.url}…`);
     }

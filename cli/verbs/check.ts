@@ -1,10 +1,13 @@
 import { dirname, resolve } from "node:path";
+import { BelayError } from "@/server/base/errors";
 import { oneLine } from "@/server/base/visible";
 import type { Clause, Hold } from "@/server/contract/contract";
 import { reportOn, type ContractReport } from "@/server/contract/report";
+import type { WorkflowReport } from "@/server/engine/workflow/report";
 import { readSettings } from "@/server/machine/settings";
 import { pricedReportOn } from "@/server/models/price-report";
 import { ranWhole } from "@/server/run/tryout";
+import { isWorkflow } from "@/server/workflow/parse";
 import { localServer, withConnection } from "../connect";
 import { loadContract } from "../contract-file";
 import { EXIT } from "../exit";
@@ -16,8 +19,11 @@ const STYLES: Record<Hold, Style> = { enforced: "green", judged: "yellow", advis
 
 export async function check(file: string, options: JsonOption & ProjectOption & { try?: boolean }): Promise<number> {
   const { json, project } = options;
-  const { text, report } = await loadContract(file, (contract) => reportWithPrices(contract, project));
-  if (!json && report.valid) print([`${file} is valid.`, ...report.clauses.flatMap(clauseLines)].join("\n"));
+  const { text, report } = await loadContract(file, (contract) => reportWithPrices(contract, file, project));
+  if (report.valid && options.try && isWorkflow(text)) {
+    throw new BelayError("bad_input", "--try takes one contract. Give it the file of each stage in turn.");
+  }
+  if (!json && report.valid) print([`${file} is valid.`, ...reportLines(report)].join("\n"));
   if (!report.valid || !options.try) {
     if (json) printJson(report);
     return report.valid ? EXIT.ok : EXIT.badInput;
@@ -35,13 +41,25 @@ export async function check(file: string, options: JsonOption & ProjectOption & 
 }
 
 /** A server knows its own prices and the project's caps. With none running, a check opens no database unless it names a project. */
-async function reportWithPrices(contract: string, project: string | undefined): Promise<ContractReport> {
-  const report = reportOn(contract);
-  if (!report.valid) return report;
+async function reportWithPrices(contract: string, file: string, project: string | undefined): Promise<ContractReport> {
+  const report = isWorkflow(contract) ? undefined : reportOn(contract);
+  if (report?.valid === false) return report;
   const settings = readSettings();
   const asks = project !== undefined || settings.env.BELAY_URL?.trim() || (await localServer(settings));
+  if (!report) {
+    const { reportOnWorkflow } = await import("../workflow-file");
+    return reportOnWorkflow(contract, dirname(resolve(file)), asks ? { project } : undefined);
+  }
   if (!asks) return pricedReportOn(contract, settings, false, { kind: "operator" });
   return withConnection(({ api }) => api.contracts.check.mutate({ contract, project }));
+}
+
+function reportLines({ clauses, stages = [] }: ContractReport & Partial<Pick<WorkflowReport, "stages">>): string[] {
+  const ofStages = stages.flatMap((stage) => [
+    `\n${paint("bold", `── the stage ${stage.name}`, process.stdout)}`,
+    ...stage.clauses.flatMap(clauseLines),
+  ]);
+  return [...clauses.flatMap(clauseLines), ...ofStages];
 }
 
 function clauseLines({ section, hold, text, how }: Clause, index: number, clauses: Clause[]): string[] {

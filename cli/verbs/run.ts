@@ -3,6 +3,7 @@ import { oneLine } from "@/server/base/visible";
 import { receiptMarkdown } from "@/server/receipt/markdown";
 import { capSentence, unpricedUnderBudget } from "@/server/receipt/spend-sentences";
 import { holdWords, liftCommand } from "@/server/run/holds";
+import { isWorkflow } from "@/server/workflow/parse";
 import { approvalText, howToAnswer } from "../approval-text";
 import { withConnection, type Connection } from "../connect";
 import { contractInput } from "../contract-input";
@@ -26,8 +27,10 @@ export async function run(
   return withConnection(async (connection) => {
     // First, so that a machine with no sandbox refuses before there is a run.
     const work = await workerIfAlone(connection);
-    const told = await warnOfPrices(connection, text, options.project);
-    const start = await contractInput(connection, text, directory);
+    const told = isWorkflow(text) ? [] : await warnOfPrices(connection, text, options.project);
+    const start = isWorkflow(text)
+      ? await (await import("../workflow-file")).workflowInput(connection, text, directory, options.project)
+      : await contractInput(connection, text, directory);
     const { runId } = await connection.api.runs.start.mutate({
       ...start,
       project: options.project,
@@ -114,7 +117,7 @@ function conclude({ publicUrl, journal }: Connection, { view, interruption }: Fo
     if (receipt.stop) tell(`belay: ${oneLine(receipt.stop.detail)}`);
     if (!json && !receipt.review && !receipt.attested && !receipt.parent && receipt.changed.length > 0) {
       tell(`\nNext: belay diff ${runId}, then belay accept ${runId} or belay reject ${runId} --reason TEXT`);
-      tell(`To have it changed: belay request-changes ${runId} --comment TEXT`);
+      if (!receipt.stages) tell(`To have it changed: belay request-changes ${runId} --comment TEXT`);
     }
     return view.verdict === "verified" ? EXIT.ok : EXIT.notVerified;
   }
@@ -134,6 +137,7 @@ function conclude({ publicUrl, journal }: Connection, { view, interruption }: Fo
     for (const request of view.pendingApprovals) {
       print(`${request.id}: ${approvalText(request, process.stdout)}\n\n${howToAnswer(request)}\n`);
     }
+    for (const what of view.waitsFor ?? []) print(oneLine(what));
     print(`Then: belay resume ${runId}${publicUrl ? `\nOr answer at ${publicUrl}/approvals` : ""}`);
   }
   return EXIT.waiting;

@@ -1,4 +1,4 @@
-import { Bot, CornerUpLeft, Trophy, Users } from "lucide-react";
+import { Bot, CornerUpLeft, Trophy, Users, Workflow } from "lucide-react";
 import type { Status } from "@/components/ui/badge";
 import { RUN_STATUS, VERDICT } from "@/components/ui/statuses";
 import type { Role } from "@/server/run/child-events";
@@ -11,6 +11,7 @@ export const HANDED_BACK: Status = { label: "Handed back", tone: "neutral", icon
 export const ROLE: Record<Role, Status> = {
   subagent: { label: "Subagent", tone: "neutral", icon: Bot },
   candidate: { label: "Candidate", tone: "neutral", icon: Users },
+  stage: { label: "Stage", tone: "neutral", icon: Workflow },
 };
 
 export function bestOfMark(count: number): Status {

@@ -20,6 +20,7 @@ const WAITS: Record<Wait["for"], Activity> = {
   confirmation: { status: "queued", backingOff: true, doing: "Waiting for an effect to be confirmed." },
   agent: { status: "running", doing: "Waiting for the remote agent's next call." },
   children: { status: "running", doing: "Waiting for its child runs." },
+  action: { status: "running", doing: "Waiting for an action stage." },
   cap: { status: "waiting", doing: "Waiting at a cap of the project." },
   retry: { status: "queued", backingOff: true, doing: "Waiting to ask the model again." },
 };

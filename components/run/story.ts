@@ -253,6 +253,16 @@ export class Story {
       case "caps.changed":
       case "budget.exhausted":
       case "attempt.taken":
+      case "stage.began":
+      case "stage.assigned":
+      case "stage.rechecking":
+      case "stage.reported":
+      case "stage.ended":
+      case "action.requested":
+      case "action.posted":
+      case "action.answered":
+      case "workflow.joined":
+      case "workflow.looped":
       case "delivery.moved":
       case "review.recorded":
       case "review.audited":

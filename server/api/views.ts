@@ -15,9 +15,10 @@ import type { RunStatus, RunSummary } from "@/server/run/summary";
 import { candidatesOf, type CandidateView } from "./candidate-views";
 import { unknownEffectsOf, type EffectListItem } from "./effect-views";
 import type { Context } from "./trpc";
+import { workflowFactsOf, type WorkflowFacts } from "./workflow-views";
 
 /** What `runs.get` returns, and `belay run --json` prints. */
-export interface RunView {
+export interface RunView extends WorkflowFacts {
   runId: string;
   status: RunStatus;
   verdict: Verdict | null;
@@ -92,6 +93,7 @@ export async function runView(context: Context, id: string): Promise<RunView> {
       pendingApprovals: [],
       ...unknown,
       ...(await candidatesOf(context, row)),
+      ...(await workflowFactsOf(context, row)),
       receipt: receiptOf(await readRun(journal, latest.review === null ? row : latest)),
     };
   }
@@ -107,9 +109,11 @@ export async function runView(context: Context, id: string): Promise<RunView> {
   const answered = signals.length > 0 || pending.length < approvals.length || nothingHolds;
   const isWoken =
     status === "paused" && !["paused", "pausing", "held"].includes(await courseOf(journal.database.prisma, id));
+  const ofWorkflow = await workflowFactsOf(context, row);
+  const waitsAtAction = ofWorkflow.waitsFor && status === "queued" && signals.length === 0 && row.dueAt === null;
   return withChildren(context, row, {
     runId: id,
-    status: isWoken || (status === "waiting" && answered) ? "queued" : status,
+    status: isWoken || (status === "waiting" && answered) ? "queued" : waitsAtAction ? "waiting" : status,
     verdict,
     stopReason,
     pendingApprovals: pending.map(requestIn),
@@ -117,6 +121,7 @@ export async function runView(context: Context, id: string): Promise<RunView> {
     ...(cap && status === "waiting" && !answered && { cap }),
     ...(hold && status === "paused" && !isWoken && { hold }),
     ...(await candidatesOf(context, row)),
+    ...ofWorkflow,
     receipt: null,
   });
 }
@@ -129,7 +134,8 @@ async function withChildren(context: Context, row: Run, own: RunView): Promise<R
   const children = views.filter(({ status }) => status !== "finished");
   const has = (status: RunStatus): boolean => views.some((child) => child.status === status);
   const now = await findRun(context, row.id);
-  const isAtRest = now.headSeq === row.headSeq && now.dueAt === null && now.leaseHolder === null;
+  const isAtRest =
+    now.headSeq === row.headSeq && (now.dueAt === null || now.dueAt > new Date()) && now.leaseHolder === null;
   const isHeld = isAtRest && !has("running") && !has("queued") && !has("finished");
   const theirs = isHeld ? (has("waiting") ? "waiting" : "paused") : "running";
   const unknownEffects = [own, ...children].flatMap((view) => view.unknownEffects ?? []);

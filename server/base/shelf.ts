@@ -20,6 +20,11 @@ export function harnessFile(path: string): string {
   return `harness/${path}`;
 }
 
+/** An artifact of an earlier stage of the run's workflow. */
+export function stageFile(path: string): string {
+  return `stages/${path}`;
+}
+
 export function onShelf(file: string): string {
   return `${SHELF}/${file}`;
 }

@@ -16,6 +16,7 @@ import { JOBS, ORDER_OF_WORK, PLAN } from "./parts/plan";
 import { POLICY, UNAVAILABLE_TOOLS } from "./parts/policy";
 import { DOCUMENTS, INSTRUCTIONS, MAP, SKILLS, USED_SKILLS } from "./parts/project";
 import { REVIEW } from "./parts/review";
+import { STAGE } from "./parts/stage";
 
 /**
  * The brief, in order. To add to it, write a `Part` in parts/ and list it here.
@@ -29,6 +30,7 @@ export const PARTS: Part[] = [
   // What holds for the whole run.
   CONTRACT,
   PARAMETERS,
+  STAGE,
   CHILD,
   SUBAGENT_INSTRUCTIONS,
   POLICY,

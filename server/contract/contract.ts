@@ -115,6 +115,7 @@ export interface Clause {
     | "tools"
     | "policy"
     | "best_of"
+    | "stages"
     | "deliver"
     | "agent"
     | "budget";

@@ -17,10 +17,13 @@ import { buildTree, type TreeNode } from "./yaml-tree";
 
 /** Reads a contract from YAML or JSON. Bad input never throws: every problem comes back, in line order. */
 export function parseContract(source: string): ParsedContract {
-  const { text, tree, problems: treeProblems } = readYaml(source);
-  const refused = (findings: Finding[]): ParsedContract => ({ ok: false, problems: toProblems(text, findings) });
-  if (!tree) return refused(treeProblems);
+  const { text, tree, problems } = readYaml(source);
+  return tree ? parseContractTree(text, tree, problems) : { ok: false, problems: toProblems(text, problems) };
+}
 
+/** As `parseContract`, for a contract that is a part of `text`. */
+export function parseContractTree(text: string, tree: TreeNode, treeProblems: Finding[] = []): ParsedContract {
+  const refused = (findings: Finding[]): ParsedContract => ({ ok: false, problems: toProblems(text, findings) });
   const reading = readTree(tree);
   const checks = checksIn(reading.placed);
   const checkNames = checks.map(({ written, span }) => ({ name: nameOf(written), span }));

@@ -99,16 +99,10 @@ test.each([
   expect(problemsOf(text)).toEqual([expect.stringMatching(expected)]);
 });
 
-test.each([])("refuses %s by name", (name, rest) => {
-  expect(problemsOf(`objective: x\n${rest}`)).toEqual([
-    expect.stringMatching(`^3:\\d ${name} is not supported yet. Remove it`),
-  ]);
-});
-
 test("refuses a workflow file by name, without asking for an objective", () => {
   expect(problemsOf("workflow: a\nstages:\n  fix: { contract: fix.yaml }")).toEqual([
-    expect.stringContaining("1:1 workflow is not supported yet"),
-    expect.stringContaining("2:1 stages is not supported yet"),
+    expect.stringContaining('1:1 "workflow" makes this a workflow'),
+    expect.stringContaining('2:1 "stages" makes this a workflow'),
   ]);
 });
 

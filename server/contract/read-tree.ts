@@ -3,7 +3,7 @@ import { type Finding, quote, type Span } from "./findings";
 import { readInlineSchema, valueOf } from "./inline-schema";
 import { fieldPath, type Shapes, shapesOf } from "./shapes";
 import { explainUnknownKey, homesOf, likelyKey } from "./unknown-key";
-import { asksForNothing, UNSUPPORTED } from "./unsupported";
+import { asksForNothing, WORKFLOW_KEYS } from "./workflow-keys";
 import { EXTENSION_KEY, writtenSchema } from "./written";
 import { COLON_IN_TEXT } from "./yaml-syntax";
 import { type Entry, isEmpty, type MapNode, type TextNode, type TreeNode } from "./yaml-tree";
@@ -15,9 +15,13 @@ export interface Placed {
   node: TreeNode;
 }
 
+export type KeyExplainer = (key: string, parent: string, validKeys: string[]) => string;
+
 export interface Reading {
   problems: Finding[];
   placed: Placed[];
+  /** For a file that is no contract. */
+  explainKey?: KeyExplainer | undefined;
 }
 
 /**
@@ -35,8 +39,13 @@ export function readTree(root: TreeNode): Reading & { value: unknown } {
 }
 
 /** As `readTree`, for a part of a contract that stands in a file of its own. */
-export function readField(node: TreeNode, schema: z.ZodType, field: string): Reading & { value: unknown } {
-  const reading: Reading = { problems: [], placed: [] };
+export function readField(
+  node: TreeNode,
+  schema: z.ZodType,
+  field: string,
+  explainKey?: KeyExplainer,
+): Reading & { value: unknown } {
+  const reading: Reading = { problems: [], placed: [], explainKey };
   return { value: read(node, schema, field, reading), ...reading };
 }
 
@@ -75,8 +84,11 @@ function readObject(node: MapNode, shapes: Shapes, field: string, reading: Readi
   const entries = distinctEntries(node, (text) => text.trim().toLowerCase(), reading);
   for (const [key, entry] of entries) {
     const path = fieldPath(field, key);
-    if (EXTENSION_KEY.test(path) || (!key.includes(".") && isUnsupported(entry, path, reading))) {
-      if (path === "workflow" || path === "stages") given.add(asksForNothing(entry.value) ? path : "objective");
+    if (EXTENSION_KEY.test(path)) continue;
+    if (WORKFLOW_KEYS.includes(path) && !keys.includes(key)) {
+      if (asksForNothing(entry.value)) continue;
+      refuse(entry.key.span, `"${path}" makes this a workflow, and a single contract is needed here.`, reading);
+      given.add("objective");
       continue;
     }
     const schema = keys.includes(key) ? shape[key] : undefined;
@@ -84,7 +96,7 @@ function readObject(node: MapNode, shapes: Shapes, field: string, reading: Readi
       value[key] = read(entry.value, schema, path, reading);
       if (!isEmpty(entry.value)) given.add(key);
     } else {
-      refuse(entry.key.span, explainUnknownKey(entry.key.text, field, keys), reading);
+      refuse(entry.key.span, (reading.explainKey ?? explainUnknownKey)(entry.key.text, field, keys), reading);
       given.add(likelyKey(key, keys));
     }
   }
@@ -140,14 +152,6 @@ function distinctEntries(node: MapNode, nameOf: (key: string) => string, reading
     }
   }
   return entries;
-}
-
-/** Whether the entry is to be left out as not supported. It is refused too, unless it asks for nothing. */
-function isUnsupported({ key, value }: Entry, path: string, reading: Reading): boolean {
-  const advice = UNSUPPORTED.get(path);
-  if (!advice) return false;
-  if (!asksForNothing(value)) refuse(key.span, `${path} is not supported yet. ${advice}`, reading);
-  return true;
 }
 
 /** `- Note: keep it short` is a map with one key to YAML, and a sentence to its author. */

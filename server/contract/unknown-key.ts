@@ -1,8 +1,7 @@
 import { quote } from "./findings";
 import { OPERATOR_SETTING } from "./names";
 import { nearest } from "./nearest";
-import { fieldPath, fieldsOf } from "./shapes";
-import { UNSUPPORTED } from "./unsupported";
+import { fieldsOf } from "./shapes";
 import { writtenSchema } from "./written";
 
 const PROVIDER_KEY = /(api|base)[_-]?(key|url|base)$/i;
@@ -42,7 +41,7 @@ export function likelyKey(key: string, validKeys: string[]): string | undefined 
 /** Where a key that is misplaced would be valid, in words. The many keys of a tool are offered only inside one. */
 export function homesOf(key: string, parent = ""): string[] {
   return FIELDS.map((path) => path.split("."))
-    .filter((keys) => keys.at(-1) === key.toLowerCase() && !(keys.length > 1 && UNSUPPORTED.has(keys[0] ?? "")))
+    .filter((keys) => keys.at(-1) === key.toLowerCase())
     .filter((keys) => keys.length === 1 || keys[0] !== "tools" || parent.startsWith("tools"))
     .filter((keys) => keys.length === 1 || keys[0] !== "policy")
     .map((keys) => (keys.length === 1 ? "at the top level" : `under "${keys.slice(0, -1).join(".")}"`));
@@ -61,6 +60,5 @@ export function explainUnknownKey(key: string, parent: string, validKeys: string
   const homes = parent.startsWith("policy") ? [] : homesOf(key, parent);
   if (homes.length > 0 && !(likely && parent)) return `${unknown} It belongs ${homes.join(" or ")}.`;
   if (likely) return `${unknown} Did you mean "${likely}"?`;
-  const offered = validKeys.filter((name) => !UNSUPPORTED.has(fieldPath(parent, name)));
-  return `${unknown} Use one of: ${offered.join(", ")}.`;
+  return `${unknown} Use one of: ${validKeys.join(", ")}.`;
 }

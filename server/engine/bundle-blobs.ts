@@ -5,11 +5,13 @@ export function bundledBlobs(family: RunState[]): string[] {
   return [...new Set(family.flatMap(blobsOf))];
 }
 
-function blobsOf({ base, checkpoints, hidden, verifications, images, context }: RunState): string[] {
+function blobsOf({ base, checkpoints, hidden, verifications, images, context, stage }: RunState): string[] {
   const artifacts = verifications.flatMap(({ checks }) => checks).flatMap((check) => check.artifacts ?? []);
   return [
     ...new Set([
       ...base.packs,
+      ...(base.added ?? []),
+      ...(stage?.artifacts ?? []).map(({ blob }) => blob),
       ...checkpoints.flatMap(({ packs }) => packs),
       ...hidden.map(({ blob }) => blob),
       ...artifacts.map(({ digest }) => digest),

@@ -51,6 +51,7 @@ export async function startChild({ journal, lease }: Parenting, childId: string)
     harness: run.harness,
     harnessVersion: run.harnessVersion,
     parent: termsFor(run, child),
+    stage: run.stage,
     trial: run.trial,
     ...traits,
   };

@@ -23,7 +23,7 @@ import { Workbench } from "./workbench";
 
 const MAX_TIMER_MS = 2 ** 31 - 1;
 /** They are due even when the minutes have run out, so a failure that was put down to the clock would repeat for ever. */
-const NEVER_CUT = new Set<Step["kind"]>(["start_child", "collect_child", "choose_candidate", "finish"]);
+const NEVER_CUT = new Set<Step["kind"]>(["start_child", "collect_child", "choose_candidate", "make_move", "finish"]);
 
 /** Works on a due run until it finishes or has to wait. Does nothing when it is not due, or another worker has it. */
 export async function driveRun(engine: Engine, runId: string, shutdown: AbortSignal): Promise<void> {

@@ -6,6 +6,7 @@ import type { Journal } from "@/server/journal/journal";
 import { refusePruned } from "@/server/journal/pruned";
 import type { Settings } from "@/server/machine/settings";
 import type { Actor, ChangeRequest } from "@/server/run/records";
+import type { RunSummary } from "@/server/run/summary";
 import { openRunSecrets } from "@/server/secrets/run-secrets";
 import { Parent } from "./fork-parent";
 import { startRun } from "./start";
@@ -28,6 +29,10 @@ export interface ForkRequest {
 export async function forkRun(settings: Settings, journal: Journal, row: Run, request: ForkRequest): Promise<string> {
   const { author } = request;
   const { organisationId, projectId } = row;
+  if (row.workflow !== null || (JSON.parse(row.summary) as RunSummary).stage) {
+    const fix = "Run the workflow again, or accept its result and start a contract from that branch.";
+    throw new BelayError("conflict", `${row.id} is a workflow or a part of one, so it cannot be forked. ${fix}`);
+  }
   refuseChild(row, "forked");
   if (row.evalId !== null) {
     throw new BelayError("conflict", `${row.id} is a trial of an eval, so it cannot be forked. Run its case again.`);

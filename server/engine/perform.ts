@@ -27,6 +27,8 @@ import { collectChild, startChild } from "./children";
 import { askAboutConflict } from "./conflict";
 import { chooseCandidate, planCandidates } from "./contest";
 import type { Workbench } from "./workbench";
+import { makeMove } from "./workflow/make-move";
+import { takeOverReview } from "./workflow/review";
 
 const NO_PATCH = { bytes: new Uint8Array(), isRedacted: false };
 
@@ -91,6 +93,8 @@ export async function perform(shift: Shift, step: Step, signal: AbortSignal): Pr
       return planCandidates(shift);
     case "choose_candidate":
       return chooseCandidate(shift);
+    case "make_move":
+      return makeMove(shift, step.move);
     case "verify": {
       // Attested work makes no call, and its receipt still names the policy.
       if (recorder.run.attested) await policy.refresh(true);
@@ -109,7 +113,8 @@ export async function perform(shift: Shift, step: Step, signal: AbortSignal): Pr
       const { bytes, isRedacted } = patchWithheld ? NO_PATCH : await shownPatch(store, tree, vault.redactor);
       const secretFiles = isRedacted ? await filesWithNewSecrets(store, { tree, changes }, vault.redactor) : undefined;
       const result = { tree, changes, patch: await journal.blobs.put(bytes), patchWithheld, secretFiles };
-      return recorder.record({ type: "run.finished", verdict: step.verdict, stop: step.stop, ...result });
+      recorder.record({ type: "run.finished", verdict: step.verdict, stop: step.stop, ...result });
+      return takeOverReview(shift);
     }
   }
 }

@@ -21,6 +21,12 @@ const NOT_INHERITED = /^(DATABASE_URL|REDIS_URL|BELAY_SIGNING_KEY|BELAY_ENCRYPTI
  * Undefined when `stop` ended it.
  */
 export async function rerunBundle(own: Settings, bundle: Bundle, stop: AbortSignal): Promise<Rerun | undefined> {
+  if (bundle.run.workflow) {
+    throw new BelayError(
+      "bad_input",
+      "This is the bundle of a workflow, whose checks are its stages'. Leave out --rerun.",
+    );
+  }
   if (bundle.run.rollback) {
     throw new BelayError(
       "bad_input",

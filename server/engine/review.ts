@@ -23,6 +23,7 @@ import { commitMessageOf } from "./delivery";
 import { forkRun } from "./fork";
 import { withSnapshots } from "./snapshots";
 import { takeAttempt } from "./take-attempt";
+import { requireOffered } from "./workflow/review";
 
 const LEASE_TRIES = 600;
 const LEASE_RETRY_MS = 100;
@@ -42,6 +43,7 @@ export async function reviewRun(
   const lease = await leaseFinished(journal, runId);
   try {
     requireUnreviewed(lease.run);
+    await requireOffered(journal, lease.run);
     if (receiptSeq !== undefined && receiptSeq !== lease.run.outcomes.at(-1)?.head.seq) {
       throw new BelayError(
         "conflict",
@@ -75,6 +77,10 @@ export async function requestChanges(
   try {
     const { run } = lease;
     requireUnreviewed(run);
+    if (run.workflow || run.stage) {
+      const fix = 'Reject it with your reason. A "loop" on a deliver stage hands that to an earlier stage.';
+      throw new BelayError("conflict", `No follow-up can go on from ${runId}, since its work is a workflow's. ${fix}`);
+    }
     if (!hasAgent(run))
       throw new BelayError("conflict", `${runId} has no agent to make changes. Reject it, and attest the new work.`);
     const row = await journal.database.prisma.run.findUniqueOrThrow({ where: { id: runId } });
@@ -114,7 +120,7 @@ async function recordRequest(
 }
 
 export function requireUnreviewed({ runId, parent, rollback, review, trial }: RunState): void {
-  refuseChild({ id: runId, rootId: parent?.rootId }, "accepted or rejected");
+  if (parent?.role !== "stage") refuseChild({ id: runId, rootId: parent?.rootId }, "accepted or rejected");
   if (trial)
     throw new BelayError("conflict", `${runId} is a trial of the eval ${trial.evalId}, so it takes no review.`);
   if (rollback) {

@@ -10,6 +10,7 @@ import { readRun } from "@/server/journal/read";
 import { listed } from "@/server/receipt/not-verified";
 import type { Actor } from "@/server/run/records";
 import type { RunState } from "@/server/run/state";
+import type { RunSummary } from "@/server/run/summary";
 import { emptyBase } from "@/server/workspace/capture/capture";
 import { nameOf, validContract } from "./start";
 
@@ -64,7 +65,11 @@ async function survey(
   journal: Journal,
   row: Run,
 ): Promise<{ run: RunState; plan: RollbackPlan; latest: string | undefined }> {
-  refuseChild(row, "rolled back");
+  if (row.workflow !== null) {
+    const fix = `Roll back the run of each, latest first. "belay receipt ${row.id}" lists them.`;
+    throw new BelayError("conflict", `${row.id} is a workflow, whose effects are its stages'. ${fix}`);
+  }
+  if ((JSON.parse(row.summary) as RunSummary).parent?.role !== "stage") refuseChild(row, "rolled back");
   if (row.status !== "finished") {
     throw new BelayError("conflict", `${row.id} has not finished. Let it finish or cancel it, then roll it back.`);
   }

@@ -45,6 +45,13 @@ export async function ruleOnSentence(
 ): Promise<RulingResult> {
   const lease = await leaseFinished(journal, runId);
   try {
+    if (lease.run.workflow || lease.run.stage) {
+      const fix = 'Give the stage a "judge", or "allow_unverified" and a gate after it.';
+      throw new BelayError(
+        "conflict",
+        `A workflow has acted on the verdict of ${runId}, so no ruling can change it. ${fix}`,
+      );
+    }
     refuseChild({ id: runId, rootId: lease.run.parent?.rootId }, "ruled on");
     const { review } = lease.run;
     if (review) {

@@ -5,7 +5,6 @@ import type { Contract } from "@/server/contract/contract";
 import { declaredAmong, type ParameterValues } from "@/server/contract/parameters";
 import { formatProblem, parseContract } from "@/server/contract/parse";
 import { createRun } from "@/server/journal/create";
-import { pinHarness } from "@/server/journal/harness";
 import type { Journal } from "@/server/journal/journal";
 import type { Settings } from "@/server/machine/settings";
 import type { Origin } from "@/server/run/origin";
@@ -13,13 +12,15 @@ import type { Actor } from "@/server/run/records";
 import type { Trial } from "@/server/run/trial";
 import type { Upload } from "@/server/run/upload";
 import { admit } from "@/server/secrets/admit";
+import { isWorkflow } from "@/server/workflow/parse";
 import { rootsFor, type Roots } from "@/server/workspace/roots";
 import { hiddenSourcesOf } from "./hidden";
 import { requireInputsIn } from "./local-paths";
 import { admitParameters, requireSameParameters } from "./parameters";
-import { pinModels, type InheritedModels } from "./pin-models";
-import { pinTools } from "./pin-tools";
+import type { InheritedModels } from "./pin-models";
+import { pinTerms, type Terms } from "./pin-terms";
 import { readFiles, type StartingFiles } from "./starting-files";
+import { pinWorkflow, validWorkflow, type Pinning } from "./workflow/pin";
 
 const MAX_NAME_CHARACTERS = 80;
 
@@ -27,7 +28,10 @@ export interface StartRequest {
   organisationId: string;
   projectId: string;
   author: Actor;
+  /** A contract, or a workflow. */
   contractText: string;
+  /** For a workflow: the texts of the files that its stages name. Any other is read from `directory`. */
+  stageFiles?: Record<string, string> | undefined;
   /** The folder that the contract's relative paths start from. */
   directory?: string | undefined;
   idempotencyKey?: string | undefined;
@@ -59,38 +63,38 @@ export async function startRun(settings: Settings, journal: Journal, request: St
   const { sealedSecrets, refuseSecretsIn } = await admit({ settings, database: journal.database, projectId }, request);
   // Before it is parsed, since a problem quotes the text.
   refuseSecretsIn("The contract", contractText);
-  const contract = validContract(contractText);
+  const roots = await rootsFor(settings, author);
+  const pinning = { settings, journal, roots, refuseSecretsIn };
+  const workflow = !parent && isWorkflow(contractText) ? await validWorkflow(pinning, request) : undefined;
+  const contract = workflow?.contract ?? validContract(contractText);
   const given = { ...declaredAmong(contract.parameters, parent?.parameters), ...request.parameters };
   const parameters = admitParameters(contract.parameters, given, refuseSecretsIn);
-  const roots = await rootsFor(settings, author);
-  if (!request.upload && !parent?.uploaded) {
-    await requireInputsIn(roots, { directory, hidden: hiddenSourcesOf(contract, directory), models: [] });
-  }
-  const harnessVersion = await pinHarness({ database: journal.database, projectId }, request.harness);
-  const models = await pinModels(contract, { ...request, settings, blobs: journal.blobs, roots, harnessVersion });
-  const tools = await pinTools(journal.database, projectId, contract, settings.allowHosts);
-  const files = await (parent?.files(contract, roots) ?? readFiles(settings, journal, request, contract, roots));
+  const pinned = await (workflow ? pinWorkflow(pinning, request, workflow) : pinContract(pinning, request, contract));
 
-  const facts = {
-    name: nameOf(contract),
-    contract,
-    author,
-    parameters,
-    origin: request.origin,
-    ...files,
-    ...models,
-    trial: request.trial,
-    tools,
-    harnessVersion,
-  };
-  refuseSecretsIn("The contract, or a tool of the project,", [contract, tools]);
-  refuseSecretsIn("The harness", harnessVersion);
-  if (files.fork?.requests) refuseSecretsIn("A comment", files.fork.requests);
+  const { origin, trial } = request;
+  const facts = { name: nameOf(contract), contract, author, parameters, origin, trial, ...pinned };
   const run = { organisationId, projectId, contractText, directory, idempotencyKey, sealedSecrets, facts };
   const runId = await createRun(journal, run);
   // Another start with the same key may have come first.
   if (parameters) await runStartedBy(journal, request);
   return runId;
+}
+
+async function pinContract(
+  { settings, journal, roots, refuseSecretsIn }: Pinning,
+  request: StartRequest,
+  contract: Contract,
+): Promise<StartingFiles & Terms> {
+  const { directory, parent } = request;
+  if (!request.upload && !parent?.uploaded) {
+    await requireInputsIn(roots, { directory, hidden: hiddenSourcesOf(contract, directory), models: [] });
+  }
+  const terms = await pinTerms(settings, journal, request, contract, roots);
+  const files = await (parent?.files(contract, roots) ?? readFiles(settings, journal, request, contract, roots));
+  refuseSecretsIn("The contract, or a tool of the project,", [contract, terms.tools]);
+  refuseSecretsIn("The harness", terms.harnessVersion);
+  if (files.fork?.requests) refuseSecretsIn("A comment", files.fork.requests);
+  return { ...files, ...terms };
 }
 
 export function nameOf(contract: Contract): string {

@@ -33,18 +33,22 @@ interface FilesRequest {
   contractText: string;
   directory?: string | undefined;
   upload?: Upload | undefined;
+  /** More paths of this machine that the agent must not see. */
+  withhold?: string[];
 }
 
 /** Stores the contract's source and hidden files, from this machine or from an upload. */
 export async function readFiles(
   settings: Settings,
-  { blobs, database }: Journal,
-  { projectId, contractText, directory, upload }: FilesRequest,
+  journal: Journal,
+  request: FilesRequest,
   contract: Contract,
   roots: Roots,
 ): Promise<StartingFiles> {
-  const sources = hiddenSourcesOf(contract, directory);
-  const capture = async (source: string | undefined, withhold: string[]): Promise<Base> =>
+  const { projectId, directory, upload } = request;
+  const { blobs, database } = journal;
+  const { hidden, withhold } = await readHidden(settings, journal, request, contract, roots);
+  const capture = async (source: string | undefined): Promise<Base> =>
     captureBase({
       source,
       ref: contract.workspace.ref,
@@ -52,21 +56,31 @@ export async function readFiles(
       blobs,
       access: { way: settings, roots, login: await loginFor({ settings, database, projectId }, source) },
       exclude: [settings.home],
-      withhold,
+      withhold: [...withhold, ...(request.withhold ?? [])],
     });
+  const { source } = contract.workspace;
+  if (!upload) return { base: await capture(locate(source, directory)), hidden };
+  if (!upload.base && source !== undefined && !GIT_URL.test(source)) throw notUploaded(source);
+  return { base: { ...(upload.base ?? (await capture(source))), uploaded: true }, hidden };
+}
+
+/** Stores the contract's hidden files, and says which paths of this machine would give them away. */
+export async function readHidden(
+  settings: Settings,
+  { blobs }: Journal,
+  { contractText, directory, upload }: FilesRequest,
+  contract: Contract,
+  roots: Roots,
+): Promise<{ hidden: HiddenFile[]; withhold: string[] }> {
+  const sources = hiddenSourcesOf(contract, directory);
   if (upload) {
     const hidden = await storeHidden(sources, (_source, each) => uploadedHidden(upload, each, blobs), blobs);
-    const { source } = contract.workspace;
-    if (!upload.base && source !== undefined && !GIT_URL.test(source)) throw notUploaded(source);
-    return { base: { ...(upload.base ?? (await capture(source, []))), uploaded: true }, hidden };
+    return { hidden, withhold: [] };
   }
-
   await requireInputsIn(roots, { directory, hidden: sources, models: [] });
   const hidden = await storeHidden(sources, (path) => readHiddenSource(path, settings.home), blobs);
   const contractFiles = hidden.length > 0 ? await copiesOfContract(contractText, directory) : [];
-  const withhold = [...sources.map((each) => each.source), ...contractFiles];
-  const base = await capture(locate(contract.workspace.source, directory), withhold);
-  return { base, hidden };
+  return { hidden, withhold: [...sources.map((each) => each.source), ...contractFiles] };
 }
 
 export function locate(source: string | undefined, directory: string | undefined): string | undefined {

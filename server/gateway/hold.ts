@@ -15,7 +15,7 @@ import type { Held } from "./screen";
 import type { Gateway } from "./tool";
 
 export const DEFAULT_EXPIRY_MS: number = 14 * 24 * 60 * 60_000;
-const PREVIEW_BYTES = 200_000;
+export const PREVIEW_BYTES = 200_000;
 const PREVIEW_TIMEOUT_MS = 1000;
 const DRY_RUN_BYTES = 16_000;
 const NOT_VOUCHED_FOR =

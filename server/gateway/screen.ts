@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { sha256 } from "@/server/base/digest";
+import { Refusal } from "@/server/contract/scalar";
 import type { Args } from "@/server/contract/tools";
 import { normalisePath } from "@/server/policy/paths";
 import { ruleOn, ruleOnChanges } from "@/server/policy/rule";
@@ -12,6 +13,7 @@ import { isSameParty, type ApprovalRequest } from "@/server/run/records";
 import type { Decision } from "@/server/run/rights";
 import { approvalOf, editOf, type Approval, type OpenCall, type RunState } from "@/server/run/state";
 import { pathsOf } from "@/server/run/values";
+import { outputsIn } from "@/server/workflow/outputs";
 import { resolvePath, withoutMount } from "@/server/workspace/files/resolve";
 import { earlierOutcome, inheritedHold, inheritedTwin } from "./effects/inherited";
 import { tooEarly } from "./order-of-work";
@@ -59,6 +61,10 @@ export async function screenCall(gateway: Gateway, call: OpenCall): Promise<Scre
   if (!validated.ok) return invalid(validated.error);
   const { tool } = validated;
   let { args } = validated;
+  if (call.name === "finish" && run.stage && !isSubagent(run)) {
+    const outputs = outputsIn(String(args.summary), run.stage.outputs);
+    if (outputs instanceof Refusal) return invalid(outputs.message);
+  }
   if (!isOutside(tool) && tool.target === "path") {
     const resolved =
       resolveOnShelf(tool, String(args.path)) ?? (await resolvePath(gateway.workspace.folder, String(args.path)));

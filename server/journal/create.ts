@@ -14,10 +14,14 @@ import { postEvents } from "./outbox";
 import { CHANNELS } from "./presence";
 import { requireUnpruned } from "./pruned";
 
-/** Begins the stored name of a trial's contract, and no other name, so that a trial is no version of a saved contract. */
-const OF_A_TRIAL = "\n";
+/** Begins the stored name of a trial's contract, a workflow and its stages, and no other, so that they are no saved contracts. */
+const UNLISTED = "\n";
 /** For a query on `contract_versions`. */
-export const IS_SAVED_CONTRACT: string = `NOT starts_with(name, '${OF_A_TRIAL}')`;
+export const IS_SAVED_CONTRACT: string = `NOT starts_with(name, '${UNLISTED}')`;
+
+export function unlisted(name: string): string {
+  return UNLISTED + name;
+}
 
 export interface NewRun {
   organisationId: string;
@@ -45,16 +49,14 @@ export function createRun({ database }: Journal, input: NewRun): Promise<string>
     if (earlier) return earlier.id;
 
     if (facts.fork) await requireUnpruned(tx, facts.fork.of, "it cannot be forked");
-    const models = [facts, ...(facts.entrants ?? [])].flatMap(({ model, fallback, summariser }) => [
-      model,
-      fallback,
-      summariser,
-    ]);
-    const unpriced = [...models, facts.judge].find((model) => model?.priced === false);
+    const terms = [facts, ...Object.values(facts.workflow?.pins ?? {}).map((pin) => pin.terms)];
+    const agents = terms.flatMap((each) => [each, ...(each.entrants ?? [])]);
+    const models = agents.flatMap(({ model, fallback, summariser }) => [model, fallback, summariser]);
+    const unpriced = [...models, ...terms.map(({ judge }) => judge)].find((model) => model?.priced === false);
     if (unpriced && (await readHasCap(tx, projectId))) throw new BelayError("bad_input", unpricedUnderCap(unpriced.id));
 
     const runId = newId("run");
-    const savedAs = facts.trial ? OF_A_TRIAL + facts.name : facts.name;
+    const savedAs = facts.trial || facts.workflow ? unlisted(facts.name) : facts.name;
     const version = await versionOf(tx, projectId, savedAs, input.contractText);
     await insertRun(
       tx,
@@ -89,6 +91,7 @@ export async function insertRun(
       organisationId,
       projectId,
       evalId: created.trial?.evalId,
+      workflow: created.workflow && created.name,
       headSeq: event.seq,
       status: "queued",
       usd: run.cost.usd,

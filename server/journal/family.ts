@@ -22,7 +22,13 @@ const PASSED_DOWN: ReadonlySet<RunEvent["type"]> = new Set([
  * Stores a child, unless it is there already. The parent's row is locked meanwhile, so a cancel, a pause or a message
  * either is found waiting here, or finds the child.
  */
-export function createChild(journal: Journal, parent: Recorder, runId: string, facts: NewRun["facts"]): Promise<void> {
+export function createChild(
+  journal: Journal,
+  parent: Recorder,
+  runId: string,
+  facts: NewRun["facts"],
+  ownContract?: Pick<Run, "contractVersionId" | "directory">,
+): Promise<void> {
   const { run, epoch } = parent;
   return outlastOutage(() =>
     withSignals(journal, run.runId, async ({ tx }) => {
@@ -35,7 +41,14 @@ export function createChild(journal: Journal, parent: Recorder, runId: string, f
       await insertRun(
         tx,
         { runId, organisationId, projectId, contractVersion, contractDigest, ...facts },
-        { contractVersionId, directory, sealedSecrets, parentId: run.runId, rootId: facts.parent?.rootId },
+        {
+          contractVersionId,
+          directory,
+          ...ownContract,
+          sealedSecrets,
+          parentId: run.runId,
+          rootId: facts.parent?.rootId,
+        },
       );
       await tx.signal.createMany({ data: await signalsOwed(tx, run, runId) });
       await markCancelled(tx, run);

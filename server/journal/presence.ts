@@ -13,6 +13,7 @@ export const CHANNELS = {
   outbox: "belay_outbox",
   deliveries: "belay_deliveries",
   access: "belay_access",
+  actions: "belay_actions",
   evals: "belay_evals",
   holds: "belay_holds",
   dial: "belay_dial",

@@ -17,9 +17,9 @@ export function dimensionsOf(run: RunState): Record<Dimension, string> {
   return {
     project: run.projectId,
     contract: labelOf(run.name),
-    agent: run.attested ? "attested" : (outsideNameOf(run) ?? "built-in"),
+    agent: run.workflow ? "workflow" : run.attested ? "attested" : (outsideNameOf(run) ?? "built-in"),
     model: labelOf(run.model?.id ?? mostAsked?.id ?? NONE),
-    harness: run.attested ? NONE : run.harness,
+    harness: run.attested || run.workflow ? NONE : run.harness,
   };
 }
 

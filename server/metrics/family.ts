@@ -25,7 +25,7 @@ export async function readFamily(journal: Journal, row: { id: string; headSeq: n
     for (const child of parent.run.family.children) {
       if (!child.report) continue;
       const activity = await readActivity(journal, { id: child.runId, headSeq: child.report.head.seq });
-      const counts = isOwn && (child.role === "subagent" || child === winnerOf(parent.run));
+      const counts = isOwn && (child.role !== "candidate" || child === winnerOf(parent.run));
       (counts ? own : rivals).push(activity);
       await addChildren(activity, counts);
     }

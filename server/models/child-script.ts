@@ -22,6 +22,13 @@ export async function modelForChild(
   return { facts: { ...facts, script }, ...(!own && { sharesScript: true }) };
 }
 
+/** The model of a stage's next round. A scripted one goes on where it stopped, or starts again once it is used up. */
+export async function modelAfter(blobs: BlobStore, facts: ModelFacts, played: number): Promise<ModelFacts> {
+  if (facts.script === undefined) return facts;
+  const turns: ReplayTurn[] = JSON.parse(new TextDecoder().decode(await blobs.get(facts.script)));
+  return { ...facts, script: await blobs.put(Buffer.from(JSON.stringify(turns.slice(played % turns.length)))) };
+}
+
 /** A scripted model passes over the turns that the run's subagents have played. */
 export function pastChildren(model: Model, run: RunState): Model {
   const played = model.tariff ? 0 : playedByChildren(run);

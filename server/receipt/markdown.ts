@@ -6,6 +6,7 @@ import { commentLine } from "@/server/run/follow-up";
 import { describeOrigin } from "@/server/run/origin";
 import { placeSteps, stepLine } from "@/server/run/plan-graph";
 import type { Change } from "@/server/run/values";
+import { labelOf } from "@/server/workflow/join";
 import { standingOf, type ApprovalSentence } from "./approval-sentences";
 import { describeChild, inRankOrder } from "./children";
 import { inheritedStanding } from "./control";
@@ -16,6 +17,7 @@ import { rulerOf } from "./not-verified";
 import { revisionLines } from "./plan";
 import { describeUse } from "./proxy";
 import type { Receipt, ReceiptApproval, ReceiptEffect } from "./receipt";
+import type { ReceiptStage } from "./workflow";
 
 const MAX_SUBJECT_CHARACTERS = 200;
 const MAX_TESTS_LISTED = 50;
@@ -112,6 +114,8 @@ function controlSections({ inheritedEffects, messages, raises }: Receipt): strin
 function childSections(receipt: Receipt): string[] {
   const children = inRankOrder(receipt);
   const [first] = children;
+  if (receipt.stages)
+    return [section("STAGES", receipt.stages.map(stageLine), "Their turns and cost are part of this run's.")];
   if (!first) return [];
   const lines = children.map((child) => `${text(child.label)} — ${describeChild(child)} (${code(child.runId)})`);
   const counts = "Their turns and cost are part of this run's.";
@@ -127,6 +131,19 @@ function parameterSection({ parameters = {} }: Receipt): string[] {
     ([name, value]) => `${text(name)}: ${code(oneLine(showValue(value), MAX_SUBJECT_CHARACTERS))}`,
   );
   return lines.length > 0 ? [section("PARAMETERS", lines, "The agent was given these as untrusted data.")] : [];
+}
+
+function stageLine(stage: ReceiptStage): string {
+  const { name, item, round, recheck, status, verdict, reason, superseded, runId, receipt, outputsBy } = stage;
+  const which = `${recheck ? " (checked again)" : round > 1 ? `, round ${round}` : ""}${superseded ? " (superseded)" : ""}`;
+  const ending = status === "sent_back" ? "sent the work back" : (verdict ?? status);
+  const link = runId && receipt ? ` (${code(runId)}, receipt sha256 ${code(receipt.digest)})` : "";
+  const why = reason && (!runId || status === "sent_back") ? `. ${text(oneLine(reason, MAX_SUBJECT_CHARACTERS))}` : "";
+  const word = outputsBy === "agent" ? " (the agent's word)" : "";
+  const outputs = Object.entries(stage.outputs).map(
+    ([key, value]) => `\n  - ${text(key)}${word}: ${text(oneLine(showValue(value), MAX_SUBJECT_CHARACTERS))}`,
+  );
+  return `${text(labelOf(name, item))}${which} — ${ending}${link}${why}${outputs.join("")}`;
 }
 
 function followUpSection({ followUpOf }: Receipt): string[] {

@@ -28,6 +28,7 @@ import { planGaps, planRecordOf, type PlanRecord } from "./plan";
 import { proxyRisks } from "./proxy";
 import { recoveryFactsOf, recoveryRisks, type RecoveryFacts } from "./recovery";
 import { risksOf } from "./risks";
+import { workflowRecordOf, type ReceiptStage } from "./workflow";
 
 export interface ReceiptApproval {
   id: string;
@@ -78,6 +79,8 @@ export interface Receipt extends RecoveryFacts, ControlRecord, FamilyRecord {
   /** The agent's own account. Nothing checks it. */
   decisions: { text: string; reason: string | null }[];
   plan?: PlanRecord;
+  /** Present for a workflow. */
+  stages?: ReceiptStage[];
   risks: { text: string }[];
   approvals: ReceiptApproval[];
   /** Sentences of `approval_required`, for the person who accepts the result. */
@@ -110,7 +113,7 @@ export interface Receipt extends RecoveryFacts, ControlRecord, FamilyRecord {
   /** Absent for Belay's own harness. The digest covers every file of the version. */
   harnessVersion?: { number: number; digest: string };
   sandbox: { driver: string | null; isolated: boolean };
-  base: Omit<Base, "packs" | "notes">;
+  base: Omit<Base, "packs" | "added" | "notes">;
   resultTree: string;
   /** The finish, or the last ruling or settled effect after it. Its hash covers every event before it. */
   journalHead: { seq: number; hash: string };
@@ -126,7 +129,7 @@ export function receiptOf(run: RunState): Receipt | null {
   const [outcome, earlier] = [...run.superseded, ...run.outcomes].toReversed();
   if (!finished || !outcome) return null;
   const verification = standingVerification(run);
-  const { packs: _packs, notes: _notes, ...base } = run.base;
+  const { packs: _packs, added: _added, notes: _notes, ...base } = run.base;
   const agent = outsideNameOf(run);
   return {
     runId: run.runId,
@@ -201,6 +204,7 @@ export function receiptOf(run: RunState): Receipt | null {
     ...controlRecordOf(run),
     ...familyRecordOf(run),
     ...planRecordOf(run),
+    ...workflowRecordOf(run),
     harness: run.harness,
     ...(run.harnessVersion && {
       harnessVersion: { number: run.harnessVersion.number, digest: run.harnessVersion.digest },
@@ -218,6 +222,7 @@ export function receiptOf(run: RunState): Receipt | null {
       at: review.at,
       reason: review.reason,
       approved: review.approved,
+      ...(review.via && { via: review.via }),
       delivery: review.delivery,
       ...(review.activeMs !== undefined && { activeMs: review.activeMs }),
       ...(review.dial && { dial: review.dial }),

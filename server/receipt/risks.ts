@@ -10,6 +10,8 @@ import { listed } from "./not-verified";
 import { unpricedUnderBudget } from "./spend-sentences";
 import { unaskedRisks } from "./unasked";
 
+export const NO_CHANGE = "No file changed.";
+
 /** What a person should know from the moment a run is created. */
 export function startingRisks(
   run: Pick<RunState, "base" | "model" | "contract"> & Partial<Pick<RunState, "judge" | "fallback" | "summariser">>,
@@ -44,7 +46,7 @@ export function risksOf(run: RunState, changes: Change[]): string[] {
     );
   }
   if (changes.length === 0 && !run.effects.some(mayHaveHappened) && (run.turn > 0 || run.attested))
-    risks.push("No file changed.");
+    risks.push(NO_CHANGE);
   const { followUpOf, forkOf } = controlRecordOf(run);
   if (followUpOf && forkOf?.tree === run.tree) {
     risks.push(`A reviewer asked for changes, and the files are still those of ${followUpOf.runId}.`);

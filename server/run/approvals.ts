@@ -11,7 +11,7 @@ const FILE_VERBS: Record<string, string> = { write_file: "Write", edit_file: "Ed
 
 /** Why this actor may not approve, and who can. Anyone may deny. */
 export function whyNotApprove(
-  { id, notBy, norBy = [] }: Pick<ApprovalRequest, "id" | "notBy" | "norBy">,
+  { id, kind, notBy, norBy = [] }: Pick<ApprovalRequest, "id" | "notBy" | "norBy"> & { kind?: ApprovalRequest["kind"] },
   actor: Actor,
 ): string | undefined {
   if (!notBy || ![notBy, ...norBy].some((each) => isSameParty(each, actor))) return undefined;
@@ -30,13 +30,15 @@ export function whyNotApprove(
     ...(isOperators ? [] : [`the operator, with "belay approve ${id}" on the server`]),
     'another member, or their token from "belay token create NAME --for EMAIL"',
   ];
-  return `${who}, so someone else must approve this irreversible call: ${others.join("; or ")}. You can still deny it.`;
+  const what = kind === "gate" ? "gate" : "irreversible call";
+  return `${who}, so someone else must approve this ${what}: ${others.join("; or ")}. You can still deny it.`;
 }
 
 /** What approving would do, in one line. */
 export function whatWillHappen({ kind, tool, args, action }: ApprovalRequest): string {
   if (kind === "question" && args.conflict) return "Decide between requirements that conflict";
   if (kind === "question") return "The agent asks a question";
+  if (kind === "gate") return oneLine(`Pass the gate ${String(args.stage)}: ${String(args.question)}`);
   if (kind === "plan") return "Let the agent work to this plan";
   if (kind === "result") return "Keep these changes in the result";
   if (action !== undefined) return oneLine(`Call ${tool}: ${action}`);
@@ -60,7 +62,8 @@ export function howToUndo({
   risk,
   undo,
 }: ApprovalRequest): { possible: boolean; text: string } | undefined {
-  if (kind === "question" || kind === "plan" || (kind === "call" && risk === "read")) return undefined;
+  if (kind === "question" || kind === "plan" || kind === "gate" || (kind === "call" && risk === "read"))
+    return undefined;
   if (undo) return { possible: true, text: `A rollback can undo it with ${oneLine(undo)}.` };
   if (undo === null) return { possible: false, text: "Belay cannot undo it: its tool names no call that does." };
   if (risk !== "reversible") return { possible: false, text: `Belay cannot undo it: policy classes it as ${risk}.` };

@@ -10,8 +10,8 @@ import { policyLayerSchema } from "./rights";
 import { redSchema } from "./test-first";
 import { hostVisitSchema } from "./values";
 
-/** A `subagent` does one task of its parent's agent. A `candidate` carries out the whole contract, beside others. */
-export const roleSchema = z.enum(["subagent", "candidate"]);
+/** A `subagent` does one task of its parent's agent. A `candidate` carries out the whole contract, beside others. A `stage` is a workflow's. */
+export const roleSchema = z.enum(["subagent", "candidate", "stage"]);
 export type Role = z.infer<typeof roleSchema>;
 
 /** What a child is for, and what it may do. */

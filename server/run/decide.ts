@@ -1,3 +1,5 @@
+import { nextMove, workflowWait } from "@/server/workflow/decide";
+import { isWorkflowRun, type Move, type WorkflowRun } from "@/server/workflow/moves";
 import { childSteps, type ChildStep } from "./child-steps";
 import { openChildren } from "./children";
 import { newConflict, openConflict, type Conflict } from "./conflicts";
@@ -19,6 +21,7 @@ export type Step = { id: string } & (
   | { kind: "make_call"; call: OpenCall }
   | ChildStep
   | ContestStep
+  | { kind: "make_move"; move: Move }
   | { kind: "verify"; attempt: number }
   | { kind: "finish"; verdict: Verdict; stop: Stop | null }
 );
@@ -26,6 +29,7 @@ export type Step = { id: string } & (
 /** What may be done now. No steps means that the run has finished, or waits for a person or a time. */
 export function decide(run: RunState): Step[] {
   if (run.finished || isHeldByPause(run)) return [];
+  if (isWorkflowRun(run)) return workflowSteps(run);
   const forChildren = childSteps(run);
   if (forChildren) return forChildren;
   if (run.contest) return [contestStep(run)];
@@ -57,6 +61,12 @@ export function decide(run: RunState): Step[] {
   return run.retryAt ? [] : [{ id: `turn-${run.turn + 1}`, kind: "take_turn", turn: run.turn + 1 }];
 }
 
+function workflowSteps(run: WorkflowRun): Step[] {
+  const move = nextMove(run);
+  if (move?.do === "finish" && move.files.tree === run.tree) return [finish(move.verdict, move.stop)];
+  return move ? [{ id: `move-${run.head.seq}`, kind: "make_move", move }] : [];
+}
+
 function outsideSteps(run: RunState): Step[] {
   if (kindOf(run) !== "remote") return [{ id: `agent-${run.head.seq}`, kind: "attend_agent" }];
   const exceeded = exceededBudget(run);
@@ -83,13 +93,14 @@ function isHeldByPause(run: RunState): boolean {
 }
 
 export interface Wait {
-  for: "approval" | "outcome" | "confirmation" | "retry" | "cap" | "agent" | "children";
+  for: "approval" | "outcome" | "confirmation" | "retry" | "cap" | "agent" | "children" | "action";
   /** When it ends by itself. */
   until?: string | undefined;
 }
 
 /** What keeps the next call or turn from being made. */
 export function waitOf(run: RunState): Wait | undefined {
+  if (isWorkflowRun(run)) return workflowWait(run);
   if (openChildren(run).length > 0) return { for: "children" };
   if (run.cap) return { for: run.cap.brief ? "retry" : "cap", until: run.cap.until };
   const [call] = run.openCalls;

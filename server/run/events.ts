@@ -2,6 +2,7 @@ import { z } from "zod";
 import { contractSchema } from "@/server/contract/contract";
 import { parameterValuesSchema } from "@/server/contract/parameters";
 import { argsSchema } from "@/server/contract/tools";
+import { pinnedWorkflowSchema, stageTermsSchema, workflowEvents } from "@/server/workflow/events";
 import { acpEvents } from "./acp-events";
 import { childEvents, parentSchema } from "./child-events";
 import { candidateChosen, entrantSchema } from "./contest-events";
@@ -89,6 +90,9 @@ export const runEventSchema = z.discriminatedUnion("type", [
     rollback: rollbackSchema.optional(),
     fork: forkSchema.optional(),
     parent: parentSchema.optional(),
+    /** The run then has stages in place of an agent. */
+    workflow: pinnedWorkflowSchema.optional(),
+    stage: stageTermsSchema.optional(),
     trial: trialSchema.optional(),
     ...groundworkFields,
     /** For `best_of`. The run then has no agent and no model of its own. */
@@ -107,7 +111,7 @@ export const runEventSchema = z.discriminatedUnion("type", [
     toRest: z.literal(true).optional(),
   }),
   event("run.waiting", {
-    for: z.enum(["approval", "retry", "confirmation", "outcome", "cap", "agent", "children"]),
+    for: z.enum(["approval", "retry", "confirmation", "outcome", "cap", "agent", "children", "action"]),
     until: z.string().optional(),
   }),
   /** Belay itself could not go on. The run is tried again later. */
@@ -188,6 +192,7 @@ export const runEventSchema = z.discriminatedUnion("type", [
   event("subagent.started", { task: z.string() }),
   event("subagent.finished", { summary: z.string() }),
   ...childEvents,
+  ...workflowEvents,
   candidateChosen,
   deliveryMoved,
   ...outsideEvents,

@@ -69,7 +69,7 @@ function reported(run: RunState, { childId, report }: EventOf<"child.reported">)
     sandboxDriver: run.sandboxDriver ?? report.sandboxDriver,
     unsandboxed: run.unsandboxed || report.unsandboxed,
     interruptions: 0,
-    ...(child.role === "subagent" && withPastOf(run, report)),
+    ...(child.role !== "candidate" && withPastOf(run, report)),
   };
 }
 
@@ -92,7 +92,7 @@ export function withPastOf(run: RunState, report: Report): Partial<RunState> {
   };
 }
 
-function sumOf(one: Cost, other: Cost): Cost {
+export function sumOf(one: Cost, other: Cost): Cost {
   const possibleUsd = (one.possibleUsd ?? 0) + (other.possibleUsd ?? 0);
   return {
     usd: one.usd === null || other.usd === null ? null : one.usd + other.usd,

@@ -1,4 +1,5 @@
 import { holdsFreeText } from "@/server/contract/parameters";
+import { changesByWorkflowEvent, newWorkflow } from "@/server/workflow/fold";
 import { callsOf } from "./calls";
 import { chosen } from "./contest";
 import { deliveriesAfter } from "./delivery";
@@ -87,6 +88,8 @@ function created(event: EventOf<"run.created">): RunState {
     parent: undefined,
     trial: event.trial,
     contest: event.entrants && { entrants: event.entrants },
+    workflow: event.workflow && newWorkflow(event.workflow),
+    stage: event.stage,
     pinnedTools: event.tools ?? [],
     harness: event.harness,
     harnessVersion: event.harnessVersion,
@@ -112,7 +115,7 @@ function created(event: EventOf<"run.created">): RunState {
     effects: [],
     callCounts: {},
     untrustedTools: holdsFreeText(contract.parameters, event.parameters) ? [PARAMETERS_SOURCE] : [],
-    attempt: attested ? 1 : 0,
+    attempt: attested || event.workflow ? 1 : 0,
     hasImages: false,
     turn: 0,
     judgeTurns: 0,
@@ -127,6 +130,7 @@ function created(event: EventOf<"run.created">): RunState {
     ...groundworkIn(event),
     jobs: [],
     claimedDone: attested !== undefined,
+    lastClaim: undefined,
     approvals: [],
     memories: [],
     briefing: NO_BRIEFING,
@@ -208,6 +212,17 @@ function changesBy(run: RunState, event: Exclude<JournalEvent, { type: "run.crea
     case "proxy.failed":
     case "proxy.refused":
       return {};
+    case "stage.began":
+    case "stage.assigned":
+    case "stage.rechecking":
+    case "stage.reported":
+    case "stage.ended":
+    case "action.requested":
+    case "action.posted":
+    case "action.answered":
+    case "workflow.joined":
+    case "workflow.looped":
+      return changesByWorkflowEvent(run, event);
     case "candidate.chosen":
       return chosen(run, event) ?? {};
     case "workspace.prepared":
@@ -249,7 +264,7 @@ function changesBy(run: RunState, event: Exclude<JournalEvent, { type: "run.crea
       return { reds: [...run.reds, event.red] };
     case "agent.claimed":
       // The gateway lets a claim through only once every gated path has been approved or put back.
-      return { claimedDone: true, unapprovedPaths: [] };
+      return { claimedDone: true, lastClaim: event.summary, unapprovedPaths: [] };
     case "verification.started":
       return {
         ...ranIn(run, event.sandbox),

@@ -6,12 +6,14 @@ import { remainingMs } from "./stops";
 /** A worker that runs comes sooner than this after a run is due. */
 const AWAY_MS = 60_000;
 
-/** Undefined for attested work and rollbacks, whatever their contract says. */
-export function kindOf(run: Pick<RunState, "contract" | "attested" | "rollback">): AgentKind | undefined {
-  return run.attested || run.rollback ? undefined : agentKindOf(run.contract.agent);
+type Staffing = Pick<RunState, "contract" | "attested" | "rollback"> & Partial<Pick<RunState, "workflow">>;
+
+/** Undefined for attested work, rollbacks and workflows, whatever their contract says. */
+export function kindOf(run: Staffing): AgentKind | undefined {
+  return run.attested || run.rollback || run.workflow ? undefined : agentKindOf(run.contract.agent);
 }
 
-export function hasAgent(run: Pick<RunState, "contract" | "attested" | "rollback">): boolean {
+export function hasAgent(run: Staffing): boolean {
   return kindOf(run) !== undefined;
 }
 

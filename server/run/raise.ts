@@ -15,9 +15,10 @@ export function reopeningBudget({
   review,
   parent,
   contest,
-}: Pick<RunState, "outcomes" | "review" | "parent" | "contest">): keyof Budget | undefined {
+  workflow,
+}: Pick<RunState, "outcomes" | "review" | "parent" | "contest" | "workflow">): keyof Budget | undefined {
   const stop = outcomes.at(-1)?.stop;
-  return stop && !review && !parent && !contest ? budgetBehind(stop.reason) : undefined;
+  return stop && !review && !parent && !contest && !workflow ? budgetBehind(stop.reason) : undefined;
 }
 
 /** Refuses a raise that goes down, or that would leave a finished run as it is. */
@@ -25,6 +26,13 @@ export function requireRaisable(run: RunState, raised: RaisedBudget): void {
   const { runId, review, finished, contract } = run;
   const fork = `"belay fork ${runId}" goes on from its files.`;
   const needed = reopeningBudget(run);
+  if (run.workflow) {
+    const fix = 'Raise "budget" in its file, and run it again.';
+    throw new BelayError(
+      "conflict",
+      `${runId} is a workflow, whose stages keep the shares that they were given. ${fix}`,
+    );
+  }
   if (review)
     throw new BelayError("conflict", `${runId} was ${REVIEW_WORDS[review.decision]} by ${review.by.name}. ${fork}`);
   if (run.contest) {

@@ -25,7 +25,7 @@ export function partyOf({ id, owner }: Actor): string {
 export const approvalRequestSchema = z.object({
   id: z.string(),
   /** `result`: the final diff of gated paths. `question`: from `ask_human`; its answer is the approval's reason. */
-  kind: z.enum(["call", "result", "question", "plan"]),
+  kind: z.enum(["call", "result", "question", "plan", "gate"]),
   callId: z.string(),
   tool: z.string(),
   args: z.record(z.string(), z.unknown()),
@@ -131,6 +131,7 @@ export const stopSchema = z.object({
     "agent_silent",
     "agent_protocol",
     "agent_login",
+    "stage_failed",
   ]),
   /** One line with the cause and the fix. */
   detail: z.string(),
@@ -164,6 +165,8 @@ export const reviewSchema = z.object({
   /** The sentences of `approval_required` that needed a person, and that accepting approved. */
   approved: z.array(z.string()).optional(),
   comments: z.array(reviewCommentSchema).optional(),
+  /** For a workflow: the run of a stage, with the same files, whose review this is. */
+  via: z.string().optional(),
   /** The run that takes up the comments. */
   followUp: z.string().optional(),
   /** How long people actively reviewed the result. Absent when nothing measured it, which is not the same as 0. */

@@ -1,5 +1,7 @@
 import type { Contract } from "@/server/contract/contract";
 import type { ParameterValues } from "@/server/contract/parameters";
+import type { StageTerms } from "@/server/workflow/events";
+import type { WorkflowState } from "@/server/workflow/state";
 import type { Parent } from "./child-events";
 import type { Contest } from "./contest-events";
 import type { Summary } from "./context-events";
@@ -197,6 +199,8 @@ export interface RunState {
   parent: Parent | undefined;
   trial: Trial | undefined;
   contest: Contest | undefined;
+  workflow: WorkflowState | undefined;
+  stage: StageTerms | undefined;
   pinnedTools: PinnedTool[];
   harness: string;
   harnessVersion: PinnedHarness | undefined;
@@ -264,6 +268,8 @@ export interface RunState {
   reds: Red[];
   jobs: Job[];
   claimedDone: boolean;
+  /** The summary of the agent's last "done". */
+  lastClaim: string | undefined;
   approvals: Approval[];
   memories: Memory[];
   /** What this attempt was told of the project's memory. */

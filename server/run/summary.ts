@@ -1,3 +1,4 @@
+import { stageLinesOf, viewOf, type StageLine } from "@/server/workflow/view";
 import type { Role } from "./child-events";
 import { turnsUsed } from "./children";
 import type { AuditDecision } from "./dial";
@@ -34,6 +35,9 @@ export interface RunSummary {
   /** For a child. */
   parent?: { runId: string; role: Role; label: string };
   trial?: Trial | undefined;
+  workflow?: { name: string; stages: StageLine[] } | undefined;
+  /** For the run of a stage, and for its children. */
+  stage?: { workflowRunId: string; name: string } | undefined;
   /** For `best_of`: how many candidates it has. `model` and `agent` are the winner's, once there is one. */
   bestOf?: number;
   /** The candidates' runs, the winner first. */
@@ -61,6 +65,7 @@ const MAX_OBJECTIVE_CHARACTERS = 300;
 
 export function summarise(run: RunState): RunSummary {
   const objective = Array.from(run.contract.objective.slice(0, MAX_OBJECTIVE_CHARACTERS * 2));
+  const view = viewOf(run);
   return {
     name: run.name,
     objective: objective.slice(0, MAX_OBJECTIVE_CHARACTERS).join(""),
@@ -74,9 +79,11 @@ export function summarise(run: RunState): RunSummary {
     trial: run.trial,
     delivers: run.contract.deliver && !run.parent && hasAgent(run) ? true : undefined,
     verifiesFor: run.attested?.forDelivery,
+    workflow: view && { name: run.name, stages: stageLinesOf(view) },
+    stage: run.stage && { workflowRunId: run.stage.workflowId, name: run.stage.name },
     bestOf: run.contest?.entrants.length,
     ranking: run.contest?.choice?.ranking,
-    scripted: run.model?.scripted ?? false,
+    scripted: run.model?.scripted ?? Object.values(run.workflow?.pins ?? {}).some(({ terms }) => terms.model?.scripted),
     attempts: run.attempt,
     turns: turnsUsed(run),
     cost: run.cost,

@@ -17,6 +17,8 @@ export const baseSchema = z.object({
   uploaded: z.literal(true).optional(),
   /** Blobs that hold the base's git objects. */
   packs: z.array(z.string()),
+  /** For a stage of a workflow: one more pack, with what the stages before it added to those. */
+  added: z.array(z.string()).optional(),
   /** What a person should know about the start, such as uncommitted work that was left out. */
   notes: z.array(z.string()),
 });

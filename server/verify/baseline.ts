@@ -55,6 +55,7 @@ async function keyOf(rigs: Rigs, check: Check): Promise<string> {
       lab.sandbox.facts,
       await runnerFingerprint(rigs),
       ...(parameters ? [parameters] : []),
+      ...(lab.recorder.run.stage?.artifacts ?? []),
     ]),
   );
 }

@@ -17,6 +17,7 @@ const ASKS = {
   call: "A call waits for your approval",
   result: "A result waits for your approval",
   plan: "A plan waits for your approval",
+  gate: "A workflow waits at a gate",
   question: "An agent has a question",
 };
 const REVIEWS = { accepted: "accepted", rejected: "rejected", changes_requested: "sent back for changes" };

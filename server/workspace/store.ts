@@ -24,7 +24,7 @@ export async function openSnapshotStore(input: {
 }): Promise<SnapshotStore> {
   const { gitDir, base, checkpoints, blobs } = input;
   const objects = openObjects(gitDir, hashNameOf(base.tree));
-  const later = checkpoints.map((checkpoint) => checkpoint.packs);
+  const later = [base.added ?? [], ...checkpoints.map((checkpoint) => checkpoint.packs)];
   await loadPacks(objects, base.packs, later, blobs);
   return new SnapshotStore(objects, base, blobs, checkpoints.at(-1)?.tree ?? base.tree);
 }

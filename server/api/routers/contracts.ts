@@ -5,12 +5,15 @@ import { draftContract } from "@/server/drafting/draft";
 import { propose } from "@/server/engine/propose";
 import { nameOf, validContract } from "@/server/engine/start";
 import { tryContract } from "@/server/engine/try-contract";
+import { checkWorkflow, type WorkflowReport } from "@/server/engine/workflow/report";
+import { shelvesOf } from "@/server/engine/workflow/shelves";
 import { readHasCap } from "@/server/journal/caps";
 import { findContract, listContracts, listVersions, saveContract } from "@/server/journal/contracts";
-import { pricedReportOn } from "@/server/models/price-report";
+import { pricedReportOn, type PricedReport } from "@/server/models/price-report";
 import { proposedContract } from "@/server/project/proposal";
 import { admit } from "@/server/secrets/admit";
-import { contractFiles, uploadOf } from "../contract-files";
+import { isWorkflow } from "@/server/workflow/parse";
+import { contractFiles, stageFiles, uploadOf } from "../contract-files";
 import { directory, givenSecrets, paging, storableText, type Page, type Paging } from "../inputs";
 import { projectProcedure, router } from "../trpc";
 
@@ -38,16 +41,20 @@ async function pageAt<Item>(
 export const contractsRouter = router({
   /** A mutation only because a contract is too long for a URL. It stores nothing. */
   check: projectProcedure
-    .meta({ needs: "viewer", changesNothing: true, summary: "Validates a contract and says how each clause is held." })
-    .input(z.object({ contract: z.string() }))
-    .mutation(async ({ ctx, input }) =>
-      pricedReportOn(
-        input.contract,
-        ctx.settings,
-        await readHasCap(ctx.journal.database.prisma, ctx.projectId),
-        ctx.caller.actor,
-      ),
-    ),
+    .meta({
+      needs: "viewer",
+      changesNothing: true,
+      summary: "Validates a contract or a workflow, and says how each clause is held.",
+    })
+    .input(z.object({ contract: z.string(), stageFiles, directory: directory.optional() }))
+    .mutation(async ({ ctx, input }): Promise<PricedReport & Partial<WorkflowReport>> => {
+      const { settings, journal, projectId, caller } = ctx;
+      const isCapped = await readHasCap(journal.database.prisma, projectId);
+      const priced = (text: string): Promise<PricedReport> => pricedReportOn(text, settings, isCapped, caller.actor);
+      if (!isWorkflow(input.contract)) return priced(input.contract);
+      // With no roots it reads no file of the server, since a viewer may ask.
+      return checkWorkflow(input.contract, shelvesOf(journal, { ...input, projectId }, undefined), priced);
+    }),
 
   /** Finds the set-up and checks of `source`, runs them once, and gives a contract with them. Closing the request ends it. */
   propose: projectProcedure

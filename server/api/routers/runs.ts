@@ -15,7 +15,7 @@ import { followEvents, readEvents, readRun } from "@/server/journal/read";
 import { attemptsOf } from "@/server/run/attempts";
 import { VERDICTS } from "@/server/run/records";
 import { contextView } from "../context-view";
-import { contractFiles, uploadOf } from "../contract-files";
+import { contractFiles, stageFiles, uploadOf } from "../contract-files";
 import { havingStatus, withFamilyStatus } from "../family-views";
 import {
   givenParameters,
@@ -51,12 +51,13 @@ const seq = z.coerce
 
 export const runsRouter = router({
   start: projectProcedure
-    .meta({ needs: "author", summary: "Starts a run from a contract." })
+    .meta({ needs: "author", summary: "Starts a run from a contract or a workflow." })
     .input(
       z.object({
         contract: storableText,
         idempotencyKey: storableText.min(1).max(200).optional(),
         ...contractFiles,
+        stageFiles,
         secrets: givenSecrets.optional(),
         parameters: givenParameters.optional(),
         harness: harnessVersion.optional(),

@@ -1,11 +1,10 @@
 import { fieldsOf } from "../shapes";
-import { UNSUPPORTED } from "../unsupported";
 import { writtenSchema } from "../written";
 import { DECLARED_KINDS } from "../written-check";
 
-const LEFT_OUT = [...UNSUPPORTED.keys(), "tools", ...DECLARED_KINDS.map((kind) => `acceptance.${kind}`)];
+const LEFT_OUT = ["tools", ...DECLARED_KINDS.map((kind) => `acceptance.${kind}`)];
 
-/** The manual's table of fields, without the parts of declared checks and of fields that are not supported. */
+/** The manual's table of fields, without the parts of declared checks and of tools. */
 export function fieldTable(): string {
   return tableOf(
     fieldsOf(writtenSchema).filter(({ path }) => !LEFT_OUT.some((parent) => path.startsWith(`${parent}.`))),
@@ -21,10 +20,7 @@ export function kindTable(kind: string): string {
   return tableOf(fieldsOf(fieldsOf(writtenSchema).find(({ path }) => path === `acceptance.${kind}`)!.schema));
 }
 
-function tableOf(fields: ReturnType<typeof fieldsOf>): string {
-  const rows = fields.map(
-    ({ path, schema }) =>
-      `| \`${path}\` | ${schema.description}${UNSUPPORTED.has(path) ? " **Not supported yet.**" : ""} |`,
-  );
+export function tableOf(fields: ReturnType<typeof fieldsOf>): string {
+  const rows = fields.map(({ path, schema }) => `| \`${path}\` | ${schema.description} |`);
   return ["| Field | Meaning |", "| --- | --- |", ...rows].join("\n");
 }

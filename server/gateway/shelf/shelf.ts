@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { outputFile, SHELF, skillFolder, turnFile } from "@/server/base/shelf";
+import { outputFile, SHELF, skillFolder, stageFile, turnFile } from "@/server/base/shelf";
 import { transcriptOf } from "@/server/context/turn";
 import { outlastOutage } from "@/server/database/outlast";
 import type { Journal } from "@/server/journal/journal";
@@ -38,6 +38,8 @@ export class Shelf {
     if (!this.#isMade) {
       await makeFolder(this.folder);
       await layHarness(this.root, this.#journal, run, ["tools", "skills", "memory"]);
+      for (const { path, blob } of run.stage?.artifacts ?? [])
+        await this.#lay(stageFile(path), await this.#journal.blobs.get(blob));
     }
     this.#isMade = true;
     if (run.parameters && !this.#laid.has(PARAMETERS_FILE)) {

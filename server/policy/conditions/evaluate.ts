@@ -50,7 +50,7 @@ function compile(condition: string): ParseResult {
 let timed: ((work: () => unknown) => unknown) | undefined;
 
 /** `node:vm` can stop a backtracking regular expression. A page has none, and evaluates only its user's own examples. */
-function withinTimeLimit(work: () => unknown): unknown {
+export function withinTimeLimit(work: () => unknown): unknown {
   const vm = globalThis.process?.getBuiltinModule?.("node:vm");
   if (!vm) return work();
   if (!timed) {

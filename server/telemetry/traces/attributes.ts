@@ -30,7 +30,8 @@ export function agentSpan(created: EventOf<"run.created">): Named {
       "belay.organisation.id": organisationId,
       "belay.project.id": projectId,
       "belay.contract.version": contractVersion,
-      "belay.agent.kind": created.attested || created.rollback ? "none" : agentKindOf(contract.agent),
+      "belay.agent.kind":
+        created.attested || created.rollback || created.workflow ? "none" : agentKindOf(contract.agent),
       "belay.run.role": parent?.role,
       "belay.run.fork_of": fork?.of,
     },

@@ -1,11 +1,8 @@
 import { readFlag } from "./quantities";
 import { isEmpty, type TreeNode } from "./yaml-tree";
 
-/** Fields that are refused by name, so that none is silently ignored, each with what to do instead. */
-export const UNSUPPORTED: ReadonlyMap<string, string> = new Map([
-  ["workflow", "Remove it, and run each stage's contract by itself."],
-  ["stages", "Remove it, and run each stage's contract by itself."],
-]);
+/** Either makes a file a workflow. */
+export const WORKFLOW_KEYS: readonly string[] = ["workflow", "stages"];
 
 /** An empty value, an empty list or `false`. */
 export function asksForNothing(node: TreeNode): boolean {
