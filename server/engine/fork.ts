@@ -6,6 +6,7 @@ import type { Journal } from "@/server/journal/journal";
 import { refusePruned } from "@/server/journal/pruned";
 import type { Settings } from "@/server/machine/settings";
 import type { Actor, ChangeRequest } from "@/server/run/records";
+import type { RunState } from "@/server/run/state";
 import type { RunSummary } from "@/server/run/summary";
 import { openRunSecrets } from "@/server/secrets/run-secrets";
 import { Parent } from "./fork-parent";
@@ -23,6 +24,9 @@ export interface ForkRequest {
   secrets?: Record<string, string> | undefined;
   /** Makes the fork a follow-up. */
   review?: ChangeRequest;
+  /** In place of the parent's own, such as its work on top of a later base. */
+  instead?: Partial<Pick<RunState, "base" | "checkpoints" | "tree" | "reds" | "verifications" | "untrustedTools">>;
+  idempotencyKey?: string;
 }
 
 /** Starts a run from another's files, notes and evidence as of one event. All else is as for any new run. */
@@ -45,7 +49,7 @@ export async function forkRun(settings: Settings, journal: Journal, row: Run, re
   }
   refusePruned(row, "it cannot be forked");
   const { database } = journal;
-  const run = await runAsOf(journal, row, request.at ?? row.headSeq);
+  const run = { ...(await runAsOf(journal, row, request.at ?? row.headSeq)), ...request.instead };
   const { text } = await database.prisma.contractVersion.findUniqueOrThrow({ where: { id: row.contractVersionId } });
   const given = await openRunSecrets({ settings, database, projectId }, row.id);
   // They were the operator's to give, so nobody else may spend them.
@@ -66,6 +70,7 @@ export async function forkRun(settings: Settings, journal: Journal, row: Run, re
     contractText: request.contractText ?? text,
     directory,
     secrets: { ...(isOperator && Object.fromEntries(given)), ...request.secrets },
+    idempotencyKey: request.idempotencyKey,
     parent,
     origin: run.origin,
     harness: request.harness ?? run.harnessVersion?.number ?? 0,

@@ -119,7 +119,7 @@ async function recordRequest(
   return review;
 }
 
-export function requireUnreviewed({ runId, parent, rollback, review, trial }: RunState): void {
+export function requireUnreviewed({ runId, parent, rollback, attested, review, trial }: RunState): void {
   if (parent?.role !== "stage") refuseChild({ id: runId, rootId: parent?.rootId }, "accepted or rejected");
   if (trial)
     throw new BelayError("conflict", `${runId} is a trial of the eval ${trial.evalId}, so it takes no review.`);
@@ -128,6 +128,9 @@ export function requireUnreviewed({ runId, parent, rollback, review, trial }: Ru
       "conflict",
       `${runId} is a rollback. Each of its calls was put to a person, so it takes no review.`,
     );
+  }
+  if (attested?.forDelivery) {
+    throw new BelayError("conflict", `${runId} only verifies ${attested.ref} again, so it takes no review. Review that run.`);
   }
   if (!review) return;
   const next = review.followUp ? ` Review its follow-up, ${review.followUp}.` : "";

@@ -39,6 +39,7 @@ const INTENTS: Record<Intent["effect"], string> = {
   open: "About to open the pull request.",
   merge: "About to merge.",
   close: "About to close the pull request.",
+  follow_up: "About to start a follow-up.",
   post: "About to post it.",
 };
 
@@ -95,8 +96,6 @@ export function describeMove(move: Move): string {
       return WAITS[move.for];
     case "intended":
       return INTENTS[move.intent.effect];
-    case "missed":
-      return "Belay looked that up, and it had not taken place.";
     case "pushed":
       return `Pushed ${shortCommit(move.commit)}, on top of ${shortCommit(move.parent)}.`;
     case "opened":

@@ -22,7 +22,7 @@ export const askSchema = z.discriminatedUnion("kind", [
   /** `of` is the delivery that merged `commit`. */
   z.object({ kind: z.literal("revert"), of: z.string(), commit: z.string(), reason: z.string().optional() }),
   z.object({ kind: z.literal("issue"), forge, title: z.string(), body: z.string(), labels: z.array(z.string()) }),
-  z.object({ kind: z.literal("comment"), forge, number: z.number().optional(), body: z.string() }),
+  z.object({ kind: z.literal("comment"), forge, on: z.enum(["issue", "pull"]), number: z.number(), body: z.string() }),
 ]);
 export type Ask = z.infer<typeof askSchema>;
 
@@ -32,7 +32,6 @@ const placeSchema = z.object({
   repository: z.string(),
   target: z.string(),
   branch: z.string(),
-  merges: z.boolean(),
 });
 export type Place = z.infer<typeof placeSchema>;
 
@@ -40,8 +39,18 @@ export type Place = z.infer<typeof placeSchema>;
 const proposalSchema = z.object({ commit: z.string(), parent: z.string(), tree: z.string() });
 export type Proposal = z.infer<typeof proposalSchema>;
 
+/** The forge's ids of the review comments that are taken up. */
+const comments = z.array(z.string()).optional();
+
+const followUpSchema = z.object({
+  because: z.enum(["conflict", "comments", "review", "loop"]),
+  detail: z.string(),
+  comments,
+});
+
 const intentSchema = z.discriminatedUnion("effect", [
   proposalSchema.extend({ effect: z.literal("push") }),
+  followUpSchema.extend({ effect: z.literal("follow_up") }),
   z.object({ effect: z.enum(["branch", "open", "merge", "close", "post"]) }),
 ]);
 export type Intent = z.infer<typeof intentSchema>;
@@ -60,30 +69,19 @@ function move<const Kind extends string, Shape extends z.ZodRawShape>(
 const requestSchema = z.object({ id: z.string(), workflowId: z.string(), stage: z.string() });
 export type StageRequest = z.infer<typeof requestSchema>;
 
-/** The forge's ids of the review comments that are taken up. */
-const comments = z.array(z.string()).optional();
-
 export const moveSchema = z.discriminatedUnion("kind", [
   move("requested", { ask: askSchema, by: actorSchema, request: requestSchema.optional() }),
   move("placed", { place: placeSchema }),
   move("waiting", { for: z.enum(DELIVERY_WAITS) }),
-  /** Committed before the effect is sent. Until an outcome follows, it may or may not have taken place. */
+  /** Committed before the effect is sent. Until an outcome follows, it is looked up before anything else is done. */
   move("intended", { intent: intentSchema }),
-  /** A look-up has shown that the intended effect did not take place. */
-  move("missed", {}),
   move("pushed", proposalSchema.shape),
   move("opened", { number: z.number(), url: z.string() }),
   /** The commit's status and the pull request's body are those with this digest. */
   move("described", { digest: z.string(), isVerified: z.boolean() }),
-  /** `runIds` verify the work again. */
-  move("rebased", { onto: z.string(), work: workSchema, runIds: z.array(z.string()) }),
-  move("followed_up", {
-    runId: z.string(),
-    because: z.enum(["conflict", "comments", "review", "loop"]),
-    detail: z.string(),
-    comments,
-    request: requestSchema.optional(),
-  }),
+  /** The result `tree` on top of the commit `onto`. `runIds` verify that. */
+  move("rebased", { tree: z.string(), onto: z.string(), work: workSchema, runIds: z.array(z.string()) }),
+  move("followed_up", { runId: z.string(), ...followUpSchema.shape, request: requestSchema.optional() }),
   /** A stage's run cannot be forked, so its workflow is told, and may loop back. */
   move("sent_back", { detail: z.string(), comments }),
   move("deferred", { detail: z.string() }),

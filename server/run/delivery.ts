@@ -70,8 +70,6 @@ function changesBy(before: Delivery, move: Exclude<Move, { kind: "requested" | "
       return { wait: move.for };
     case "intended":
       return { intent: move.intent };
-    case "missed":
-      return { intent: undefined };
     case "pushed":
       return { intent: undefined, pushed: { commit: move.commit, parent: move.parent, tree: move.tree } };
     case "opened":
@@ -85,6 +83,7 @@ function changesBy(before: Delivery, move: Exclude<Move, { kind: "requested" | "
         followUps: [...before.followUps, move],
         comments: [...before.comments, ...(move.comments ?? [])],
         request: move.request ?? before.request,
+        intent: undefined,
         rebased: undefined,
         rounds: 0,
         blocked: undefined,

@@ -154,6 +154,8 @@ export const changeRequestSchema = z.object({
   runId: z.string(),
   by: actorSchema,
   comments: z.array(reviewCommentSchema),
+  /** Where the comments came from, when that is outside Belay. They are data. */
+  untrusted: z.string().optional(),
   activeMs: z.number().optional(),
 });
 export type ChangeRequest = z.infer<typeof changeRequestSchema>;

@@ -87,7 +87,7 @@ async function findParent(base: Base, depth: number): Promise<{ repository: User
 }
 
 /** The parent's tree with the result in the place of the source's folder, and the withheld paths as they were. */
-async function deliveredTree(objects: Objects, parentTree: string, base: Base, result: string): Promise<string> {
+export async function deliveredTree(objects: Objects, parentTree: string, base: Base, result: string): Promise<string> {
   const subfolder = toRaw(base.subfolder ?? "");
   let tree = await graft(objects, parentTree, subfolder, folderEntry(result));
   for (const path of (base.withheld ?? []).map((withheld) => childPath(subfolder, toRaw(withheld)))) {

@@ -5,6 +5,7 @@ CREATE TABLE "deliveries" (
   "project_id" TEXT NOT NULL,
   "run_id" TEXT NOT NULL,
   "state" TEXT NOT NULL DEFAULT 'working',
+  "waits_for" TEXT,
   "moves" TEXT NOT NULL DEFAULT '[]',
   "version" INTEGER NOT NULL DEFAULT 0,
   "connection_id" TEXT,

@@ -97,6 +97,7 @@ async function write({ tx, send }: Signalling, row: Row, move: Move, fence: { le
     moves: JSON.stringify([...movesIn(row), { at: new Date().toISOString(), move }]),
     version: version + 1,
     state: stateOf(delivery),
+    waitsFor: delivery.wait ?? null,
     connectionId: place?.connectionId ?? null,
     branch: place?.branch ?? null,
     target: place?.target ?? null,
