@@ -11,6 +11,7 @@ import { addAutonomyVerbs } from "./verb-groups/autonomy";
 import { addChatGptVerbs } from "./verb-groups/chatgpt";
 import { addContractVerbs } from "./verb-groups/contracts";
 import { addControlVerbs } from "./verb-groups/control";
+import { addDeliveryVerbs } from "./verb-groups/delivery";
 import { addEffectVerbs } from "./verb-groups/effects";
 import { addForgeVerbs } from "./verb-groups/forges";
 import { addHarnessVerbs } from "./verb-groups/harnesses";
@@ -136,6 +137,7 @@ export function buildProgram(): Command {
     .option("--dsse", "print a signed envelope")
     .action(lazily(async () => (await import("./verbs/reads")).receipt));
   addReviewVerbs(program, wholeNumber(1, 1_000_000));
+  addDeliveryVerbs(program, wholeNumber);
   addAttestVerbs(program);
   addRuleVerbs(program);
   addSigningVerbs(program);

@@ -1,10 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { runsDueFor } from "@/server/automation/delivery/lease";
 import { outlastOutage } from "@/server/database/outlast";
 import { driveRun } from "@/server/engine/drive";
 import type { Engine } from "@/server/engine/perform";
 import { inFamilyOf } from "@/server/journal/family";
 import { startTracing } from "@/server/telemetry/traces/export";
 import { Courier } from "./courier";
+import { startDeliverer } from "./deliverer";
 import { DialKeeper } from "./dial-keeper";
 
 const LOOK_EVERY_MS = 100;
@@ -28,16 +30,19 @@ export async function workSolo(engine: Engine, runId: string, stop: AbortSignal)
   const courier = new Courier(engine.settings, engine.journal, runId);
   const dial = new DialKeeper(engine.settings, engine.journal, runId);
   dial.look();
+  const deliverer = startDeliverer(engine.settings, engine.journal, runId);
   while (!end.aborted) {
     const open = await outlastOutage(
       () => engine.journal.database.prisma.run.findMany({ where, select: { id: true } }),
       end,
     ).catch(fail);
     for (const { id } of open ?? []) drive(id);
+    for (const id of (await outlastOutage(() => runsDueFor(engine.journal, runId), end).catch(fail)) ?? []) drive(id);
     if (!end.aborted) await sleep(LOOK_EVERY_MS);
   }
   await Promise.all(inHand.values());
   await dial.stop();
+  await deliverer.stop();
   await courier.stop();
   await tracing.stop();
   failed.signal.throwIfAborted();

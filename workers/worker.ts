@@ -4,6 +4,7 @@ import type { Engine } from "@/server/engine/perform";
 import { openRunQueue } from "@/server/queue/run-queue";
 import { startTracing } from "@/server/telemetry/traces/export";
 import { Courier } from "./courier";
+import { startDeliverer } from "./deliverer";
 import { DialKeeper } from "./dial-keeper";
 import { Dispatcher } from "./dispatcher";
 import { startHeartbeat } from "./heartbeat";
@@ -51,6 +52,7 @@ export async function startWorker(given: Engine, concurrency: number): Promise<R
   dispatcher.look();
   const courier = new Courier(settings, journal);
   const dial = new DialKeeper(settings, journal);
+  const deliverer = startDeliverer(settings, journal);
   const stopHeartbeat = await startHeartbeat(engine, { id, slots: concurrency, queue });
 
   return {
@@ -60,7 +62,7 @@ export async function startWorker(given: Engine, concurrency: number): Promise<R
       shutdown.abort();
       await Promise.allSettled([...inHand.keys(), housekeeping, metrics, filing]);
       await dial.stop();
-      await Promise.all([courier.stop(), tracing.stop(), stopHeartbeat()]);
+      await Promise.all([courier.stop(), deliverer.stop(), tracing.stop(), stopHeartbeat()]);
       await queue.close();
     },
   };

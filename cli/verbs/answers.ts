@@ -3,6 +3,7 @@ import { oneLine } from "@/server/base/visible";
 import { toApprove } from "@/server/receipt/approval-sentences";
 import type { Review } from "@/server/run/records";
 import { withConnection, type Connection } from "../connect";
+import { seeReviewThrough } from "../delivering";
 import { EXIT } from "../exit";
 import { canAsk } from "../follow";
 import { print, printJson, tell, type JsonOption } from "../output";
@@ -24,7 +25,9 @@ export function accept(runId: string, { json, attempt }: JsonOption & { attempt?
       tell(`belay: warning: the verdict of ${runId} is ${verdict}, and its receipt still says so.`);
     const isUploaded = receipt?.base.uploaded && receipt.base.kind === "repository";
     const delivery = isUploaded ? await fetchAccepted(connection, runId) : review.delivery;
+    const isOnItsWay = await seeReviewThrough(connection, runId, json);
     if (json) printJson({ runId, ...review, delivery });
+    else if (isOnItsWay && !delivery) print("Accepted.");
     else if (delivery) print(`Accepted. The branch ${delivery.branch} is in ${oneLine(delivery.repository)}.`);
     else
       print(
@@ -46,8 +49,9 @@ async function fetchAccepted(connection: Connection, runId: string): Promise<Rev
 }
 
 export function reject(runId: string, { json, reason }: JsonOption & { reason: string }): Promise<number> {
-  return withConnection(async ({ api }) => {
-    const review = await api.runs.reject.mutate({ runId, reason });
+  return withConnection(async (connection) => {
+    const review = await connection.api.runs.reject.mutate({ runId, reason });
+    await seeReviewThrough(connection, runId, json);
     if (json) printJson({ runId, ...review });
     else print("Rejected.");
     return EXIT.ok;

@@ -15,7 +15,7 @@ import type { ProjectOption } from "../project-option";
 import { shutdownSignal } from "../shutdown";
 import { loadTask } from "../task";
 
-type Work = (runId: string, stop: AbortSignal) => Promise<void>;
+export type Work = (runId: string, stop: AbortSignal) => Promise<void>;
 
 export async function run(
   fileOrObjective: string,
@@ -80,6 +80,13 @@ export async function attend(
   };
   const following = { afterSeq, quiet: json, ask, stay: false, told, onRemote };
   const followed = await followAndWork(connection, work, runId, following).finally(() => closeDoor?.());
+  if (
+    followed.view.receipt?.deliveries ??
+    followed.view.receipt?.clauses.some(({ section }) => section === "deliver")
+  ) {
+    await (await import("../delivering")).seeDelivered(connection, work, runId, { quiet: json });
+    followed.view = (await connection.api.runs.get.query({ runId })) as Followed["view"];
+  }
   const { view } = followed;
   if (json) printJson(view);
   else if (view.receipt) print(`${process.stdout.isTTY ? "\n" : ""}${receiptMarkdown(view.receipt).trimEnd()}`);

@@ -14,6 +14,7 @@ import { ApprovalBody } from "./approval-body";
 import { AssignControls } from "./assign-controls";
 import { AuditBody } from "./audit-body";
 import type { BodyProps, Outcome } from "./body";
+import { DeliveryBody } from "./delivery-body";
 import { EffectBody } from "./effect-body";
 import { KINDS } from "./kinds";
 import { MemoryBody } from "./memory-body";
@@ -29,6 +30,7 @@ const BODIES: Record<InboxKind, ComponentType<BodyProps>> = {
   paused: PausedBody,
   cap: CapBody,
   audit: AuditBody,
+  delivery: DeliveryBody,
   receipt: ReceiptBody,
   memory: MemoryBody,
 };

@@ -2,6 +2,7 @@ import {
   BookOpen,
   CirclePause,
   CircleQuestionMark,
+  GitPullRequestArrow,
   Hand,
   ListTodo,
   MessageCircleQuestionMark,
@@ -20,6 +21,7 @@ export const KINDS: Record<InboxKind, { one: string; many: string; icon: LucideI
   paused: { one: "Paused run", many: "Paused", icon: CirclePause, opens: "run" },
   cap: { one: "Run at a cap", many: "At a cap", icon: Wallet, opens: "run" },
   audit: { one: "Audit", many: "Audits", icon: ScanSearch, opens: "receipt" },
+  delivery: { one: "Stuck delivery", many: "Deliveries", icon: GitPullRequestArrow, opens: "delivery" },
   receipt: { one: "Receipt", many: "Receipts", icon: ReceiptText, opens: "receipt" },
   memory: { one: "Memory", many: "Memories", icon: BookOpen, opens: "memory" },
 };

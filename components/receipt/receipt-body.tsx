@@ -5,6 +5,7 @@ import { ReceiptChildren } from "@/components/children/receipt-children";
 import { ClauseList } from "@/components/contract/clause-list";
 import { Family } from "@/components/control/family";
 import { ControlSections } from "@/components/control/receipt-sections";
+import { DeliverySection } from "@/components/delivery/delivery-section";
 import { EffectsSection } from "@/components/effects/effects-section";
 import { PlanSection } from "@/components/plan/plan-section";
 import { CommentedDiff } from "@/components/review/commented-diff";
@@ -29,6 +30,7 @@ export function ReceiptBody({ receipt }: { receipt: Receipt }): ReactNode {
   return (
     <WithAside aside={<Record receipt={receipt} />}>
       <NotVerifiedSection receipt={receipt} />
+      <DeliverySection receipt={receipt} />
       {!receipt.parent && <BestAttempt receipt={receipt} />}
       <ReceiptChildren receipt={receipt} />
       <RequestedChanges receipt={receipt} />

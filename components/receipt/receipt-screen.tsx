@@ -6,6 +6,7 @@ import type { ReactNode } from "react";
 import { useCan } from "@/components/access/use-can";
 import { POLL_MS, useTRPC } from "@/components/api/client";
 import { statusOf } from "@/components/api/failure";
+import { DeliverDialog } from "@/components/delivery/deliver-dialog";
 import { ReviewProvider } from "@/components/review/review-context";
 import { ReviewKeys } from "@/components/review/review-keys";
 import { ShareDialog } from "@/components/review/share-dialog";
@@ -67,6 +68,7 @@ function Finished({ receipt }: { receipt: Receipt }): ReactNode {
         statuses={review ? [REVIEW[review.decision]] : []}
         tab="Receipt"
       >
+        <DeliverDialog receipt={receipt} />
         {mayShare && <ShareDialog runId={runId} />}
         <DownloadMenu receipt={receipt} />
         <ReviewKeys />

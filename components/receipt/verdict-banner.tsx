@@ -32,7 +32,10 @@ export function VerdictBanner({ receipt }: { receipt: Receipt }): ReactNode {
             {receipt.stop && <Prose text={receipt.stop.detail} />}
             {receipt.attested && (
               <p>
-                Belay checked <Code text={receipt.attested.ref} className="font-medium" />. The work was done elsewhere.
+                Belay checked <Code text={receipt.attested.ref} className="font-medium" />
+                {receipt.attested.forDelivery
+                  ? " again, on top of a target that had moved."
+                  : ". The work was done elsewhere."}
               </p>
             )}
           </div>

@@ -25,7 +25,7 @@ const Context = createContext<Reviewing | undefined>(undefined);
 export function ReviewProvider({ receipt, children }: { receipt: Receipt; children: ReactNode }): ReactNode {
   const { runId } = receipt;
   const isOpen = awaitsReview(receipt);
-  const mayReview = useCan("reviewer") && isOpen;
+  const mayReview = useCan("reviewer") && isOpen && !receipt.attested?.forDelivery;
   const { data, error } = useQuery(
     useTRPC().reviews.comments.queryOptions({ runId }, { refetchInterval: isOpen && POLL_MS }),
   );

@@ -75,8 +75,10 @@ export function EventStep({ event, run }: { event: JournalEvent; run: RunState }
             ))}
             {event.attested && (
               <p className="text-muted">
-                No agent works here. Belay checks <Code text={event.attested.ref} className="text-ink" />, which was
-                made elsewhere.
+                No agent works here. Belay checks <Code text={event.attested.ref} className="text-ink" />
+                {event.attested.forDelivery
+                  ? " again, on top of a target that has moved."
+                  : ", which was made elsewhere."}
               </p>
             )}
           </StepText>

@@ -6,6 +6,7 @@ import { attestationsRouter } from "./routers/attestations";
 import { auditRouter } from "./routers/audit";
 import { autonomyRouter } from "./routers/autonomy";
 import { contractsRouter } from "./routers/contracts";
+import { deliveryRouter } from "./routers/delivery";
 import { effectsRouter } from "./routers/effects";
 import { forgesRouter } from "./routers/forges";
 import { harnessRouter } from "./routers/harness";
@@ -46,6 +47,7 @@ export const appRouter = router({
   keys: keysRouter,
   artifacts: artifactsRouter,
   effects: effectsRouter,
+  delivery: deliveryRouter,
   policies: policiesRouter,
   tools: toolsRouter,
   mcp: mcpRouter,

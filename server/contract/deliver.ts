@@ -41,7 +41,7 @@ export const writtenDeliverMapping = z
     to: optional(choice(DESTINATIONS), "What to make of the result. Default: `pull_request`."),
     forge: optional(
       text,
-      "A forge connection of the project. Default: its only one, or for a branch of a local source, that repository.",
+      "A forge connection of the project. Default: the one that the source names, or the only one. A branch of a local source is made in that repository.",
     ),
     target: optional(branchName, "The branch that the change is for. Default: the repository's default branch."),
     merge: optional(flag, "Merge the pull request once the run is accepted. Default: if the connection allows it."),

@@ -130,7 +130,10 @@ export function requireUnreviewed({ runId, parent, rollback, attested, review, t
     );
   }
   if (attested?.forDelivery) {
-    throw new BelayError("conflict", `${runId} only verifies ${attested.ref} again, so it takes no review. Review that run.`);
+    throw new BelayError(
+      "conflict",
+      `${runId} only verifies ${attested.ref} again, so it takes no review. Review that run.`,
+    );
   }
   if (!review) return;
   const next = review.followUp ? ` Review its follow-up, ${review.followUp}.` : "";

@@ -1,5 +1,6 @@
+import { deliveryIn } from "@/server/automation/delivery/rows";
 import { oneLine } from "@/server/base/visible";
-import type { Approval, Effect, Memory, Run } from "@/server/database/generated/client";
+import type { Approval, Delivery, Effect, Memory, Run } from "@/server/database/generated/client";
 import { requestIn } from "@/server/journal/approvals";
 import { effectIn } from "@/server/journal/effects";
 import type { Journal } from "@/server/journal/journal";
@@ -45,6 +46,7 @@ export async function itemsOf(settings: Settings, journal: Journal, rows: InboxR
     among(idsOf("effect"), (query) => prisma.effect.findMany(query)),
     among(idsOf("memory"), (query) => prisma.memory.findMany(query)),
   ]);
+  const deliveries = await among(idsOf("delivery"), (query) => prisma.delivery.findMany(query));
   const runs = new Map(runRows.map((run) => [run.id, { ...(JSON.parse(run.summary) as RunSummary), ...run }]));
 
   // A secret may have been stored after the memory.
@@ -55,6 +57,7 @@ export async function itemsOf(settings: Settings, journal: Journal, rows: InboxR
   const words = new Map([
     ...approvals.map((row) => [row.id, approvalWords(row)] as const),
     ...effects.map((row) => [row.id, effectWords(row)] as const),
+    ...deliveries.map((row) => [row.id, deliveryWords(row)] as const),
     ...memories.map((row) => [row.id, memoryWords({ ...row, text: redactor.redact(row.text) })] as const),
   ]);
 
@@ -100,6 +103,11 @@ function approvalWords(row: Approval): Words {
 function effectWords(row: Effect): Words {
   const { id, tool, args, sends } = effectIn(row);
   return { title: `Did ${tool} take place?`, gist: gistOf(tool, args), page: `/effects/${id}`, revision: `${sends}` };
+}
+
+function deliveryWords(row: Delivery): Words {
+  const page = `/deliveries?run=${row.runId}`;
+  return { title: "The delivery cannot go on", gist: deliveryIn(row)?.blocked ?? "", page, revision: `${row.version}` };
 }
 
 function memoryWords({ id, kind, text, digest, projectId }: Memory): Words {

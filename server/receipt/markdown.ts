@@ -63,7 +63,7 @@ export function receiptMarkdown(receipt: Receipt): string {
     section("APPROVAL REQUIRED", [
       ...receipt.approvalRequired.map(sentenceLine),
       ...receipt.approvals.map(approvalLine),
-      ...(receipt.rollbackOf || receipt.parent
+      ...(receipt.rollbackOf || receipt.attested?.forDelivery || receipt.parent
         ? []
         : [review ? reviewLine(review) : "The result has not been accepted or rejected yet."]),
     ]),
@@ -245,7 +245,10 @@ function recordLines(receipt: Receipt): string[] {
       ? [`Fallback model ${code(receipt.fallback.id)}, from turn ${receipt.fallback.fromTurn}`]
       : []),
     ...(receipt.rollbackOf ? [`Rolls back ${code(receipt.rollbackOf)}, with no agent`] : []),
-    ...(attested
+    ...(attested?.forDelivery
+      ? [`Checks the result of ${code(attested.ref)} again, rebased by ${code(attested.forDelivery)}`]
+      : []),
+    ...(attested && !attested.forDelivery
       ? [`Work done elsewhere: ${code(attested.ref)}${attested.commit ? ` at ${code(attested.commit)}` : ""}`]
       : []),
     `Sandbox: ${sandbox.isolated ? (sandbox.driver ?? "no command ran") : "none"}`,

@@ -106,7 +106,7 @@ export interface Receipt extends RecoveryFacts, ControlRecord, FamilyRecord {
   model: { id: string; scripted: boolean } | null;
   /** Present for an outside agent. */
   agent?: { kind: AgentKind; name: string };
-  attested: { ref: string; commit: string | null } | null;
+  attested: { ref: string; commit: string | null; forDelivery?: string } | null;
   /** Present for a rollback: the run whose effects it undoes. */
   rollbackOf?: string;
   harness: string;
@@ -125,7 +125,7 @@ export interface Receipt extends RecoveryFacts, ControlRecord, FamilyRecord {
 
 /** The account of a finished run, or null while it goes on. */
 export function receiptOf(run: RunState): Receipt | null {
-  const { finished, review, audit, contract } = run;
+  const { finished, review, audit, contract, attested } = run;
   const [outcome, earlier] = [...run.superseded, ...run.outcomes].toReversed();
   if (!finished || !outcome) return null;
   const verification = standingVerification(run);
@@ -198,7 +198,13 @@ export function receiptOf(run: RunState): Receipt | null {
     author: run.author.name,
     model: run.model && { id: run.model.id, scripted: run.model.scripted },
     ...(agent && { agent: { kind: agentKindOf(contract.agent), name: agent } }),
-    attested: run.attested ? { ref: run.attested.ref, commit: run.attested.commit } : null,
+    attested: attested
+      ? {
+          ref: attested.ref,
+          commit: attested.commit,
+          ...(attested.forDelivery && { forDelivery: attested.forDelivery }),
+        }
+      : null,
     ...(run.rollback && { rollbackOf: run.rollback.of }),
     ...recoveryFactsOf(run),
     ...controlRecordOf(run),

@@ -7,9 +7,12 @@ export interface OldRuns {
   awaitingReview: number;
 }
 
-/** Finished, with nothing under way: no signal, no due time and no review in progress. */
+/** Finished, with nothing under way: no signal, no due time, and no review or delivery in progress. */
 const AT_REST = `status = 'finished' AND pruned_at IS NULL AND due_at IS NULL
-  AND (lease_holder IS NULL OR lease_expires_at < now())`;
+  AND (lease_holder IS NULL OR lease_expires_at < now())
+  AND NOT EXISTS (
+    SELECT FROM delivery_runs JOIN deliveries ON deliveries.id = delivery_id
+    WHERE delivery_runs.run_id = runs.id AND state IN ('working', 'open', 'needs_person'))`;
 
 /** It has its review or takes none, and no audit of it or of its stages is open. */
 const NEEDS_NO_PERSON = `

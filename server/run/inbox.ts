@@ -9,6 +9,7 @@ export const INBOX_KINDS = [
   "question",
   "paused",
   "cap",
+  "delivery",
   "audit",
   "receipt",
   "memory",
@@ -27,7 +28,7 @@ export interface Assignee {
 
 /** Something that waits for a person. */
 export interface InboxItem {
-  /** That of the approval, effect, run or memory. */
+  /** That of the approval, effect, run, delivery or memory. */
   id: string;
   kind: InboxKind;
   /** 1 is the riskiest. */

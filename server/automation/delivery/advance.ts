@@ -26,7 +26,12 @@ const RENEWALS_PER_LEASE = 6;
 const MAX_DETAIL_CHARACTERS = 2000;
 
 /** Moves a leased delivery on until it has ended or has to wait. */
-export async function advance(settings: Settings, journal: Journal, lease: DeliveryLease, cutOff: AbortSignal): Promise<void> {
+export async function advance(
+  settings: Settings,
+  journal: Journal,
+  lease: DeliveryLease,
+  cutOff: AbortSignal,
+): Promise<void> {
   // The fence still guards every move, so a missed renewal risks only a takeover.
   const renewing = setInterval(() => renew(journal, lease).catch(() => {}), journal.leaseMs / RENEWALS_PER_LEASE);
   let job: Job | undefined;
@@ -89,9 +94,11 @@ async function begin(job: Job): Promise<Next> {
 }
 
 async function afterFailure(job: Job, error: unknown): Promise<Next> {
-  if (error instanceof Overtaken || isOutage(error) || job.signal.aborted || !job.hasBegun || job.delivery.end) throw error;
+  if (error instanceof Overtaken || isOutage(error) || job.signal.aborted || !job.hasBegun || job.delivery.end)
+    throw error;
   const { blocked, deferred, abandoned } = job.delivery;
-  if (error instanceof Held) return blocked === undefined ? job.wait("hold", { dueInMs: HELD_MS }) : { dueInMs: HELD_MS };
+  if (error instanceof Held)
+    return blocked === undefined ? job.wait("hold", { dueInMs: HELD_MS }) : { dueInMs: HELD_MS };
   const detail = oneLine(messageOf(error), MAX_DETAIL_CHARACTERS);
   const failures = job.row.failures + 1;
   if (error instanceof ForgeError && error.retry && (failures < MAX_FAILURES || blocked !== undefined)) {

@@ -32,13 +32,18 @@ export interface Clash {
 }
 
 /** Hands a result that does not fit the target to the agent or to a person, as the contract says. */
-export async function handBack(job: Job, { run }: Subject, { detail, work, paths, verifier }: Clash): Promise<undefined> {
+export async function handBack(
+  job: Job,
+  { run }: Subject,
+  { detail, work, paths, verifier }: Clash,
+): Promise<undefined> {
   const { ask, followUps, forgiven } = job.delivery;
   if (ask.kind !== "result" || ask.terms.onConflict === "person") throw new Blocked(detail);
   if (job.delivery.request) return job.move({ kind: "sent_back", detail });
   const tries = followUps.slice(forgiven).filter(({ because }) => because === "conflict").length;
   if (!hasAgent(run)) throw new Blocked(`${detail} ${run.runId} has no agent to take that up.`);
-  if (tries >= Math.max(1, ask.terms.rounds)) throw new Blocked(`${detail} The agent has had it ${counted(tries, "time")}.`);
+  if (tries >= Math.max(1, ask.terms.rounds))
+    throw new Blocked(`${detail} The agent has had it ${counted(tries, "time")}.`);
 
   const moved = "The branch that this work is for has moved on, and the workspace now holds the work on top of it.";
   const text = paths
@@ -95,8 +100,14 @@ async function newComments(job: Job, number: number): Promise<Comment[]> {
   return asking.filter(({ author }) => writers.has(author)).slice(0, MAX_COMMENTS);
 }
 
-function reviewCommentOf({ author, body, path, line }: Comment, redact: (text: string) => string, room: number): ReviewComment {
-  const text = Array.from(redact(body.replace(ADDRESSED, ""))).slice(0, room).join("");
+function reviewCommentOf(
+  { author, body, path, line }: Comment,
+  redact: (text: string) => string,
+  room: number,
+): ReviewComment {
+  const text = Array.from(redact(body.replace(ADDRESSED, "")))
+    .slice(0, room)
+    .join("");
   return { text, by: oneLine(author, 100), ...(path && { path: oneLine(redact(path), 1000), line }) };
 }
 
@@ -117,7 +128,12 @@ async function startFollowUp(
   return recordFollowUp(job, intent, runId, followUp);
 }
 
-async function recordFollowUp(job: Job, { effect: _effect, ...facts }: FollowUp, of: string, runId: string): Promise<undefined> {
+async function recordFollowUp(
+  job: Job,
+  { effect: _effect, ...facts }: FollowUp,
+  of: string,
+  runId: string,
+): Promise<undefined> {
   // Taking the lease gives a run that had no review the one that names its follow-up.
   await (await leaseFinished(job.journal, of)).release(null);
   return job.move({ kind: "followed_up", runId, ...facts });

@@ -59,7 +59,8 @@ export class Job {
 
   /** Says what it waits for, unless that is what it last said. */
   async wait(wait: DeliveryWait, rest: Rest): Promise<Rest> {
-    if (this.delivery.wait !== wait || this.delivery.deferred !== undefined) await this.move({ kind: "waiting", for: wait });
+    if (this.delivery.wait !== wait || this.delivery.deferred !== undefined)
+      await this.move({ kind: "waiting", for: wait });
     return rest;
   }
 

@@ -54,7 +54,8 @@ const WAKE_NEXT = `
   SELECT wake_deliveries(array_agg(id)) FROM deliveries
   WHERE connection_id = $1 AND target = $2 AND due_at IS NOT NULL AND waits_for = 'turn'`;
 
-const WAKE_HELD = "SELECT wake_deliveries(array_agg(id)) FROM deliveries WHERE due_at IS NOT NULL AND waits_for = 'hold'";
+const WAKE_HELD =
+  "SELECT wake_deliveries(array_agg(id)) FROM deliveries WHERE due_at IS NOT NULL AND waits_for = 'hold'";
 
 /** With `runId`, only the deliveries of that run and its descendants. */
 export async function claimDeliveries(
@@ -67,12 +68,20 @@ export async function claimDeliveries(
 }
 
 /** Throws `Overtaken` if another worker has the delivery now, or it has moved on from `version`. */
-export async function renew({ database, leaseMs }: Journal, { id, epoch }: DeliveryLease, version?: number): Promise<void> {
+export async function renew(
+  { database, leaseMs }: Journal,
+  { id, epoch }: DeliveryLease,
+  version?: number,
+): Promise<void> {
   const { rowCount } = await database.pool.query(RENEW, [id, epoch, leaseMs / 1000, version]);
   if (rowCount === 0) throw new Overtaken(`${id} has moved on.`);
 }
 
-export async function release({ database: { pool } }: Journal, { id, epoch }: DeliveryLease, rest: Rest): Promise<void> {
+export async function release(
+  { database: { pool } }: Journal,
+  { id, epoch }: DeliveryLease,
+  rest: Rest,
+): Promise<void> {
   const values = [id, epoch, rest.dueInMs, rest.keepsTurn ?? false, rest.hasFailed ?? false];
   const [left] = (await pool.query<{ gaveTurn: boolean; connectionId: string; target: string }>(RELEASE, values)).rows;
   if (left?.gaveTurn) await pool.query(WAKE_NEXT, [left.connectionId, left.target]);

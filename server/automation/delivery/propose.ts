@@ -44,7 +44,10 @@ export async function propose(trip: Trip, isToMerge: boolean): Promise<"already"
   const tree = await workspaceAt(objects, parent, work.base);
   if (tree !== work.base.tree) return rebaseOnto(trip, store, { commit: parent, tree });
 
-  const message = { text: subject.wording(place.repository).message, at: subject.run.finished?.at ?? subject.run.createdAt };
+  const message = {
+    text: subject.wording(place.repository).message,
+    at: subject.run.finished?.at ?? subject.run.createdAt,
+  };
   const proposal = { commit: await commitOn(objects, parent, work, message), parent, tree: treeOf(work) };
   await job.intend({ effect: "push", ...proposal });
   const isPushed = await remote.push(objects, place.branch, { from: pushed?.commit, to: proposal.commit });
@@ -54,7 +57,8 @@ export async function propose(trip: Trip, isToMerge: boolean): Promise<"already"
 }
 
 export function foreignPush({ branch }: Place, head: string | undefined): Blocked {
-  if (head === undefined) return new Blocked(`Someone deleted ${branch}. Restore it, or abandon this and deliver again.`);
+  if (head === undefined)
+    return new Blocked(`Someone deleted ${branch}. Restore it, or abandon this and deliver again.`);
   return new Blocked(
     `Someone else pushed ${shortCommit(head)} to ${branch}. Belay neither overwrites nor merges what it has not verified. Finish it on the forge, or put the branch back and retry.`,
   );

@@ -73,7 +73,10 @@ export async function close(job: Job, end: MoveOf<"closed" | "emptied">): Promis
 }
 
 /** Records what has become of a pull request that is no longer open. */
-export async function recordEnd(job: Job, { state, headCommit, mergeCommit, endedBy }: PullRequest): Promise<undefined> {
+export async function recordEnd(
+  job: Job,
+  { state, headCommit, mergeCommit, endedBy }: PullRequest,
+): Promise<undefined> {
   const { pushed, intent } = job.delivery;
   const { connection } = await job.forge();
   const by = endedBy || "Someone";

@@ -11,7 +11,8 @@ export const HISTORY_DEPTH = 500;
 /** Git does not pass a Retry-After header on. */
 const RATE_LIMIT_MS = 60_000;
 const FETCH = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc"];
-const LASTING = /error: 40[0-7]|HTTP 40[0-7]|HTTP 413|Authentication failed|could not read Username|not found|remote:|rejected|not allowed|BELAY_ALLOW_HOSTS|mismatched algorithms/i;
+const LASTING =
+  /error: 40[0-7]|HTTP 40[0-7]|HTTP 413|Authentication failed|could not read Username|not found|remote:|rejected|not allowed|BELAY_ALLOW_HOSTS|mismatched algorithms/i;
 const PASSING = /(error:|HTTP) (429|408|5\d\d)/;
 
 export interface PastCommit {
@@ -36,8 +37,15 @@ export class Remote {
   /** The commit of each of these branches that exists. */
   async heads(...branches: string[]): Promise<Map<string, string>> {
     const refs = branches.map((branch) => `refs/heads/${branch}`);
-    const listing = await this.#git(openObjects(`${this.folder}/refs`, "sha1"), ["ls-remote", "--", this.#url, ...refs]);
-    return new Map([...listing.matchAll(/^([\da-f]+)\trefs\/heads\/(.+)$/gm)].map(([, id = "", name = ""]) => [name, id]));
+    const listing = await this.#git(openObjects(`${this.folder}/refs`, "sha1"), [
+      "ls-remote",
+      "--",
+      this.#url,
+      ...refs,
+    ]);
+    return new Map(
+      [...listing.matchAll(/^([\da-f]+)\trefs\/heads\/(.+)$/gm)].map(([, id = "", name = ""]) => [name, id]),
+    );
   }
 
   /** Fetches the branch's last `depth` commits, and gives its head. */
@@ -47,7 +55,11 @@ export class Remote {
   }
 
   /** Compare-and-swap: false when the branch is not at `from`, which is undefined for one that must not exist. */
-  async push(objects: Objects, branch: string, { from, to }: { from: string | undefined; to: string }): Promise<boolean> {
+  async push(
+    objects: Objects,
+    branch: string,
+    { from, to }: { from: string | undefined; to: string },
+  ): Promise<boolean> {
     const ref = `refs/heads/${branch}`;
     const lease = `--force-with-lease=${ref}:${from === undefined ? "" : checkedId(from)}`;
     try {

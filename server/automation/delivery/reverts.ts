@@ -19,7 +19,12 @@ import type { Watch } from "./watches";
 const REVERTS = /\breverts (?:commit ([\da-f]{7,64})\b|merge request !(\d+)|([\w./-]+)#(\d+))/gi;
 
 /** Reads a target that has moved for commits that revert a delivered one. A failure waits for the next look. */
-export async function lookForReverts(settings: Settings, journal: Journal, watch: Watch, cutOff: AbortSignal): Promise<void> {
+export async function lookForReverts(
+  settings: Settings,
+  journal: Journal,
+  watch: Watch,
+  cutOff: AbortSignal,
+): Promise<void> {
   const { database } = journal;
   const { connectionId, target, projectId } = watch;
   const folder = await mkdtemp(join(ensureHomeFolder(settings, "scratch"), "target-"));
@@ -30,12 +35,19 @@ export async function lookForReverts(settings: Settings, journal: Journal, watch
     if (head === undefined || head === watch.head) return;
     const history = await remote.history(target, head);
     const where = { connectionId, target, state: "merged" };
-    for (const row of await database.prisma.delivery.findMany({ where, orderBy: { number: "desc" }, take: HISTORY_DEPTH })) {
+    for (const row of await database.prisma.delivery.findMany({
+      where,
+      orderBy: { number: "desc" },
+      take: HISTORY_DEPTH,
+    })) {
       const delivery = deliveryIn(row);
       const revert = delivery && history.findLast(({ message }) => reverts(message, delivery, connection.repository));
       if (revert) await recordRevert(journal, delivery, revert);
     }
-    await database.prisma.watchedTarget.updateMany({ where: { connectionId, target, head: watch.head }, data: { head } });
+    await database.prisma.watchedTarget.updateMany({
+      where: { connectionId, target, head: watch.head },
+      data: { head },
+    });
   } catch (error) {
     if (error instanceof BelayError && error.kind === "not_found") {
       await database.prisma.watchedTarget.deleteMany({ where: { connectionId } });
@@ -49,7 +61,9 @@ export function reverts(message: string, { end, pushed, pull }: Delivery, reposi
   const commits = [end?.kind === "merged" ? end.commit : undefined, pushed?.commit];
   return [...message.matchAll(REVERTS)].some(([, commit, request, named, number]) => {
     if (commit) return commits.some((each) => each?.startsWith(commit.toLowerCase()));
-    return Number(request ?? number) === pull?.number && (named ?? repository).toLowerCase() === repository.toLowerCase();
+    return (
+      Number(request ?? number) === pull?.number && (named ?? repository).toLowerCase() === repository.toLowerCase()
+    );
   });
 }
 

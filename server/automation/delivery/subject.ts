@@ -85,13 +85,17 @@ export async function requireSendable(job: Job, { run, work }: Subject): Promise
   await requireUnpruned(job.journal.database.prisma, runId, "it can no longer be delivered");
   if (job.delivery.ask.kind === "revert") return;
   const unapproved = run.attested && run.review ? [] : unapprovedChanges(run);
-  if (unapproved.length > 0) throw new Blocked(`${runId} changed ${listed(unapproved)} without the approval that it needs.`);
+  if (unapproved.length > 0)
+    throw new Blocked(`${runId} changed ${listed(unapproved)} without the approval that it needs.`);
   const [store, tree] = [await job.snapshots(work), treeOf(work)];
   const changes = run.finished?.changes ?? [];
-  const hidden = changes.find(({ path }) => work.base.withheld?.some((each) => isWithin(path, each) || isWithin(each, path)));
+  const hidden = changes.find(({ path }) =>
+    work.base.withheld?.some((each) => isWithin(path, each) || isWithin(each, path)),
+  );
   if (hidden) throw new Blocked(`${runId} wrote ${hidden.path}, where the source keeps hidden files.`);
   const { redactor } = await openVault(job.settings, job.journal.database, run);
   const [found] = redactor.isEmpty ? [] : await filesWithNewSecrets(store, { tree, changes }, redactor);
   const secret = found ?? run.finished?.secretFiles?.[0];
-  if (secret) throw new Blocked(`${secret.path} holds the secret ${secret.secret}, so the result does not leave Belay.`);
+  if (secret)
+    throw new Blocked(`${secret.path} holds the secret ${secret.secret}, so the result does not leave Belay.`);
 }

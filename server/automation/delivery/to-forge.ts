@@ -54,7 +54,7 @@ async function stepBeforePlace(job: Job): Promise<Next> {
   const reason = await reasonToEnd(job, subject);
   if (reason) return job.move(reason);
   const waiting = await untilCleared(job, subject, restOf(job));
-  return waiting === "cleared" ? choosePlace(job) : waiting;
+  return waiting === "cleared" ? choosePlace(job, subject.work.base) : waiting;
 }
 
 async function stepWithResult(trip: Trip, connection: Connection): Promise<Next> {
@@ -62,7 +62,8 @@ async function stepWithResult(trip: Trip, connection: Connection): Promise<Next>
   const { ask, pushed, pull } = job.delivery;
   const { rebased } = subject;
   const heads = await remote.heads(place.target, place.branch);
-  if (!heads.has(place.target)) throw new Blocked(`${place.repository} has no branch ${place.target}. Create it and retry.`);
+  if (!heads.has(place.target))
+    throw new Blocked(`${place.repository} has no branch ${place.target}. Create it and retry.`);
   if (heads.get(place.branch) !== pushed?.commit) throw foreignPush(place, heads.get(place.branch));
 
   const terms = ask.kind === "result" ? ask.terms : undefined;

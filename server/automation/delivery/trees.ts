@@ -80,7 +80,10 @@ function commitOf(objects: Objects, tree: string, parent?: string, message?: Mes
   const seconds = message ? Math.floor(Date.parse(message.at) / 1000) : 0;
   const who = `${BELAY_IDENTITY.name} <${BELAY_IDENTITY.email}> ${seconds} +0000`;
   const text = (message?.text ?? "").replaceAll("\0", "").trimEnd();
-  return writeCommit(objects, `tree ${tree}\n${parent ? `parent ${parent}\n` : ""}author ${who}\ncommitter ${who}\n\n${text}\n`);
+  return writeCommit(
+    objects,
+    `tree ${tree}\n${parent ? `parent ${parent}\n` : ""}author ${who}\ncommitter ${who}\n\n${text}\n`,
+  );
 }
 
 /** The merged tree, then the paths that clash. Git exits with 1 when there are any. */

@@ -49,7 +49,8 @@ export async function findingOf(job: Job, { runIds, work }: MoveOf<"rebased">): 
     }
     if (!run.finished) continue;
     const now = standingVerification(run);
-    if (!now) throw new Blocked(`${run.runId} was to verify the result again, and stopped. ${run.finished.stop?.detail ?? ""}`);
+    if (!now)
+      throw new Blocked(`${run.runId} was to verify the result again, and stopped. ${run.finished.stop?.detail ?? ""}`);
     const before = standingVerification(await job.run(run.attested.ref));
     const passed = new Set(now.checks.filter(({ status }) => status === "passed").map(({ name }) => name));
     const lost = (before?.checks ?? []).filter(({ name, status }) => status === "passed" && !passed.has(name));

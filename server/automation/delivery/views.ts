@@ -52,7 +52,9 @@ export async function viewsOf({ database }: Journal, rows: Row[]): Promise<RunDe
   });
   const ids = read.flatMap(({ row, resultRunId }) => [row.runId, resultRunId]);
   const select = { id: true, status: true, summary: true, _count: { select: { signals: true } } } as const;
-  const runs = new Map((await database.prisma.run.findMany({ where: { id: { in: ids } }, select })).map((run) => [run.id, run]));
+  const runs = new Map(
+    (await database.prisma.run.findMany({ where: { id: { in: ids } }, select })).map((run) => [run.id, run]),
+  );
 
   return read.map(({ row, delivery, resultRunId }) => {
     const [owner, result] = [runs.get(row.runId), runs.get(resultRunId)];

@@ -34,4 +34,3 @@ export async function watchTarget({ journal, row, delivery: { end, place, revert
 export async function claimWatches({ database }: Journal, most: number): Promise<Watch[]> {
   return (await database.pool.query<Watch>({ name: "claim-watched-targets", text: CLAIM, values: [most] })).rows;
 }
-

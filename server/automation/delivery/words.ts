@@ -88,6 +88,8 @@ function forOutsiders({ deliveries: _deliveries, ...receipt }: Receipt, reposito
     ...receipt,
     base: { ...receipt.base, source: receipt.base.source && repository },
     checks: receipt.checks.filter(({ name }) => !hidden.has(name)),
-    notVerified: receipt.notVerified.map((gap) => (hidden.has(gap.name) ? { ...gap, reason: "It did not pass." } : gap)),
+    notVerified: receipt.notVerified.map((gap) =>
+      hidden.has(gap.name) ? { ...gap, reason: "It did not pass." } : gap,
+    ),
   };
 }

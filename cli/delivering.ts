@@ -1,0 +1,102 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { RunDeliveryView } from "@/server/automation/delivery/views";
+import { oneLine } from "@/server/base/visible";
+import { outlastOutage } from "@/server/database/outlast";
+import { UNDER_WAY } from "@/server/run/delivery";
+import type { Api, Connection } from "./connect";
+import { httpStatusOf } from "./exit";
+import { tell } from "./output";
+import { Progress } from "./progress";
+import { shutdownSignal } from "./shutdown";
+import type { Work } from "./verbs/run";
+
+const LOOK_EVERY_MS = 150;
+
+/** Tells what becomes of a run's deliveries, until each has ended or waits for something that may take long. */
+export async function seeDelivered(
+  connection: Connection,
+  work: Work | undefined,
+  runId: string,
+  { quiet, since = "" }: { quiet: boolean; since?: string },
+): Promise<RunDeliveryView[]> {
+  const done = new AbortController();
+  const stop = AbortSignal.any([shutdownSignal(), done.signal]);
+  const [views] = await Promise.all([
+    watch(connection, runId, { quiet, since }, stop).finally(() => done.abort()),
+    work?.(runId, stop).finally(() => done.abort()),
+  ]);
+  if (!quiet) for (const line of views.flatMap((view) => nextFor(connection, view))) tell(oneLine(line));
+  return views;
+}
+
+/** After a review. A server's workers need no help. True when the run has a delivery under way. */
+export async function seeReviewThrough(
+  connection: Connection,
+  runId: string,
+  quiet: boolean = false,
+): Promise<boolean> {
+  const since = new Date().toISOString();
+  const { items } = await connection.api.delivery.list.query({ runId }).catch((error: unknown) => {
+    // A server from before deliveries has no such procedure.
+    if (httpStatusOf(error) === 404) return { items: [] };
+    throw error;
+  });
+  const isUnderWay = items.some(({ state }) => UNDER_WAY.includes(state));
+  if (isUnderWay && connection.journal) {
+    const work = await (await import("./verbs/run")).workerIfAlone(connection);
+    await seeDelivered(connection, work, runId, { quiet, since });
+  }
+  return isUnderWay;
+}
+
+async function watch(
+  { api, journal }: Connection,
+  runId: string,
+  { quiet, since }: { quiet: boolean; since: string },
+  stop: AbortSignal,
+): Promise<RunDeliveryView[]> {
+  const progress = new Progress();
+  const told = new Map<string, number>();
+  try {
+    for (;;) {
+      const { items } = await outlastOutage(() => api.delivery.list.query({ runId }), stop);
+      for (const { id, history } of quiet ? [] : items.toReversed()) {
+        const news = history.slice(told.get(id) ?? 0).filter(({ at }) => at >= since);
+        progress.show(news.map(({ tone, text }) => ({ tone, text: oneLine(text) })));
+        told.set(id, history.length);
+      }
+      // Alone, nobody works on the delivery whose turn it is.
+      const isBusy = items.some((item) => item.isBusy || (item.waitsFor === "turn" && !journal));
+      if (stop.aborted || !(isBusy || (await isDialActing(api, items)))) return items;
+      await sleep(LOOK_EVERY_MS);
+    }
+  } finally {
+    progress.pause();
+  }
+}
+
+/** On a follow-up. The run's status is read first, since the dial's review makes the delivery busy again. */
+async function isDialActing(api: Api, items: RunDeliveryView[]): Promise<boolean> {
+  for (const { id, resultRunId } of items.filter(
+    (item) => item.waitsFor === "acceptance" && item.followUps.length > 0,
+  )) {
+    const { awaitsDial } = await api.runs.get.query({ runId: resultRunId });
+    const now = await api.delivery.get.query({ id });
+    if (awaitsDial || now.isBusy || now.waitsFor !== "acceptance") return true;
+  }
+  return false;
+}
+
+function nextFor(
+  { journal }: Connection,
+  { id, state, url, waitsFor, retryAt, resultRunId }: RunDeliveryView,
+): string[] {
+  if (!UNDER_WAY.includes(state)) return [];
+  const link = url ? [`The pull request: ${url}`] : [];
+  if (state === "needs_person") return [...link, `Next: belay delivery retry ${id}, or belay delivery abandon ${id}`];
+  if (waitsFor === "verdict") return [...link, `It waits for ${resultRunId}. See "belay resume ${resultRunId}".`];
+  const needsWorker = retryAt !== null || waitsFor === "hold" || waitsFor === "turn";
+  return journal && needsWorker
+    ? [...link, `No server is running. Go on later with "belay delivery retry ${id}".`]
+    : link;
+}
