@@ -99,6 +99,11 @@ async function fillSettings(api, hookUrl) {
   await api.mutate("webhooks.create", { name: "Release bot", url: hookUrl });
   await api.mutate("tokens.create", { name: "nightly" });
   await api.mutate("secrets.set", { name: "CRM_KEY", value: "not-a-real-key", hosts: ["crm.example.test"] });
+  await api.mutate("harness.save", {
+    basedOn: 0,
+    message: "Keep cents",
+    files: [{ path: "memory/money.md", text: "Cents." }],
+  });
   await api.mutate("documents.save", { name: "money", text: "# Money\nKeep cents as integers.", owner: "Billing" });
 }
 

@@ -24,6 +24,8 @@ export interface Remarks {
 interface Props {
   label?: string;
   initialText: string;
+  /** The text is not YAML, and gets no colours. */
+  isPlain?: boolean;
   /** Without it, the text is read-only. */
   onChange?(text: string): void;
   onSubmit?(): void;
@@ -46,6 +48,7 @@ const typeOverSelection = EditorView.domEventHandlers({
 export function YamlEditor({
   label = "Contract",
   initialText,
+  isPlain,
   onChange,
   onSubmit,
   report,
@@ -69,7 +72,7 @@ export function YamlEditor({
         lineNumbers(),
         highlightSpecialChars(),
         history(),
-        yaml(),
+        isPlain ? [] : yaml(),
         editorLook,
         EditorView.cspNonce.of(pageNonce()),
         typeOverSelection,
@@ -87,7 +90,7 @@ export function YamlEditor({
     });
     view.current = editor;
     return () => editor.destroy();
-  }, [label, initialText, readOnly, extension]);
+  }, [label, initialText, isPlain, readOnly, extension]);
 
   useEffect(() => {
     const editor = view.current;

@@ -46,12 +46,14 @@ function ForkForm({ runId, at }: { runId: string; at: number | undefined }): Rea
   const { runs } = useTRPC();
   const router = useRouter();
   const [model, setModel] = useState("");
+  const [harness, setHarness] = useState("");
   const [contract, setContract] = useState<string>();
   const original = useQuery(runs.contract.queryOptions({ runId }, { staleTime: Infinity }));
   const fork = useMutation(runs.fork.mutationOptions({ onSuccess: (made) => router.push(`/runs/${made.runId}`) }));
   const isBusy = fork.isPending || fork.isSuccess;
   const submit = (): void => {
-    if (!isBusy) fork.mutate({ runId, at, contract, model: model.trim() || undefined });
+    if (!isBusy)
+      fork.mutate({ runId, at, contract, model: model.trim() || undefined, harness: harness.trim() || undefined });
   };
   return (
     <form
@@ -67,6 +69,13 @@ function ForkForm({ runId, at }: { runId: string; at: number | undefined }): Rea
         autoComplete="off"
         value={model}
         onChange={(event) => setModel(event.target.value)}
+      />
+      <Field
+        label="Harness version (optional)"
+        hint="A number, current or built-in. Leave it empty to keep the version."
+        autoComplete="off"
+        value={harness}
+        onChange={(event) => setHarness(event.target.value)}
       />
       <Loaded query={original} what="the contract" rows={2}>
         {({ text }) => (

@@ -15,6 +15,7 @@ import { setQuery } from "@/components/ui/query";
 import { Loaded } from "@/components/ui/states";
 import { oneLine } from "@/server/base/visible";
 import { counted } from "@/server/receipt/figures";
+import { HarnessTabs } from "./harness-tabs";
 import { MaturityPanel } from "./maturity-panel";
 import { SheetSection } from "./sheet-section";
 
@@ -43,6 +44,7 @@ export function HarnessScreen(): ReactNode {
           </ButtonLink>
         </div>
       </PageHeader>
+      <HarnessTabs current="Sheet" />
       <Loaded query={sheet} what="the harness sheet">
         {(data) => (
           <div className="grid grid-cols-1 gap-4">

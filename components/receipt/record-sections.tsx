@@ -59,6 +59,11 @@ export function RecordSection({ receipt, isDocument }: { receipt: Receipt; isDoc
           Result: hash(receipt.resultTree),
           Agent: receipt.agent?.name ?? (receipt.model && "Built in, so policy ruled on every call"),
           ...makerFacts(receipt),
+          Harness: receipt.harnessVersion && (
+            <>
+              version {receipt.harnessVersion.number} {hash(receipt.harnessVersion.digest)}
+            </>
+          ),
           Sandbox: sandbox.isolated ? (sandbox.driver ?? "No command ran") : "None",
           Contract: `version ${receipt.contract.version}`,
           Journal: head(journalHead),

@@ -1,16 +1,17 @@
 import { useQuery } from "@tanstack/react-query";
-import { Info, ShieldAlert } from "lucide-react";
+import { Anchor, Info, ShieldAlert } from "lucide-react";
 import Image from "next/image";
 import type { ReactNode } from "react";
 import { useTRPC } from "@/components/api/client";
 import { explain } from "@/components/api/failure";
 import { Code, Output, Prose } from "@/components/ui/text";
 import { oneLine } from "@/server/base/visible";
+import { describeHook } from "@/server/receipt/hook-sentences";
 import type { CallResult } from "@/server/run/records";
 
 /** What came back from a call. Outside words are framed as data, and Belay's own stand below them. */
 export function CallOutput({ runId, result }: { runId: string; result: CallResult }): ReactNode {
-  const { tool, output, untrusted, images = [], notes = [] } = result;
+  const { tool, output, shown, untrusted, images = [], notes = [], hooks = [] } = result;
   const said = (
     <>
       {(output !== "" || images.length === 0) && <Output text={output} />}
@@ -34,6 +35,22 @@ export function CallOutput({ runId, result }: { runId: string; result: CallResul
           </figcaption>
           {said}
         </figure>
+      )}
+      {shown !== undefined && (
+        <figure>
+          <figcaption className="px-3 pt-2 text-xs leading-5 text-muted">The model read this in its place</figcaption>
+          <Output text={shown} />
+        </figure>
+      )}
+      {hooks.length > 0 && (
+        <ul aria-label="Hooks" className="grid grid-cols-1 gap-1 px-3 py-2 text-xs leading-5">
+          {hooks.map((hook, index) => (
+            <li key={index} className="flex gap-2">
+              <Anchor className={`mt-0.75 size-3.5 ${hook.did === "failed" ? "text-bad" : "text-muted"}`} />
+              <Prose text={describeHook(hook)} className="min-w-0" />
+            </li>
+          ))}
+        </ul>
       )}
       {notes.length > 0 && (
         <ul aria-label="Belay's notes" className="grid grid-cols-1 gap-1 px-3 py-2 text-xs leading-5">

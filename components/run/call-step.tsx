@@ -95,6 +95,7 @@ export function CallStep({ entry, runId, live }: { entry: CallEntry; runId: stri
               isOpenQuestion ||
               status === EFFECT.waiting ||
               result?.status === "refused" ||
+              result?.hooks?.some(({ did }) => did === "failed") ||
               (call.name === "edit_file" && result?.status !== "denied")
             }
           >

@@ -1,6 +1,8 @@
 import { TriangleAlert } from "lucide-react";
+import Link from "next/link";
 import type { ReactNode } from "react";
 import { Family } from "@/components/control/family";
+import { filesHref } from "@/components/harness/places";
 import { Facts, Section } from "@/components/ui/page";
 import { Code, Hash, Prose } from "@/components/ui/text";
 import { counted } from "@/server/receipt/figures";
@@ -19,6 +21,11 @@ export function RunAside({ run }: { run: RunState }): ReactNode {
           rows={{
             ...baseFacts(run.base),
             ...makerFacts(run),
+            Harness: run.harnessVersion && (
+              <Link href={`${filesHref(run.harnessVersion.number)}&project=${run.projectId}`} className="underline">
+                version {run.harnessVersion.number}
+              </Link>
+            ),
             Judge: run.judge && <Code text={run.judge.id} />,
             Contract: `version ${run.contractVersion}`,
           }}
