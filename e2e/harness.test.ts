@@ -71,7 +71,12 @@ describe("a run under a harness version", () => {
     await engine.api.skills.save.mutate({ project, text: "---\nname: release\ndescription: The saved one.\n---\n" });
     const word = "é '; touch injected; $(id)";
     const run = await runIn(project, [
-      together(call("stamp", {}), call("stamp", { word }), shell("touch forbidden"), shell("echo loud; exit 3")),
+      together(
+        call("stamp", {}),
+        call("stamp", { word }),
+        shell("touch forbidden"),
+        shell("echo loud; seq 20000; exit 3"),
+      ),
       together(
         call("use_skill", { name: "release" }),
         call("read_file", { path: "/belay/harness/skills/release/notes.txt" }),

@@ -39,7 +39,7 @@ export function FilesScreen(): ReactNode {
             <div className="flex flex-wrap items-center gap-2">
               <VersionChoice
                 label="Version"
-                any={unsaved ? "Your unsaved changes" : `The current version (${number})`}
+                any={unsaved ? `Version ${unsaved.basedOn}, with your changes` : `The current version (${number})`}
                 value={chosen}
                 onChange={(value) => setQuery({ version: value, path: undefined })}
               />

@@ -1,7 +1,7 @@
 import { keepPreviousData, useQuery, type UseQueryResult } from "@tanstack/react-query";
 import { FileCode } from "lucide-react";
 import { useSearchParams } from "next/navigation";
-import { useState, type ReactNode } from "react";
+import { useRef, useState, type ReactNode } from "react";
 import { useTRPCClient } from "@/components/api/client";
 import { explain } from "@/components/api/failure";
 import type { Outputs } from "@/components/api/outputs";
@@ -37,7 +37,12 @@ export function VersionEditor({ opened, isCurrent, unsaved, onChange }: Props): 
   const report = unsaved && checked.data;
   const [discards, setDiscards] = useState(0);
 
-  const open = (path: string): void => setQuery({ path }, "replace");
+  const panel = useRef<HTMLDivElement>(null);
+  const open = (path: string): void => {
+    setQuery({ path }, "replace");
+    // On a phone the file is below the list.
+    panel.current?.scrollIntoView({ block: "nearest" });
+  };
   const edit = (path: string, text: string | null | undefined): void => {
     const { [path]: _before, ...others } = texts;
     onChange?.(unsavedOn(opened, text === undefined ? others : { ...others, [path]: text }));
@@ -53,7 +58,7 @@ export function VersionEditor({ opened, isCurrent, unsaved, onChange }: Props): 
   return (
     <div className="grid grid-cols-1 items-start gap-4 md:grid-cols-[16rem_minmax(0,1fr)]">
       <FileList files={files} open={file?.path} onOpen={open} onAdd={onChange && add} />
-      <div className="grid grid-cols-1 gap-3">
+      <div ref={panel} className="grid scroll-mt-16 grid-cols-1 gap-3">
         {unsaved && (
           <div className="flex flex-wrap items-center gap-2">
             <output className="grow text-sm text-muted">{counted(Object.keys(texts).length, "unsaved file")}</output>

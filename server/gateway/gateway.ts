@@ -30,8 +30,8 @@ export async function passCall(gateway: Gateway, call: OpenCall): Promise<void> 
   const hooks = hooksAround(gateway, call);
   const { outcome, afterwards } = await outcomeOf(gateway, call, hooks);
   if (outcome) {
-    const { note: whereKept, ...shown } = await shownOutput(gateway, outcome.output);
     const { notes: advice = [], ...hooked } = hooks ? await hooks.after(outcome) : {};
+    const { note: whereKept, ...shown } = await shownOutput(gateway, outcome.output, hooked.shown === undefined);
     const learnt = await projectNotes(gateway, call, outcome, tree);
     gateway.jobs.settle();
     const told = [...jobNews(recorder.run, outcome.output), ...untoldMessages(recorder.run).map(messageText)];

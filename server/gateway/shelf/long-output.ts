@@ -12,10 +12,12 @@ const MAX_KEPT_BYTES_IN_RUN = 128 * 1024 * 1024;
 export async function shownOutput(
   { vault, journal, recorder }: Pick<Workplace, "vault" | "journal" | "recorder">,
   raw: string,
+  /** Not what a hook keeps from the agent. */
+  mayShelve: boolean = true,
 ): Promise<Pick<CallResult, "output" | "kept"> & { note?: string }> {
   const text = vault.redact(raw);
   const bytes = Buffer.byteLength(text);
-  if (bytes <= MAX_RESULT_BYTES) return { output: boundText(text, MAX_RESULT_BYTES) };
+  if (bytes <= MAX_RESULT_BYTES || !mayShelve) return { output: boundText(text, MAX_RESULT_BYTES) };
 
   const keptSoFar = recorder.run.context.outputs.reduce((sum, output) => sum + output.bytes, 0);
   if (keptSoFar + bytes > MAX_KEPT_BYTES_IN_RUN) {

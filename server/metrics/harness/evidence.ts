@@ -17,6 +17,7 @@ export const MAX_CONTRACTS = 10;
 
 const COUNTS = `
   SELECT (SELECT count(DISTINCT name)::int FROM skill_versions WHERE project_id = $1) AS skills,
+    coalesce((SELECT version FROM harness_switches WHERE project_id = $1 ORDER BY number DESC LIMIT 1), 0) AS "harnessVersion",
     (SELECT count(*)::int FROM secrets WHERE project_id = $1) AS secrets,
     (SELECT count(*)::int FROM webhook_endpoints
      WHERE organisation_id = $2 AND coalesce(project_id, $1) = $1 AND disabled_because IS NULL) AS endpoints,
@@ -47,6 +48,7 @@ export interface Evidence {
   registered: ToolDeclaration[];
   documents: number;
   skills: number;
+  harnessVersion: number;
   secrets: number;
   /** Webhooks and notices that are on, and hear of this project. */
   endpoints: number;
@@ -64,7 +66,7 @@ export async function readEvidence(journal: Journal, projectId: string, contract
   const [rows, gated, counts, documents, registered, ...policies] = await Promise.all([
     prisma.runFacts.findMany({ where, orderBy: [{ day: "desc" }, { number: "desc" }], take: RECENT_RUNS }),
     prisma.runFacts.findFirst({ where: { ...where, wasGated: true }, select: { runId: true } }),
-    pool.query<Pick<Evidence, "skills" | "secrets" | "endpoints" | "memories">>(COUNTS, [
+    pool.query<Pick<Evidence, "skills" | "harnessVersion" | "secrets" | "endpoints" | "memories">>(COUNTS, [
       projectId,
       project.organisationId,
     ]),

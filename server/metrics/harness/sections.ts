@@ -50,7 +50,7 @@ export function sectionsOf(evidence: Evidence): SheetSection[] {
   }));
 }
 
-function contract({ runs }: Evidence, say: Wording): Rows {
+function contract({ runs, harnessVersion }: Evidence, say: Wording): Rows {
   const holds = (terms: Contract): Said => {
     const clauses = describeClauses(terms);
     return list(HOLDS.map((hold) => `${clauses.filter((clause) => clause.hold === hold).length} ${hold}`));
@@ -74,7 +74,10 @@ function contract({ runs }: Evidence, say: Wording): Rows {
       say.terms((terms) => list(agentsOf(terms).map(({ model }) => model))),
       commonest(runs.map(({ model }) => [model, 1])),
     ],
-    "Harness version": [null, commonest(runs.map(({ harness }) => [harness, 1]))],
+    "Harness version": [
+      harnessVersion > 0 ? `Version ${harnessVersion}` : null,
+      commonest(runs.map(({ harness }) => [harness, 1])),
+    ],
   };
 }
 
