@@ -119,7 +119,7 @@ describe("a run under a harness version", () => {
     expect((await engine.api.harness.get.query({ project, version: label })).number).toBe(1);
   });
 
-  it("keeps its version across a wait and a fork, and is as before with none", async () => {
+  inFull("keeps its version across a wait and a fork, and is as before with none", async () => {
     const project = await projectWith({ "system-prompt.md": "First prompt." });
     const script = [call("ask_human", { question: "Go on?" }), finish, finish, finish];
     const run = await runIn(project, script);

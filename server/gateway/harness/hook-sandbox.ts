@@ -8,7 +8,7 @@ import type { CommandOutcome } from "@/server/run/values";
 import type { Sandbox, SandboxSession } from "@/server/sandbox/sandbox";
 import { placeIn, sandboxOptions } from "@/server/verify/setup";
 import { layFile, layHarness, makeFolder } from "../shelf/lay";
-import { hereLine } from "./script-tools";
+import { hereLine } from "./here";
 
 export const MAX_REPLY_BYTES: number = 4 * 1024 * 1024;
 const OUTPUT_BYTES = 4000;

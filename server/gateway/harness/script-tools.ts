@@ -1,10 +1,10 @@
-import { harnessFile } from "@/server/base/shelf";
 import { argsSchema, type Args } from "@/server/contract/tools";
 import type { ScriptTool } from "@/server/run/harness";
 import type { RunState } from "@/server/run/state";
 import { quote } from "@/server/sandbox/inside/quote.mjs";
 import type { Tool } from "../tool";
 import { inSandbox, runToEnd } from "../tools/run-command";
+import { hereLine } from "./here";
 
 /** Linux starts no program that has a variable of over 128 KiB. */
 const MAX_VARIABLE_BYTES = 100_000;
@@ -15,11 +15,6 @@ export function scriptToolsOf({ harnessVersion, contract, pinnedTools }: RunStat
   return harnessVersion.tools
     .filter(({ name }) => !pinnedTools.some(({ declaration }) => declaration.name === name))
     .map(toolOf);
-}
-
-/** Sets `$BELAY_HERE` to a folder of the harness. */
-export function hereLine(folder: string): string {
-  return `export BELAY_HERE="$BELAY_FILES"/${quote(harnessFile(folder))}`;
 }
 
 function toolOf(script: ScriptTool): Tool {
