@@ -1,0 +1,3 @@
+export function order(graph) {
+  return Object.keys(graph);
+}

@@ -1,0 +1,1 @@
+rm assets/icon-star.svg assets/print.css assets/banner.svg

@@ -1,0 +1,3 @@
+export function parseCsv(text) {
+  return text.split("\n").map((line) => line.split(","));
+}

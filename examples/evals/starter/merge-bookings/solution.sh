@@ -1,0 +1,1 @@
+sed -i 's/bookings.sort()/bookings.toSorted((a, b) => a[0] - b[0])/; s/< last\[1\]) last\[1\] = booking\[1\]/<= last[1]) last[1] = Math.max(last[1], booking[1])/; s/push(booking)/push([...booking])/' busy.mjs

@@ -1,0 +1,1 @@
+export const zip = (a, b) => a.map((item, index) => [item, b[index]]);

@@ -1,0 +1,10 @@
+name: retry-back-off
+objective: >-
+  Implement retry in retry.mjs as its comment describes.
+workspace: { source: source }
+acceptance:
+  - name: hidden tests
+    run: node --test --test-reporter=tap hidden.test.mjs
+    report: tap
+    hidden: { hidden.test.mjs: hidden.test.mjs }
+budget: { attempts: 2, turns: 40, minutes: 10, usd: 0.50 }

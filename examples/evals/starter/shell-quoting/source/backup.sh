@@ -1,0 +1,4 @@
+mkdir $2
+for file in $(ls $1/*.txt); do
+  cp $file $2/$(basename $file).bak
+done

@@ -1,0 +1,3 @@
+export async function* lines(chunks) {
+  for await (const chunk of chunks) yield* chunk.toString().split("\n");
+}

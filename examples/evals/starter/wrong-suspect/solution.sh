@@ -1,0 +1,1 @@
+sed -i 's/sum + price/sum + Number(price)/' cart.mjs

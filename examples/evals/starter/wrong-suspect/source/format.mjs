@@ -1,0 +1,1 @@
+export const formatTotal = (total) => `Total: ${Number(total).toFixed(2)}`;
