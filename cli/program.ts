@@ -13,6 +13,7 @@ import { addContractVerbs } from "./verb-groups/contracts";
 import { addControlVerbs } from "./verb-groups/control";
 import { addDeliveryVerbs } from "./verb-groups/delivery";
 import { addEffectVerbs } from "./verb-groups/effects";
+import { addEvalVerbs } from "./verb-groups/evals";
 import { addForgeVerbs } from "./verb-groups/forges";
 import { addHarnessVerbs } from "./verb-groups/harnesses";
 import { addHoldVerbs, ofManyRuns } from "./verb-groups/holds";
@@ -156,6 +157,7 @@ export function buildProgram(): Command {
   addMemoryVerbs(program);
   addWebhookVerbs(program, wholeNumber);
   addMetricsVerbs(program);
+  addEvalVerbs(program, wholeNumber);
   addHarnessVerbs(program);
   addAccessVerbs(program);
   working(verb("worker", "Start a worker alone."))

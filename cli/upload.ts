@@ -1,5 +1,6 @@
 import { isAbsolute, join, resolve } from "node:path";
 import { BelayError } from "@/server/base/errors";
+import { replaysOf } from "@/server/contract/candidates";
 import type { Contract } from "@/server/contract/contract";
 import { copiesOfContract, hiddenSourcesOf } from "@/server/engine/hidden";
 import { withScratch } from "@/server/engine/scratch";
@@ -108,11 +109,4 @@ function upload({ settings }: Connection, remote: Remote, parts: Parts, folder: 
     if (typeof id === "string") return id;
     throw new BelayError("setup", `${remote.url} did not answer the upload as Belay would. Correct BELAY_URL.`);
   });
-}
-
-/** Every scripted model of the contract. */
-function replaysOf({ agent, bestOf = [], judge }: Contract): string[] {
-  const agents = [agent, ...bestOf.map((candidate) => candidate.agent)];
-  const ids = [judge?.model, ...agents.flatMap(({ model, fallback, summariser }) => [model, fallback, summariser])];
-  return [...new Set(ids)].filter((id): id is string => id?.startsWith(REPLAY_PREFIX) === true);
 }

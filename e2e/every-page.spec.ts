@@ -56,8 +56,10 @@ async function makeRuns({ api, startRun }, billing) {
 
 /** The pages that need more than a run's id in their address. */
 async function addressesOf(api, { toReview, failed, effect }) {
+  const { suite } = await api.mutate("cases.fromRun", { runId: failed });
   return {
     "/effects/[id]": `/effects/${effect}`,
+    "/evals/[id]": `/evals/${(await api.mutate("evals.start", { suite, variants: [{ agent: "true" }] })).id}`,
     "/join": (await api.mutate("invitations.create", { email: "viewer@example.test", role: "viewer" })).path,
     "/metrics/runs": "/metrics/runs?metric=first_pass_acceptance",
     "/runs/compare": `/runs/compare?a=${toReview}&b=${failed}`,

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { runsDueFor } from "@/server/automation/delivery/lease";
+import type { Prisma } from "@/server/database/generated/client";
 import { outlastOutage } from "@/server/database/outlast";
 import { driveRun } from "@/server/engine/drive";
 import type { Engine } from "@/server/engine/perform";
@@ -8,11 +9,41 @@ import { startTracing } from "@/server/telemetry/traces/export";
 import { Courier } from "./courier";
 import { startDeliverer } from "./deliverer";
 import { DialKeeper } from "./dial-keeper";
+import { keepEvalsGoing } from "./evals";
 
 const LOOK_EVERY_MS = 100;
 
 /** Works on one run and its descendants whenever they are due, until `stop`. A command that works alone must leave other runs be. */
 export async function workSolo(engine: Engine, runId: string, stop: AbortSignal): Promise<void> {
+  const courier = new Courier(engine.settings, engine.journal, runId);
+  const dial = new DialKeeper(engine.settings, engine.journal, runId);
+  dial.look();
+  const deliverer = startDeliverer(engine.settings, engine.journal, runId);
+  const findOpen = async (): Promise<string[]> => [
+    ...(await openAmong(engine, inFamilyOf(runId))),
+    ...(await runsDueFor(engine.journal, runId)),
+  ];
+  try {
+    await driveWhenDue(engine, findOpen, stop);
+  } finally {
+    await dial.stop();
+    await deliverer.stop();
+    await courier.stop();
+  }
+}
+
+/** The same for one eval and its trials. */
+export async function workOnEval(engine: Engine, evalId: string, stop: AbortSignal): Promise<void> {
+  const evals = keepEvalsGoing(engine.settings, engine.journal, evalId);
+  await driveWhenDue(engine, () => openAmong(engine, { evalId }), stop).finally(() => evals.stop());
+}
+
+async function openAmong({ journal }: Engine, runs: Prisma.RunWhereInput): Promise<string[]> {
+  const where = { ...runs, dueAt: { not: null } };
+  return (await journal.database.prisma.run.findMany({ where, select: { id: true } })).map(({ id }) => id);
+}
+
+async function driveWhenDue(engine: Engine, findOpen: () => Promise<string[]>, stop: AbortSignal): Promise<void> {
   const tracing = await startTracing(engine.settings, engine.journal, "own");
   const failed = new AbortController();
   const end = AbortSignal.any([stop, failed.signal]);
@@ -26,24 +57,11 @@ export async function workSolo(engine: Engine, runId: string, stop: AbortSignal)
       driving.finally(() => inHand.delete(id)),
     );
   };
-  const where = { ...inFamilyOf(runId), dueAt: { not: null } };
-  const courier = new Courier(engine.settings, engine.journal, runId);
-  const dial = new DialKeeper(engine.settings, engine.journal, runId);
-  dial.look();
-  const deliverer = startDeliverer(engine.settings, engine.journal, runId);
   while (!end.aborted) {
-    const open = await outlastOutage(
-      () => engine.journal.database.prisma.run.findMany({ where, select: { id: true } }),
-      end,
-    ).catch(fail);
-    for (const { id } of open ?? []) drive(id);
-    for (const id of (await outlastOutage(() => runsDueFor(engine.journal, runId), end).catch(fail)) ?? []) drive(id);
+    for (const id of (await outlastOutage(findOpen, end).catch(fail)) ?? []) drive(id);
     if (!end.aborted) await sleep(LOOK_EVERY_MS);
   }
   await Promise.all(inHand.values());
-  await dial.stop();
-  await deliverer.stop();
-  await courier.stop();
   await tracing.stop();
   failed.signal.throwIfAborted();
 }

@@ -7,6 +7,7 @@ import { Courier } from "./courier";
 import { startDeliverer } from "./deliverer";
 import { DialKeeper } from "./dial-keeper";
 import { Dispatcher } from "./dispatcher";
+import { keepEvalsGoing } from "./evals";
 import { startHeartbeat } from "./heartbeat";
 import { keepHouse } from "./housekeeping";
 import { keepMetrics } from "./metrics-keeper";
@@ -53,6 +54,7 @@ export async function startWorker(given: Engine, concurrency: number): Promise<R
   const courier = new Courier(settings, journal);
   const dial = new DialKeeper(settings, journal);
   const deliverer = startDeliverer(settings, journal);
+  const evals = keepEvalsGoing(settings, journal);
   const stopHeartbeat = await startHeartbeat(engine, { id, slots: concurrency, queue });
 
   return {
@@ -62,7 +64,7 @@ export async function startWorker(given: Engine, concurrency: number): Promise<R
       shutdown.abort();
       await Promise.allSettled([...inHand.keys(), housekeeping, metrics, filing]);
       await dial.stop();
-      await Promise.all([courier.stop(), deliverer.stop(), tracing.stop(), stopHeartbeat()]);
+      await Promise.all([courier.stop(), deliverer.stop(), evals.stop(), tracing.stop(), stopHeartbeat()]);
       await queue.close();
     },
   };

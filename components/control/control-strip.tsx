@@ -5,6 +5,7 @@ import { useCan } from "@/components/access/use-can";
 import { useTRPC } from "@/components/api/client";
 import { explain } from "@/components/api/failure";
 import { CancelRun } from "@/components/approvals/cancel-run";
+import { RegressionButton } from "@/components/evals/regression-button";
 import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { hasAgent } from "@/server/run/outside";
@@ -20,7 +21,7 @@ export function ControlStrip({ run, onReopened }: { run: RunState; onReopened():
   // A hold is lifted on the board, and the run can be paused by itself meanwhile.
   const isPaused = run.paused !== null && !run.paused.hold;
   const [canHalt, canSteer] = [useCan("reviewer"), useCan("author")];
-  if (!canHalt || (finished && (run.rollback || run.parent || !canSteer))) return null;
+  if (!canHalt || (finished && (run.rollback || run.trial || run.parent || !canSteer))) return null;
   return (
     <fieldset aria-label="Controls" className="mb-5 flex min-w-0 flex-wrap items-center gap-2">
       {!finished && <PauseOrResume key={String(isPaused)} runId={runId} isPaused={isPaused} />}
@@ -28,9 +29,10 @@ export function ControlStrip({ run, onReopened }: { run: RunState; onReopened():
       {canSteer && (!finished || reopeningBudget(run)) && !run.parent && !run.contest && (
         <RaiseDialog run={run} onReopened={onReopened} />
       )}
-      {canSteer && !run.rollback && !run.parent && (
+      {canSteer && !run.rollback && !run.trial && !run.parent && (
         <ForkDialog runId={runId} trigger={<Button icon={<GitFork />}>Fork…</Button>} />
       )}
+      {canSteer && finished && (hasAgent(run) || run.attested) && <RegressionButton runId={runId} />}
       {!finished && <CancelRun runId={runId} />}
     </fieldset>
   );

@@ -64,6 +64,7 @@ function Finished({ receipt }: { receipt: Receipt }): ReactNode {
         agent={receipt.agent?.name}
         rollbackOf={receipt.rollbackOf}
         parent={receipt.parent}
+        evalId={receipt.trial?.evalId}
         bestOf={receipt.bestOf?.candidates}
         statuses={review ? [REVIEW[review.decision]] : []}
         tab="Receipt"

@@ -35,8 +35,8 @@ export function ReviewProvider({ receipt, children }: { receipt: Receipt; childr
   return <Context value={value}>{children}</Context>;
 }
 
-function awaitsReview({ review, rollbackOf, parent }: Receipt): boolean {
-  return !review && !rollbackOf && !parent;
+function awaitsReview({ review, rollbackOf, parent, trial }: Receipt): boolean {
+  return !review && !trial && !rollbackOf && !parent;
 }
 
 export function useReviewing(): Reviewing {

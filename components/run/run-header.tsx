@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { useCan } from "@/components/access/use-can";
 import { bestOfMark, ROLE } from "@/components/children/standings";
 import { ROLLBACK } from "@/components/effects/standings";
+import { TRIAL } from "@/components/evals/looks";
 import { Badge, type Status } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
 import { Empty } from "@/components/ui/states";
@@ -20,6 +21,7 @@ export function RunHeader({
   agent,
   rollbackOf,
   parent,
+  evalId,
   bestOf,
   statuses,
   tab,
@@ -32,6 +34,8 @@ export function RunHeader({
   agent: string | undefined;
   rollbackOf: string | undefined;
   parent: FamilyRecord["parent"];
+  /** For a trial. */
+  evalId?: string | undefined;
   /** How many candidates it has. */
   bestOf: number | undefined;
   statuses: Status[];
@@ -44,6 +48,7 @@ export function RunHeader({
   const marks = [
     ...(hasAgent ? [] : [rollbackOf ? ROLLBACK : ATTESTED]),
     ...(parent ? [ROLE[parent.role]] : []),
+    ...(evalId ? [TRIAL] : []),
     ...(bestOf ? [bestOfMark(bestOf)] : []),
     ...(agent ? [agentMark(agent)] : []),
     ...(model?.scripted ? [SCRIPTED] : []),
@@ -80,6 +85,10 @@ export function RunHeader({
           {parent ? (
             <ButtonLink href={`/runs/${parent.runId}${parent.role === "candidate" ? "?tab=candidates" : ""}`}>
               <ArrowLeft /> <span className="max-md:sr-only">Its parent run</span>
+            </ButtonLink>
+          ) : evalId ? (
+            <ButtonLink href={`/evals/${evalId}`}>
+              <ArrowLeft /> <span className="max-md:sr-only">Its eval</span>
             </ButtonLink>
           ) : rollbackOf ? (
             <ButtonLink href={`/runs/${rollbackOf}/receipt`}>

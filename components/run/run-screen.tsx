@@ -65,11 +65,12 @@ export function RunScreen({ runId }: { runId: string }): ReactNode {
         agent={outsideNameOf(run)}
         rollbackOf={run.rollback?.of}
         parent={run.parent}
+        evalId={run.trial?.evalId}
         bestOf={run.contest?.entrants.length}
         statuses={hasLoaded ? statuses : [LOADING]}
         tab={tab}
       >
-        {canReview && run.finished && !run.review && !run.rollback && !run.parent && (
+        {canReview && run.finished && !run.review && !run.trial && !run.rollback && !run.parent && (
           <ButtonLink href={`/runs/${runId}/receipt`} variant="primary">
             Review
           </ButtonLink>

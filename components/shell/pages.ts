@@ -3,6 +3,7 @@ import {
   ChartLine,
   ClipboardList,
   Compass,
+  FlaskConical,
   FolderKanban,
   Gauge,
   GitFork,
@@ -43,6 +44,7 @@ export const PAGES: Record<"Work" | "Project" | "Organisation", NamedPage[]> = {
   ],
   Project: [
     { href: "/harness", label: "Harness", icon: ClipboardList },
+    { href: "/evals", label: "Evals", icon: FlaskConical },
     { href: "/policy", label: "Policy", icon: Scale },
     { href: "/autonomy", label: "Autonomy", icon: Gauge },
     { href: "/tools", label: "Tools", icon: Wrench },

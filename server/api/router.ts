@@ -8,6 +8,7 @@ import { autonomyRouter } from "./routers/autonomy";
 import { contractsRouter } from "./routers/contracts";
 import { deliveryRouter } from "./routers/delivery";
 import { effectsRouter } from "./routers/effects";
+import { casesRouter, evalsRouter, suitesRouter } from "./routers/evals";
 import { forgesRouter } from "./routers/forges";
 import { harnessRouter } from "./routers/harness";
 import { holdsRouter } from "./routers/holds";
@@ -65,6 +66,9 @@ export const appRouter = router({
   webhooks: webhooksRouter,
   deliveries: deliveriesRouter,
   metrics: metricsRouter,
+  suites: suitesRouter,
+  cases: casesRouter,
+  evals: evalsRouter,
   harness: harnessRouter,
   autonomy: autonomyRouter,
   holds: holdsRouter,

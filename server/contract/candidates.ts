@@ -14,3 +14,10 @@ export function contractFor({ bestOf = [], ...contract }: Contract, { agent }: P
 export function agentsOf({ agent, bestOf }: Contract): Agent[] {
   return bestOf?.map((candidate) => candidate.agent) ?? [agent];
 }
+
+/** Every scripted model of the contract. */
+export function replaysOf({ agent, bestOf = [], judge }: Contract): string[] {
+  const agents = [agent, ...bestOf.map((candidate) => candidate.agent)];
+  const ids = [judge?.model, ...agents.flatMap(({ model, fallback, summariser }) => [model, fallback, summariser])];
+  return [...new Set(ids)].filter((id): id is string => id?.startsWith("replay/") === true);
+}

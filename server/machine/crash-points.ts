@@ -32,6 +32,8 @@ export const CRASH_POINTS = [
   "dial.before_accept",
   "dial.in_transaction",
   "dial.after_accept",
+  "eval.after_schedule",
+  "eval.after_start",
   "delivery.after_intent",
   "delivery.after_branch",
   "delivery.after_push",

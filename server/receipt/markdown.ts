@@ -63,7 +63,7 @@ export function receiptMarkdown(receipt: Receipt): string {
     section("APPROVAL REQUIRED", [
       ...receipt.approvalRequired.map(sentenceLine),
       ...receipt.approvals.map(approvalLine),
-      ...(receipt.rollbackOf || receipt.attested?.forDelivery || receipt.parent
+      ...(receipt.rollbackOf || receipt.trial || receipt.attested?.forDelivery || receipt.parent
         ? []
         : [review ? reviewLine(review) : "The result has not been accepted or rejected yet."]),
     ]),
@@ -244,6 +244,7 @@ function recordLines(receipt: Receipt): string[] {
     ...(receipt.fallback
       ? [`Fallback model ${code(receipt.fallback.id)}, from turn ${receipt.fallback.fromTurn}`]
       : []),
+    ...(receipt.trial ? [`A trial of the eval ${code(receipt.trial.evalId)}: its result goes nowhere`] : []),
     ...(receipt.rollbackOf ? [`Rolls back ${code(receipt.rollbackOf)}, with no agent`] : []),
     ...(attested?.forDelivery
       ? [`Checks the result of ${code(attested.ref)} again, rebased by ${code(attested.forDelivery)}`]

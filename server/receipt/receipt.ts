@@ -16,6 +16,7 @@ import { outsideNameOf } from "@/server/run/outside";
 import type { ModelUse } from "@/server/run/proxy-state";
 import type { Review, Stop, Verdict } from "@/server/run/records";
 import type { Cost, RunState } from "@/server/run/state";
+import type { Trial } from "@/server/run/trial";
 import type { Base, Change } from "@/server/run/values";
 import { standingVerification, unsupportedClaims, verdictRulings } from "@/server/run/verdict";
 import { approvalSentencesOf, type ApprovalSentence } from "./approval-sentences";
@@ -109,6 +110,8 @@ export interface Receipt extends RecoveryFacts, ControlRecord, FamilyRecord {
   attested: { ref: string; commit: string | null; forDelivery?: string } | null;
   /** Present for a rollback: the run whose effects it undoes. */
   rollbackOf?: string;
+  /** Present for a trial of an eval, which takes no review. */
+  trial?: Trial;
   harness: string;
   /** Absent for Belay's own harness. The digest covers every file of the version. */
   harnessVersion?: { number: number; digest: string };
@@ -206,6 +209,7 @@ export function receiptOf(run: RunState): Receipt | null {
         }
       : null,
     ...(run.rollback && { rollbackOf: run.rollback.of }),
+    ...(run.trial && { trial: run.trial }),
     ...recoveryFactsOf(run),
     ...controlRecordOf(run),
     ...familyRecordOf(run),

@@ -17,10 +17,20 @@ export async function sealRunSecrets(store: SecretStore, secrets: NamedValue[]):
 
 /** The secrets that the operator's command line gave to this run. */
 export async function openRunSecrets(store: SecretStore, runId: string): Promise<Map<string, string>> {
-  const { settings, database, projectId } = store;
+  const { database, projectId } = store;
   const row = await database.prisma.run.findFirst({ where: { id: runId, projectId }, select: { sealedSecrets: true } });
-  if (!row?.sealedSecrets) return new Map();
-  const unsealed = unseal(await existingKey(settings), row.sealedSecrets, contextOf(store));
+  return openSealedSecrets(store, row?.sealedSecrets ?? null, runId);
+}
+
+/** What `sealRunSecrets` sealed for the run or eval `owner`. */
+export async function openSealedSecrets(
+  store: SecretStore,
+  sealed: string | null,
+  owner: string,
+): Promise<Map<string, string>> {
+  const { settings } = store;
+  if (!sealed) return new Map();
+  const unsealed = unseal(await existingKey(settings), sealed, contextOf(store));
   if (unsealed.ok) return new Map(JSON.parse(unsealed.value) as NamedValue[]);
-  throw new BelayError("setup", whyUnreadable(`What BELAY_SECRET_* gave to ${runId}`, unsealed, keySourceOf(settings)));
+  throw new BelayError("setup", whyUnreadable(`What BELAY_SECRET_* gave to ${owner}`, unsealed, keySourceOf(settings)));
 }

@@ -144,7 +144,7 @@ function Verdict({ receipt }: { receipt: Receipt }): ReactNode {
         </div>
       </div>
       {stop?.stderr?.length ? <Verbatim text={stop.stderr.join("\n")} /> : null}
-      {!rollbackOf && !parent && (
+      {!rollbackOf && !receipt.trial && !parent && (
         <div className="space-y-1 border-t bg-panel px-4 py-3">
           <p className="font-medium">
             {review

@@ -32,6 +32,7 @@ import { procedure, projectProcedure, router } from "../trpc";
 import { findFinishedRun, findRun, runListItem, runView } from "../views";
 import { optionalPaging, sliceOf } from "../whole-lists";
 import { controlProcedures } from "./control";
+import { trajectoryProcedures } from "./evals";
 import { followUpProcedures } from "./follow-ups";
 import { remoteProcedures } from "./remote";
 
@@ -239,6 +240,7 @@ export const runsRouter = router({
   ...controlProcedures,
   ...followUpProcedures,
   ...remoteProcedures,
+  ...trajectoryProcedures,
 
   /** Stops a run where it is. It finishes with a receipt, and its pending approvals are withdrawn. */
   cancel: procedure

@@ -15,6 +15,7 @@ import { JUDGE_TOOLS } from "./tools";
 
 /** In one verification. */
 export const MAX_JUDGE_TURNS = 20;
+export const JUDGE_FAILED = "The judge's model failed.";
 const MAX_RETRIES = 3;
 const FIRST_BACK_OFF_MS = 1000;
 /** The judge holds a worker while it waits. */
@@ -61,7 +62,7 @@ async function converse(input: JudgeInput, hearing: Hearing): Promise<string | u
       : await ask(input, messages, last);
     if (result === "cap") return "The project's cap is met.";
     if (result === "usd") return budgetStop(recorder.run, "usd").detail;
-    if (!result.ok) return `The judge's model failed. ${result.failure.message}`;
+    if (!result.ok) return `${JUDGE_FAILED} ${result.failure.message}`;
     last = result;
     const { parts, ending } = result.reply;
     if (ending === "refused") return "The judge's model refused to answer.";
