@@ -1,5 +1,6 @@
 import { Command, InvalidArgumentError } from "commander";
 import { belayVersion } from "@/server/machine/version";
+import { withParameters } from "./given-parameters";
 import { lazily } from "./lazily";
 import { inProject } from "./project-option";
 import { addAccessVerbs } from "./verb-groups/access";
@@ -30,6 +31,8 @@ import { addSecretVerbs } from "./verb-groups/secrets";
 import { addSigningVerbs } from "./verb-groups/signing";
 import { addStorageVerbs } from "./verb-groups/storage";
 import { addToolVerbs } from "./verb-groups/tools";
+import { addTriggerVerbs } from "./verb-groups/triggers";
+import { addUpkeepVerbs } from "./verb-groups/upkeep";
 import { addWebhookVerbs } from "./verb-groups/webhooks";
 
 const DEFAULT_PORT = 4400;
@@ -72,16 +75,20 @@ export function buildProgram(): Command {
     .option("--no-known-failures", "require the tests that fail today to pass")
     .option("--force", "replace a belay.yaml that exists")
     .action(lazily(async () => (await import("./verbs/init")).init));
-  inProject(jsonVerb("check <file>", "Validate a contract and show how each clause is held."))
+  withParameters(inProject(jsonVerb("check <file>", "Validate a contract and show how each clause is held.")))
     .option("--try", "also run its set-up and checks on the untouched base")
     .action(lazily(async () => (await import("./verbs/check")).check));
   addContractVerbs(program);
-  inProject(
-    jsonVerb(
-      "run <file>",
-      "Run a contract to its end, or until it needs a person. In place of a file, a sentence is run on the terms of belay.yaml.",
-      RUN_JSON,
-    ).option("--harness <version>", "use this harness version in place of the project's current one"),
+  addTriggerVerbs(program, wholeNumber);
+  addUpkeepVerbs(program);
+  withParameters(
+    inProject(
+      jsonVerb(
+        "run <file>",
+        "Run a contract to its end, or until it needs a person. In place of a file, a sentence is run on the terms of belay.yaml.",
+        RUN_JSON,
+      ).option("--harness <version>", "use this harness version in place of the project's current one"),
+    ),
   ).action(lazily(async () => (await import("./verbs/run")).run));
   ofManyRuns(
     jsonVerb(

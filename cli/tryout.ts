@@ -1,4 +1,5 @@
 import { oneLine, visible } from "@/server/base/visible";
+import type { ParameterValues } from "@/server/contract/parameters";
 import { formatDuration, formatTests } from "@/server/receipt/figures";
 import { conclusionOf, TRIED_WORDS, type TriedCheck, type TriedStatus, type Tryout } from "@/server/run/tryout";
 import type { Connection } from "./connect";
@@ -18,11 +19,19 @@ const STYLES: Record<TriedStatus, Style> = {
 /** Tries a contract's checks on its base. `directory` is where its relative paths start. */
 export async function tryOnBase(
   connection: Connection,
-  input: { contract: string; directory: string; project?: string | undefined },
+  input: {
+    contract: string;
+    directory: string;
+    project?: string | undefined;
+    parameters?: ParameterValues | undefined;
+  },
   signal: AbortSignal,
 ): Promise<Tryout> {
   const files = await contractInput(connection, input.contract, input.directory);
-  return connection.api.contracts.try.mutate({ ...files, project: input.project }, { signal });
+  return connection.api.contracts.try.mutate(
+    { ...files, project: input.project, parameters: input.parameters },
+    { signal },
+  );
 }
 
 export function tryoutText(tryout: Tryout, how: "with advice" | "without advice" = "with advice"): string {

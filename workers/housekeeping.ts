@@ -1,3 +1,4 @@
+import { sweepFirings } from "@/server/automation/triggers/sweep";
 import { messageOf } from "@/server/base/errors";
 import type { Database } from "@/server/database/connect";
 import { idleFor } from "@/server/machine/idle";
@@ -25,6 +26,7 @@ export function keepHouse(
     for (let ms = firstMs; await idleFor(ms, stop); ms = everyMs) {
       await pruneInTurn(settings, database, sweep, everyMs).catch(warn);
       await sweepDeliveries(database.pool, stop).catch(warn);
+      await sweepFirings(database.pool, stop).catch(warn);
     }
   })();
 }

@@ -8,6 +8,7 @@ import { startDeliverer } from "./deliverer";
 import { DialKeeper } from "./dial-keeper";
 import { Dispatcher } from "./dispatcher";
 import { keepEvalsGoing } from "./evals";
+import { keepFiring } from "./firing-loop";
 import { startHeartbeat } from "./heartbeat";
 import { keepHouse } from "./housekeeping";
 import { keepMetrics } from "./metrics-keeper";
@@ -55,6 +56,8 @@ export async function startWorker(given: Engine, concurrency: number): Promise<R
   const dial = new DialKeeper(settings, journal);
   const deliverer = startDeliverer(settings, journal);
   const evals = keepEvalsGoing(settings, journal);
+  const firings = keepFiring(settings, journal);
+  firings.look();
   const stopHeartbeat = await startHeartbeat(engine, { id, slots: concurrency, queue });
 
   return {
@@ -63,6 +66,7 @@ export async function startWorker(given: Engine, concurrency: number): Promise<R
       dispatcher.stop();
       shutdown.abort();
       await Promise.allSettled([...inHand.keys(), housekeeping, metrics, filing]);
+      await firings.stop();
       await dial.stop();
       await Promise.all([courier.stop(), deliverer.stop(), evals.stop(), tracing.stop(), stopHeartbeat()]);
       await queue.close();

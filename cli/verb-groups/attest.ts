@@ -1,9 +1,10 @@
 import type { Command } from "commander";
+import { withParameters } from "../given-parameters";
 import { lazily } from "../lazily";
 import { inProject } from "../project-option";
 
 export function addAttestVerbs(program: Command): void {
-  inProject(program.command("attest <file>"))
+  withParameters(inProject(program.command("attest <file>")))
     .description("Verify a branch that was made elsewhere. Needs no agent, and never prompts.")
     .requiredOption("--ref <ref>", "the branch, tag or commit to verify")
     .option("--base <ref>", "where the work started; by default, the merge base with the default branch")

@@ -11,6 +11,7 @@ import { keyText } from "@/server/signing/key-text";
 import { loadSigningKey, type SigningKey } from "@/server/signing/keys";
 import { withConnection, type Api } from "../connect";
 import { contractTextIfReadable } from "../contract-file";
+import { givenParameters, type ParameterOptions } from "../given-parameters";
 import { secretsToGive } from "../given-secrets";
 import { tell, type JsonOption } from "../output";
 import type { ProjectOption } from "../project-option";
@@ -27,7 +28,7 @@ const TARGET_BRANCH_VARIABLES = [
   "CI_COMMIT_TARGET_BRANCH",
 ];
 
-interface AttestOptions extends JsonOption, ProjectOption {
+interface AttestOptions extends JsonOption, ProjectOption, ParameterOptions {
   ref: string;
   base?: string;
   signKey?: string;
@@ -60,6 +61,7 @@ export async function attest(file: string, options: AttestOptions): Promise<numb
       base,
       targetBranch,
       secrets,
+      parameters: await givenParameters(options),
       project,
       ...place,
     });

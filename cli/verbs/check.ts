@@ -11,13 +11,17 @@ import { isWorkflow } from "@/server/workflow/parse";
 import { localServer, withConnection } from "../connect";
 import { loadContract } from "../contract-file";
 import { EXIT } from "../exit";
+import { givenParameters, type ParameterOptions } from "../given-parameters";
 import { paint, print, printJson, tell, type JsonOption, type Style } from "../output";
 import type { ProjectOption } from "../project-option";
 import { shutdownSignal, unlessStopped } from "../shutdown";
 
 const STYLES: Record<Hold, Style> = { enforced: "green", judged: "yellow", advisory: "dim" };
 
-export async function check(file: string, options: JsonOption & ProjectOption & { try?: boolean }): Promise<number> {
+export async function check(
+  file: string,
+  options: JsonOption & ProjectOption & ParameterOptions & { try?: boolean },
+): Promise<number> {
   const { json, project } = options;
   const { text, report } = await loadContract(file, (contract) => reportWithPrices(contract, file, project));
   if (report.valid && options.try && isWorkflow(text)) {
@@ -32,7 +36,12 @@ export async function check(file: string, options: JsonOption & ProjectOption & 
   const { tryOnBase, tryoutText } = await import("../tryout");
   const stop = shutdownSignal();
   if (!json) tell("\nTrying set-up and the checks…");
-  const input = { contract: text, directory: dirname(resolve(file)), project };
+  const input = {
+    contract: text,
+    directory: dirname(resolve(file)),
+    project,
+    parameters: await givenParameters(options),
+  };
   const tried = await unlessStopped(stop, () => withConnection((connection) => tryOnBase(connection, input, stop)));
   if (!tried) return EXIT.interrupted;
   if (json) printJson({ ...report, tried });

@@ -10,6 +10,7 @@ import { contractInput } from "../contract-input";
 import { unknownEffectText } from "../effect-text";
 import { EXIT } from "../exit";
 import { canAsk, follow, type Followed, type Following } from "../follow";
+import { givenParameters, type ParameterOptions } from "../given-parameters";
 import { print, printJson, tell, type JsonOption } from "../output";
 import type { ProjectOption } from "../project-option";
 import { shutdownSignal } from "../shutdown";
@@ -19,8 +20,9 @@ export type Work = (runId: string, stop: AbortSignal) => Promise<void>;
 
 export async function run(
   fileOrObjective: string,
-  options: JsonOption & ProjectOption & { harness?: string },
+  options: JsonOption & ProjectOption & ParameterOptions & { harness?: string },
 ): Promise<number> {
+  const parameters = await givenParameters(options);
   const task = await loadTask(fileOrObjective);
   if (!task) return EXIT.badInput;
   const { text, directory } = task;
@@ -33,6 +35,7 @@ export async function run(
       : await contractInput(connection, text, directory);
     const { runId } = await connection.api.runs.start.mutate({
       ...start,
+      parameters,
       project: options.project,
       harness: options.harness,
     });

@@ -4,12 +4,15 @@ import { FlaskConical, Play, Sparkles } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { useDeferredValue, useEffect, useMemo, useRef, useState, type ReactNode } from "react";
 import { useTRPC, useTRPCClient } from "@/components/api/client";
+import { ParametersDialog } from "@/components/parameters/parameters-dialog";
 import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { Code } from "@/components/ui/text";
 import { oneLine } from "@/server/base/visible";
 import { withUnpriced } from "@/server/contract/clauses";
+import { parametersDeclaredIn } from "@/server/contract/declared-parameters";
 import type { Problem } from "@/server/contract/findings";
+import type { ParameterValues } from "@/server/contract/parameters";
 import { reportOn } from "@/server/contract/report";
 import { ClauseList } from "./clause-list";
 import { contractCompletion } from "./completion";
@@ -42,10 +45,12 @@ interface Props {
   projectId?: string;
   /** The saved contract that this began as. */
   name?: string;
+  /** Those of the run that this began as. */
+  parameters?: ParameterValues | undefined;
   models: Models;
 }
 
-export function ContractForm({ from, original, directory, projectId, name, models }: Props): ReactNode {
+export function ContractForm({ from, original, directory, projectId, name, parameters, models }: Props): ReactNode {
   const router = useRouter();
   const trpc = useTRPC();
   const api = useTRPCClient();
@@ -62,6 +67,9 @@ export function ContractForm({ from, original, directory, projectId, name, model
   const [sought, setSought] = useState<{ problem: Problem }>();
   const settledText = useDeferredValue(draft.text);
   const report = useMemo(() => reportOn(settledText), [settledText]);
+  const declared = useMemo(() => parametersDeclaredIn(settledText), [settledText]);
+  const hasParameters = Object.keys(declared).length > 0;
+  const [asking, setAsking] = useState(false);
   const unpriced = useUnpriced(settledText, project);
   const start = useMutation(
     trpc.runs.start.mutationOptions({
@@ -104,8 +112,11 @@ export function ContractForm({ from, original, directory, projectId, name, model
   const submit = (): void => {
     if (starting || !report.valid) return;
     save.reset();
-    start.mutate({ ...place, contract: draft.text, idempotencyKey: draft.idempotencyKey });
+    if (hasParameters) setAsking(true);
+    else start.mutate({ ...place, contract: draft.text, idempotencyKey: draft.idempotencyKey });
   };
+  const startWith = (values: ParameterValues): Promise<unknown> =>
+    start.mutateAsync({ ...place, contract: draft.text, idempotencyKey: draft.idempotencyKey, parameters: values });
   const saveVersion = (): void => {
     start.reset();
     save.mutate({ ...place, contract: draft.text });
@@ -121,21 +132,37 @@ export function ContractForm({ from, original, directory, projectId, name, model
     setSought({ problem });
   };
   const earlier = news?.earlier;
+  const startButton = (
+    <Button
+      variant="primary"
+      icon={<Play className="size-3.5" />}
+      busy={starting}
+      disabled={!report.valid}
+      onClick={submit}
+    >
+      Start run
+    </Button>
+  );
   const actions = (
     <>
       <ViewSwitch view={view} onChange={setView} />
       <Button disabled={!report.valid} busy={save.isPending} onClick={saveVersion}>
         Save
       </Button>
-      <Button
-        variant="primary"
-        icon={<Play className="size-3.5" />}
-        busy={starting}
-        disabled={!report.valid}
-        onClick={submit}
-      >
-        Start run
-      </Button>
+      {hasParameters ? (
+        <ParametersDialog
+          trigger={startButton}
+          title="Parameters of this run"
+          declared={declared}
+          initial={parameters}
+          action="Start run"
+          open={asking}
+          onOpenChange={setAsking}
+          onSubmit={startWith}
+        />
+      ) : (
+        startButton
+      )}
     </>
   );
 

@@ -45,13 +45,14 @@ function FromRun({ runId, models }: { runId: string; models: Models }): ReactNod
   const earlier = useQuery(useTRPC().runs.contract.queryOptions({ runId }, { staleTime: Infinity }));
   return (
     <Loaded query={earlier} what="that run's contract">
-      {({ text, directory, projectId }) => (
+      {({ text, directory, projectId, parameters }) => (
         <ContractForm
           key={runId}
           from={runId}
           original={text}
           directory={directory}
           projectId={projectId}
+          parameters={parameters}
           models={models}
         />
       )}

@@ -16,6 +16,7 @@ import { AuditBody } from "./audit-body";
 import type { BodyProps, Outcome } from "./body";
 import { DeliveryBody } from "./delivery-body";
 import { EffectBody } from "./effect-body";
+import { FiringBody } from "./firing-body";
 import { KINDS } from "./kinds";
 import { MemoryBody } from "./memory-body";
 import { ReceiptBody } from "./receipt-body";
@@ -31,6 +32,7 @@ const BODIES: Record<InboxKind, ComponentType<BodyProps>> = {
   cap: CapBody,
   audit: AuditBody,
   delivery: DeliveryBody,
+  firing: FiringBody,
   receipt: ReceiptBody,
   memory: MemoryBody,
 };

@@ -9,6 +9,7 @@ import {
   ReceiptText,
   ScanSearch,
   Wallet,
+  ZapOff,
   type LucideIcon,
 } from "lucide-react";
 import type { InboxKind } from "@/server/run/inbox";
@@ -22,6 +23,7 @@ export const KINDS: Record<InboxKind, { one: string; many: string; icon: LucideI
   cap: { one: "Run at a cap", many: "At a cap", icon: Wallet, opens: "run" },
   audit: { one: "Audit", many: "Audits", icon: ScanSearch, opens: "receipt" },
   delivery: { one: "Stuck delivery", many: "Deliveries", icon: GitPullRequestArrow, opens: "delivery" },
+  firing: { one: "Failed trigger", many: "Failed triggers", icon: ZapOff, opens: "trigger" },
   receipt: { one: "Receipt", many: "Receipts", icon: ReceiptText, opens: "receipt" },
   memory: { one: "Memory", many: "Memories", icon: BookOpen, opens: "memory" },
 };

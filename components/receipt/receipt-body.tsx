@@ -7,6 +7,7 @@ import { Family } from "@/components/control/family";
 import { ControlSections } from "@/components/control/receipt-sections";
 import { DeliverySection } from "@/components/delivery/delivery-section";
 import { EffectsSection } from "@/components/effects/effects-section";
+import { GivenSection } from "@/components/parameters/given-section";
 import { PlanSection } from "@/components/plan/plan-section";
 import { CommentedDiff } from "@/components/review/commented-diff";
 import { CommentsSection } from "@/components/review/comments-section";
@@ -33,6 +34,7 @@ export function ReceiptBody({ receipt }: { receipt: Receipt }): ReactNode {
       <DeliverySection receipt={receipt} />
       {!receipt.parent && <BestAttempt receipt={receipt} />}
       <ReceiptChildren receipt={receipt} />
+      <GivenSection parameters={receipt.parameters} origin={receipt.origin} />
       <RequestedChanges receipt={receipt} />
       <EvidenceSections receipt={receipt} />
       <EffectsSection receipt={receipt} />

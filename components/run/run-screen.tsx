@@ -10,6 +10,7 @@ import { endOf } from "@/components/children/standings";
 import { useFamilyView } from "@/components/children/use-children";
 import { ControlStrip } from "@/components/control/control-strip";
 import { EffectsToSettle } from "@/components/effects/unknown-effects";
+import { GivenSection } from "@/components/parameters/given-section";
 import { PlanSection } from "@/components/plan/plan-section";
 import type { Status } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
@@ -83,6 +84,7 @@ export function RunScreen({ runId }: { runId: string }): ReactNode {
             <>
               {canConnect && kindOf(run) === "remote" && !run.finished && <ConnectAgent run={run} />}
               <EffectsToSettle effects={run.effects.filter(needsPerson)} />
+              <GivenSection parameters={run.parameters} origin={run.origin} />
               <PlanSection {...planRecordOf(run)} />
               <JobsSection jobs={run.jobs} />
             </>

@@ -20,6 +20,7 @@ import {
   Users,
   Webhook,
   Wrench,
+  Zap,
   type LucideIcon,
 } from "lucide-react";
 import type { Role } from "@/server/base/roles";
@@ -45,6 +46,7 @@ export const PAGES: Record<"Work" | "Project" | "Organisation", NamedPage[]> = {
   Project: [
     { href: "/harness", label: "Harness", icon: ClipboardList },
     { href: "/evals", label: "Evals", icon: FlaskConical },
+    { href: "/triggers", label: "Triggers", icon: Zap },
     { href: "/policy", label: "Policy", icon: Scale },
     { href: "/autonomy", label: "Autonomy", icon: Gauge },
     { href: "/tools", label: "Tools", icon: Wrench },

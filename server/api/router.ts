@@ -32,6 +32,8 @@ import { secretsRouter } from "./routers/secrets";
 import { storageRouter } from "./routers/storage";
 import { tokensRouter } from "./routers/tokens";
 import { toolsRouter } from "./routers/tools";
+import { firingsRouter, triggersRouter } from "./routers/triggers";
+import { upkeepRouter } from "./routers/upkeep";
 import { uploadsRouter } from "./routers/uploads";
 import { deliveriesRouter, webhooksRouter } from "./routers/webhooks";
 import { workersRouter } from "./routers/workers";
@@ -65,6 +67,9 @@ export const appRouter = router({
   forges: forgesRouter,
   webhooks: webhooksRouter,
   deliveries: deliveriesRouter,
+  triggers: triggersRouter,
+  firings: firingsRouter,
+  upkeep: upkeepRouter,
   metrics: metricsRouter,
   suites: suitesRouter,
   cases: casesRouter,

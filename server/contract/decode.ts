@@ -4,7 +4,12 @@ export const MAX_CONTRACT_BYTES = 256 * 1024;
 
 export const TOO_LARGE = `the contract is larger than ${MAX_CONTRACT_BYTES / 1024} KiB. Move long text into a file in the workspace, and name that file in the contract.`;
 
-const WHEN_TOO_LARGE = { policy: "Join rules, with lists or globs.", "tools file": "Split it into several." };
+const WHEN_TOO_LARGE = {
+  policy: "Join rules, with lists or globs.",
+  "tools file": "Split it into several.",
+  trigger: "Shorten it.",
+  parameter: "Shorten it.",
+};
 export type FileKind = "contract" | keyof typeof WHEN_TOO_LARGE;
 
 /** Other files are read as a contract is. This words a fault in the reading for the file at hand. */

@@ -65,6 +65,13 @@ describe("a declaration", () => {
     expect(declaredBy(`\ufeff${odd.replaceAll("\n", "\r\n")}`)).toEqual(declaredBy(TEXT));
   });
 
+  it("takes an empty text for a default", () => {
+    expect(declaredBy('objective: x\nparameters: { a: { default: "" } }').a).toMatchObject({
+      required: false,
+      default: "",
+    });
+  });
+
   it.each([
     ["a: txet", 'Did you mean "text"?'],
     ["a:", "has no type"],

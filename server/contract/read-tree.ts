@@ -50,8 +50,10 @@ export function readField(
 }
 
 function read(node: TreeNode, schema: z.ZodType, field: string, reading: Reading): unknown {
-  if (node.kind === "broken" || isEmpty(node)) return undefined;
   const shapes = shapesOf(schema);
+  // A parameter's default may well be "", which is not the same as none.
+  if (shapes.item && field.endsWith(".default") && node.kind === "text" && !node.plain && isEmpty(node)) return [];
+  if (node.kind === "broken" || isEmpty(node)) return undefined;
   const { item, object, record, scalar } = shapes;
   if (item) {
     const items = node.kind === "list" ? node.items : [node];

@@ -79,6 +79,6 @@ function parameterOf(written: Written): Parameter | { key: keyof Written; messag
     ...(max !== undefined && { max }),
   };
   if (usual === undefined) return read;
-  const value = readValue(read, kind !== "list" && usual.length === 1 ? usual[0] : usual);
+  const value = readValue(read, kind !== "list" && usual.length <= 1 ? (usual[0] ?? "") : usual);
   return value instanceof Refusal ? { key: "default", message: value.message } : { ...read, default: value };
 }

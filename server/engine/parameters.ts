@@ -1,7 +1,7 @@
 import { BelayError } from "@/server/base/errors";
 import { checkParameters, type Parameters, type ParameterValues } from "@/server/contract/parameters";
 import type { Journal } from "@/server/journal/journal";
-import { readSome } from "@/server/journal/read";
+import { creationOf } from "@/server/journal/read";
 import type { Admission } from "@/server/secrets/admit";
 
 /** The values to journal. Undefined when none is declared. */
@@ -23,8 +23,7 @@ export async function requireSameParameters(
   runId: string,
   given: Record<string, unknown> | undefined,
 ): Promise<void> {
-  const [created] = await readSome(journal, runId, { seq: 0 });
-  if (created?.type !== "run.created") throw new Error(`${runId} has no first event.`);
+  const created = await creationOf(journal, runId);
   const checked = checkParameters(created.contract.parameters, given);
   if (checked.ok && JSON.stringify(checked.values) === JSON.stringify(created.parameters ?? {})) return;
   throw new BelayError(

@@ -1,6 +1,6 @@
 import { deliveryIn } from "@/server/automation/delivery/rows";
 import { oneLine } from "@/server/base/visible";
-import type { Approval, Delivery, Effect, Memory, Run } from "@/server/database/generated/client";
+import type { Approval, Delivery, Effect, Memory, Run, TriggerFiring } from "@/server/database/generated/client";
 import { requestIn } from "@/server/journal/approvals";
 import { effectIn } from "@/server/journal/effects";
 import type { Journal } from "@/server/journal/journal";
@@ -37,7 +37,7 @@ export async function itemsOf(settings: Settings, journal: Journal, rows: InboxR
     ids.length === 0 ? [] : find({ where: { id: { in: ids } } });
   const idsOf = (...kinds: InboxRow["kind"][]): string[] =>
     rows.filter(({ kind }) => kinds.includes(kind)).map(({ id }) => id);
-  const [runRows, approvals, effects, memories] = await Promise.all([
+  const [runRows, approvals, effects, memories, firings] = await Promise.all([
     among(
       rows.flatMap(({ runId }) => runId ?? []),
       (query) => prisma.run.findMany({ ...query, select: { id: true, headSeq: true, verdict: true, summary: true } }),
@@ -45,6 +45,13 @@ export async function itemsOf(settings: Settings, journal: Journal, rows: InboxR
     among(idsOf("approval", "plan", "question"), (query) => prisma.approval.findMany(query)),
     among(idsOf("effect"), (query) => prisma.effect.findMany(query)),
     among(idsOf("memory"), (query) => prisma.memory.findMany(query)),
+    among(idsOf("firing"), (query) =>
+      prisma.triggerFiring.findMany({
+        ...query,
+        omit: { event: true },
+        include: { trigger: { select: { name: true } } },
+      }),
+    ),
   ]);
   const deliveries = await among(idsOf("delivery"), (query) => prisma.delivery.findMany(query));
   const runs = new Map(runRows.map((run) => [run.id, { ...(JSON.parse(run.summary) as RunSummary), ...run }]));
@@ -58,6 +65,7 @@ export async function itemsOf(settings: Settings, journal: Journal, rows: InboxR
     ...approvals.map((row) => [row.id, approvalWords(row)] as const),
     ...effects.map((row) => [row.id, effectWords(row)] as const),
     ...deliveries.map((row) => [row.id, deliveryWords(row)] as const),
+    ...firings.map((row) => [row.id, firingWords(row, row.trigger.name)] as const),
     ...memories.map((row) => [row.id, memoryWords({ ...row, text: redactor.redact(row.text) })] as const),
   ]);
 
@@ -108,6 +116,11 @@ function effectWords(row: Effect): Words {
 function deliveryWords(row: Delivery): Words {
   const page = `/deliveries?run=${row.runId}`;
   return { title: "The delivery cannot go on", gist: deliveryIn(row)?.blocked ?? "", page, revision: `${row.version}` };
+}
+
+function firingWords({ id, detail, claim, projectId }: Omit<TriggerFiring, "event">, trigger: string): Words {
+  const page = `/triggers?status=failed&firing=${id}&project=${projectId}`;
+  return { title: `The trigger ${trigger} could not start a run`, gist: detail ?? "", page, revision: `${claim}` };
 }
 
 function memoryWords({ id, kind, text, digest, projectId }: Memory): Words {

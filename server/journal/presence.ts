@@ -14,6 +14,7 @@ export const CHANNELS = {
   deliveries: "belay_deliveries",
   access: "belay_access",
   actions: "belay_actions",
+  firings: "belay_firings",
   evals: "belay_evals",
   holds: "belay_holds",
   dial: "belay_dial",

@@ -1,5 +1,5 @@
 import { outlastOutage } from "@/server/database/outlast";
-import type { JournalEvent } from "@/server/run/events";
+import type { EventOf, JournalEvent } from "@/server/run/events";
 import { fold } from "@/server/run/fold";
 import type { RunState } from "@/server/run/state";
 import { brokenChain, emptyHead, unlink, type Head, type StoredEvent } from "./chain";
@@ -38,6 +38,12 @@ export async function readSome(
 ): Promise<JournalEvent[]> {
   const { rows } = await database.pool.query<StoredEvent>(READ_SOME, [runId, after.seq]);
   return unlink(runId, after.seq === 0 ? emptyHead(runId) : after, rows);
+}
+
+export async function creationOf({ database }: Journal, runId: string): Promise<EventOf<"run.created">> {
+  const [first] = unlink(runId, emptyHead(runId), await database.prisma.event.findMany({ where: { runId, seq: 1 } }));
+  if (first?.type !== "run.created") throw brokenChain(runId, 1);
+  return first;
 }
 
 /** Folds the whole journal, checking its chain. `headSeq` is how far it is known to reach. */

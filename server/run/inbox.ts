@@ -11,6 +11,7 @@ export const INBOX_KINDS = [
   "cap",
   "delivery",
   "audit",
+  "firing",
   "receipt",
   "memory",
 ] as const;

@@ -26,6 +26,8 @@ export const originSchema = z.object({
   url: z.string().optional(),
   /** A login on the forge, or the name of who fired it by hand. */
   sender: z.string().optional(),
+  /** The trigger has `unless_passing`, so a verified run that changes nothing needs no person. */
+  quiet: z.literal(true).optional(),
 });
 export type Origin = z.infer<typeof originSchema>;
 

@@ -32,6 +32,8 @@ export interface RunSummary {
   delivers?: true | undefined;
   /** The delivery for which it verifies a rebased result. */
   verifiesFor?: string | undefined;
+  /** A trigger started it to look for work, and it was verified with no change and no effect. */
+  foundNothing?: true | undefined;
   /** For a child. */
   parent?: { runId: string; role: Role; label: string };
   trial?: Trial | undefined;
@@ -81,6 +83,7 @@ export function summarise(run: RunState): RunSummary {
     verifiesFor: run.attested?.forDelivery,
     workflow: view && { name: run.name, stages: stageLinesOf(view) },
     stage: run.stage && { workflowRunId: run.stage.workflowId, name: run.stage.name },
+    foundNothing: run.origin?.quiet && foundNothing(run),
     bestOf: run.contest?.entrants.length,
     ranking: run.contest?.choice?.ranking,
     scripted: run.model?.scripted ?? Object.values(run.workflow?.pins ?? {}).some(({ terms }) => terms.model?.scripted),
@@ -96,4 +99,9 @@ export function summarise(run: RunState): RunSummary {
     stopReason: run.outcomes.at(-1)?.stop?.reason ?? null,
     finishedAt: run.finished?.at ?? null,
   };
+}
+
+function foundNothing({ finished, outcomes, effects, fork }: RunState): true | undefined {
+  const isIdle = finished?.changes.length === 0 && effects.length === 0 && !fork;
+  return (isIdle && outcomes.at(-1)?.verdict === "verified") || undefined;
 }

@@ -7,6 +7,7 @@ import { ControlSections } from "@/components/control/receipt-sections";
 import { ChangeName } from "@/components/diff/patch-view";
 import { EffectRow } from "@/components/effects/effects-section";
 import { RulingRow } from "@/components/evidence/ruling-row";
+import { GivenSection } from "@/components/parameters/given-section";
 import { PlanSection } from "@/components/plan/plan-section";
 import { Item } from "@/components/ui/item";
 import { Section } from "@/components/ui/page";
@@ -52,6 +53,7 @@ export function ReceiptDocument({ receipt, children }: { receipt: Receipt; child
       <Section title="Objective">
         <Prose text={receipt.objective} className="text-sm" />
       </Section>
+      <GivenSection parameters={receipt.parameters} origin={receipt.origin} />
       <RequestedChanges receipt={receipt} />
       {checks(false).length > 0 && (
         <ListSection title="Checks that did not pass" none="">

@@ -66,6 +66,7 @@ async function serveRoute(site: Site, count: RateLimits, route: Route, exchange:
     case "none":
     case "own":
       if (route.isSignIn) await count("signIns", address, response);
+      if (route.isHook) await count("hooks", address, response);
       return route.serve(site, exchange);
     case "rights": {
       const caller = await requireCaller(site, count, exchange);

@@ -8,6 +8,7 @@ const LIMITS = {
   calls: { variable: "BELAY_RATE_CALLS", usual: 30_000, what: "calls" },
   posts: { variable: "BELAY_RATE_POSTS", usual: 3000, what: "POST calls" },
   signIns: { variable: "BELAY_RATE_SIGN_INS", usual: 20, what: "tries to sign in" },
+  hooks: { variable: "BELAY_RATE_HOOKS", usual: 1200, what: "webhooks" },
 } as const;
 
 type Limit = keyof typeof LIMITS;

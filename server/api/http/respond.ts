@@ -18,6 +18,10 @@ export function redirect(response: ServerResponse, location: string): void {
 }
 
 export async function readBody(request: IncomingMessage, limit: number): Promise<string> {
+  return (await readBytes(request, limit)).toString();
+}
+
+export async function readBytes(request: IncomingMessage, limit: number): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
   // The connection outlives a refusal, so that the sender hears its cause.
@@ -26,7 +30,7 @@ export async function readBody(request: IncomingMessage, limit: number): Promise
     if (size > limit) throw new BelayError("too_large", `The request is larger than ${limit} bytes.`);
     chunks.push(chunk);
   }
-  return Buffer.concat(chunks).toString();
+  return Buffer.concat(chunks);
 }
 
 /** Also in tRPC's shape, but sent by the gate: tRPC itself would refuse a stream with a 200 and an error event. */

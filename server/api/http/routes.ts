@@ -1,6 +1,7 @@
 import type { Caller } from "@/server/auth/caller";
 import type { Requirement } from "@/server/auth/rights";
 import { SHARED_PAGE, SHARED_RECEIPT_PATH } from "@/server/receipt/shared";
+import { HOOKS_PREFIX } from "@/server/run/firings";
 import { MCP_PATH } from "@/server/run/remote";
 import { UPLOAD_PATH } from "@/server/run/upload";
 import type { Asking } from "../admitted";
@@ -8,6 +9,7 @@ import { REST_PREFIX } from "../rest/operations";
 import * as auth from "./auth-routes";
 import { CALLBACK_PREFIX, serveCallback } from "./callback-route";
 import type { Exchange, Site } from "./exchange";
+import { serveHook } from "./hook-route";
 import { serveRemoteAgent } from "./mcp-route";
 import { HEALTH_PATH, METRICS_PATH, READY_PATH, serveHealth, serveMetrics, serveReadiness } from "./monitoring-routes";
 import { OPENAPI_PATH, serveOpenApi } from "./openapi-route";
@@ -33,6 +35,8 @@ export type Route = Place &
         proof: "none" | "own";
         /** It counts against the limit on tries to sign in. */
         isSignIn?: true;
+        /** It counts against the limit on incoming webhooks. */
+        isHook?: true;
         serve(site: Site, exchange: Exchange): Promise<void>;
       }
     | {
@@ -71,6 +75,7 @@ export const ROUTES: Route[] = [
     takesOtherSites: true,
     serve: (site, { url, request, response }) => serveCallback(site, url.pathname, request, response),
   },
+  { path: HOOKS_PREFIX, method: "POST", proof: "own", isHook: true, takesOtherSites: true, serve: serveHook },
   { path: MCP_PATH, proof: "own", serve: (site, { request, response }) => serveRemoteAgent(site, request, response) },
   {
     path: SHARED_RECEIPT_PATH,

@@ -14,7 +14,7 @@ import { proposedContract } from "@/server/project/proposal";
 import { admit } from "@/server/secrets/admit";
 import { isWorkflow } from "@/server/workflow/parse";
 import { contractFiles, stageFiles, uploadOf } from "../contract-files";
-import { directory, givenSecrets, paging, storableText, type Page, type Paging } from "../inputs";
+import { directory, givenParameters, givenSecrets, paging, storableText, type Page, type Paging } from "../inputs";
 import { projectProcedure, router } from "../trpc";
 
 const MAX_ANSWERS = 50;
@@ -76,6 +76,7 @@ export const contractsRouter = router({
         contract: storableText,
         ...contractFiles,
         secrets: givenSecrets.optional(),
+        parameters: givenParameters.optional(),
         timeoutMs: z.int().min(1).optional(),
       }),
     )

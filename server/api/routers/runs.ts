@@ -11,7 +11,7 @@ import { cancelRun } from "@/server/journal/cancel";
 import { unpauseRun } from "@/server/journal/control";
 import { makeDue } from "@/server/journal/due";
 import { toFamily } from "@/server/journal/family";
-import { followEvents, readEvents, readRun } from "@/server/journal/read";
+import { creationOf, followEvents, readEvents, readRun } from "@/server/journal/read";
 import { attemptsOf } from "@/server/run/attempts";
 import { VERDICTS } from "@/server/run/records";
 import { contextView } from "../context-view";
@@ -169,7 +169,8 @@ export const runsRouter = router({
       const { text, version } = await ctx.journal.database.prisma.contractVersion.findUniqueOrThrow({
         where: { id: row.contractVersionId },
       });
-      return { text, version, directory: row.directory, projectId: row.projectId };
+      const { parameters } = await creationOf(ctx.journal, row.id);
+      return { text, version, directory: row.directory, projectId: row.projectId, parameters };
     }),
 
   /** Oldest first, each with its measured progress and its evidence. */
