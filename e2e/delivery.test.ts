@@ -271,7 +271,7 @@ describe.runIf(FULL)("a pull request", () => {
       (await belay.api.delivery.list.query({ runId })).items[0].detail.includes("will not merge"),
     );
     expect(forge.head()).toBe(main);
-    forge.review(1, { state: "APPROVED", body: "Looks good." });
+    forge.review(1, { approves: true, body: "Looks good." });
     expect(await atRest(runId, ({ state }) => state !== "open")).toMatchObject({ state: "merged", followUps: [] });
   });
 

@@ -1,10 +1,11 @@
-import { claimDeliveries, wakeHeld, type DeliveryLease } from "@/server/automation/delivery/lease";
+import { claimDeliveries, claimRequests, wakeHeld, type DeliveryLease } from "@/server/automation/delivery/lease";
 import { claimWatches, type Watch } from "@/server/automation/delivery/watches";
 import type { Journal } from "@/server/journal/journal";
 import type { Settings } from "@/server/machine/settings";
 import { DueLoop } from "./due-loop";
 
 const SWEEP_EVERY_MS = 1000;
+const REQUEST_SWEEP_MS = 5000;
 const WATCH_SWEEP_MS = 30_000;
 const MAX_IN_HAND = 8;
 
@@ -21,6 +22,16 @@ export function startDeliverer(settings: Settings, journal: Journal, runId?: str
       (await import("@/server/automation/delivery/advance")).advance(settings, journal, lease, cutOff),
   });
   deliveries.look();
+  const requests = new DueLoop<string>(journal, {
+    doing: "take up the request of a workflow's stage",
+    channel: "actions",
+    sweepMs: REQUEST_SWEEP_MS,
+    mostInHand: MAX_IN_HAND,
+    claim: (most) => claimRequests(journal, most, runId),
+    work: async (request) =>
+      (await import("@/server/automation/delivery/stage-requests")).takeRequest(journal, request),
+  });
+  requests.look();
   const watches =
     runId === undefined
       ? new DueLoop<Watch>(journal, {
@@ -38,7 +49,7 @@ export function startDeliverer(settings: Settings, journal: Journal, runId?: str
   return {
     async stop() {
       unlisten();
-      await Promise.all([deliveries.stop(), watches?.stop()]);
+      await Promise.all([requests.stop(), deliveries.stop(), watches?.stop()]);
     },
   };
 }

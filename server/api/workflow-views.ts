@@ -1,3 +1,5 @@
+import { awaitsDial } from "@/server/automation/autonomy/queue";
+import type { Database } from "@/server/database/connect";
 import type { Run } from "@/server/database/generated/client";
 import type { RunSummary } from "@/server/run/summary";
 import type { StageLine } from "@/server/workflow/view";
@@ -14,10 +16,21 @@ export async function workflowFactsOf({ journal }: Context, row: Run): Promise<W
   if (row.workflow === null) return {};
   const { stages } = (JSON.parse(row.summary) as RunSummary).workflow ?? {};
   if (row.status === "finished") return { stages };
+  if (await isActionMoving(journal.database, row.id)) return { stages };
   const actions = await journal.database.prisma.workflowAction.findMany({
     where: { runId: row.id, status: "pending" },
     orderBy: { createdAt: "asc" },
   });
   const waitsFor = actions.flatMap(({ waitsFor: what }) => what ?? []);
   return { stages, ...(waitsFor.length > 0 && waitsFor.length === actions.length && { waitsFor }) };
+}
+
+/** Asked in the order in which each hands on to the next, so that what a stage waits for is never out of date. */
+async function isActionMoving(database: Database, runId: string): Promise<boolean> {
+  const { workflowAction, delivery } = database.prisma;
+  for (const { offeredRunId } of await workflowAction.findMany({ where: { runId, status: "pending" } })) {
+    if (offeredRunId && (await awaitsDial(database, offeredRunId))) return true;
+  }
+  const isInHand = [{ woken: true, notBefore: null }, { leaseHolder: { not: null } }];
+  return (await delivery.count({ where: { runs: { some: { runId } }, OR: isInHand } })) > 0;
 }

@@ -37,6 +37,7 @@ export const CRASH_POINTS = [
   "firing.before_answer",
   "firing.after_claim",
   "firing.before_record",
+  "delivery.after_request",
   "delivery.after_intent",
   "delivery.after_branch",
   "delivery.after_push",

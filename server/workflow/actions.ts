@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { normaliseDeliver, writtenDeliverMapping } from "@/server/contract/deliver";
-import { optional, text } from "@/server/contract/fields";
+import { choice, optional, text } from "@/server/contract/fields";
 import type { Parameter, Parameters } from "@/server/contract/parameters";
 import type { ActionKind, StageKind } from "./definition";
 
@@ -20,7 +20,7 @@ export interface Action {
 const needed = (type: Parameter["type"]): Parameter => ({ type, required: true });
 const maybe = (type: Parameter["type"]): Parameter => ({ type, required: false });
 const PULL_REQUEST = { url: maybe("text"), number: maybe("integer"), commit: maybe("text"), branch: maybe("text") };
-const forge = optional(text, "A forge connection of the project. Default: its only one.");
+const forge = optional(text, "A forge connection of the project. Default: the one that the workflow works with.");
 
 /** The stages that the workflow asks something outside the engine to carry out. */
 export const ACTIONS: Record<ActionKind, Action> = {
@@ -45,7 +45,13 @@ export const ACTIONS: Record<ActionKind, Action> = {
     outputs: { url: maybe("text"), number: maybe("integer") },
   },
   comment: {
-    options: z.strictObject({ forge }),
+    options: z.strictObject({
+      forge,
+      on: optional(
+        choice(["issue", "pull_request"]),
+        "Where it goes. Default: the issue that started the workflow, or else its pull request.",
+      ),
+    }),
     inputs: { body: needed("text"), number: maybe("integer") },
     outputs: { url: maybe("text") },
   },

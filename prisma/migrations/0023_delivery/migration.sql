@@ -66,7 +66,7 @@ DECLARE
   "own_id" TEXT := 'dlv_' || substr(NEW."id", 5);
 BEGIN
   -- An eval's trial is never delivered.
-  IF strpos(NEW."summary", '"delivers":true') > 0 AND strpos(NEW."summary", '"trial":{"evalId"') = 0
+  IF NEW."status" = 'finished' AND strpos(NEW."summary", '"delivers":true') > 0 AND strpos(NEW."summary", '"trial":{"evalId"') = 0
     AND NOT EXISTS (SELECT FROM "delivery_runs" WHERE "run_id" = NEW."id")
   THEN
     INSERT INTO "deliveries" ("id", "organisation_id", "project_id", "run_id")
@@ -81,10 +81,11 @@ BEGIN
 END
 $$;
 
--- In the commit of a finish, a ruling or a review. A run's ordinary turns never set it off.
+-- In the commit of a finish, a ruling, a review or the end of a pause. A run's ordinary turns never set it off.
 CREATE TRIGGER "wake_deliveries" AFTER UPDATE OF "status", "verdict", "review" ON "runs"
   FOR EACH ROW WHEN (
-    NEW."status" = 'finished' AND (NEW."status", NEW."verdict", NEW."review") IS DISTINCT FROM (OLD."status", OLD."verdict", OLD."review")
+    (NEW."status" = 'finished' OR OLD."status" = 'paused')
+    AND (NEW."status", NEW."verdict", NEW."review") IS DISTINCT FROM (OLD."status", OLD."verdict", OLD."review")
   ) EXECUTE FUNCTION "wake_deliveries_of_run"();
 
 CREATE FUNCTION "inbox_file"("delivery" "deliveries") RETURNS void LANGUAGE plpgsql AS $$

@@ -16,12 +16,13 @@ import { stepOfPost } from "./post";
 import { MergeRefused } from "./pull-request";
 import { watchTarget } from "./watches";
 import { deliveryIn, Overtaken } from "./rows";
+import { tellStage } from "./stage-answers";
 import { restOf, stepOnForge } from "./to-forge";
 
 /** About a day of back-off. */
 export const MAX_FAILURES = 100;
 const HELD_MS = 30_000;
-const AFTER_FAULT_MS = 1000;
+const AFTER_FAULT_MS = 5000;
 const RENEWALS_PER_LEASE = 6;
 const MAX_DETAIL_CHARACTERS = 2000;
 
@@ -53,7 +54,14 @@ async function untilRest(job: Job): Promise<Rest> {
   for (;;) {
     job.signal.throwIfAborted();
     const rest = await step(job).catch((error: unknown) => afterFailure(job, error));
-    if (rest) return rest;
+    if (!rest) continue;
+    try {
+      if (job.hasBegun) await tellStage(job);
+      return rest;
+    } catch (error) {
+      if (!(error instanceof ForgeError)) throw error;
+      return { dueInMs: waitBeforeRetry(error, job.row.failures + 1), hasFailed: true };
+    }
   }
 }
 

@@ -58,6 +58,7 @@ export async function handBack(
 export async function answerComments(job: Job, { run, rebased }: Subject, number: number): Promise<boolean> {
   const { ask, followUps, forgiven, request } = job.delivery;
   if (ask.kind !== "result" || ask.terms.onReview === "ignore" || !(request || hasAgent(run))) return false;
+  if (request && (await job.stageStatus()) !== "pending") return false;
   const found = await newComments(job, number);
   if (found.length === 0) return false;
   const authors = listed([...new Set(found.map(({ author }) => oneLine(author, 100)))]);

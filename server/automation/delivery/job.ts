@@ -2,6 +2,7 @@ import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { openForge, type OpenForge } from "@/server/forge/open";
+import { courseOf } from "@/server/journal/control";
 import type { Journal } from "@/server/journal/journal";
 import { readOnFrom } from "@/server/journal/read";
 import { crashPoint } from "@/server/machine/crash-points";
@@ -83,6 +84,14 @@ export class Job {
     const { database } = this.journal;
     const { projectId, runId } = this.row;
     if ((await holdsEffects(database, projectId)) || (await isPaused(database, { projectId, runId }))) throw new Held();
+    const { request } = this.delivery;
+    if (request && (await courseOf(database.prisma, request.workflowId)).startsWith("paus")) throw new Held();
+  }
+
+  /** Of the workflow's stage that asked for it: pending, answered or withdrawn. */
+  async stageStatus(): Promise<string | undefined> {
+    const id = this.delivery.request?.id;
+    return id && (await this.journal.database.prisma.workflowAction.findUnique({ where: { id } }))?.status;
   }
 
   /** As its journal stands now. */

@@ -117,3 +117,19 @@ export async function runsDueFor({ database }: Journal, runId: string): Promise<
   );
   return rows.map(({ id }) => id);
 }
+
+/** What workflows' stages ask for, as JSON. Taking one up twice does no harm, so the claim is short. */
+export async function claimRequests({ database }: Journal, most: number, runId: string | undefined): Promise<string[]> {
+  const text = `
+    UPDATE workflow_actions SET due_at = date_trunc('milliseconds', now() + interval '5 seconds')
+    WHERE id IN (
+      SELECT id FROM workflow_actions WHERE due_at <= now() AND status = 'pending' AND run_id = coalesce($2, run_id)
+      ORDER BY due_at LIMIT $1 FOR UPDATE SKIP LOCKED)
+    RETURNING request`;
+  const { rows } = await database.pool.query<{ request: string }>({
+    name: "claim-stage-requests",
+    text,
+    values: [most, runId],
+  });
+  return rows.map(({ request }) => request);
+}

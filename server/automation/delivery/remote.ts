@@ -54,6 +54,10 @@ export class Remote {
     return gitLine(objects.context, ["rev-parse", "FETCH_HEAD"]);
   }
 
+  async fetchCommit(objects: Objects, commit: string): Promise<void> {
+    await this.#git(objects, [...FETCH, "--depth=1", "--", this.#url, checkedId(commit)]);
+  }
+
   /** Compare-and-swap: false when the branch is not at `from`, which is undefined for one that must not exist. */
   async push(
     objects: Objects,

@@ -35,7 +35,7 @@ export async function subjectOf(job: Job): Promise<Subject> {
   const runId = resultRunOf(job.delivery);
   if (ask.kind !== "result" || !runId) throw new Error(`The delivery ${job.row.id} has no files.`);
   const run = await job.run(runId);
-  const earlier = await earlierStagesOf(job, run);
+  const earlier = await Promise.all((run.stage?.earlier ?? []).map((each) => job.run(each.runId)));
   const isVerified = [run, ...earlier].every(({ outcomes }) => outcomes.at(-1)?.verdict === "verified");
   const { review } = run;
   const isAccepted = review?.decision === "accepted" && (isVerified || review.by.kind !== "dial");
@@ -45,7 +45,8 @@ export async function subjectOf(job: Job): Promise<Subject> {
     work: workOf(run),
     // A reviewer may have taken another attempt since, or a raised budget may have reopened the run.
     rebased: rebased?.tree === run.tree ? rebased : undefined,
-    judges: [...earlier, run],
+    // A run that checks a stage again stands for that stage.
+    judges: [...earlier.filter(({ stage }) => stage?.name !== run.stage?.name), run],
     isVerified,
     isCleared: run.finished !== null && (isVerified || isAccepted || isAskedFor),
     isAccepted,
@@ -56,10 +57,6 @@ export async function subjectOf(job: Job): Promise<Subject> {
 function workOf({ base, checkpoints, tree }: RunState): Work {
   const isLast = treeOf({ base, checkpoints }) === tree;
   return { base, checkpoints: isLast ? checkpoints : [...checkpoints, { tree, packs: [] }] };
-}
-
-async function earlierStagesOf(_job: Job, _run: RunState): Promise<RunState[]> {
-  return [];
 }
 
 async function revertOf(job: Job, ask: Extract<Delivery["ask"], { kind: "revert" }>): Promise<Subject> {
@@ -84,7 +81,7 @@ export async function requireSendable(job: Job, { run, work }: Subject): Promise
   const { runId } = run;
   await requireUnpruned(job.journal.database.prisma, runId, "it can no longer be delivered");
   if (job.delivery.ask.kind === "revert") return;
-  const unapproved = run.attested && run.review ? [] : unapprovedChanges(run);
+  const unapproved = run.attested && !run.stage && run.review ? [] : unapprovedChanges(run);
   if (unapproved.length > 0)
     throw new Blocked(`${runId} changed ${listed(unapproved)} without the approval that it needs.`);
   const [store, tree] = [await job.snapshots(work), treeOf(work)];

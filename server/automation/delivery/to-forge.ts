@@ -70,7 +70,7 @@ async function stepWithResult(trip: Trip, connection: Connection): Promise<Next>
   const merges = terms?.to === "pull_request" && (terms.merge ?? connection.merge);
   const isToMerge = merges && connection.merge && subject.isAccepted;
   if (rebased) {
-    const finding = await findingOf(job, rebased);
+    const finding = await findingOf(job, subject, rebased);
     if (finding.kind === "pending") return job.wait("verification", { ...restOf(job), keepsTurn: true });
     if (finding.kind === "broken") {
       return handBack(job, subject, { detail: finding.detail, work: rebased.work, verifier: finding.run });

@@ -12,7 +12,7 @@ import type { RunSummary } from "@/server/run/summary";
 import { deliveryIn, movesIn, type Row } from "./rows";
 
 /** After this many failed tries the waits grow long. */
-const QUICK_TRIES = 3;
+export const QUICK_TRIES = 3;
 
 export interface RunDeliveryView extends ReceiptDelivery {
   projectId: string;
