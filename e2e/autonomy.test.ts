@@ -1,6 +1,9 @@
-import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { stringify } from "yaml";
+import { openRemoteDoor } from "@/cli/remote-door";
 import { lowerDial } from "@/server/automation/autonomy/change";
+import { saveWorkflow } from "@/server/automation/saved/versions";
 import { modernServer, text } from "@/server/gateway/mcp/testing/servers";
 import { FULL } from "@/server/machine/testing/full";
 import { receiptMarkdown } from "@/server/receipt/markdown";
@@ -9,6 +12,7 @@ import { webhookReceiver } from "./support/receivers";
 import { useEngine } from "./support/scenarios";
 import { call, finish, together, write } from "./support/scripts";
 import { git, until } from "./support/site";
+import { workflowsOf, writes } from "./support/workflows";
 
 const belay = useEngine({ BELAY_ALLOW_HOSTS: "127.0.0.1" });
 const REVIEWER = { kind: "person", id: "usr_reviewer", name: "Reviewer" };
@@ -159,6 +163,69 @@ describe("the dial", () => {
   });
 });
 
+describe("a workflow", () => {
+  const { contract, checks, run: runWorkflow } = workflowsOf(belay);
+  const stage = (path, fields = {}) => ({
+    contract: contract([writes({ [path]: "New.\n" })], { acceptance: [{ file: path }], ...fields }),
+  });
+  const terms = { tolerate: ["scripted"] };
+
+  it("is accepted at the stage that it offers for delivery, with all that earlier stages did", async () => {
+    await raise("staged", terms);
+    const stages = (first) => ({
+      first,
+      verify: { ...checks({ file: "docs/a.md" }), needs: ["first"] },
+      release: { deliver: { stage: "verify" }, needs: ["verify"] },
+    });
+    const decisionOn = async (first) => {
+      const { runId } = await workflowsOf(belay).start(stages(first), { kind: "staged" });
+      const where = { rootId: runId, offered: true };
+      const { id } = await until(() => belay.journal.database.prisma.run.findFirst({ where }));
+      await reaches({ runId: id }, "finished");
+      return api.autonomy.decision.query({ runId: id });
+    };
+    const [plain, risky] = await Promise.all(
+      [stage("docs/a.md"), stage("docs/a.md", { constraints: ["Be kind."] })].map(decisionOn),
+    );
+    expect(plain).toMatchObject({ state: "accepted", reasons: [], audit: "open" });
+    expect(risky.reasons).toEqual([expect.stringContaining("does not let advisory pass")]);
+    expect(await api.autonomy.get.query({ kind: "staged" })).toMatchObject({ eligible: 1, accepted: 1 });
+  });
+
+  it.runIf(FULL)("with no delivery is accepted as a whole", async () => {
+    await raise("whole", terms);
+    const { runId } = await runWorkflow({ only: stage("docs/a.md") }, { kind: "whole" });
+    expect((await reaches({ runId }, "finished")).receipt.review.dial).toMatchObject({
+      kind: "whole",
+      tolerated: ["scripted"],
+    });
+  });
+
+  it.runIf(FULL)(
+    "that a lead named is paused by its name, and loses its grant when a stage's contract changes",
+    async () => {
+      const save = (fields) =>
+        api.contracts.save.mutate({ contract: stringify({ name: "part", ...stage("docs/a.md", fields).contract }) });
+      await save();
+      const workspace = { source: belay.site.repository(FILES) };
+      const text = stringify({ workflow: "named", kind: "named", workspace, stages: { only: { contract: "part" } } });
+      await saveWorkflow(belay.journal.database, { projectId: "prj_default", name: "named", text, savedBy: "Lead" });
+      await raise("named", { ...terms, contracts: ["named"] });
+      await api.holds.pause.mutate({ workflow: "named" });
+      const held = await api.runs.start.mutate({ contract: text });
+      expect((await reaches(held, "paused")).hold).toMatchObject({ scope: "workflow", workflow: "named" });
+      expect((await run([edit])).verdict).toBe("verified");
+      await api.holds.resume.mutate({ workflow: "named" });
+      expect((await reaches(held, "finished")).receipt.review.by).toBe("the autonomy dial");
+
+      await save({ objective: "Do something else." });
+      const changed = await api.runs.start.mutate({ contract: text });
+      await reaches(changed, "finished");
+      expect(await why(changed)).toEqual([expect.stringContaining("not one of the versions")]);
+    },
+  );
+});
+
 describe("the top setting", () => {
   const act = (kind, perRun, perDay, name = "send_invoice") =>
     raise(kind, { level: "act", tools: [{ name, perRun, perDay }] });
@@ -306,6 +373,23 @@ describe("holds", () => {
     await api.holds.release.mutate({ project: "Default" });
     expect((await reaches(rollback, "finished")).verdict).toBe("verified");
     expect([billing.voided, billing.requestsFor("never")]).toEqual([["undone"], []]);
+  });
+
+  it.runIf(FULL)("hold a remote agent's call, which then gets its result", async () => {
+    const door = await openRemoteDoor(belay.settings, belay.journal);
+    const client = new Client({ name: "an editor", version: "1" });
+    onTestFinished(() => client.close().finally(() => door.close()));
+    const remote = await start([], { ...own(), agent: { remote: true } });
+    const { path, token } = await api.runs.connect.mutate({ runId: remote.runId });
+    const requestInit = { headers: { authorization: `Bearer ${token}` } };
+    await client.connect(new StreamableHTTPClientTransport(new URL(door.origin + path), { requestInit }));
+    const said = async (name, args = {}) => (await client.callTool({ name, arguments: args })).content[0].text;
+    await api.holds.stop.mutate({ all: true });
+    expect(await said("bill", { ref: "remote" })).toContain("No result yet.");
+    expect(billing.requestsFor("remote")).toEqual([]);
+    await api.holds.release.mutate({ all: true });
+    await until(async () => (await said("wait")).includes("Done."));
+    expect(billing.requestsFor("remote")).toHaveLength(1);
   });
 
   it("refuse a scope that is unclear, unknown or wider than the token", async () => {

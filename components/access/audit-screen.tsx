@@ -17,7 +17,19 @@ import { AuditRow } from "./audit-row";
 import { RoleWall } from "./for-role";
 
 const MOST_MEMBERS = 200;
-const GROUPS = ["approvals", "invitations", "members", "policies", "projects", "runs", "secrets", "tokens", "tools"];
+const GROUPS = [
+  "approvals",
+  "autonomy",
+  "holds",
+  "invitations",
+  "members",
+  "policies",
+  "projects",
+  "runs",
+  "secrets",
+  "tokens",
+  "tools",
+];
 
 export function AuditScreen(): ReactNode {
   return (

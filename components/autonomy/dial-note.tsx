@@ -18,7 +18,7 @@ export function DialNote({ receipt: { runId, review } }: { receipt: Receipt }): 
       { gcTime: 0, staleTime: 0, refetchInterval: ({ state }) => state.data?.state === "pending" && POLL_MS },
     ),
   );
-  if (!data || (data.state === "not_asked" && (review || data.level === "review"))) return null;
+  if (!data || (data.state === "not_asked" && !review?.dial && (review || data.level === "review"))) return null;
   const { state, audit, reasons, kind, projectId } = data;
   const title = {
     accepted:
@@ -33,7 +33,12 @@ export function DialNote({ receipt: { runId, review } }: { receipt: Receipt }): 
     <section aria-label="Autonomy dial" className="flex gap-3 border-t bg-panel px-4 py-3 text-sm">
       <Gauge className="mx-1.5 mt-0.5 text-muted" />
       <div className="grid min-w-0 grow gap-1">
-        <p className="font-medium">{title ?? "The autonomy dial left this to a person"}</p>
+        <p className="font-medium">
+          {title ??
+            (review?.dial
+              ? "The dial accepted the stage that delivered this result"
+              : "The autonomy dial left this to a person")}
+        </p>
         {(review?.dial ? dialSentences(review) : reasons).map((line) => (
           <Prose key={line} text={line} />
         ))}

@@ -45,6 +45,7 @@ function behaviourOf(written: WrittenBehaviour, defaultSeconds: number): Behavio
   return {
     timeoutMs: written.timeout ?? defaultSeconds * 1000,
     idempotent: written.idempotent ?? false,
+    fromBase: written.from_base,
     preconditions: written.preconditions ?? [],
     success: written.success,
     confirm: written.confirm && { ...terms, withinMs: within },

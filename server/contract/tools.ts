@@ -54,6 +54,8 @@ export const behaviourSchema = z.object({
   timeoutMs: z.number(),
   /** Sending it again with the same key changes nothing more. */
   idempotent: z.boolean(),
+  /** From an argument to the file of the base whose text it is. */
+  fromBase: textsByName.optional(),
   /** Each must hold before the call is sent. With `url`, it is a condition on what a GET there answers. */
   preconditions: z.array(z.object({ url: z.string().optional(), require: z.string(), reason: z.string().optional() })),
   /** What the reply must show to count as success. */

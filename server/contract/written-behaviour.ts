@@ -4,7 +4,7 @@ import { quote } from "./findings";
 import { celEnvironment } from "./kinds/cel.mjs";
 import { readHeaderName } from "./kinds/http";
 import { readCondition } from "./kinds/read-back";
-import { readChoice } from "./names";
+import { readChoice, readLiteralPath } from "./names";
 import { readWaitMs } from "./quantities";
 import { Refusal, scalar } from "./scalar";
 import { inlineData } from "./shapes";
@@ -111,6 +111,10 @@ export const behaviourFields = {
     `How long a call may take. Default: ${TOOL_DEFAULTS.httpSeconds}s; for MCP ${TOOL_DEFAULTS.mcpSeconds}s, counted from the last progress.`,
   ),
   idempotent: optional(flag, "Sending a call again with the same key changes nothing more. Default: false."),
+  from_base: optional(
+    z.record(z.string(), scalar(readLiteralPath)),
+    "Arguments that Belay fills, each with the text of a file as the run got it. The agent cannot change them.",
+  ),
   preconditions: optional(list(precondition), "What must hold before a call is sent."),
   success: optional(condition, "A CEL condition that the reply must meet to count as success."),
   confirm: optional(confirm, "Later evidence that the effect took place."),

@@ -3,6 +3,7 @@ import type { Settings } from "@/server/machine/settings";
 import { ruleOn } from "@/server/policy/rule";
 import type { RunState } from "@/server/run/state";
 import { withoutMount } from "@/server/workspace/files/resolve";
+import { withoutFilled } from "./outside/from-base";
 import { isOutside, validateCall } from "./registry";
 import { ruledCall } from "./ruled-call";
 
@@ -18,9 +19,11 @@ export async function faultInEdit(
 ): Promise<string | undefined> {
   if (name === AGENT_TOOL)
     return "Only the agent can make this call, so it cannot be edited. Approve it as it is, or deny it.";
-  const validated = await validateCall(run, settings, { name, args: edited });
+  const validated = await validateCall(run, settings, { name, args: withoutFilled(run, name, edited) });
   if (!validated.ok) return validated.error;
-  const { tool, args } = validated;
+  const { tool } = validated;
+  // A rule may read an argument that Belay filled.
+  const args = isOutside(tool) ? edited : validated.args;
   const namesFile = !isOutside(tool) && tool.target === "path";
   const resolved = namesFile ? { ...args, path: withoutMount(String(args.path)) } : args;
   const { outcome, rule, reason } = ruleOn(run, ruledCall(run, settings, tool, resolved));

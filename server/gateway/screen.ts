@@ -17,6 +17,7 @@ import { outputsIn } from "@/server/workflow/outputs";
 import { resolvePath, withoutMount } from "@/server/workspace/files/resolve";
 import { earlierOutcome, inheritedHold, inheritedTwin } from "./effects/inherited";
 import { tooEarly } from "./order-of-work";
+import { argumentsFromBase, withoutFilled } from "./outside/from-base";
 import { unmetPrecondition } from "./outside/read-back";
 import { isOutside, validateCall, type AnyTool } from "./registry";
 import { ruledCall } from "./ruled-call";
@@ -57,10 +58,13 @@ export async function screenCall(gateway: Gateway, call: OpenCall): Promise<Scre
   const hasUnread = run.turns.at(-1)?.heard !== undefined || untoldMessages(run).length > 0;
   if (call.name === "finish" && hasUnread) return refuse(UNREAD_MESSAGE);
 
-  const validated = await validateCall(run, gateway.settings, { ...call, args: editOf(run, call)?.args ?? call.args });
+  const given = editOf(run, call)?.args ?? call.args;
+  const filled = await argumentsFromBase(gateway, call.name, given);
+  if (!filled.ok) return invalid(filled.problem);
+  const validated = await validateCall(run, gateway.settings, { ...call, args: withoutFilled(run, call.name, given) });
   if (!validated.ok) return invalid(validated.error);
   const { tool } = validated;
-  let { args } = validated;
+  let args = { ...validated.args, ...filled.value };
   if (call.name === "finish" && run.stage && !isSubagent(run)) {
     const outputs = outputsIn(String(args.summary), run.stage.outputs);
     if (outputs instanceof Refusal) return invalid(outputs.message);

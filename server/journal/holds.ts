@@ -28,8 +28,8 @@ export const covers = (project: string, workflow: string): string => `
 
 /** The name of the workflow that the run with this id executes, or is a part of. Null for any other run. */
 export const workflowOfRun = (runId: string): string => `(
-  SELECT inbox_json(root.summary) ->> 'name' FROM runs AS part JOIN runs AS root ON root.id = coalesce(part.root_id, part.id)
-  WHERE part.id = ${runId} AND inbox_json(root.summary) -> 'workflow' IS NOT NULL)`;
+  SELECT root.workflow FROM runs AS part JOIN runs AS root ON root.id = coalesce(part.root_id, part.id)
+  WHERE part.id = ${runId})`;
 
 // The lock makes whoever lifts a hold wait for this, so that no run is held by a hold that has gone.
 const MEET = `

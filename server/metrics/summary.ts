@@ -34,7 +34,6 @@ const TALLIES = `
     SELECT name, value FROM run_tallies WHERE organisation_id = $1
     UNION ALL SELECT name, value FROM runs, tallies_of(runs)
     WHERE organisation_id = $1 AND status <> 'finished' AND eval_id IS NULL
-    UNION ALL SELECT 'auto_accepted', ever_accepted FROM dials WHERE organisation_id = $1
   ) AS tallies GROUP BY name`;
 
 /** Finished runs are tallied in the commit that changes them, so only the unfinished ones are read. */

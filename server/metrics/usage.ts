@@ -9,6 +9,8 @@ export interface HarnessUsage {
   verdict: Verdict;
   /** By a person. */
   accepted: boolean;
+  /** By the autonomy dial. */
+  autoAccepted?: true | undefined;
   hasAgent: boolean;
   unsandboxed: boolean;
   attempts: number;
@@ -39,6 +41,7 @@ export function usageOf({ root: { run }, own }: Family): HarnessUsage {
   return {
     verdict: run.outcomes.at(-1)?.verdict ?? "stopped",
     accepted: run.review?.decision === "accepted" && !run.review.dial,
+    autoAccepted: run.review?.dial && true,
     hasAgent: hasAgent(run),
     unsandboxed: run.unsandboxed,
     attempts: run.attempt,

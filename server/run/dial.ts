@@ -13,7 +13,7 @@ export const LEVEL_WORDS: Record<DialLevel, string> = {
 /** What a lead may let pass. Any other risk on a receipt leaves the run to a person. */
 export const TOLERABLE = {
   untrusted: "The agent read untrusted content.",
-  judged: "A model ruled on some sentences, beside checks that passed.",
+  judged: "A model ruled on some sentences, or gave a stage's outputs, beside checks that passed.",
   advisory: "Only the prompt held a clause.",
   checks_extended: "The work added to the files that define its checks, or passed with and without its change to them.",
   checks_changed: "The work changed the files that define its checks, within its scope or with approval.",
@@ -39,7 +39,15 @@ export const dialTermsSchema = z.object({
   /** The exact texts that may claim this kind. */
   contracts: z.union([
     z.literal("any"),
-    z.array(z.object({ name: z.string(), version: z.number(), digest: z.string() })),
+    z.array(
+      z.object({
+        name: z.string(),
+        version: z.number(),
+        digest: z.string(),
+        /** For a workflow: the digests of its stages' contracts, which may lie outside its own text. */
+        stages: z.array(z.string()).optional(),
+      }),
+    ),
   ]),
   paths: z.array(z.string()),
   exclude: z.array(z.string()),
@@ -88,9 +96,14 @@ export const CAUSE_WORDS: Record<DialCause, string> = {
   revert: "Lowered by a revert",
 };
 
-/** Anyone may write `kind:`, so the terms say whose word for it counts. */
-export function admitsContract({ contracts }: DialTerms, digest: string): boolean {
-  return contracts === "any" || contracts.some((contract) => contract.digest === digest);
+/** Anyone may write `kind:`, so the terms say whose word for it counts. A stage's counts only inside its workflow. */
+export function admitsContract({ contracts }: DialTerms, digest: string, workflowDigest?: string): boolean {
+  return (
+    contracts === "any" ||
+    contracts.some(
+      (named) => named.digest === digest || (named.digest === workflowDigest && named.stages?.includes(digest)),
+    )
+  );
 }
 
 /** Whether the next eligible run is accepted, so that `accepted` is always `share` percent of `eligible`, rounded down. */

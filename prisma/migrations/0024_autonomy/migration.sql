@@ -43,10 +43,8 @@ CREATE TABLE "dials" (
   "set_by" TEXT NOT NULL,
   "eligible" INTEGER NOT NULL DEFAULT 0,
   "accepted" INTEGER NOT NULL DEFAULT 0,
-  "ever_accepted" INTEGER NOT NULL DEFAULT 0,
   CONSTRAINT "dials_pkey" PRIMARY KEY ("project_id", "kind")
 );
-CREATE INDEX "dials_organisation_id_idx" ON "dials"("organisation_id");
 
 CREATE TABLE "dial_changes" (
   "number" BIGSERIAL NOT NULL,
@@ -110,13 +108,19 @@ CREATE TABLE "dial_calls" (
 CREATE INDEX "dial_calls_project_id_kind_day_idx" ON "dial_calls"("project_id", "kind", "day");
 CREATE INDEX "dial_calls_root_id_idx" ON "dial_calls"("root_id");
 
--- In the commit that verifies a run, it is put before the dial. In the commit of a person's review, that becomes evidence.
+-- In the commit that verifies a run or offers a stage, it is put before the dial. In the commit of a person's review, that becomes evidence.
 CREATE FUNCTION "tell_dial"() RETURNS trigger LANGUAGE plpgsql AS $$
 DECLARE
   "summary" json := "inbox_json"(NEW."summary");
   "work" TEXT := coalesce("summary" ->> 'workKind', 'general');
 BEGIN
   IF num_nonnulls("summary" -> 'trial', "summary" -> 'verifiesFor', "summary" -> 'autoAccepted') > 0 THEN
+    RETURN NULL;
+  ELSIF NEW."workflow" IS NOT NULL AND EXISTS (
+    -- A workflow's work counts once, so not again if a stage has put it before a person or the dial.
+    SELECT FROM "runs" AS "stage" WHERE "parent_id" = NEW."id"
+      AND ("review" IS NOT NULL OR (NEW."review" IS NULL AND EXISTS (SELECT FROM "dial_decisions" WHERE "run_id" = "stage"."id")))
+  ) THEN
     RETURN NULL;
   ELSIF NEW."review" IS NOT NULL THEN
     INSERT INTO "dial_evidence" ("run_id", "project_id", "kind", "outcome")
@@ -133,10 +137,10 @@ BEGIN
   RETURN NULL;
 END
 $$;
-CREATE TRIGGER "tell_dial" AFTER UPDATE OF "verdict", "review" ON "runs"
+CREATE TRIGGER "tell_dial" AFTER UPDATE OF "verdict", "review", "offered" ON "runs"
   FOR EACH ROW WHEN (
-    NEW."verdict" = 'verified' AND NEW."parent_id" IS NULL AND NEW."rollback_of" IS NULL
-    AND (NEW."verdict", NEW."review") IS DISTINCT FROM (OLD."verdict", OLD."review")
+    NEW."verdict" = 'verified' AND (NEW."parent_id" IS NULL OR NEW."offered") AND NEW."rollback_of" IS NULL
+    AND (NEW."verdict", NEW."review", NEW."offered") IS DISTINCT FROM (OLD."verdict", OLD."review", OLD."offered")
   ) EXECUTE FUNCTION "tell_dial"();
 
 -- A rejected audit takes from a run's memories what a rejected review does.
@@ -144,3 +148,16 @@ CREATE TRIGGER "queue_memory_intake_after_audit" AFTER UPDATE OF "review" ON "ru
   FOR EACH ROW WHEN (
     NEW."review" = 'accepted' AND strpos(NEW."summary", '"audit":"rejected"') > 0 AND strpos(OLD."summary", '"audit":"rejected"') = 0
   ) EXECUTE FUNCTION "queue_memory_intake"();
+
+-- "count_run" tallies every acceptance. These are the ones that no person made.
+CREATE FUNCTION "tally_auto_accepted"() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+  INSERT INTO "run_tallies" VALUES (NEW."organisation_id", pg_backend_pid() % 16, 'auto_accepted', 1)
+  ON CONFLICT ("organisation_id", "shard", "name") DO UPDATE SET "value" = "run_tallies"."value" + 1;
+  RETURN NULL;
+END
+$$;
+CREATE TRIGGER "tally_auto_accepted" AFTER UPDATE OF "review" ON "runs"
+  FOR EACH ROW WHEN (
+    NEW."review" = 'accepted' AND OLD."review" IS NULL AND NEW."parent_id" IS NULL AND strpos(NEW."summary", '"autoAccepted":true') > 0
+  ) EXECUTE FUNCTION "tally_auto_accepted"();

@@ -26,6 +26,33 @@ export async function openAudit(client: ClientBase, { runId, projectId }: RunSta
 
 /** Records a person's word on a run that the dial accepted, drawn or not. A rejection lowers the dial in the same commit. */
 export async function answerAudit(journal: Journal, runId: string, answer: AuditAnswer): Promise<{ lowered: boolean }> {
+  const { lowered, workflowId } = await recordAudit(journal, runId, answer);
+  if (workflowId !== undefined) await tellWorkflow(journal, workflowId, runId, answer);
+  return { lowered };
+}
+
+/** A workflow that has taken over a stage's acceptance takes its audit too. One that finishes later looks for itself. */
+async function tellWorkflow(
+  journal: Journal,
+  workflowId: string,
+  via: string,
+  { decision, by, reason }: AuditAnswer,
+): Promise<void> {
+  if ((await journal.database.prisma.run.count({ where: { id: workflowId, review: "accepted" } })) === 0) return;
+  const lease = await leaseFinished(journal, workflowId);
+  try {
+    if (lease.run.review?.via === via) lease.record({ type: "review.audited", decision, by, reason });
+    await lease.commit();
+  } finally {
+    await lease.release(null);
+  }
+}
+
+async function recordAudit(
+  journal: Journal,
+  runId: string,
+  answer: AuditAnswer,
+): Promise<{ lowered: boolean; workflowId: string | undefined }> {
   const { decision, by, reason } = answer;
   const lease = await leaseFinished(journal, runId);
   try {
@@ -41,7 +68,7 @@ export async function answerAudit(journal: Journal, runId: string, answer: Audit
       await weigh(client, { ...dial, runId }, "rejected");
       lowered = await turnDown(client, dial, { cause: "audit", by: by.name, reason, runId });
     });
-    return { lowered };
+    return { lowered, workflowId: lease.run.stage?.workflowId };
   } finally {
     await lease.release(null);
   }
@@ -49,11 +76,13 @@ export async function answerAudit(journal: Journal, runId: string, answer: Audit
 
 async function requireAuditable(
   { database }: Journal,
-  { runId, audit, author }: RunState,
+  { runId, review, audit, author }: RunState,
   { decision, by, mayUpholdOwn }: AuditAnswer,
 ): Promise<void> {
   if ((await database.prisma.dialDecision.count({ where: { runId, state: "accepted" } })) === 0) {
-    throw new BelayError("conflict", `The dial did not accept ${runId}, so there is nothing to audit.`);
+    const instead =
+      review?.dial && review.via ? `Audit ${review.via}, the stage that it accepted.` : "There is nothing to audit.";
+    throw new BelayError("conflict", `The dial did not accept ${runId}. ${instead}`);
   }
   if (audit) {
     throw new BelayError(

@@ -14,6 +14,7 @@ import type { RunState } from "@/server/run/state";
 import { openAudit } from "./audits";
 import { caseOf, type Case } from "./case";
 import { obstaclesOf } from "./eligibility";
+import { lineageOf } from "./lineage";
 import { changedLines } from "./patch-size";
 import { awaitsDial, type Waiting } from "./queue";
 
@@ -22,7 +23,7 @@ const MAX_PATCH_BYTES = 32 * 2 ** 20;
 
 // Only if the dial is still as it was read. That, and not the lock, is what holds the share.
 const COUNT = `
-  UPDATE dials SET eligible = eligible + 1, accepted = accepted + $5, ever_accepted = ever_accepted + $5
+  UPDATE dials SET eligible = eligible + 1, accepted = accepted + $5
   WHERE project_id = $1 AND kind = $2 AND version = $3 AND eligible = $4`;
 
 const SETTLE = `
@@ -80,7 +81,7 @@ async function readCase(journal: Journal, run: RunState): Promise<Case> {
   const digest = run.finished?.patch ?? "";
   const blob = await journal.database.prisma.blob.findUnique({ where: { digest }, select: { size: true } });
   const lines = blob && blob.size <= MAX_PATCH_BYTES ? changedLines(await journal.blobs.get(digest)) : null;
-  return caseOf(run, [], lines);
+  return caseOf(run, await lineageOf(journal, run), lines);
 }
 
 async function passOver({ database }: Journal, runId: string, dial: Dial): Promise<void> {

@@ -47,9 +47,9 @@ function byPaths({ paths }: Case, terms: DialTerms): (string | false)[] {
   ];
 }
 
-function byTrust({ digests, risks }: Case, terms: DialTerms): (string | false)[] {
+function byTrust({ digests, workflowDigest, risks }: Case, terms: DialTerms): (string | false)[] {
   return [
-    !digests.every((digest) => admitsContract(terms, digest)) &&
+    !digests.every((digest) => admitsContract(terms, digest, workflowDigest)) &&
       "Its contract is not one of the versions that a lead named for this kind of work.",
     ...risks.map(({ text, classes }) => {
       if (classes.length === 0) return `No setting lets this risk pass: ${text}`;

@@ -1,12 +1,19 @@
+import { sha256 } from "@/server/base/digest";
 import { BelayError } from "@/server/base/errors";
 import { oneLine } from "@/server/base/visible";
+import { formatProblem } from "@/server/contract/parse";
 import type { Risk } from "@/server/contract/tools";
 import type { Database } from "@/server/database/connect";
+import type { WorkflowVersion } from "@/server/database/generated/client";
+import { readWorkflow } from "@/server/engine/workflow/read";
+import { shelvesOf } from "@/server/engine/workflow/shelves";
 import { knownTools, serverIdOf } from "@/server/gateway/mcp/classes";
 import { definitionOf } from "@/server/gateway/mcp/definitions";
 import { factsOf } from "@/server/gateway/outside/http-source";
 import { registeredDeclarations } from "@/server/gateway/outside/registered";
+import type { Journal } from "@/server/journal/journal";
 import type { DialTerms } from "@/server/run/dial";
+import type { Roots } from "@/server/workspace/roots";
 
 export type Pinned = Exclude<DialTerms["contracts"], "any">[number];
 export type ToolGrant = DialTerms["tools"][number];
@@ -20,21 +27,41 @@ export interface NameableTool {
   needsReview: boolean;
 }
 
-/** `NAME` is the newest version of a saved workflow or contract, and `NAME@3` that version. */
-export async function pinContract({ prisma }: Database, projectId: string, written: string): Promise<Pinned> {
+/** Where a lead's names are looked up. `roots` are the folders that a workflow's stage files may be read from. */
+export interface Shelf {
+  journal: Journal;
+  projectId: string;
+  roots: Roots;
+}
+
+/** `NAME` is the newest version of a saved workflow or contract, and `NAME@3` that version, or its pin if one stands. */
+export async function pinContract(shelf: Shelf, written: string, standing: Pinned[]): Promise<Pinned> {
+  const kept = standing.find(({ name, version }) => `${name}@${version}` === written);
+  if (kept) return kept;
+  const { journal, projectId } = shelf;
+  const { prisma } = journal.database;
   const [, name = written, number] = /^(.+)@(\d{1,9})$/s.exec(written) ?? [];
-  const query = {
-    where: { projectId, name, version: number === undefined ? undefined : Number(number) },
-    orderBy: { version: "desc" },
-    select: { name: true, version: true, digest: true },
-  } as const;
-  const isWorkflow = (await prisma.workflowVersion.count({ where: { projectId, name } })) > 0;
-  const found = await (isWorkflow ? prisma.workflowVersion.findFirst(query) : prisma.contractVersion.findFirst(query));
-  if (found) return found;
+  const where = { projectId, name, version: number === undefined ? undefined : Number(number) };
+  const query = { where, orderBy: { version: "desc" } } as const;
+  const workflow = await prisma.workflowVersion.findFirst(query);
+  const found = workflow ?? (await prisma.contractVersion.findFirst(query));
+  if (found) {
+    const { version, digest } = found;
+    return { name, version, digest, ...(workflow && { stages: await stageDigests(shelf, workflow) }) };
+  }
   throw new BelayError(
     "bad_input",
-    `contracts: the project has no saved contract or workflow "${oneLine(written, 100)}". Save it, or run it once, then name it.`,
+    `contracts: the project has no saved contract or workflow "${oneLine(written, 100)}". Save it, then name it.`,
   );
+}
+
+async function stageDigests({ journal, projectId, roots }: Shelf, saved: WorkflowVersion): Promise<string[]> {
+  const read = await readWorkflow(
+    saved.text,
+    shelvesOf(journal, { projectId, directory: saved.directory ?? undefined }, roots),
+  );
+  if (read.ok) return read.stages.map(({ text }) => sha256(text));
+  throw new BelayError("bad_input", read.problems.map((problem) => formatProblem(saved.name, problem)).join("\n"));
 }
 
 /** The registered HTTP tools, and the tools that registered MCP servers have been seen to offer. */

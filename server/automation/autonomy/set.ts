@@ -5,7 +5,7 @@ import { readDial } from "@/server/journal/dials";
 import { DEFAULT_TERMS, MAX_DIALS, type DialLevel, type DialTerms } from "@/server/run/dial";
 import type { Actor } from "@/server/run/records";
 import { keepVersion, turnDown } from "./change";
-import { grantTool, nameableTools, pinContract } from "./grants";
+import { grantTool, nameableTools, pinContract, type Shelf } from "./grants";
 
 /** What is left out stays as it is. */
 export interface Setting extends Partial<Omit<DialTerms, "contracts" | "tools">> {
@@ -24,14 +24,15 @@ interface Place {
 }
 
 /** Makes a new version of a dial, whose share is counted from nothing. */
-export async function setDial(database: Database, place: Place, setting: Setting, by: Actor): Promise<void> {
+export async function setDial(shelf: Shelf, place: Place, setting: Setting, by: Actor): Promise<void> {
   const { projectId, kind } = place;
+  const { database } = shelf.journal;
   const { basedOn, reason, level: askedLevel, ...asked } = setting;
   const before = await readDial(database.prisma, place);
   const seen = before?.version ?? 0;
   if (basedOn !== undefined && basedOn !== seen) throw overtaken(kind);
   const level = askedLevel ?? before?.level ?? "review";
-  const terms = await termsAfter(database, projectId, before?.terms ?? DEFAULT_TERMS, asked);
+  const terms = await termsAfter(shelf, before?.terms ?? DEFAULT_TERMS, asked);
   requireBounded(level, terms);
   const data = { level, terms: JSON.stringify(terms), version: seen + 1, setBy: by.name, eligible: 0, accepted: 0 };
   if (before?.level === level && JSON.stringify(before.terms) === data.terms) return;
@@ -57,18 +58,18 @@ export function lowerByHand(database: Database, place: Place, by: Actor, reason:
 }
 
 async function termsAfter(
-  database: Database,
-  projectId: string,
+  shelf: Shelf,
   before: DialTerms,
   { contracts, tools, ...plain }: Omit<Setting, "level" | "basedOn" | "reason">,
 ): Promise<DialTerms> {
   const terms = { ...before, ...Object.fromEntries(Object.entries(plain).filter(([, value]) => value !== undefined)) };
   if (contracts === "any") terms.contracts = contracts;
   else if (contracts) {
-    terms.contracts = await Promise.all([...new Set(contracts)].map((name) => pinContract(database, projectId, name)));
+    const standing = before.contracts === "any" ? [] : before.contracts;
+    terms.contracts = await Promise.all([...new Set(contracts)].map((name) => pinContract(shelf, name, standing)));
   }
   if (tools) {
-    const nameable = await nameableTools(database, projectId);
+    const nameable = await nameableTools(shelf.journal.database, shelf.projectId);
     terms.tools = tools.map((tool) => grantTool(tool, nameable, before.tools));
   }
   return terms;

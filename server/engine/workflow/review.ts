@@ -23,8 +23,9 @@ export async function takeOverReview({ journal, lease }: Parenting): Promise<voi
   const offered = currentRounds(workflow).findLast(
     ({ action }) => action?.request.kind === "deliver" && workflow.results[action.request.runId ?? ""]?.tree === tree,
   )?.action?.request.runId;
-  const review = offered === undefined ? null : (await readChild(journal, offered)).review;
-  if (!review) return;
+  if (offered === undefined) return;
+  const { review, audit } = await readChild(journal, offered);
+  if (!review || audit?.decision === "rejected") return;
   // What went wrong after an acceptance, such as a health check, is news.
   const isWhole = contract.approvalRequired.sentences.every((sentence) => review.approved?.includes(sentence));
   if (review.decision === "accepted" && (finished?.stop || !isWhole)) return;

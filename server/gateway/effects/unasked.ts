@@ -1,4 +1,5 @@
 import { sha256 } from "@/server/base/digest";
+import type { Prisma } from "@/server/database/generated/client";
 import { outlastOutage } from "@/server/database/outlast";
 import { dialKeyOf, readDial, type Dial } from "@/server/journal/dials";
 import { classOf, DEFAULT_FOR_EXTERNAL } from "@/server/policy/defaults";
@@ -27,7 +28,8 @@ const USE = `
 export async function mayGoUnasked(gateway: Gateway, call: OpenCall, held: Held): Promise<boolean> {
   if (!isHeldByDefaultAlone(gateway, call, held)) return false;
   const { run } = gateway.recorder;
-  return grantIn(await readDial(gateway.journal.database.prisma, dialKeyOf(run)), run, held) !== undefined;
+  const { prisma } = gateway.journal.database;
+  return (await grantIn(prisma, await readDial(prisma, dialKeyOf(run)), run, held)) !== undefined;
 }
 
 /** Clears a held call if the dial names its tool and the caps have room, and counts it against them. */
@@ -45,7 +47,7 @@ export async function underDial(gateway: Gateway, call: OpenCall, held: Held): P
       // The lock orders this with every other call, and with a lowering.
       await tx.$executeRaw`SELECT 1 FROM dials WHERE project_id = ${projectId} AND kind = ${kind} FOR NO KEY UPDATE`;
       const dial = await readDial(tx, { projectId, kind });
-      const grant = grantIn(dial, run, held);
+      const grant = await grantIn(tx, dial, run, held);
       if (!dial || !grant) return held;
       const [used] = await tx.$queryRawUnsafe<[{ run: number; day: number }]>(USED, ...values);
       const full =
@@ -74,7 +76,19 @@ function isHeldByDefaultAlone({ recorder: { run }, settings }: Gateway, call: Op
   return classOf(run.policy, ruledCall(run, settings, tool, args)).setBy !== "organisation";
 }
 
-function grantIn(dial: Dial | undefined, run: RunState, { tool }: Held): Grant | undefined {
-  if (dial?.level !== "act" || !isOutside(tool) || !admitsContract(dial.terms, run.contractDigest)) return undefined;
+async function grantIn(
+  tx: Pick<Prisma.TransactionClient, "run">,
+  dial: Dial | undefined,
+  run: RunState,
+  { tool }: Held,
+): Promise<Grant | undefined> {
+  if (dial?.level !== "act" || !isOutside(tool)) return undefined;
+  const root =
+    run.parent &&
+    (await tx.run.findUnique({
+      where: { id: run.parent.rootId },
+      select: { contractVersion: { select: { digest: true } } },
+    }));
+  if (!admitsContract(dial.terms, run.contractDigest, root?.contractVersion.digest)) return undefined;
   return dial.terms.tools.find(({ name, definition }) => name === tool.name && definition === tool.definition);
 }

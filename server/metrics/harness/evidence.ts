@@ -21,7 +21,8 @@ const COUNTS = `
     (SELECT count(*)::int FROM secrets WHERE project_id = $1) AS secrets,
     (SELECT count(*)::int FROM webhook_endpoints
      WHERE organisation_id = $2 AND coalesce(project_id, $1) = $1 AND disabled_because IS NULL) AS endpoints,
-    (SELECT count(*)::int FROM memories WHERE project_id = $1 AND scope = 'project' AND status = 'active') AS memories`;
+    (SELECT count(*)::int FROM memories WHERE project_id = $1 AND scope = 'project' AND status = 'active') AS memories,
+    ARRAY(SELECT kind FROM dials WHERE project_id = $1 AND level <> 'review' ORDER BY kind) AS "raisedDials"`;
 const LATEST_SAVED = `
   SELECT name FROM contract_versions WHERE project_id = $1 AND ${IS_SAVED_CONTRACT}
   GROUP BY name ORDER BY max(created_at) DESC LIMIT ${MAX_CONTRACTS}`;
@@ -53,6 +54,8 @@ export interface Evidence {
   /** Webhooks and notices that are on, and hear of this project. */
   endpoints: number;
   memories: number;
+  /** The kinds of work whose autonomy dial is above `review`. */
+  raisedDials: string[];
   runs: RecentRun[];
   /** In any run, however old: a gate that is seldom met is still in use. */
   wasEverGated: boolean;
@@ -66,10 +69,10 @@ export async function readEvidence(journal: Journal, projectId: string, contract
   const [rows, gated, counts, documents, registered, ...policies] = await Promise.all([
     prisma.runFacts.findMany({ where, orderBy: [{ day: "desc" }, { number: "desc" }], take: RECENT_RUNS }),
     prisma.runFacts.findFirst({ where: { ...where, wasGated: true }, select: { runId: true } }),
-    pool.query<Pick<Evidence, "skills" | "harnessVersion" | "secrets" | "endpoints" | "memories">>(COUNTS, [
-      projectId,
-      project.organisationId,
-    ]),
+    pool.query<Pick<Evidence, "skills" | "harnessVersion" | "secrets" | "endpoints" | "memories" | "raisedDials">>(
+      COUNTS,
+      [projectId, project.organisationId],
+    ),
     currentDocuments(database, projectId),
     registeredDeclarations(database, projectId),
     currentPolicy(journal, { level: "organisation", id: project.organisationId }),

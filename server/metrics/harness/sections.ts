@@ -222,7 +222,7 @@ function recovery({ runs }: Evidence, say: Wording): Rows {
   };
 }
 
-function observability({ endpoints }: Evidence, say: Wording): Rows {
+function observability({ endpoints, raisedDials }: Evidence, say: Wording): Rows {
   const reviews = say.total((run) => run.reviews);
   const timed = say.total(({ timedReviews }) => timedReviews);
   return {
@@ -237,6 +237,7 @@ function observability({ endpoints }: Evidence, say: Wording): Rows {
     Webhooks: [some(endpoints, "endpoint"), null],
     Cost: ["For models with a price", say.runs(({ pricedRuns }) => pricedRuns, "Known")],
     Reviews: [ALWAYS, say.runs((run) => run.reviews, "Recorded")],
+    "Autonomy dial": [list(raisedDials), say.runs(({ used }) => used.autoAccepted ?? false, "Accepted the result")],
     "Review time": [
       "On the receipt page and in the inbox",
       reviews > 0 ? `Measured in ${timed} of ${counted(reviews, "review")}` : null,
