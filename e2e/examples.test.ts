@@ -8,8 +8,8 @@ const site = newSite();
 beforeAll(site.withReadyDatabase);
 afterAll(() => site.remove());
 
-async function verified(example) {
-  const { code, stdout, stderr } = await site.belay("run", join(ROOT, "examples", example, "contract.yaml"), "--json");
+async function verified(example, file = "contract.yaml") {
+  const { code, stdout, stderr } = await site.belay("run", join(ROOT, "examples", example, file), "--json");
   expect(code, stdout + stderr).toBe(0);
   const result = JSON.parse(stdout);
   expect(result.receipt).toMatchObject({ verdict: "verified", notVerified: [] });
@@ -24,6 +24,11 @@ it.runIf(FULL)("sends the article's wrong figure back, and verifies the second d
   const { runId, receipt } = await verified("article");
   expect(receipt.attempts).toBe(2);
   expect((await site.belay("trace", runId, "--json")).stdout).toMatch(/article.md:8 has the figure \\"12%/);
+});
+
+it.runIf(FULL)("runs the workflow's two contracts, and skips its gate", async () => {
+  const { stages } = await verified("fix-and-document", "workflow.yaml");
+  expect(stages.map(({ verdict, status }) => verdict ?? status)).toEqual(["verified", "verified", "skipped"]);
 });
 
 it.runIf(FULL)("verifies the record update by reading it back", async () => {

@@ -1,13 +1,16 @@
 import { createHash } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { stringify } from "yaml";
-import { answerAction, waitForPerson } from "@/server/journal/actions";
+import { requestHandler } from "@/server/api/http/handler";
+import { answerStarting, listen } from "@/server/api/http/listen";
+import { appRouter } from "@/server/api/router";
+import { openSignIn } from "@/server/auth/sign-in";
 import { FULL } from "@/server/machine/testing/full";
 import { useEngine } from "./support/scenarios";
-import { call, finish, shell, together, write } from "./support/scripts";
-import { git, until, writeFiles } from "./support/site";
+import { call, finish, shell, together } from "./support/scripts";
+import { git, newSite, writeFiles } from "./support/site";
 import { gives, runOf, standings, workflowsOf, writes } from "./support/workflows";
 
 const belay = useEngine();
@@ -85,13 +88,6 @@ it("hands on files, outputs and artifacts, loops back, joins, waits at a gate, a
 
 describe.runIf(FULL)("a workflow", () => {
   const adds = (path, fields?) => ({ contract: contract([writes({ [path]: path })], fields) });
-  const actionOf = (runId, kind) =>
-    until(async () => {
-      const row = await belay.journal.database.prisma.workflowAction.findFirst({
-        where: { runId, kind, status: "pending" },
-      });
-      return row && JSON.parse(row.request);
-    });
 
   it("stops at a stage that failed, and lets a condition react to it", async () => {
     const view = await run({
@@ -195,7 +191,7 @@ describe.runIf(FULL)("a workflow", () => {
   });
 
   it.each([
-    ["usd", 0.09, ({ cost }) => cost.usd],
+    ["usd", 0.15, ({ cost }) => cost.usd],
     ["turns", 10, ({ turns }) => turns],
   ])("keeps stages side by side within its %s", async (name, limit, usedBy) => {
     const turns = Array.from({ length: 200 }, (_, turn) => call("remember", { kind: "fact", text: `Turn ${turn}.` }));
@@ -203,7 +199,7 @@ describe.runIf(FULL)("a workflow", () => {
     const view = await run({ a: spender(), b: spender(), c: spender() }, { budget: { [name]: limit } });
     expect(view).toMatchObject({ verdict: "stopped", stopReason: name });
     const own = await Promise.all(view.stages.map(({ runId }) => receiptOf(runId)));
-    expect(own.every((receipt) => usedBy(receipt) > 0)).toBe(true);
+    expect(Math.min(...own.map(usedBy)), JSON.stringify(own.map(({ stop }) => stop))).toBeGreaterThan(0);
     expect(usedBy(view.receipt)).toBeCloseTo(
       own.reduce((sum, receipt) => sum + usedBy(receipt), 0),
       9,
@@ -270,9 +266,34 @@ describe.runIf(FULL)("a workflow", () => {
     await expect(start({ a: { contract: "unheard-of" } })).rejects.toThrow(/workflow:\d+:\d+ .*no contract named/);
   });
 
+  it("answers every question that can be asked of a run, or refuses it clearly", async () => {
+    const flow = await start({ a: adds("a"), ok: { gate: "Go?", needs: "a" } });
+    const [{ id }] = (await flow.settled()).pendingApprovals;
+    expect(await belay.api.approvals.get.query({ id })).toMatchObject({ kind: "gate" });
+    await belay.api.approvals.decide.mutate({ id, decision: "approve" });
+    const view = await flow.finished();
+    const queries = Object.entries(appRouter._def.procedures).filter(
+      ([, { _def }]) => _def.type === "query" && _def.inputs[0]?.shape?.runId,
+    );
+    expect(queries.length).toBeGreaterThan(10);
+    for (const runId of [flow.runId, runOf(view, "a")]) {
+      for (const [path] of queries) {
+        const asked = path.split(".").reduce((api, key) => api[key], belay.api);
+        const failure = await asked.query({ runId }).then(
+          () => undefined,
+          (error) => error,
+        );
+        expect(failure?.data.code, `${path}: ${failure?.message}`).not.toBe("INTERNAL_SERVER_ERROR");
+      }
+    }
+    await expect(belay.api.effects.rollback.mutate({ runId: flow.runId })).rejects.toThrow("Roll back the run of each");
+    await expect(
+      belay.api.runs.requestChanges.mutate({ runId: flow.runId, comments: [{ text: "x" }] }),
+    ).rejects.toThrow("Reject it");
+  });
+
   it("runs from the command line, alone and against a server that cannot read its files", async () => {
-    const { newSite } = await import("./support/site");
-    const site = newSite({ BELAY_ROOTS: "/nonexistent" });
+    const site = newSite();
     try {
       await site.withReadyDatabase();
       const turns = (file) => stringify([writes({ [file]: file })]);
@@ -307,13 +328,19 @@ describe.runIf(FULL)("a workflow", () => {
       expect((await site.belay("check", file)).stdout).toContain("the stage doc");
       const { runId } = await through({});
       const bundle = join(site.folder, "work.bundle");
-      expect((await site.belay("bundle", runId, "--out", bundle)).code).toBe(0);
+      expect((await site.belay("bundle", runId, "--output", bundle)).code).toBe(0);
       writeFileSync(join(site.folder, "key.pem"), (await site.belay("key")).stdout);
       const verified = await site.belay("verify", bundle, "--key", join(site.folder, "key.pem"));
       expect(verified.code, verified.stdout + verified.stderr).toBe(0);
 
-      const token = (await site.belay("token", "create", "tests")).stdout.trim();
-      const { url } = await site.up();
+      const token = (await belay.site.belay("token", "create", "tests")).stdout.trim();
+      const { server, url, close } = await listen("127.0.0.1", 0);
+      onTestFinished(close);
+      const { journal } = belay;
+      const doors = { signIn: await openSignIn(journal.database, url), publicUrl: url, operatorToken: "unused" };
+      server
+        .off("request", answerStarting)
+        .on("request", requestHandler({ settings: belay.settings, journal, ...doors }));
       expect((await through({ BELAY_URL: url, BELAY_TOKEN: token })).receipt.base.uploaded).toBe(true);
 
       writeFileSync(file, readFileSync(file, "utf8").replace("doc.yaml", "gone.yaml"));

@@ -8,7 +8,7 @@ import { reportProgress } from "./progress.mjs";
 import { runTethered } from "./tether.mjs";
 
 /** The import rules keep the pages to these folders. */
-const PURE_FOLDERS = ["base", "contract", "policy", "run", "receipt"].map((folder) => `server/${folder}`);
+const PURE_FOLDERS = ["base", "contract", "policy", "run", "receipt", "workflow"].map((folder) => `server/${folder}`);
 
 /** Runs `next build`, unless nothing that the pages are made from has changed. */
 export async function ensureDashboardBuilt(root: string = packageRoot()): Promise<void> {

@@ -19,7 +19,7 @@ function toYaml(node: TreeNode): Scalar | YAMLMap | YAMLSeq {
       items: entries.map(({ key, value }) => new Pair(toYaml(key), toYaml(value))),
     });
   }
-  if (node.kind === "broken" || (node.plain && node.text === "")) return new Scalar("~");
+  if (node.kind === "broken") return new Scalar("~");
   const quoted = node.text.includes("\n") ? Scalar.BLOCK_LITERAL : Scalar.QUOTE_DOUBLE;
   return Object.assign(new Scalar(node.text), { type: node.plain ? Scalar.PLAIN : quoted });
 }
