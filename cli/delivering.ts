@@ -4,18 +4,16 @@ import { oneLine } from "@/server/base/visible";
 import { outlastOutage } from "@/server/database/outlast";
 import { UNDER_WAY } from "@/server/run/delivery";
 import type { Api, Connection } from "./connect";
-import { httpStatusOf } from "./exit";
 import { tell } from "./output";
 import { Progress } from "./progress";
 import { shutdownSignal } from "./shutdown";
-import type { Work } from "./verbs/run";
 
 const LOOK_EVERY_MS = 150;
 
 /** Tells what becomes of a run's deliveries, until each has ended or waits for something that may take long. */
 export async function seeDelivered(
   connection: Connection,
-  work: Work | undefined,
+  work: ((runId: string, stop: AbortSignal) => Promise<void>) | undefined,
   runId: string,
   { quiet, since = "" }: { quiet: boolean; since?: string },
 ): Promise<RunDeliveryView[]> {
@@ -27,26 +25,6 @@ export async function seeDelivered(
   ]);
   if (!quiet) for (const line of views.flatMap((view) => nextFor(connection, view))) tell(oneLine(line));
   return views;
-}
-
-/** After a review. A server's workers need no help. True when the run has a delivery under way. */
-export async function seeReviewThrough(
-  connection: Connection,
-  runId: string,
-  quiet: boolean = false,
-): Promise<boolean> {
-  const since = new Date().toISOString();
-  const { items } = await connection.api.delivery.list.query({ runId }).catch((error: unknown) => {
-    // A server from before deliveries has no such procedure.
-    if (httpStatusOf(error) === 404) return { items: [] };
-    throw error;
-  });
-  const isUnderWay = items.some(({ state }) => UNDER_WAY.includes(state));
-  if (isUnderWay && connection.journal) {
-    const work = await (await import("./verbs/run")).workerIfAlone(connection);
-    await seeDelivered(connection, work, runId, { quiet, since });
-  }
-  return isUnderWay;
 }
 
 async function watch(

@@ -146,6 +146,9 @@ beforeAll(async () => {
   await joinAt(gate.url, await api.invitations.create.mutate({ email: `${MARK}1@example.test`, role: "viewer" }));
   await saveUpload(journal.database, operator().organisationId, { hidden: [], replays: [] });
 
+  await api.delivery.request.mutate({ runId: victim.runIds[0], to: "patch" });
+  await until(async () => (await api.delivery.list.query({})).items.every(({ isBusy }) => !isBusy));
+
   // One of whatever else can be made.
   await noteVictimsIds();
   for (const { name, each, meta } of PROCEDURES) {

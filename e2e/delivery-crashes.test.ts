@@ -132,3 +132,16 @@ it.runIf(FULL)("sees a delivery through from the command line, with no server", 
     stderr: expect.stringContaining("has ended"),
   });
 });
+
+it.runIf(FULL)("puts a restored delivery to a person, and goes on with the same pull request", async () => {
+  const { site } = still;
+  const { forge, runId, rested } = await still.start(contract);
+  const { id } = await rested();
+  const copy = (...args) => site.start(args, { BELAY_HOME: join(site.folder, "copy") }).ended;
+  expect((await site.belay("backup", "delivery.backup")).code).toBe(0);
+  expect(await copy("restore", "delivery.backup")).toMatchObject({ code: 0 });
+  expect((await copy("inbox", "--kind", "delivery", "--json")).json).toContainEqual(expect.objectContaining({ id }));
+  expect((await copy("delivery", "retry", id, "--json")).json).toMatchObject({ state: "open", number: 1 });
+  expect((await copy("receipt", runId, "--json")).json.deliveries).toMatchObject([{ state: "open" }]);
+  expect(forge.pulls()).toHaveLength(1);
+});

@@ -70,6 +70,9 @@ describe.runIf(FULL)("the stages of a workflow that deliver", () => {
       { body: expect.stringContaining(forge.head()) },
     ]);
 
+    const weighed = await belay.journal.database.pool.query("SELECT FROM dial_evidence WHERE outcome = 'reverted'");
+    expect(weighed.rowCount).toBe(1);
+
     forge.merge(forge.pulls()[1].number);
     expect(forge.git("ls-tree", "-r", "--name-only", "main").split("\n")).toEqual([
       "README.md",

@@ -143,6 +143,18 @@ describe.runIf(FULL)("a pull request", () => {
     expect((await belay.api.delivery.list.query({ runId: resultRunId })).items).toHaveLength(1);
   });
 
+  it("does not push a follow-up that leaves the conflict markers in", async () => {
+    const { forge, run, atRest } = await openShop(belay);
+    const runId = await run([write("prices.txt", "tea 4\n")], { deliver: { on_conflict: "agent" } }, [finish]);
+    const { branch } = await atRest(runId);
+    forge.commit({ "prices.txt": "tea 2\n" });
+    await accept(runId);
+    expect((await atRest(runId, ({ state }) => state !== "open")).detail).toContain(
+      "left conflict markers in prices.txt",
+    );
+    expect(forge.file("prices.txt", branch)).toBe("tea 4");
+  });
+
   it("tells the agent which check fails on top of the target", async () => {
     const { forge, run, atRest } = await openShop(belay);
     const seen = [];

@@ -47,6 +47,7 @@ async function makeRuns({ api, startRun }, billing) {
     settled([shell("git gc")], { name: "tidy-up", approval_required: [{ command: "git gc" }] }, { status: "waiting" }),
   ]);
   await api.mutate("runs.accept", { runId: accepted, activeMs: 90_000 });
+  await api.mutate("delivery.request", { runId: toReview, to: "patch" });
   const [{ id }] = (await api.query("approvals.list", { runId: billed })).items;
   await api.mutate("approvals.decide", { id, decision: "approve" });
   const unknown = async () => (await api.query("effects.list", {})).items;

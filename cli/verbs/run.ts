@@ -16,7 +16,7 @@ import type { ProjectOption } from "../project-option";
 import { shutdownSignal } from "../shutdown";
 import { loadTask } from "../task";
 
-export type Work = (runId: string, stop: AbortSignal) => Promise<void>;
+type Work = (runId: string, stop: AbortSignal) => Promise<void>;
 
 export async function run(
   fileOrObjective: string,

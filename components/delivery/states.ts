@@ -23,3 +23,6 @@ export const DELIVERY: Record<DeliveryState, Status> = {
   closed: { label: "Closed", tone: "neutral", icon: GitPullRequestClosed },
   empty: { label: "Empty", tone: "neutral", icon: CircleMinus },
 };
+
+/** Marks a run that only verifies a rebased result. */
+export const REBASED: Status = { label: "Checked again", tone: "neutral", icon: GitMerge };

@@ -25,7 +25,7 @@ const Context = createContext<Reviewing | undefined>(undefined);
 export function ReviewProvider({ receipt, children }: { receipt: Receipt; children: ReactNode }): ReactNode {
   const { runId } = receipt;
   const isOpen = awaitsReview(receipt);
-  const mayReview = useCan("reviewer") && isOpen && !receipt.attested?.forDelivery;
+  const mayReview = useCan("reviewer") && isOpen;
   const { data, error } = useQuery(
     useTRPC().reviews.comments.queryOptions({ runId }, { refetchInterval: isOpen && POLL_MS }),
   );
@@ -35,8 +35,8 @@ export function ReviewProvider({ receipt, children }: { receipt: Receipt; childr
   return <Context value={value}>{children}</Context>;
 }
 
-function awaitsReview({ review, rollbackOf, parent, trial }: Receipt): boolean {
-  return !review && !trial && !rollbackOf && !parent;
+function awaitsReview({ review, rollbackOf, parent, trial, attested }: Receipt): boolean {
+  return !review && !trial && !attested?.forDelivery && !rollbackOf && !parent;
 }
 
 export function useReviewing(): Reviewing {

@@ -3,6 +3,7 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { DECISION } from "@/components/autonomy/looks";
 import { bestOfMark } from "@/components/children/standings";
+import { REBASED } from "@/components/delivery/states";
 import { ROLLBACK } from "@/components/effects/standings";
 import { Badge, StatusText } from "@/components/ui/badge";
 import { agentMark, ATTESTED, REVIEW, RUN_STATUS, SCRIPTED, VERDICT } from "@/components/ui/statuses";
@@ -33,7 +34,7 @@ export function RunRow({ run, children }: { run: RunListItem; children?: ReactNo
             {run.bestOf && <StatusText {...bestOfMark(run.bestOf)} />}
             {run.scripted && <StatusText {...SCRIPTED} />}
             {run.agent && <StatusText {...agentMark(run.agent)} />}
-            {!hasAgent && <StatusText {...(run.rollbackOf ? ROLLBACK : ATTESTED)} />}
+            {!hasAgent && <StatusText {...(run.rollbackOf ? ROLLBACK : run.verifiesFor ? REBASED : ATTESTED)} />}
           </p>
           <p className="truncate text-sm text-muted">{oneLine(run.objective)}</p>
         </div>
@@ -48,7 +49,9 @@ export function RunRow({ run, children }: { run: RunListItem; children?: ReactNo
                     : REVIEW[run.review])}
               />
             ) : (
-              run.verdict && !run.rollbackOf && <span className="font-medium text-accent">Awaiting review</span>
+              run.verdict &&
+              !run.rollbackOf &&
+              !run.verifiesFor && <span className="font-medium text-accent">Awaiting review</span>
             )}
           </span>
           <span>

@@ -7,6 +7,7 @@ import type { Settings } from "@/server/machine/settings";
 import type { Actor } from "@/server/run/records";
 import { bucketOf, type Bucket } from "@/server/s3/bucket";
 import { dropEverything, quoted, suspendConstraints } from "./catalogue";
+import { settleDeliveries } from "./deliveries";
 import { requireEmpty } from "./empty";
 import { damaged, decodeParts, manifestSchema, refusal, type Manifest, type Part } from "./format";
 import { keySettingsOf, missingKeys, writeKey } from "./keys";
@@ -47,6 +48,7 @@ export async function restore(settings: Settings, restoring: Restoring): Promise
       await applyMigrations(client, manifest.migrations.toSorted());
       await load(client, manifest, restoring, bucket && undoable(bucket, undos));
       unfinished = await settleRuns(client, restoring.pausedBy, manifest.createdAt);
+      await settleDeliveries(client, restoring.pausedBy !== undefined, manifest.createdAt);
       for (const key of missing) undos.push(await writeKey(settings, key));
     } catch (error) {
       // The transaction ends with the connection. What cannot be undone must not hide the cause.

@@ -66,6 +66,7 @@ export function createRun({ database }: Journal, input: NewRun): Promise<string>
         directory,
         idempotencyKey,
         sealedSecrets: input.sealedSecrets,
+        forDelivery: facts.attested?.forDelivery,
         rollbackOf: facts.rollback?.of,
         forkOf: facts.fork?.of,
       },

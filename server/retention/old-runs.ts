@@ -16,7 +16,7 @@ const AT_REST = `status = 'finished' AND pruned_at IS NULL AND due_at IS NULL
 
 /** It has its review or takes none, and no audit of it or of its stages is open. */
 const NEEDS_NO_PERSON = `
-  num_nonnulls(review, rollback_of, eval_id) > 0 AND runs.id NOT IN (
+  num_nonnulls(review, rollback_of, eval_id, for_delivery) > 0 AND runs.id NOT IN (
     SELECT coalesce(drawn.root_id, drawn.id) FROM dial_decisions JOIN runs AS drawn ON drawn.id = dial_decisions.run_id
     WHERE audit = 'open')`;
 

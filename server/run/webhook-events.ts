@@ -83,7 +83,7 @@ export type WebhookMessage = Content & { timestamp: string };
 
 /** What the outside is told of these events. `run` is the state after them. */
 export function messagesOf(events: JournalEvent[], run: RunState): WebhookMessage[] {
-  if (run.trial) return [];
+  if (run.trial || run.attested?.forDelivery) return [];
   return events.flatMap((event) => {
     const content = contentOf(event, run);
     // A child is part of its parent's work, so only what holds the work up is told of it.

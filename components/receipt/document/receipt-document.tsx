@@ -146,7 +146,7 @@ function Verdict({ receipt }: { receipt: Receipt }): ReactNode {
         </div>
       </div>
       {stop?.stderr?.length ? <Verbatim text={stop.stderr.join("\n")} /> : null}
-      {!rollbackOf && !receipt.trial && !parent && (
+      {!rollbackOf && !receipt.trial && !receipt.attested?.forDelivery && !parent && (
         <div className="space-y-1 border-t bg-panel px-4 py-3">
           <p className="font-medium">
             {review

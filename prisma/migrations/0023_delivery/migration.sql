@@ -1,3 +1,5 @@
+ALTER TABLE "runs" ADD COLUMN "for_delivery" TEXT;
+
 CREATE TABLE "deliveries" (
   "id" TEXT NOT NULL,
   "number" BIGSERIAL NOT NULL,
@@ -104,7 +106,7 @@ CREATE TRIGGER "keep_inbox" AFTER UPDATE OF "state" ON "deliveries"
 -- A run that only verifies a rebased result takes no review.
 CREATE FUNCTION "skip_verifications"() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
-  IF EXISTS (SELECT FROM "runs" WHERE "id" = NEW."id" AND strpos("summary", '"verifiesFor":"') > 0) THEN RETURN NULL; END IF;
+  IF EXISTS (SELECT FROM "runs" WHERE "id" = NEW."id" AND "for_delivery" IS NOT NULL) THEN RETURN NULL; END IF;
   RETURN NEW;
 END
 $$;

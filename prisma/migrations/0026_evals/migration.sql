@@ -84,18 +84,19 @@ CREATE TRIGGER "tell_eval" AFTER UPDATE OF "status" ON "runs"
   EXECUTE FUNCTION "tell_eval"();
 
 -- A trial is no work of the project: it reaches neither its memory, its metrics, its receipts' search nor its inbox.
+-- Nor is a run that only verifies a rebased result.
 
 CREATE OR REPLACE TRIGGER "queue_memory_intake" AFTER UPDATE OF "verdict", "review" ON "runs"
-  FOR EACH ROW WHEN ((NEW."verdict", NEW."review") IS DISTINCT FROM (OLD."verdict", OLD."review") AND NEW."eval_id" IS NULL)
+  FOR EACH ROW WHEN ((NEW."verdict", NEW."review") IS DISTINCT FROM (OLD."verdict", OLD."review") AND num_nonnulls(NEW."eval_id", NEW."for_delivery") = 0)
   EXECUTE FUNCTION "queue_memory_intake"();
 
 CREATE OR REPLACE TRIGGER "count_run" AFTER UPDATE OF "status" ON "runs"
-  FOR EACH ROW WHEN (NEW."parent_id" IS NULL AND 'finished' IN (NEW."status", OLD."status") AND NEW."eval_id" IS NULL)
+  FOR EACH ROW WHEN (NEW."parent_id" IS NULL AND 'finished' IN (NEW."status", OLD."status") AND num_nonnulls(NEW."eval_id", NEW."for_delivery") = 0)
   EXECUTE FUNCTION "count_run"();
 
 CREATE OR REPLACE TRIGGER "queue_receipt_intake" AFTER UPDATE OF "status" ON "runs"
   FOR EACH ROW WHEN (
-    'finished' IN (NEW."status", OLD."status") AND NEW."head_seq" <> OLD."head_seq" AND NEW."parent_id" IS NULL AND NEW."eval_id" IS NULL
+    'finished' IN (NEW."status", OLD."status") AND NEW."head_seq" <> OLD."head_seq" AND NEW."parent_id" IS NULL AND num_nonnulls(NEW."eval_id", NEW."for_delivery") = 0
   ) EXECUTE FUNCTION "queue_receipt_intake"();
 
 CREATE FUNCTION "leave_out_trial"() RETURNS trigger LANGUAGE plpgsql AS $$

@@ -101,7 +101,7 @@ export const runsRouter = router({
       const { journal, caller } = ctx;
       const { status, verdict, awaitingReview } = input;
       const unreviewed = awaitingReview
-        ? { AND: { status: "finished", review: null, rollbackOf: null, prunedAt: null } }
+        ? { AND: { status: "finished", review: null, rollbackOf: null, forDelivery: null, prunedAt: null } }
         : {};
       const filter = {
         organisationId: caller.organisationId,

@@ -13,7 +13,8 @@ export async function stepOfPost(job: Job, post: Post): Promise<Next> {
   const { id, intent, blocked } = job.delivery;
   if (blocked !== undefined) return { dueInMs: null };
   const marker = markerOf(id);
-  const earlier = intent && (await find((await job.forge(post.forge)).forge, post, marker));
+  // After a restore, it may have been posted with no intent on record.
+  const earlier = (intent || job.row.version > 1) && (await find((await job.forge(post.forge)).forge, post, marker));
   if (earlier) return job.move({ kind: "delivered", ...earlier });
   const reason = await reasonToEnd(job);
   if (reason) return job.move(reason);

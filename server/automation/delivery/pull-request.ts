@@ -118,6 +118,7 @@ export class MergeRefused extends ForgeError {}
 
 export async function recordPushedMerge(job: Job, number: number, commit: string): Promise<undefined> {
   const { forge } = await job.forge();
+  await job.confirm();
   await forge.markMerged(number, commit).catch((error: unknown) => {
     if (!(error instanceof ForgeError) || error.retry) throw error;
     log.warn(`Merged ${shortCommit(commit)}, but could not end pull request ${number}: ${error.message}`);

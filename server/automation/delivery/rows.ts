@@ -41,13 +41,13 @@ export function createDelivery(
   journal: Journal,
   owner: Pick<Row, "id" | "organisationId" | "projectId" | "runId">,
   move: MoveOf<"requested">,
-  admit?: (tx: Prisma.TransactionClient) => Promise<void>,
+  alongside?: (tx: Prisma.TransactionClient) => Promise<void>,
 ): Promise<Row> {
   return withSignals(journal, owner.runId, async (signalling) => {
     const { tx } = signalling;
     const earlier = await tx.delivery.findFirst({ where: { id: owner.id } });
     if (earlier) return earlier;
-    await admit?.(tx);
+    await alongside?.(tx);
     await audit(journal.database, tx, { target: owner.runId, delivery: owner.id });
     const row = await tx.delivery.create({ data: { ...owner, runs: { create: { runId: owner.runId } } } });
     await wake(tx, [row.id]);

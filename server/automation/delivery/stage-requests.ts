@@ -11,6 +11,7 @@ import type { Ask } from "@/server/run/delivery-events";
 import type { RunState } from "@/server/run/state";
 import { stageNamed } from "@/server/workflow/definition";
 import { actionRequestSchema, type ActionRequest } from "@/server/workflow/events";
+import { lowerDial } from "../autonomy/change";
 import { createDelivery, deliveryIn, interject } from "./rows";
 
 export const MAX_LABELS = 20;
@@ -48,7 +49,13 @@ export async function takeRequest(journal: Journal, text: string): Promise<void>
     const { organisationId, projectId, author: by } = workflow;
     const owner = { id: derivedId("dlv", id), organisationId, projectId, runId };
     if ("ok" in ask) await answerAction(journal, { requestId: id, outputs: {}, ...ask });
-    else await createDelivery(journal, owner, { kind: "requested", ask, by, request });
+    else {
+      await createDelivery(journal, owner, { kind: "requested", ask, by, request }, async (tx) => {
+        // At once, or the dial would go on accepting such work while the revert waits for its merge.
+        if (ask.kind === "revert")
+          await lowerDial(tx, { runId, by: workflow.name, reason: "Its workflow proposed a revert." });
+      });
+    }
   }
   crashPoint("delivery.after_request");
   await prisma.workflowAction.updateMany({ where: { id }, data: { dueAt: null } });

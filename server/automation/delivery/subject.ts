@@ -8,8 +8,10 @@ import { openVault } from "@/server/secrets/vault";
 import { isWithin } from "@/server/workspace/paths";
 import { Blocked, type Job } from "./job";
 import { deliveryIn, findDelivery } from "./rows";
-import { reversed, treeOf } from "./trees";
+import { reversed, SIDES, treeOf } from "./trees";
 import { wordingOfResult, wordingOfRevert, type Wording } from "./words";
+
+const MARKER = new RegExp(`^(<{7} ${SIDES.ours}|>{7} ${SIDES.theirs})\\b`, "m");
 
 /** The change that is on its way, and what is known of it. */
 export interface Subject {
@@ -90,6 +92,13 @@ export async function requireSendable(job: Job, { run, work }: Subject): Promise
     work.base.withheld?.some((each) => isWithin(path, each) || isWithin(each, path)),
   );
   if (hidden) throw new Blocked(`${runId} wrote ${hidden.path}, where the source keeps hidden files.`);
+  if (job.delivery.followUps.some(({ because }) => because === "conflict")) {
+    for (const { path } of changes) {
+      const text = Buffer.from((await store.readFile(tree, path)) ?? []).toString("latin1");
+      if (MARKER.test(text))
+        throw new Blocked(`${runId} left conflict markers in ${path}. Request changes, or abandon this.`);
+    }
+  }
   const { redactor } = await openVault(job.settings, job.journal.database, run);
   const [found] = redactor.isEmpty ? [] : await filesWithNewSecrets(store, { tree, changes }, redactor);
   const secret = found ?? run.finished?.secretFiles?.[0];

@@ -50,7 +50,11 @@ export async function viewsOf({ database }: Journal, rows: Row[]): Promise<RunDe
     const delivery = deliveryIn(row);
     return { row, delivery, resultRunId: (delivery && resultRunOf(delivery)) ?? row.runId };
   });
-  const ids = read.flatMap(({ row, resultRunId }) => [row.runId, resultRunId]);
+  const ids = read.flatMap(({ row, delivery, resultRunId }) => [
+    row.runId,
+    resultRunId,
+    ...(delivery?.rebased?.runIds ?? []),
+  ]);
   const select = { id: true, status: true, summary: true, _count: { select: { signals: true } } } as const;
   const runs = new Map(
     (await database.prisma.run.findMany({ where: { id: { in: ids } }, select })).map((run) => [run.id, run]),
@@ -60,6 +64,8 @@ export async function viewsOf({ database }: Journal, rows: Row[]): Promise<RunDe
     const [owner, result] = [runs.get(row.runId), runs.get(resultRunId)];
     const isJournalBehind = owner?.status === "finished" && owner._count.signals > 0;
     const isResultComing = row.waitsFor === "verdict" && ["queued", "running"].includes(result?.status ?? "");
+    const isStill = (runId: string): boolean => ["paused", "waiting"].includes(runs.get(runId)?.status ?? "");
+    const isVerifying = row.waitsFor === "verification" && !delivery?.rebased?.runIds.some(isStill);
     const isUnderWay = UNDER_WAY.some((state) => state === row.state);
     return {
       ...(delivery ? receiptDeliveryOf(delivery) : { ...NOT_BEGUN, id: row.id, verifications: [], followUps: [] }),
@@ -68,7 +74,7 @@ export async function viewsOf({ database }: Journal, rows: Row[]): Promise<RunDe
       runName: owner ? (JSON.parse(owner.summary) as RunSummary).name : row.runId,
       resultRunId,
       waitsFor: delivery?.wait ?? null,
-      isBusy: isJournalBehind || isInHand(row) || (isUnderWay && (isResultComing || row.waitsFor === "verification")),
+      isBusy: isJournalBehind || isInHand(row) || (isUnderWay && (isResultComing || isVerifying)),
       retryAt: row.notBefore?.toISOString() ?? null,
       hasPatch: delivery?.end?.kind === "delivered" && delivery.end.patch !== undefined,
       createdAt: row.createdAt.toISOString(),
