@@ -16,7 +16,7 @@ inFull("a reviewer delivers a result, and sees a clash through from the inbox", 
     await button(page, "Deliver…").click({ timeout: 60_000 });
     await page.getByLabel("As", { exact: true }).selectOption("patch");
     await send();
-    expect((await downloadBy(button(panel, "Download"))).suggestedFilename()).toBe(`${runId}.patch`);
+    expect((await downloadBy(button(panel, "Save the patch"))).suggestedFilename()).toBe(`${runId}.patch`);
 
     await button(page, "Deliver…").click();
     await page.getByLabel("Repository").selectOption("delivering");

@@ -31,7 +31,11 @@ export function DeliverDialog({ receipt }: { receipt: Receipt }): ReactNode {
     <Dialog
       open={open}
       onOpenChange={setOpen}
-      trigger={<Button icon={<Send />}>Deliver…</Button>}
+      trigger={
+        <Button icon={<Send />}>
+          <span className="max-md:sr-only">Deliver…</span>
+        </Button>
+      }
       title="Deliver this result"
       lead="Belay sends exactly these files. If the target has moved, it rebases them and runs the checks again."
     >

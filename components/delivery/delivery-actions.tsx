@@ -29,7 +29,7 @@ export function DeliveryActions({ delivery }: { delivery: RunDeliveryView }): Re
       <div className="flex flex-wrap gap-2 empty:hidden max-sm:w-full max-sm:*:flex-1">
         {hasPatch && (
           <Button icon={<Download />} busy={download.isPending} onClick={() => download.mutate()}>
-            Download
+            Save the patch
           </Button>
         )}
         {mayAct && <Abandon delivery={delivery} onDone={refresh} />}

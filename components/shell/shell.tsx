@@ -1,5 +1,6 @@
 "use client";
 
+import "@/components/api/no-eval";
 import { useMutation } from "@tanstack/react-query";
 import Link from "next/link";
 import type { ReactNode } from "react";

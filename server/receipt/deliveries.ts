@@ -101,7 +101,7 @@ export function describeMove(move: Move): string {
     case "opened":
       return `Opened pull request ${move.number}.`;
     case "described":
-      return `Set the commit's status to ${move.isVerified ? "verified" : "not verified"}.`;
+      return `Gave the forge the latest receipt: ${move.isVerified ? "verified" : "not verified"}.`;
     case "rebased": {
       const again =
         move.runIds.length > 0 ? `, and started ${counted(move.runIds.length, "run")} to verify it again` : "";

@@ -68,8 +68,10 @@ export async function choosePlace(job: Job, base: Base): Promise<undefined> {
   const target = reverted?.target ?? terms?.target ?? connection.defaultBranch;
   requireTarget(connection, target);
   const { runId, number } = job.row;
-  const earlier = await job.journal.database.prisma.delivery.count({ where: { runId, number: { lt: number } } });
-  const branch = `belay/${runId}${reverted ? "-revert" : ""}${earlier > (reverted ? 1 : 0) ? `-${earlier + 1}` : ""}`;
+  const before = await job.journal.database.prisma.delivery.findMany({ where: { runId, number: { lt: number } } });
+  // One that ended with no place has used no name on the forge.
+  const earlier = before.filter((row) => row.connectionId !== null || !deliveryIn(row)?.end).length;
+  const branch = `belay/${runId}${reverted ? "-revert" : ""}${earlier > (reverted ? 1 : 0) ? `-${before.length + 1}` : ""}`;
   const { id: connectionId, name: forge, repository } = connection;
   return job.move({ kind: "placed", place: { connectionId, forge, repository, target, branch } });
 }
