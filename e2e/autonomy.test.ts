@@ -8,11 +8,12 @@ import { modernServer, text } from "@/server/gateway/mcp/testing/servers";
 import { FULL } from "@/server/machine/testing/full";
 import { receiptMarkdown } from "@/server/receipt/markdown";
 import { startBilling } from "./support/billing";
+import { addedBy, openEditorial, SLUG } from "./support/editorial";
 import { webhookReceiver } from "./support/receivers";
 import { useEngine } from "./support/scenarios";
 import { call, finish, together, write } from "./support/scripts";
-import { git, until } from "./support/site";
-import { workflowsOf, writes } from "./support/workflows";
+import { git, until, writeFiles } from "./support/site";
+import { gives, runOf, workflowsOf, writes } from "./support/workflows";
 
 const belay = useEngine({ BELAY_ALLOW_HOSTS: "127.0.0.1" });
 const REVIEWER = { kind: "person", id: "usr_reviewer", name: "Reviewer" };
@@ -226,6 +227,32 @@ describe("a workflow", () => {
   );
 });
 
+it.runIf(FULL)("publishes the approved article alone, after a denial and whatever the agent sends", async () => {
+  const editorial = await openEditorial(belay.site);
+  onTestFinished(editorial.stop);
+  const { contract, directory } = editorial;
+  const own = call("publish_draft", { markdown: "# The library lends more\n\nSomething else.\n" });
+  writeFiles(directory, { "replay/publish.yaml": stringify([own, call("publish_draft", {}), gives({ slug: SLUG })]) });
+  const started = await api.runs.start.mutate({ contract, directory });
+  const [first] = (await reaches(started, "waiting", "finished")).pendingApprovals;
+  await api.approvals.decide.mutate({ id: first.id, decision: "deny", reason: "Once more." });
+  const again = await reaches(started, "waiting", "finished");
+  expect(editorial.requests()).toEqual([]);
+  await approve(again);
+  const done = await reaches(started, "finished");
+  expect(done.verdict).toBe("verified");
+  expect((await editorial.post()).markdown).toBe(addedBy(again.pendingApprovals[0].preview));
+  expect(editorial.requests().filter((line) => line.startsWith("POST"))).toEqual(["POST /api/posts 202"]);
+  const runId = runOf(done, "publish");
+  const { events } = await api.runs.journal.query({ runId });
+  expect(events.find(({ type }) => type === "call.finished").output).toContain("nobody can give another value");
+
+  const rollback = await api.effects.rollback.mutate({ runId });
+  await approve(await reaches(rollback, "waiting"));
+  await reaches(rollback, "finished");
+  expect(await editorial.post()).toEqual({ error: "There is no such page." });
+});
+
 describe("the top setting", () => {
   const act = (kind, perRun, perDay, name = "send_invoice") =>
     raise(kind, { level: "act", tools: [{ name, perRun, perDay }] });
@@ -267,6 +294,22 @@ describe("the top setting", () => {
     expect(runs.map(({ status }) => status)).toEqual(["waiting", "waiting", "waiting", "waiting"]);
     expect(billing.requestsFor("asked")).toEqual([]);
     expect((await api.autonomy.get.query({ kind: "asks" })).tools).toMatchObject([{ today: 0, changed: true }]);
+  });
+
+  it.runIf(FULL)("comes down when a call that it let run is rolled back", async () => {
+    await api.tools.save.mutate({
+      text: stringify([billing.sendInvoice({ undo: billing.undo }), billing.voidInvoice]),
+    });
+    await act("undone", 1, 1);
+    const { runId } = await run([invoice("regretted")], { kind: "undone", tools: ["send_invoice", "void_invoice"] });
+    await api.effects.rollback.mutate({ runId });
+    expect((await api.autonomy.history.query({ kind: "undone" })).items[0]).toMatchObject({
+      level: "review",
+      cause: "revert",
+      runId,
+    });
+    await api.tools.save.mutate({ text: stringify([billing.sendInvoice()]) });
+    await api.tools.remove.mutate({ name: "void_invoice" });
   });
 
   it.runIf(FULL)("covers an MCP tool for as long as it is what the lead classed", async () => {

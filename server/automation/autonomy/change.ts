@@ -1,4 +1,5 @@
 import { GENERAL_KIND } from "@/server/contract/work-kind";
+import type { Database } from "@/server/database/connect";
 import { outboxInsert } from "@/server/journal/outbox";
 import type { DialCause, DialLevel } from "@/server/run/dial";
 import type { RunSummary } from "@/server/run/summary";
@@ -82,4 +83,14 @@ export async function lowerDial(
   return (
     (await weigh(tx, { ...dial, runId }, "reverted")) && turnDown(tx, dial, { cause: "revert", by, reason, runId })
   );
+}
+
+/** A rollback is the revert of a run's effects. It counts if the dial accepted that run, or let one of its calls run. */
+export async function lowerAfterRollback({ prisma }: Database, runId: string, by: string): Promise<void> {
+  const [accepted, calls] = await Promise.all([
+    prisma.dialDecision.count({ where: { runId, state: "accepted" } }),
+    prisma.dialCall.count({ where: { OR: [{ runId }, { rootId: runId }] } }),
+  ]);
+  if (accepted + calls > 0)
+    await prisma.$transaction((tx) => lowerDial(tx, { runId, by, reason: "Its effects are being rolled back." }));
 }
