@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { stringify } from "yaml";
@@ -12,7 +14,7 @@ import { addedBy, openEditorial, SLUG } from "./support/editorial";
 import { webhookReceiver } from "./support/receivers";
 import { useEngine } from "./support/scenarios";
 import { call, finish, together, write } from "./support/scripts";
-import { git, until, writeFiles } from "./support/site";
+import { git, ROOT, until, writeFiles } from "./support/site";
 import { gives, runOf, workflowsOf, writes } from "./support/workflows";
 
 const belay = useEngine({ BELAY_ALLOW_HOSTS: "127.0.0.1" });
@@ -145,6 +147,22 @@ describe("the dial", () => {
     expect(reviews.filter(Boolean)).toHaveLength(1);
     expect(await api.autonomy.get.query({ kind: "bulk" })).toMatchObject({ eligible: 3, accepted: 1, openAudits: 1 });
     expect(await why(runs[reviews.indexOf(null)])).toEqual([expect.stringContaining("outside the share of 50%")]);
+  });
+
+  it.runIf(FULL)("takes the reviews from before it existed as evidence for general work", async () => {
+    const project = "Older";
+    const { id } = await api.projects.create.mutate({ name: project });
+    const [good, bad] = await Promise.all(
+      [1, 2].map(async () => reaches(await start([edit], {}, project), "finished")),
+    );
+    await api.runs.accept.mutate({ runId: good.runId });
+    await api.runs.reject.mutate({ runId: bad.runId, reason: "No." });
+    const migration = readFileSync(join(ROOT, "prisma/migrations/0024_autonomy/migration.sql"), "utf8");
+    const [backFill] = /^INSERT INTO "dial_evidence"[^;]+/m.exec(migration);
+    const { prisma, pool } = belay.journal.database;
+    await prisma.dialEvidence.deleteMany({ where: { projectId: id } });
+    await pool.query(`${backFill} ON CONFLICT DO NOTHING`);
+    expect((await api.autonomy.get.query({ project })).recommendation).toMatchObject({ judged: 2, accepted: 1 });
   });
 
   it.each([

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { lowerAfterRollback } from "@/server/automation/autonomy/change";
 import { BelayError } from "@/server/base/errors";
 import { oneLine } from "@/server/base/visible";
 import type { Effect, Run } from "@/server/database/generated/client";
@@ -79,5 +80,9 @@ export const effectsRouter = router({
   rollback: procedure
     .meta({ needs: "author", reach: "project", summary: "Starts a run that undoes this one's effects." })
     .input(z.object({ runId: id }))
-    .mutation(async ({ ctx, input }) => startRollback(ctx.journal, await findRun(ctx, input.runId), ctx.caller.actor)),
+    .mutation(async ({ ctx, input: { runId } }) => {
+      const started = await startRollback(ctx.journal, await findRun(ctx, runId), ctx.caller.actor);
+      await lowerAfterRollback(ctx.journal.database, runId, ctx.caller.actor.name);
+      return started;
+    }),
 });
