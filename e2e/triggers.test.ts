@@ -213,6 +213,32 @@ describe("a trigger's rights", () => {
     });
   });
 
+  it.runIf(FULL)("cover a workflow's stages as they were at the save", async () => {
+    const { api } = belay;
+    const stage = (objective) => {
+      const fields = {
+        objective,
+        parameters: { title: "text" },
+        acceptance: [{ run: "test -s $BELAY_FILES/parameters.json" }],
+      };
+      return api.contracts.save.mutate({
+        contract: stringify({ name: "step", ...fields, agent: { model: belay.model([finish]) } }),
+      });
+    };
+    await stage("As it was saved.");
+    const workflow = { workflow: "line", parameters: { title: "text" }, stages: { one: { contract: "step" } } };
+    await api.workflows.save.mutate({ workflow: stringify(workflow) });
+    const { id, secret } = await saveTrigger(api, { name: "line", workflow: "line", on: "webhook" });
+    await stage("As another author changed it.");
+    await postSigned(`${gate.url}/api/hooks/${id}`, secret, { title: "Go" });
+    const [{ runId }] = await settledFirings(api, "line", 1);
+    const { verdict, stages } = await finishedRun(api, runId);
+    expect([verdict, await created(stages[0].runId)]).toMatchObject([
+      "verified",
+      { contract: { objective: "As it was saved." }, parameters: { title: "Go" }, origin: { trigger: "line" } },
+    ]);
+  });
+
   it("reach no folder that its saver may not name", async () => {
     const { id, name } = await belay.api.tokens.create.mutate({ name: "ci" });
     const api = belay.as({ kind: "token", id, name });

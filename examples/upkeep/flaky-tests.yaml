@@ -8,6 +8,5 @@ constraints:
   - Do not skip, delete or weaken a test, and do not add a retry or a longer wait.
 approval_required:
   # The cause is often in the test itself. Only a person can tell mending one from weakening it.
-  - once: true
-    path: ["**/{test,tests,__tests__,spec}/**", "**/*.{test,spec}.*", "**/*_test.{go,py}", "**/test_*.py"]
+  - path: ["**/{test,tests,__tests__,spec}/**", "**/*.{test,spec}.*", "**/*_test.{go,py}", "**/test_*.py"]
 budget: { attempts: 3, turns: 80, minutes: 45, deleted_files: 0 }

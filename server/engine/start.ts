@@ -21,6 +21,7 @@ import type { InheritedModels } from "./pin-models";
 import { pinTerms, type Terms } from "./pin-terms";
 import { readFiles, type StartingFiles } from "./starting-files";
 import { pinWorkflow, validWorkflow, type Pinning } from "./workflow/pin";
+import type { WorkflowPlace } from "./workflow/shelves";
 
 const MAX_NAME_CHARACTERS = 80;
 
@@ -32,6 +33,7 @@ export interface StartRequest {
   contractText: string;
   /** For a workflow: the texts of the files that its stages name. Any other is read from `directory`. */
   stageFiles?: Record<string, string> | undefined;
+  savedContracts?: WorkflowPlace["savedContracts"];
   /** The folder that the contract's relative paths start from. */
   directory?: string | undefined;
   idempotencyKey?: string | undefined;

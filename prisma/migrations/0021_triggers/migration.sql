@@ -10,6 +10,7 @@ CREATE TABLE "triggers" (
   "target_version" INTEGER NOT NULL,
   "target_text" TEXT NOT NULL,
   "target_directory" TEXT,
+  "target_stages" TEXT NOT NULL,
   "saved_by" TEXT NOT NULL,
   "saved_at" TIMESTAMPTZ(3) NOT NULL,
   "is_guest" BOOLEAN NOT NULL,

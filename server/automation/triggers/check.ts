@@ -27,6 +27,7 @@ export interface Target {
   version: number;
   text: string;
   directory: string | null;
+  stageFiles?: Record<string, string>;
 }
 
 export type CheckedTrigger =

@@ -15,6 +15,7 @@ import { record, renew, type Claim, type Outcome } from "./claims";
 import { eventIn, factsIn, withoutSecrets } from "./firings";
 import { screenForgeEvent, type Screened } from "./forge-screen";
 import { MAX_TRIES } from "./limits";
+import type { PinnedStages } from "./pin-stages";
 import { lostRights, saverOf } from "./rights";
 import { definitionIn, lockTrigger } from "./store";
 import { meetsCondition, valuesFor } from "./values";
@@ -150,7 +151,7 @@ async function nothingToDo(attempt: Attempt, request: StartRequest): Promise<Out
   if (checks.some(({ status }) => status === "failed")) return undefined;
   const unclear = checks.find(({ status }) => status !== "passed");
   const fault =
-    (setup?.succeeded === false && "its set-up failed") ||
+    (setup?.succeeded === false && `its set-up failed: ${setup.outcome?.output.trim().slice(-500) || setup.reason}`) ||
     (timedOut && "they took too long") ||
     (unclear && `"${unclear.name}" gave no result. ${unclear.reason ?? ""}`.replace(/[.\s]+$/, "")) ||
     (checks.length === 0 && "it has none");
@@ -171,6 +172,7 @@ async function requestOf({ settings, journal, trigger, firing }: Attempt): Promi
     projectId,
     author: saverOf(trigger),
     contractText: targetText,
+    ...(JSON.parse(trigger.targetStages) as PinnedStages),
     directory: trigger.targetDirectory ?? undefined,
     idempotencyKey: keyOf(firing),
     // A secret may have been stored since the event came.

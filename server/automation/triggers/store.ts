@@ -12,6 +12,7 @@ import { checkTrigger, type TriggerStore } from "./check";
 import { nextTick } from "./cron";
 import type { Definition } from "./definition";
 import { MAX_TRIGGERS } from "./limits";
+import { pinStages } from "./pin-stages";
 import { lostRights, requireSaverOrLead } from "./rights";
 import { sealSecrets, secretsOf } from "./signing";
 
@@ -56,7 +57,11 @@ export async function saveTrigger(store: TriggerStore, text: string, replaces?: 
   const { name, on } = definition;
   refuseSecretsIn("The trigger", definition);
   const directory = target.directory ?? undefined;
-  await requireInputsIn(await rootsFor(settings, actor), { directory, hidden: [], models: [] });
+  const roots = await rootsFor(settings, actor);
+  await requireInputsIn(roots, { directory, hidden: [], models: [] });
+  const place = { projectId, directory, stageFiles: target.stageFiles };
+  const stages = definition.starts.kind === "workflow" ? await pinStages(journal, target.text, place, roots) : {};
+  refuseSecretsIn("A contract of the workflow", stages);
 
   const subject = ({ trigger }: Saved) => ({ target: trigger.id, name, kind: on.kind, version: target.version });
   return audited(database, subject, async (tx): Promise<Saved> => {
@@ -82,6 +87,7 @@ export async function saveTrigger(store: TriggerStore, text: string, replaces?: 
       targetVersion: target.version,
       targetText: target.text,
       targetDirectory: target.directory,
+      targetStages: JSON.stringify(stages),
       savedBy: JSON.stringify(actor),
       savedAt: new Date(),
       isGuest: settings.isGuest ?? false,

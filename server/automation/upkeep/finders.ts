@@ -15,6 +15,7 @@ export interface Finder {
   /** Lines that come before the project's own set-up. */
   setup: string[];
   checks: WrittenCheck[];
+  scope?: string[];
 }
 
 const KNIP = {
@@ -23,7 +24,11 @@ const KNIP = {
 };
 const VULTURE = {
   install: `python3 -m pip install --quiet --target ${TOOLS}/python 'vulture>=2,<3'`,
-  find: `PYTHONPATH=${TOOLS}/python python3 -m vulture . --exclude '*/.venv/*,*/node_modules/*,*/build/*'`,
+  // It exits with 3 for a finding. What a runner calls in a test file looks unused, so those are left out.
+  find: [
+    `{ PYTHONPATH=${TOOLS}/python python3 -m vulture . --exclude '*/.venv/*,*/node_modules/*' || test $? = 3; }`,
+    String.raw`awk '!/(^|\/)(tests?\/|(test[^\/]*|conftest|[^\/]*_test)\.py:)/ { print; found = 1 } END { exit found }'`,
+  ].join(" | "),
 };
 
 const DEAD_CODE: Partial<Record<EcosystemName, { install?: string; find: string }>> = {
@@ -34,7 +39,7 @@ const DEAD_CODE: Partial<Record<EcosystemName, { install?: string; find: string 
   poetry: VULTURE,
   pip: VULTURE,
   go: {
-    install: `GOBIN=${TOOLS} go install honnef.co/go/tools/cmd/staticcheck@2025.1.1`,
+    install: `GOBIN=${TOOLS} go install honnef.co/go/tools/cmd/staticcheck@latest`,
     find: `${TOOLS}/staticcheck -checks U1000 ./...`,
   },
   cargo: { find: 'RUSTFLAGS="-D dead_code" cargo check --offline --workspace --target-dir "$HOME/upkeep/target"' },
@@ -82,10 +87,11 @@ function updates({ ecosystems, setup = "" }: ProjectCommands): Finder | string {
     UPDATES[name]?.locked.test(setup) ? [{ ...UPDATES[name], folder }] : [],
   );
   if (found.length === 0) return "The project has no lock file of npm, pnpm, uv, Go or Cargo.";
-  const paths = found.flatMap(({ folder, files }) =>
-    files.map((file) => shellQuote(`./${folder && `${folder}/`}${file}`)),
-  );
+  const locks = found.flatMap(({ folder, files }) => files.map((file) => (folder ? `${folder}/${file}` : file)));
+  const paths = locks.map((path) => shellQuote(`./${path}`));
   return {
+    // The verifier lets a pinned version change only in a file that the scope names exactly.
+    scope: ["**", ...locks],
     setup: [
       `rm -rf ${NEXT} && mkdir -p ${NEXT} && cp -R . ${NEXT}`,
       ...found.map(({ folder, update }) => `(cd ${NEXT}/${shellQuote(folder || ".")} && ${update})`),

@@ -79,5 +79,5 @@ async function fit(name: UpkeepName, proposal: Proposal): Promise<object | strin
   const finder = finderFor(name, commands, own);
   if (typeof finder === "string") return finder;
   const setup = [...finder.setup, commands.setup].filter(Boolean).join("\n") || undefined;
-  return { ...template, workspace: { source, setup }, acceptance: [...finder.checks, ...own] };
+  return { ...template, workspace: { source, setup }, scope: finder.scope, acceptance: [...finder.checks, ...own] };
 }

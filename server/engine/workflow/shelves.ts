@@ -10,14 +10,17 @@ export interface WorkflowPlace {
   directory?: string | undefined;
   /** The texts of the files that its stages name, by those names. Any other is read from `directory`. */
   stageFiles?: Record<string, string> | undefined;
+  /** In place of the newest versions of the saved contracts that its stages name. */
+  savedContracts?: Record<string, { text: string; directory: string | null }> | undefined;
 }
 
 /** The project's saved contracts, and the files that came with the request. With `roots`, also this machine's. */
 export function shelvesOf(journal: Journal, place: WorkflowPlace, roots: Roots | undefined): Shelves {
-  const { projectId, directory, stageFiles = {} } = place;
+  const { projectId, directory, stageFiles = {}, savedContracts = {} } = place;
   return {
     directory,
-    saved: (name) => findContract(journal, projectId, name, undefined),
+    saved: async (name) =>
+      Object.hasOwn(savedContracts, name) ? savedContracts[name] : findContract(journal, projectId, name, undefined),
     async file(name, path) {
       if (Object.hasOwn(stageFiles, name)) return stageFiles[name];
       if (!roots) return undefined;
