@@ -28,6 +28,9 @@ import { isEmpty, type TreeNode } from "./yaml-tree";
 export type Path = readonly (string | number)[];
 export type Data = string | Data[] | { [key: string]: Data };
 
+/** `inline` writes a list or map in brackets. `rename` gives the path's last key another name, in its place. */
+export type Edit = { path: Path } & ({ set: Data; inline?: boolean } | { remove: true } | { rename: string });
+
 export type Editable =
   | {
       ok: true;
@@ -77,37 +80,75 @@ export function dataOf(node: TreeNode): Data {
 
 /** Makes what is missing on the way. The position after a list's last adds an item. */
 export function setAt(source: string, path: Path, value: Data): string {
-  return edited(source, path, (root) => put(root, path, [], value));
+  return applyEdits(source, [{ path, set: value }]);
 }
 
 /** A map or list that this leaves empty goes too. */
 export function removeAt(source: string, path: Path): string {
-  return edited(source, path, (root) => without(root, path));
+  return applyEdits(source, [{ path, remove: true }]);
 }
 
-function edited(source: string, path: Path, change: (root: unknown) => unknown): string {
+/** One after the other, with the text read and printed once. `noun` is what a refusal calls the text. */
+export function applyEdits(source: string, edits: Edit[], noun: string = "contract"): string {
   const opened = openForEditing(source);
-  if (!opened.ok) throw new BelayError("bad_input", `The contract cannot be edited. ${opened.cause}`);
-  if (opened.shared.includes(String(path[0]))) {
-    throw new BelayError(
-      "bad_input",
-      `The contract's "${path[0]}" uses YAML anchors. Edit it by hand, or write them out.`,
-    );
-  }
+  if (!opened.ok) throw new BelayError("bad_input", `The ${noun} cannot be edited. ${opened.cause}`);
   const { text } = opened;
   const document = documentOf(text);
-  const style = styleOf(text, document, path);
+  const style = styleOf(text);
   // The printer puts a blank line of its own above a closing comment.
-  const print = (): string => document.toString(style).replace(/\n\n((?:#.*\n)+)$/, "\n$1");
+  const print = (): string =>
+    withOwnPadding(document, text)
+      .toString(style)
+      .replace(/\n\n((?:#.*\n)+)$/, "\n$1");
   const before = print();
   const wasEmpty = !isMap(document.contents);
-  document.contents = (change(document.contents) ?? null) as Node | null;
+  for (const edit of edits) {
+    const shared = sharedPart(document.contents, edit);
+    if (shared) {
+      const fix = "Edit it by hand, or write them out.";
+      throw new BelayError("bad_input", `The ${noun}'s "${shared.join(".")}" uses YAML anchors. ${fix}`);
+    }
+    document.contents = (changed(document.contents, edit) ?? null) as Node | null;
+  }
   if (!document.contents) return [document.commentBefore, document.comment].flatMap(commentLines).join("");
   const after = print();
   if (after === before) return source;
   if (wasEmpty) return after;
   const kept = keepLayout(text, before, after);
   return substanceOf(kept) === substanceOf(after) ? kept : after;
+}
+
+function changed(root: unknown, edit: Edit): unknown {
+  if ("remove" in edit) return without(root, edit.path);
+  if ("set" in edit) {
+    const fresh = nodeOf(edit.set);
+    return put(root, edit.path, [], isCollection(fresh) && edit.inline ? Object.assign(fresh, { flow: true }) : fresh);
+  }
+  const map = edit.path.slice(0, -1).reduce(nodeAt, root);
+  const pair = isMap(map) ? pairOf(map, String(edit.path.at(-1))) : undefined;
+  if (pair) pair.key = withCommentsOf(pair.key, scalarOf(edit.rename));
+  return root;
+}
+
+function nodeAt(node: unknown, step: string | number): unknown {
+  if (typeof step === "number") return isSeq(node) ? node.items[step] : step === 0 ? node : undefined;
+  return isMap(node) ? pairOf(node, step)?.value : undefined;
+}
+
+/** The start of the edit's path that other places share, so that the edit would reach them too or miss its own. */
+function sharedPart(root: unknown, edit: Edit): Path | undefined {
+  let node = root;
+  for (const [depth, step] of edit.path.entries()) {
+    node = nodeAt(node, step);
+    const isLast = depth === edit.path.length - 1;
+    if (isLast ? !("rename" in edit) && usesAnchors(node) : isShared(node)) return edit.path.slice(0, depth + 1);
+  }
+  return undefined;
+}
+
+function isShared(node: unknown): boolean {
+  if (isMap(node) && node.items.some(({ key }) => nameOf(key) === "<<")) return true;
+  return isNode(node) && (isAlias(node) || node.anchor !== undefined);
 }
 
 /** The values and the comments, whatever their layout. */
@@ -121,8 +162,8 @@ function commentLines(comment: string | null): string[] {
   return comment?.split("\n").map((line) => `#${line}\n`) ?? [];
 }
 
-function put(node: unknown, [step, ...rest]: Path, keys: string[], value: Data): Node {
-  if (step === undefined) return withCommentsOf(node, nodeOf(value));
+function put(node: unknown, [step, ...rest]: Path, keys: string[], value: Node): Node {
+  if (step === undefined) return withCommentsOf(node, value);
   if (typeof step === "number") {
     const isBlank = !isNode(node) || (isScalar(node) && !node.value);
     if (!isSeq(node) && !isBlank && step === 0) return put(node, rest, keys, value);
@@ -206,12 +247,7 @@ function withCommentsOf<Fresh extends Node>(old: unknown, fresh: Fresh): Fresh {
 
 function usesAnchors(node: unknown): boolean {
   let found = false;
-  if (isNode(node)) {
-    visit(node, {
-      Node: (_key, each) => void (found ||= isAlias(each) || each.anchor !== undefined),
-      Pair: (_key, pair) => void (found ||= nameOf(pair.key) === "<<"),
-    });
-  }
+  if (isNode(node)) visit(node, { Node: (_key, each) => void (found ||= isShared(each)) });
   return found;
 }
 
@@ -220,14 +256,24 @@ function documentOf(text: string): Document {
 }
 
 /** As near to the author's own layout as the printer goes. */
-function styleOf(text: string, document: Document, path: Path): ToStringOptions {
-  const along = path.map((_step, depth) => document.getIn(path.slice(0, depth + 1), true));
-  const flow = [document.contents, ...along].findLast((node) => isCollection(node) && node.flow);
+function styleOf(text: string): ToStringOptions {
   return {
     lineWidth: 0,
     doubleQuotedMinMultiLineLength: Infinity,
     indent: /^\w.*:\n( {2,8})\S/m.exec(text)?.[1]?.length ?? 2,
     indentSeq: !/^\w.*:\n- /m.test(text),
-    flowCollectionPadding: isNode(flow) && text[(flow.range?.[0] ?? 0) + 1] === " ",
   };
+}
+
+/** The printer has one setting for the space inside all brackets, and `{ needs: [a] }` mixes both. */
+function withOwnPadding(document: Document, text: string): Document {
+  visit(document, {
+    Collection(_key, node) {
+      const isPadded = node.range && node.items.length > 0 ? text[node.range[0] + 1] === " " : isMap(node);
+      const { toString } = isMap(node) ? YAMLMap.prototype : YAMLSeq.prototype;
+      node.toString = (context, ...rest) =>
+        toString.call(node, context && { ...context, flowCollectionPadding: isPadded ? " " : "" }, ...rest);
+    },
+  });
+  return document;
 }
