@@ -34,6 +34,7 @@ import { addToolVerbs } from "./verb-groups/tools";
 import { addTriggerVerbs } from "./verb-groups/triggers";
 import { addUpkeepVerbs } from "./verb-groups/upkeep";
 import { addWebhookVerbs } from "./verb-groups/webhooks";
+import { addWorkflowVerbs } from "./verb-groups/workflows";
 
 const DEFAULT_PORT = 4400;
 const DEFAULT_CONCURRENCY = 8;
@@ -79,6 +80,7 @@ export function buildProgram(): Command {
     .option("--try", "also run its set-up and checks on the untouched base")
     .action(lazily(async () => (await import("./verbs/check")).check));
   addContractVerbs(program);
+  addWorkflowVerbs(program);
   addTriggerVerbs(program, wholeNumber);
   addUpkeepVerbs(program);
   withParameters(

@@ -2,7 +2,7 @@ import { InvalidArgumentError, type Command } from "commander";
 import { lazily } from "../lazily";
 import { inProject } from "../project-option";
 
-function version(text: string): number {
+export function version(text: string): number {
   if (/^\d{1,9}$/.test(text)) return Number(text);
   throw new InvalidArgumentError("Give a version's number.");
 }

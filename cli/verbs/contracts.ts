@@ -73,7 +73,7 @@ export function diff(
 }
 
 /** A file gets the text itself, so that it is the same version when it is run. */
-function printExactly(text: string): void {
+export function printExactly(text: string): void {
   process.stdout.write(process.stdout.isTTY ? visible(text) : text);
 }
 

@@ -73,7 +73,7 @@ export function AnswerForm({
         ) : (
           <WordsForm
             {...shared}
-            purpose={form === "deny" && kind === "question" ? "decline" : form}
+            purpose={form !== "deny" ? form : kind === "question" ? "decline" : kind === "gate" ? "bar" : form}
             onSend={(reason) => send({ decision: form === "deny" ? "deny" : "approve", reason })}
           />
         )}

@@ -45,6 +45,10 @@ export function YourAnswer({
   args,
 }: Pick<ApprovalRequest, "kind"> & Pick<ApprovalAnswer, "decision" | "args">): ReactNode {
   const isQuestion = kind === "question";
+  if (kind === "gate") {
+    const words = decision === "deny" ? "You did not let the work pass this gate." : "You let the work pass this gate.";
+    return <Notice tone={decision === "deny" ? "neutral" : "good"}>{words}</Notice>;
+  }
   if (decision === "deny") {
     return (
       <Notice tone="neutral">

@@ -69,8 +69,8 @@ export function WholeRequest(request: ApprovalRequest): ReactNode {
     <>
       <HeldCall {...request} />
       <WhyHeld {...request} />
-      <div className="panel divide-y">
-        <Evidence id={request.id} />
+      <div className="panel divide-y empty:hidden">
+        {request.kind !== "gate" && <Evidence id={request.id} />}
         {request.kind === "call" && <RawCall {...request} />}
       </div>
     </>
@@ -79,7 +79,7 @@ export function WholeRequest(request: ApprovalRequest): ReactNode {
 
 export function WhyHeld(request: ApprovalRequest): ReactNode {
   const { kind, rule, reason } = request;
-  if (kind === "question") return null;
+  if (kind === "question" || kind === "gate") return null;
   const undoing = howToUndo(request);
   const why = (
     <>

@@ -3,6 +3,7 @@ import { PatchView } from "@/components/diff/patch-view";
 import { PlanSteps } from "@/components/plan/plan-steps";
 import { Disclosure } from "@/components/ui/disclosure";
 import { Code, Command, Json, Output, Prose } from "@/components/ui/text";
+import { AtGate } from "@/components/workflow/gate";
 import { visible } from "@/server/base/visible";
 import type { Args } from "@/server/contract/tools";
 import { questionIn } from "@/server/run/approvals";
@@ -13,6 +14,7 @@ import { shownValue } from "./argument-text";
 /** Exactly what an approval would let through. */
 export function HeldCall({ kind, tool, args, preview, dryRun }: ApprovalRequest): ReactNode {
   if (kind === "question") return <Prose text={questionIn(args)} className="panel bg-sunken px-3 py-2" />;
+  if (kind === "gate") return <AtGate args={args} preview={preview} />;
   if (kind === "plan") {
     return (
       <div className="grid grid-cols-1 gap-2">

@@ -6,6 +6,7 @@ import { ReasonField } from "@/components/ui/field";
 const FORMS = {
   deny: { label: "Reason", hint: "The agent reads this. Say what to do instead.", submit: "Deny the call" },
   decline: { label: "Reason", hint: "The agent reads this, and goes on with no answer.", submit: "Decline to answer" },
+  bar: { label: "Reason", hint: "It goes on the receipt, and to the agent if the gate has a loop.", submit: "Deny" },
   answer: { label: "Your answer", hint: "The agent reads this.", submit: "Send the answer" },
   overturn: {
     label: "Reason",

@@ -14,10 +14,15 @@ import { endOf, WINNER } from "./standings";
 /** A receipt's children, or the way from a child's receipt to the one that can be accepted. */
 export function ReceiptChildren({ receipt }: { receipt: Receipt }): ReactNode {
   const { parent, bestOf } = receipt;
-  const children = inRankOrder(receipt);
+  const children = receipt.stages ? [] : inRankOrder(receipt);
   return (
     <>
-      {parent && (
+      {parent?.role === "stage" && (
+        <Notice tone="neutral">
+          This is the account of one stage. It takes a review only while a delivery of its workflow waits for one.
+        </Notice>
+      )}
+      {parent && parent.role !== "stage" && (
         <Notice
           tone="neutral"
           action={<ButtonLink href={`/runs/${parent.runId}/receipt`}>Its parent's receipt</ButtonLink>}

@@ -1,6 +1,7 @@
-import { Bot, CornerUpLeft, Trophy, Users, Workflow } from "lucide-react";
+import { Bot, CornerUpLeft, Trophy, Users } from "lucide-react";
 import type { Status } from "@/components/ui/badge";
 import { RUN_STATUS, VERDICT } from "@/components/ui/statuses";
+import { STAGE } from "@/components/workflow/looks";
 import type { Role } from "@/server/run/child-events";
 import type { Verdict } from "@/server/run/records";
 import type { RunStatus } from "@/server/run/summary";
@@ -11,7 +12,7 @@ export const HANDED_BACK: Status = { label: "Handed back", tone: "neutral", icon
 export const ROLE: Record<Role, Status> = {
   subagent: { label: "Subagent", tone: "neutral", icon: Bot },
   candidate: { label: "Candidate", tone: "neutral", icon: Users },
-  stage: { label: "Stage", tone: "neutral", icon: Workflow },
+  stage: STAGE,
 };
 
 export function bestOfMark(count: number): Status {

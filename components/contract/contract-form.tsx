@@ -8,12 +8,14 @@ import { ParametersDialog } from "@/components/parameters/parameters-dialog";
 import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { Code } from "@/components/ui/text";
+import { HandOver } from "@/components/workflow/editor/hand-over";
 import { oneLine } from "@/server/base/visible";
 import { withUnpriced } from "@/server/contract/clauses";
 import { parametersDeclaredIn } from "@/server/contract/declared-parameters";
 import type { Problem } from "@/server/contract/findings";
 import type { ParameterValues } from "@/server/contract/parameters";
 import { reportOn } from "@/server/contract/report";
+import { isWorkflow } from "@/server/workflow/parse";
 import { ClauseList } from "./clause-list";
 import { contractCompletion } from "./completion";
 import { keepDraft, loadDraft, newDraft } from "./draft";
@@ -31,7 +33,7 @@ import { useCancellable } from "./use-cancellable";
 import { useSettled } from "./use-checked";
 import { useUnpriced } from "./use-unpriced";
 import { VersionsSection } from "./versions-section";
-import { useView, ViewSwitch } from "./view-switch";
+import { useView, VIEWS, ViewSwitch } from "./view-switch";
 import { YamlEditor, type EditorHandle } from "./yaml-editor";
 
 /** As a run's name is cut. */
@@ -145,7 +147,7 @@ export function ContractForm({ from, original, directory, projectId, name, param
   );
   const actions = (
     <>
-      <ViewSwitch view={view} onChange={setView} />
+      <ViewSwitch views={VIEWS} view={view} onChange={setView} />
       <Button disabled={!report.valid} busy={save.isPending} onClick={saveVersion}>
         Save
       </Button>
@@ -217,6 +219,7 @@ export function ContractForm({ from, original, directory, projectId, name, param
             onClose={() => setDrafting(false)}
           />
         )}
+        {isWorkflow(settledText) && <HandOver text={draft.text} project={project} />}
         <TryoutSection
           trying={trying}
           text={settledText}

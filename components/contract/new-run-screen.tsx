@@ -1,13 +1,15 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import { useSearchParams } from "next/navigation";
+import { redirect, useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { RoleWall } from "@/components/access/for-role";
 import { useTRPC } from "@/components/api/client";
 import { PageHeader } from "@/components/ui/page";
 import { Loaded } from "@/components/ui/states";
+import { editorPath } from "@/components/workflow/paths";
 import { oneLine } from "@/server/base/visible";
+import { isWorkflow } from "@/server/workflow/parse";
 import { ContractForm } from "./contract-form";
 import { starterContract, type Models } from "./starter";
 
@@ -45,17 +47,21 @@ function FromRun({ runId, models }: { runId: string; models: Models }): ReactNod
   const earlier = useQuery(useTRPC().runs.contract.queryOptions({ runId }, { staleTime: Infinity }));
   return (
     <Loaded query={earlier} what="that run's contract">
-      {({ text, directory, projectId, parameters }) => (
-        <ContractForm
-          key={runId}
-          from={runId}
-          original={text}
-          directory={directory}
-          projectId={projectId}
-          parameters={parameters}
-          models={models}
-        />
-      )}
+      {({ text, directory, projectId, parameters }) =>
+        isWorkflow(text) ? (
+          redirect(editorPath({ from: runId, project: projectId }))
+        ) : (
+          <ContractForm
+            key={runId}
+            from={runId}
+            original={text}
+            directory={directory}
+            projectId={projectId}
+            parameters={parameters}
+            models={models}
+          />
+        )
+      }
     </Loaded>
   );
 }

@@ -15,17 +15,23 @@ const VERSIONS_PER_PAGE = 10;
 const EDITOR = -1;
 
 interface Props {
+  of?: "contracts" | "workflows";
   project: string | undefined;
   name: string;
   /** What is in the editor. */
   text: string;
-  onUse(text: string, version: number): void;
+  onUse: ((text: string, version: number) => void) | undefined;
+}
+
+/** The two routers ask and answer alike, as far as versions go. */
+function useVersioned(of: Props["of"] = "contracts"): ReturnType<typeof useTRPC>["contracts"] {
+  return useTRPC()[of as "contracts"];
 }
 
 export function VersionsSection(props: Props): ReactNode {
   const { project, name } = props;
   const history = useInfiniteQuery(
-    useTRPC().contracts.versions.infiniteQueryOptions(
+    useVersioned(props.of).versions.infiniteQueryOptions(
       { project, name, limit: VERSIONS_PER_PAGE },
       { getNextPageParam: ({ nextCursor }) => nextCursor },
     ),
@@ -63,6 +69,7 @@ export function VersionsSection(props: Props): ReactNode {
 }
 
 function Comparison({
+  of,
   project,
   name,
   text,
@@ -70,7 +77,7 @@ function Comparison({
   version,
   all,
 }: Props & { version: number; all: number[] }): ReactNode {
-  const { get } = useTRPC().contracts;
+  const { get } = useVersioned(of);
   const [other, setOther] = useState(version - 1);
   const own = useQuery(get.queryOptions({ project, name, version }, { staleTime: Infinity }));
   // With no other version to load, this is the query above.
@@ -96,7 +103,7 @@ function Comparison({
             <option value={EDITOR}>the editor</option>
           </select>
         </label>
-        {own.data && own.data.text !== text && (
+        {onUse && own.data && own.data.text !== text && (
           <Button onClick={() => onUse(own.data.text, version)}>Use this version</Button>
         )}
       </div>

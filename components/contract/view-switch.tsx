@@ -1,7 +1,7 @@
 import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
 
-const VIEWS = { yaml: "YAML", form: "Form" };
+export const VIEWS = { yaml: "YAML", form: "Form" };
 type View = keyof typeof VIEWS;
 
 /** The view lives in the URL. Changing it asks nothing of the server. */
@@ -16,10 +16,18 @@ export function useView(): [View, (view: View) => void] {
   return [params.get("view") === "form" ? "form" : "yaml", show];
 }
 
-export function ViewSwitch({ view, onChange }: { view: View; onChange(view: View): void }): ReactNode {
+export function ViewSwitch<Key extends string>({
+  views,
+  view,
+  onChange,
+}: {
+  views: Record<Key, string>;
+  view: Key;
+  onChange(view: Key): void;
+}): ReactNode {
   return (
     <div className="flex rounded-md bg-wash p-0.5">
-      {(Object.keys(VIEWS) as View[]).map((each) => (
+      {(Object.keys(views) as Key[]).map((each) => (
         <button
           key={each}
           type="button"
@@ -27,7 +35,7 @@ export function ViewSwitch({ view, onChange }: { view: View; onChange(view: View
           onClick={() => onChange(each)}
           className="h-9 rounded px-2.5 text-sm font-medium aria-pressed:bg-panel aria-pressed:shadow-xs sm:h-7"
         >
-          {VIEWS[each]}
+          {views[each]}
         </button>
       ))}
     </div>

@@ -14,6 +14,7 @@ export interface EditorHandle {
   replaceText(text: string): void;
   /** The same, but the focus and the page stay where they are. */
   replaceQuietly(text: string): void;
+  view(): EditorView | null;
 }
 
 export interface Remarks {
@@ -112,6 +113,7 @@ export function YamlEditor({
       });
       view.current?.focus();
     },
+    view: () => view.current,
     replaceQuietly(insert) {
       view.current?.dispatch({ changes: { from: 0, to: view.current.state.doc.length, insert } });
     },

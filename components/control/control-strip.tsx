@@ -21,15 +21,15 @@ export function ControlStrip({ run, onReopened }: { run: RunState; onReopened():
   // A hold is lifted on the board, and the run can be paused by itself meanwhile.
   const isPaused = run.paused !== null && !run.paused.hold;
   const [canHalt, canSteer] = [useCan("reviewer"), useCan("author")];
-  if (!canHalt || (finished && (run.rollback || run.trial || run.parent || !canSteer))) return null;
+  if (!canHalt || (finished && (run.rollback || run.trial || run.parent || run.workflow || !canSteer))) return null;
   return (
     <fieldset aria-label="Controls" className="mb-5 flex min-w-0 flex-wrap items-center gap-2">
       {!finished && <PauseOrResume key={String(isPaused)} runId={runId} isPaused={isPaused} />}
       {canSteer && !finished && hasAgent(run) && <MessageDialog run={run} />}
-      {canSteer && (!finished || reopeningBudget(run)) && !run.parent && !run.contest && (
+      {canSteer && (!finished || reopeningBudget(run)) && !run.parent && !run.contest && !run.workflow && (
         <RaiseDialog run={run} onReopened={onReopened} />
       )}
-      {canSteer && !run.rollback && !run.trial && !run.parent && (
+      {canSteer && !run.rollback && !run.trial && !run.parent && !run.workflow && (
         <ForkDialog runId={runId} trigger={<Button icon={<GitFork />}>Fork…</Button>} />
       )}
       {canSteer && finished && (hasAgent(run) || run.attested) && <RegressionButton runId={runId} />}

@@ -13,7 +13,11 @@ import { EFFECT } from "./standings";
 const GIST_CHARACTERS = 200;
 
 /** What a run did outside its workspace, on its receipt. */
-export function EffectsSection({ receipt: { runId, effects, rollbackOf, parent } }: { receipt: Receipt }): ReactNode {
+export function EffectsSection({
+  receipt: { runId, effects, rollbackOf, parent, stages },
+}: {
+  receipt: Receipt;
+}): ReactNode {
   if (effects.length === 0) return null;
   return (
     <Section title="Effects" count={effects.length} note="Sent outside the workspace. No review takes them back.">
@@ -22,7 +26,7 @@ export function EffectsSection({ receipt: { runId, effects, rollbackOf, parent }
           {(effect) => <EffectRow key={effect.id} {...effect} />}
         </FirstFew>
       </div>
-      {!rollbackOf && !parent && (
+      {!rollbackOf && !stages && (!parent || parent.role === "stage") && (
         <div className="mt-2">
           <RollbackDialog runId={runId} />
         </div>

@@ -15,6 +15,7 @@ import { useReviewing } from "@/components/review/review-context";
 import { Item } from "@/components/ui/item";
 import { Section, WithAside } from "@/components/ui/page";
 import { Prose } from "@/components/ui/text";
+import { ReceiptStages } from "@/components/workflow/receipt-stages";
 import type { Receipt } from "@/server/receipt/receipt";
 import { ApprovalItem } from "./approval-item";
 import { BestAttempt } from "./best-attempt";
@@ -32,11 +33,11 @@ export function ReceiptBody({ receipt }: { receipt: Receipt }): ReactNode {
     <WithAside aside={<Record receipt={receipt} />}>
       <NotVerifiedSection receipt={receipt} />
       <DeliverySection receipt={receipt} />
-      {!receipt.parent && <BestAttempt receipt={receipt} />}
+      {!receipt.parent && !receipt.stages && <BestAttempt receipt={receipt} />}
       <ReceiptChildren receipt={receipt} />
       <GivenSection parameters={receipt.parameters} origin={receipt.origin} />
       <RequestedChanges receipt={receipt} />
-      <EvidenceSections receipt={receipt} />
+      {receipt.stages ? <ReceiptStages receipt={receipt} /> : <EvidenceSections receipt={receipt} />}
       <EffectsSection receipt={receipt} />
       <ControlSections receipt={receipt} />
       <ListSection title="Risks" none="None found.">

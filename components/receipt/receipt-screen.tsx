@@ -32,9 +32,9 @@ export function ReceiptScreen({ runId }: { runId: string }): ReactNode {
   if (statusOf(run.error) === 404) return <NoSuchRun runId={runId} />;
   return (
     <Loaded query={run} what="the receipt" rows={6}>
-      {({ receipt, status }) =>
+      {({ receipt, status, offered }) =>
         receipt ? (
-          <Finished receipt={receipt} />
+          <Finished receipt={receipt} isOffered={offered === true} />
         ) : (
           <>
             <h1 className="sr-only">Receipt</h1>
@@ -52,11 +52,11 @@ export function ReceiptScreen({ runId }: { runId: string }): ReactNode {
   );
 }
 
-function Finished({ receipt }: { receipt: Receipt }): ReactNode {
+function Finished({ receipt, isOffered }: { receipt: Receipt; isOffered: boolean }): ReactNode {
   const { runId, name, model, review } = receipt;
   const mayShare = useCan("reviewer");
   return (
-    <ReviewProvider receipt={receipt}>
+    <ReviewProvider receipt={receipt} isOffered={isOffered}>
       <RunHeader
         runId={runId}
         name={name}
@@ -66,6 +66,7 @@ function Finished({ receipt }: { receipt: Receipt }): ReactNode {
         parent={receipt.parent}
         evalId={receipt.trial?.evalId}
         bestOf={receipt.bestOf?.candidates}
+        isWorkflow={receipt.stages !== undefined}
         statuses={review ? [REVIEW[review.decision]] : []}
         tab="Receipt"
       >

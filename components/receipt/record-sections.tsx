@@ -31,7 +31,7 @@ export function CostSection({ receipt, reviewedMs }: { receipt: Receipt; reviewe
             ? "Done elsewhere"
             : receipt.rollbackOf
               ? "No agent"
-              : `${counted(receipt.attempts, "attempt")}, ${counted(receipt.turns, "turn")}`,
+              : `${receipt.stages ? counted(receipt.stages.filter(({ runId }) => runId).length, "run") : counted(receipt.attempts, "attempt")}, ${counted(receipt.turns, "turn")}`,
           Claims: !(receipt.model ?? receipt.agent) ? null : `${receipt.unsupportedClaims || "None"} unsupported`,
           Time: formatDuration(receipt.activeMs),
           Review: reviewMs === undefined || reviewMs === null ? null : `${formatDuration(reviewMs)} active`,

@@ -82,7 +82,7 @@ export function ReviewActions(): ReactNode {
             </DialogActions>
           </form>
         </Dialog>
-        {!receipt.attested && <RequestChanges disabled={rule.isPending} />}
+        {!receipt.attested && !receipt.stages && !receipt.parent && <RequestChanges disabled={rule.isPending} />}
         <Dialog {...accepting} trigger={acceptTrigger} {...acceptWords(receipt, isPlain)}>
           <div className="grid gap-4">
             {open.length > 0 && <SentenceTicks sentences={open} ticked={approved} onChange={setApproved} />}

@@ -96,7 +96,7 @@ function Review({ receipt, review }: { receipt: Receipt; review: NonNullable<Rec
             <Code text={review.delivery.repository} />
           </p>
         )}
-        {review.decision === "accepted" && !review.delivery && (
+        {review.decision === "accepted" && !review.delivery && !receipt.parent && (
           <p className="text-muted">
             {receipt.base.commit ? (
               <>

@@ -9,8 +9,16 @@ const MEANINGS: Record<Verdict, string> = {
   stopped: "The run ended before a verification could decide.",
 };
 
+const OF_WORKFLOWS: Record<Verdict, string> = {
+  verified: "Every stage that ran ended well, and checks passed on the final files.",
+  unverified: "No stage failed, but something lacks evidence. You have to judge it.",
+  failed: "A stage failed.",
+  stopped: "The workflow ended before its stages had.",
+};
+
 /** A verdict that rests on an opinion says so. */
-export function meaningOf({ verdict, verified, judged, rollbackOf, takenAttempt, parent }: Receipt): string {
+export function meaningOf({ verdict, verified, judged, rollbackOf, takenAttempt, parent, stages }: Receipt): string {
+  if (stages) return OF_WORKFLOWS[verdict];
   if (parent?.role === "subagent" && verdict === "unverified")
     return "The subagent handed back. The checks run on its parent's result.";
   if (takenAttempt && verdict === "failed") return `The verification of attempt ${takenAttempt} failed.`;

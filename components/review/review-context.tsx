@@ -22,9 +22,18 @@ export interface Reviewing {
 
 const Context = createContext<Reviewing | undefined>(undefined);
 
-export function ReviewProvider({ receipt, children }: { receipt: Receipt; children: ReactNode }): ReactNode {
+/** `isOffered`: it is a stage's run, for whose review a delivery waits. */
+export function ReviewProvider({
+  receipt,
+  isOffered,
+  children,
+}: {
+  receipt: Receipt;
+  isOffered: boolean;
+  children: ReactNode;
+}): ReactNode {
   const { runId } = receipt;
-  const isOpen = awaitsReview(receipt);
+  const isOpen = awaitsReview(receipt, isOffered);
   const mayReview = useCan("reviewer") && isOpen;
   const { data, error } = useQuery(
     useTRPC().reviews.comments.queryOptions({ runId }, { refetchInterval: isOpen && POLL_MS }),
@@ -35,8 +44,8 @@ export function ReviewProvider({ receipt, children }: { receipt: Receipt; childr
   return <Context value={value}>{children}</Context>;
 }
 
-function awaitsReview({ review, rollbackOf, parent, trial, attested }: Receipt): boolean {
-  return !review && !trial && !attested?.forDelivery && !rollbackOf && !parent;
+function awaitsReview({ review, rollbackOf, parent, trial, attested }: Receipt, isOffered: boolean): boolean {
+  return !review && !trial && !attested?.forDelivery && !rollbackOf && (!parent || isOffered);
 }
 
 export function useReviewing(): Reviewing {

@@ -20,7 +20,7 @@ export function ReviewKeys(): ReactNode {
   useKeys({
     a: open("accept"),
     r: open("reject"),
-    c: receipt.attested ? undefined : open("changes"),
+    c: (receipt.attested ?? receipt.stages ?? receipt.parent) ? undefined : open("changes"),
     j: () => step(STOPS, "next"),
     k: () => step(STOPS, "previous"),
     n: () => step(FILES, "next"),

@@ -42,6 +42,7 @@ export function activityOf(run: RunState, last: JournalEvent): Activity {
 }
 
 function workOf(run: RunState, last: JournalEvent): string {
+  if (run.workflow) return "Working through its stages.";
   if (run.contest) return run.family.children.length > 0 ? "Picking the winner." : "Starting the candidates.";
   if ((!run.prepared && !run.attested) || last.type === "workspace.preparing") return "Setting up the workspace.";
   if ((run.verifying && run.reservation) || last.type === "judge.replied" || last.type === "sentence.ruled")

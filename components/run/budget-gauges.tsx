@@ -5,10 +5,13 @@ import { contextPath } from "@/components/context/context-link";
 import { Section } from "@/components/ui/page";
 import { formatDuration, formatUsd } from "@/server/receipt/figures";
 import { openChildren, turnsUsed } from "@/server/run/children";
+import { sumOf } from "@/server/run/fold-children";
 import { hasAgent } from "@/server/run/outside";
 import type { Stop } from "@/server/run/records";
 import type { RunState } from "@/server/run/state";
 import { MS_PER_MINUTE } from "@/server/run/stops";
+import type { RunSummary } from "@/server/run/summary";
+import type { Workflow } from "@/server/workflow/definition";
 import { tokensOf } from "./run-aside";
 
 const NEARLY_USED = 0.8;
@@ -20,13 +23,16 @@ interface Gauge {
   limit?: { share: number; stopsAs: Stop["reason"] };
 }
 
-export function BudgetGauges({ run }: { run: RunState }): ReactNode {
+/** `atWork` are children that have not reported, and whose use a workflow counts in at once. */
+export function BudgetGauges({ run, atWork }: { run: RunState; atWork?: RunSummary[] }): ReactNode {
   return (
-    <Section title="Budget" note={openChildren(run).length > 0 && "A child counts once it ends."}>
+    <Section title="Budget" note={!atWork && openChildren(run).length > 0 && "A child counts once it ends."}>
       <dl className="grid grid-cols-2 items-start gap-x-5 gap-y-2.5 text-sm md:max-xl:grid-cols-4 xl:grid-cols-1">
-        {gaugesOf(run).map((gauge) => (
-          <GaugeRow key={gauge.name} gauge={gauge} run={run} />
-        ))}
+        {(run.workflow ? workflowGauges(run, run.workflow.definition.budget, atWork ?? []) : gaugesOf(run)).map(
+          (gauge) => (
+            <GaugeRow key={gauge.name} gauge={gauge} run={run} />
+          ),
+        )}
       </dl>
       {run.turn > 0 && !run.contest && (
         <Link
@@ -71,13 +77,33 @@ function gaugesOf(run: RunState): Gauge[] {
   ];
 }
 
+function workflowGauges(run: RunState, budget: Workflow["budget"], atWork: RunSummary[]): Gauge[] {
+  const { usd } = atWork.map(({ cost }) => cost).reduce(sumOf, run.cost);
+  const turns = atWork.reduce((sum, each) => sum + each.turns, turnsUsed(run));
+  const gauge = (name: string, stopsAs: keyof typeof budget, used: number, show: (amount: number) => string): Gauge => {
+    const most = budget[stopsAs];
+    if (most === undefined) return { name, text: show(used) };
+    return { name, text: `${show(used)} of ${show(most)}`, limit: { share: used / most, stopsAs } };
+  };
+  const time = (minutes: number): string =>
+    Number.isInteger(minutes) ? `${minutes} min` : formatDuration(minutes * MS_PER_MINUTE);
+  return [
+    usd === null ? { name: "Cost", text: formatUsd(usd) } : gauge("Cost", "usd", usd, formatUsd),
+    gauge("Turns", "turns", turns, (count) => count.toLocaleString("en")),
+    gauge("Time", "minutes", run.activeMs / MS_PER_MINUTE, time),
+  ];
+}
+
 function GaugeRow({ gauge: { name, text, limit }, run }: { gauge: Gauge; run: RunState }): ReactNode {
   const percent = Math.min(100, Math.round(100 * (limit?.share || 0)));
   const hasStopped = limit !== undefined && run.outcomes.at(-1)?.stop?.reason === limit.stopsAs;
   const isLow = limit !== undefined && !run.finished && limit.share >= NEARLY_USED;
   return (
     <div
-      className={clsx("grid grid-cols-[auto_1fr] gap-x-2 gap-y-1", !limit && name !== "Cost" && "max-xl:col-span-2")}
+      className={clsx(
+        "grid grid-cols-[auto_1fr] gap-x-2 gap-y-1",
+        !limit && name !== "Cost" && !run.workflow && "max-xl:col-span-2",
+      )}
     >
       <dt className="text-muted">{name}</dt>
       <dd className="text-right tabular-nums">{text}</dd>

@@ -150,9 +150,11 @@ function Said({ label, text, reason }: { label: string; text: string; reason?: s
 export function PendingApproval({ request }: { request: ApprovalRequest }): ReactNode {
   return (
     <article id={request.id} aria-label="Approval" className="panel border-warn/40">
-      <header className="flex h-9 items-center border-b border-warn/25 bg-warn-soft px-3">
+      <header className="flex min-h-9 items-center border-b border-warn/25 bg-warn-soft px-3 py-1.5">
         <StatusText {...APPROVAL.pending} />
-        <span className="ml-2 truncate text-sm">{whatWillHappen(request)}</span>
+        <span className={`ml-2 text-sm ${request.kind === "gate" ? "font-medium" : "truncate"}`}>
+          {whatWillHappen(request)}
+        </span>
       </header>
       <div className="grid grid-cols-1 gap-3 p-3">
         <HeldCall {...request} />

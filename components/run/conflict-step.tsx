@@ -8,7 +8,7 @@ import { RecoveryNote } from "./recovery-note";
 import { Step, Titled } from "./step";
 import { eventsOf, type Entry } from "./story";
 
-/** The question that Belay itself asks between two attempts. */
+/** The question that Belay itself asks between two attempts, or at a workflow's gate. */
 export function ConflictStep({
   entry,
   event,
@@ -27,7 +27,12 @@ export function ConflictStep({
         <PendingApproval request={event.request} />
       ) : (
         <>
-          <Titled title="Belay asked a person" text={questionIn(event.request.args)} />
+          <Titled
+            title={
+              event.request.kind === "gate" ? `A person was asked at ${event.request.rule}` : "Belay asked a person"
+            }
+            text={questionIn(event.request.args)}
+          />
           <Answer answer={answer} expired={expired} />
         </>
       )}

@@ -7,6 +7,7 @@ import { Loaded, Loading } from "@/components/ui/states";
 import { describeClauses, withUnpriced } from "@/server/contract/clauses";
 import { unpricedUnderBudget } from "@/server/receipt/spend-sentences";
 import type { RunState } from "@/server/run/state";
+import { workflowClauses } from "@/server/workflow/clauses";
 
 const YamlEditor = dynamic(() => import("@/components/contract/yaml-editor").then((module) => module.YamlEditor), {
   loading: () => <Loading what="the contract" />,
@@ -26,7 +27,13 @@ export function ContractTab({ run }: { run: RunState }): ReactNode {
           </div>
         )}
       </Loaded>
-      <ClauseList clauses={withUnpriced(describeClauses(run.contract), unpriced)} />
+      <ClauseList
+        clauses={
+          run.workflow
+            ? workflowClauses(run.workflow.definition)
+            : withUnpriced(describeClauses(run.contract), unpriced)
+        }
+      />
     </div>
   );
 }

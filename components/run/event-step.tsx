@@ -21,6 +21,7 @@ import { ButtonLink } from "@/components/ui/button";
 import { REVIEW, VERDICT } from "@/components/ui/statuses";
 import { Code, Output, Prose } from "@/components/ui/text";
 import { clockTime } from "@/components/ui/time";
+import { WorkflowStep } from "@/components/workflow/workflow-step";
 import { oneLine } from "@/server/base/visible";
 import { counted } from "@/server/receipt/figures";
 import { describeCompaction } from "@/server/run/context-events";
@@ -29,6 +30,7 @@ import type { JournalEvent } from "@/server/run/events";
 import { requestBehind } from "@/server/run/follow-up";
 import { describePlan } from "@/server/run/plan";
 import type { RunState } from "@/server/run/state";
+import { isWorkflowEvent } from "@/server/workflow/words";
 import { AcpStep } from "./acp-steps";
 import { AgentStep } from "./agent-steps";
 import { BriefingStep } from "./briefing-step";
@@ -44,6 +46,7 @@ import { TracesLeft } from "./traces-left";
 /** An event that is a whole entry by itself. */
 export function EventStep({ event, run }: { event: JournalEvent; run: RunState }): ReactNode {
   const events = [event];
+  if (isWorkflowEvent(event)) return <WorkflowStep event={event} run={run} />;
   switch (event.type) {
     case "run.created": {
       const request = requestBehind(event.fork);

@@ -11,6 +11,8 @@ import { Empty } from "@/components/ui/states";
 import { agentMark, ATTESTED, SCRIPTED } from "@/components/ui/statuses";
 import { Tabs } from "@/components/ui/tabs";
 import { Code } from "@/components/ui/text";
+import { WORKFLOW } from "@/components/workflow/looks";
+import { stagePath } from "@/components/workflow/paths";
 import { oneLine } from "@/server/base/visible";
 import type { FamilyRecord } from "@/server/receipt/children";
 
@@ -23,6 +25,7 @@ export function RunHeader({
   parent,
   evalId,
   bestOf,
+  isWorkflow,
   statuses,
   tab,
   children,
@@ -38,15 +41,16 @@ export function RunHeader({
   evalId?: string | undefined;
   /** How many candidates it has. */
   bestOf: number | undefined;
+  isWorkflow: boolean;
   statuses: Status[];
-  tab: "Trace" | "Candidates" | "Changes" | "Attempts" | "Contract" | "Receipt";
+  tab: "Graph" | "Trace" | "Candidates" | "Changes" | "Attempts" | "Contract" | "Receipt";
   children?: ReactNode;
 }): ReactNode {
   const canStart = useCan("author");
   const path = `/runs/${runId}`;
   const hasAgent = Boolean(model ?? agent ?? bestOf);
   const marks = [
-    ...(hasAgent ? [] : [rollbackOf ? ROLLBACK : ATTESTED]),
+    ...(hasAgent || parent ? [] : [isWorkflow ? WORKFLOW : rollbackOf ? ROLLBACK : ATTESTED]),
     ...(parent ? [ROLE[parent.role]] : []),
     ...(evalId ? [TRIAL] : []),
     ...(bestOf ? [bestOfMark(bestOf)] : []),
@@ -54,7 +58,8 @@ export function RunHeader({
     ...(model?.scripted ? [SCRIPTED] : []),
   ];
   const tabs = [
-    { label: "Trace", href: path },
+    ...(isWorkflow ? [{ label: "Graph", href: path }] : []),
+    { label: "Trace", href: isWorkflow ? `${path}?tab=trace` : path },
     ...(bestOf ? [{ label: "Candidates", href: `${path}?tab=candidates` }] : []),
     { label: "Changes", href: `${path}?tab=changes` },
     ...(hasAgent && !bestOf && parent?.role !== "subagent"
@@ -82,7 +87,11 @@ export function RunHeader({
           </div>
         </div>
         <div className="flex max-w-1/2 shrink-0 flex-wrap justify-end gap-2">
-          {parent ? (
+          {parent?.role === "stage" ? (
+            <ButtonLink href={stagePath(parent.runId, runId)}>
+              <ArrowLeft /> <span className="max-md:sr-only">Its workflow</span>
+            </ButtonLink>
+          ) : parent ? (
             <ButtonLink href={`/runs/${parent.runId}${parent.role === "candidate" ? "?tab=candidates" : ""}`}>
               <ArrowLeft /> <span className="max-md:sr-only">Its parent run</span>
             </ButtonLink>

@@ -1,5 +1,6 @@
 "use client";
 
+import dynamic from "next/dynamic";
 import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { useCan } from "@/components/access/use-can";
@@ -32,17 +33,23 @@ import { Trace } from "./trace";
 import { TraceLayout } from "./trace-layout";
 import { useJournal } from "./use-journal";
 
+const GraphTab = dynamic(() => import("@/components/workflow/live/graph-tab").then((module) => module.GraphTab), {
+  loading: () => <Loading what="the graph" />,
+});
+
 const TABS = ["Candidates", "Changes", "Attempts", "Contract"] as const;
 const LOADING: Status = { label: "Loading", tone: "neutral", icon: Spinner };
 
 export function RunScreen({ runId }: { runId: string }): ReactNode {
-  const asked = useSearchParams().get("tab");
+  const query = useSearchParams();
+  const asked = query.get("tab");
   const { record, run, loadingUpTo, error, followAgain } = useJournal(runId);
   // Until then `run` is a state of the past, on which nobody should act.
   const hasLoaded = loadingUpTo === undefined;
   const family = useFamilyView(runId, hasLoaded ? run : undefined);
   const [canReview, canConnect] = [useCan("reviewer"), useCan("author")];
-  const tab = TABS.find((name) => name.toLowerCase() === asked && (name !== "Candidates" || run?.contest)) ?? "Trace";
+  const first = run?.workflow && asked !== "trace" && !query.has("event") ? "Graph" : "Trace";
+  const tab = TABS.find((name) => name.toLowerCase() === asked && (name !== "Candidates" || run?.contest)) ?? first;
   const last = record.events.at(-1);
   if (statusOf(error) === 404) return <NoSuchRun runId={runId} />;
   if (!run || !last) {
@@ -68,6 +75,7 @@ export function RunScreen({ runId }: { runId: string }): ReactNode {
         parent={run.parent}
         evalId={run.trial?.evalId}
         bestOf={run.contest?.entrants.length}
+        isWorkflow={run.workflow !== undefined}
         statuses={hasLoaded ? statuses : [LOADING]}
         tab={tab}
       >
@@ -94,6 +102,12 @@ export function RunScreen({ runId }: { runId: string }): ReactNode {
             {error !== undefined && <Notice tone="warn">The live trace is reconnecting. {explain(error)}</Notice>}
           </Trace>
         </TraceLayout>
+      )}
+      {tab === "Graph" && hasLoaded && (
+        <GraphTab run={run}>
+          {family && <ChildrenAsking run={run} view={family} />}
+          {error !== undefined && <Notice tone="warn">The live graph is reconnecting. {explain(error)}</Notice>}
+        </GraphTab>
       )}
       {tab === "Candidates" && hasLoaded && (
         <div className="grid grid-cols-1 gap-6">

@@ -81,6 +81,14 @@ export class Story {
       case "job.printed":
       case "run.waiting":
       case "spend.reserved":
+      case "stage.assigned":
+      case "stage.reported":
+      case "action.posted":
+      case "action.answered":
+        break;
+      case "stage.began":
+        if (this.chapters.length === 1) this.#begin(event, "Stages");
+        this.#attach(undefined, event);
         break;
       case "spend.released":
         if (event.mayBeBilled) this.#attach(undefined, event);
@@ -253,14 +261,9 @@ export class Story {
       case "caps.changed":
       case "budget.exhausted":
       case "attempt.taken":
-      case "stage.began":
-      case "stage.assigned":
       case "stage.rechecking":
-      case "stage.reported":
       case "stage.ended":
       case "action.requested":
-      case "action.posted":
-      case "action.answered":
       case "workflow.joined":
       case "workflow.looped":
       case "delivery.moved":

@@ -47,7 +47,10 @@ export class Timeline {
     for (const span of [this.#own, this.#verifying, ...this.#childrenAtWork.values()]) if (span) span.to = now;
 
     if (event.type === "attempt.started") this.#own = this.#open(event, `Attempt ${event.attempt}`);
-    const own = (this.#own ??= this.#open(event, run.attested || run.rollback || run.contest ? "Run" : "Start"));
+    const own = (this.#own ??= this.#open(
+      event,
+      run.attested || run.rollback || run.contest || run.workflow ? "Run" : "Start",
+    ));
     if (isProblem(event)) own.problems.push(now);
     switch (event.type) {
       case "approval.requested":

@@ -120,7 +120,7 @@ export function Trace({ record, run, loadingUpTo, activity, children }: Props): 
           isLoading={loadingUpTo !== undefined}
           said={said?.about === cursor?.entry ? said?.text : undefined}
         />
-        <Forkable value={run.rollback || run.trial || run.parent ? undefined : run.runId}>
+        <Forkable value={run.rollback || run.trial || run.parent || run.workflow ? undefined : run.runId}>
           <TracedRun value={run.runId}>
             <div ref={steps}>
               <VirtualRows rows={rows} chosenBy={sieve} cursor={cursor} kept={kept} onFocus={moveTo}>

@@ -8,9 +8,11 @@ import { ROLLBACK } from "@/components/effects/standings";
 import { Badge, StatusText } from "@/components/ui/badge";
 import { agentMark, ATTESTED, REVIEW, RUN_STATUS, SCRIPTED, VERDICT } from "@/components/ui/statuses";
 import { TimeAgo } from "@/components/ui/time";
+import { STAGE, WORKFLOW } from "@/components/workflow/looks";
 import type { RunListItem } from "@/server/api/views";
 import { oneLine } from "@/server/base/visible";
 import { counted, formatUsd } from "@/server/receipt/figures";
+import type { StageLine } from "@/server/workflow/view";
 
 export function RunRow({ run, children }: { run: RunListItem; children?: ReactNode }): ReactNode {
   const hasAgent = Boolean(run.model ?? run.agent ?? run.bestOf);
@@ -34,9 +36,14 @@ export function RunRow({ run, children }: { run: RunListItem; children?: ReactNo
             {run.bestOf && <StatusText {...bestOfMark(run.bestOf)} />}
             {run.scripted && <StatusText {...SCRIPTED} />}
             {run.agent && <StatusText {...agentMark(run.agent)} />}
-            {!hasAgent && <StatusText {...(run.rollbackOf ? ROLLBACK : run.verifiesFor ? REBASED : ATTESTED)} />}
+            {run.stage && <StatusText {...STAGE} />}
+            {!hasAgent && !run.stage && (
+              <StatusText
+                {...(run.workflow ? WORKFLOW : run.rollbackOf ? ROLLBACK : run.verifiesFor ? REBASED : ATTESTED)}
+              />
+            )}
           </p>
-          <p className="truncate text-sm text-muted">{oneLine(run.objective)}</p>
+          <p className="truncate text-sm text-muted">{oneLine(run.title ?? run.objective)}</p>
         </div>
         <div className="flex flex-wrap items-center gap-x-3 text-xs text-muted tabular-nums max-md:col-span-2 md:grid md:grid-cols-[6.5rem_5.5rem_5.5rem] md:gap-y-1">
           <span className="flex max-md:empty:hidden md:row-span-2">
@@ -55,7 +62,13 @@ export function RunRow({ run, children }: { run: RunListItem; children?: ReactNo
             )}
           </span>
           <span>
-            {run.bestOf ? counted(run.bestOf, "candidate") : hasAgent ? counted(run.attempts, "attempt") : "No agent"}
+            {run.workflow
+              ? progressOf(run.workflow.stages)
+              : run.bestOf
+                ? counted(run.bestOf, "candidate")
+                : hasAgent
+                  ? counted(run.attempts, "attempt")
+                  : "No agent"}
           </span>
           <span className="md:text-right">
             <TimeAgo at={run.createdAt} />
@@ -66,4 +79,9 @@ export function RunRow({ run, children }: { run: RunListItem; children?: ReactNo
       </Link>
     </li>
   );
+}
+
+function progressOf(lines: StageLine[]): string {
+  const at = lines.find(({ status }) => status === "asking" || status === "running" || status === "waiting");
+  return at ? `At ${oneLine(at.name, 12)}` : counted(new Set(lines.map(({ name }) => name)).size, "stage");
 }

@@ -9,7 +9,7 @@ import { useTRPC, useTRPCClient } from "@/components/api/client";
 import { EditorPanel } from "@/components/contract/editor-panel";
 import { ProblemList } from "@/components/contract/problem-list";
 import { useChecked } from "@/components/contract/use-checked";
-import { ViewSwitch } from "@/components/contract/view-switch";
+import { VIEWS, ViewSwitch } from "@/components/contract/view-switch";
 import { YamlEditor, type EditorHandle } from "@/components/contract/yaml-editor";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Facts, PageHeader, Section } from "@/components/ui/page";
@@ -81,7 +81,7 @@ function TriggerEditor({ original, replaces }: { original: string; replaces: str
   const show = (next: "yaml" | "form"): void => setQuery({ view: next === "yaml" ? next : undefined }, "replace");
   const actions = (
     <>
-      <ViewSwitch view={view} onChange={show} />
+      <ViewSwitch views={VIEWS} view={view} onChange={show} />
       <Button variant="primary" busy={save.isPending} onClick={() => save.mutate()}>
         Save
       </Button>

@@ -69,3 +69,18 @@ export async function pageOf<Row extends { number: bigint }, Item>(
   const shown = rows.slice(0, limit);
   return { items: shown.map(toItem), nextCursor: rows.length > limit ? String(shown.at(-1)?.number) : null };
 }
+
+export const version: z.ZodInt = z
+  .int()
+  .min(1)
+  .max(2 ** 31 - 1);
+
+/** By position, for a list with no number to go by. */
+export async function pageAt<Item>(
+  { cursor, limit }: Paging,
+  find: (page: { skip: number; take: number }) => Promise<Item[]>,
+): Promise<Page<Item>> {
+  const skip = Number(cursor ?? 0);
+  const found = await find({ skip, take: limit + 1 });
+  return { items: found.slice(0, limit), nextCursor: found.length > limit ? String(skip + limit) : null };
+}

@@ -5,6 +5,7 @@ import { artifactsRouter } from "./routers/artifacts";
 import { attestationsRouter } from "./routers/attestations";
 import { auditRouter } from "./routers/audit";
 import { autonomyRouter } from "./routers/autonomy";
+import { boardRouter } from "./routers/board";
 import { contractsRouter } from "./routers/contracts";
 import { deliveryRouter } from "./routers/delivery";
 import { effectsRouter } from "./routers/effects";
@@ -37,6 +38,7 @@ import { upkeepRouter } from "./routers/upkeep";
 import { uploadsRouter } from "./routers/uploads";
 import { deliveriesRouter, webhooksRouter } from "./routers/webhooks";
 import { workersRouter } from "./routers/workers";
+import { workflowsRouter } from "./routers/workflows";
 import { procedure, router } from "./trpc";
 
 export const appRouter = router({
@@ -61,6 +63,8 @@ export const appRouter = router({
   projects: projectsRouter,
   memory: memoryRouter,
   contracts: contractsRouter,
+  workflows: workflowsRouter,
+  board: boardRouter,
   map: mapRouter,
   documents: documentsRouter,
   skills: skillsRouter,

@@ -10,10 +10,12 @@ export interface WorkflowFacts {
   stages?: StageLine[];
   /** What a person has to do before its action stages can go on. Absent when nobody has to. */
   waitsFor?: string[];
+  /** For the run of a stage: a delivery waits for its review. */
+  offered?: true;
 }
 
 export async function workflowFactsOf({ journal }: Context, row: Run): Promise<WorkflowFacts> {
-  if (row.workflow === null) return {};
+  if (row.workflow === null) return row.offered ? { offered: true } : {};
   const { stages } = (JSON.parse(row.summary) as RunSummary).workflow ?? {};
   if (row.status === "finished") return { stages };
   if (await isActionMoving(journal.database, row.id)) return { stages };

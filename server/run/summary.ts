@@ -1,3 +1,4 @@
+import { oneLine } from "@/server/base/visible";
 import { stageLinesOf, viewOf, type StageLine } from "@/server/workflow/view";
 import type { Role } from "./child-events";
 import { turnsUsed } from "./children";
@@ -17,7 +18,11 @@ export type RunStatus = "queued" | "running" | "waiting" | "paused" | "finished"
 export interface RunSummary {
   name: string;
   objective: string;
+  /** The start of its parameter `title`. */
+  title?: string | undefined;
   author: string;
+  /** What made a trigger start it, such as "tickets: issue #7 was labelled belay". */
+  origin?: string | undefined;
   /** Null for attested work and rollbacks, and for an outside agent that picks its own. */
   model: string | null;
   /** The name of an outside agent. */
@@ -64,14 +69,18 @@ export interface RunSummary {
 }
 
 const MAX_OBJECTIVE_CHARACTERS = 300;
+const MAX_TITLE_CHARACTERS = 120;
 
 export function summarise(run: RunState): RunSummary {
+  const title = String(run.parameters?.title ?? "").slice(0, MAX_TITLE_CHARACTERS * 2);
   const objective = Array.from(run.contract.objective.slice(0, MAX_OBJECTIVE_CHARACTERS * 2));
   const view = viewOf(run);
   return {
     name: run.name,
     objective: objective.slice(0, MAX_OBJECTIVE_CHARACTERS).join(""),
+    title: oneLine(title, MAX_TITLE_CHARACTERS) || undefined,
     author: run.author.name,
+    origin: run.origin && oneLine(`${run.origin.trigger}: ${run.origin.cause}`, MAX_TITLE_CHARACTERS),
     model: run.model?.id ?? null,
     agent: outsideNameOf(run),
     rollbackOf: run.rollback?.of,

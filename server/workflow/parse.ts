@@ -63,7 +63,9 @@ export function parseWorkflow(source: string, find: ContractFinder = () => undef
     stage.stage ??= about && nearestOfKind(workflow, stage.name, about.kind);
   }
   const contracts = new Map<string, Contract>();
-  const found = { problems: [] as Problem[], warnings: [...own.warnings] };
+  // The workflow's own terms have no acceptance, since its stages bring the checks.
+  const ownWarnings = own.warnings.filter(({ message }) => !message.includes("no acceptance item"));
+  const found = { problems: [] as Problem[], warnings: ownWarnings };
   for (const { stage, entry } of placed) {
     const read = stage.kind === "contract" ? readContract(text, stage, entry, find) : undefined;
     if (read?.contract) contracts.set(stage.name, read.contract);

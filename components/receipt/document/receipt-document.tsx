@@ -14,6 +14,7 @@ import { Section } from "@/components/ui/page";
 import { REVIEW, VERDICT } from "@/components/ui/statuses";
 import { Code, Prose, Verbatim } from "@/components/ui/text";
 import { TONE_SURFACE, TONE_TEXT } from "@/components/ui/tone";
+import { ReceiptStages } from "@/components/workflow/receipt-stages";
 import { oneLine } from "@/server/base/visible";
 import { describeChild, inRankOrder } from "@/server/receipt/children";
 import { dialSentences } from "@/server/receipt/dial";
@@ -28,7 +29,7 @@ import { CheckAccount } from "./check-account";
 /** A whole receipt with nothing to open and nothing to follow, for paper and for a read-only link. It asks for no data. */
 export function ReceiptDocument({ receipt, children }: { receipt: Receipt; children?: ReactNode }): ReactNode {
   const held = receipt.clauses.filter(({ section }) => section === "agent");
-  const family = inRankOrder(receipt);
+  const family = receipt.stages ? [] : inRankOrder(receipt);
   const checks = (isPassed: boolean): ReactNode[] =>
     receipt.checks
       .filter(({ status }) => (status === "passed") === isPassed)
@@ -60,9 +61,13 @@ export function ReceiptDocument({ receipt, children }: { receipt: Receipt; child
           {checks(false)}
         </ListSection>
       )}
-      <ListSection title="Verified" none="Nothing. No check passed on the result.">
-        {checks(true)}
-      </ListSection>
+      {receipt.stages ? (
+        <ReceiptStages receipt={receipt} />
+      ) : (
+        <ListSection title="Verified" none="Nothing. No check passed on the result.">
+          {checks(true)}
+        </ListSection>
+      )}
       {receipt.judged.length > 0 && (
         <ListSection title="Judged" note="Opinions, not enforced by code." none="">
           {receipt.judged.map((ruling, index) => (
@@ -146,7 +151,7 @@ function Verdict({ receipt }: { receipt: Receipt }): ReactNode {
         </div>
       </div>
       {stop?.stderr?.length ? <Verbatim text={stop.stderr.join("\n")} /> : null}
-      {!rollbackOf && !receipt.trial && !receipt.attested?.forDelivery && !parent && (
+      {!rollbackOf && !receipt.trial && !receipt.attested?.forDelivery && (!parent || review) && (
         <div className="space-y-1 border-t bg-panel px-4 py-3">
           <p className="font-medium">
             {review

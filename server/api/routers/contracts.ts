@@ -14,7 +14,7 @@ import { proposedContract } from "@/server/project/proposal";
 import { admit } from "@/server/secrets/admit";
 import { isWorkflow } from "@/server/workflow/parse";
 import { contractFiles, stageFiles, uploadOf } from "../contract-files";
-import { directory, givenParameters, givenSecrets, paging, storableText, type Page, type Paging } from "../inputs";
+import { directory, givenParameters, givenSecrets, pageAt, paging, storableText, version } from "../inputs";
 import { projectProcedure, router } from "../trpc";
 
 const MAX_ANSWERS = 50;
@@ -24,19 +24,6 @@ const MAX_DIFF_LINES = 2000;
 const words = (most: number): z.ZodString =>
   storableText.trim().min(1, "must not be empty").max(most, `must be ${most} characters at most`);
 const name = words(1000);
-const version = z
-  .int()
-  .min(1)
-  .max(2 ** 31 - 1);
-
-async function pageAt<Item>(
-  { cursor, limit }: Paging,
-  find: (page: { skip: number; take: number }) => Promise<Item[]>,
-): Promise<Page<Item>> {
-  const skip = Number(cursor ?? 0);
-  const found = await find({ skip, take: limit + 1 });
-  return { items: found.slice(0, limit), nextCursor: found.length > limit ? String(skip + limit) : null };
-}
 
 export const contractsRouter = router({
   /** A mutation only because a contract is too long for a URL. It stores nothing. */

@@ -5,7 +5,6 @@ import { BelayError } from "@/server/base/errors";
 import { acceptedResult } from "@/server/engine/delivery";
 import { reviewRun } from "@/server/engine/review";
 import { patchBetween, patchOf } from "@/server/engine/snapshots";
-import { startRun } from "@/server/engine/start";
 import { findAttempt } from "@/server/engine/take-attempt";
 import { cancelRun } from "@/server/journal/cancel";
 import { unpauseRun } from "@/server/journal/control";
@@ -28,6 +27,7 @@ import {
   reviewMs,
   storableText,
 } from "../inputs";
+import { idempotencyKey, startAsCaller } from "../start";
 import { procedure, projectProcedure, router } from "../trpc";
 import { findFinishedRun, findRun, runListItem, runView } from "../views";
 import { optionalPaging, sliceOf } from "../whole-lists";
@@ -56,7 +56,7 @@ export const runsRouter = router({
     .input(
       z.object({
         contract: storableText,
-        idempotencyKey: storableText.min(1).max(200).optional(),
+        idempotencyKey,
         ...contractFiles,
         stageFiles,
         secrets: givenSecrets.optional(),
@@ -65,17 +65,9 @@ export const runsRouter = router({
       }),
     )
     .mutation(async ({ ctx, input: { contract, upload, ...options } }) => {
-      const { settings, journal, caller, projectId } = ctx;
-      const request = {
-        organisationId: caller.organisationId,
-        projectId,
-        author: caller.actor,
-        contractText: contract,
-        upload: await uploadOf(ctx, upload),
+      return {
+        runId: await startAsCaller(ctx, { ...options, contractText: contract, upload: await uploadOf(ctx, upload) }),
       };
-      // A token for one project cannot see the keys of the others, so it must not meet them.
-      if (caller.projectId && options.idempotencyKey) options.idempotencyKey += ` in ${projectId}`;
-      return { runId: await startRun(settings, journal, { ...request, ...options }) };
     }),
 
   get: procedure

@@ -12,6 +12,8 @@ export interface SavedWorkflow {
   text: string;
   /** The folder that its relative paths start from. */
   directory: string | null;
+  /** The text of each file that a stage names as its contract, as it was at the save. */
+  stageFiles: Record<string, string>;
   savedBy: string;
   savedAt: string;
 }
@@ -20,8 +22,8 @@ export interface NewVersion {
   projectId: string;
   name: string;
   text: string;
-  /** Left out, it stays that of the version before. */
   directory?: string | null | undefined;
+  stageFiles?: Record<string, string>;
   /** The version that the text was edited from, 0 for none. The save is refused when that is no longer the newest. */
   basedOn?: number | undefined;
   savedBy: string;
@@ -44,7 +46,7 @@ export async function findWorkflow(
 /** Stores text that has been checked. An older text becomes a new version, so that it is the newest again. */
 export function saveWorkflow(
   database: Database,
-  { projectId, name, text, directory, basedOn, savedBy }: NewVersion,
+  { projectId, name, text, directory, stageFiles = {}, basedOn, savedBy }: NewVersion,
 ): Promise<{ name: string; version: number; isNew: boolean }> {
   return audited(
     database,
@@ -54,9 +56,14 @@ export function saveWorkflow(
       const newest = await tx.workflowVersion.findFirst({ where: { projectId, name }, orderBy: { version: "desc" } });
       const data = {
         digest: sha256(text),
-        directory: directory === undefined ? (newest?.directory ?? null) : directory,
+        stageFiles: JSON.stringify(stageFiles),
+        directory: directory ?? null,
       };
-      if (newest?.digest === data.digest && newest.directory === data.directory) {
+      if (
+        newest?.digest === data.digest &&
+        newest.directory === data.directory &&
+        newest.stageFiles === data.stageFiles
+      ) {
         return { name, version: newest.version, isNew: false };
       }
       if (newest && basedOn !== undefined && basedOn !== newest.version) throw overtaken(newest, basedOn);
@@ -75,6 +82,6 @@ function overtaken({ name, version, savedBy }: WorkflowVersion, basedOn: number)
   return new BelayError("conflict", cause);
 }
 
-export function savedOf({ name, version, digest, text, directory, savedBy, savedAt }: WorkflowVersion): SavedWorkflow {
-  return { name, version, digest, text, directory, savedBy, savedAt: savedAt.toISOString() };
+function savedOf({ projectId: _project, stageFiles, savedAt, ...row }: WorkflowVersion): SavedWorkflow {
+  return { ...row, stageFiles: JSON.parse(stageFiles) as SavedWorkflow["stageFiles"], savedAt: savedAt.toISOString() };
 }
