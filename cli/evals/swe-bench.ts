@@ -92,13 +92,13 @@ export async function importInstance(
     if (!(error instanceof BelayError)) throw error;
     return { name, status: "not_imported", reasons: [error.message] };
   }
+  const tops = [".swe-bench", ...[...tests.keys()].map((path) => path.split("/")[0]!)];
+  const hidden = Object.fromEntries(tops.map((top) => [top, `hidden/${top}`]));
   const contract = {
     name,
     objective: instance.problem_statement.replaceAll("\r\n", "\n"),
     workspace: { source, ref, setup: [...MAKE_VENV, setup ?? DEFAULT_SETUP] },
-    acceptance: [
-      { name: "the instance's tests", run: "node .swe-bench/grade.mjs", hidden: { ".": "hidden" }, timeout: "30m" },
-    ],
+    acceptance: [{ name: "the instance's tests", run: "node .swe-bench/grade.mjs", hidden, timeout: "30m" }],
     budget: { attempts: 1, minutes: 90 },
   };
   const reference = patch ? `git apply ${hereDocument(patch)}\n` : "";

@@ -8,6 +8,7 @@ import { outlastOutage } from "@/server/database/outlast";
 import type { EvalView } from "@/server/learning/evals/read";
 import type { WantedVariant } from "@/server/learning/evals/start";
 import { packageRoot } from "@/server/machine/package-root";
+import { TRIALS_HELD } from "@/server/run/evals";
 import type { Split } from "@/server/run/trial";
 import { isFolder } from "@/server/sandbox/paths";
 import { withConnection, type Connection } from "../connect";
@@ -194,8 +195,7 @@ async function follow({ api }: Connection, id: string, quiet: boolean, stop: Abo
     while (!stop.aborted) {
       const { status, states, held } = await outlastOutage(() => api.evals.progress.query({ id }), stop);
       if (status === "finished") return true;
-      if (held > 0 && !wasHeld)
-        progress.show([{ tone: "warn", text: "Trials wait: they are paused, or at a cap of the project." }]);
+      if (held > 0 && !wasHeld) progress.show([{ tone: "warn", text: TRIALS_HELD }]);
       wasHeld = held > 0;
       const all = Object.values(states).reduce((total, count) => total + count, 0);
       const line = `${all - states.waiting - states.running} of ${all} trials have ended, and ${states.passed} passed`;

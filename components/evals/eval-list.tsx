@@ -61,7 +61,8 @@ function EvalRow({ summary }: { summary: EvalSummary }): ReactNode {
           {isScored
             ? `${states.passed} of ${states.passed + states.failed} trials passed`
             : `${ended} of ${all} trials ended`}{" "}
-          · {formatUsd(spentUsd)} · <TimeAgo at={createdAt} />
+          · {spentUsd > 0 && `${formatUsd(spentUsd)} · `}
+          <TimeAgo at={createdAt} />
         </span>
       </Link>
     </li>

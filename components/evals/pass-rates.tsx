@@ -14,7 +14,7 @@ export function PassRates({ variants }: Pick<EvalView, "variants">): ReactNode {
       const { cases, passRate, passHatK, usd, activeMs } = groups.get(group)!;
       const k = passHatK.length;
       const more = [
-        k > 1 && `pass^${k} ${formatShare(passHatK[k - 1]!)}`,
+        k > 1 && `pass^${k}: ${formatShare(passHatK[k - 1]!)}`,
         activeMs !== null && `${formatUsd(usd)} and ${formatDuration(activeMs)} a trial`,
       ];
       return {

@@ -96,15 +96,10 @@ function VariantFields({ place, legend }: { place: number; legend: string }): Re
     <fieldset className="grid min-w-0 grid-cols-2 items-start gap-3 rounded-lg border p-3">
       <legend className="px-1 text-xs font-medium text-muted">{legend}</legend>
       <div className="col-span-2">
-        <Field
-          label="Model"
-          name={`model-${place}`}
-          placeholder="each case's own, or anthropic/MODEL"
-          autoComplete="off"
-        />
+        <Field label="Model" name={`model-${place}`} placeholder="as written, or anthropic/MODEL" autoComplete="off" />
       </div>
       <SelectField label="Agent" name={`agent-${place}`}>
-        <option value="">each case's own</option>
+        <option value="">as written</option>
         {[BUILT_IN, ...ACP_PRESETS].map((agent) => (
           <option key={agent}>{agent}</option>
         ))}

@@ -19,6 +19,8 @@ export const REGRESSION_SUITE = "regressions";
 /** As a variant's agent: Belay's own, whatever the case names. */
 export const BUILT_IN = "built-in";
 
+export const TRIALS_HELD = "Some trials wait, because they are paused or at a cap of the project.";
+
 export const SPLIT_WORDS: Record<Split, string> = { held_in: "held-in", held_out: "held-out" };
 
 /** A figure with its 95 % interval. */

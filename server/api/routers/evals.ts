@@ -8,7 +8,7 @@ import { wakeEval } from "@/server/learning/evals/advance";
 import { atifOf } from "@/server/learning/evals/atif";
 import { caseFromRun, removeCase, saveCase } from "@/server/learning/evals/cases";
 import { evalJunit } from "@/server/learning/evals/junit";
-import { compareEvals, findEval, readEval, summariesOf } from "@/server/learning/evals/read";
+import { compareEvals, findEval, heldRuns, readEval, summariesOf } from "@/server/learning/evals/read";
 import { startEval } from "@/server/learning/evals/start";
 import { casesOf, caseView, findSuite } from "@/server/learning/evals/suites";
 import { pinnedIn, type Acting } from "@/server/learning/evals/terms";
@@ -207,8 +207,7 @@ export const evalsRouter = router({
     .query(async ({ ctx: { journal }, input }) => {
       const row = await findEval(journal.database, input.id);
       const [summary] = await summariesOf(journal.database, [row]);
-      const held = { evalId: row.id, OR: [{ status: "paused" }, { status: "waiting", capped: true }] };
-      return { ...summary!, held: await journal.database.prisma.run.count({ where: held }) };
+      return { ...summary!, held: await heldRuns(journal.database, row.id) };
     }),
 
   junit: procedure

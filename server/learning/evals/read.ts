@@ -3,7 +3,7 @@ import { oneLine } from "@/server/base/visible";
 import type { Database } from "@/server/database/connect";
 import type { Eval, EvalSuite } from "@/server/database/generated/client";
 import { counted } from "@/server/receipt/figures";
-import { CASE_KINDS, type CaseKind, type Grouped, type TrialState } from "@/server/run/evals";
+import { CASE_KINDS, TRIALS_HELD, type CaseKind, type Grouped, type TrialState } from "@/server/run/evals";
 import type { Verdict } from "@/server/run/records";
 import { SPLITS, type Split } from "@/server/run/trial";
 import { compare, figuresOf, type Comparison, type Figures, type Measured } from "./results";
@@ -105,6 +105,11 @@ export async function summariesOf({ prisma }: Database, rows: EvalRow[]): Promis
 
 const NO_TRIALS: EvalSummary["states"] = { waiting: 0, running: 0, passed: 0, failed: 0, fault: 0, skipped: 0 };
 
+/** How many of its runs are paused, or wait at a cap of the project. Only a person or the calendar moves those on. */
+export function heldRuns({ prisma }: Database, evalId: string): Promise<number> {
+  return prisma.run.count({ where: { evalId, OR: [{ status: "paused" }, { status: "waiting", capped: true }] } });
+}
+
 /** With `split`, nothing in the view comes from the other one: no name, run, count or figure. */
 export async function readEval(database: Database, row: EvalRow, split?: Split): Promise<EvalView> {
   const terms = termsIn(row);
@@ -115,6 +120,7 @@ export async function readEval(database: Database, row: EvalRow, split?: Split):
   const cases = casesIn(trials, terms);
   const sides = terms.variants.map((_variant, place) => trials.filter(({ variant }) => variant === place));
   const comparisons = terms.purpose === "measure" ? againstFirst(sides) : [];
+  const isHeld = !row.finishedAt && (await heldRuns(database, row.id)) > 0;
   const isProof = terms.purpose === "proof";
   return {
     passRate: figuresOf(trials).passRate?.value ?? null,
@@ -128,7 +134,7 @@ export async function readEval(database: Database, row: EvalRow, split?: Split):
       figures: grouped([sides[place]!], ([side]) => figuresOf(side!)),
       againstBaseline: comparisons[place - 1] ?? null,
     })),
-    notes: notesOn(row, trials, isProof ? Infinity : cases.length),
+    notes: [...(isHeld ? [TRIALS_HELD] : []), ...notesOn(row, trials, isProof ? Infinity : cases.length)],
   };
 }
 
