@@ -6,7 +6,7 @@ import { finish, together, write } from "./support/scripts";
 const solve = together(write("done.txt", "done\n"), finish);
 const TERMS = { acceptance: [{ file: "done.txt" }], budget: { attempts: 1 } };
 
-test("makes a regression case of a failed run, and measures it", async ({ page, belay, startRun }) => {
+inFull("makes a regression case of a failed run, and measures it", async ({ page, belay, startRun }) => {
   const { runId } = await startRun([finish], { name: "forgets-the-file", ...TERMS });
   await page.goto(`/runs/${runId}`);
   await button(page, "Make a regression case").click();

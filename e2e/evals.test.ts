@@ -110,7 +110,7 @@ it("runs a folder of contracts from the command line, with JSON, JUnit and an ex
   expect(xml).toContain('name="&#60;bad&#62; (trial 2)"');
 });
 
-it("finds that one harness is better, and can show a proposer the held-in cases alone", async () => {
+it.runIf(FULL)("finds that one harness is better, and can show a proposer the held-in cases alone", async () => {
   const files = [{ path: "system-prompt.md", text: "{{built_in}}\nAlways write the file." }];
   const { version } = await belay.api.harness.save.mutate({ basedOn: "current", message: "Hint", draft: true, files });
   let [atOnce, most] = [0, 0];
@@ -150,7 +150,7 @@ it("counts no fault of the infrastructure against the agent", async () => {
   expect((await belay.api.evals.junit.query({ id: view.id })).xml).toContain('failures="1" errors="1"');
 });
 
-it("makes a regression case that outlives its run's files and its source", async () => {
+it.runIf(FULL)("makes a regression case that outlives its run's files and its source", async () => {
   const { api, site } = belay;
   writeFiles(site.folder, { "private/wanted": "42\n" });
   const acceptance = [
