@@ -32,6 +32,8 @@ export interface Pinning {
   roots: Roots;
   author: Actor;
   directory?: string | undefined;
+  /** The stage of a workflow that the contract is. */
+  stageName?: string | undefined;
   upload?: Upload | undefined;
   parent?: InheritedModels | undefined;
   harnessVersion?: PinnedHarness | undefined;
@@ -63,13 +65,13 @@ export async function pinModels(
 
 /** A replay file comes from the parent, the upload, or a folder that the caller may name. */
 export async function pinModel(id: string, pinning: Pinning): Promise<ModelFacts> {
-  const { settings, blobs, roots, upload, parent } = pinning;
-  const stored = parent?.script(id) ?? (upload && (await uploadedScript(upload, id, blobs)));
+  const { settings, blobs, roots, upload, parent, stageName: stage } = pinning;
+  const stored = parent?.script(id) ?? (upload && (await uploadedScript(upload, id, blobs, stage)));
   if (stored) return stored;
   const directory = upload || parent?.uploaded ? undefined : pinning.directory;
   // BELAY_MODEL is the operator's own choice.
   await requireInputsIn(roots, { directory, hidden: [], models: id === settings.defaultModel ? [] : [id] });
-  return resolveModel({ id, directory, settings, blobs });
+  return resolveModel({ id, directory, stage, settings, blobs });
 }
 
 async function pinAgent({ agent }: Contract, id: string | undefined, pinning: Pinning): Promise<AgentModels> {

@@ -39,9 +39,14 @@ export async function uploadedHidden(upload: Upload, wanted: HiddenSource, blobs
   return files;
 }
 
-export async function uploadedScript(upload: Upload, id: string, blobs: BlobStore): Promise<ModelFacts | undefined> {
+export async function uploadedScript(
+  upload: Upload,
+  id: string,
+  blobs: BlobStore,
+  stage?: string,
+): Promise<ModelFacts | undefined> {
   const found = upload.replays.find((replay) => replay.id === id);
-  return found && scriptedModel(id, parseReplayBytes(await blobs.get(found.content), id), blobs);
+  return found && scriptedModel(id, parseReplayBytes(await blobs.get(found.content), id, stage), blobs);
 }
 
 export function notUploaded(source: string): BelayError {

@@ -47,10 +47,24 @@ export type ReplayTurn = z.infer<typeof turnSchema>;
 const SHAPE = 'A replay file is a list of turns, or a mapping with that list under "turns".';
 const listSchema = z.array(turnSchema, SHAPE);
 const mappingSchema = z.strictObject({ turns: listSchema }, SHAPE).transform(({ turns }) => turns);
+const stagesSchema = z.strictObject(
+  {
+    stages: z.record(
+      z.string(),
+      z.array(turnSchema, "A stage's turns are a list."),
+      '"stages" maps each name to a list of turns.',
+    ),
+  },
+  SHAPE,
+);
 
-export async function readReplayFile(file: string, directory: string | undefined): Promise<ReplayTurn[]> {
+export async function readReplayFile(
+  file: string,
+  directory: string | undefined,
+  stage?: string,
+): Promise<ReplayTurn[]> {
   const { bytes, path } = await readReplayBytes(file, directory);
-  return parseReplayBytes(bytes, path);
+  return parseReplayBytes(bytes, path, stage);
 }
 
 export async function readReplayBytes(
@@ -67,10 +81,10 @@ export async function readReplayBytes(
   return { bytes: await readBounded(path), path };
 }
 
-export function parseReplayBytes(bytes: Uint8Array, path: string): ReplayTurn[] {
+export function parseReplayBytes(bytes: Uint8Array, path: string, stage?: string): ReplayTurn[] {
   if (bytes.length > MAX_REPLAY_BYTES) throw tooLarge(path);
   if (!isUtf8(bytes)) throw refusal(`The replay file ${path} is not UTF-8 text. Save it as UTF-8.`);
-  return parseReplay(new TextDecoder().decode(bytes), path);
+  return parseReplay(new TextDecoder().decode(bytes), path, stage);
 }
 
 async function readBounded(path: string): Promise<Buffer> {
@@ -84,8 +98,8 @@ async function readBounded(path: string): Promise<Buffer> {
   return readFile(path).catch(unreadable);
 }
 
-/** Reads YAML or JSON. `path` only names the file in errors. */
-export function parseReplay(text: string, path: string): ReplayTurn[] {
+/** Reads YAML or JSON. `path` only names the file in errors. `stage` picks from a file for a whole workflow. */
+export function parseReplay(text: string, path: string, stage?: string): ReplayTurn[] {
   const lineCounter = new LineCounter();
   const refusalAt = (offset: number, message: string): BelayError => {
     const { line, col } = lineCounter.linePos(offset);
@@ -103,7 +117,10 @@ export function parseReplay(text: string, path: string): ReplayTurn[] {
     throw refusalAt(0, `${messageOf(error)}. Write the turns out without that alias.`);
   }
 
-  const parsed = (isMap(document.contents) ? mappingSchema : listSchema).safeParse(value);
+  const mapping = document.has("stages")
+    ? stagesSchema.transform(({ stages }) => new Map(Object.entries(stages)))
+    : mappingSchema;
+  const parsed = (isMap(document.contents) ? mapping : listSchema).safeParse(value);
   if (!parsed.success) {
     // A misspelt key also shows up as a missing one, and is the more useful of the two.
     const { issues } = parsed.error;
@@ -113,8 +130,15 @@ export function parseReplay(text: string, path: string): ReplayTurn[] {
     const message = key === undefined ? issue.message : `unknown key ${JSON.stringify(key)}. ${issue.message}`;
     throw refusalAt(offsetOf(document, issue.path, key), message);
   }
-  if (expandedSize(parsed.data, MAX_REPLAY_BYTES) > MAX_REPLAY_BYTES) throw tooLarge(path);
-  return parsed.data;
+  const turns = Array.isArray(parsed.data) ? parsed.data : parsed.data.get(stage ?? "");
+  if (!turns) {
+    const problem = stage
+      ? `has no turns for the stage "${stage}". Add them.`
+      : "is for a workflow. Give a contract a list of turns.";
+    throw refusalAt(offsetOf(document, [], "stages"), `"stages" ${problem}`);
+  }
+  if (expandedSize(turns, MAX_REPLAY_BYTES) > MAX_REPLAY_BYTES) throw tooLarge(path);
+  return turns;
 }
 
 /** Where the value at `path`, or its `key`, starts. Falls back to the nearest enclosing value. */

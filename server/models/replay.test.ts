@@ -145,3 +145,15 @@ test("plays the manual's example", async () => {
   const model = await play(/```yaml\n(# turns\.yaml\n[^`]+)```/.exec(manual)![1]!);
   expect(callsOf((await replyOf(model, undefined, 3)).parts)).toMatchObject([{ name: "finish" }]);
 });
+
+test("one file holds the turns of every stage of a workflow", () => {
+  const text = "stages:\n  plan: [{ text: Planning. }]\n  build: [{ text: Building. }]\n";
+  expect(parseReplay(text, "turns.yaml", "build")).toEqual([{ text: "Building." }]);
+  expect(() => parseReplay(text, "turns.yaml", "ship")).toThrow(
+    'turns.yaml:1:1 "stages" has no turns for the stage "ship"',
+  );
+  expect(() => parseReplay(text, "turns.yaml")).toThrow("is for a workflow");
+  expect(() => parseReplay(`${text}  ship: [{ txet: x }]`, "turns.yaml", "plan")).toThrow(
+    'turns.yaml:4:12 unknown key "txet"',
+  );
+});

@@ -12,12 +12,13 @@ const REPLAY_PREFIX = "replay/";
 export async function resolveModel(input: {
   id: string;
   directory: string | undefined;
+  stage?: string | undefined;
   settings: Settings;
   blobs: BlobStore;
 }): Promise<ModelFacts> {
-  const { id, directory, settings, blobs } = input;
+  const { id, directory, stage, settings, blobs } = input;
   if (id.startsWith(REPLAY_PREFIX)) {
-    return scriptedModel(id, await readReplayFile(id.slice(REPLAY_PREFIX.length), directory), blobs);
+    return scriptedModel(id, await readReplayFile(id.slice(REPLAY_PREFIX.length), directory, stage), blobs);
   }
   const endpoint = findEndpoint(id, settings);
   // A malformed setting is refused here, before a run exists that would stop on it.

@@ -105,7 +105,7 @@ async function pinStage(
   const { checksOnly = false, artifacts = [] } = node.kind === "contract" ? node : {};
   const contract = withTermsOf(read.contract, written, artifacts);
   const upload = source.from === "saved" ? undefined : uploadOfStage(request.upload, name);
-  const own = { ...request, contractText: text, directory, upload };
+  const own = { ...request, contractText: text, directory, upload, stageName: name };
   const { hidden, withhold } = await readHidden(settings, journal, own, contract, roots);
   if (!checksOnly) {
     const terms = await pinTerms(settings, journal, own, contract, roots);
