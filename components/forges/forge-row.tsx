@@ -31,7 +31,7 @@ export function ForgeRow({ forge }: { forge: ForgeView }): ReactNode {
   return (
     <li className="grid grid-cols-1 gap-3 px-4 py-3">
       <div className="flex flex-wrap items-center gap-x-1 gap-y-2">
-        <div className="flex min-w-0 grow basis-40 items-baseline gap-2">
+        <div className="flex min-w-0 grow basis-full items-baseline gap-2 sm:basis-40">
           <h2 className="min-w-0 font-mono text-sm font-semibold">{name}</h2>
           <span className="text-sm text-muted">{FORGE_TITLES[kind]}</span>
         </div>

@@ -106,6 +106,7 @@ describe.each(FULL ? ["gitea", "github", "gitlab"] : ["github", "gitlab"])("ever
 
     await forge.updatePullRequest(number, { state: "closed" });
     expect(await forge.findPullRequest(branches)).toMatchObject({ number, state: "closed", mergeCommit: null });
+    expect((await forge.readPullRequest(number)).endedBy).toBe("belay-bot");
     const ended = await eventLike(({ type }) => type === "pull_request_ended");
     expect(ended).toMatchObject({ number, merged: false, ...branches, sender: "belay-bot" });
     const second = await forge.openPullRequest({ ...branches, title: "Again", body: "" });

@@ -68,11 +68,17 @@ export function giteaClient(access: Access): Forge {
   });
   const repo = `/repos/${access.repository}`;
   const self = (): Promise<string> => api.get("/user", login);
-  const readPullRequest = async (index: number): Promise<PullRequest> =>
-    pullOf(await api.get(`${repo}/pulls/${index}`, pullShape));
+
   // This list is not paged.
   const commentsOf = (index: number): Promise<Comment[]> =>
     api.get(`${repo}/issues/${index}/comments`, z.array(commentShape));
+
+  async function readPullRequest(index: number): Promise<PullRequest> {
+    const pull = pullOf(await api.get(`${repo}/pulls/${index}`, pullShape));
+    if (pull.state !== "closed") return pull;
+    const timeline = await api.get(`${repo}/issues/${index}/timeline`, z.array(z.object({ type: text, user: login })));
+    return { ...pull, endedBy: timeline.findLast(({ type }) => type === "close")?.user || null };
+  }
 
   async function mergePullRequest(index: number, { head }: { head: string }): Promise<MergeOutcome> {
     const before = await readPullRequest(index);

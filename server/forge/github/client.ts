@@ -94,9 +94,15 @@ export function githubClient(access: Access): Forge {
   });
   const repo = `/repos/${access.repository}`;
   const self = (): Promise<string> => api.get("/user", login);
-  const readPullRequest = async (index: number): Promise<PullRequest> =>
-    pullOf(await api.get(`${repo}/pulls/${index}`, pullShape));
+
   const commentsOf = (index: number): Promise<Comment[]> => api.list(`${repo}/issues/${index}/comments`, commentShape);
+
+  async function readPullRequest(index: number): Promise<PullRequest> {
+    const pull = pullOf(await api.get(`${repo}/pulls/${index}`, pullShape));
+    if (pull.state !== "closed") return pull;
+    const issue = await api.get(`${repo}/issues/${index}`, z.object({ closed_by: login }));
+    return { ...pull, endedBy: issue.closed_by || null };
+  }
 
   /** GitHub's merge names the head that it expects, but not the target. Only a rule of the branch holds that still. */
   async function mustBeUpToDate(branch: string): Promise<boolean> {

@@ -154,6 +154,9 @@ export function githubDialect(state, origin) {
       );
     },
     "POST /issues": ({ user, body }) => ({ status: 201, json: issueOf(state.openIssue(user, body)) }),
+    "GET /issues/:number": onThread(["issue", "pull"], (thread) => ({
+      json: { ...issueOf(thread), closed_by: userOf(thread.endedBy) },
+    })),
     "GET /issues/:number/comments": onThread(["issue", "pull"], (thread, request) =>
       paged(
         thread.comments.filter(({ path }) => !path).map((each) => commentOf(thread, each)),
