@@ -133,6 +133,16 @@ function parameterSection({ parameters = {} }: Receipt): string[] {
   return lines.length > 0 ? [section("PARAMETERS", lines, "The agent was given these as untrusted data.")] : [];
 }
 
+/** A stage's receipt speaks of that stage alone. This says what the stages whose work is in it came to. */
+export function earlierStagesMarkdown(stages: { name: string; receipt: Receipt }[]): string {
+  const lines = stages.map(({ name, receipt: { verdict, runId, verified, risks } }) => {
+    const checks = verified.map((check) => text(check.name)).join(", ");
+    const risked = risks.map((risk) => ` ${text(risk.text)}`).join("");
+    return `${text(name)}: **${verdict}** (${code(runId)})${checks && `, by ${checks}`}.${risked && ` Risks:${risked}`}`;
+  });
+  return lines.length > 0 ? `\n${section("EARLIER STAGES", lines)}\n` : "";
+}
+
 function stageLine(stage: ReceiptStage): string {
   const { name, item, round, recheck, status, verdict, reason, superseded, runId, receipt, outputsBy } = stage;
   const which = `${recheck ? " (checked again)" : round > 1 ? `, round ${round}` : ""}${superseded ? " (superseded)" : ""}`;

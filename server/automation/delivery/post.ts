@@ -3,7 +3,7 @@ import { crashPoint } from "@/server/machine/crash-points";
 import type { Ask } from "@/server/run/delivery-events";
 import type { Job, Next } from "./job";
 import { reasonToEnd } from "./standing";
-import { asPlainText, defused, fitted, markerOf } from "./words";
+import { asPost, defused, fitted, markerOf } from "./words";
 
 type Post = Extract<Ask, { kind: "issue" | "comment" }>;
 type Posted = { number?: number; url: string };
@@ -19,9 +19,10 @@ export async function stepOfPost(job: Job, post: Post): Promise<Next> {
   const reason = await reasonToEnd(job);
   if (reason) return job.move(reason);
 
-  const { forge } = await job.forge(post.forge);
+  const { forge, connection } = await job.forge(post.forge);
   // Broken into lines first, since the cut falls between two.
-  const body = fitted(asPlainText(post.body.replace(/.{2000}(?=.)/gu, "$&\n")), marker, forge.bodyLimit);
+  const lines = post.body.replace(/.{2000}(?=.)/gu, "$&\n");
+  const body = fitted(asPost(lines, `${connection.url}/${connection.repository}`), marker, forge.bodyLimit);
   await job.intend({ effect: "post" });
   const posted = await send(forge, post, body);
   crashPoint("delivery.after_post");

@@ -22,13 +22,15 @@ interface Description {
 
 async function descriptionOf({ job, subject, place }: Trip, { commit, parent }: Proposal): Promise<Description> {
   const { title, body, standing } = subject.wording(place.repository);
-  const { forge } = await job.forge();
+  const { forge, connection } = await job.forge();
+  const { forge: startedOn, issue } = subject.run.origin ?? {};
   const origin = await knownPublicUrl(job.settings, job.journal.database);
   const url = origin && `${origin}/runs/${subject.run.runId}/receipt`;
   const again = subject.rebased?.runIds.map((runId) => `\`${runId}\``).join(", ");
   const end = [
     `---\n\nThis speaks of the commit \`${shortCommit(commit)}\` and no other.`,
     ...(again ? [`The result was rebased onto \`${shortCommit(parent)}\`, and checked again there by ${again}.`] : []),
+    ...(issue !== undefined && startedOn === connection.name ? [`It is for #${issue}.`] : []),
     ...(url ? [`[The receipt in Belay](${url})`] : []),
   ];
   return { title, standing, url, body: fitted(body, end.join(" "), forge.bodyLimit) };

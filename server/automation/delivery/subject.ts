@@ -52,7 +52,7 @@ export async function subjectOf(job: Job): Promise<Subject> {
     isVerified,
     isCleared: run.finished !== null && (isVerified || isAccepted || isAskedFor),
     isAccepted,
-    wording: (repository) => wordingOfResult(run, repository, isVerified),
+    wording: (repository) => wordingOfResult(run, earlier, repository, isVerified),
   };
 }
 

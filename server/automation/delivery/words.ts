@@ -1,13 +1,16 @@
 import { oneLine, visible } from "@/server/base/visible";
 import { commitMessageOf } from "@/server/engine/delivery";
 import { shortCommit } from "@/server/receipt/deliveries";
-import { receiptMarkdown } from "@/server/receipt/markdown";
+import { earlierStagesMarkdown, receiptMarkdown } from "@/server/receipt/markdown";
 import { receiptOf, type Receipt } from "@/server/receipt/receipt";
 import type { RunState } from "@/server/run/state";
 
 const BREAK = "\u200b";
 const MAX_REASON_CHARACTERS = 2000;
+const MAX_TITLE_CHARACTERS = 150;
 const CUT = "The rest is cut, to fit the forge's limit.";
+
+const HEADING_MARKS = /^#{1,6} /gm;
 
 const LIVE = [
   // Mentions, and references to issues, merge requests, epics and milestones, on which closing keywords act.
@@ -34,6 +37,12 @@ export function asPlainText(text: string): string {
   return lines.map((line) => line.replace(/[\\`*_[\]<>|~$]|^[#+=-]/g, "\\$&")).join("  \n");
 }
 
+/** As `asPlainText`, but an address in the repository stays a link, and a check's report loses the marks of its headings. */
+export function asPost(text: string, repositoryUrl: string): string {
+  const own = `${repositoryUrl}/`;
+  return asPlainText(text.replace(HEADING_MARKS, "")).replaceAll(asPlainText(own), () => own);
+}
+
 /** Whole lines only, so that no code span is left open. `end` always stays. */
 export function fitted(text: string, end: string, limit: number): string {
   const whole = `${text.trimEnd()}\n\n${end}\n`;
@@ -58,21 +67,36 @@ export interface Wording {
   standing: string;
 }
 
-export function wordingOfResult(run: RunState, repository: string | null, isVerified: boolean): Wording {
+/** A run's name says nothing of the issue that it is for. Breaking brackets keeps "[skip ci]" from acting in a commit. */
+function titleOf({ name, parameters }: RunState): string {
+  const title = typeof parameters?.title === "string" ? oneLine(parameters.title, MAX_TITLE_CHARACTERS) : "";
+  return title.replaceAll("[", `[${BREAK}`) || name;
+}
+
+export function wordingOfResult(
+  run: RunState,
+  earlier: RunState[],
+  repository: string | null,
+  isVerified: boolean,
+): Wording {
   const receipt = receiptOf(run);
   if (!receipt) throw new Error(`${run.runId} has no receipt to deliver.`);
   const why = receipt.verdict === "verified" ? "an earlier stage is not" : `its verdict is ${receipt.verdict}`;
+  const stages = earlier.flatMap((each) => {
+    const own = receiptOf(each);
+    return own ? [{ name: each.stage?.name ?? each.name, receipt: own }] : [];
+  });
   return {
-    title: defused(run.name),
-    body: defused(receiptMarkdown(forOutsiders(receipt, repository))),
-    message: defused(commitMessageOf(run)),
+    title: defused(titleOf(run)),
+    body: defused(receiptMarkdown(forOutsiders(receipt, repository)) + earlierStagesMarkdown(stages)),
+    message: defused(commitMessageOf({ ...run, name: titleOf(run) })),
     standing: isVerified ? `Verified by ${run.runId}` : `Not verified: ${why} (${run.runId})`,
   };
 }
 
 export function wordingOfRevert(run: RunState, commit: string, given: string | undefined): Wording {
-  const title = defused(`Revert "${run.name}"`);
-  const reason = oneLine(given ?? "", MAX_REASON_CHARACTERS);
+  const title = defused(`Revert "${titleOf(run)}"`);
+  const reason = oneLine(given?.replace(HEADING_MARKS, "") ?? "", MAX_REASON_CHARACTERS);
   return {
     title,
     body: `This reverts ${shortCommit(commit)}, the result of \`${run.runId}\`. Belay does not merge it.\n\n${asPlainText(reason)}`,
