@@ -244,6 +244,23 @@ describe("a run under a harness version", () => {
     expect(JSON.stringify(await engine.api.metrics.report.query({ project, split: "harness" }))).toContain(harness);
   });
 
+  inFull("is one version for all the stages of a workflow", async () => {
+    const project = await projectWith({ "memory/a.md": "The first memory." });
+    const briefs = [];
+    const model = engine.model([(request) => (briefs.push(request.text), [finish])]);
+    const stages = {
+      ask: { gate: "Go on?" },
+      work: { needs: ["ask"], contract: { objective: "Work.", acceptance: [HAS_SOURCE], agent: { model } } },
+    };
+    const contract = yaml({ workflow: "gated", workspace: { source: engine.site.repository(CALCULATOR) }, stages });
+    const { runId } = await engine.api.runs.start.mutate({ project, contract });
+    const { id } = await until(async () => (await engine.api.runs.get.query({ runId })).pendingApprovals[0]);
+    await save(project, { "memory/a.md": "A later memory." });
+    await engine.api.approvals.decide.mutate({ id, decision: "approve" });
+    expect(await finished(runId)).toMatchObject({ verdict: "verified", harnessVersion: { number: 1 } });
+    expect(briefs).toEqual([expect.stringContaining("The first memory.")]);
+  });
+
   inFull("reaches a remote agent", async () => {
     const door = await openRemoteDoor(engine.settings, engine.journal);
     onTestFinished(() => door.close());

@@ -250,6 +250,7 @@ function recordLines(receipt: Receipt): string[] {
     ...(forkOf ? [`Forked from ${code(forkOf.runId)} at event ${forkOf.seq}, tree ${code(forkOf.tree)}`] : []),
     `Result tree ${code(resultTree)}${receipt.takenAttempt ? `, of attempt ${receipt.takenAttempt}` : ""}`,
     ...(model ? [`Model ${code(model.id)}${model.scripted ? " (scripted)" : ""}, harness ${code(harness)}`] : []),
+    ...(!model && receipt.harnessVersion ? [`Harness ${code(harness)}`] : []),
     ...(receipt.agent ? [`Agent: ${text(receipt.agent.name)}`] : []),
     ...(receipt.fallback
       ? [`Fallback model ${code(receipt.fallback.id)}, from turn ${receipt.fallback.fromTurn}`]

@@ -2,8 +2,10 @@ import { BelayError } from "@/server/base/errors";
 import type { Contract } from "@/server/contract/contract";
 import { formatProblem } from "@/server/contract/parse";
 import { unlisted, versionOf } from "@/server/journal/create";
+import { pinHarness } from "@/server/journal/harness";
 import type { Journal } from "@/server/journal/journal";
 import type { Settings } from "@/server/machine/settings";
+import { harnessLabel } from "@/server/run/harness";
 import type { Actor } from "@/server/run/records";
 import type { Upload } from "@/server/run/upload";
 import type { Admission } from "@/server/secrets/admit";
@@ -12,7 +14,7 @@ import type { Pin, PinnedWorkflow } from "@/server/workflow/events";
 import type { Roots } from "@/server/workspace/roots";
 import { copiesOfContract } from "../hidden";
 import { judgeIdOf, pinModel } from "../pin-models";
-import { pinTerms } from "../pin-terms";
+import { pinTerms, type Terms } from "../pin-terms";
 import { readFiles, readHidden, type StartingFiles } from "../starting-files";
 import { readWorkflow, type ReadWorkflow, type StageContract } from "./read";
 import { shelvesOf, type WorkflowPlace } from "./shelves";
@@ -24,6 +26,7 @@ const NO_HARNESS = "workflow";
 export interface WorkflowRequest extends WorkflowPlace {
   organisationId: string;
   author: Actor;
+  harness?: string | number | undefined;
   contractText: string;
   upload?: Upload | undefined;
 }
@@ -62,12 +65,19 @@ export async function pinWorkflow(
   pinning: Pinning,
   request: WorkflowRequest,
   read: ValidWorkflow,
-): Promise<StartingFiles & { workflow: PinnedWorkflow; model: null; harness: string }> {
+): Promise<StartingFiles & { workflow: PinnedWorkflow; model: null } & Pick<Terms, "harness" | "harnessVersion">> {
   const { settings, journal, roots } = pinning;
+  // Once, so that a save in between cannot give the stages different versions.
+  const harnessVersion = await pinHarness(
+    { database: journal.database, projectId: request.projectId },
+    request.harness,
+  );
+  const forStages = { ...request, harness: harnessVersion?.number ?? 0 };
+  pinning.refuseSecretsIn("The harness", harnessVersion);
   const pinned: PinnedStage[] = [];
   for (const stage of read.stages) {
     try {
-      pinned.push(await pinStage(pinning, request, read, stage));
+      pinned.push(await pinStage(pinning, forStages, read, stage));
     } catch (error) {
       if (!(error instanceof BelayError)) throw error;
       throw new BelayError(error.kind, `The stage "${stage.stage}" cannot start. ${error.message}`, { cause: error });
@@ -91,7 +101,8 @@ export async function pinWorkflow(
       pins[stage.stage] = { contractVersionId: id, directory, terms: whole };
     }
   });
-  return { ...files, workflow: { definition: read.workflow, pins }, model: null, harness: NO_HARNESS };
+  const harness = harnessLabel(harnessVersion, NO_HARNESS);
+  return { ...files, workflow: { definition: read.workflow, pins }, model: null, harness, harnessVersion };
 }
 
 async function pinStage(
@@ -108,9 +119,9 @@ async function pinStage(
   const own = { ...request, contractText: text, directory, upload, stageName: name };
   const { hidden, withhold } = await readHidden(settings, journal, own, contract, roots);
   if (!checksOnly) {
-    const terms = await pinTerms(settings, journal, own, contract, roots);
+    // The workflow holds the version for all its stages.
+    const { harnessVersion: _shared, ...terms } = await pinTerms(settings, journal, own, contract, roots);
     refuseSecretsIn("Its contract, or a tool of the project,", [contract, terms.tools]);
-    refuseSecretsIn("The harness", terms.harnessVersion);
     return { stage, terms: { contract, hidden, ...terms }, withhold };
   }
   const judgeId = judgeIdOf(contract, contract.agent.model ?? settings.defaultModel);

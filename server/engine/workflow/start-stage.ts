@@ -45,6 +45,7 @@ export async function startStage(parenting: Parenting, run: WorkflowRun, runId: 
     parameters,
     origin: run.origin,
     trial: run.trial,
+    harnessVersion: run.harnessVersion,
     stage: stageTermsFor(run, post),
     base: run.base,
     parent,
