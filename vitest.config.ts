@@ -5,6 +5,7 @@ import { defineConfig } from "vitest/config";
 const ONLY_IN_FULL = [
   "e2e/honest-work.test.ts",
   "e2e/declared.test.ts",
+  "e2e/delivery-stages.test.ts",
   "e2e/browser-tool.test.ts",
   "server/verify/declared/browser.test.ts",
   "server/verify/canaries/runners.test.ts",
