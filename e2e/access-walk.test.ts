@@ -60,6 +60,7 @@ function samplesOf(word, ids = {}) {
     ...Object.fromEntries(["name", "reason", "message", "query", "request", "value"].map((key) => [key, [word]])),
     text: texts,
     contract: [contract],
+    trigger: [stringify({ name: word, contract: word, on: "webhook" })],
     email: [`${word}@example.test`],
     url: [`${gate.url}/${word}`],
     source: [belay.site.folder],

@@ -18,7 +18,7 @@ inFull("an author starts a run with typed parameters", async ({ page, belay }) =
   const dialog = page.getByRole("dialog");
   await dialog.getByLabel("issue").fill("seven");
   await button(dialog, "Start run").click();
-  await expect(dialog.getByText('"seven" is not a number')).toBeVisible();
+  await expect(dialog.getByText('"seven" is not a whole number')).toBeVisible();
   await inspect(page, "parameters-dialog");
   await dialog.getByLabel("title").fill("<b>Sums</b> are wrong");
   await dialog.getByLabel("issue").fill("7");
@@ -67,7 +67,7 @@ inFull("an author adds triggers, and retries a firing from the inbox", async ({ 
   await button(page, "Save").click();
   await expect(page).toHaveURL(/\/triggers$/);
   await page.goto("/inbox?kind=firing");
-  await page.getByText("The trigger alerts could not start a run").click();
+  await expect(page.getByText("The trigger alerts could not start a run")).toBeVisible();
   await expect(button(page, "Retry")).toBeVisible();
   await inspect(page, "trigger-inbox");
   await button(page, "Retry").click();

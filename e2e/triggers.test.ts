@@ -198,7 +198,9 @@ describe("a trigger's rights", () => {
     await expect(other.triggers.rotateSecret.mutate({ name: "owned" })).rejects.toThrow("Only they or a lead");
     await expect(author.triggers.fire.mutate({ name: "owned" })).rejects.toThrow('"title" is required');
 
-    await author.triggers.fire.mutate({ name: "owned", parameters: { title: "By hand" } });
+    const fire = (title) => author.triggers.fire.mutate({ name: "owned", parameters: { title }, idempotencyKey: "k" });
+    expect((await fire("By hand")).id).toBe((await fire("By hand")).id);
+    await expect(fire("Other")).rejects.toThrow("with other parameters");
     const [{ runId }] = await settledFirings(api, "owned", 1);
     expect(await created(runId)).toMatchObject({ author: { name: "Author" }, contract: { objective: "Wait." } });
 
@@ -251,7 +253,7 @@ describe("a trigger's rights", () => {
 it("answers a used idempotency key with its run only for the same parameters", async () => {
   const contract = stringify({ objective: "Wait.", parameters: PARAMETERS, agent: { remote: true } });
   const start = (parameters) => belay.api.runs.start.mutate({ contract, idempotencyKey: "once", parameters });
-  await expect(start({ title: "a", issue: "x" })).rejects.toThrow('"x" is not a number');
+  await expect(start({ title: "a", issue: "x" })).rejects.toThrow('"x" is not a whole number');
   await expect(start({ title: "deploy-key-8a7b6c5d4e" })).rejects.toThrow("holds the value of the secret DEPLOY");
   const first = await start({ title: "a", issue: 3 });
   expect(await start({ issue: "3", title: "a", body: "" })).toEqual(first);

@@ -25,7 +25,7 @@ export async function list({ json, project }: Options): Promise<number> {
   const header = ["TRIGGER", "STATE", "STARTS", "NEXT", "WAITING", "FAILED", "FIRES ON"];
   return showList(items, json, 'No triggers yet. Add one with "belay trigger save FILE".', header, (each) => [
     each.name,
-    each.enabled ? "on" : "off",
+    each.problem ? "cut off" : each.enabled ? "on" : "off",
     oneLine(`${each.starts.name} v${each.starts.version}`),
     each.nextFirings[0] ? localMinute(each.nextFirings[0]) : "",
     String(each.waiting),
@@ -128,6 +128,7 @@ function standingLines(trigger: TriggerView): string[] {
   return [
     `It starts version ${starts.version} of the ${starts.kind} ${starts.name}, as ${savedBy}.${newer}`,
     ...(offBecause ? [`It is off. ${offBecause}`] : []),
+    ...(trigger.problem ? [trigger.problem] : []),
     ...firingLines(trigger),
     ...(url ? [`URL: ${url}`] : []),
   ].map((line) => oneLine(line));

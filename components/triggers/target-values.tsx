@@ -20,7 +20,7 @@ export function TargetValues({ kind, name, hasEvent, editing: { tree, set } }: P
   const version = Number(textAt(tree, ["version"])) || undefined;
   const { data: declared = {} } = useQuery({
     queryKey: ["declared", kind, name, version],
-    queryFn: async () => parametersDeclaredIn((await client.contracts.get.query({ name, version })).text),
+    queryFn: async () => parametersDeclaredIn((await client[`${kind}s`].get.query({ name, version })).text),
   });
   const entries = Object.entries(declared);
   if (entries.length === 0) return null;

@@ -21,7 +21,7 @@ const AMONG = {
 export function TriggerForm({ text, onChange }: { text: string; onChange(text: string): void }): ReactNode {
   const trpc = useTRPC();
   const contracts = useQuery(trpc.contracts.list.queryOptions({ limit: MOST_LISTED })).data?.items ?? [];
-  const workflows: { name: string }[] = [];
+  const workflows = useQuery(trpc.workflows.list.queryOptions({ limit: MOST_LISTED })).data?.items ?? [];
   const opened = openForEditing(text);
   if (!opened.ok || opened.shared.length > 0) {
     return (

@@ -75,6 +75,7 @@ export function TriggerRow({ trigger }: { trigger: Trigger }): ReactNode {
         }}
       />
       {offBecause && <Notice tone="warn">{offBecause}</Notice>}
+      {trigger.problem && <Notice tone="warn">{trigger.problem}</Notice>}
       {starts.newest > starts.version && (
         <Notice tone="neutral">
           The {starts.kind} has a version {starts.newest}. Edit and save the trigger to start that one.

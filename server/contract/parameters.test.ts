@@ -76,7 +76,7 @@ describe("a declaration", () => {
     ["a: txet", 'Did you mean "text"?'],
     ["a:", "has no type"],
     ["a: { type: choice }", 'needs "options"'],
-    ["a: { type: integer, default: x }", "not a number"],
+    ["a: { type: integer, default: x }", "not a whole number"],
     ["a: { type: text, default: [a, b] }", "not one value"],
     ["a: { min: 3, max: 1 }", '"min" is above "max"'],
     ["a: { defualt: 1 }", 'Did you mean "default"?'],

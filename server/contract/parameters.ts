@@ -84,12 +84,11 @@ export function readValue(parameter: Parameter, value: unknown): ParameterValue 
     case "number":
     case "integer": {
       const number = readNumber(String(value).trim());
-      if (number instanceof Refusal) return number;
       // Three zeros after a point are a thousand in much of the world.
       if (parameter.type === "integer" && (!Number.isSafeInteger(number) || /[.,]\d{3}/.test(String(value)))) {
         return new Refusal(`${quote(String(value))} is not a whole number of up to 15 digits. Write digits alone.`);
       }
-      return outOfRange(parameter, number, Infinity, "") ?? number;
+      return number instanceof Refusal ? number : (outOfRange(parameter, number, Infinity, "") ?? number);
     }
   }
 }

@@ -1,3 +1,4 @@
+import { sha256 } from "@/server/base/digest";
 import { BelayError } from "@/server/base/errors";
 import { newId } from "@/server/base/ids";
 import { oneLine } from "@/server/base/visible";
@@ -36,9 +37,15 @@ export async function fireNow(
   const declared = parametersDeclaredIn(trigger.targetText);
   const event = admitParameters(declared, valuesByHand(definitionIn(trigger), declared, given), refuseSecretsIn);
   const facts = { kind: "hand", cause: "fired by hand", sender: oneLine(actor.name, 100) } as const;
+  const prefix = `hand ${sha256(idempotencyKey)} `;
   return audited(database, { target: trigger.id, name: trigger.name }, async (tx) => {
     const current = (await lockTrigger(tx, trigger.id)) ?? (await findTrigger(store, name, tx));
-    return (await addFiring(tx, current, { key: `hand ${idempotencyKey}`, facts, event: event ?? {} })).id;
+    const key = prefix + sha256(JSON.stringify(Object.entries(given).toSorted()));
+    const where = { triggerId: trigger.id, key: { startsWith: prefix, not: key } };
+    if ((await tx.triggerFiring.count({ where })) > 0) {
+      throw new BelayError("conflict", "This idempotencyKey already fired it with other parameters. Use a new key.");
+    }
+    return (await addFiring(tx, current, { key, facts, event: event ?? {} })).id;
   });
 }
 

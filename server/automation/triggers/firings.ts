@@ -11,6 +11,8 @@ import { redactData } from "@/server/secrets/redaction/data";
 import { Redactor } from "@/server/secrets/redaction/redactor";
 import { MAX_WAITING } from "./limits";
 
+const MAX_SUBJECT_CHARACTERS = 300;
+
 /** The part of a run's origin that the event gives. */
 export type Facts = Omit<Origin, "triggerId" | "trigger" | "firingId" | "quiet">;
 
@@ -58,7 +60,7 @@ export async function addFiring(
       projectId,
       triggerId,
       key,
-      subject,
+      subject: storable(subject).slice(0, MAX_SUBJECT_CHARACTERS),
       labelStands,
       isEcho,
       kind: facts.kind,

@@ -39,7 +39,7 @@ describe("a trigger's text", () => {
     ["on: webhook\nwhen: event.a ==", /^4 when: /],
     ["on: webhook\nwith:\n  title: Nightly", /^5 .*A fixed value belongs under "parameters"/],
     ["on: webhook\nwith:\n  titel: event.a", '5 the contract has no parameter "titel". Did you mean "title"?'],
-    ["on: webhook\nparameters:\n  size: many", /^5 parameters.size: .*not a number/],
+    ["on: webhook\nparameters:\n  size: many", /^5 parameters.size: .*not a whole number/],
     ["on: { labelled: go }\nwhen: event.titel == 'x'", '4 this event has no "titel". Did you mean "title"?'],
     ["on: { cron: 0 6 * * * }", '2 the contract requires the parameter "title"'],
     ["on: webhook\nschedule: daily", /^4 unknown key "schedule"/],

@@ -28,6 +28,8 @@ export interface TriggerView {
   fixed: Definition["parameters"];
   enabled: boolean;
   offBecause: string | null;
+  /** Why it cannot fire although it is on. */
+  problem: string | null;
   nextFirings: string[];
   /** Of a webhook. It is only a path until a server has run. */
   url: string | null;
@@ -60,6 +62,10 @@ export async function triggerView(store: TriggerStore, trigger: Trigger): Promis
   const newest = await findTarget(journal, projectId, starts).catch((error: unknown) => {
     if (!(error instanceof BelayError)) throw error;
   });
+  const { connectionId } = trigger;
+  const isCutOff =
+    connectionId !== null &&
+    (await journal.database.prisma.forgeConnection.count({ where: { id: connectionId } })) === 0;
   return {
     id,
     name,
@@ -71,6 +77,7 @@ export async function triggerView(store: TriggerStore, trigger: Trigger): Promis
     fixed: parameters,
     enabled: offBecause === null,
     offBecause,
+    problem: isCutOff ? "Its forge connection was removed. Add one, then save the trigger again." : null,
     nextFirings: nextAt ? nextFirings(on) : [],
     url: trigger.sealed && `${(await knownPublicUrl(settings, journal.database)) ?? ""}${HOOKS_PREFIX}${id}`,
     oldSecretUntil: oldSecretUntil && oldSecretUntil > new Date() ? oldSecretUntil.toISOString() : null,
