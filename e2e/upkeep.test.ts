@@ -32,12 +32,6 @@ const RUST = {
   ".gitignore": "target\nCargo.lock\n",
   "src/lib.rs": "pub fn add(a: u8, b: u8) -> u8 { a + b }\n#[test]\nfn adds() { assert_eq!(add(2, 3), 5); }\n",
 };
-const GO = {
-  "go.mod": "module shop\n\ngo 1.21\n",
-  "add.go": "package shop\n\nfunc Add(a, b int) int { return a + b }\n",
-  "add_test.go":
-    'package shop\n\nimport "testing"\n\nfunc TestAdd(t *testing.T) {\n\tif Add(2, 3) != 5 {\n\t\tt.Fatal("wrong")\n\t}\n}\n',
-};
 const withDead = (files, path, code) => ({ ...files, [path]: files[path] + code });
 const restoring = (files, path) => write(path, files[path]);
 
@@ -108,7 +102,6 @@ describe.runIf(FULL)("upkeep", { timeout: 1_200_000 }, () => {
   it.each([
     ["Python", PYTHON, "shop.py", "\n\ndef old():\n    return 1\n"],
     ["Rust", RUST, "src/lib.rs", "fn old() {}\n"],
-    ["Go", GO, "add.go", "\nfunc old() {}\n"],
   ])("removes dead %s", (_, files, path, code) =>
     tryBoth("dead-code", belay.site.repository(withDead(files, path, code)), {
       bad: write(path, files[path] + code.replace("old", "older")),

@@ -10,6 +10,5 @@ constraints:
   - protect:
       - "**/{knip,.knip}.{json,jsonc,js,ts}"
       - "**/knip.config.*"
-      - "**/staticcheck.conf"
       - "**/{package.json,pyproject.toml,Cargo.toml,.gitignore}"
 budget: { attempts: 2, turns: 80, minutes: 30, deleted_files: 20 }

@@ -10,7 +10,7 @@ export const UPKEEP: Record<UpkeepName, { title: string; summary: string; cron: 
   },
   "dead-code": {
     title: "Dead code",
-    summary: "Removes what knip, vulture, staticcheck or rustc finds unused.",
+    summary: "Removes what knip, vulture or rustc finds unused.",
     cron: "0 5 * * tue",
   },
   dependencies: {

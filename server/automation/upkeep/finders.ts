@@ -38,10 +38,6 @@ const DEAD_CODE: Partial<Record<EcosystemName, { install?: string; find: string 
   uv: VULTURE,
   poetry: VULTURE,
   pip: VULTURE,
-  go: {
-    install: `GOBIN=${TOOLS} go install honnef.co/go/tools/cmd/staticcheck@latest`,
-    find: `${TOOLS}/staticcheck -checks U1000 ./...`,
-  },
   cargo: { find: 'RUSTFLAGS="-D dead_code" cargo check --offline --workspace --target-dir "$HOME/upkeep/target"' },
 };
 
@@ -73,7 +69,7 @@ export function finderFor(name: UpkeepName, commands: ProjectCommands, own: Writ
 
 function deadCode({ ecosystems }: ProjectCommands): Finder | string {
   const found = ecosystems.flatMap(({ name, folder }) => (DEAD_CODE[name] ? [{ ...DEAD_CODE[name], folder }] : []));
-  if (found.length === 0) return "Belay knows dead-code finders only for JavaScript, Python, Go and Rust.";
+  if (found.length === 0) return "Belay knows dead-code finders only for JavaScript, Python and Rust.";
   const run = found.map(({ folder, find }) => inside(folder, find)).join("\n");
   return {
     setup: [...new Set(found.flatMap(({ install }) => install ?? []))],
