@@ -7,6 +7,8 @@ import type { RunSummary } from "@/server/run/summary";
 const MAX_RELATED = 2000;
 const OPEN_STATUSES = ["queued", "running", "waiting", "paused"];
 const OPEN_DELIVERIES = ["waiting", "working", "open", "needs_person"];
+/** Upkeep that found nothing to do asks for no review. */
+const FOUND_NOTHING = { summary: { contains: '"foundNothing":true' } };
 const COLUMNS = {
   id: true,
   number: true,
@@ -54,7 +56,7 @@ export async function readWork(
         summary: JSON.parse(row.summary) as RunSummary,
       }),
     );
-  const started = { projectId, workflow, parentId: null, evalId: null };
+  const started = { projectId, workflow, parentId: null, evalId: null, forDelivery: null };
   const deliveries = await prisma.delivery.findMany({
     where: { organisationId, projectId, state: { in: OPEN_DELIVERIES } },
     select: { runId: true, state: true, pullNumber: true },
@@ -63,7 +65,10 @@ export async function readWork(
   });
   const [open, unreviewed, delivering, reviewed] = await Promise.all([
     runs({ ...started, status: { in: OPEN_STATUSES } }, MAX_READ + 1),
-    runs({ ...started, status: "finished", review: null, rollbackOf: null, prunedAt: null }, MAX_READ + 1),
+    runs(
+      { ...started, status: "finished", review: null, rollbackOf: null, prunedAt: null, NOT: FOUND_NOTHING },
+      MAX_READ + 1,
+    ),
     runs({ ...started, id: { in: deliveries.map(({ runId }) => runId) } }, MAX_READ + 1),
     runs({ ...started, status: "finished", review: { not: null } }, done + deliveries.length),
   ]);
@@ -83,20 +88,18 @@ export async function readWork(
   // A run that moves on between two queries is in both, and the later one knows better.
   const lists = [open, unreviewed, delivering].map((list) => list.slice(0, MAX_READ));
   const found = new Map([...lists.flat(), ...reviewed].map((run) => [run.id, run]));
-  const work = [...found.values()]
-    .filter(({ summary }) => summary.verifiesFor === undefined)
-    .map((run): Work => {
-      const own = children.filter(({ rootId }) => rootId === run.id);
-      const family = new Set([run, ...own].map(({ id }) => id));
-      return {
-        run,
-        children: own,
-        approvals: approvals.filter(({ runId }) => family.has(runId)),
-        actions: actions.filter(({ runId }) => runId === run.id),
-        offered: offered.filter(({ rootId }) => rootId === run.id).map(({ id }) => id),
-        delivery: deliveries.find(({ runId }) => runId === run.id),
-      };
-    });
+  const work = [...found.values()].map((run): Work => {
+    const own = children.filter(({ rootId }) => rootId === run.id);
+    const family = new Set([run, ...own].map(({ id }) => id));
+    return {
+      run,
+      children: own,
+      approvals: approvals.filter(({ runId }) => family.has(runId)),
+      actions: actions.filter(({ runId }) => runId === run.id),
+      offered: offered.filter(({ rootId }) => rootId === run.id).map(({ id }) => id),
+      delivery: deliveries.find(({ runId }) => runId === run.id),
+    };
+  });
   return { work, isPartial: [open, unreviewed, deliveries].some(({ length }) => length > MAX_READ) };
 }
 
