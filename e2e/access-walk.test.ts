@@ -61,6 +61,7 @@ function samplesOf(word, ids = {}) {
     text: texts,
     contract: [contract],
     trigger: [stringify({ name: word, contract: word, on: "webhook" })],
+    workflow: [stringify({ workflow: word, stages: { ask: { gate: word } } })],
     email: [`${word}@example.test`],
     url: [`${gate.url}/${word}`],
     source: [belay.site.folder],
