@@ -105,9 +105,10 @@ export function BoardScreen(): ReactNode {
 function Columns({ columns, mayGrow }: { columns: Column[]; mayGrow: boolean }): ReactNode {
   const isOfOne = columns.some(({ stage }) => stage);
   return (
-    // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex
     <section
       aria-label="Columns"
+      // It scrolls sideways, also when no column has a card to focus.
+      // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex
       tabIndex={0}
       className="relative flex gap-2 max-md:flex-col md:overflow-x-auto md:pb-2"
     >

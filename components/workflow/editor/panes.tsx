@@ -186,7 +186,10 @@ function AddMenu({ isOff, onAdd }: { isOff: boolean; onAdd(kind: StageKind): voi
 
 function Faults({ messages }: { messages: ({ message: string } | undefined)[] }): ReactNode {
   return (
-    <ul aria-live="polite" className="grid gap-1 border-b bg-bad-soft px-3 py-2 text-xs empty:hidden">
+    <ul
+      aria-live="polite"
+      className="sticky top-11 z-10 grid gap-1 border-b bg-bad-soft px-3 py-2 text-xs empty:hidden"
+    >
       {messages.map((each, at) => each && <li key={at}>{visible(each.message)}</li>)}
     </ul>
   );

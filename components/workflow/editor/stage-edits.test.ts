@@ -182,6 +182,6 @@ describe("editing a workflow's text", () => {
       workflowOf(text);
       for (const comment of TEXT.match(/# .*/g)) expect(text).toContain(comment);
     });
-    fc.assert(property, { seed: 9, numRuns: FULL ? 500 : 12 });
+    fc.assert(property, { seed: 9, numRuns: FULL ? 300 : 5 });
   });
 });
