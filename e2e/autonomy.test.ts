@@ -110,44 +110,50 @@ describe("the dial", () => {
     );
   });
 
-  it("leaves a run to a person with every reason, counts that review, and comes down once for its revert", async () => {
-    await api.contracts.save.mutate({ contract: "name: vetted\nobjective: Tidy." });
-    await raise("tidy", { contracts: ["vetted"], exclude: ["docs/LEGAL.md"], maxLines: 3 });
-    const script = [edit, write("docs/legal.md", "Terms.\n"), write("src/add.js", "1\n")];
-    const fields = { kind: "tidy", constraints: ["Be kind."], approval_required: ["A change of tone."] };
-    const { runId, receipt } = await run(script, fields);
-    expect(receipt).toMatchObject({ verdict: "verified", review: null });
-    expect(await why({ runId })).toEqual([
-      "Its contract keeps this for a person: A change of tone.",
-      "It changes 5 lines, and the dial allows 3.",
-      "It changes paths that the dial excludes: docs/legal.md.",
-      "It changes paths that the dial does not allow: src/add.js.",
-      expect.stringContaining("not one of the versions that a lead named"),
-      expect.stringContaining("does not let advisory pass"),
-    ]);
-    await expect(api.autonomy.audit.mutate({ runId, decision: "upheld" })).rejects.toThrow("nothing to audit");
+  it.runIf(FULL)(
+    "leaves a run to a person with every reason, counts that review, and comes down once for its revert",
+    async () => {
+      await api.contracts.save.mutate({ contract: "name: vetted\nobjective: Tidy." });
+      await raise("tidy", { contracts: ["vetted"], exclude: ["docs/LEGAL.md"], maxLines: 3 });
+      const script = [edit, write("docs/legal.md", "Terms.\n"), write("src/add.js", "1\n")];
+      const fields = { kind: "tidy", constraints: ["Be kind."], approval_required: ["A change of tone."] };
+      const { runId, receipt } = await run(script, fields);
+      expect(receipt).toMatchObject({ verdict: "verified", review: null });
+      expect(await why({ runId })).toEqual([
+        "Its contract keeps this for a person: A change of tone.",
+        "It changes 5 lines, and the dial allows 3.",
+        "It changes paths that the dial excludes: docs/legal.md.",
+        "It changes paths that the dial does not allow: src/add.js.",
+        expect.stringContaining("not one of the versions that a lead named"),
+        expect.stringContaining("does not let advisory pass"),
+      ]);
+      await expect(api.autonomy.audit.mutate({ runId, decision: "upheld" })).rejects.toThrow("nothing to audit");
 
-    await api.runs.accept.mutate({ runId });
-    const evidence = async () => (await api.autonomy.get.query({ kind: "tidy" })).recommendation;
-    expect(await evidence()).toMatchObject({ judged: 1, accepted: 1, next: { share: 25, acceptances: 15 } });
-    const revert = () => belay.journal.database.prisma.$transaction((tx) => lowerDial(tx, { runId, by: "Reviewer" }));
-    expect(await revert()).toBe(true);
-    expect(await evidence()).toMatchObject({ judged: 1, accepted: 0 });
-    await api.autonomy.set.mutate({ kind: "tidy", level: "accept" });
-    expect(await revert()).toBe(false);
-  });
+      await api.runs.accept.mutate({ runId });
+      const evidence = async () => (await api.autonomy.get.query({ kind: "tidy" })).recommendation;
+      expect(await evidence()).toMatchObject({ judged: 1, accepted: 1, next: { share: 25, acceptances: 15 } });
+      const revert = () => belay.journal.database.prisma.$transaction((tx) => lowerDial(tx, { runId, by: "Reviewer" }));
+      expect(await revert()).toBe(true);
+      expect(await evidence()).toMatchObject({ judged: 1, accepted: 0 });
+      await api.autonomy.set.mutate({ kind: "tidy", level: "accept" });
+      expect(await revert()).toBe(false);
+    },
+  );
 
-  it("holds its share over runs that finish together, and accepts nothing under the stop switch", async () => {
-    await raise("bulk", { share: 50 });
-    await api.holds.stop.mutate({ all: true });
-    const runs = await Promise.all([1, 2, 3].map(() => run([edit], { kind: "bulk" })));
-    expect(runs.map(({ receipt }) => receipt.review)).toEqual([null, null, null]);
-    await api.holds.release.mutate({ all: true });
-    const reviews = await Promise.all(runs.map(async (each) => (await reaches(each, "finished")).receipt.review));
-    expect(reviews.filter(Boolean)).toHaveLength(1);
-    expect(await api.autonomy.get.query({ kind: "bulk" })).toMatchObject({ eligible: 3, accepted: 1, openAudits: 1 });
-    expect(await why(runs[reviews.indexOf(null)])).toEqual([expect.stringContaining("outside the share of 50%")]);
-  });
+  it.runIf(FULL)(
+    "holds its share over runs that finish together, and accepts nothing under the stop switch",
+    async () => {
+      await raise("bulk", { share: 50 });
+      await api.holds.stop.mutate({ all: true });
+      const runs = await Promise.all([1, 2, 3].map(() => run([edit], { kind: "bulk" })));
+      expect(runs.map(({ receipt }) => receipt.review)).toEqual([null, null, null]);
+      await api.holds.release.mutate({ all: true });
+      const reviews = await Promise.all(runs.map(async (each) => (await reaches(each, "finished")).receipt.review));
+      expect(reviews.filter(Boolean)).toHaveLength(1);
+      expect(await api.autonomy.get.query({ kind: "bulk" })).toMatchObject({ eligible: 3, accepted: 1, openAudits: 1 });
+      expect(await why(runs[reviews.indexOf(null)])).toEqual([expect.stringContaining("outside the share of 50%")]);
+    },
+  );
 
   it.runIf(FULL)("takes the reviews from before it existed as evidence for general work", async () => {
     const project = "Older";
@@ -189,7 +195,7 @@ describe("a workflow", () => {
   });
   const terms = { tolerate: ["scripted"] };
 
-  it("is accepted at the stage that it offers for delivery, with all that earlier stages did", async () => {
+  it.runIf(FULL)("is accepted at the stage that it offers for delivery, with all that earlier stages did", async () => {
     await raise("staged", terms);
     const stages = (first) => ({
       first,
@@ -282,7 +288,7 @@ describe("the top setting", () => {
     api.tools.save.mutate({ text: stringify([billing.sendInvoice(), { ...billing.sendMail, risk: "irreversible" }]) }),
   );
 
-  it("lets a named tool run unasked up to its caps, and never an irreversible one", async () => {
+  it.runIf(FULL)("lets a named tool run unasked up to its caps, and never an irreversible one", async () => {
     await expect(act("bills", 1, 1, "send_mail")).rejects.toThrow("is irreversible");
     await act("bills", 2, 3);
     const thrice = (ref) => [1, 2, 3].map((number) => invoice(ref, { number }));
@@ -299,7 +305,7 @@ describe("the top setting", () => {
     ]);
   });
 
-  it("lifts no rule or clause, and covers no other definition or kind", async () => {
+  it.runIf(FULL)("lifts no rule or clause, and covers no other definition or kind", async () => {
     await act("asks", 9, 9);
     const cases = [
       named("asks", { policy: [{ tool: "send_invoice", then: "ask" }] }),
@@ -380,27 +386,30 @@ describe("holds", () => {
     expect(actions).toEqual(expect.arrayContaining(["holds.pause", "holds.resume"]));
   });
 
-  it("hold an approved effect, a second send and an MCP call until a lead releases them, once each", async () => {
-    const server = await modernServer({ post: { run: () => text("Posted.") } });
-    const reviewer = belay.as(REVIEWER, { role: "reviewer" });
-    const [approved, mcp] = await Promise.all([
-      run([bill("approved")], own({ risk: "external" })),
-      run([call("wall__post", {})], { tools: [{ name: "wall", mcp: { url: server.url } }] }),
-    ]);
-    billing.onInvoice("again", () => reviewer.holds.stop.mutate({ all: true }));
-    const again = await start([bill("again", { answer: 500 })], own({ idempotent: true }));
-    await reaches(again, "paused");
-    await Promise.all([approved, mcp].map(approve));
-    for (const each of [approved, mcp]) expect((await reaches(each, "paused")).hold.kind).toBe("stop");
-    const sent = () =>
-      [billing.requestsFor("approved"), server.calls, billing.requestsFor("again")].map(({ length }) => length);
-    expect(sent()).toEqual([0, 0, 1]);
+  it.runIf(FULL)(
+    "hold an approved effect, a second send and an MCP call until a lead releases them, once each",
+    async () => {
+      const server = await modernServer({ post: { run: () => text("Posted.") } });
+      const reviewer = belay.as(REVIEWER, { role: "reviewer" });
+      const [approved, mcp] = await Promise.all([
+        run([bill("approved")], own({ risk: "external" })),
+        run([call("wall__post", {})], { tools: [{ name: "wall", mcp: { url: server.url } }] }),
+      ]);
+      billing.onInvoice("again", () => reviewer.holds.stop.mutate({ all: true }));
+      const again = await start([bill("again", { answer: 500 })], own({ idempotent: true }));
+      await reaches(again, "paused");
+      await Promise.all([approved, mcp].map(approve));
+      for (const each of [approved, mcp]) expect((await reaches(each, "paused")).hold.kind).toBe("stop");
+      const sent = () =>
+        [billing.requestsFor("approved"), server.calls, billing.requestsFor("again")].map(({ length }) => length);
+      expect(sent()).toEqual([0, 0, 1]);
 
-    await expect(reviewer.holds.release.mutate({ all: true })).rejects.toThrow("needs the role lead");
-    await api.holds.release.mutate({ all: true });
-    for (const each of [approved, mcp, again]) expect((await reaches(each, "finished")).verdict).toBe("verified");
-    expect(sent()).toEqual([1, 1, 2]);
-  });
+      await expect(reviewer.holds.release.mutate({ all: true })).rejects.toThrow("needs the role lead");
+      await api.holds.release.mutate({ all: true });
+      for (const each of [approved, mcp, again]) expect((await reaches(each, "finished")).verdict).toBe("verified");
+      expect(sent()).toEqual([1, 1, 2]);
+    },
+  );
 
   it("hold an effect when the switch is thrown between its intent and its request", async () => {
     await sql(`
