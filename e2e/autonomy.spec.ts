@@ -23,7 +23,7 @@ inFull("a lead raises a dial, and a rejected audit brings it down", async ({ pag
   await page.goto(`/autonomy?project=${project}`);
   await expect(region(page, "The dial for general")).toContainText("16 more acceptances in a row");
   await button(page, "Another kind…").click();
-  await page.getByLabel("Kind of work").fill("fixes");
+  await page.getByLabel("Kind of work", { exact: true }).fill("fixes");
   await page.getByLabel("Level").selectOption("act");
   await page.getByLabel("Share (%)").fill("100");
   await page.getByLabel("Audits (%)").fill("100");
@@ -72,7 +72,7 @@ inFull("a pause and the stop switch are set on the board, and lifted from any pa
     ["Stop effects…", "Stop effects"],
   ]) {
     await button(page, opener).click();
-    await page.getByLabel("What").selectOption({ label: "The project Frozen" });
+    await page.getByLabel("What", { exact: true }).selectOption({ label: "The project Frozen" });
     await page.getByLabel("Reason").fill("A release is under way.");
     await inspect(page, `holds-${action.split(" ")[0]}`);
     await button(page, action).click();

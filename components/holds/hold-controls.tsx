@@ -59,7 +59,10 @@ function Fields({ projectId, workflow, offersWorkflows = false }: Place & { offe
   const trpc = useTRPC();
   const projects = useQuery(trpc.projects.list.queryOptions());
   const project = projectId ?? (projects.data?.items.length === 1 ? projects.data.items[0]?.id : undefined);
-  const names: string[] = offersWorkflows ? [] : [];
+  const saved = useQuery(
+    trpc.workflows.list.queryOptions({ project }, { enabled: offersWorkflows && project !== undefined }),
+  );
+  const names = offersWorkflows ? (saved.data?.items.map(({ name }) => name) ?? []) : [];
   const scopes: [label: string, scope: object][] = [
     ["Everything in the organisation", { all: true }],
     ...(projects.data?.items ?? []).map(({ id, name }): [string, object] => [`The project ${name}`, { project: id }]),

@@ -16,7 +16,6 @@ import { readPathPattern } from "@/server/contract/names";
 import { scalar } from "@/server/contract/scalar";
 import { GENERAL_KIND, readWorkKind } from "@/server/contract/work-kind";
 import { AUDIT_DECISIONS, DIAL_LEVELS, TOLERABLE_RISKS } from "@/server/run/dial";
-import { rootsFor } from "@/server/workspace/roots";
 import { id, pageOf, paging, reason, storableText } from "../inputs";
 import { procedure, projectProcedure, router, type ProjectContext } from "../trpc";
 import { findFinishedRun, findRun, runListItem } from "../views";
@@ -93,13 +92,7 @@ export const autonomyRouter = router({
     .meta({ needs: "lead", summary: "Sets the dial of one kind of work. What is left out stays as it is." })
     .input(setting)
     .mutation(async ({ ctx, input: { project: _project, kind: of, ...given } }) => {
-      const { settings, journal, caller, projectId } = ctx;
-      await setDial(
-        { journal, projectId, roots: await rootsFor(settings, caller.actor) },
-        placeOf(ctx, of),
-        given,
-        caller.actor,
-      );
+      await setDial(ctx, placeOf(ctx, of), given, ctx.caller.actor);
       return viewOf(ctx, of);
     }),
 

@@ -13,7 +13,6 @@ import { factsOf } from "@/server/gateway/outside/http-source";
 import { registeredDeclarations } from "@/server/gateway/outside/registered";
 import type { Journal } from "@/server/journal/journal";
 import type { DialTerms } from "@/server/run/dial";
-import type { Roots } from "@/server/workspace/roots";
 
 export type Pinned = Exclude<DialTerms["contracts"], "any">[number];
 export type ToolGrant = DialTerms["tools"][number];
@@ -27,11 +26,10 @@ export interface NameableTool {
   needsReview: boolean;
 }
 
-/** Where a lead's names are looked up. `roots` are the folders that a workflow's stage files may be read from. */
+/** Where a lead's names are looked up. */
 export interface Shelf {
   journal: Journal;
   projectId: string;
-  roots: Roots;
 }
 
 /** `NAME` is the newest version of a saved workflow or contract, and `NAME@3` that version, or its pin if one stands. */
@@ -55,11 +53,10 @@ export async function pinContract(shelf: Shelf, written: string, standing: Pinne
   );
 }
 
-async function stageDigests({ journal, projectId, roots }: Shelf, saved: WorkflowVersion): Promise<string[]> {
-  const read = await readWorkflow(
-    saved.text,
-    shelvesOf(journal, { projectId, directory: saved.directory ?? undefined }, roots),
-  );
+async function stageDigests({ journal, projectId }: Shelf, saved: WorkflowVersion): Promise<string[]> {
+  const stageFiles = JSON.parse(saved.stageFiles) as Record<string, string>;
+  const place = { projectId, directory: saved.directory ?? undefined, stageFiles };
+  const read = await readWorkflow(saved.text, shelvesOf(journal, place, undefined));
   if (read.ok) return read.stages.map(({ text }) => sha256(text));
   throw new BelayError("bad_input", read.problems.map((problem) => formatProblem(saved.name, problem)).join("\n"));
 }
