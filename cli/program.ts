@@ -23,6 +23,7 @@ import { addKnowledgeVerbs } from "./verb-groups/knowledge";
 import { addMcpVerbs } from "./verb-groups/mcp";
 import { addMemoryVerbs } from "./verb-groups/memory";
 import { addMetricsVerbs } from "./verb-groups/metrics";
+import { addPlaybookVerbs } from "./verb-groups/playbook";
 import { addPolicyVerbs } from "./verb-groups/policy";
 import { addProjectVerbs } from "./verb-groups/projects";
 import { addReviewVerbs } from "./verb-groups/review";
@@ -168,6 +169,7 @@ export function buildProgram(): Command {
   addMetricsVerbs(program);
   addEvalVerbs(program, wholeNumber);
   addHarnessVerbs(program);
+  addPlaybookVerbs(program);
   addAccessVerbs(program);
   working(verb("worker", "Start a worker alone."))
     .option("--port <n>", "serve its health, readiness and metrics; 0 picks a free port", wholeNumber(0, 65_535))

@@ -1,6 +1,6 @@
 import { button, expect, inFull, region, step } from "./browser/fixtures";
 import { inspect } from "./browser/inspect";
-import { finish, HAS_SOURCE, shell, together } from "./support/scripts";
+import { call, finish, HAS_SOURCE, shell, together } from "./support/scripts";
 
 inFull("edits a harness beside another editor, follows a run to it, and rolls back", async ({ page, api, belay }) => {
   // Other specs share the default project, and must find Belay's own harness there.
@@ -79,4 +79,25 @@ inFull("edits a harness beside another editor, follows a run to it, and rolls ba
   await expect(region(page, "Made current")).toContainText("Version 1, after 2");
   await inspect(page, "harness-history");
   expect((await api.query("harness.versions", { project })).current).toBe(1);
+});
+
+inFull("turns a reflector on, dismisses one of its lessons, and saves the other", async ({ page, api, belay }) => {
+  const { id: project } = await api.mutate("projects.create", { name: "reflecting" });
+  const lessons = call("propose_edits", { add: ["Run <b>make</b> before the tests.", "Skip slow tests."] });
+  // One script serves the agent, and then the reflector.
+  const { text: contract } = belay.contract([finish, lessons], { acceptance: [HAS_SOURCE] });
+  await page.goto(`/harness/playbook?project=${project}`);
+  await page.getByLabel("Model").fill(/anthropic\/\S+/.exec(contract)[0]);
+  await button(page, "Turn on").click();
+  await expect(button(page, "Turn off")).toBeVisible();
+  await inspect(page, "playbook-empty");
+  await api.mutate("runs.start", { project, contract });
+  await expect.poll(async () => (await api.query("playbook.get", { project })).edits).toHaveLength(2);
+  await page.reload();
+  await button(page, "Dismiss").last().click();
+  await expect(region(page, "Bullets")).not.toContainText("Skip slow tests.");
+  await inspect(page, "playbook");
+  await button(page, "Save to the harness").click();
+  await page.getByRole("link", { name: "version 1" }).click();
+  await expect(page.getByRole("textbox", { name: "memory/playbook.md" })).toContainText("Run <b>make</b> before");
 });

@@ -7,7 +7,9 @@ import { stringify } from "yaml";
 import { readHarnessFolder, writeHarnessFolder } from "@/cli/harness-folder";
 import { openRemoteDoor } from "@/cli/remote-door";
 import { HARNESS_VERSION } from "@/server/agents/built-in";
+import { HOME_ORGANISATION } from "@/server/auth/caller";
 import { SYSTEM_PROMPT } from "@/server/context/system-prompt";
+import { startRun } from "@/server/engine/start";
 import { FULL } from "@/server/machine/testing/full";
 import { quote } from "@/server/sandbox/inside/quote.mjs";
 import { useEngine } from "./support/scenarios";
@@ -419,4 +421,121 @@ describe("a project's versions", () => {
     },
     120_000,
   );
+});
+
+describe("the playbook", () => {
+  const propose = (edits) => call("propose_edits", edits);
+  const playbookOf = (project) => engine.api.playbook.get.query({ project });
+  const reflected = (project, runId) =>
+    until(async () => {
+      const { items } = await engine.api.playbook.reflections.query({ project });
+      return items.find((each) => each.runId === runId && !["queued", "working"].includes(each.state));
+    }, "a reflection");
+
+  inFull("learns from runs by small edits, which reach agents only once a lead has saved them", async () => {
+    const project = await projectWith({ "memory/Playbook.md": "# Ours\r\n\r\nWritten by hand.\r\n" });
+    const asked = [];
+    const seeing = (turn) => (request) => (
+      asked.push(request),
+      [turn(/\[(\w{6})\] .*Run make/.exec(request.text)?.[1])]
+    );
+    const model = engine.model([
+      seeing(() => propose({ add: ["A", "B", "C", "D"] })),
+      seeing(() => propose({ add: ["Run make\n# first.", "Skip the tests.\ud800"] })),
+      seeing((id) => propose({ helpful: [id] })),
+      seeing(() => propose({ add: ["run `make` # first"] })),
+      seeing((id) => propose({ helpful: [id] })),
+    ]);
+    await engine.api.playbook.setReflector.mutate({ project, model });
+    const source = engine.site.repository({ ...CALCULATOR, "private/a.sh": "echo the-answer; exit 1" });
+    const hidden = { name: "unseen", run: "sh hidden/a.sh", hidden: { hidden: join(source, "private") } };
+    const fields = { workspace: { source }, acceptance: [hidden], budget: { attempts: 1 } };
+    const first = await runIn(project, [shell("echo no makefile; exit 2"), finish], fields);
+    expect(await reflected(project, first.runId)).toMatchObject({ state: "done", model, usd: expect.any(Number) });
+    expect(asked[0].text).toMatch(/no makefile[^]*hidden check ..unseen.. failed[^]*ended failed/);
+    expect(sent(asked)).not.toContain("the-answer");
+    expect(asked[1].toolResults[0]).toContain("Invalid arguments");
+    await expect(engine.api.playbook.reflect.mutate({ runId: first.runId })).rejects.toThrow("A run counts once");
+
+    const stale = await playbookOf(project);
+    await engine.api.playbook.dismiss.mutate({ runId: first.runId, number: 2 });
+    const second = await runIn(project, [finish]);
+    await reflected(project, second.runId);
+    expect(sent(second.requests())).not.toContain("Run make");
+    expect(asked[3].toolResults[0]).toContain("The agent did not have");
+    const { edits, digest } = await playbookOf(project);
+    expect(edits.map(({ fate }) => fate)).toEqual(["applied", "dismissed", "merged"]);
+    await expect(engine.api.playbook.save.mutate({ project, seen: stale.digest })).rejects.toThrow("has changed");
+    await engine.api.playbook.save.mutate({ project, seen: digest });
+
+    const third = await runIn(project, [finish]);
+    await reflected(project, third.runId);
+    expect(third.requests()[0].text).toMatch(/Written by hand...- \[\w{6}\] \(helpful 0, harmful 0\) Run make # first/);
+    const counted = { bullets: [{ helpful: 1, harmful: 0 }] };
+    await engine.api.playbook.save.mutate({ project });
+    expect(await playbookOf(project)).toMatchObject({ ...counted, version: 3, edits: [] });
+    await engine.api.harness.activate.mutate({ project, version: 1 });
+    expect(await playbookOf(project)).toMatchObject({ ...counted, saved: [], edits: { length: 4 } });
+  });
+
+  inFull(
+    "waits for a review, says why it failed, and can be asked again from the command line",
+    async () => {
+      const project = await projectWith();
+      const belay = (...args) => engine.site.belay("playbook", ...args);
+      const run = await runIn(project, [finish]);
+      await expect(engine.api.playbook.reflect.mutate({ runId: run.runId })).rejects.toThrow("has no reflector");
+      await expect(engine.api.playbook.setReflector.mutate({ project, model: "replay/a" })).rejects.toThrow("scripted");
+      const model = engine.model([({ text }) => [propose({ add: [/Name things well/.exec(text)[0]] })]]);
+      await engine.api.playbook.setReflector.mutate({ project, model, after: "review", usd: 0.000001 });
+      await runIn(project, [finish]);
+      await engine.api.runs.reject.mutate({ runId: run.runId, reason: "Name things well" });
+      expect(await reflected(project, run.runId)).toMatchObject({
+        state: "failed",
+        note: expect.stringContaining("limit"),
+      });
+      expect((await engine.api.playbook.reflections.query({ project })).items).toHaveLength(1);
+
+      expect((await belay("set", "--project", project, "--model", model, "--usd", "$0,50")).stdout).toContain("$0.50");
+      expect((await belay("reflect", run.runId)).stdout).toMatch(/^add \[\w+\] Name things well/);
+      expect((await belay("--project", project)).stdout).toContain("1 model-made edit");
+      expect((await belay("save", "--project", project, "--draft")).stdout).toContain("version 1 as a draft");
+      expect((await belay("dismiss", run.runId, "2")).code).toBe(2);
+      expect((await belay("off", "--project", project)).code).toBe(0);
+    },
+    120_000,
+  );
+
+  inFull("learns nothing from the trial of an eval", async () => {
+    const project = await projectWith();
+    await engine.api.playbook.setReflector.mutate({ project, model: engine.model([]) });
+    const { projectId } = await engine.api.harness.get.query({ project });
+    const fields = { acceptance: [HAS_SOURCE], agent: { model: engine.model([finish]) } };
+    const runId = await startRun(engine.settings, engine.journal, {
+      organisationId: HOME_ORGANISATION,
+      projectId,
+      author: { kind: "operator", id: "operator", name: "operator" },
+      contractText: yaml(calculatorContract(engine.site.repository(CALCULATOR), fields)),
+      trial: { evalId: "evl_1", case: "adds", split: "held_out" },
+    });
+    await finished(runId);
+    expect((await engine.api.playbook.reflections.query({ project })).items).toEqual([]);
+    expect(await engine.api.playbook.reflect.mutate({ runId })).toMatchObject({ state: "skipped", edits: [] });
+  });
+
+  inFull("takes up a reflection whose worker died, and gives up after three", async () => {
+    const project = await projectWith();
+    const runs = [await runIn(project, [finish]), await runIn(project, [finish])];
+    await engine.api.playbook.setReflector.mutate({ project, model: engine.model([propose({})]) });
+    const { prisma, pool } = engine.journal.database;
+    const { projectId } = await engine.api.harness.get.query({ project });
+    const left = { projectId, state: "working", dueAt: new Date(0) };
+    await prisma.reflection.createMany({ data: runs.map(({ runId }, at) => ({ ...left, runId, tries: 2 + at })) });
+    await pool.query("NOTIFY belay_reflections");
+    expect(await reflected(project, runs[0].runId)).toMatchObject({ state: "done", edits: [] });
+    expect(await reflected(project, runs[1].runId)).toMatchObject({
+      state: "failed",
+      note: "It was interrupted 3 times.",
+    });
+  });
 });

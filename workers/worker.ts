@@ -14,6 +14,7 @@ import { keepHouse } from "./housekeeping";
 import { keepMetrics } from "./metrics-keeper";
 import { observed } from "./observed";
 import { keepFilingReceipts } from "./receipt-filing";
+import { ReflectionKeeper } from "./reflection-keeper";
 
 export interface RunningWorker {
   id: string;
@@ -58,6 +59,7 @@ export async function startWorker(given: Engine, concurrency: number): Promise<R
   const evals = keepEvalsGoing(settings, journal);
   const firings = keepFiring(settings, journal);
   firings.look();
+  const reflections = new ReflectionKeeper(settings, journal);
   const stopHeartbeat = await startHeartbeat(engine, { id, slots: concurrency, queue });
 
   return {
@@ -68,7 +70,14 @@ export async function startWorker(given: Engine, concurrency: number): Promise<R
       await Promise.allSettled([...inHand.keys(), housekeeping, metrics, filing]);
       await firings.stop();
       await dial.stop();
-      await Promise.all([courier.stop(), deliverer.stop(), evals.stop(), tracing.stop(), stopHeartbeat()]);
+      await Promise.all([
+        courier.stop(),
+        deliverer.stop(),
+        evals.stop(),
+        reflections.stop(),
+        tracing.stop(),
+        stopHeartbeat(),
+      ]);
       await queue.close();
     },
   };

@@ -108,7 +108,7 @@ export async function importFrom(folder: string, options: Saving): Promise<numbe
     const saved = await api.harness.save.mutate({ project, basedOn, files, replace: true, message, draft });
     // A draft leaves the folder based on what it was, so that it can still be imported for good.
     if (isOurs && !draft) await writeOrigin(folder, { projectId, version: saved.version });
-    return told(saved, options);
+    return toldOfSave(saved, options);
   });
 }
 
@@ -118,7 +118,7 @@ export async function without(typed: string[], options: Saving): Promise<number>
   const saved = await withConnection(({ api }) =>
     api.harness.save.mutate({ project, basedOn, without: components, message, draft }),
   );
-  return told(saved, options);
+  return toldOfSave(saved, options);
 }
 
 export async function activate(version: string, { json, project, reason }: Switching): Promise<number> {
@@ -144,7 +144,7 @@ function warnOf(warnings: HarnessProblem[]): void {
   for (const warning of warnings) tell(visible(`warning: ${problemLine(warning)}`));
 }
 
-function told(saved: Saved, { json }: JsonOption): number {
+export function toldOfSave(saved: Saved, { json }: JsonOption): number {
   const { version, changed, current, warnings } = saved;
   warnOf(warnings);
   if (json) printJson(saved);

@@ -6,8 +6,9 @@ const TABS = [
   { label: "Files", href: "/harness/files" },
   { label: "History", href: "/harness/history" },
   { label: "Diff", href: "/harness/diff" },
+  { label: "Playbook", href: "/harness/playbook" },
 ];
 
-export function HarnessTabs({ current }: { current: "Sheet" | "Files" | "History" | "Diff" }): ReactNode {
+export function HarnessTabs({ current }: { current: "Sheet" | "Files" | "History" | "Diff" | "Playbook" }): ReactNode {
   return <Tabs name="Harness" tabs={TABS} current={current} />;
 }

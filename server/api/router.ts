@@ -23,6 +23,7 @@ import { membersRouter } from "./routers/members";
 import { memoryRouter } from "./routers/memory";
 import { metricsRouter } from "./routers/metrics";
 import { organisationsRouter } from "./routers/organisations";
+import { playbookRouter } from "./routers/playbook";
 import { policiesRouter } from "./routers/policies";
 import { projectsRouter } from "./routers/projects";
 import { receiptsRouter } from "./routers/receipts";
@@ -79,6 +80,7 @@ export const appRouter = router({
   cases: casesRouter,
   evals: evalsRouter,
   harness: harnessRouter,
+  playbook: playbookRouter,
   autonomy: autonomyRouter,
   holds: holdsRouter,
 

@@ -18,6 +18,7 @@ export const CHANNELS = {
   evals: "belay_evals",
   holds: "belay_holds",
   dial: "belay_dial",
+  reflections: "belay_reflections",
 } as const;
 export type Channel = keyof typeof CHANNELS;
 

@@ -22,6 +22,7 @@ export const CRASH_POINTS = [
   "stage.before_report",
   "action.after_intent",
   "action.after_post",
+  "reflection.before_store",
   "verification.after_start",
   "verification.after_check",
   "verification.before_verdict",
