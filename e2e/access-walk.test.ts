@@ -67,6 +67,7 @@ function samplesOf(word, ids = {}) {
     source: [belay.site.folder],
     path: ["src/add.js", belay.site.folder],
     basedOn: [0],
+    model: [`anthropic/${word}`],
     ...ids,
   };
 }
