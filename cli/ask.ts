@@ -54,7 +54,7 @@ async function prompt(
   const isQuestion = kind === "question";
   const choice = await select<Answer["decision"] | "later">({
     ...where,
-    message: isQuestion ? "Answer the agent?" : `Let ${oneLine(tool)} go ahead?`,
+    message: isQuestion ? "Answer the agent?" : `Let ${kind === "gate" ? "the workflow" : oneLine(tool)} go ahead?`,
     // A stray Enter must not approve.
     initialValue: "later",
     options: [

@@ -77,7 +77,9 @@ export function buildProgram(): Command {
     .option("--no-known-failures", "require the tests that fail today to pass")
     .option("--force", "replace a belay.yaml that exists")
     .action(lazily(async () => (await import("./verbs/init")).init));
-  withParameters(inProject(jsonVerb("check <file>", "Validate a contract and show how each clause is held.")))
+  withParameters(
+    inProject(jsonVerb("check <file>", "Validate a contract or a workflow, and show how each clause is held.")),
+  )
     .option("--try", "also run its set-up and checks on the untouched base")
     .action(lazily(async () => (await import("./verbs/check")).check));
   addContractVerbs(program);
@@ -88,7 +90,7 @@ export function buildProgram(): Command {
     inProject(
       jsonVerb(
         "run <file>",
-        "Run a contract to its end, or until it needs a person. In place of a file, a sentence is run on the terms of belay.yaml.",
+        "Run a contract or a workflow to its end, or until it needs a person. In place of a file, a sentence is run on the terms of belay.yaml.",
         RUN_JSON,
       ).option("--harness <version>", "use this harness version in place of the project's current one"),
     ),

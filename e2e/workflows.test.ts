@@ -103,6 +103,37 @@ describe.runIf(FULL)("a workflow", () => {
     expect(view.receipt.notVerified.map(({ name }) => name)).toEqual(["bad: never", "next", "quiet"]);
   });
 
+  it("starts from an empty workspace, and refuses stages that name different sources", async () => {
+    const own = (path, fields = {}) => adds(path, { acceptance: [{ file: path }], ...fields });
+    const view = await run({ a: own("a"), b: { ...own("b"), needs: "a" } }, { workspace: undefined });
+    expect([view.verdict, ...changed(view.receipt)]).toEqual(["verified", "a", "b"]);
+    const [a, b] = ["a", "b"].map((name) => own(name, { workspace: { source: join(belay.site.folder, name) } }));
+    await expect(start({ a, b }, { workspace: undefined })).rejects.toThrow("different values for workspace.source");
+  });
+
+  it("lets a check read an artifact, and checks the result again without it", async () => {
+    const view = await run({
+      notes: {
+        contract: contract([writes({ code: "code", "notes.md": "Two lines." })], {
+          acceptance: [{ file: "notes.md" }, { file: "code" }],
+        }),
+        artifacts: "notes.md",
+      },
+      read: {
+        contract: contract([finish], { acceptance: [{ run: 'grep -q lines "$BELAY_FILES/stages/notes/notes.md"' }] }),
+        needs: "notes",
+      },
+    });
+    expect([view.verdict, ...changed(view.receipt)]).toEqual(["verified", "code"]);
+    const alone = await run({
+      notes: {
+        contract: contract([writes({ code: "code", n: "n" })], { acceptance: [{ file: "n" }, { file: "code" }] }),
+        artifacts: "n",
+      },
+    });
+    expect(alone.receipt).toMatchObject({ verdict: "verified", stages: [{}, { recheck: true }] });
+  });
+
   it("goes on from an unverified stage only when it says so", async () => {
     const vague = adds("a", { acceptance: ["It reads well."] });
     const held = await run({ vague, next: { ...adds("b"), needs: "vague" } });

@@ -219,7 +219,8 @@ function evidenceSection({
 }
 
 function approvalLine({ tool, args, decision, by, reason }: ReceiptApproval): string {
-  const call = `${text(tool)} ${code(oneLine(gistOf(tool, args), MAX_SUBJECT_CHARACTERS))}`;
+  const gist = tool === "gate" && typeof args.question === "string" ? args.question : gistOf(tool, args);
+  const call = `${text(tool)} ${code(oneLine(gist, MAX_SUBJECT_CHARACTERS))}`;
   return `${call}: ${decision}${by ? ` by ${text(by)}` : ""}${reason ? ` — ${text(reason)}` : ""}`;
 }
 

@@ -11,7 +11,7 @@ import { createdWorkflow, simulate, treeOf } from "./testing/simulate";
 function randomWorkflow(pick) {
   const stages = [];
   const oneOf = (items) => items[pick(items.length)];
-  for (let count = 1 + pick(7); stages.length < count;) {
+  for (let left = 1 + pick(7); left > 0; left -= 1) {
     const stage = { name: `s${stages.length}`, needs: stages.filter(() => pick(3) === 0).map(({ name }) => name) };
     stages.push(stage);
     const earlier = stagesBefore({ stages }, stage.name).map((name) => stages.find((each) => each.name === name));

@@ -92,6 +92,11 @@ test("reads the same with a BOM, CRLF, other letter case and anchors, and gives 
   ]);
 });
 
+test("warns of what its stages' contracts lack, and not of its own acceptance", () => {
+  expect(parseWorkflow("workflow: w\nstages:\n  a: { contract: a.yaml }").warnings).toEqual([]);
+  expect(parseWorkflow(START).warnings).toMatchObject([{ line: 5, message: expect.stringContaining("no acceptance") }]);
+});
+
 test("tells a workflow from a contract", () => {
   const workflows = [START, '{"Workflow": "w"}', "stages:\n  a: [", "\ufeffworkflow: w"];
   const contracts = ["objective: x\nworkflow: false", "objective: |\n  stages: a\n", "objective: x\nstages: []", ""];

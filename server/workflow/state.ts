@@ -1,5 +1,16 @@
-import type { ActionAnswer, ActionRequest, Files, Held, Join, Pin, PinnedWorkflow } from "./events";
-import type { RunResult, SendBack, StageEnd, Task } from "./events";
+import type {
+  ActionAnswer,
+  ActionRequest,
+  Files,
+  Held,
+  Join,
+  Pin,
+  PinnedWorkflow,
+  RunResult,
+  SendBack,
+  StageEnd,
+  Task,
+} from "./events";
 
 /** One pass through a stage. A stage that was skipped or blocked has a round with no tasks. */
 export interface Round {
