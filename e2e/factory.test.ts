@@ -1,11 +1,12 @@
-import { afterAll, beforeAll, expect, it, vi } from "vitest";
+import { afterAll, beforeAll, expect, it, onTestFinished, vi } from "vitest";
 import { giteaRepository } from "@/server/forge/testing/gitea-repository";
+import { startLocalForge } from "@/server/forge/testing/local-forge";
 import { ensureGitea, startGitea } from "@/server/forge/testing/real-gitea";
 import { FULL } from "@/server/machine/testing/full";
 import { ISSUE, setUpFactory, SHOP } from "./support/factory";
 import { useGate } from "./support/gate";
 import { useEngine } from "./support/scenarios";
-import { runOf, standings } from "./support/workflows";
+import { runOf, standings, writes } from "./support/workflows";
 
 vi.setConfig({ testTimeout: 400_000 });
 
@@ -99,4 +100,41 @@ it.runIf(FULL)("proposes a revert, opens an issue and lowers the dial when the h
   expect((await belay.api.autonomy.history.query({ project: "old-orders", kind: "bug-fix" })).items[0]).toMatchObject({
     cause: "revert",
   });
+});
+
+it.runIf(FULL).each(["github", "gitlab"])(
+  "does the same on %s, through a protected branch and a rate limit",
+  async (kind) => {
+    const forge = await startLocalForge(kind, SHOP);
+    onTestFinished(forge.stop);
+    forge.protect();
+    forge.limit(/POST .*\/(pulls|merge_requests)$/, 2);
+    forge.fail(/PUT .*\/merge$/, { drop: true });
+    const factory = await setUpFactory(belay.api, forge, kind);
+    const issue = await factory.label();
+
+    expect((await factory.finished()).verdict).toBe("verified");
+    expect(forge.pulls()).toMatchObject([{ state: "merged", mergeCommit: forge.head() }]);
+    expect(forge.comments(issue)).toHaveLength(1);
+    expect(await forge.redeliver(forge.webhooks[0])).toMatchObject({ status: 200 });
+    expect(await factory.firings()).toHaveLength(1);
+  },
+);
+
+it.runIf(FULL)("takes another model from one line, and declines what triage cannot act on", async () => {
+  const forge = await startLocalForge("github", SHOP);
+  onTestFinished(forge.stop);
+  const note = "# Triage\n\nThe report names no order, and every example that was tried adds up.\n";
+  const model = belay.model([
+    writes({ "notes/triage.md": note }, { actionable: false, reason: "Which order was it?" }),
+  ]);
+  const factory = await setUpFactory(belay.api, forge, "declined", model);
+  const issue = await factory.label();
+
+  expect(standings(await factory.finished()).filter((each) => !each.endsWith("skipped"))).toEqual([
+    "triage: done",
+    "decline: done",
+  ]);
+  expect(forge.comments(issue)).toMatchObject([{ body: expect.stringContaining("Which order was it?") }]);
+  expect(forge.pulls()).toEqual([]);
 });

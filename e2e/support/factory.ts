@@ -15,12 +15,13 @@ export const SHOP = Object.fromEntries(
 export const ISSUE = { title: "Totals are a cent short", body: "An order of one item at 19.99 is billed as 19.98." };
 
 /** The steps of docs/factory.md, in a project of its own. Only the source and the monitor's wait differ from the example. */
-export async function setUpFactory(api, forge, project) {
+export async function setUpFactory(api, forge, project, model = "replay/replay.yaml") {
   await api.projects.create.mutate({ name: project });
   await api.forges.add.mutate({ project, ...forge.connection, merge: true });
   await api.forges.webhook.mutate({ project, register: true });
   const workflow = read("workflow.yaml")
     .replace("https://git.example/acme/shop", forge.url)
+    .replace("replay/replay.yaml", model)
     .replace("wait: 1m", "wait: 1s");
   await api.workflows.save.mutate({ project, workflow, directory: FOLDER });
   await api.triggers.save.mutate({ project, trigger: read("trigger.yaml") });
