@@ -10,27 +10,44 @@ import { shutdownSignal } from "./shutdown";
 
 const LOOK_EVERY_MS = 150;
 
-/** Tells what becomes of a run's deliveries, until each has ended or waits for something that may take long. */
+interface Telling {
+  quiet: boolean;
+  /** Steps from before this time are not told. */
+  since?: string | undefined;
+}
+
+/** Watches a run's deliveries, and works on them if there is no server. */
 export async function seeDelivered(
   connection: Connection,
   work: ((runId: string, stop: AbortSignal) => Promise<void>) | undefined,
   runId: string,
-  { quiet, since = "" }: { quiet: boolean; since?: string },
+  telling: Telling,
 ): Promise<RunDeliveryView[]> {
   const done = new AbortController();
   const stop = AbortSignal.any([shutdownSignal(), done.signal]);
   const [views] = await Promise.all([
-    watch(connection, runId, { quiet, since }, stop).finally(() => done.abort()),
+    watchDeliveries(connection, runId, telling, stop).finally(() => done.abort()),
     work?.(runId, stop).finally(() => done.abort()),
   ]);
-  if (!quiet) for (const line of views.flatMap((view) => nextFor(connection, view))) tell(oneLine(line));
+  return views;
+}
+
+/** Tells what becomes of a run's deliveries, until each has ended or waits for something that may take long. */
+export async function watchDeliveries(
+  connection: Connection,
+  runId: string,
+  telling: Telling,
+  stop: AbortSignal,
+): Promise<RunDeliveryView[]> {
+  const views = await watch(connection, runId, telling, stop);
+  if (!telling.quiet) for (const line of views.flatMap((view) => nextFor(connection, view))) tell(oneLine(line));
   return views;
 }
 
 async function watch(
   { api, journal }: Connection,
   runId: string,
-  { quiet, since }: { quiet: boolean; since: string },
+  { quiet, since = "" }: Telling,
   stop: AbortSignal,
 ): Promise<RunDeliveryView[]> {
   const progress = new Progress();

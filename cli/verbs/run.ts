@@ -82,14 +82,14 @@ export async function attend(
     closeDoor = await (await import("./connect")).invite(connection, runId);
   };
   const following = { afterSeq, quiet: json, ask, stay: false, told, onRemote };
-  const followed = await followAndWork(connection, work, runId, following).finally(() => closeDoor?.());
-  if (
-    followed.view.receipt?.deliveries ??
-    followed.view.receipt?.clauses.some(({ section }) => section === "deliver")
-  ) {
-    await (await import("../delivering")).seeDelivered(connection, work, runId, { quiet: json });
-    followed.view = (await connection.api.runs.get.query({ runId })) as Followed["view"];
-  }
+  // Under the same worker, since stopping one cuts off what it is sending.
+  const thenDeliver = async (followed: Followed, stop: AbortSignal): Promise<Followed> => {
+    const { receipt } = followed.view;
+    if (!receipt?.deliveries && !receipt?.clauses.some(({ section }) => section === "deliver")) return followed;
+    await (await import("../delivering")).watchDeliveries(connection, runId, { quiet: json }, stop);
+    return { ...followed, view: (await connection.api.runs.get.query({ runId })) as Followed["view"] };
+  };
+  const followed = await followAndWork(connection, work, runId, following, thenDeliver).finally(() => closeDoor?.());
   const { view } = followed;
   if (json) printJson(view);
   else if (view.receipt) print(`${process.stdout.isTTY ? "\n" : ""}${receiptMarkdown(view.receipt).trimEnd()}`);
@@ -101,12 +101,15 @@ export async function followAndWork(
   work: Work | undefined,
   runId: string,
   following: Omit<Following, "stop">,
+  afterwards?: (followed: Followed, stop: AbortSignal) => Promise<Followed>,
 ): Promise<Followed> {
   const done = new AbortController();
   const stop = AbortSignal.any([shutdownSignal(), done.signal]);
   // Whichever ends first, by failure too, ends the other.
   const [followed, worked] = await Promise.allSettled([
-    follow(api, runId, { ...following, stop }).finally(() => done.abort()),
+    follow(api, runId, { ...following, stop })
+      .then((ended) => afterwards?.(ended, stop) ?? ended)
+      .finally(() => done.abort()),
     work?.(runId, stop).finally(() => done.abort()),
   ]);
   if (worked.status === "rejected") throw cutOff(runId, messageOf(worked.reason), worked.reason);
