@@ -19,9 +19,9 @@ import { useRefresh } from "./use-refresh";
 import { WebhookDialog } from "./webhook-dialog";
 
 const ICONS = {
-  ok: <CircleCheck role="img" aria-label="Works" className="text-good" />,
-  warning: <TriangleAlert role="img" aria-label="Warning" className="text-warn" />,
-  failed: <CircleX role="img" aria-label="Failed" className="text-bad" />,
+  ok: <CircleCheck aria-label="Works" className="text-good" />,
+  warning: <TriangleAlert aria-label="Warning" className="text-warn" />,
+  failed: <CircleX aria-label="Failed" className="text-bad" />,
 };
 
 export function ForgeRow({ forge }: { forge: ForgeView }): ReactNode {

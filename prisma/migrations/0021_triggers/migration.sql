@@ -52,7 +52,7 @@ CREATE INDEX "trigger_firings_project_id_number_idx" ON "trigger_firings"("proje
 CREATE INDEX "trigger_firings_trigger_id_status_subject_number_idx" ON "trigger_firings"("trigger_id", "status", "subject", "number");
 CREATE INDEX "trigger_firings_trigger_id_admitted_at_idx" ON "trigger_firings"("trigger_id", "admitted_at");
 CREATE INDEX "trigger_firings_run_id_idx" ON "trigger_firings"("run_id");
-CREATE INDEX "trigger_firings_due_at_idx" ON "trigger_firings"("due_at") WHERE "due_at" IS NOT NULL;
+CREATE INDEX "trigger_firings_due_at_idx" ON "trigger_firings"("due_at");
 
 CREATE FUNCTION "inbox_file"("firing" "trigger_firings") RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
