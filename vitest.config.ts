@@ -3,6 +3,7 @@ import { defineConfig } from "vitest/config";
 
 /** They install or drive other runners and registries, or repeat through the command line what is tested without it. */
 const ONLY_IN_FULL = [
+  "e2e/workflow-seams.test.ts",
   "e2e/honest-work.test.ts",
   "e2e/declared.test.ts",
   "e2e/delivery-stages.test.ts",
