@@ -28,7 +28,9 @@ export function nextMove(run: WorkflowRun): Move | undefined {
   }
 
   const { backs, stale } = pendingLoops(run);
-  if (backs.length > 0 && !open.some((round) => stale.has(round.stage) && isAtWork(run, round))) {
+  // A run of a stage's checks belongs to that stage's round, so the round must stand until it reports.
+  const isChecking = workflow.rechecks.some(({ stage, runId }) => stale.has(stage) && !workflow.results[runId]);
+  if (backs.length > 0 && !isChecking && !open.some((round) => stale.has(round.stage) && isAtWork(run, round))) {
     return record({ type: "workflow.looped", backs });
   }
   const unbegun = workflow.definition.stages.filter(({ name }) => !currentRound(workflow, name));
