@@ -7,7 +7,7 @@ import { workflowClauses } from "@/server/workflow/clauses";
 import type { StageKind } from "@/server/workflow/definition";
 import type { RunResult } from "@/server/workflow/events";
 import { labelOfRun } from "@/server/workflow/join";
-import { currentRounds, resultsOf, type WorkflowState } from "@/server/workflow/state";
+import { currentRounds, resultsOf, roundOfRun, type WorkflowState } from "@/server/workflow/state";
 import { viewOf, type StageStatus, type StageView } from "@/server/workflow/view";
 import { listed, type Gap } from "./not-verified";
 import { NO_CHANGE, risksOf } from "./risks";
@@ -146,11 +146,10 @@ function workflowRisks(run: RunState, results: Labelled[]): string[] {
   }
   const labelsOf = (fits: (result: Labelled) => boolean): string =>
     listed(results.filter(fits).map(({ label }) => label));
-  const checkedAgain = run.workflow?.rechecks.filter(({ files }) => files.tree === run.tree).map(({ stage }) => stage);
-  const early = labelsOf(({ tree, baseTree, handsOn, verified, label }) => {
-    const isAgain = checkedAgain?.some((stage) => label === stage || label.startsWith(`${stage} [`));
-    return verified.length > 0 && tree !== run.tree && handsOn.tree !== baseTree && !isAgain;
-  });
+  const early = labelsOf(
+    ({ tree, baseTree, handsOn, verified, runId }) =>
+      verified.length > 0 && tree !== run.tree && handsOn.tree !== baseTree && !isCheckedAgain(run, runId),
+  );
   const told = labelsOf(({ outputs }) => Object.keys(outputs).length > 0);
   return [
     ...own,
@@ -159,4 +158,13 @@ function workflowRisks(run: RunState, results: Labelled[]): string[] {
     ...(early ? [`The checks of ${early} ran before later changes, and not on the final files.`] : []),
     ...(told ? [`The outputs of ${told} are an agent's word. Only their types were checked.`] : []),
   ];
+}
+
+/** A stage's checks run again with the values of its first item, which say nothing of an item with others. */
+function isCheckedAgain({ workflow, tree }: RunState, runId: string): boolean {
+  const round = workflow && roundOfRun(workflow, runId);
+  if (!workflow || !round) return false;
+  const [first, own] = [round.tasks[0], round.tasks.find((task) => task.runId === runId)];
+  const isAgain = workflow.rechecks.some(({ stage, files }) => stage === round.stage && files.tree === tree);
+  return isAgain && JSON.stringify(own?.values) === JSON.stringify(first?.values);
 }

@@ -112,3 +112,42 @@ test("every workflow ends, within its bounds and budget, and is verified only on
   fc.assert(property, { seed: 9, numRuns: FULL ? 2000 : 100, unbiased: true });
   expect([...verdicts].toSorted()).toEqual(["failed", "stopped", "unverified", "verified"]);
 });
+
+/** Every run of the workflow that `runs` sets of choices lead to. */
+function simulations(stages, runs) {
+  const text = JSON.stringify({ workflow: "w", parameters: { items: "list" }, stages });
+  return fc.sample(fc.infiniteStream(fc.nat()), { seed: 9, numRuns: runs, unbiased: true }).map((numbers) => {
+    const pick = (count) => numbers.next().value % count;
+    return simulate(createdWorkflow(text, { items: ["a", "b"] }), pick, examine);
+  });
+}
+
+test("a loop waits for the checks that a delivery has started on the whole change", () => {
+  const contract = { objective: "x" };
+  const runs = simulations(
+    {
+      fix: { contract },
+      document: { contract, needs: ["fix"] },
+      release: { deliver: { stage: "document" }, needs: ["document"] },
+      review: { contract, needs: ["document"], loop: { to: "fix", max: 2, when: "round < 3" } },
+    },
+    30,
+  );
+  expect(runs.some(({ workflow }) => workflow.rechecks.length > 0 && workflow.backs.length > 0)).toBe(true);
+  expect(runs.flatMap(({ family }) => family.children).filter(({ report }) => !report)).toEqual([]);
+});
+
+test("the receipt names each item whose own values the final files were not checked with", () => {
+  const contract = { objective: "x", parameters: { area: "text" } };
+  const risksWith = (area) => {
+    const run = simulations({ fix: { contract, for_each: "parameters.items", with: { area } } }, 30).find(
+      ({ finished, workflow }) => finished.verdict === "verified" && workflow.rechecks.length > 0,
+    );
+    for (const result of Object.values(run.workflow.results)) result.verified = [{ name: "tests", run: "true" }];
+    return receiptOf(run).risks.filter(({ text }) => text.startsWith("The checks of"));
+  };
+  expect(risksWith("item")).toEqual([
+    { text: "The checks of fix [b] ran before later changes, and not on the final files." },
+  ]);
+  expect(risksWith("'all'")).toEqual([]);
+});
