@@ -238,6 +238,14 @@ describe.runIf(FULL)("a workflow", () => {
     expect(usedBy(view.receipt)).toBeLessThanOrEqual(limit);
   });
 
+  it("refuses a secret's value in the saved contract of a stage that has no agent", async () => {
+    const value = "a-value-that-became-secret";
+    const acceptance = [{ name: "live", run: `test -n ${value}` }];
+    await belay.api.contracts.save.mutate({ contract: stringify({ name: "live", objective: "Live.", acceptance }) });
+    await belay.api.secrets.set.mutate({ name: "LATE", value });
+    await expect(start({ live: { contract: "live", checks_only: true } })).rejects.toThrow("the secret LATE");
+  });
+
   it("gives a stage only the minutes that are left", async () => {
     const view = await run({ slow: { contract: contract([shell("sleep 600")]) } }, { budget: { minutes: 0.03 } });
     expect(view).toMatchObject({ verdict: "stopped", stopReason: "minutes" });

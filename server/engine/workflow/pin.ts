@@ -124,6 +124,7 @@ async function pinStage(
     refuseSecretsIn("Its contract, or a tool of the project,", [contract, terms.tools]);
     return { stage, terms: { contract, hidden, ...terms }, withhold };
   }
+  refuseSecretsIn("Its contract", contract);
   const judgeId = judgeIdOf(contract, contract.agent.model ?? settings.defaultModel);
   const judge = judgeId ? await pinModel(judgeId, { ...own, settings, blobs: journal.blobs, roots }) : undefined;
   return { stage, terms: { contract, hidden, model: null, judge, harness: NO_HARNESS }, withhold };
