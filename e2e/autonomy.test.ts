@@ -202,16 +202,20 @@ describe("a workflow", () => {
       verify: { ...checks({ file: "docs/a.md" }), needs: ["first"] },
       release: { deliver: { stage: "verify" }, needs: ["verify"] },
     });
-    const decisionOn = async (first) => {
-      const { runId } = await workflowsOf(belay).start(stages(first), { kind: "staged" });
+    const decisionOn = async (first, before = {}) => {
+      const { runId } = await workflowsOf(belay).start({ ...before, ...stages(first) }, { kind: "staged" });
       const where = { rootId: runId, offered: true };
       const { id } = await until(() => belay.journal.database.prisma.run.findFirst({ where }));
       await reaches({ runId: id }, "finished");
       return api.autonomy.decision.query({ runId: id });
     };
-    const [plain, risky] = await Promise.all(
-      [stage("docs/a.md"), stage("docs/a.md", { constraints: ["Be kind."] })].map(decisionOn),
-    );
+    const vague = { contract: contract([gives({})], { acceptance: ["It reads well."] }), allow_unverified: true };
+    const [plain, risky, doubted] = await Promise.all([
+      decisionOn(stage("docs/a.md")),
+      decisionOn(stage("docs/a.md", { constraints: ["Be kind."] })),
+      decisionOn({ ...stage("docs/a.md"), needs: ["vague"] }, { vague }),
+    ]);
+    expect(doubted.reasons).toEqual(["It is not verified, or holds work that is not."]);
     expect(plain).toMatchObject({ state: "accepted", reasons: [], audit: "open" });
     expect(risky.reasons).toEqual([expect.stringContaining("does not let advisory pass")]);
     expect(await api.autonomy.get.query({ kind: "staged" })).toMatchObject({ eligible: 1, accepted: 1 });

@@ -40,6 +40,8 @@ export interface Case {
 export function caseOf(run: RunState, { workflowDigest, stages }: Lineage, lines: number | null): Case {
   const all = [run, ...stages.map((stage) => stage.run)];
   const makers = stages.filter(({ isCurrent, isMaker }) => isCurrent && isMaker).map((stage) => stage.run);
+  // A delivery merges on the dial's word only if these are verified, and nobody can review the run after the dial.
+  const offeredAfter = all.filter(({ runId }) => run.stage?.earlier.some((each) => each.runId === runId));
   const changes = run.finished?.changes ?? [];
   // The author chooses the workspace's folder, and must not choose with it what a lead's paths mean.
   const paths = pathsOf(changes).map((path) => posix.join(run.base.subfolder ?? "", path));
@@ -53,7 +55,7 @@ export function caseOf(run: RunState, { workflowDigest, stages }: Lineage, lines
   // A stage that only read, such as a triage, is no risk to the result.
   const risks = [...own, ...ofStages.filter(({ text }) => text !== NO_CHANGE)];
   return {
-    isVerified: [run, ...makers].every(({ outcomes }) => outcomes.at(-1)?.verdict === "verified"),
+    isVerified: [run, ...makers, ...offeredAfter].every(({ outcomes }) => outcomes.at(-1)?.verdict === "verified"),
     digests: [...new Set(all.filter(({ workflow }) => !workflow).map(({ contractDigest }) => contractDigest))],
     workflowDigest,
     passedChecks: receiptOf(run)?.verified.length ?? 0,
