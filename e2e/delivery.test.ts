@@ -249,6 +249,19 @@ describe.runIf(FULL)("a pull request", () => {
     expect(rows).toEqual([{ level: "review", cause: "revert" }]);
   });
 
+  it("finds a revert that a later merge of its own has covered", async () => {
+    const { forge, run, atRest, tell } = await openShop(belay);
+    const [first, second] = await Promise.all([run([orderTea]), run([write("orders/third.txt", "tea\n")])]);
+    await accept(first);
+    const { commit } = await atRest(first, ({ state }) => state === "merged");
+    const message = `This reverts commit ${commit}.`;
+    forge.git("update-ref", "refs/heads/main", forge.git("commit-tree", "main~^{tree}", "-p", "main", "-m", message));
+    await accept(second);
+    await atRest(second, ({ state }) => state === "merged");
+    await tell({ branch: "main" });
+    expect((await atRest(first, ({ state }) => state === "reverted")).detail).toMatch(/reverted it/);
+  });
+
   it("outlasts an outage and a rate limit, with nothing doubled", async () => {
     const { forge, run, atRest, tell } = await openShop(belay);
     forge.fail(/POST .*git-receive-pack/, { drop: true });
@@ -297,6 +310,19 @@ describe.runIf(FULL)("a pull request", () => {
     expect(forge.requests).toHaveLength(asked);
     await belay.api.holds.release.mutate({ project });
     await atRest(runId, ({ state }) => state === "open");
+  });
+
+  it("heeds a stop switch that is thrown between two requests of one step", async () => {
+    const { forge, project, run, atRest } = await openShop(belay);
+    const runId = await run([orderTea], {}, [write("orders/third.txt", "tea\n"), finish]);
+    await atRest(runId);
+    forge.fail(/POST .*\/statuses\//, { before: () => belay.api.holds.stop.mutate({ project }) });
+    const { followUp } = await belay.api.runs.requestChanges.mutate({ runId, comments: [{ text: "One more." }] });
+    await atRest(runId, ({ waitsFor }) => waitsFor === "hold");
+    expect(forge.pulls()[0].body).not.toContain(followUp);
+    await belay.api.holds.release.mutate({ project });
+    await atRest(runId, ({ waitsFor }) => waitsFor === "acceptance");
+    expect(forge.pulls()[0].body).toContain(followUp);
   });
 
   it("is not opened for a failed or an empty result unasked, and says so when a person asks", async () => {

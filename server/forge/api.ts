@@ -22,6 +22,8 @@ export interface Access {
   token: string;
   way: Way;
   signal?: AbortSignal | undefined;
+  /** Runs just before each request that changes something, and holds it back by throwing. */
+  beforeChange?: (() => Promise<void>) | undefined;
   /** Shares a rate limit with every process that uses the connection. */
   quiet?: { remainingMs(): number; keepFor(ms: number): Promise<void> };
 }
@@ -73,6 +75,7 @@ export function apiOf(access: Access, manners: Manners): Api {
   async function request(method: Method | "GET", path: string, query: Query, body?: object): Promise<Reply> {
     const quietMs = access.quiet?.remainingMs() ?? 0;
     if (quietMs > 0) throw rateLimited(quietMs);
+    if (method !== "GET") await access.beforeChange?.();
     const search = new URLSearchParams(Object.entries(query).map(([name, value]) => [name, String(value)])).toString();
     const result = await exchange(
       {

@@ -15,7 +15,12 @@ export interface OpenForge {
 }
 
 /** By name or id; with neither, the project's only connection. Open it anew for each piece of work. */
-export async function openForge(store: ForgeStore, name?: string, signal?: AbortSignal): Promise<OpenForge> {
+export async function openForge(
+  store: ForgeStore,
+  name?: string,
+  signal?: AbortSignal,
+  beforeChange?: Access["beforeChange"],
+): Promise<OpenForge> {
   const row = await connectionRow(store, name);
   const connection = connectionOf(row);
   const token = await tokenOf(store, row.name);
@@ -25,6 +30,7 @@ export async function openForge(store: ForgeStore, name?: string, signal?: Abort
     token,
     way: store.settings,
     signal,
+    beforeChange,
     quiet: quietOf(store, row),
   };
   return { connection, forge: CLIENTS[connection.kind](access) };

@@ -104,7 +104,9 @@ export class Job {
   /** `name` counts only until the delivery has a place. */
   async forge(name?: string): Promise<OpenForge> {
     const store = { settings: this.settings, database: this.journal.database, projectId: this.row.projectId };
-    return (this.#forge ??= await openForge(store, this.delivery.place?.connectionId ?? name, this.signal));
+    const connection = this.delivery.place?.connectionId ?? name;
+    // One call of a client, such as a merge, may read the forge several times before it changes anything.
+    return (this.#forge ??= await openForge(store, connection, this.signal, () => this.confirm()));
   }
 
   /** Every work that it is asked for shares one git directory. */

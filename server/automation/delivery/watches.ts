@@ -6,11 +6,13 @@ export const WATCH_EVERY_MINUTES = 5;
 
 const NEXT_LOOK = `date_trunc('milliseconds', now() + interval '${WATCH_EVERY_MINUTES} minutes')`;
 
+// A revert may lie between the head that was last read and a later merge, so that merge is no head that was read.
 const WATCH = `
   INSERT INTO watched_targets (connection_id, target, project_id, head, until, due_at)
   VALUES ($1, $2, $3, $4, now() + interval '${WATCH_DAYS} days', ${NEXT_LOOK})
   ON CONFLICT (connection_id, target) DO UPDATE
-  SET head = excluded.head, until = excluded.until, due_at = least(watched_targets.due_at, excluded.due_at)`;
+  SET head = 'unread ' || excluded.head, until = excluded.until,
+      due_at = least(watched_targets.due_at, excluded.due_at)`;
 
 const CLAIM = `
   UPDATE watched_targets SET due_at = CASE WHEN until > now() THEN ${NEXT_LOOK} END
