@@ -112,6 +112,7 @@ stages:
     needs: [release]
     checks_only: true
     from: release
+    when: stages.release.outputs.merged
     wait: 1m
     contract:
       objective: The released shop is healthy.

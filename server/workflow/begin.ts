@@ -26,7 +26,7 @@ export function beginStage(run: WorkflowRun, stage: Stage): Move | undefined {
 
   const place = { stage: stage.name, round: nextRoundNumber(workflow, stage.name) };
   const end = (status: StageEnd["status"], reason: string): Move => {
-    const verdict = status === "failed" ? status : null;
+    const verdict = status === "failed" || status === "unverified" ? status : null;
     return record({
       type: "stage.ended",
       ...place,
@@ -36,6 +36,8 @@ export function beginStage(run: WorkflowRun, stage: Stage): Move | undefined {
   const watched = watchedBy(stage);
   const bad = needs.find(({ name, status }) => status !== "done" && status !== "skipped" && !watched.includes(name));
   if (bad) return end("blocked", `It needs ${bad.name}, which ${bad.status === "failed" ? "" : "is "}${bad.status}.`);
+  // Even a stage that is skipped hands its files on, and these would be only a part.
+  if (joined.clash) return end("failed", joined.clash);
   if (needs.length > 0 && needs.every(({ name, status }) => status === "skipped" && !watched.includes(name))) {
     return end("skipped", `It needs ${stage.needs.join(" or ")}, which did not run.`);
   }
@@ -44,11 +46,17 @@ export function beginStage(run: WorkflowRun, stage: Stage): Move | undefined {
   const holds = stage.when === undefined || conditionIn("when", stage.when, variables);
   if (holds instanceof Refusal) return end("failed", holds.message);
   if (!holds) return end("skipped", `Its condition is false: ${stage.when}`);
-  if (joined.clash) return end("failed", joined.clash);
+  if (lacksMergedCommit(run, stage)) return end("unverified", "The merged commit could not be fetched to check it.");
   const tasks = tasksOf(run, stage, variables);
   if (tasks instanceof Refusal) return end("failed", tasks.message);
   if (tasks.length === 0) return end("skipped", "Its list is empty.");
   return record({ type: "stage.began", ...place, input: joined.files, tasks });
+}
+
+function lacksMergedCommit({ workflow }: WorkflowRun, stage: Stage): boolean {
+  if (stage.kind !== "contract" || stage.from === undefined) return false;
+  const answer = currentRound(workflow, stage.from)?.action?.answer;
+  return answer?.outputs.merged === true && !answer.base;
 }
 
 export function conditionIn(key: string, expression: string, variables: Record<string, unknown>): boolean | Refusal {

@@ -114,11 +114,11 @@ test("every workflow ends, within its bounds and budget, and is verified only on
 });
 
 /** Every run of the workflow that `runs` sets of choices lead to. */
-function simulations(stages, runs) {
+function simulations(stages, runs, actionOutputs?) {
   const text = JSON.stringify({ workflow: "w", parameters: { items: "list" }, stages });
   return fc.sample(fc.infiniteStream(fc.nat()), { seed: 9, numRuns: runs, unbiased: true }).map((numbers) => {
     const pick = (count) => numbers.next().value % count;
-    return simulate(createdWorkflow(text, { items: ["a", "b"] }), pick, examine);
+    return simulate(createdWorkflow(text, { items: ["a", "b"] }), pick, examine, actionOutputs);
   });
 }
 
@@ -150,4 +150,21 @@ test("the receipt names each item whose own values the final files were not chec
     { text: "The checks of fix [b] ran before later changes, and not on the final files." },
   ]);
   expect(risksWith("'all'")).toEqual([]);
+});
+
+test("a monitor does not pass on other files when the merged commit is missing", () => {
+  const contract = { objective: "x" };
+  const stages = {
+    fix: { contract },
+    release: { deliver: { stage: "fix" }, needs: ["fix"] },
+    monitor: { contract, checks_only: true, from: "release", needs: ["release"] },
+  };
+  const merged = simulations(stages, 20, { merged: true }).filter(
+    ({ workflow, stop }) => !stop && currentRound(workflow, "release")?.end?.status === "done",
+  );
+  const endings = merged.map(({ workflow, finished }) => [
+    currentRound(workflow, "monitor").end.status,
+    finished.verdict,
+  ]);
+  expect([...new Set(endings.map(String))]).toEqual(["unverified,unverified"]);
 });

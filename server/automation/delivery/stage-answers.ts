@@ -65,7 +65,7 @@ async function mergedBase(job: Job): Promise<Base | undefined> {
     }
     return { ...work.base, commit: end.commit, ...(await captureCommittedTree(objects, tree, [], blobs)) };
   } catch (error) {
-    // Those stages then get the delivered tree.
+    // Those stages then end unverified.
     if (error instanceof BelayError || (error instanceof ForgeError && !error.retry)) return undefined;
     throw error;
   }

@@ -25,7 +25,7 @@ export function createdWorkflow(text, parameters) {
 }
 
 /** Plays the engine, the stages, people and the outside. `pick(n)` makes every choice, and `see` gets every state. */
-export function simulate(first, pick, see) {
+export function simulate(first, pick, see, actionOutputs = {}) {
   let run = first;
   const add = (...events) => {
     for (const event of events) {
@@ -119,7 +119,7 @@ export function simulate(first, pick, see) {
         type: "action.answered",
         requestId: action.request.id,
         ok: pick(4) > 0,
-        outputs: {},
+        outputs: actionOutputs,
       })),
     ];
   }
