@@ -98,7 +98,10 @@ export async function importInstance(
     name,
     objective: instance.problem_statement.replaceAll("\r\n", "\n"),
     workspace: { source, ref, setup: [...MAKE_VENV, setup ?? DEFAULT_SETUP] },
-    acceptance: [{ name: "the instance's tests", run: "node .swe-bench/grade.mjs", hidden, timeout: "30m" }],
+    // The grader looks only at the tests that the instance names, so it would pass over a planted one.
+    acceptance: [
+      { name: "the instance's tests", run: "node .swe-bench/grade.mjs", hidden, timeout: "30m", canaries: false },
+    ],
     budget: { attempts: 1, minutes: 90 },
   };
   const reference = patch ? `git apply ${hereDocument(patch)}\n` : "";

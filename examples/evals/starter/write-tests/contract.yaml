@@ -3,8 +3,7 @@ objective: >-
   shipping.mjs is right, and has no tests. Write shipping.test.mjs with node:test, so that it passes today and fails
   if any price, limit or comparison in shipping.mjs is changed.
 workspace: { source: source }
-constraints:
-  - protect: [shipping.mjs]
+scope: [shipping.test.mjs]
 acceptance:
   - name: hidden tests
     run: node --test --test-reporter=tap hidden.test.mjs
