@@ -9,7 +9,8 @@ const SLACK = MIB;
 const FIRST_WALK_AFTER_BYTES = 64 * MIB;
 /** Another program's deletions can hide growth from the file system's totals, so there is also a walk now and then. */
 const WALK_EVERY_MS = 30_000;
-const REST_PER_WALK = 100;
+/** About a hundred times a walk's cost. Going by the clock instead would let a busy machine stretch the wait. */
+const REST_MS_PER_FILE = 1;
 
 export interface Reading extends Usage {
   /** Since the reading before. */
@@ -57,7 +58,7 @@ export class DiskGauge {
 
   async read(processes: Process[], signal: AbortSignal): Promise<Reading> {
     this.#sample();
-    const [began, grown] = [performance.now(), this.#grown];
+    const grown = this.#grown;
     this.#grown = 0;
     const stored = await walk(this.#storage, signal);
     const held = await heldOpen(processes, this.#storage);
@@ -67,7 +68,7 @@ export class DiskGauge {
       sum([...held.values()], Number) +
       sum(scratch, ({ bytes: used, files }) => used + files * FILE_BYTES);
     const files = stored.files + sum(scratch, (each) => each.files);
-    this.#nextWalkAt = performance.now() + Math.max(WALK_EVERY_MS, REST_PER_WALK * (performance.now() - began));
+    this.#nextWalkAt = performance.now() + Math.max(WALK_EVERY_MS, REST_MS_PER_FILE * files);
 
     const before = this.#last?.bytes ?? bytes - grown;
     if (!this.#last) this.#floor = before;

@@ -179,7 +179,8 @@ export class Watcher {
 
     const breach = diskBreach(this.#parts.limits, reading);
     const gone = [...this.#awaited.keys()].filter((mark) => mark === ended || !jobs.has(mark));
-    const likely = proven.length > 0 ? proven : gone.length > 0 ? gone : active;
+    // A writer that finished during the walk before shows no activity now, which leaves the commands under way.
+    const likely = [proven, gone, active].find((marks) => marks.length > 0) ?? [...this.#awaited.keys()];
     // When it has grown again, the last guess was wrong.
     await this.#end(jobs, ++this.#diskStrikes > 1 && gone.length === 0 ? [...jobs.keys()] : likely, breach);
     // What they wrote during the walk must not count against the next command.
