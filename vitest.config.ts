@@ -1,11 +1,18 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
-/** They install or drive other runners and registries, or repeat through the command line what is tested without it. */
+/** They install or drive other programs, or tell long stories about parts that have quicker tests too. */
 const ONLY_IN_FULL = [
   "e2e/workflow-seams.test.ts",
   "e2e/honest-work.test.ts",
   "e2e/declared.test.ts",
+  "e2e/draft.test.ts",
+  "e2e/monitoring.test.ts",
+  "e2e/plans.test.ts",
+  "e2e/processes.test.ts",
+  "scripts/launch.test.ts",
+  "server/sandbox/registries/private.test.ts",
+  "server/verify/declared/read-back.test.ts",
   "e2e/delivery-stages.test.ts",
   "e2e/browser-tool.test.ts",
   "server/verify/declared/browser.test.ts",

@@ -114,7 +114,7 @@ describe("approvals", () => {
     await until(async () => (await belay.journal.database.prisma.run.count(leased)) === 0, "the leases to end");
   });
 
-  it("do not repeat set-up after the wait", async () => {
+  it.runIf(FULL)("do not repeat set-up after the wait", async () => {
     const result = await run([shell("tee x"), fix, finish], { ...GATED, workspace: { setup: "true" } });
     await decide(result.pendingApprovals[0], "approve");
     await result.settled();
@@ -325,19 +325,22 @@ describe("the reviewer", () => {
     expect(result.requests()[1].toolResults[3]).toContain("That one.");
   });
 
-  it("answers a question in the terminal, and is not offered to approve their own irreversible call", async () => {
-    const result = await run([question("Which account?"), call("close_account", { account: "c" })], billing.contract);
-    const terminal = inTerminal(site, "resume", result.runId);
-    await terminal.answer(/Which account\?.*Decide later/s, KEYS.down + KEYS.enter);
-    await terminal.answer(/Your answer/, `Account c.${KEYS.enter}`);
-    const shown = await terminal.answer(
-      /Risk +irreversible.*cannot undo.*someone else must approve.*Decide later/s,
-      KEYS.enter,
-    );
-    expect(shown).not.toMatch(/Approve\b/);
-    expect(await terminal.ended).toBe(3);
-    expect(result.requests()[1].toolResults[0]).toContain("Account c.");
-  });
+  it.runIf(FULL)(
+    "answers a question in the terminal, and is not offered to approve their own irreversible call",
+    async () => {
+      const result = await run([question("Which account?"), call("close_account", { account: "c" })], billing.contract);
+      const terminal = inTerminal(site, "resume", result.runId);
+      await terminal.answer(/Which account\?.*Decide later/s, KEYS.down + KEYS.enter);
+      await terminal.answer(/Your answer/, `Account c.${KEYS.enter}`);
+      const shown = await terminal.answer(
+        /Risk +irreversible.*cannot undo.*someone else must approve.*Decide later/s,
+        KEYS.enter,
+      );
+      expect(shown).not.toMatch(/Approve\b/);
+      expect(await terminal.ended).toBe(3);
+      expect(result.requests()[1].toolResults[0]).toContain("Account c.");
+    },
+  );
 });
 
 describe("a cancel", () => {

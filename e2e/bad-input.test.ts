@@ -79,7 +79,7 @@ it("answers a port in use with one line", async () => {
   squatter.close();
 });
 
-it("stops on a failing set-up before it asks the model", async () => {
+it.runIf(FULL)("stops on a failing set-up before it asks the model", async () => {
   const model = await site.model([]);
   const file = contract({ workspace: { setup: "npmm ci" } });
   const { json } = await expectOneLine(
@@ -101,7 +101,7 @@ it.runIf(FULL)("names the cause in npm's own words when set-up lacks a lockfile"
   );
 });
 
-it("stops on a model that the provider does not know", async () => {
+it.runIf(FULL)("stops on a model that the provider does not know", async () => {
   await site.model([
     { status: 404, body: { type: "error", error: { type: "not_found_error", message: "model: claude-typo" } } },
   ]);
@@ -114,23 +114,26 @@ it("stops on a model that the provider does not know", async () => {
   expect(json.stopReason).toBe("model_error");
 });
 
-it("refuses where no sandbox starts, unless the operator allows it, and then the receipt says so", async () => {
-  await site.model([fix, finish]);
-  const blocked = { PATH: pathWithBlockedBubblewrap(join(site.folder, "blocked")) };
-  await expectOneLine(["run", contract()], blocked, 4, /BELAY_ALLOW_UNSANDBOXED/);
-  expect(await site.start(["doctor"], blocked).ended).toMatchObject({
-    code: 4,
-    stdout: expect.stringMatching(/failed +sandbox/),
-  });
+it.runIf(FULL)(
+  "refuses where no sandbox starts, unless the operator allows it, and then the receipt says so",
+  async () => {
+    await site.model([fix, finish]);
+    const blocked = { PATH: pathWithBlockedBubblewrap(join(site.folder, "blocked")) };
+    await expectOneLine(["run", contract()], blocked, 4, /BELAY_ALLOW_UNSANDBOXED/);
+    expect(await site.start(["doctor"], blocked).ended).toMatchObject({
+      code: 4,
+      stdout: expect.stringMatching(/failed +sandbox/),
+    });
 
-  const { code, json } = await site.start(["run", contract(), "--json"], { ...blocked, BELAY_ALLOW_UNSANDBOXED: "1" })
-    .ended;
-  expect(code).toBe(0);
-  expect(json.receipt).toMatchObject({
-    sandbox: { isolated: false },
-    risks: [{ text: expect.stringContaining("NO SANDBOX") }],
-  });
-});
+    const { code, json } = await site.start(["run", contract(), "--json"], { ...blocked, BELAY_ALLOW_UNSANDBOXED: "1" })
+      .ended;
+    expect(code).toBe(0);
+    expect(json.receipt).toMatchObject({
+      sandbox: { isolated: false },
+      risks: [{ text: expect.stringContaining("NO SANDBOX") }],
+    });
+  },
+);
 
 it("shows how each clause is held, and finds nothing wrong with a good machine", async () => {
   const { code, stdout } = await site.belay(

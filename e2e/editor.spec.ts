@@ -9,73 +9,76 @@ const field = (page, name) => page.getByLabel(name, { exact: true });
 const keptText = (page) => page.evaluate(() => JSON.parse(localStorage.getItem("belay-draft:new")).text);
 const GOOD = { name: "drafted", objective: "add adds.", scope: ["src/**"], acceptance: [TESTS] };
 
-test("drafts with a model, edits in the form, completes, and compares the saved versions", async ({ page, belay }) => {
-  const question = { question: "Should <b>strings</b> add too?", options: ["No", "Yes"], assumed: "No" };
-  const { source, text } = belay.contract([
-    call("propose", { contract: stringify(GOOD), questions: [question], notes: ["There is no lockfile."] }),
-    call("propose", { contract: stringify({ ...GOOD, objective: "add adds strings too." }) }),
-  ]);
-  await page.goto("/contracts/new");
+inFull(
+  "drafts with a model, edits in the form, completes, and compares the saved versions",
+  async ({ page, belay }) => {
+    const question = { question: "Should <b>strings</b> add too?", options: ["No", "Yes"], assumed: "No" };
+    const { source, text } = belay.contract([
+      call("propose", { contract: stringify(GOOD), questions: [question], notes: ["There is no lockfile."] }),
+      call("propose", { contract: stringify({ ...GOOD, objective: "add adds strings too." }) }),
+    ]);
+    await page.goto("/contracts/new");
 
-  await test.step("a draft reaches the editor only when it is confirmed", async () => {
-    await button(page, "Draft with a model").click();
-    const panel = region(page, "Draft with a model");
-    await field(panel, "What do you want done?").fill("sums are off");
-    await field(panel, "Repository").fill(source);
-    await field(panel, "Model").fill(parse(text).agent.model);
-    await button(panel, "Draft").click();
-    await panel.getByRole("group", { name: question.question }).getByLabel("Yes").check();
-    await expect(panel).toContainText("$0.0006");
-    if (FULL) await inspect(page, "editor-draft");
-    await button(panel, "Draft again").click();
-    await expect(panel).toContainText("add adds strings too.");
-    await expect(editor(page)).toContainText("fix-rounding");
-    await button(panel, "Use this draft").click();
-    await expect(editor(page)).toContainText("add adds strings too.");
-    await button(page, "Save").click();
-    await expect(page.getByText("Saved as version 1 of drafted.")).toBeVisible();
-  });
+    await test.step("a draft reaches the editor only when it is confirmed", async () => {
+      await button(page, "Draft with a model").click();
+      const panel = region(page, "Draft with a model");
+      await field(panel, "What do you want done?").fill("sums are off");
+      await field(panel, "Repository").fill(source);
+      await field(panel, "Model").fill(parse(text).agent.model);
+      await button(panel, "Draft").click();
+      await panel.getByRole("group", { name: question.question }).getByLabel("Yes").check();
+      await expect(panel).toContainText("$0.0006");
+      if (FULL) await inspect(page, "editor-draft");
+      await button(panel, "Draft again").click();
+      await expect(panel).toContainText("add adds strings too.");
+      await expect(editor(page)).toContainText("fix-rounding");
+      await button(panel, "Use this draft").click();
+      await expect(editor(page)).toContainText("add adds strings too.");
+      await button(page, "Save").click();
+      await expect(page.getByText("Saved as version 1 of drafted.")).toBeVisible();
+    });
 
-  await test.step("completion gives a key and then its values", async () => {
-    await writeContract(
-      page,
-      "# Mine\nname: drafted # kept\nx-owner: [a,  b]\nobjective: A.\nacceptance:\n  - run: npm test\n    ",
-    );
-    await page.keyboard.type("st");
-    await page.getByRole("option", { name: "stage" }).click();
-    await page.getByRole("option", { name: "types" }).click();
-    await expect(editor(page)).toContainText("stage: types");
-  });
+    await test.step("completion gives a key and then its values", async () => {
+      await writeContract(
+        page,
+        "# Mine\nname: drafted # kept\nx-owner: [a,  b]\nobjective: A.\nacceptance:\n  - run: npm test\n    ",
+      );
+      await page.keyboard.type("st");
+      await page.getByRole("option", { name: "stage" }).click();
+      await page.getByRole("option", { name: "types" }).click();
+      await expect(editor(page)).toContainText("stage: types");
+    });
 
-  await test.step("the form changes only what is edited", async () => {
-    await button(page, "Form").click();
-    await field(page, "objective").press("End");
-    await page.keyboard.type(" B: c");
-    await field(page, "acceptance 1 stage").selectOption("unit");
-    await button(page, "Add to scope").click();
-    await page.getByRole("menuitem", { name: "text" }).click();
-    await expect(field(page, "scope 1")).toBeFocused();
-    await page.keyboard.type("/src");
-    await expect(field(page, "scope 1")).toHaveAccessibleDescription(/is absolute/);
-    await inspect(page, "editor-form");
-    await field(page, "scope 1").fill("src/**");
-    expect(await keptText(page)).toBe(
-      '# Mine\nname: drafted # kept\nx-owner: [a,  b]\nobjective: "A. B: c"\nscope:\n  - src/**\nacceptance:\n  - run: npm test\n    stage: unit',
-    );
-  });
+    await test.step("the form changes only what is edited", async () => {
+      await button(page, "Form").click();
+      await field(page, "objective").press("End");
+      await page.keyboard.type(" B: c");
+      await field(page, "acceptance 1 stage").selectOption("unit");
+      await button(page, "Add to scope").click();
+      await page.getByRole("menuitem", { name: "text" }).click();
+      await expect(field(page, "scope 1")).toBeFocused();
+      await page.keyboard.type("/src");
+      await expect(field(page, "scope 1")).toHaveAccessibleDescription(/is absolute/);
+      await inspect(page, "editor-form");
+      await field(page, "scope 1").fill("src/**");
+      expect(await keptText(page)).toBe(
+        '# Mine\nname: drafted # kept\nx-owner: [a,  b]\nobjective: "A. B: c"\nscope:\n  - src/**\nacceptance:\n  - run: npm test\n    stage: unit',
+      );
+    });
 
-  await test.step("a version shows its diff, and can be taken back", async () => {
-    await button(page, "Save").click();
-    const versions = region(page, "Versions");
-    await button(versions, /^Version 2/).click();
-    await expect(versions).toContainText(/add adds strings too.*A\. B: c/s);
-    await button(versions, /^Version 1/).click();
-    await button(versions, "Use this version").click();
-    await expect(field(page, "objective")).toHaveValue("add adds strings too.");
-    await button(page, "Undo").click();
-    await expect(field(page, "objective")).toHaveValue("A. B: c");
-  });
-});
+    await test.step("a version shows its diff, and can be taken back", async () => {
+      await button(page, "Save").click();
+      const versions = region(page, "Versions");
+      await button(versions, /^Version 2/).click();
+      await expect(versions).toContainText(/add adds strings too.*A\. B: c/s);
+      await button(versions, /^Version 1/).click();
+      await button(versions, "Use this version").click();
+      await expect(field(page, "objective")).toHaveValue("add adds strings too.");
+      await button(page, "Undo").click();
+      await expect(field(page, "objective")).toHaveValue("A. B: c");
+    });
+  },
+);
 
 inFull("tries the checks on the base, lists known failures, and opens the saved contract", async ({ page, belay }) => {
   const { text } = belay.contract([], {

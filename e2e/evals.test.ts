@@ -189,7 +189,7 @@ it("refuses, before any trial, what could never run", async () => {
   expect((await belay.api.evals.list.query({ suite })).items).toEqual([]);
 });
 
-it("proves a starter task through the real verifier", async () => {
+it.runIf(FULL)("proves a starter task through the real verifier", async () => {
   const { code, json } = await belay.site.belay("evals", "prove", "starter", "--case", "money-split", "--json");
   expect(json.cases).toMatchObject([
     { name: "money-split", proved: true, runs: [{ verdict: "failed" }, { verdict: "verified" }] },

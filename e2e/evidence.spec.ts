@@ -22,109 +22,108 @@ async function pictureAt(page, size) {
   return picture;
 }
 
-test("shows a run's evidence, takes a ruling, and hands over a receipt that verifies", async ({
-  page,
-  startRun,
-  belay: { site },
-}) => {
-  const quote = { source: "file", name: "src/add.js", quote: "exports.add = (a, b) => a + b;" };
-  writeFiles(site.folder, {
-    "judge.yaml": stringify([
-      rule(2, "holds", "The export is the same.", [quote]),
-      rule(1, "undecided", "A matter of taste."),
-    ]),
-  });
-  const pictures = { name: "pictures", run: "cp -r made out", stage: "integration", artifacts: ["out/*"] };
-  const { runId } = await startRun(
-    [wrongFix, finish, fix, finish],
-    {
-      name: "judged",
-      acceptance: [TESTS, pictures, READS_WELL],
-      constraints: [KEEPS_API],
-      judge: { model: `replay/${join(site.folder, "judge.yaml")}` },
-    },
-    {
-      ...CALCULATOR,
-      "made/desktop.png": await pictureAt(page, { width: 1280, height: 800 }),
-      "made/phone.png": await pictureAt(page, PHONE),
-      "made/report.html": REPORT,
-    },
-  );
-  const verdict = region(page, "Verdict");
-  const sentence = (number) => page.getByRole("article", { name: `Sentence ${number}` });
-  await page.goto(`/runs/${runId}/receipt`);
-  await expect(verdict.getByRole("heading")).toHaveText("Unverified");
-
-  await test.step("passing tests are folded, and a failed one has its text", async () => {
-    await button(page, /^tests 1 passed/).click();
-    await expect(page.getByText("Passed: adds")).toHaveCount(0);
-    await button(page, "1 passing test").click();
-    await expect(page.getByText("Passed: adds")).toBeVisible();
-    await expect(region(page, "Verified")).toContainText("On the base it failed");
-    await button(page, /^Attempt 1 was sent back/).click();
-    await expect(page.getByRole("main")).toContainText(/Failed: adds.*6 !== 5/s);
-    await expect(region(page, "Cost")).toContainText("1 unsupported");
-  });
-
-  await test.step("pictures stand side by side, and a page is only downloaded", async () => {
-    const [desktop, phone] = ["desktop", "phone"].map((name) => page.getByRole("img", { name: `out/${name}.png` }));
-    await expect(desktop).toHaveJSProperty("naturalWidth", 1280);
-    await expect(phone).toHaveJSProperty("naturalWidth", PHONE.width);
-    expect((await phone.boundingBox()).y).toBe((await desktop.boundingBox()).y);
-
-    const row = button(page, /^Download out\/report\.html/);
-    await expect(row).toContainText(
-      `${REPORT.length} B · sha256 ${createHash("sha256").update(REPORT).digest("hex").slice(0, 12)}`,
+inFull(
+  "shows a run's evidence, takes a ruling, and hands over a receipt that verifies",
+  async ({ page, startRun, belay: { site } }) => {
+    const quote = { source: "file", name: "src/add.js", quote: "exports.add = (a, b) => a + b;" };
+    writeFiles(site.folder, {
+      "judge.yaml": stringify([
+        rule(2, "holds", "The export is the same.", [quote]),
+        rule(1, "undecided", "A matter of taste."),
+      ]),
+    });
+    const pictures = { name: "pictures", run: "cp -r made out", stage: "integration", artifacts: ["out/*"] };
+    const { runId } = await startRun(
+      [wrongFix, finish, fix, finish],
+      {
+        name: "judged",
+        acceptance: [TESTS, pictures, READS_WELL],
+        constraints: [KEEPS_API],
+        judge: { model: `replay/${join(site.folder, "judge.yaml")}` },
+      },
+      {
+        ...CALCULATOR,
+        "made/desktop.png": await pictureAt(page, { width: 1280, height: 800 }),
+        "made/phone.png": await pictureAt(page, PHONE),
+        "made/report.html": REPORT,
+      },
     );
-    const file = await downloadBy(row);
-    expect([file.suggestedFilename(), readFileSync(await file.path(), "utf8")]).toEqual(["report.html", REPORT]);
-    expect(await page.evaluate("window.ran")).toBeUndefined();
-  });
+    const verdict = region(page, "Verdict");
+    const sentence = (number) => page.getByRole("article", { name: `Sentence ${number}` });
+    await page.goto(`/runs/${runId}/receipt`);
+    await expect(verdict.getByRole("heading")).toHaveText("Unverified");
 
-  await test.step("a person's ruling replaces the judge's, and the receipt", async () => {
-    await expect(sentence(2)).toContainText(/Holds.*Scripted judge.*The export is the same\./);
-    await expect(sentence(2).getByRole("blockquote")).toHaveText(quote.quote);
-    await expect(region(page, "Verified")).not.toContainText(KEEPS_API);
+    await test.step("passing tests are folded, and a failed one has its text", async () => {
+      await button(page, /^tests 1 passed/).click();
+      await expect(page.getByText("Passed: adds")).toHaveCount(0);
+      await button(page, "1 passing test").click();
+      await expect(page.getByText("Passed: adds")).toBeVisible();
+      await expect(region(page, "Verified")).toContainText("On the base it failed");
+      await button(page, /^Attempt 1 was sent back/).click();
+      await expect(page.getByRole("main")).toContainText(/Failed: adds.*6 !== 5/s);
+      await expect(region(page, "Cost")).toContainText("1 unsupported");
+    });
 
-    await button(sentence(1), "Rejected…").click();
-    await expect(button(page, "Reject the sentence")).toBeDisabled();
-    await page.keyboard.type("It has no comment.");
-    await inspect(page, "receipt-ruling");
-    await page.keyboard.press("Control+Enter");
-    await expect(verdict.getByRole("heading")).toHaveText("Failed");
+    await test.step("pictures stand side by side, and a page is only downloaded", async () => {
+      const [desktop, phone] = ["desktop", "phone"].map((name) => page.getByRole("img", { name: `out/${name}.png` }));
+      await expect(desktop).toHaveJSProperty("naturalWidth", 1280);
+      await expect(phone).toHaveJSProperty("naturalWidth", PHONE.width);
+      expect((await phone.boundingBox()).y).toBe((await desktop.boundingBox()).y);
 
-    await button(sentence(1), "Holds…").click();
-    await page.getByLabel("Why it holds").fill("It needs none.");
-    await button(page, "Rule that it holds").click();
-    await expect(verdict.getByRole("heading")).toHaveText("Verified");
-    await expect(verdict).toContainText(/rests on a ruling.*this receipt replaces/);
-    await expect(sentence(1)).toContainText(/ruled by Owner\s*It needs none\./);
-  });
+      const row = button(page, /^Download out\/report\.html/);
+      await expect(row).toContainText(
+        `${REPORT.length} B · sha256 ${createHash("sha256").update(REPORT).digest("hex").slice(0, 12)}`,
+      );
+      const file = await downloadBy(row);
+      expect([file.suggestedFilename(), readFileSync(await file.path(), "utf8")]).toEqual(["report.html", REPORT]);
+      expect(await page.evaluate("window.ran")).toBeUndefined();
+    });
 
-  await test.step("the command on the page verifies the two downloads", async () => {
-    const signature = region(page, "Signature");
-    for (const name of ["Signed envelope", "Public key"]) {
-      const file = await downloadBy(button(signature, name));
-      await file.saveAs(join(site.folder, file.suggestedFilename()));
-    }
-    const [, ...args] = (await signature.getByRole("code").textContent()).split(" ");
-    expect((await site.belay(...args, "--json")).json).toMatchObject({ valid: true, runId, verdict: "verified" });
-  });
+    await test.step("a person's ruling replaces the judge's, and the receipt", async () => {
+      await expect(sentence(2)).toContainText(/Holds.*Scripted judge.*The export is the same\./);
+      await expect(sentence(2).getByRole("blockquote")).toHaveText(quote.quote);
+      await expect(region(page, "Verified")).not.toContainText(KEEPS_API);
 
-  await test.step("the review ends the rulings, and the trace tells them all", async () => {
-    await button(page, "Accept").click();
-    await expect(verdict).toContainText("Accepted by Owner");
-    await expect(region(page, "Judged").getByRole("button")).toHaveCount(0);
+      await button(sentence(1), "Rejected…").click();
+      await expect(button(page, "Reject the sentence")).toBeDisabled();
+      await page.keyboard.type("It has no comment.");
+      await inspect(page, "receipt-ruling");
+      await page.keyboard.press("Control+Enter");
+      await expect(verdict.getByRole("heading")).toHaveText("Failed");
 
-    await page.getByRole("link", { name: "Trace" }).click();
-    await expect(region(page, "End")).toContainText(/Unverified.*says failed.*no comment.*says verified/);
-    await expect(page.locator("header", { hasText: runId })).toContainText("Verified");
-    await expect(region(page, "Verification 2")).toContainText("A matter of taste.");
-    await button(page, /^Judge 2 replies/).click();
-    await expect(button(page, /^rule /)).toHaveCount(2);
-    await inspect(page, "run-judged");
-  });
-});
+      await button(sentence(1), "Holds…").click();
+      await page.getByLabel("Why it holds").fill("It needs none.");
+      await button(page, "Rule that it holds").click();
+      await expect(verdict.getByRole("heading")).toHaveText("Verified");
+      await expect(verdict).toContainText(/rests on a ruling.*this receipt replaces/);
+      await expect(sentence(1)).toContainText(/ruled by Owner\s*It needs none\./);
+    });
+
+    await test.step("the command on the page verifies the two downloads", async () => {
+      const signature = region(page, "Signature");
+      for (const name of ["Signed envelope", "Public key"]) {
+        const file = await downloadBy(button(signature, name));
+        await file.saveAs(join(site.folder, file.suggestedFilename()));
+      }
+      const [, ...args] = (await signature.getByRole("code").textContent()).split(" ");
+      expect((await site.belay(...args, "--json")).json).toMatchObject({ valid: true, runId, verdict: "verified" });
+    });
+
+    await test.step("the review ends the rulings, and the trace tells them all", async () => {
+      await button(page, "Accept").click();
+      await expect(verdict).toContainText("Accepted by Owner");
+      await expect(region(page, "Judged").getByRole("button")).toHaveCount(0);
+
+      await page.getByRole("link", { name: "Trace" }).click();
+      await expect(region(page, "End")).toContainText(/Unverified.*says failed.*no comment.*says verified/);
+      await expect(page.locator("header", { hasText: runId })).toContainText("Verified");
+      await expect(region(page, "Verification 2")).toContainText("A matter of taste.");
+      await button(page, /^Judge 2 replies/).click();
+      await expect(button(page, /^rule /)).toHaveCount(2);
+      await inspect(page, "run-judged");
+    });
+  },
+);
 
 inFull(
   "shows attested work, with its edited test and each kind of weak check",

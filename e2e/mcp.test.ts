@@ -151,7 +151,7 @@ it.runIf(FULL)(
   },
 );
 
-it("gives a program its own sandbox, network and variables, and says why one cannot start", async () => {
+it.runIf(FULL)("gives a program its own sandbox, network and variables, and says why one cannot start", async () => {
   const [listed, unlisted] = [allowed(await serve((_request, response) => response.end("reached"))), "unlisted.test"];
   const tools = [
     { name: "own", mcp: oddServer({ network: [listed.host], env: { MODE: "it's plain" } }) },

@@ -101,7 +101,7 @@ describe("with a provider that shows what it gets", () => {
     expect((await belay.api.metrics.summary.query()).cost.usd).toBeCloseTo(receipt.cost.usd, 8);
   });
 
-  test("serves the vendors' own SDKs, which need only the sandbox's environment", async () => {
+  test.runIf(FULL)("serves the vendors' own SDKs, which need only the sandbox's environment", async () => {
     answer = (response, seen) => reply(response, seen, { text: "Héllo", usage: USAGE });
     const result = await belay.run([], contractOf(), await filesWithSdks());
     expect(await toldBy(result)).toEqual(Array(4).fill("Héllo"));

@@ -9,7 +9,7 @@ const cardOf = (page, name) => page.getByRole("article", { name: new RegExp(`(Ap
 test.describe("on a phone", () => {
   test.use({ viewport: PHONE, hasTouch: true });
 
-  test("denies a call and rejects the result, each with a reason", async ({ page, startRun }) => {
+  inFull("denies a call and rejects the result, each with a reason", async ({ page, startRun }) => {
     const command = `git push origin ${"a-long-branch-name-".repeat(20)}end`;
     const { runId, source } = await startRun([shell(command), wrongFix, finish], {
       name: "push-early",

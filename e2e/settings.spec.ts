@@ -25,61 +25,60 @@ async function write(page, name, text) {
   await page.keyboard.insertText(text);
 }
 
-test("writes a policy, takes up a suggestion, and loses nothing to a second editor", async ({
-  page,
-  api,
-  startRun,
-}) => {
-  const editor = page.getByRole("textbox", { name: "Policy" });
-  const saved = () => api.query("policies.get", {});
-  await page.goto("/policy");
-  await expect(region(page, "Rules")).toContainText("3 examples passed");
-  await write(page, "Policy", RULES.replace("expect: ask", "expect: deny"));
-  await expect(region(page, "Problems")).toContainText(/6:9 this example expects deny/);
-  await expect(button(page, "Save")).toBeDisabled();
-  await picture(page, "policy-problem");
-  await write(page, "Policy", RULES);
-  await button(page, "Save").click();
-  await expect(page.getByText("Version 1 is in force")).toBeVisible();
+inFull(
+  "writes a policy, takes up a suggestion, and loses nothing to a second editor",
+  async ({ page, api, startRun }) => {
+    const editor = page.getByRole("textbox", { name: "Policy" });
+    const saved = () => api.query("policies.get", {});
+    await page.goto("/policy");
+    await expect(region(page, "Rules")).toContainText("3 examples passed");
+    await write(page, "Policy", RULES.replace("expect: ask", "expect: deny"));
+    await expect(region(page, "Problems")).toContainText(/6:9 this example expects deny/);
+    await expect(button(page, "Save")).toBeDisabled();
+    await picture(page, "policy-problem");
+    await write(page, "Policy", RULES);
+    await button(page, "Save").click();
+    await expect(page.getByText("Version 1 is in force")).toBeVisible();
 
-  const greetings = together(...[1, 2, 1, 2, 1].map((word) => shell(`printf ${word}`)));
-  const { runId } = await startRun([greetings, finish], { name: "greeter", acceptance: [] });
-  const pending = async () => (await api.query("approvals.list", { runId })).items;
-  await expect.poll(pending).toHaveLength(5);
-  for (const { id } of await pending()) await api.mutate("approvals.decide", { id, decision: "approve" });
-  await expect.poll(async () => (await api.query("runs.get", { runId })).status).toBe("finished");
+    const greetings = together(...[1, 2, 1, 2, 1].map((word) => shell(`printf ${word}`)));
+    const { runId } = await startRun([greetings, finish], { name: "greeter", acceptance: [] });
+    const pending = async () => (await api.query("approvals.list", { runId })).items;
+    await expect.poll(pending).toHaveLength(5);
+    for (const { id } of await pending()) await api.mutate("approvals.decide", { id, decision: "approve" });
+    await expect.poll(async () => (await api.query("runs.get", { runId })).status).toBe("finished");
 
-  await page.goto("/approvals");
-  await page.getByRole("link", { name: /suggested change/ }).click();
-  await button(page, /greetings held 5 calls/).click();
-  await expect(region(page, "Suggestions")).toContainText(/printf 1\s*Ask → Allow/);
-  await picture(page, "policy-suggestion");
-  await button(page, "Use as draft").click();
-  await page.reload();
-  await expect(editor).toContainText("printf 2");
-  await button(page, "Replay").click();
-  await expect(region(page, "Replay")).toContainText(/printf 1\s*Ask → Allow.*Approved by Owner/);
-  await expect(region(page, "Replay").getByRole("link", { name: "greeter" }).first()).toHaveAttribute(
-    "href",
-    `/runs/${runId}`,
-  );
+    await page.goto("/approvals");
+    await page.getByRole("link", { name: /suggested change/ }).click();
+    await button(page, /greetings held 5 calls/).click();
+    await expect(region(page, "Suggestions")).toContainText(/printf 1\s*Ask → Allow/);
+    await picture(page, "policy-suggestion");
+    await button(page, "Use as draft").click();
+    await page.reload();
+    await expect(editor).toContainText("printf 2");
+    await button(page, "Replay").click();
+    await expect(region(page, "Replay")).toContainText(/printf 1\s*Ask → Allow.*Approved by Owner/);
+    await expect(region(page, "Replay").getByRole("link", { name: "greeter" }).first()).toHaveAttribute(
+      "href",
+      `/runs/${runId}`,
+    );
 
-  await api.mutate("policies.save", { text: `# Theirs.\n${RULES}`, basedOn: 1 });
-  await button(page, "Save").click();
-  await expect(region(page, "Saved meanwhile")).toContainText(/Owner saved version 2 first.*# Theirs/);
-  await picture(page, "policy-stale");
-  await button(page, "Keep both changes").click();
-  await button(page, "Save").click();
-  await button(page, /^Version 3/).click();
-  await expect(region(page, "History")).toContainText("printf 2");
-  expect((await saved()).text).toMatch(/# Theirs.*printf 2/s);
-  await picture(page, "policy");
+    await api.mutate("policies.save", { text: `# Theirs.\n${RULES}`, basedOn: 1 });
+    await button(page, "Save").click();
+    await expect(region(page, "Saved meanwhile")).toContainText(/Owner saved version 2 first.*# Theirs/);
+    await picture(page, "policy-stale");
+    await button(page, "Keep both changes").click();
+    await button(page, "Save").click();
+    await button(page, /^Version 3/).click();
+    await expect(region(page, "History")).toContainText("printf 2");
+    expect((await saved()).text).toMatch(/# Theirs.*printf 2/s);
+    await picture(page, "policy");
 
-  await page.getByRole("link", { name: "Organisation" }).click();
-  await expect(page).toHaveURL("/policy?tab=organisation");
-  await expect(page.getByText("The organisation has no policy yet.")).toBeVisible();
-  await api.mutate("policies.save", { text: "rules: []", basedOn: 3 });
-});
+    await page.getByRole("link", { name: "Organisation" }).click();
+    await expect(page).toHaveURL("/policy?tab=organisation");
+    await expect(page.getByText("The organisation has no policy yet.")).toBeVisible();
+    await api.mutate("policies.save", { text: "rules: []", basedOn: 3 });
+  },
+);
 
 inFull(
   "registers a server, gives it its secret, and classes only the definition that is shown",

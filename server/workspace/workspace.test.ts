@@ -172,7 +172,7 @@ describe("a checkpoint", () => {
     expect(textOf((await rebuild()).folder, "a")).toBe("1\n");
   });
 
-  test("is the tree that git would make, after any edits", async () => {
+  test.runIf(FULL)("is the tree that git would make, after any edits", async () => {
     const { folder, workspace, step, rebuild } = await startRun({ a: "1" });
     const oracle = temporaryFolder();
     sh(oracle, "git init -q --bare");
