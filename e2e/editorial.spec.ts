@@ -13,6 +13,7 @@ test("the editorial flow publishes the draft that a person approved on its graph
     const { runId } = await api.mutate("runs.start", { contract: editorial.contract, directory: editorial.directory });
     await page.goto(`/runs/${runId}`);
     await reaches("approve", "Needs a person");
+    await expect(page.getByText("Scripted model").first()).toBeVisible();
     await button(page, "The change so far").click();
     // The first draft said 12%, and the checks sent it back before any person saw it.
     await expect(page.getByText("which is 7.2% more than the year before")).toBeVisible();

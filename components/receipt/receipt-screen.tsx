@@ -15,6 +15,7 @@ import { ButtonLink } from "@/components/ui/button";
 import { Empty, Loaded } from "@/components/ui/states";
 import { REVIEW } from "@/components/ui/statuses";
 import type { Receipt } from "@/server/receipt/receipt";
+import { SCRIPTED_MODEL } from "@/server/receipt/risks";
 import { DownloadMenu } from "./download-menu";
 import { ReceiptBody } from "./receipt-body";
 import { VerdictBanner } from "./verdict-banner";
@@ -67,6 +68,9 @@ function Finished({ receipt, isOffered }: { receipt: Receipt; isOffered: boolean
         evalId={receipt.trial?.evalId}
         bestOf={receipt.bestOf?.candidates}
         isWorkflow={receipt.stages !== undefined}
+        hasScriptedStage={
+          receipt.stages !== undefined && receipt.risks.some(({ text }) => text.includes(SCRIPTED_MODEL))
+        }
         statuses={review ? [REVIEW[review.decision]] : []}
         tab="Receipt"
       >

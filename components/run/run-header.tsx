@@ -26,6 +26,7 @@ export function RunHeader({
   evalId,
   bestOf,
   isWorkflow,
+  hasScriptedStage,
   statuses,
   tab,
   children,
@@ -42,6 +43,7 @@ export function RunHeader({
   /** How many candidates it has. */
   bestOf: number | undefined;
   isWorkflow: boolean;
+  hasScriptedStage: boolean;
   statuses: Status[];
   tab: "Graph" | "Trace" | "Candidates" | "Changes" | "Attempts" | "Contract" | "Receipt";
   children?: ReactNode;
@@ -55,7 +57,7 @@ export function RunHeader({
     ...(evalId ? [TRIAL] : []),
     ...(bestOf ? [bestOfMark(bestOf)] : []),
     ...(agent ? [agentMark(agent)] : []),
-    ...(model?.scripted ? [SCRIPTED] : []),
+    ...(model?.scripted || hasScriptedStage ? [SCRIPTED] : []),
   ];
   const tabs = [
     ...(isWorkflow ? [{ label: "Graph", href: path }] : []),
@@ -73,11 +75,11 @@ export function RunHeader({
       <header className="mb-2 flex items-start justify-between gap-3 sm:items-end">
         <div className="min-w-0">
           <p className="flex items-center gap-1 text-sm text-muted">
-            <Link href="/runs" className="hover:text-ink">
+            <Link href="/runs" className="shrink-0 hover:text-ink">
               Runs
             </Link>
-            <ChevronRight className="size-3.5" />
-            <Code text={runId} />
+            <ChevronRight className="size-3.5 shrink-0" />
+            <Code text={runId} className="truncate" />
           </p>
           <div className="mt-1 flex min-h-8 flex-wrap items-center gap-2">
             <h1 className="mr-1 text-xl font-semibold tracking-tight">{oneLine(name)}</h1>

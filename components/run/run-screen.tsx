@@ -70,6 +70,7 @@ export function RunScreen({ runId }: { runId: string }): ReactNode {
         runId={runId}
         name={run.name}
         model={run.model}
+        hasScriptedStage={Object.values(run.workflow?.pins ?? {}).some(({ terms }) => terms.model?.scripted)}
         agent={outsideNameOf(run)}
         rollbackOf={run.rollback?.of}
         parent={run.parent}

@@ -10,6 +10,8 @@ import { listed } from "./not-verified";
 import { unpricedUnderBudget } from "./spend-sentences";
 import { unaskedRisks } from "./unasked";
 
+export const SCRIPTED_MODEL = "The model is scripted: its replies are replayed from a file.";
+
 export const NO_CHANGE = "No file changed.";
 
 /** What a person should know from the moment a run is created. */
@@ -17,7 +19,7 @@ export function startingRisks(
   run: Pick<RunState, "base" | "model" | "contract"> & Partial<Pick<RunState, "judge" | "fallback" | "summariser">>,
 ): string[] {
   const risks = [...run.base.notes];
-  if (run.model?.scripted) risks.push("The model is scripted: its replies are replayed from a file.");
+  if (run.model?.scripted) risks.push(SCRIPTED_MODEL);
   if (run.judge?.scripted) risks.push("The judge is scripted: its rulings are replayed from a file.");
   const unpriced = [run.model, run.fallback, run.summariser, run.judge].find((model) => model?.priced === false);
   if (unpriced && run.contract.budget.usd !== undefined) {
