@@ -22,6 +22,7 @@ import { REVIEW, RUN_STATUS } from "@/components/ui/statuses";
 import { planRecordOf } from "@/server/receipt/plan";
 import { needsPerson } from "@/server/run/effects";
 import { kindOf, outsideNameOf } from "@/server/run/outside";
+import { hasScriptedStage } from "@/server/workflow/state";
 import { activityOf, CHILD_WAITS } from "./activity";
 import { AttemptsTab } from "./attempts-tab";
 import { ChangesTab } from "./changes-tab";
@@ -70,7 +71,7 @@ export function RunScreen({ runId }: { runId: string }): ReactNode {
         runId={runId}
         name={run.name}
         model={run.model}
-        hasScriptedStage={Object.values(run.workflow?.pins ?? {}).some(({ terms }) => terms.model?.scripted)}
+        hasScriptedStage={hasScriptedStage(run.workflow)}
         agent={outsideNameOf(run)}
         rollbackOf={run.rollback?.of}
         parent={run.parent}

@@ -1,5 +1,6 @@
 import { oneLine } from "@/server/base/visible";
 import { stageLinesOf, viewOf, type StageLine } from "@/server/workflow/view";
+import { hasScriptedStage } from "@/server/workflow/state";
 import type { Role } from "./child-events";
 import { turnsUsed } from "./children";
 import type { AuditDecision } from "./dial";
@@ -95,7 +96,7 @@ export function summarise(run: RunState): RunSummary {
     foundNothing: run.origin?.quiet && foundNothing(run),
     bestOf: run.contest?.entrants.length,
     ranking: run.contest?.choice?.ranking,
-    scripted: run.model?.scripted ?? Object.values(run.workflow?.pins ?? {}).some(({ terms }) => terms.model?.scripted),
+    scripted: run.model?.scripted ?? hasScriptedStage(run.workflow),
     attempts: run.attempt,
     turns: turnsUsed(run),
     cost: run.cost,

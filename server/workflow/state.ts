@@ -83,6 +83,10 @@ export function pinOf({ pins }: PinnedWorkflow, stage: string): Pin {
   return pin;
 }
 
+export function hasScriptedStage(workflow: PinnedWorkflow | undefined): boolean {
+  return Object.values(workflow?.pins ?? {}).some(({ terms }) => terms.model?.scripted);
+}
+
 /** Ties a gate's approval to its round. */
 export function gateCallId({ stage, round }: Round): string {
   return `gate-${stage}-${round}`;
