@@ -1,6 +1,7 @@
 import { parseArgs } from "node:util";
 import { messageOf } from "@/server/base/errors";
 import { CRASH_POINTS } from "@/server/machine/crash-points";
+import { line, wholeIn } from "../support/suite-command";
 import { runChaos } from "./suite";
 
 const USAGE = "npm run chaos -- [--kills 100] [--seed 1] [--workers 3] [--queue redis|postgres]";
@@ -36,24 +37,15 @@ export async function main(args) {
   return Object.values(report.faults).flat().length === 0 ? 0 : 1;
 }
 
-function line(count, name, cases = []) {
-  console.log([`${String(count).padStart(6)}  ${name}`, ...cases.map((text) => `          ${text}`)].join("\n"));
-}
-
 function optionsIn(args) {
   const defaults = { kills: "100", seed: "1", workers: "3", queue: "redis" };
   const options = Object.entries(defaults).map(([name, value]) => [name, { type: "string", default: value }]);
   const { values } = parseArgs({ args, options: Object.fromEntries(options) });
-  const whole = (name, least, most) => {
-    const value = Number(values[name]);
-    if (/^\d+$/.test(values[name]) && value >= least && value <= most) return value;
-    throw new Error(`--${name} must be a whole number from ${least} to ${most}.`);
-  };
   if (!["redis", "postgres"].includes(values.queue)) throw new Error("--queue must be redis or postgres.");
   return {
-    kills: whole("kills", 1, 100_000),
-    seed: whole("seed", 0, 2 ** 32),
-    workers: whole("workers", 3, 16),
+    kills: wholeIn(values, "kills", 1, 100_000),
+    seed: wholeIn(values, "seed", 0, 2 ** 32),
+    workers: wholeIn(values, "workers", 3, 16),
     queue: values.queue,
   };
 }
