@@ -3,6 +3,7 @@ import { belayVersion } from "@/server/machine/version";
 import { withParameters } from "./given-parameters";
 import { lazily } from "./lazily";
 import { inProject } from "./project-option";
+import { addAblationVerbs } from "./verb-groups/ablations";
 import { addAccessVerbs } from "./verb-groups/access";
 import { addAgentVerbs } from "./verb-groups/agents";
 import { addApprovalVerbs } from "./verb-groups/approvals";
@@ -170,6 +171,7 @@ export function buildProgram(): Command {
   addWebhookVerbs(program, wholeNumber);
   addMetricsVerbs(program);
   addEvalVerbs(program, wholeNumber);
+  addAblationVerbs(program, wholeNumber);
   addHarnessVerbs(program);
   addPlaybookVerbs(program);
   addAccessVerbs(program);

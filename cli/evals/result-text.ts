@@ -2,7 +2,7 @@ import { oneLine } from "@/server/base/visible";
 import type { CaseResult, EvalView } from "@/server/learning/evals/read";
 import type { Comparison, Figures } from "@/server/learning/evals/results";
 import { counted, formatDuration, formatUsd } from "@/server/receipt/figures";
-import { formatRate, formatShare, groupsIn, SPLIT_WORDS, type Grouped } from "@/server/run/evals";
+import { formatChange, formatRate, formatShare, groupsIn, SPLIT_WORDS, type Grouped } from "@/server/run/evals";
 import { table } from "../output";
 
 const DETAIL_CHARACTERS = 100;
@@ -18,11 +18,9 @@ export function evalText(view: EvalView): string {
 
 export function comparisonText(comparison: Grouped<Comparison>): string {
   const { usd, activeMs, missing } = comparison.all;
-  const signed = (value: number, format: (size: number) => string): string =>
-    (value < 0 ? "−" : "+") + format(Math.abs(value));
   const changes = [
-    usd !== null && signed(usd, formatUsd),
-    activeMs !== null && signed(activeMs, formatDuration),
+    usd !== null && formatChange(usd, formatUsd),
+    activeMs !== null && formatChange(activeMs, formatDuration),
   ].filter(Boolean);
   return table([
     ...groupsIn(comparison).map(([name, { sentence }]) => [name, sentence]),

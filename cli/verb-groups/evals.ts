@@ -4,7 +4,7 @@ import type { Split } from "@/server/run/trial";
 import { lazily } from "../lazily";
 import { inProject } from "../project-option";
 
-type WholeNumber = (min: number, max: number) => (text: string) => number;
+export type WholeNumber = (min: number, max: number) => (text: string) => number;
 
 const repeated = (text: string, all: string[] = []): string[] => [...all, text];
 
@@ -28,15 +28,18 @@ function reporting(command: Command): Command {
     .option("--json", "print one JSON object");
 }
 
+export function withTrialOptions(command: Command, wholeNumber: WholeNumber): Command {
+  return command
+    .option("--case <name>", "only this case; may be repeated", repeated)
+    .addOption(splitOption("only its cases"))
+    .option("--suite <name>", "store a folder's cases under this name")
+    .option("--judge <model>", "rules on every case's sentences")
+    .option("--concurrency <n>", "trials at once", wholeNumber(1, MAX_EVAL_CONCURRENCY), DEFAULT_EVAL_CONCURRENCY)
+    .option("--max-usd <dollars>", "the most that all trials may cost", dollars);
+}
+
 export function addEvalVerbs(program: Command, wholeNumber: WholeNumber): void {
-  const running = (command: Command): Command =>
-    reporting(inProject(command))
-      .option("--case <name>", "only this case; may be repeated", repeated)
-      .addOption(splitOption("only its cases"))
-      .option("--suite <name>", "store a folder's cases under this name")
-      .option("--judge <model>", "rules on every case's sentences")
-      .option("--concurrency <n>", "trials at once", wholeNumber(1, MAX_EVAL_CONCURRENCY), DEFAULT_EVAL_CONCURRENCY)
-      .option("--max-usd <dollars>", "the most that all trials may cost", dollars);
+  const running = (command: Command): Command => withTrialOptions(reporting(inProject(command)), wholeNumber);
   const verbs = (): Promise<typeof import("../verbs/eval")> => import("../verbs/eval");
   const reads = (): Promise<typeof import("../verbs/evals")> => import("../verbs/evals");
 

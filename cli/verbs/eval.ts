@@ -6,7 +6,7 @@ import { BelayError, codeOf, messageOf } from "@/server/base/errors";
 import { oneLine } from "@/server/base/visible";
 import { outlastOutage } from "@/server/database/outlast";
 import type { EvalView } from "@/server/learning/evals/read";
-import type { WantedVariant } from "@/server/learning/evals/start";
+import type { EvalRequest, WantedVariant } from "@/server/learning/evals/start";
 import { packageRoot } from "@/server/machine/package-root";
 import { TRIALS_HELD } from "@/server/run/evals";
 import type { Split } from "@/server/run/trial";
@@ -29,7 +29,7 @@ interface Reporting extends JsonOption {
   junit?: string;
 }
 
-interface Options extends Reporting, ProjectOption {
+export interface Options extends Reporting, ProjectOption {
   case?: string[];
   split?: Split;
   suite?: string;
@@ -38,8 +38,9 @@ interface Options extends Reporting, ProjectOption {
   maxUsd?: number;
 }
 
+type CasesRequest = Omit<EvalRequest, "variants" | "prove"> & ProjectOption;
 type Varying = Partial<Record<"model" | "agent" | "harness", string[]>>;
-type Work = (evalId: string, stop: AbortSignal) => Promise<void>;
+export type Work = (evalId: string, stop: AbortSignal) => Promise<void>;
 
 export function runEval(suite: string, options: Options & Varying & { trials: number }): Promise<number> {
   return startAndAttend(suite, options, { trials: options.trials, variants: variantsOf(options) });
@@ -84,14 +85,27 @@ function variantsOf({ model = [], agent = [], harness = [] }: Varying): WantedVa
 }
 
 /** A replay file on the command line is relative to the working folder. */
-function located(model: string | undefined): string | undefined {
+export function located(model: string | undefined): string | undefined {
   return model?.startsWith("replay/") ? `replay/${resolve(model.slice("replay/".length))}` : model;
 }
 
-async function startAndAttend(
+function startAndAttend(
   argument: string,
   options: Options,
   terms: { trials?: number; variants?: WantedVariant[]; prove?: boolean },
+): Promise<number> {
+  return withCases(argument, options, async (connection, work, request) => {
+    const { id } = await connection.api.evals.start.mutate({ ...request, ...terms });
+    if (!options.json) tell(`Started ${id}${connection.publicUrl ? `: ${connection.publicUrl}/evals/${id}` : "."}`);
+    return attend(connection, work, id, options);
+  });
+}
+
+/** Stores a folder's cases, or finds a stored suite's, and gives `start` the request that names them. */
+export async function withCases(
+  argument: string,
+  options: Options,
+  start: (connection: Connection, work: Work | undefined, request: CasesRequest) => Promise<number>,
 ): Promise<number> {
   const { project, split, concurrency, maxUsd, case: wanted } = options;
   const path = folderAt(argument);
@@ -106,7 +120,6 @@ async function startAndAttend(
   const destination = { suite: folder ? (options.suite ?? folder.name) : argument, project };
 
   return withConnection(async (connection) => {
-    const { api } = connection;
     // First, so that a machine with no sandbox refuses before there is an eval.
     const work = await workerIfAlone(connection);
     const own = folder?.cases.filter(isWanted);
@@ -120,9 +133,7 @@ async function startAndAttend(
     const secrets = Object.assign({}, ...(own ?? []).map(({ text }) => secretsToGive(connection, text)));
     const caseIds = cases.filter(isWanted).map(({ id }) => id);
     const caps = { split, concurrency, maxUsd, judge: located(options.judge) };
-    const { id } = await api.evals.start.mutate({ ...destination, caseIds, ...terms, ...caps, secrets });
-    if (!options.json) tell(`Started ${id}${connection.publicUrl ? `: ${connection.publicUrl}/evals/${id}` : "."}`);
-    return attend(connection, work, id, options);
+    return start(connection, work, { ...destination, caseIds, ...caps, secrets });
   });
 }
 
@@ -148,7 +159,7 @@ async function storedCases(
   return items;
 }
 
-async function workerIfAlone({ settings, journal }: Connection): Promise<Work | undefined> {
+export async function workerIfAlone({ settings, journal }: Connection): Promise<Work | undefined> {
   if (!journal) return undefined;
   const [{ selectSandbox }, { workOnEval }] = await Promise.all([
     import("@/server/sandbox/select"),
@@ -162,12 +173,16 @@ async function attend(connection: Connection, work: Work | undefined, id: string
   const hasFinished = await followAndWork(connection, work, id, options.json ?? false);
   const view = await report(connection, id, options);
   if (hasFinished) return view.succeeded ? EXIT.ok : EXIT.notVerified;
-  tell(`\n${work ? "Stopped. Go on" : "The eval goes on in the server. Follow it"} with "belay evals resume ${id}".`);
+  tellHowToGoOn(work, `belay evals resume ${id}`);
   return EXIT.interrupted;
 }
 
+export function tellHowToGoOn(work: Work | undefined, command: string): void {
+  tell(`\n${work ? "Stopped. Go on" : "The eval goes on in the server. Follow it"} with "${command}".`);
+}
+
 /** Resolves with whether the eval has finished. */
-async function followAndWork(
+export async function followAndWork(
   connection: Connection,
   work: Work | undefined,
   id: string,

@@ -7,8 +7,9 @@ const TABS = [
   { label: "History", href: "/harness/history" },
   { label: "Diff", href: "/harness/diff" },
   { label: "Playbook", href: "/harness/playbook" },
-];
+  { label: "Ablation", href: "/harness/ablation" },
+] as const;
 
-export function HarnessTabs({ current }: { current: "Sheet" | "Files" | "History" | "Diff" | "Playbook" }): ReactNode {
+export function HarnessTabs({ current }: { current: (typeof TABS)[number]["label"] }): ReactNode {
   return <Tabs name="Harness" tabs={TABS} current={current} />;
 }

@@ -4,6 +4,7 @@ import { clsx } from "clsx";
 import Link from "next/link";
 import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
+import { AblationNotes } from "@/components/ablation/offer";
 import { AnsweredList } from "@/components/approvals/answered-list";
 import { SuggestionNote } from "@/components/approvals/suggestion-note";
 import { PageHeader } from "@/components/ui/page";
@@ -35,6 +36,7 @@ export function InboxScreen(): ReactNode {
         <div className="grid grid-cols-1 gap-4">
           {!tab && <KindFilter chosen={kind} />}
           <InboxList key={`${tab} ${kind} ${linked}`} filter={{ kind, assignee }} linked={linked} />
+          <AblationNotes />
           <SuggestionNote />
         </div>
       )}

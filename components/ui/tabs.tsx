@@ -8,9 +8,9 @@ export interface Tab {
 }
 
 /** Each tab is a link, so that it lives in the URL. */
-export function Tabs({ name, tabs, current }: { name: string; tabs: Tab[]; current: string }): ReactNode {
+export function Tabs({ name, tabs, current }: { name: string; tabs: readonly Tab[]; current: string }): ReactNode {
   return (
-    <nav aria-label={name} className="mb-6 flex gap-4 border-b sm:gap-5">
+    <nav aria-label={name} className="mb-6 flex flex-wrap gap-x-4 border-b sm:gap-x-5">
       {tabs.map(({ label, href }) => (
         <Link
           key={label}

@@ -1,5 +1,6 @@
 import { runsInstallation } from "@/server/auth/rights";
 import { configuredProviders } from "@/server/models/providers";
+import { ablationsRouter } from "./routers/ablations";
 import { approvalsRouter } from "./routers/approvals";
 import { artifactsRouter } from "./routers/artifacts";
 import { attestationsRouter } from "./routers/attestations";
@@ -79,6 +80,7 @@ export const appRouter = router({
   suites: suitesRouter,
   cases: casesRouter,
   evals: evalsRouter,
+  ablations: ablationsRouter,
   harness: harnessRouter,
   playbook: playbookRouter,
   autonomy: autonomyRouter,

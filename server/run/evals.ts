@@ -47,6 +47,15 @@ export function formatGain({ value, low, high }: Estimate): string {
   return `${formatPoints(value)} points (${formatPoints(low)} to ${formatPoints(high)})`;
 }
 
+/** With its sign. */
+export function formatChange(change: number, format: (size: number) => string): string {
+  return (change < 0 ? "−" : "+") + format(Math.abs(change));
+}
+
+export function formatTokens(tokens: number): string {
+  return Math.round(tokens).toLocaleString("en");
+}
+
 export function formatP(p: number): string {
   return p < 0.001 ? "p < 0.001" : `p = ${p.toFixed(3)}`;
 }

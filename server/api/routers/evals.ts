@@ -45,7 +45,32 @@ const variant = z
   .max(MAX_VARIANTS - 1)
   .default(0);
 
-function acting({ settings, journal, caller }: Context, projectId: string): Acting {
+export const variantInput = z.strictObject({
+  label: name.optional(),
+  model: model.optional(),
+  agent: storableText.trim().min(1).max(4096).optional().describe("built-in, an ACP preset, or a command line."),
+  harness: harnessVersion.optional(),
+});
+
+export const evalInput = z.object({
+  suite: name,
+  caseIds: z.array(id).min(1).max(MAX_CASES).optional(),
+  split,
+  variants: z
+    .array(variantInput)
+    .min(1)
+    .max(MAX_VARIANTS)
+    .optional()
+    .describe("Each after the first is compared with the first."),
+  prove: z.boolean().optional().describe("Tries each case untouched, and with its reference solution."),
+  trials: z.int().min(1).max(MAX_TRIALS_PER_CASE).optional(),
+  concurrency: z.int().min(1).max(MAX_EVAL_CONCURRENCY).optional(),
+  maxUsd: z.number().min(0.001).max(1_000_000).optional(),
+  judge: model.optional(),
+  secrets: givenSecrets.optional(),
+});
+
+export function acting({ settings, journal, caller }: Context, projectId: string): Acting {
   return { settings, journal, organisationId: caller.organisationId, projectId, author: caller.actor };
 }
 
@@ -146,37 +171,7 @@ export const casesRouter = router({
 export const evalsRouter = router({
   start: projectProcedure
     .meta({ needs: "author", summary: "Starts an eval of a suite." })
-    .input(
-      z.object({
-        suite: name,
-        caseIds: z.array(id).min(1).max(MAX_CASES).optional(),
-        split,
-        variants: z
-          .array(
-            z.strictObject({
-              label: name.optional(),
-              model: model.optional(),
-              agent: storableText
-                .trim()
-                .min(1)
-                .max(4096)
-                .optional()
-                .describe("built-in, an ACP preset, or a command line."),
-              harness: harnessVersion.optional(),
-            }),
-          )
-          .min(1)
-          .max(MAX_VARIANTS)
-          .optional()
-          .describe("Each after the first is compared with the first."),
-        prove: z.boolean().optional().describe("Tries each case untouched, and with its reference solution."),
-        trials: z.int().min(1).max(MAX_TRIALS_PER_CASE).optional(),
-        concurrency: z.int().min(1).max(MAX_EVAL_CONCURRENCY).optional(),
-        maxUsd: z.number().min(0.001).max(1_000_000).optional(),
-        judge: model.optional(),
-        secrets: givenSecrets.optional(),
-      }),
-    )
+    .input(evalInput)
     .mutation(async ({ ctx, input }) => ({ id: await startEval(acting(ctx, ctx.projectId), input) })),
 
   list: projectProcedure

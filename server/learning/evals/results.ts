@@ -42,6 +42,7 @@ export interface Comparison {
   p: number | null;
   /** Mean changes for one trial. */
   usd: number | null;
+  tokens: number | null;
   activeMs: number | null;
   finding: "better" | "worse" | "no_difference" | "too_small";
   sentence: string;
@@ -93,6 +94,7 @@ export function compare(
     gain: tested?.gain ?? null,
     p: tested ? correct(tested.p) : null,
     usd: change(meanUsd),
+    tokens: change((trials) => mean(trials.map(({ tokens }) => tokens))),
     activeMs: change((trials) => mean(trials.map(({ activeMs }) => activeMs))),
   };
   return { ...figures, ...findingOf(figures) };

@@ -3,7 +3,7 @@ import { BelayError } from "@/server/base/errors";
 import { newId } from "@/server/base/ids";
 import { oneLine } from "@/server/base/visible";
 import { audited } from "@/server/database/audit";
-import type { EvalCase, EvalSuite } from "@/server/database/generated/client";
+import type { EvalCase, EvalSuite, Prisma } from "@/server/database/generated/client";
 import { pinModel, pinModels } from "@/server/engine/pin-models";
 import { pinTools } from "@/server/engine/pin-tools";
 import { validContract } from "@/server/engine/start";
@@ -40,7 +40,12 @@ export interface EvalRequest {
 }
 
 /** Fixes what the eval measures and lists its trials, for any worker to start. Bad input is refused before any runs. */
-export async function startEval(acting: Acting, request: EvalRequest): Promise<string> {
+export async function startEval(
+  acting: Acting,
+  request: EvalRequest,
+  /** Writes what must exist exactly when the eval does. */
+  alongside?: (tx: Prisma.TransactionClient, evalId: string) => Promise<void>,
+): Promise<string> {
   const { settings, journal, organisationId, projectId, author } = acting;
   const { database } = journal;
   const suite = await findSuite({ database, projectId }, request.suite);
@@ -70,6 +75,7 @@ export async function startEval(acting: Acting, request: EvalRequest): Promise<s
     const { sealedSecrets } = admission;
     await tx.eval.create({ data: { id, organisationId, projectId, suiteId: suite.id, sealedSecrets, ...stored } });
     await tx.evalTrial.createMany({ data: trials });
+    await alongside?.(tx, id);
     await tx.$executeRaw`UPDATE evals SET due_at = date_trunc('milliseconds', now()) WHERE id = ${id}`;
     await tx.$executeRaw`SELECT pg_notify(${CHANNELS.evals}, ${id})`;
   });
