@@ -14,6 +14,7 @@ import { casesRouter, evalsRouter, suitesRouter } from "./routers/evals";
 import { forgesRouter } from "./routers/forges";
 import { harnessRouter } from "./routers/harness";
 import { holdsRouter } from "./routers/holds";
+import { improvementsRouter, proposalProcedures } from "./routers/improvements";
 import { inboxRouter } from "./routers/inbox";
 import { invitationsRouter } from "./routers/invitations";
 import { keysRouter } from "./routers/keys";
@@ -81,6 +82,8 @@ export const appRouter = router({
   cases: casesRouter,
   evals: evalsRouter,
   ablations: ablationsRouter,
+  improvements: improvementsRouter,
+  proposals: router({ ...proposalProcedures }),
   harness: harnessRouter,
   playbook: playbookRouter,
   autonomy: autonomyRouter,

@@ -16,6 +16,7 @@ export const CHANNELS = {
   actions: "belay_actions",
   firings: "belay_firings",
   evals: "belay_evals",
+  improvements: "belay_improvements",
   holds: "belay_holds",
   dial: "belay_dial",
   reflections: "belay_reflections",

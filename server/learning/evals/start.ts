@@ -39,6 +39,15 @@ export interface EvalRequest {
   secrets?: Record<string, string> | undefined;
 }
 
+/** Refuses what `startEval` would, as to cases, models and tools, and starts nothing. Gives the cases. */
+export async function checkEval(acting: Acting, request: EvalRequest): Promise<EvalCase[]> {
+  const suite = await findSuite({ database: acting.journal.database, projectId: acting.projectId }, request.suite);
+  const cases = await chosenCases(acting, suite, request);
+  const terms = await termsOf(acting, request);
+  for (const row of cases) await requireRunnable(acting, row, terms);
+  return cases;
+}
+
 /** Fixes what the eval measures and lists its trials, for any worker to start. Bad input is refused before any runs. */
 export async function startEval(
   acting: Acting,
