@@ -1,0 +1,124 @@
+import type { Citation, Diagnosis, Failure, Labeller } from "@/server/run/diagnosis";
+import type { JournalEvent } from "@/server/run/events";
+import { objectionTo, overruledJudge, passedAndUnwanted } from "./rules/afterwards";
+import { lostEdit, unmendedCalls } from "./rules/calls";
+import { contradiction, noAcceptance, openQuestion } from "./rules/contract";
+import { cite, type Finding, type Rule } from "./rules/finding";
+import { brokenClause, massDeletion, tampering } from "./rules/guardrails";
+import { infrastructure } from "./rules/infrastructure";
+import { ignoredFailure, loop, regression, sameFilesAgain } from "./rules/recovery";
+import { overflow, redoneWork, undoneWork } from "./rules/state";
+import { tooThin } from "./rules/too-thin";
+import { noEvidence, onlyHiddenFails, untestedClaim } from "./rules/verification";
+import { normalise, plain } from "./signature";
+import { eventsOf, traceOf, type Trace } from "./trace";
+
+export const MAX_CITATIONS = 8;
+export const SENTENCE_CHARACTERS = 400;
+const MAX_SUBJECTS = 12;
+const SUBJECT_CHARACTERS = 200;
+
+/** The first that speaks decides: what ended the run by itself, then what led to the failure, then how it was met. */
+const OF_A_FAILURE: Rule[] = [
+  infrastructure,
+  massDeletion,
+  brokenClause,
+  tampering,
+  overruledJudge,
+  overflow,
+  redoneWork,
+  loop,
+  contradiction,
+  openQuestion,
+  undoneWork,
+  unmendedCalls,
+  lostEdit,
+  onlyHiddenFails,
+  regression,
+  ignoredFailure,
+  sameFilesAgain,
+  untestedClaim,
+];
+
+/** No check refuted these results, so a call that failed on the way explains nothing. */
+const OF_AN_UNREFUTED_RESULT: Rule[] = [
+  infrastructure,
+  contradiction,
+  openQuestion,
+  passedAndUnwanted,
+  noAcceptance,
+  noEvidence,
+];
+
+/**
+ * Why a run failed, by plain rules over its whole journal. Undefined for a run that has not finished, that did not
+ * fail, or that is a held-out trial. `ofPart` is the diagnosis of the run that `blamedPart` names.
+ */
+export function diagnose(events: JournalEvent[], ofPart?: Diagnosis): Diagnosis | undefined {
+  return diagnoseTrace(traceOf(events), ofPart);
+}
+
+export function diagnoseTrace(trace: Trace, ofPart?: Diagnosis): Diagnosis | undefined {
+  if (!failureOf(trace)) return undefined;
+  const part = blamedPart(trace);
+  if (part && ofPart) return { ...ofPart, citations: [tidy(part.citation)], fromRunId: part.runId };
+  const objection = objectionTo(trace);
+  let found: Finding | undefined;
+  for (const rule of isRefuted(trace) ? OF_A_FAILURE : OF_AN_UNREFUTED_RESULT) found ??= rule(trace);
+  found ??= tooThin(trace);
+  const citations = [...found.citations, ...(objection ? [objection.citation] : [])];
+  return diagnosisOf({ ...found, citations }, { kind: "rules" });
+}
+
+export function failureOf(trace: Trace): Failure | undefined {
+  const { finished, outcomes, trial, parent } = trace.run;
+  const verdict = outcomes.at(-1)?.verdict;
+  if (!finished || trial?.split === "held_out") return undefined;
+  if (verdict === "failed" || verdict === "stopped") return verdict;
+  return objectionTo(trace)?.failure ?? (verdict === "unverified" && trial && !parent ? verdict : undefined);
+}
+
+function isRefuted({ run }: Trace): boolean {
+  return ["failed", "stopped"].includes(run.outcomes.at(-1)?.verdict ?? "");
+}
+
+/** For a workflow or a `best_of`, which have no agent: the stage or candidate whose failure is theirs. */
+export function blamedPart(trace: Trace): { runId: string; citation: Citation } | undefined {
+  const { run } = trace;
+  if (!isRefuted(trace) || run.stop) return undefined;
+  const chosen = eventsOf(trace, "candidate.chosen").at(-1);
+  const winner = chosen?.ranking[0];
+  if (chosen && winner) {
+    const hadFailed = run.finished?.verdict === "failed" || run.finished?.verdict === "stopped";
+    return hadFailed ? { runId: winner, citation: cite(chosen, "Even the best candidate failed.") } : undefined;
+  }
+  const detail = run.finished?.stop?.detail ?? "";
+  const report = eventsOf(trace, "stage.reported").findLast(
+    ({ stage, result: { verdict } }) =>
+      (verdict === "failed" || verdict === "stopped") && detail.startsWith(`The stage ${stage} ${verdict}.`),
+  );
+  return report && { runId: report.runId, citation: cite(report, `The stage ${report.stage} ${report.result.verdict}.`) };
+}
+
+/** Whoever made the finding, its signature is normalised and its words are bounded. */
+export function diagnosisOf(found: Finding, labelledBy: Labeller): Diagnosis {
+  const ordered = [...new Map(found.citations.map((each) => [each.seq, each])).values()].toSorted(
+    (a, b) => a.seq - b.seq,
+  );
+  const half = MAX_CITATIONS / 2;
+  const citations = ordered.filter((_, index) => index < half || index >= ordered.length - half).map(tidy);
+  const named = (found.subjects ?? []).map(({ kind, name }) => ({ kind, name: plain(name, SUBJECT_CHARACTERS) }));
+  const subjects = [...new Map(named.map((each) => [`${each.kind} ${each.name}`, each])).values()];
+  return {
+    cause: found.cause,
+    signature: normalise(found.signature),
+    summary: plain(found.summary, SENTENCE_CHARACTERS),
+    citations,
+    subjects: subjects.slice(0, MAX_SUBJECTS),
+    labelledBy,
+  };
+}
+
+function tidy({ seq, why }: Citation): Citation {
+  return { seq, why: plain(why, SENTENCE_CHARACTERS) };
+}

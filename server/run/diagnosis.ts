@@ -1,0 +1,79 @@
+export const CAUSES = [
+  "unclear_contract",
+  "missing_context",
+  "wrong_tool",
+  "missing_guardrail",
+  "weak_verification",
+  "lost_state",
+  "bad_recovery",
+  "too_thin",
+] as const;
+
+/** `infrastructure` is no failure of the agent or its harness, and is counted apart from the eight causes. */
+export const FINDINGS = [...CAUSES, "infrastructure"] as const;
+export type Cause = (typeof FINDINGS)[number];
+
+export const CAUSE_WORDS: Record<Cause, string> = {
+  unclear_contract: "Unclear contract",
+  missing_context: "Missing context",
+  wrong_tool: "Wrong tool",
+  missing_guardrail: "Missing guardrail",
+  weak_verification: "Weak verification",
+  lost_state: "Lost state",
+  bad_recovery: "Bad recovery",
+  too_thin: "Too thin to tell",
+  infrastructure: "Not the agent's failure",
+};
+
+export const CAUSE_MEANINGS: Record<Cause, string> = {
+  unclear_contract: "The contract left something open, or asked for things that conflict.",
+  missing_context: "The agent needed something that it was not given and did not find.",
+  wrong_tool: "The agent reached for a tool that is not there, or called one wrongly.",
+  missing_guardrail: "The agent did something that nothing stopped until the end.",
+  weak_verification: "The work was taken for done on too little evidence.",
+  lost_state: "The agent lost what it had already learnt or done.",
+  bad_recovery: "The agent saw a failure, and what it did next could not help.",
+  too_thin: "The journal shows that the run failed, and not why.",
+  infrastructure: "A provider, the set-up or a person's cancel ended the run.",
+};
+
+/** `work` is a run that someone started, `part` a subagent, candidate or stage of one, and `trial` a held-in trial. */
+export const SCOPES = ["work", "part", "trial"] as const;
+export type Scope = (typeof SCOPES)[number];
+
+/** How a run came to need a diagnosis. Only a trial needs one for being `unverified`. */
+export type Failure = "failed" | "stopped" | "unverified" | "rejected" | "reverted";
+
+export interface Citation {
+  seq: number;
+  why: string;
+}
+
+/** Something that the failure was about. A signature leaves out what differs from task to task, and these keep it. */
+export interface Subject {
+  kind: "path" | "command" | "tool" | "check" | "host" | "rule";
+  name: string;
+}
+
+export type Labeller =
+  { kind: "rules" } | { kind: "model"; model: string; scripted: boolean } | { kind: "person"; name: string };
+
+export interface Diagnosis {
+  cause: Cause;
+  /** A few words that are the same wherever this failure comes again. */
+  signature: string;
+  /** One sentence. It tells no more of a hidden check than the agent was told. */
+  summary: string;
+  /** In the order of the journal, and never empty. */
+  citations: Citation[];
+  subjects: Subject[];
+  labelledBy: Labeller;
+  /** The stage or candidate whose diagnosis this repeats. */
+  fromRunId?: string | undefined;
+}
+
+export function describeLabeller(by: Labeller): string {
+  if (by.kind === "rules") return "by rule";
+  if (by.kind === "person") return `corrected by ${by.name}`;
+  return `model-labelled by ${by.model}${by.scripted ? " (scripted)" : ""}`;
+}
