@@ -5,6 +5,7 @@ import { openRunQueue } from "@/server/queue/run-queue";
 import { startTracing } from "@/server/telemetry/traces/export";
 import { Courier } from "./courier";
 import { startDeliverer } from "./deliverer";
+import { keepDiagnosing } from "./diagnoses";
 import { DialKeeper } from "./dial-keeper";
 import { Dispatcher } from "./dispatcher";
 import { keepEvalsGoing } from "./evals";
@@ -59,6 +60,7 @@ export async function startWorker(given: Engine, concurrency: number): Promise<R
   const evals = keepEvalsGoing(settings, journal);
   const firings = keepFiring(settings, journal);
   firings.look();
+  const diagnoses = keepDiagnosing(settings, journal);
   const reflections = new ReflectionKeeper(settings, journal);
   const stopHeartbeat = await startHeartbeat(engine, { id, slots: concurrency, queue });
 
@@ -74,6 +76,7 @@ export async function startWorker(given: Engine, concurrency: number): Promise<R
         courier.stop(),
         deliverer.stop(),
         evals.stop(),
+        diagnoses.stop(),
         reflections.stop(),
         tracing.stop(),
         stopHeartbeat(),

@@ -9,6 +9,7 @@ import { autonomyRouter } from "./routers/autonomy";
 import { boardRouter } from "./routers/board";
 import { contractsRouter } from "./routers/contracts";
 import { deliveryRouter } from "./routers/delivery";
+import { diagnosesRouter, patternsRouter } from "./routers/diagnoses";
 import { effectsRouter } from "./routers/effects";
 import { casesRouter, evalsRouter, suitesRouter } from "./routers/evals";
 import { forgesRouter } from "./routers/forges";
@@ -86,6 +87,8 @@ export const appRouter = router({
   proposals: router({ ...proposalProcedures }),
   harness: harnessRouter,
   playbook: playbookRouter,
+  diagnoses: diagnosesRouter,
+  patterns: patternsRouter,
   autonomy: autonomyRouter,
   holds: holdsRouter,
 

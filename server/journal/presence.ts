@@ -20,6 +20,8 @@ export const CHANNELS = {
   holds: "belay_holds",
   dial: "belay_dial",
   reflections: "belay_reflections",
+  diagnoses: "belay_diagnoses",
+  labels: "belay_labels",
 } as const;
 export type Channel = keyof typeof CHANNELS;
 

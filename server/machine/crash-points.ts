@@ -22,6 +22,8 @@ export const CRASH_POINTS = [
   "stage.before_report",
   "action.after_intent",
   "action.after_post",
+  "diagnosis.before_store",
+  "label.before_store",
   "reflection.before_store",
   "verification.after_start",
   "verification.after_check",

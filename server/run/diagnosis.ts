@@ -41,6 +41,9 @@ export const CAUSE_MEANINGS: Record<Cause, string> = {
 export const SCOPES = ["work", "part", "trial"] as const;
 export type Scope = (typeof SCOPES)[number];
 
+/** Which runs a project's labeller labels unasked: those too thin for the rules, all, or none. */
+export const LABELLED_RUNS = ["thin", "all", "request"] as const;
+
 /** How a run came to need a diagnosis. Only a trial needs one for being `unverified`. */
 export type Failure = "failed" | "stopped" | "unverified" | "rejected" | "reverted";
 
@@ -52,6 +55,12 @@ export interface Citation {
 /** Something that the failure was about. A signature leaves out what differs from task to task, and these keep it. */
 export interface Subject {
   kind: "path" | "command" | "tool" | "check" | "host" | "rule";
+  name: string;
+}
+
+/** What runs of a pattern may have in common: a subject of their failures, or something that they ran with. */
+export interface Trait {
+  kind: Subject["kind"] | "contract" | "agent" | "harness";
   name: string;
 }
 
@@ -76,4 +85,16 @@ export function describeLabeller(by: Labeller): string {
   if (by.kind === "rules") return "by rule";
   if (by.kind === "person") return `corrected by ${by.name}`;
   return `model-labelled by ${by.model}${by.scripted ? " (scripted)" : ""}`;
+}
+
+/** How many of some runs have a label that no rule made. `scripted` are among `model`. */
+export interface LabelCounts {
+  model: number;
+  scripted: number;
+  person: number;
+}
+
+export function describeLabels({ model, scripted, person }: LabelCounts): string {
+  const byModel = model > 0 && `${model} model-labelled${scripted > 0 ? ` (${scripted} scripted)` : ""}`;
+  return [byModel, person > 0 && `${person} corrected by a person`].filter(Boolean).join(", ");
 }

@@ -97,7 +97,9 @@ export function blamedPart(trace: Trace): { runId: string; citation: Citation } 
     ({ stage, result: { verdict } }) =>
       (verdict === "failed" || verdict === "stopped") && detail.startsWith(`The stage ${stage} ${verdict}.`),
   );
-  return report && { runId: report.runId, citation: cite(report, `The stage ${report.stage} ${report.result.verdict}.`) };
+  return (
+    report && { runId: report.runId, citation: cite(report, `The stage ${report.stage} ${report.result.verdict}.`) }
+  );
 }
 
 /** Whoever made the finding, its signature is normalised and its words are bounded. */

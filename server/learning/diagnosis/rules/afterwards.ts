@@ -50,7 +50,10 @@ export const overruledJudge: Rule = (trace) => {
       cause: "weak_verification",
       signature: `a person overrules the judge: ${sentence}`,
       summary: `The judge held ${quoted(sentence)}, and a person found that it does not hold.`,
-      citations: [cite(judged, "The judge held the sentence."), cite(event, `${by.name} rejected it: ${quoted(reason)}`)],
+      citations: [
+        cite(judged, "The judge held the sentence."),
+        cite(event, `${by.name} rejected it: ${quoted(reason)}`),
+      ],
     };
   }
   return undefined;
