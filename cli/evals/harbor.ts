@@ -7,7 +7,7 @@ import { listOf, tableOf, valueAt } from "@/server/base/tables";
 import { oneLine } from "@/server/base/visible";
 import type { Settings } from "@/server/machine/settings";
 import { MAX_REFERENCE_BYTES } from "@/server/run/evals";
-import { WORKSPACE } from "@/server/sandbox/bubblewrap/layout";
+import { WORKSPACE } from "@/server/sandbox/view";
 import { entriesOf, isFile, isFolder, isWithin, realPath, textOf } from "@/server/sandbox/paths";
 import { readHiddenSource } from "@/server/workspace/hidden-source";
 import type { LooseFile } from "@/server/workspace/loose-files";

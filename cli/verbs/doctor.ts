@@ -10,7 +10,9 @@ import { retentionOf } from "@/server/retention/age";
 import { bucketOf } from "@/server/s3/bucket";
 import { examineBlobs } from "@/server/s3/examine";
 import { describeHolding } from "@/server/sandbox/limits/describe";
+import type { Sandbox } from "@/server/sandbox/sandbox";
 import { selectSandbox } from "@/server/sandbox/select";
+import { SELF_TEST_COVERS } from "@/server/sandbox/self-test/self-test";
 import { localServer } from "../connect";
 import { EXIT } from "../exit";
 import { print, printJson, table, type JsonOption } from "../output";
@@ -21,31 +23,43 @@ interface Finding {
   detail: string;
 }
 
+/** What several examinations need, made once. */
+interface Shared {
+  opened(): Promise<Database>;
+  selected(): Promise<Sandbox>;
+}
+
 const OLDEST_GIT = { major: 2, minor: 30 };
 const ok = (detail: string): Finding => ({ status: "ok", detail });
 const warning = (detail: string): Finding => ({ status: "warning", detail });
 
 /** Each one tries the real thing, and throws what a run would meet. */
-const EXAMINATIONS: Record<string, (settings: Settings, opened: () => Promise<Database>) => Promise<Finding>> = {
+const EXAMINATIONS: Record<string, (settings: Settings, shared: Shared) => Promise<Finding>> = {
   node: async () => ok(process.versions.node),
   git: async () => ok(gitVersion()),
   home: async (settings) => ok(ensureHomeFolder(settings, ".")),
-  async sandbox(settings) {
-    const { facts } = await selectSandbox(settings);
+  async sandbox(_settings, { selected }) {
+    const { facts } = await selected();
     return facts.isolated
-      ? ok(facts.driver)
+      ? ok(facts.image ? `${facts.driver}, image ${facts.image.replace("sha256:", "").slice(0, 12)}` : facts.driver)
       : warning("None can start, and BELAY_ALLOW_UNSANDBOXED lets commands run without one.");
+  },
+  async isolation(_settings, { selected }) {
+    const facts = (await selected().catch(() => undefined))?.facts;
+    if (!facts?.isolated) return warning("No sandbox has passed its self-test.");
+    const passed = `The self-test passed: ${SELF_TEST_COVERS.join(", ")}.`;
+    return facts.gaps ? warning(`${passed} Receipts will say: ${facts.gaps.join(" ")}`) : ok(passed);
   },
   async limits(settings) {
     const holding = await describeHolding(settings);
     return holding ? ok(holding) : warning("Memory, disk and processes are limited only on Linux.");
   },
-  async database(_settings, opened) {
+  async database(_settings, { opened }) {
     const { pool, embedded } = await opened();
     const { rows } = await pool.query<{ server_version: string }>("SHOW server_version");
     return ok(`Postgres ${rows[0]?.server_version}, ${embedded ? "private, under BELAY_HOME" : "from DATABASE_URL"}`);
   },
-  async blobs(settings, opened) {
+  async blobs(settings, { opened }) {
     const bucket = bucketOf(settings);
     const database = await opened().catch(() => undefined);
     return database ? ok(await examineBlobs(database, bucket)) : warning("Not tried, because the database failed.");
@@ -78,8 +92,10 @@ export async function doctor({ json }: JsonOption): Promise<number> {
   const findings: (Finding & { name: string })[] = [];
   let database: Promise<Database> | undefined;
   const opened = (): Promise<Database> => (database ??= openDatabase(settings));
+  let sandbox: Promise<Sandbox> | undefined;
+  const selected = (): Promise<Sandbox> => (sandbox ??= selectSandbox(settings));
   for (const [name, examine] of Object.entries(EXAMINATIONS)) {
-    const finding = await examine(settings, opened).catch((error: unknown): Finding => ({
+    const finding = await examine(settings, { opened, selected }).catch((error: unknown): Finding => ({
       status: "failed",
       detail: messageOf(error),
     }));

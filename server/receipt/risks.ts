@@ -41,7 +41,7 @@ export function judgeEditRisk({ path, what, held }: JudgeEdit): string {
 
 /** Whatever makes the verdict weaker than it sounds. */
 export function risksOf(run: RunState, changes: Change[]): string[] {
-  const risks = [...startingRisks(run), ...agentRisks(run)];
+  const risks = [...startingRisks(run), ...agentRisks(run), ...run.sandboxGaps];
   if (run.unsandboxed) {
     risks.unshift(
       "Commands ran with NO SANDBOX (BELAY_ALLOW_UNSANDBOXED), so the agent could reach this machine and its own judges.",

@@ -121,6 +121,7 @@ export const reportSchema = pastSchema.extend({
   reusedEffects: z.array(z.string()),
   refusedHosts: z.array(hostVisitSchema),
   sandboxDriver: z.string().nullable(),
+  sandboxGaps: z.array(z.string()).optional(),
   unsandboxed: z.boolean(),
 });
 export type Report = z.infer<typeof reportSchema>;

@@ -67,6 +67,7 @@ function reported(run: RunState, { childId, report }: EventOf<"child.reported">)
     // Children that work side by side use the same minutes.
     activeMs: Math.max(run.activeMs, child.fromMs + report.activeMs),
     sandboxDriver: run.sandboxDriver ?? report.sandboxDriver,
+    sandboxGaps: [...new Set([...run.sandboxGaps, ...(report.sandboxGaps ?? [])])],
     unsandboxed: run.unsandboxed || report.unsandboxed,
     interruptions: 0,
     ...(child.role !== "candidate" && withPastOf(run, report)),

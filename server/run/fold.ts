@@ -102,6 +102,7 @@ function created(event: EventOf<"run.created">): RunState {
     prepared: false,
     unsandboxed: false,
     sandboxDriver: null,
+    sandboxGaps: [],
     setupHosts: [],
     reachedHosts: [],
     refusedHosts: [],
@@ -398,7 +399,11 @@ function headOf({ seq, hash, at }: JournalEvent): RunState["head"] {
 }
 
 function ranIn(run: RunState, sandbox: SandboxFacts): Partial<RunState> {
-  return { sandboxDriver: sandbox.driver, unsandboxed: run.unsandboxed || !sandbox.isolated };
+  return {
+    sandboxDriver: sandbox.driver,
+    sandboxGaps: union(run.sandboxGaps, sandbox.gaps ?? []),
+    unsandboxed: run.unsandboxed || !sandbox.isolated,
+  };
 }
 
 function union(known: string[], more: string[]): string[] {

@@ -65,6 +65,7 @@ export function reportOf(child: RunState, added: Pick<Report, "effects" | "chang
     refusedHosts,
     reusedEffects,
     sandboxDriver: child.sandboxDriver,
+    ...(child.sandboxGaps.length > 0 && { sandboxGaps: child.sandboxGaps }),
     unsandboxed: child.unsandboxed,
   };
 }

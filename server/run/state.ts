@@ -222,6 +222,8 @@ export interface RunState {
   /** Some command ran with no sandbox. */
   unsandboxed: boolean;
   sandboxDriver: string | null;
+  /** What any sandbox of the run, or of a child, did not enforce. */
+  sandboxGaps: string[];
   /** The hosts that the base's set-up used. The verifier's set-up may use these and no others. */
   setupHosts: string[];
   /** The hosts that the agent's sandbox has reached, from which any file in it may have come. */

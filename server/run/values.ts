@@ -63,7 +63,14 @@ export const commandOutcomeSchema = z.object({
 });
 export type CommandOutcome = z.infer<typeof commandOutcomeSchema>;
 
-export const sandboxFactsSchema = z.object({ driver: z.string(), isolated: z.boolean() });
+export const sandboxFactsSchema = z.object({
+  driver: z.string(),
+  isolated: z.boolean(),
+  /** The id of a container's image. */
+  image: z.string().optional(),
+  /** What this kind does not enforce, as sentences for the receipt. */
+  gaps: z.array(z.string()).optional(),
+});
 export type SandboxFacts = z.infer<typeof sandboxFactsSchema>;
 
 /** A host that a sandbox asked Belay's proxy for, as `name:port`. */

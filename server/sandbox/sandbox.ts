@@ -68,11 +68,20 @@ export interface AttachedCommand {
   ended: Promise<Pick<CommandOutcome, "exitCode" | "signal"> | undefined>;
 }
 
+/** What a kind of sandbox does not have, each with the sentence that refuses whatever needs it. */
+export interface Lacks {
+  /** A loopback of its own, for commands to listen on. */
+  loopback?: string;
+  /** The programs of Belay's machine, such as its Node and Chromium. */
+  hostPrograms?: string;
+}
+
 /** Commands of one session share a loopback and /tmp, and their background jobs live until `close`. */
 export interface SandboxSession {
   /** A folder for the session's own files, as commands see it. It goes when the session closes. */
   readonly tempFolder: string;
   readonly kit: Kit | undefined;
+  readonly lacks: Lacks;
   /** Resolves when the script's shell ends, even if a background job still holds its output open. */
   spawn(command: Command): Promise<CommandOutcome>;
   /** Starts a script whose stdin stays open. It runs until it exits or the session closes. */

@@ -1,38 +1,27 @@
-import { chmod, mkdir } from "node:fs/promises";
 import { BelayError, messageOf } from "@/server/base/errors";
-import type { Limits } from "@/server/contract/limits";
 import { ensureProgram } from "@/server/machine/programs";
 import type { Settings } from "@/server/machine/settings";
+import { sandboxOf } from "./assemble";
 import { bubblewrapDriver } from "./bubblewrap/driver";
-import { probe } from "./bubblewrap/probe";
+import { chooseSandbox, type Choice } from "./choice";
+import { containerDriver } from "./container/driver";
 import type { Driver } from "./driver";
-import { checkEnvironment, GIT_CONFIG } from "./environment";
-import { allowsAnything, hostRules } from "@/server/outbound/host-rules";
-import { HostProxy } from "./network/proxy";
-import { lowered, readCeilings } from "./limits/ceilings";
+import { readCeilings } from "./limits/ceilings";
 import { delegatedCgroup } from "./limits/cgroup";
-import { RegistryDesk } from "./network/registry-desk";
-import { isFolder } from "./paths";
-import { registryReader } from "./registries/registries";
-import type { Sandbox, SandboxOptions, SandboxSession } from "./sandbox";
-import { Session } from "./session";
+import type { Sandbox } from "./sandbox";
+import { seatbeltDriver } from "./seatbelt/driver";
+import { selfTest } from "./self-test/self-test";
+import { StartFailure } from "./session";
 import { unsandboxedDriver } from "./unsandboxed";
 
-const FIRST_SCRIPT_TIMEOUT_MS = 30_000;
-
-interface Holding {
-  ceilings: Limits;
-  cgroupParent: string | undefined;
-}
-
-/** The sandbox that really starts on this machine. With none, it refuses unless the operator allowed that. */
+/** The chosen sandbox, once it has proved its isolation on this machine. With none, it refuses unless the operator allowed that. */
 export async function selectSandbox(settings: Settings): Promise<Sandbox> {
   const holding = { ceilings: readCeilings(settings.env), cgroupParent: delegatedCgroup(settings.env) };
+  const choice = chooseSandbox(settings.env);
   try {
-    if (process.platform !== "linux") throw new BelayError("setup", "It needs Linux. Run Belay in a Linux machine.");
-    const program = await ensureProgram("bubblewrap", settings);
-    const sandbox = sandboxOf(bubblewrapDriver(program, settings), settings, holding);
-    await probe(sandbox, program);
+    const driver = await driverFor(choice, settings);
+    const sandbox = sandboxOf(driver, settings, holding);
+    await prove(sandbox, driver);
     return sandbox;
   } catch (error) {
     if (!(error instanceof BelayError)) throw error;
@@ -42,40 +31,23 @@ export async function selectSandbox(settings: Settings): Promise<Sandbox> {
   }
 }
 
-function sandboxOf(driver: Driver, settings: Settings, { ceilings, cgroupParent }: Holding): Sandbox {
-  const readRegistries = registryReader(settings.env);
-
-  async function open(options: SandboxOptions): Promise<SandboxSession> {
-    const { network, env } = options;
-    checkEnvironment(env);
-    if (!isFolder(options.workspace)) throw new Error(`The workspace ${options.workspace} is not a folder.`);
-    await mkdir(options.home, { recursive: true });
-    if (options.kit) {
-      await mkdir(options.kit, { recursive: true });
-      await chmod(options.kit, 0o755);
-    }
-
-    const site = await driver.prepare(options);
-    let session: Session | undefined;
-    try {
-      const handover = await readRegistries(network, site.settingsFolder);
-      handover.env.GIT_CONFIG_SYSTEM = handover.addFile("gitconfig", GIT_CONFIG);
-      const rules = hostRules(network, [...handover.hosts], settings.allowHosts);
-      const proxy = allowsAnything(network)
-        ? new HostProxy({ rules, env: settings.env }, new RegistryDesk(handover))
-        : undefined;
-      const limits = lowered(ceilings, options.limits);
-      session = new Session({ site, handover, proxy, onLastVisits: options.onLastVisits, env, limits, cgroupParent });
-      await session.start();
-      if (site.firstScript) {
-        await session.spawn({ script: site.firstScript, timeoutMs: FIRST_SCRIPT_TIMEOUT_MS, outputLimit: 0 });
-      }
-      return session;
-    } catch (error) {
-      await (session ? session.close() : site.dispose());
-      throw error;
-    }
+async function driverFor(choice: Choice, settings: Settings): Promise<Driver> {
+  switch (choice.kind) {
+    case "bubblewrap":
+      return bubblewrapDriver(await ensureProgram("bubblewrap", settings), settings);
+    case "seatbelt":
+      return seatbeltDriver(settings);
+    case "docker":
+    case "podman":
+      return containerDriver(choice.kind, choice.image, settings);
   }
+}
 
-  return { facts: driver.facts, open };
+async function prove(sandbox: Sandbox, { facts, proofs, explain }: Driver): Promise<void> {
+  const failed = await selfTest(sandbox, proofs).catch((error: unknown) => {
+    if (!(error instanceof StartFailure)) throw error;
+    throw new BelayError("setup", `${facts.driver} failed (${error.output}). ${explain?.(error.output) ?? ""}`.trim());
+  });
+  if (failed.length === 0) return;
+  throw new BelayError("setup", `${facts.driver} failed its self-test. ${failed.map(({ fault }) => fault).join(" ")}`);
 }

@@ -14,7 +14,7 @@ import { Watcher } from "./limits/watcher";
 import type { HostProxy } from "./network/proxy";
 import { findInFolders } from "./paths";
 import type { Handover } from "./registries/handover";
-import type { AttachedCommand, Attachment, Command, Kit, SandboxSession } from "./sandbox";
+import type { AttachedCommand, Attachment, Command, Kit, Lacks, SandboxSession } from "./sandbox";
 import { SupervisorLink } from "./supervisor-link";
 
 const CANNOT_EXECUTE = 126;
@@ -72,6 +72,10 @@ export class Session implements SandboxSession {
     return this.#parts.site.kit;
   }
 
+  get lacks(): Lacks {
+    return this.#parts.site.lacks ?? {};
+  }
+
   async start(): Promise<void> {
     await this.#supervised();
   }
@@ -87,7 +91,8 @@ export class Session implements SandboxSession {
       const timedOut = Boolean(command.signal?.aborted);
       return { ...refusal("The command was ended before it began."), exitCode: null, signal: "SIGKILL", timedOut };
     }
-    const shell = command.strict ? [systemBash(), "--norc", "-e", "-o", "pipefail"] : ["/bin/sh"];
+    const { programs } = this.#parts.site;
+    const shell = command.strict ? [programs?.bash ?? systemBash(), "--norc", "-e", "-o", "pipefail"] : ["/bin/sh"];
     const maxFileBytes = watcher?.isDiskFull ? FILE_BYTES_WHILE_FULL : undefined;
     const mark = link.nextMark;
     watcher?.expect(mark);
@@ -111,6 +116,7 @@ export class Session implements SandboxSession {
 
   async drive(program: SandboxSession, ports: number[]): Promise<string | undefined> {
     if (!(program instanceof Session)) throw new Error("Only a session that a sandbox opened can be driven.");
+    if (ports.length > 0 && this.lacks.loopback) return this.lacks.loopback;
     // Bound to this supervisor: one that replaced it would lack the program and its services.
     const target = await program.#supervised();
     const { link, env } = await this.#supervised();
@@ -120,10 +126,13 @@ export class Session implements SandboxSession {
       joinStreams(stream, port === COMMAND_PORT ? target.link.attach(target.env) : target.link.connect(port));
     };
     env.PATH = `${folder}:${env.PATH}`;
-    return (await link.listen({ ports, folder, node: process.execPath }, accept)) || undefined;
+    const node = this.#parts.site.programs?.node ?? process.execPath;
+    return (await link.listen({ ports, folder, node }, accept)) || undefined;
   }
 
   async openDoor(accept: (stream: Duplex) => void): Promise<number> {
+    const { site } = this.#parts;
+    if (site.openDoor) return site.openDoor(accept);
     const answer = await (await this.#supervised()).link.openDoor(accept);
     if (!/^\d+$/.test(answer)) throw new StartFailure(answer);
     return Number(answer);
@@ -167,7 +176,7 @@ export class Session implements SandboxSession {
     this.#current?.watcher?.stop();
     const launched = await site.launch({ handover, limits, proxySocket: await proxy?.listen() });
     const link = new SupervisorLink(launched);
-    const proxyPort = await link
+    const ownProxyPort = await link
       .start(proxy?.loopbackTargets ?? [], fileRlimit(limits))
       .catch(async (error: unknown) => {
         await link.end();
@@ -184,6 +193,7 @@ export class Session implements SandboxSession {
         await link.end();
         throw new StartFailure(`its limits cannot be held: ${messageOf(error)}`);
       });
+    const proxyPort = launched.proxyPort ?? ownProxyPort;
     const proxyEnv = proxyPort === null ? {} : proxyEnvironment(proxyPort);
     this.#current = {
       link,

@@ -5,8 +5,8 @@ import { BoundedOutput } from "@/server/base/bounded-text";
 import { messageOf } from "@/server/base/errors";
 import type { CommandOutcome } from "@/server/run/values";
 import type { Launched } from "./driver";
-import { Frame, frameReader, type Listen, type Request, type Start } from "./inside/frames.mjs";
-import { Streams } from "./inside/streams.mjs";
+import { Frame, frameReader, PROXY_PORT, type Listen, type Request, type Start } from "./inside/frames.mjs";
+import { joinStreams, Streams } from "./inside/streams.mjs";
 import type { Command } from "./sandbox";
 
 const START_TIMEOUT_MS = 60_000;
@@ -45,7 +45,7 @@ export class SupervisorLink {
 
   constructor(launched: Launched) {
     this.#launched = launched;
-    this.#channel = launched.process.stdio[3] as Duplex;
+    this.#channel = launched.channel;
     // A failure to end is reported to whoever calls `end` next.
     const lost = (): void => void this.end().catch(() => {});
     this.#channel.on("error", lost).on("close", lost);
@@ -189,15 +189,20 @@ export class SupervisorLink {
     if (this.#channel.writable) this.#channel.write(`${JSON.stringify(request)}\n`);
   }
 
+  #accept(id: number, port: number): void {
+    const dialProxy = port === PROXY_PORT ? this.#launched.dialProxy : undefined;
+    if (!dialProxy && !this.#listening) throw new Error("Unexpected connection.");
+    const stream = this.#streams.open(id);
+    if (this.#streams.size > MAX_CONNECTIONS) stream.destroy();
+    else if (dialProxy) joinStreams(stream, dialProxy());
+    else this.#listening?.accept(port, stream);
+  }
+
   #receive(kind: number, id: number, payload: Buffer): void {
     if (kind === Frame.ready) return this.#onReady?.(readySchema.parse(JSON.parse(payload.toString())).proxyPort);
     if (STREAM_FRAMES.includes(kind)) return this.#streams.receive(kind, id, payload);
     if (this.#listening && kind === Frame.listening) return this.#listening.answer(payload.toString());
-    if (this.#listening && kind === Frame.accepted) {
-      const stream = this.#streams.open(id);
-      if (this.#streams.size > MAX_CONNECTIONS) return void stream.destroy();
-      return this.#listening.accept(Number(payload.toString()), stream);
-    }
+    if (kind === Frame.accepted) return this.#accept(id, Number(payload.toString()));
     const listener = this.#listeners.get(id);
     if (listener && kind === Frame.exit) listener.end(endingSchema.parse(JSON.parse(payload.toString())));
     else if (listener && (kind === Frame.stdout || kind === Frame.stderr)) listener.output(kind, payload);

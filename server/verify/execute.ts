@@ -68,7 +68,7 @@ export async function execute(
 
   const untouched = guard.protectedPaths.filter((path) => !laid.some((file) => file.path === path));
   const altered =
-    guard.partlyWritable || !lab.sandbox.facts.isolated
+    guard.partlyWritable || !lab.sandbox.facts.isolated || lab.sandbox.facts.gaps
       ? await store.altered(recorder.run.base.tree, place.workspace, untouched)
       : [];
   if (altered.length > 0) throw new CannotRun(`Protected files changed while it ran: ${listed(altered)}.`, outcome);

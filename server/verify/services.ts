@@ -50,6 +50,8 @@ export function jobOf({ name, run, ready }: Service, index: number): Job {
 
 /** Starts each job when the one before is ready. The failure of any of them, until the last is ready, is thrown. */
 export async function startJobs(session: SandboxSession, jobs: Job[], signal: AbortSignal): Promise<void> {
+  const { loopback } = session.lacks;
+  if (jobs[0] && loopback) throw new CannotRun(`${jobs[0].title} cannot start. ${loopback}`);
   const endings = new Map<Job, CommandOutcome>();
 
   async function failure(job: Job, what: string, outcome: CommandOutcome, more = ""): Promise<CannotRun> {

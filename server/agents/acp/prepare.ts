@@ -35,7 +35,8 @@ export async function prepareStart(desk: Desk, door: Door): Promise<Prepared> {
 
   const preset = presetOf(agent);
   if (!preset) return { start: { script: agent.acp ?? "", env }, workspace, label: agent.acp ?? "" };
-  const { kit } = desk.session;
+  const { kit, lacks } = desk.session;
+  if (lacks.hostPrograms) throw new AgentFault("agent_missing", `${preset} cannot start. ${lacks.hostPrograms}`);
   if (!kit) throw new Error("A preset needs a session with a kit.");
   const folder = await installed(desk, preset);
   // The run's folder may have gone during the install, and must not be made again.

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { BoundedOutput } from "@/server/base/bounded-text";
+import { BelayError } from "@/server/base/errors";
 import { packageRoot } from "@/server/machine/package-root";
 import { ensureProgram } from "@/server/machine/programs";
 import type { Settings } from "@/server/machine/settings";
@@ -34,7 +35,9 @@ export async function startBrowser(session: SandboxSession, settings: Settings):
   return browser;
 }
 
-async function layDriver({ kit }: SandboxSession, settings: Settings): Promise<string[]> {
+async function layDriver({ kit, lacks }: SandboxSession, settings: Settings): Promise<string[]> {
+  const refusal = lacks.hostPrograms ?? lacks.loopback;
+  if (refusal) throw new BelayError("setup", refusal);
   if (!kit) throw new Error("The browser needs a session with a kit.");
   const chromium = await layChromium(await ensureProgram("chromium", settings), kit, settings);
   await layFiles(kit.folder, await readFiles(join(packageRoot(), "server/gateway/browser/inside"), "*.mjs", Infinity));

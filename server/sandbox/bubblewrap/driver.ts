@@ -1,40 +1,21 @@
-import { execFile, spawn, spawnSync, type ChildProcess } from "node:child_process";
+import { spawn, spawnSync, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { realpath } from "node:fs/promises";
 import type { Duplex } from "node:stream";
 import { text } from "node:stream/consumers";
-import { promisify } from "node:util";
-import { BelayError, messageOf } from "@/server/base/errors";
 import { SHELF } from "@/server/base/shelf";
 import type { Settings } from "@/server/machine/settings";
 import { allowsAnything } from "@/server/outbound/host-rules";
 import type { Driver, Launched } from "../driver";
+import { hiddenPaths, outside } from "../hidden";
 import { kill, waitUntilGone } from "../inside/process-marks.mjs";
 import { processRlimit } from "../limits/backstops";
 import type { Storage } from "../limits/disk-usage";
-import { isWithin, orNothing, realPath } from "../paths";
 import { findToolchains, searchPath } from "../toolchains/find";
-import {
-  HOME,
-  KIT,
-  LAUNCHER,
-  layOut,
-  PIPES,
-  PROXY_SOCKET,
-  SCRATCH,
-  SETTINGS,
-  WORKSPACE,
-  type Layout,
-  type User,
-} from "./layout";
-
-/** An id that distributions leave unassigned, so that no service of the host shares it. */
-const UNPRIVILEGED: User = { uid: 60_999, gid: 60_999 };
-
-// Nothing can be hard-linked from HOME into the workspace. pnpm would answer by moving its store into the workspace.
-const PNPM_STORE = `${HOME}/.local/share/pnpm/store`;
-const COPY_FROM_CACHES = { UV_LINK_MODE: "copy", pnpm_config_store_dir: PNPM_STORE };
-const OLDER_PNPM = `mkdir -p ~/.config/pnpm && echo store-dir=${PNPM_STORE} > ~/.config/pnpm/rc`;
+import { commandUser, giveTo, isRoot } from "../user";
+import { COPY_FROM_CACHES, HOME, KIT, OLDER_PNPM, PIPES, SCRATCH, SETTINGS, WORKSPACE } from "../view";
+import { fixFor } from "./fixes";
+import { LAUNCHER, layOut, PROXY_SOCKET, type Layout } from "./layout";
 
 const READ_OWN_FILES = "--unshare-user --uid 0 --cap-add CAP_DAC_READ_SEARCH --ro-bind / / --die-with-parent".split(
   " ",
@@ -47,22 +28,20 @@ const FIRST_FILE_FD = 6;
 
 export function bubblewrapDriver(program: string, settings: Settings): Driver {
   const toolchains = findToolchains(settings.env);
-  const asRoot = process.getuid?.() === 0;
-  const user = asRoot ? UNPRIVILEGED : { uid: process.getuid?.() ?? 0, gid: process.getgid?.() ?? 0 };
+  const asRoot = isRoot();
+  const user = commandUser();
   const canSize = /--size\b/.test(spawnSync(program, ["--help"], { encoding: "utf8" }).stdout ?? "");
   // In a user namespace of its own, the operator can read folders that a command has made unreadable.
   const unlock = asRoot ? [] : [program, ...READ_OWN_FILES];
 
   return {
     facts: { driver: "bubblewrap", isolated: true },
+    explain: (output) => fixFor(output, program),
     async prepare(options) {
       const [workspace, home] = await Promise.all([realpath(options.workspace), realpath(options.home)]);
       if (asRoot) await giveTo(user, [workspace, home]);
-      const secret = [settings.home, ...socketFolders(settings.databaseUrl), workspace, home, ...(options.hide ?? [])];
-      const hidden = secret.flatMap((path) => realPath(path) ?? []);
-      const visible = toolchains.path.filter(
-        (entry) => !hidden.some((path) => isWithin(realPath(entry) ?? entry, path)),
-      );
+      const hidden = hiddenPaths(settings, options);
+      const visible = outside(hidden, toolchains.path);
       const place = {
         workspace,
         home,
@@ -92,6 +71,7 @@ export function bubblewrapDriver(program: string, settings: Settings): Driver {
           const { firstPid, end } = follow(child);
           return {
             process: child,
+            channel: child.stdio[3] as Duplex,
             start: {
               workspace: WORKSPACE,
               pipeFolder: PIPES,
@@ -155,25 +135,4 @@ function follow(child: ChildProcess): { firstPid: Promise<number | undefined>; e
     if (firstPid && !(await waitUntilGone(firstPid))) throw new Error(`The sandbox's process ${firstPid} did not end.`);
   };
   return { firstPid: informed, end };
-}
-
-async function giveTo({ uid, gid }: User, folders: string[]): Promise<void> {
-  try {
-    // chown walks by descriptor, so a folder swapped for a symlink on the way cannot lead it elsewhere.
-    await promisify(execFile)("chown", ["-hRP", `${uid}:${gid}`, ...folders], {
-      env: { ...process.env, PATH: "/usr/bin:/bin" },
-    });
-  } catch (error) {
-    const cause = messageOf(error).trim().split("\n").at(-1);
-    throw new BelayError(
-      "setup",
-      `The sandbox's user cannot own its folders (${cause}). Run Belay as an ordinary user.`,
-    );
-  }
-}
-
-function socketFolders(databaseUrl: string | undefined): string[] {
-  const url = orNothing(() => new URL(databaseUrl ?? ""));
-  const hosts = [url?.searchParams.get("host"), orNothing(() => decodeURIComponent(url?.hostname ?? ""))];
-  return hosts.filter((host): host is string => host?.startsWith("/") ?? false);
 }

@@ -2,7 +2,7 @@ import { readlinkSync } from "node:fs";
 import { join, relative } from "node:path";
 import picomatch from "picomatch";
 import { entriesOf, isFolder, isWithin, orNothing, realPath } from "../paths";
-import { SYSTEM_FOLDERS } from "../toolchains/table";
+import { PRIVATE_IN_SYSTEM, SYSTEM_FOLDERS } from "../toolchains/table";
 
 /** The parts of /etc that programs need and that hold no secret. */
 const isPublicInEtc = picomatch([
@@ -15,8 +15,6 @@ const PUBLIC_DEEPER_IN_ETC = [
   ...["ca-trust", "java", "tls/certs", "tls/cert.pem", "tls/openssl.cnf"].map((name) => `pki/${name}`),
   ...["m2.conf", "logging"].map((name) => `maven/${name}`),
 ];
-/** Where a machine keeps settings, data and projects of its own among the system's files. */
-const PRIVATE_IN_SYSTEM = ["/usr/local/etc", "/usr/local/var", "/usr/local/src", "/usr/src", "/usr/etc/npmrc"];
 /** The sandbox has its own of these. A host folder there is left out, as is one above them. */
 const RESERVED = ["/workspace", "/home/sandbox", "/run/belay", "/proc", "/dev", "/sys"];
 const NEVER_WHOLE = ["/tmp", "/var/tmp", "/etc"];

@@ -2,7 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { openSession, tempFolder, writeTree } from "../testing/fixtures";
-import { MAX_READ_ONLY_MOUNTS } from "./read-only";
+import { MAX_READ_ONLY_MOUNTS } from "../read-only";
 
 const writable = (paths: string) => `for path in ${paths}; do (: >> "$path") 2>/dev/null && echo "$path"; done`;
 

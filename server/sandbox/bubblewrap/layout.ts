@@ -4,30 +4,20 @@ import { SHELF } from "@/server/base/shelf";
 import { supervisorFolder, type LaunchPlan } from "../driver";
 import { scratchBytes } from "../limits/backstops";
 import { entriesOf, textOf } from "../paths";
+import { guardedPaths } from "../read-only";
 import { systemBash } from "../session";
 import type { Toolchains } from "../toolchains/find";
+import type { User } from "../user";
+import { CARGO_CONFIG, etcFiles, HOME, KIT, OWN, PIPES, SCRATCH, SETTINGS, WORKSPACE } from "../view";
 import { hostMounts } from "./host-mounts";
-import { readOnlyMounts } from "./read-only";
 
-export const WORKSPACE = "/workspace";
-export const HOME = "/home/sandbox";
-const OWN = "/run/belay";
-export const SETTINGS = `${OWN}/settings`;
-export const PIPES = `${OWN}/pipes`;
 export const PROXY_SOCKET = `${OWN}/proxy`;
 export const LAUNCHER = `${OWN}/launcher`;
-export const KIT = `${OWN}/kit`;
-export const SCRATCH = ["/tmp", "/var/tmp", "/dev/shm"];
 const LOADER = `${OWN}/loader`;
 
 const NAMESPACES = ["--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"];
 /** Root mounts from under folders that only root may enter; the supervisor then gives these up with its identity. */
 const UNTIL_SUPERVISOR_STARTS = ["--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"];
-
-export interface User {
-  uid: number;
-  gid: number;
-}
 
 export interface Place {
   workspace: string;
@@ -76,10 +66,9 @@ export function layOut(place: Place, { handover, proxySocket, limits }: LaunchPl
     host.args,
     ...host.emptyFiles.map((path) => file(path, "")),
     ...place.toolchains.rehashers.filter(host.shows).map((path) => file(path, "#!/bin/sh\n", "0555")),
-    ...Object.entries(etcFiles(place.user)).map(([path, content]) => file(path, content)),
+    ...Object.entries({ ...etcFiles(place.user), ...mavenSettings() }).map(([path, content]) => file(path, content)),
     ...[...handover.files].map(([path, content]) => file(path, content)),
-    // Cargo reads its settings from the folders above the workspace, and no variable can name another file.
-    cargoConfig ? file("/.cargo/config.toml", cargoConfig) : [],
+    cargoConfig ? file(CARGO_CONFIG, cargoConfig) : [],
     ...entriesOf(supervisorFolder()).map(({ name }) => file(`${OWN}/${name}`, textOf(join(supervisorFolder(), name)))),
     // The kernel closes a process whose program cannot be read to ptrace and /proc/PID, even for its own user.
     file(LAUNCHER, readFileSync(systemBash()), "0111"),
@@ -87,7 +76,12 @@ export function layOut(place: Place, { handover, proxySocket, limits }: LaunchPl
     place.kit ? ["--ro-bind", place.kit, KIT] : [],
     place.shelf ? ["--ro-bind", place.shelf, SHELF] : [],
     proxySocket ? ["--ro-bind", proxySocket, PROXY_SOCKET] : [],
-    readOnlyMounts(place.workspace, WORKSPACE, place.readOnly),
+    // A mount point cannot be renamed.
+    ...guardedPaths(place.workspace, place.readOnly).map(({ path, writable }) => [
+      writable ? "--bind" : "--ro-bind",
+      join(place.workspace, path),
+      join(WORKSPACE, path),
+    ]),
     ["--remount-ro", "/"],
   ].flat();
   return { args, files, command: [LOADER, ...(loader ? [process.execPath] : []), `${OWN}/supervisor.mjs`] };
@@ -99,13 +93,7 @@ function dynamicLoader(): string | undefined {
   return mapped.find((path) => /^ld(64)?[-.]/.test(basename(path)));
 }
 
-function etcFiles({ uid, gid }: User): Record<string, string> {
+function mavenSettings(): Record<string, string> {
   const maven = textOf("/etc/maven/settings.xml").replace(/<!--.*?-->|<(servers|proxies)\b.*?<\/\1>/gs, "");
-  return {
-    "/etc/passwd": `root:x:0:0::/root:/bin/sh\nsandbox:x:${uid}:${gid}::${HOME}:/bin/sh\nnobody:x:65534:65534::/:/bin/false\n`,
-    "/etc/group": `root:x:0:\nsandbox:x:${gid}:\nnogroup:x:65534:\n`,
-    "/etc/hosts": "127.0.0.1 localhost sandbox\n::1 ip6-localhost\n",
-    "/etc/nsswitch.conf": "passwd: files\ngroup: files\nhosts: files\nservices: files\nprotocols: files\n",
-    ...(maven ? { "/etc/maven/settings.xml": maven.replace(/:\/\/[^/@<\s]*@/g, "://") } : {}),
-  };
+  return maven ? { "/etc/maven/settings.xml": maven.replace(/:\/\/[^/@<\s]*@/g, "://") } : {};
 }

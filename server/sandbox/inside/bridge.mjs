@@ -2,6 +2,7 @@
 import { once } from "node:events";
 import { request } from "node:http";
 import { connect, createServer } from "node:net";
+import { joinStreams } from "./streams.mjs";
 
 /** @typedef {import("node:net").Socket} Socket */
 
@@ -15,6 +16,17 @@ export async function bridgeProxy(socketPath) {
   );
   await once(server.listen(0, "127.0.0.1"), "listening");
   return /** @type {import("node:net").AddressInfo} */ (server.address()).port;
+}
+
+/**
+ * Stands in for the proxy's socket where none of the host's can be mounted, as in a virtual machine.
+ * @param {string} socketPath
+ * @param {() => import("node:stream").Duplex} dial
+ * @returns {Promise<void>}
+ */
+export async function relayProxy(socketPath, dial) {
+  const server = createServer({ allowHalfOpen: true }, (client) => joinStreams(client, dial()));
+  await once(server.listen(socketPath), "listening");
 }
 
 /**

@@ -17,6 +17,8 @@ export const Frame = /** @type {const} */ ({
   script: 10,
   stdin: 11,
 });
+/** Stands for Belay's proxy where a port is expected. */
+export const PROXY_PORT = -1;
 export const HEADER_BYTES = 9;
 export const MAX_PAYLOAD_BYTES = 64 * 1024;
 export const MAX_SCRIPT_BYTES = 2 * 1024 * 1024;
@@ -32,6 +34,7 @@ export const MAX_SCRIPT_BYTES = 2 * 1024 * 1024;
  * @property {number} [maxFileBytes]
  * @property {{ uid: number, gid: number }} [user] Whom to become, when started as root.
  * @property {string} [proxySocket]
+ * @property {boolean} [relaysProxy] The supervisor makes `proxySocket` itself, and its connections go over the channel.
  * @property {{ host: string, port: number }[]} forwards Ports of the host's loopback to offer on the sandbox's.
  *
  * @typedef {object} Run

@@ -4,11 +4,12 @@ import { spawn } from "node:child_process";
 import { closeSync, readdirSync, rmSync } from "node:fs";
 import { Socket } from "node:net";
 import { constants } from "node:os";
+import { Duplex } from "node:stream";
 import { serveCommand } from "./attached-command.mjs";
-import { bridgeProxy, forwardPort } from "./bridge.mjs";
+import { bridgeProxy, forwardPort, relayProxy } from "./bridge.mjs";
 import { openDoor } from "./door.mjs";
 import { dial, listen } from "./driving.mjs";
-import { encodeFrame, Frame } from "./frames.mjs";
+import { encodeFrame, Frame, PROXY_PORT } from "./frames.mjs";
 import { OutputPipe } from "./output-pipe.mjs";
 import { kill, killMarked, outlastMarked } from "./process-marks.mjs";
 import { quote } from "./quote.mjs";
@@ -33,7 +34,13 @@ const LAUNCH = `
 // and a file could be changed by a background job.
 const READ_SCRIPT = `_script=$(command -p cat <&3) || exit 126; exec 3<&-; eval "$_script"; eval "unset _script; $_script"`;
 
-const channel = new Socket({ fd: 3 });
+// A container runtime passes no other descriptor on.
+const channel = process.argv.includes("--stdio")
+  ? Duplex.from({
+      readable: new Socket({ fd: 0, writable: false }),
+      writable: new Socket({ fd: 1, readable: false }),
+    })
+  : new Socket({ fd: 3 });
 const streams = new Streams(send);
 /** @type {Map<number, { pipes: OutputPipe[], pid: number | undefined, attached: boolean, stopping?: Promise<boolean> }>} */
 const running = new Map();
@@ -53,7 +60,7 @@ process.on("SIGUSR1", () => {});
 
 channel.on("drain", () => running.forEach(({ attached }, id) => attached || resume(id)));
 channel.on("close", shutDown);
-channel.on("error", () => channel.destroy());
+channel.on("error", () => channel.destroy()).on("end", () => channel.destroy());
 // Not node:readline, which from Node 24 also ends a line at U+2028, a character that JSON leaves as it is.
 channel.setEncoding("utf8").on("data", (text) => {
   const lines = (partialLine + text).split("\n");
@@ -84,6 +91,7 @@ async function start(request) {
     process.setgid?.(user.gid);
     process.setuid?.(user.uid);
   }
+  if (proxySocket && request.relaysProxy) await relayProxy(proxySocket, () => accept(PROXY_PORT));
   if (proxySocket) for (const target of forwards) await forwardPort(proxySocket, target);
   const proxyPort = proxySocket ? await bridgeProxy(proxySocket) : null;
   send(Frame.ready, 0, Buffer.from(JSON.stringify({ proxyPort })));

@@ -10,6 +10,11 @@ export const DEFAULT_LIMITS: Limits = { memory: 8 * GIB, disk: 20 * GIB, process
 /** The rest is for Belay and the system. */
 const SHARE_OF_MEMORY = 0.75;
 
+export interface Holding {
+  ceilings: Limits;
+  cgroupParent: string | undefined;
+}
+
 /** The most that the operator lets one sandbox use. */
 export function readCeilings(env: Environment): Limits {
   const setting = (name: string, read: (text: string) => number | Refusal): number | undefined => {

@@ -10,7 +10,7 @@ import { processBackstop } from "./backstops";
 const CONTROLLERS = ["memory", "pids"];
 const PREFIX = "sandbox";
 /** For the supervisor, and so that the watcher usually acts before the kernel does. */
-const SPARE_MEMORY = 256 * MIB;
+export const SPARE_MEMORY = 256 * MIB;
 
 /** The cgroup that the operator handed to Belay. No other is ever touched. */
 export function delegatedCgroup(env: Environment): string | undefined {

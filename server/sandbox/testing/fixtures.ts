@@ -6,6 +6,9 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
 import { readSettings, type Environment } from "@/server/machine/settings";
+import { sandboxOf } from "../assemble";
+import type { Driver } from "../driver";
+import { DEFAULT_LIMITS } from "../limits/ceilings";
 import { textOf } from "../paths";
 import type { Command, Sandbox, SandboxOptions } from "../sandbox";
 import { selectSandbox } from "../select";
@@ -30,7 +33,7 @@ export function writeTree(root: string, files: Record<string, string>) {
 }
 
 interface Setup extends Partial<SandboxOptions> {
-  driver?: "bubblewrap" | "none";
+  driver?: "bubblewrap" | "podman" | "none";
   /** Added to an operator's environment that has only PATH and HOME. */
   operator?: Environment;
 }
@@ -74,4 +77,12 @@ export async function serve(listener: RequestListener) {
     server.closeAllConnections();
   });
   return { server, port: (server.address() as AddressInfo).port };
+}
+
+/** A driver's sandbox that has passed no self-test. */
+export function unproven(driver: Driver) {
+  return sandboxOf(driver, readSettings({ PATH: process.env.PATH }), {
+    ceilings: DEFAULT_LIMITS,
+    cgroupParent: undefined,
+  });
 }

@@ -1,4 +1,6 @@
 export const SYSTEM_FOLDERS = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/nix/store"];
+/** Where a machine keeps settings, data and projects of its own among the system's files. */
+export const PRIVATE_IN_SYSTEM = ["/usr/local/etc", "/usr/local/var", "/usr/local/src", "/usr/src", "/usr/etc/npmrc"];
 
 /** A tool that keeps toolchains in a folder of its own. It is in use when PATH leads there or has its `program`. */
 export interface Installer {

@@ -3,7 +3,7 @@ import { BelayError } from "@/server/base/errors";
 import { type BrowserCheck, describeExpectation, describeStep } from "@/server/contract/kinds/browser";
 import { ensureProgram } from "@/server/machine/programs";
 import { endingOf, succeeded } from "@/server/run/stops";
-import { WORKSPACE } from "@/server/sandbox/bubblewrap/layout";
+import { WORKSPACE } from "@/server/sandbox/view";
 import { layFiles } from "@/server/workspace/loose-files";
 import { layChromium } from "./chromium";
 import type { DeclaredContext, Finding } from "./context";
@@ -31,6 +31,7 @@ export async function checkBrowser(check: BrowserCheck, context: DeclaredContext
   });
   const { outcome, stdout } = await context.withCopy("result", (copy) =>
     copy.beside(isolationOf(check), async (driver, folder) => {
+      if (driver.lacks.hostPrograms) throw new Concluded("no_evidence", driver.lacks.hostPrograms);
       await layDriver(folder, {
         chromium: await layChromium(installed, { folder, seenAt: WORKSPACE }, settings),
         url: check.url,

@@ -5,7 +5,7 @@ import { LEVELS, type ScanCheck } from "@/server/contract/kinds/scan";
 import { counted } from "@/server/receipt/figures";
 import { endingOf } from "@/server/run/stops";
 import type { CommandOutcome } from "@/server/run/values";
-import { WORKSPACE } from "@/server/sandbox/bubblewrap/layout";
+import { WORKSPACE } from "@/server/sandbox/view";
 import { findFiles, readFiles, removeFiles } from "@/server/workspace/loose-files";
 import type { DeclaredContext, Finding } from "./context";
 import { runForOutput } from "./printed";

@@ -1,25 +1,8 @@
-import { BelayError } from "@/server/base/errors";
-import type { Sandbox } from "../sandbox";
-import { StartFailure } from "../session";
-import { trySandbox } from "../trial";
+import { isRoot } from "../user";
 
-const EXPOSED = 42;
-
-/** Runs one real command, which also proves that it cannot look into the process that reports its exit code. */
-export async function probe(sandbox: Sandbox, program: string): Promise<void> {
-  try {
-    const exitCode = await trySandbox(sandbox, `if [ -e /proc/$PPID/fd/1 ]; then exit ${EXPOSED}; fi`, EXPOSED);
-    if (exitCode === EXPOSED) {
-      throw new BelayError("setup", "Commands could tamper with their supervisor. Run `sysctl fs.suid_dumpable=0`.");
-    }
-  } catch (error) {
-    if (!(error instanceof StartFailure)) throw error;
-    throw new BelayError("setup", `bubblewrap failed (${error.output}). ${fixFor(error.output, program)}`);
-  }
-}
-
-function fixFor(output: string, program: string): string {
-  const asRoot = process.getuid?.() === 0;
+/** The narrowest change to the machine that lets bubblewrap past what it printed. */
+export function fixFor(output: string, program: string): string {
+  const asRoot = isRoot();
   if (/setting up uid map|RTM_NEWADDR/.test(output)) {
     const profile = `profile belay-bwrap ${program} flags=(unconfined) { userns, }`;
     const appArmor = `If AppArmor restricts user namespaces, as on Ubuntu 24.04, put "abi <abi/4.0>, ${profile}" in /etc/apparmor.d/belay-bwrap and run \`sudo apparmor_parser -r /etc/apparmor.d/belay-bwrap\`.`;
