@@ -3,13 +3,19 @@ import type { Connection } from "./connect";
 import { seeDelivered } from "./delivering";
 import { httpStatusOf } from "./exit";
 
-/** Does what a review means for the run's deliveries, unless a server's workers do. True when the run has a delivery under way. */
+/** Counts the runs that have changed, unless a server's workers do. */
+export async function countForCanaries({ journal }: Connection): Promise<void> {
+  if (journal) await (await import("@/server/learning/promotion/watch")).countDueRuns(journal);
+}
+
+/** Does what a review means for a canary and for the run's deliveries, unless a server's workers do. True when the run has a delivery under way. */
 export async function seeReviewThrough(
   connection: Connection,
   runId: string,
   quiet: boolean = false,
 ): Promise<boolean> {
   const since = new Date().toISOString();
+  await countForCanaries(connection);
   const { items } = await connection.api.delivery.list.query({ runId }).catch((error: unknown) => {
     // A server from before deliveries has no such procedure.
     if (httpStatusOf(error) === 404) return { items: [] };

@@ -10,6 +10,7 @@ import { addApprovalVerbs } from "./verb-groups/approvals";
 import { addArtifactVerbs } from "./verb-groups/artifact";
 import { addAttestVerbs } from "./verb-groups/attest";
 import { addAutonomyVerbs } from "./verb-groups/autonomy";
+import { addCanaryVerbs } from "./verb-groups/canary";
 import { addChatGptVerbs } from "./verb-groups/chatgpt";
 import { addContractVerbs } from "./verb-groups/contracts";
 import { addControlVerbs } from "./verb-groups/control";
@@ -174,6 +175,7 @@ export function buildProgram(): Command {
   addAblationVerbs(program, wholeNumber);
   addHarnessVerbs(program);
   addPlaybookVerbs(program);
+  addCanaryVerbs(program);
   addAccessVerbs(program);
   working(verb("worker", "Start a worker alone."))
     .option("--port <n>", "serve its health, readiness and metrics; 0 picks a free port", wholeNumber(0, 65_535))

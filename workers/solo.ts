@@ -6,6 +6,7 @@ import { driveRun } from "@/server/engine/drive";
 import type { Engine } from "@/server/engine/perform";
 import { inFamilyOf } from "@/server/journal/family";
 import { startTracing } from "@/server/telemetry/traces/export";
+import { CanaryKeeper } from "./canary-keeper";
 import { Courier } from "./courier";
 import { startDeliverer } from "./deliverer";
 import { DialKeeper } from "./dial-keeper";
@@ -18,6 +19,7 @@ export async function workSolo(engine: Engine, runId: string, stop: AbortSignal)
   const courier = new Courier(engine.settings, engine.journal, runId);
   const dial = new DialKeeper(engine.settings, engine.journal, runId);
   dial.look();
+  const canaries = new CanaryKeeper(engine.journal);
   const deliverer = startDeliverer(engine.settings, engine.journal, runId);
   const findOpen = async (): Promise<string[]> => [
     ...(await openAmong(engine, inFamilyOf(runId))),
@@ -27,6 +29,7 @@ export async function workSolo(engine: Engine, runId: string, stop: AbortSignal)
     await driveWhenDue(engine, findOpen, stop);
   } finally {
     await dial.stop();
+    await canaries.stop();
     await deliverer.stop();
     await courier.stop();
   }

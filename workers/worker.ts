@@ -3,6 +3,7 @@ import { driveRun } from "@/server/engine/drive";
 import type { Engine } from "@/server/engine/perform";
 import { openRunQueue } from "@/server/queue/run-queue";
 import { startTracing } from "@/server/telemetry/traces/export";
+import { CanaryKeeper } from "./canary-keeper";
 import { Courier } from "./courier";
 import { startDeliverer } from "./deliverer";
 import { keepDiagnosing } from "./diagnoses";
@@ -56,6 +57,7 @@ export async function startWorker(given: Engine, concurrency: number): Promise<R
   dispatcher.look();
   const courier = new Courier(settings, journal);
   const dial = new DialKeeper(settings, journal);
+  const canaries = new CanaryKeeper(journal);
   const deliverer = startDeliverer(settings, journal);
   const evals = keepEvalsGoing(settings, journal);
   const firings = keepFiring(settings, journal);
@@ -74,6 +76,7 @@ export async function startWorker(given: Engine, concurrency: number): Promise<R
       await dial.stop();
       await Promise.all([
         courier.stop(),
+        canaries.stop(),
         deliverer.stop(),
         evals.stop(),
         diagnoses.stop(),

@@ -7,6 +7,7 @@ import { attestationsRouter } from "./routers/attestations";
 import { auditRouter } from "./routers/audit";
 import { autonomyRouter } from "./routers/autonomy";
 import { boardRouter } from "./routers/board";
+import { canariesRouter } from "./routers/canaries";
 import { contractsRouter } from "./routers/contracts";
 import { deliveryRouter } from "./routers/delivery";
 import { diagnosesRouter, patternsRouter } from "./routers/diagnoses";
@@ -89,6 +90,7 @@ export const appRouter = router({
   playbook: playbookRouter,
   diagnoses: diagnosesRouter,
   patterns: patternsRouter,
+  canaries: canariesRouter,
   autonomy: autonomyRouter,
   holds: holdsRouter,
 

@@ -1,9 +1,11 @@
 import { sha256 } from "@/server/base/digest";
 import { BelayError } from "@/server/base/errors";
+import { newId } from "@/server/base/ids";
 import { oneLine } from "@/server/base/visible";
 import type { Contract } from "@/server/contract/contract";
 import { declaredAmong, type ParameterValues } from "@/server/contract/parameters";
 import { formatProblem, parseContract } from "@/server/contract/parse";
+import { drawCanary } from "@/server/journal/canary-draw";
 import { createRun } from "@/server/journal/create";
 import type { Journal } from "@/server/journal/journal";
 import type { Settings } from "@/server/machine/settings";
@@ -46,7 +48,7 @@ export interface StartRequest {
   parameters?: Record<string, unknown> | undefined;
   origin?: Origin | undefined;
   trial?: Trial | undefined;
-  /** The harness version to pin: a number, or what a person typed. By default it is the project's current one. */
+  /** The harness version to pin: a number, or what a person typed. By default it is the current one, or a canary's. */
   harness?: string | number | undefined;
 }
 
@@ -71,12 +73,19 @@ export async function startRun(settings: Settings, journal: Journal, request: St
   const contract = workflow?.contract ?? validContract(contractText);
   const given = { ...declaredAmong(contract.parameters, parent?.parameters), ...request.parameters };
   const parameters = admitParameters(contract.parameters, given, refuseSecretsIn);
-  const pinned = await (workflow ? pinWorkflow(pinning, request, workflow) : pinContract(pinning, request, contract));
+  const newRunId = newId("run");
+  // A trial and a fork always name their version.
+  const canary =
+    request.harness === undefined
+      ? await drawCanary({ database: journal.database, projectId }, idempotencyKey ?? newRunId)
+      : undefined;
+  const drawn = canary ? { ...request, harness: canary.version } : request;
+  const pinned = await (workflow ? pinWorkflow(pinning, drawn, workflow) : pinContract(pinning, drawn, contract));
 
   const { origin, trial } = request;
-  const facts = { name: nameOf(contract), contract, author, parameters, origin, trial, ...pinned };
+  const facts = { name: nameOf(contract), contract, author, parameters, origin, trial, canary, ...pinned };
   const run = { organisationId, projectId, contractText, directory, idempotencyKey, sealedSecrets, facts };
-  const runId = await createRun(journal, run);
+  const runId = await createRun(journal, { ...run, runId: newRunId });
   // Another start with the same key may have come first.
   if (parameters) await runStartedBy(journal, request);
   return runId;

@@ -24,6 +24,8 @@ export function unlisted(name: string): string {
 }
 
 export interface NewRun {
+  /** By default, a new one. */
+  runId?: string;
   organisationId: string;
   projectId: string;
   contractText: string;
@@ -55,7 +57,7 @@ export function createRun({ database }: Journal, input: NewRun): Promise<string>
     const unpriced = [...models, ...terms.map(({ judge }) => judge)].find((model) => model?.priced === false);
     if (unpriced && (await readHasCap(tx, projectId))) throw new BelayError("bad_input", unpricedUnderCap(unpriced.id));
 
-    const runId = newId("run");
+    const runId = input.runId ?? newId("run");
     const savedAs = facts.trial || facts.workflow ? unlisted(facts.name) : facts.name;
     const version = await versionOf(tx, projectId, savedAs, input.contractText);
     await insertRun(
@@ -100,6 +102,7 @@ export async function insertRun(
     },
   });
   await tx.event.create({ data: { runId, ...stored } });
+  if (created.canary) await tx.canaryRun.create({ data: { runId, canaryId: created.canary.id, side: created.canary.side } });
   await postEvents(tx, [event], run);
   await tx.$executeRaw`UPDATE runs SET due_at = date_trunc('milliseconds', now()) WHERE id = ${runId}`;
   await tx.$executeRaw`SELECT pg_notify(${CHANNELS.due}, ${runId}), pg_notify(${CHANNELS.appended}, ${runId})`;

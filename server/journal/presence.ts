@@ -22,6 +22,7 @@ export const CHANNELS = {
   reflections: "belay_reflections",
   diagnoses: "belay_diagnoses",
   labels: "belay_labels",
+  canaries: "belay_canaries",
 } as const;
 export type Channel = keyof typeof CHANNELS;
 

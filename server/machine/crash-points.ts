@@ -35,6 +35,7 @@ export const CRASH_POINTS = [
   "dial.before_accept",
   "dial.in_transaction",
   "dial.after_accept",
+  "canary.in_transaction",
   "eval.after_schedule",
   "eval.after_start",
   "firing.before_answer",

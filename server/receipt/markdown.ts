@@ -1,6 +1,7 @@
 import { oneLine, visible } from "@/server/base/visible";
 import { showValue } from "@/server/contract/parameters";
 import { gistOf } from "@/server/run/calls";
+import { describeCanaryMark } from "@/server/run/canary";
 import type { Ruling } from "@/server/run/evidence";
 import { commentLine } from "@/server/run/follow-up";
 import { describeOrigin } from "@/server/run/origin";
@@ -252,6 +253,7 @@ function recordLines(receipt: Receipt): string[] {
     `Result tree ${code(resultTree)}${receipt.takenAttempt ? `, of attempt ${receipt.takenAttempt}` : ""}`,
     ...(model ? [`Model ${code(model.id)}${model.scripted ? " (scripted)" : ""}, harness ${code(harness)}`] : []),
     ...(!model && receipt.harnessVersion ? [`Harness ${code(harness)}`] : []),
+    ...(receipt.canary ? [`${describeCanaryMark(receipt.canary)}, by the canary ${code(receipt.canary.id)}`] : []),
     ...(receipt.agent ? [`Agent: ${text(receipt.agent.name)}`] : []),
     ...(receipt.fallback
       ? [`Fallback model ${code(receipt.fallback.id)}, from turn ${receipt.fallback.fromTurn}`]

@@ -6,6 +6,7 @@ import { describeClauses } from "@/server/contract/clauses";
 import type { Clause } from "@/server/contract/contract";
 import type { ParameterValues } from "@/server/contract/parameters";
 import type { ApprovalStatus } from "@/server/run/approvals";
+import type { CanaryMark } from "@/server/run/canary";
 import { turnsUsed } from "@/server/run/children";
 import type { AuditDecision } from "@/server/run/dial";
 import type { Effect } from "@/server/run/effects";
@@ -115,6 +116,8 @@ export interface Receipt extends RecoveryFacts, ControlRecord, FamilyRecord {
   harness: string;
   /** Absent for Belay's own harness. The digest covers every file of the version. */
   harnessVersion?: { number: number; digest: string };
+  /** Present when a canary drew the run's version. */
+  canary?: CanaryMark;
   sandbox: { driver: string | null; isolated: boolean };
   base: Omit<Base, "packs" | "added" | "notes">;
   resultTree: string;
@@ -219,6 +222,7 @@ export function receiptOf(run: RunState): Receipt | null {
     ...(run.harnessVersion && {
       harnessVersion: { number: run.harnessVersion.number, digest: run.harnessVersion.digest },
     }),
+    ...(run.canary && { canary: run.canary }),
     sandbox: { driver: run.sandboxDriver, isolated: !run.unsandboxed },
     base,
     resultTree: finished.tree,

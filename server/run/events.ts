@@ -4,6 +4,7 @@ import { parameterValuesSchema } from "@/server/contract/parameters";
 import { argsSchema } from "@/server/contract/tools";
 import { pinnedWorkflowSchema, stageTermsSchema, workflowEvents } from "@/server/workflow/events";
 import { acpEvents } from "./acp-events";
+import { canaryMarkSchema } from "./canary";
 import { childEvents, parentSchema } from "./child-events";
 import { candidateChosen, entrantSchema } from "./contest-events";
 import { compactionSchema, contextCompacted, requestMarkSchema } from "./context-events";
@@ -102,6 +103,7 @@ export const runEventSchema = z.discriminatedUnion("type", [
     harness: z.string(),
     /** Absent for Belay's own harness. */
     harnessVersion: pinnedHarnessSchema.optional(),
+    canary: canaryMarkSchema.optional(),
   }),
   /** A worker took the run. The time before this is not charged to it. */
   event("run.leased", { epoch: z.number() }),

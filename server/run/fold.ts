@@ -93,6 +93,7 @@ function created(event: EventOf<"run.created">): RunState {
     pinnedTools: event.tools ?? [],
     harness: event.harness,
     harnessVersion: event.harnessVersion,
+    canary: event.canary,
     brokenHooks: [],
     createdAt: event.at,
     head: headOf(event),

@@ -3,9 +3,9 @@ import { dialMarkSchema } from "./dial";
 import { hookRecordSchema } from "./harness";
 import { decisionSchema } from "./rights";
 
-/** Who did something: a signed-in person, an API token, the operator's own command line, or the autonomy dial. */
+/** Who did something: a signed-in person, an API token, the operator's own command line, the autonomy dial, or a canary. */
 export const actorSchema = z.object({
-  kind: z.enum(["person", "token", "operator", "dial"]),
+  kind: z.enum(["person", "token", "operator", "dial", "canary"]),
   id: z.string(),
   name: z.string(),
   /** For a token: the id of the person or token that made it. */

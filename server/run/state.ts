@@ -2,6 +2,7 @@ import type { Contract } from "@/server/contract/contract";
 import type { ParameterValues } from "@/server/contract/parameters";
 import type { StageTerms } from "@/server/workflow/events";
 import type { WorkflowState } from "@/server/workflow/state";
+import type { CanaryMark } from "./canary";
 import type { Parent } from "./child-events";
 import type { Contest } from "./contest-events";
 import type { Summary } from "./context-events";
@@ -204,6 +205,7 @@ export interface RunState {
   pinnedTools: PinnedTool[];
   harness: string;
   harnessVersion: PinnedHarness | undefined;
+  canary: CanaryMark | undefined;
   /** The first failure of each hook that has failed. */
   brokenHooks: HookRecord[];
   createdAt: string;

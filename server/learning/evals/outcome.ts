@@ -30,18 +30,22 @@ interface Ended {
   cause: JournalEvent | undefined;
 }
 
-/** The run as of its first finish. What a person does to it afterwards is no part of the measurement. */
-export async function readEnded(journal: Journal, runId: string): Promise<Ended> {
+/** By default the run as of its first finish: what a person does to a trial afterwards is no part of the measurement. */
+export async function readEnded(journal: Journal, runId: string, finish: "first" | "last" = "first"): Promise<Ended> {
   let cause: JournalEvent | undefined;
+  let ended: Ended | undefined;
   for await (const { event, run } of historyOf(journal, runId)) {
     if (run.stop) cause ??= event;
-    if (run.finished) return { run, cause };
+    else if (!run.finished) cause = undefined;
+    if (run.finished) ended = { run, cause };
+    if (ended && finish === "first") break;
   }
+  if (ended) return ended;
   throw new Error(`${runId} has not finished.`);
 }
 
 /** Says whether a finished trial tells anything about the agent, and what. `ownUsd` is the case's own budget. */
-export function outcomeOf({ run, cause }: Ended, terms: EvalTerms, ownUsd: number | undefined): Outcome {
+export function outcomeOf({ run, cause }: Ended, terms: Pick<EvalTerms, "purpose">, ownUsd: number | undefined): Outcome {
   const { verdict, stop, changes } = run.finished!;
   const verification = standingVerification(run);
   if (verdict === "verified") return { state: "passed" };

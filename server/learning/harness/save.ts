@@ -124,7 +124,7 @@ export function switchHarness(
 }
 
 /** One change at a time in a project. Gives the current version, which must be `expected` if that is given. */
-async function lockCurrent(tx: Prisma.TransactionClient, projectId: string, expected?: number): Promise<number> {
+export async function lockCurrent(tx: Prisma.TransactionClient, projectId: string, expected?: number): Promise<number> {
   await tx.$executeRaw`SELECT 1 FROM projects WHERE id = ${projectId} FOR NO KEY UPDATE`;
   const last = await tx.harnessSwitch.findFirst({ where: { projectId }, orderBy: { number: "desc" } });
   const current = last?.version ?? 0;
@@ -136,7 +136,8 @@ async function lockCurrent(tx: Prisma.TransactionClient, projectId: string, expe
   );
 }
 
-async function addSwitch(
+/** Under `lockCurrent`. */
+export async function addSwitch(
   tx: Prisma.TransactionClient,
   data: Omit<Prisma.HarnessSwitchCreateInput, "number">,
 ): Promise<void> {
