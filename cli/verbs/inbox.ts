@@ -17,6 +17,7 @@ const ANSWER_WITH: Record<InboxKind, string> = {
   audit: "belay receipt ID, then belay autonomy uphold ID or belay autonomy reject ID --reason TEXT",
   delivery: "belay delivery retry ID, or belay delivery abandon ID",
   firing: "belay trigger retry ID or belay trigger dismiss ID",
+  canary: "belay canary show ID, then belay canary promote, stop or dismiss",
   receipt: "belay receipt ID, then belay accept ID or belay reject ID --reason TEXT",
   memory: "belay memory accept ID or belay memory refuse ID",
 };

@@ -4,6 +4,7 @@ import { useInfiniteQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { useTRPC } from "@/components/api/client";
+import { CanaryDialog } from "@/components/improve/canary-dialog";
 import { Badge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
 import { MoreButton } from "@/components/ui/more-button";
@@ -64,12 +65,13 @@ function Row({ version, current }: { version: Version; current: number }): React
           </p>
         )}
       </div>
-      <div className="flex gap-2 empty:hidden">
+      <div className="flex flex-wrap gap-2 empty:hidden">
         {parent !== null && (
           <ButtonLink href={diffHref(parent, number)} aria-label={`Changes of version ${number}`}>
             Changes
           </ButtonLink>
         )}
+        <CanaryDialog version={number} current={current} />
         <MakeCurrent version={version} current={current} />
       </div>
     </li>

@@ -14,6 +14,7 @@ import { ApprovalBody } from "./approval-body";
 import { AssignControls } from "./assign-controls";
 import { AuditBody } from "./audit-body";
 import type { BodyProps, Outcome } from "./body";
+import { CanaryBody } from "./canary-body";
 import { DeliveryBody } from "./delivery-body";
 import { EffectBody } from "./effect-body";
 import { FiringBody } from "./firing-body";
@@ -33,6 +34,7 @@ const BODIES: Record<InboxKind, ComponentType<BodyProps>> = {
   audit: AuditBody,
   delivery: DeliveryBody,
   firing: FiringBody,
+  canary: CanaryBody,
   receipt: ReceiptBody,
   memory: MemoryBody,
 };

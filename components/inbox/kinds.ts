@@ -1,4 +1,5 @@
 import {
+  Bird,
   BookOpen,
   CirclePause,
   CircleQuestionMark,
@@ -24,6 +25,7 @@ export const KINDS: Record<InboxKind, { one: string; many: string; icon: LucideI
   audit: { one: "Audit", many: "Audits", icon: ScanSearch, opens: "receipt" },
   delivery: { one: "Stuck delivery", many: "Deliveries", icon: GitPullRequestArrow, opens: "delivery" },
   firing: { one: "Failed trigger", many: "Failed triggers", icon: ZapOff, opens: "trigger" },
+  canary: { one: "Canary", many: "Canaries", icon: Bird, opens: "canary" },
   receipt: { one: "Receipt", many: "Receipts", icon: ReceiptText, opens: "receipt" },
   memory: { one: "Memory", many: "Memories", icon: BookOpen, opens: "memory" },
 };

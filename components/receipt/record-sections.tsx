@@ -6,6 +6,7 @@ import { TimeAgo } from "@/components/ui/time";
 import { counted, formatDuration, formatSpend } from "@/server/receipt/figures";
 import { describeUse } from "@/server/receipt/proxy";
 import type { Receipt } from "@/server/receipt/receipt";
+import { describeCanaryMark } from "@/server/run/canary";
 
 /** For a reader whose day and time zone are not known. */
 export function utcMinute(at: string): string {
@@ -64,6 +65,7 @@ export function RecordSection({ receipt, isDocument }: { receipt: Receipt; isDoc
               version {receipt.harnessVersion.number} {hash(receipt.harnessVersion.digest)}
             </>
           ),
+          Canary: receipt.canary && describeCanaryMark(receipt.canary),
           Sandbox: sandbox.isolated ? (sandbox.driver ?? "No command ran") : "None",
           Contract: `version ${receipt.contract.version}`,
           Journal: head(journalHead),

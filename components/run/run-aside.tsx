@@ -3,6 +3,7 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { Family } from "@/components/control/family";
 import { filesHref } from "@/components/harness/places";
+import { CanaryLink } from "@/components/improve/canary-link";
 import { Facts, Section } from "@/components/ui/page";
 import { Code, Hash, Prose } from "@/components/ui/text";
 import { counted } from "@/server/receipt/figures";
@@ -26,6 +27,7 @@ export function RunAside({ run }: { run: RunState }): ReactNode {
                 version {run.harnessVersion.number}
               </Link>
             ),
+            Canary: run.canary && <CanaryLink mark={run.canary} />,
             Judge: run.judge && <Code text={run.judge.id} />,
             Contract: `version ${run.contractVersion}`,
           }}

@@ -4,6 +4,7 @@ import type { Approval, Delivery, Effect, Memory, Run, TriggerFiring } from "@/s
 import { requestIn } from "@/server/journal/approvals";
 import { effectIn } from "@/server/journal/effects";
 import type { Journal } from "@/server/journal/journal";
+import { canaryView, type CanaryView } from "@/server/learning/promotion/read-canary";
 import type { Settings } from "@/server/machine/settings";
 import { catchUp } from "@/server/memory/intake";
 import { questionIn, whatWillHappen } from "@/server/run/approvals";
@@ -54,6 +55,9 @@ export async function itemsOf(settings: Settings, journal: Journal, rows: InboxR
     ),
   ]);
   const deliveries = await among(idsOf("delivery"), (query) => prisma.delivery.findMany(query));
+  const canaries = await among(idsOf("canary"), async (query) =>
+    Promise.all((await prisma.canary.findMany(query)).map((row) => canaryView(prisma, row))),
+  );
   const runs = new Map(runRows.map((run) => [run.id, { ...(JSON.parse(run.summary) as RunSummary), ...run }]));
 
   // A secret may have been stored after the memory.
@@ -65,6 +69,7 @@ export async function itemsOf(settings: Settings, journal: Journal, rows: InboxR
     ...approvals.map((row) => [row.id, approvalWords(row)] as const),
     ...effects.map((row) => [row.id, effectWords(row)] as const),
     ...deliveries.map((row) => [row.id, deliveryWords(row)] as const),
+    ...canaries.map((view) => [view.id, canaryWords(view)] as const),
     ...firings.map((row) => [row.id, firingWords(row, row.trigger.name)] as const),
     ...memories.map((row) => [row.id, memoryWords({ ...row, text: redactor.redact(row.text) })] as const),
   ]);
@@ -121,6 +126,14 @@ function deliveryWords(row: Delivery): Words {
 function firingWords({ id, detail, claim, projectId }: Omit<TriggerFiring, "event">, trigger: string): Words {
   const page = `/triggers?status=failed&firing=${id}&project=${projectId}`;
   return { title: `The trigger ${trigger} could not start a run`, gist: detail ?? "", page, revision: `${claim}` };
+}
+
+function canaryWords({ id, version, status, question, sentence }: CanaryView): Words {
+  const title =
+    status === "waiting"
+      ? `Make version ${version} current?`
+      : `The canary of version ${version} ${status === "rolled_back" ? "was rolled back" : "has ended"}`;
+  return { title, gist: sentence, page: `/improve/canaries/${id}`, revision: question ?? status };
 }
 
 function memoryWords({ id, kind, text, digest, projectId }: Memory): Words {

@@ -28,8 +28,8 @@ export interface CanaryTerms {
 export const DEFAULT_CANARY: CanaryTerms = { share: 20, runs: 30, onceHeld: "wait" };
 export const MAX_CANARY_SHARE = 50;
 export const MAX_CANARY_RUNS = 1000;
-/** Evidence of this much rolls a canary back. An equal version ever reaches it with a chance of at most 1 in 20. */
-export const ROLLBACK_EVIDENCE = 20;
+/** Evidence of this much rolls a canary back. 20 would bound false alarms at 5 %, were results not revised by late rejections. */
+export const ROLLBACK_EVIDENCE = 25;
 
 /** Only the first three count. `rejected` is a run that a person turned down, whatever its verdict. */
 export type CanaryOutcome = "passed" | "failed" | "rejected" | "fault" | "cancelled";

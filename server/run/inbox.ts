@@ -12,6 +12,7 @@ export const INBOX_KINDS = [
   "delivery",
   "audit",
   "firing",
+  "canary",
   "receipt",
   "memory",
 ] as const;
@@ -29,7 +30,7 @@ export interface Assignee {
 
 /** Something that waits for a person. */
 export interface InboxItem {
-  /** That of the approval, effect, run, delivery or memory. */
+  /** That of the approval, effect, run, delivery, canary, proposal or memory. */
   id: string;
   kind: InboxKind;
   /** 1 is the riskiest. */

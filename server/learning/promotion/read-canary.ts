@@ -28,7 +28,7 @@ export interface CanaryView extends CanaryTerms {
   /** All of this in words. */
   sentence: string;
   tally: CanaryTally;
-  /** That it is worse. 20 rolls it back. */
+  /** That it is worse. 25 rolls it back. */
   evidence: number;
   startedBy: string;
   startedAt: string;
