@@ -60,7 +60,7 @@ async function onTrial(project, terms) {
 const audited = async (target) =>
   (await belay.api.audit.list.query({})).items.filter((entry) => entry.target === target).toReversed();
 
-it("rolls back for a failure and a rejection, and not for an outage", async () => {
+it("rolls back for failures and a rejection, and not for an outage", async () => {
   const { api } = belay;
   const { id, run, read, inbox, current } = await onTrial("worse", { share: 1 });
   const [beside, failed, faulty, rejected] = await Promise.all([
@@ -68,15 +68,16 @@ it("rolls back for a failure and a rejection, and not for an outage", async () =
     run("canary", contractOf(finish)),
     run("canary", contractOf(OUTAGE)),
     run("canary", contractOf(solve)),
+    run("canary", contractOf(finish)),
   ]);
   await api.runs.reject.mutate({ runId: faulty.runId, reason: "It did nothing." });
   expect(beside.receipt.canary).toEqual({ id, side: "current", version: 0 });
   expect(failed.receipt).toMatchObject({ canary: { id, side: "canary", version: 1 }, harnessVersion: { number: 1 } });
-  expect(await read()).toMatchObject({ status: "running", tally: { canary: { passed: 1, failed: 1, fault: 1 } } });
+  expect(await read()).toMatchObject({ status: "running", tally: { canary: { passed: 1, failed: 2, fault: 1 } } });
 
   await api.runs.reject.mutate({ runId: rejected.runId, reason: "Tabs everywhere." });
   expect(await read()).toMatchObject({ status: "rolled_back", tally: { canary: { passed: 0, rejected: 1 } } });
-  expect(await inbox()).toMatchObject([{ id, gist: expect.stringContaining("0 of 2 runs passed on it, and 1 of 1") }]);
+  expect(await inbox()).toMatchObject([{ id, gist: expect.stringContaining("0 of 3 runs passed on it, and 1 of 1") }]);
   expect(await audited(id)).toMatchObject([
     { action: "canaries.start" },
     { action: "canaries.rollBack", actor: { name: "the canary" } },
@@ -159,25 +160,29 @@ describe.runIf(FULL)("at length", () => {
     ]);
   });
 
-  it("is seen through by commands with no server, also after a kill", { timeout: 280_000 }, async ({ onTestFinished }) => {
-    const site = newSite();
-    onTestFinished(site.remove);
-    await site.withReadyDatabase();
-    const json = async (...args) => (await site.belay(...args, "--json")).json;
-    const folder = site.repository({ "system-prompt.md": "Use tabs." });
-    await site.belay("harnesses", "import", folder, "--draft", "-m", "Tabs");
-    const { id } = await json("canary", "start", "1", "--share", "50%", "--runs", "1");
-    const contract = site.contract(termsOf(site.replay([solve])));
+  it(
+    "is seen through by commands with no server, also after a kill",
+    { timeout: 280_000 },
+    async ({ onTestFinished }) => {
+      const site = newSite();
+      onTestFinished(site.remove);
+      await site.withReadyDatabase();
+      const json = async (...args) => (await site.belay(...args, "--json")).json;
+      const folder = site.repository({ "system-prompt.md": "Use tabs." });
+      await site.belay("harnesses", "import", folder, "--draft", "-m", "Tabs");
+      const { id } = await json("canary", "start", "1", "--share", "50%", "--runs", "1");
+      const contract = site.contract(termsOf(site.replay([solve])));
 
-    const killed = await site.start(["run", contract], { BELAY_CRASH_AT: "canary.in_transaction" }).ended;
-    expect(killed.code).not.toBe(0);
-    const counts = async () => Object.values((await json("canary")).tally).map(({ passed }) => passed);
-    await until(async () => (await counts()).includes(1), "the claim to run out");
-    while ((await counts()).includes(0)) await site.belay("run", contract);
-    expect((await site.belay("canary", "show", id)).stdout).toContain("Version 1 has held for its runs");
-    expect((await site.belay("receipt", (await json("runs"))[0].id)).stdout).toMatch(/Drawn to .*, by the canary/);
-    expect((await site.belay("canary", "stop", "--reason", "Enough.")).stdout).toContain("was stopped by");
-    expect((await site.belay("canary", "promote")).code).toBe(2);
-    expect((await site.belay("canary", "list")).stdout).toMatch(/stopped +1 /);
-  });
+      const killed = await site.start(["run", contract], { BELAY_CRASH_AT: "canary.in_transaction" }).ended;
+      expect(killed.code).not.toBe(0);
+      const counts = async () => Object.values((await json("canary")).tally).map(({ passed }) => passed);
+      await until(async () => (await counts()).includes(1), "the claim to run out");
+      while ((await counts()).includes(0)) await site.belay("run", contract);
+      expect((await site.belay("canary", "show", id)).stdout).toContain("Version 1 has held for its runs");
+      expect((await site.belay("receipt", (await json("runs"))[0].id)).stdout).toMatch(/Drawn to .*, by the canary/);
+      expect((await site.belay("canary", "stop", "--reason", "Enough.")).stdout).toContain("was stopped by");
+      expect((await site.belay("canary", "promote")).code).toBe(2);
+      expect((await site.belay("canary", "list")).stdout).toMatch(/stopped +1 /);
+    },
+  );
 });

@@ -64,7 +64,9 @@ export function NoSuch({ noun, id }: { noun: string; id: string }): ReactNode {
 export const LINK_ROW =
   "flex flex-wrap items-center gap-x-3 gap-y-1 px-4 py-2.5 text-sm -outline-offset-2 hover:bg-wash/60";
 
-export const PAGING = { getNextPageParam: ({ nextCursor }: { nextCursor: string | null }): string | null => nextCursor };
+export const PAGING = {
+  getNextPageParam: ({ nextCursor }: { nextCursor: string | null }): string | null => nextCursor,
+};
 
 export function None({ children }: { children: ReactNode }): ReactNode {
   return <p className="panel px-4 py-3 text-sm text-muted">{children}</p>;

@@ -25,7 +25,7 @@ export async function organisationsOf(database: Database, caller: Caller): Promi
   const { actor, organisationId } = caller;
   const [theirs, own] = [{ userId: actor.id }, { id: organisationId }];
   const rows = await unscoped(database).prisma.organisation.findMany({
-    where: { operator: {}, token: own, dial: own, person: { members: { some: theirs } } }[actor.kind],
+    where: { operator: {}, token: own, dial: own, canary: own, person: { members: { some: theirs } } }[actor.kind],
     include: { members: { where: theirs } },
     orderBy: { createdAt: "asc" },
   });

@@ -102,7 +102,8 @@ export async function insertRun(
     },
   });
   await tx.event.create({ data: { runId, ...stored } });
-  if (created.canary) await tx.canaryRun.create({ data: { runId, canaryId: created.canary.id, side: created.canary.side } });
+  if (created.canary)
+    await tx.canaryRun.create({ data: { runId, canaryId: created.canary.id, side: created.canary.side } });
   await postEvents(tx, [event], run);
   await tx.$executeRaw`UPDATE runs SET due_at = date_trunc('milliseconds', now()) WHERE id = ${runId}`;
   await tx.$executeRaw`SELECT pg_notify(${CHANNELS.due}, ${runId}), pg_notify(${CHANNELS.appended}, ${runId})`;

@@ -45,7 +45,11 @@ export async function readEnded(journal: Journal, runId: string, finish: "first"
 }
 
 /** Says whether a finished trial tells anything about the agent, and what. `ownUsd` is the case's own budget. */
-export function outcomeOf({ run, cause }: Ended, terms: Pick<EvalTerms, "purpose">, ownUsd: number | undefined): Outcome {
+export function outcomeOf(
+  { run, cause }: Ended,
+  terms: Pick<EvalTerms, "purpose">,
+  ownUsd: number | undefined,
+): Outcome {
   const { verdict, stop, changes } = run.finished!;
   const verification = standingVerification(run);
   if (verdict === "verified") return { state: "passed" };

@@ -52,7 +52,13 @@ export async function requireNoCanary(tx: Prisma.TransactionClient, projectId: s
 /** Makes its version current, whether or not it has had its runs. The trigger `end_canary` ends it. */
 export function promoteCanary(database: Database, { id, by, reason }: Deciding): Promise<Canary> {
   return whileOpen(database, id, (tx, { projectId, baseline, version }) =>
-    addSwitch(tx, { projectId, previous: baseline, version, switchedBy: by, reason: reason ?? `From the canary ${id}.` }),
+    addSwitch(tx, {
+      projectId,
+      previous: baseline,
+      version,
+      switchedBy: by,
+      reason: reason ?? `From the canary ${id}.`,
+    }),
   );
 }
 

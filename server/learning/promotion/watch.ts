@@ -15,7 +15,7 @@ const WATCH: Actor = { kind: "canary", id: "canary", name: "the canary" };
 
 /** For a command that works with no server. */
 export async function countDueRuns(journal: Journal): Promise<void> {
-  for (let claims; (claims = await claimDue(journal.database)).length > 0; ) await countRuns(journal, claims);
+  for (let claims; (claims = await claimDue(journal.database)).length > 0;) await countRuns(journal, claims);
 }
 
 /** Counts these runs, and acts on what each of their canaries then shows. A count and its consequence are one commit. */
