@@ -43,6 +43,10 @@ it("gives the fallback retries of its own, and then stops", () => {
   expect(runs).toHaveLength(13);
 });
 
+it("goes straight to the fallback when the provider forbids a retry", () => {
+  expect(failing({ ...STARTED, fallback: { id: "openai/other" } }, { ...OUTAGE, retryable: false })).toHaveLength(3);
+});
+
 it("leaves out the oldest turns first, keeps the words of the rest, and learns that the window is smaller", () => {
   const [whole, compact] = failing(withResults([30_000, 30_000, 100, 100]), TOO_LONG);
   expect(compact.turns.map(({ shown }) => shown)).toEqual(["dropped", "dropped", undefined, undefined]);

@@ -26,10 +26,10 @@ export function respondTo(
   tools: ToolDescription[] = [],
 ): Response {
   if (failure.kind === "too_long") return compact(run, tools);
-  if (!failure.retryable) return { recovery: recoveryOf("model_error") };
+  const { kind: cause } = failure;
+  if (cause !== "rate_limit" && cause !== "unavailable") return { recovery: recoveryOf("model_error") };
 
-  const cause = failure.kind === "rate_limit" ? "rate_limit" : "unavailable";
-  const isSpent = run.modelFailures >= MAX_RETRIES;
+  const isSpent = !failure.retryable || run.modelFailures >= MAX_RETRIES;
   const fallback = run.recovery.fallbackFrom === undefined ? run.fallback : undefined;
   if (fallback && (isSpent || (failure.retryAfterMs ?? 0) > MAX_BACK_OFF_MS)) {
     return { recovery: recoveryOf(cause, "fall_back"), changed: [{ condition: "model", detail: fallback.id }] };

@@ -105,6 +105,8 @@ test.each([
   ["google", 429, { message: "You exceeded your current quota, please check your plan and billing" }, "rate_limit"],
   ["compatible", 400, { message: "the request exceeds the available context size" }, "too_long"],
   ["compatible", 400, { message: "m is not a valid model ID" }, "unknown_model"],
+  ["openai", 429, { message: "Request too large for m in organization o on tokens per min (TPM): Limit 9" }, "too_long"],
+  ["compatible", 413, { code: "rate_limit_exceeded", message: "Request too large for m on tokens per minute" }, "too_long"],
   ["compatible", 200, { code: 402, message: "Pay first." }, "no_credit"],
 ])("reads %s's %i %j as %s", async (provider, status, error, kind) => {
   const { model } = await scripted(`${provider}/m`, [{ status, body: { error } }]);
@@ -118,6 +120,30 @@ test.each([
 ])("does not retry when %s reports no credit inside the stream", async (provider, event) => {
   const { model } = await scripted(`${provider}/m`, [{ status: 200, body: `data: ${JSON.stringify(event)}\n\n` }]);
   expect(await failureOf(model)).toMatchObject({ kind: "no_credit", retryable: false });
+});
+
+const failed = (code) => ({ type: "response.failed", sequence_number: 1, response: { error: { code, message: "No." } } });
+
+test.each([
+  ["anthropic", { type: "error", error: { type: "invalid_request_error", message: "No." } }, "rejected"],
+  ["anthropic", { type: "error", error: { type: "timeout_error", message: "No." } }, "unavailable"],
+  ["compatible", { error: { type: "invalid_request_error", message: "No." } }, "rejected"],
+  ["openai", failed("bio_policy"), "rejected"],
+  ["openai", failed("data_residency_mismatch"), "rejected"],
+  ["openai", failed("image_too_large"), "rejected"],
+  ["openai", failed("server_error"), "unavailable"],
+])("reads %s's %j inside a stream as %s", async (provider, event, kind) => {
+  const { model } = await scripted(`${provider}/m`, [{ status: 200, body: `data: ${JSON.stringify(event)}\n\n` }]);
+  expect(await failureOf(model)).toMatchObject({ kind, message: expect.stringContaining("No.") });
+});
+
+test.each([
+  [500, false],
+  [429, false],
+  [400, true],
+])("obeys a %i with x-should-retry: %s", async (status, retryable) => {
+  const { model } = await scripted("anthropic/m", [{ status, headers: { "x-should-retry": String(retryable) } }]);
+  expect(await failureOf(model)).toMatchObject({ retryable });
 });
 
 test("keeps a huge error to one short line, with no piece of the key", async () => {
@@ -150,6 +176,8 @@ test.each([
   [{ "retry-after": "-5" }, "", undefined],
   [{ "retry-after": "soon" }, "", undefined],
   [{}, '{"details": [{"retryDelay": "12s"}]}', 12_000],
+  [{}, "Please try again in 1m4.5s.", 64_500],
+  [{}, "Please try again in 20ms.", 20],
 ])("reads the wait in %j %s as %s ms", (headers, body, expected) => {
   expect(retryAfterMs(new Headers(headers), body, Date.UTC(2026, 0, 1))).toBe(expected);
 });

@@ -20,6 +20,11 @@ const BAD_KEY = /API_KEY_INVALID|API key (not valid|expired)|invalid_api_key|aut
 const NO_MODEL = /model_not_found|not_found_error|(unknown|invalid|not a valid|no such) model/i;
 const TOO_LONG =
   /context[_ ](length|window|size|limit)|(prompt|input) is too long|input token count.{0,40}exceeds|maximum prompt length|request_too_large/i;
+/** One request needs more tokens than the account gets in a minute, so no wait helps. */
+const OVER_THE_RATE = /request too large for .{0,200}tokens per min/i;
+/** Inside a stream an error has no status, and the SDKs make up a 500 for most. */
+const REQUEST_AT_FAULT =
+  /"(type|code)":\s*"(invalid_(request_error|prompt|\w*image\w*)|\w*image_\w+|\w+_policy|data_residency_mismatch)"/;
 
 const NEVER_SENT =
   /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|UND_ERR_CONNECT_TIMEOUT)$|CERT|SIGNATURE|ERR_SSL_WRONG/;
@@ -40,7 +45,7 @@ export function explainFailure(endpoint: Endpoint, response: SeenResponse | unde
     );
   }
   const inStream = reportInStream(error);
-  if (inStream) return reported(endpoint, inStream);
+  if (inStream) return reported(endpoint, REQUEST_AT_FAULT.test(inStream.body) ? asBadRequest(inStream) : inStream);
   const cause = quote(endpoint, messageOf(rootCause(error)));
   return failure("unavailable", `The reply of ${endpoint.id} broke off (${cause}). Try again.`);
 }
@@ -90,19 +95,29 @@ function reported(endpoint: Endpoint, report: Report): ModelFailure {
         : `${id} rejected the request (${said}). Check that the model supports tools and streaming.`,
   };
   const result = failure(kind, messages[kind]);
+  if (shouldRetry(report) === false) return { ...result, retryable: false };
   const wait = result.retryable ? retryAfterMs(headers, body, Date.now()) : undefined;
   return wait === undefined ? result : { ...result, retryAfterMs: wait };
 }
 
 /** The body comes first, because providers give one cause several statuses and one status several causes. */
-function kindOf({ status, body }: Report): ModelFailure["kind"] {
+function kindOf(report: Report): ModelFailure["kind"] {
+  const { status, body } = report;
   if (status === 402 || NO_CREDIT.test(body)) return "no_credit";
+  if (OVER_THE_RATE.test(body)) return "too_long";
   if (status === 429 || /rate_limit/.test(body)) return "rate_limit";
   if (status === 401 || BAD_KEY.test(body)) return "auth";
   if (status === 404 || NO_MODEL.test(body)) return "unknown_model";
   if (status === 403) return "auth";
   if (status === 413 || TOO_LONG.test(body)) return "too_long";
-  return status === undefined || status === 408 || status === 409 || status >= 500 ? "unavailable" : "rejected";
+  const mayPass = status === undefined || status === 408 || status === 409 || status >= 500;
+  return mayPass || shouldRetry(report) ? "unavailable" : "rejected";
+}
+
+/** Anthropic and OpenAI may say so outright, and their own clients obey. */
+function shouldRetry({ headers }: Report): boolean | undefined {
+  const said = headers?.get("x-should-retry");
+  return said === "true" || said === "false" ? said === "true" : undefined;
 }
 
 /** Some servers stream under a wrong content type, so the body counts too. */
@@ -116,6 +131,10 @@ function reportInStream(error: unknown): Report | undefined {
   if (typeof fields.responseBody === "string") return { status: statusIn(fields), body: fields.responseBody };
   if (error instanceof Error || typeof fields.message !== "string") return undefined;
   return { status: statusIn(fields), body: JSON.stringify(fields) };
+}
+
+function asBadRequest(report: Report): Report {
+  return (report.status ?? 500) === 500 ? { ...report, status: 400 } : report;
 }
 
 function statusIn(fields: Record<string, unknown>): number | undefined {

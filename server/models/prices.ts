@@ -4,7 +4,10 @@ import type { Settings } from "@/server/machine/settings";
 import type { Usage } from "@/server/run/values";
 import type { ModelName } from "./providers";
 
-export type Tokens = Omit<Usage, "estimated" | "usd">;
+export type Tokens = Omit<Usage, "estimated" | "usd"> & {
+  /** Those of `cacheWriteTokens` that are kept for an hour, which costs more. */
+  hourWriteTokens?: number;
+};
 
 /** The cost of one reply in US dollars. */
 export type Price = (tokens: Tokens) => number | null;
@@ -79,6 +82,7 @@ async function listPrice({ provider, name }: ModelName): Promise<Price | undefin
       output_tokens: tokens.outputTokens,
       cache_read_tokens: tokens.cacheReadTokens,
       cache_write_tokens: tokens.cacheWriteTokens,
+      ...(tokens.hourWriteTokens && { cache_write_1h_tokens: tokens.hourWriteTokens }),
     };
     return calcPrice(usage, name.replace(/^models\//, ""), { providerId: provider })?.total_price ?? null;
   };

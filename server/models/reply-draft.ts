@@ -1,6 +1,7 @@
 import type { ModelReply, ReplyPart } from "@/server/run/values";
 import { readArguments } from "./calls";
 import type { SdkFinish, SdkStreamPart } from "./sdk";
+import { DROPPED_CALL, endingNamed } from "./stop-reasons";
 
 type ProviderData = ReplyPart["providerData"];
 type Ending = ModelReply["ending"];
@@ -15,9 +16,6 @@ interface Block {
   input?: string;
   providerData?: ProviderData;
 }
-
-/** Gemini ends this way, and sends no call, when the model wrote one that does not parse. */
-const GEMINI_MALFORMED_CALL = "MALFORMED_FUNCTION_CALL";
 
 /** A reply while its stream is being read. */
 export class ReplyDraft {
@@ -62,7 +60,7 @@ export class ReplyDraft {
         return this.#endCall(part);
       case "finish":
         this.#finish = part;
-        if (part.finishReason.raw === GEMINI_MALFORMED_CALL) {
+        if (DROPPED_CALL.test(part.finishReason.raw ?? "")) {
           const text = String(part.providerMetadata?.google?.finishMessage ?? "");
           this.#extend(this.#start("call", "", "unreadable_call"), text, undefined);
         }
@@ -72,21 +70,20 @@ export class ReplyDraft {
   /** Undefined when the stream did not end as a whole reply does. */
   ending(): Ending | undefined {
     const { unified, raw = "" } = this.#finish?.finishReason ?? {};
-    if (unified === "length" || /^(max_tokens|model_length)$/.test(raw)) return "cut_off";
+    if (unified === "length") return "cut_off";
     if (unified === "content-filter") return "refused";
-    if (unified === "stop" || unified === "tool-calls" || raw === GEMINI_MALFORMED_CALL) return "complete";
-    // Compatible servers have their own words for a normal end.
-    return /^(eos|eos_token|end_turn|stop|stop_sequence|tool_use)$/i.test(raw) ? "complete" : undefined;
+    // The SDKs know only some of the providers' words, and take a paused turn for a finished one.
+    return endingNamed(raw) ?? (unified === "stop" || unified === "tool-calls" ? "complete" : undefined);
   }
 
   parts(nextCallId: (proposed: string) => string): ReplyPart[] {
-    const cutOff = this.ending() === "cut_off" ? this.#blocks.at(-1) : undefined;
+    const cutOff = this.ending() === "complete" ? undefined : this.#blocks.at(-1);
     return this.#blocks.flatMap((block): ReplyPart[] => {
       const { type, text, input } = block;
       // The copy drops `undefined`, so a reply is the same before and after the journal stores it.
       const data = block.providerData && { providerData: JSON.parse(JSON.stringify(block.providerData)) };
       if (type !== "call") return text || (type === "reasoning" && data) ? [{ type, text, ...data }] : [];
-      // A call that the output limit ended before its first argument is not a call without arguments.
+      // A call that was ended before its first argument is not a call without arguments.
       const unfinished = input === undefined || (block === cutOff && text === "" && /^(\{\})?$/.test(input));
       const args = unfinished ? { args: text, malformed: true } : readArguments(input);
       return [{ type, id: nextCallId(block.id), name: block.name, ...args, ...data }];

@@ -49,3 +49,13 @@ test("prices a reply that reports more cached tokens than input", async () => {
   const { model } = await scripted("openai/gpt-5", [{ usage: { ...usage, inputTokens: 10 } }]);
   expect((await replyOf(model)).usage).toMatchObject({ inputTokens: 60_000, usd: expect.closeTo(0.0175, 9) });
 });
+
+test("counts a chat server's cache writes, and reasoning that is only in its total", async () => {
+  const counts = { prompt_tokens: 100, completion_tokens: 5, total_tokens: 150 };
+  const chunk = {
+    choices: [{ delta: { content: "Hi." }, finish_reason: "stop" }],
+    usage: { ...counts, prompt_tokens_details: { cache_write_tokens: 40 } },
+  };
+  const { model } = await scripted("compatible/m", [{ status: 200, body: `data: ${JSON.stringify(chunk)}\n\n` }]);
+  expect((await replyOf(model)).usage).toMatchObject({ inputTokens: 100, outputTokens: 50, cacheWriteTokens: 40 });
+});

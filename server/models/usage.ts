@@ -1,3 +1,4 @@
+import { z } from "zod";
 import type { Usage } from "@/server/run/values";
 import type { ModelRequest } from "./model";
 import type { Price, Tokens } from "./prices";
@@ -6,6 +7,13 @@ import type { SdkFinish } from "./sdk";
 const CHARACTERS_PER_TOKEN = 4;
 const TOKENS_PER_IMAGE = 1500;
 
+/** What a chat server reports and its SDK does not read. */
+const chatUsageSchema = z.object({
+  prompt_tokens: z.number().positive(),
+  total_tokens: z.number().nullish(),
+  prompt_tokens_details: z.object({ cache_write_tokens: z.number().nullish() }).nullish(),
+});
+
 export function usageOf(input: {
   reported: SdkFinish["usage"] | undefined;
   request: ModelRequest;
@@ -13,11 +21,13 @@ export function usageOf(input: {
   price: Price | undefined;
 }): Usage {
   const { reported, request, replyCharacters, price } = input;
+  const chat = chatUsageSchema.safeParse(reported?.raw).data;
   const tokens = {
     inputTokens: reported?.inputTokens.total,
-    outputTokens: reported?.outputTokens.total,
+    // Some servers count reasoning only in the total.
+    outputTokens: Math.max(reported?.outputTokens.total ?? 0, chat ? (chat.total_tokens ?? 0) - chat.prompt_tokens : 0),
     cacheReadTokens: reported?.inputTokens.cacheRead,
-    cacheWriteTokens: reported?.inputTokens.cacheWrite,
+    cacheWriteTokens: reported?.inputTokens.cacheWrite ?? chat?.prompt_tokens_details?.cache_write_tokens ?? 0,
   };
   const guess = (): Guess => ({
     inputTokens: tokensIn(JSON.stringify(request).length) + (request.images?.size ?? 0) * TOKENS_PER_IMAGE,
@@ -44,7 +54,8 @@ export function countedUsage(reported: Partial<Tokens>, guess: () => Guess, pric
     cacheWriteTokens,
   };
   const estimated = inputTokens !== reportedInput || outputTokens !== reportedOutput;
-  return { ...tokens, estimated, usd: price?.(tokens) ?? null };
+  const hourWriteTokens = Math.min(count(reported.hourWriteTokens), cacheWriteTokens);
+  return { ...tokens, estimated, usd: price?.({ ...tokens, hourWriteTokens }) ?? null };
 }
 
 function count(reported: number | undefined): number {

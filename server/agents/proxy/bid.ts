@@ -3,6 +3,7 @@ import { ratesAt, USEFUL_REPLY_TOKENS } from "@/server/models/allowance";
 import { usualOutputLimit } from "@/server/models/output-limit";
 import { operatorOutputLimit, type Price } from "@/server/models/prices";
 import type { Endpoint } from "@/server/models/providers";
+import type { Fields } from "./json";
 import type { Bid } from "./meter";
 import type { OutputLimit } from "./output-limit";
 
@@ -40,4 +41,10 @@ export function quoteOf(
     mostTokens,
     untouchedUsd: inputUsd + untouchedTokens * usdPerOutputToken,
   };
+}
+
+/** The dearest price that a Messages request can come to. Any of its cache writes may be the kind that lasts an hour. */
+export function dearestPrice(price: Price, body: Fields): Price {
+  if (!JSON.stringify(body).includes('"ttl":"1h"')) return price;
+  return (tokens) => price({ ...tokens, hourWriteTokens: tokens.cacheWriteTokens });
 }

@@ -1,5 +1,11 @@
 import { describe, expect, test } from "vitest";
+import { readSettings } from "@/server/machine/settings";
+import { ratesAt } from "@/server/models/allowance";
+import { findPrice } from "@/server/models/prices";
+import { splitId } from "@/server/models/providers";
 import { encodeReply } from "@/server/models/testing/wire-replies";
+import { countedUsage } from "@/server/models/usage";
+import { dearestPrice } from "./bid";
 import { InputGauge } from "./input-gauge";
 import { operationOf } from "./operations";
 import { outputLimitOf } from "./output-limit";
@@ -132,6 +138,24 @@ test.each([
   expect(operationOf(api, method, url)?.path).toBe(path);
 });
 
+test.each([
+  ["messages", { type: "message", stop_reason: "pause_turn" }, "cut_off"],
+  ["chat", { choices: [{ finish_reason: "model_length" }] }, "cut_off"],
+  ["gemini", { candidates: [{ finishReason: "CONTINUATION" }] }, "cut_off"],
+  ["gemini", { candidates: [{ finishReason: "LANGUAGE" }] }, "refused"],
+])("the %s reply %j is %s", (format, body, ending) => {
+  expect(read(format, JSON.stringify(body)).ending).toBe(ending);
+});
+
+test("reserves and charges the dearer rate for a cache write that lasts an hour", async () => {
+  const price = await findPrice(splitId("anthropic/claude-sonnet-4-5"), readSettings({}));
+  const written = { cache_creation_input_tokens: 30_000, cache_creation: { ephemeral_1h_input_tokens: 20_000 } };
+  const { tokens } = read("messages", JSON.stringify({ type: "message", usage: { ...written, output_tokens: 1000 } }));
+  expect(countedUsage(tokens, () => ({}), price).usd).toBeCloseTo(0.02 * 6 + 0.01 * 3.75 + 0.001 * 15, 9);
+  const reserved = (ttl) => ratesAt(dearestPrice(price, { cache_control: { ttl } }), 100_000, 1).inputUsd;
+  expect([reserved("5m"), reserved("1h")]).toEqual([expect.closeTo(0.375), expect.closeTo(0.6)]);
+});
+
 const saying = (part) => [{ role: "user", content: [part] }];
 const ELSEWHERE = "https://elsewhere.invalid/a.png";
 
@@ -140,6 +164,7 @@ test.each([
   ["messages", { mcp_servers: [{ url: ELSEWHERE }] }],
   ["messages", { messages: saying({ type: "tool_result", content: [{ source: { type: "url", url: ELSEWHERE } }] }) }],
   ["messages", { messages: saying({ type: "document", source: { type: "file", file_id: "f" } }) }],
+  ["messages", { thread: { type: "continue", previous_message_id: "msg_1" } }],
   ["chat", { web_search_options: {} }],
   ["chat", { model: "gpt-4o-search-preview" }],
   ["chat", { messages: saying({ type: "image_url", image_url: { url: ELSEWHERE } }) }],

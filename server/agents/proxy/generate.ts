@@ -2,7 +2,7 @@ import { findPrice } from "@/server/models/prices";
 import { countedUsage, tokensIn } from "@/server/models/usage";
 import type { ModelFailure } from "@/server/run/values";
 import type { Desk } from "../outside/desk";
-import { quoteOf } from "./bid";
+import { dearestPrice, quoteOf } from "./bid";
 import { forward, type Passage } from "./forward";
 import { bytesOf, type InputGauge } from "./input-gauge";
 import { text, type Fields } from "./json";
@@ -36,8 +36,9 @@ export async function generate(booth: Booth, passage: Passage, format: Format, b
   const price = tier ? undefined : await findPrice(endpoint, settings);
   const limit = outputLimitOf(format, endpoint.provider, body.json);
   const isFixed = operation.path.startsWith("/responses/compact");
-  const quote =
-    price && quoteOf({ endpoint, price, inputTokens: gauge.mostTokens(input), limit, isFixed, onPlan }, settings);
+  const dearest = price && format === "messages" ? dearestPrice(price, body.json) : price;
+  const inputTokens = gauge.mostTokens(input);
+  const quote = dearest && quoteOf({ endpoint, price: dearest, inputTokens, limit, isFixed, onPlan }, settings);
   const model = tier ? `${endpoint.id} (${tier})` : endpoint.id;
   const { requestId, loweredTo } = await meter.admit({ model, quote }, signal);
 

@@ -1,3 +1,4 @@
+import { endingNamed } from "@/server/models/stop-reasons";
 import type { ModelReply } from "@/server/run/values";
 import { count, fields, list, text, type Fields } from "./json";
 import type { Format } from "./operations";
@@ -12,8 +13,7 @@ export const REPLY_READERS: Record<Format, (tally: Tally, json: Fields) => void>
 };
 
 function endingOf(reason: unknown): ModelReply["ending"] {
-  if (/^(length|max_(output_)?tokens|model_context_window_exceeded)$/i.test(text(reason))) return "cut_off";
-  return /refusal|filter|safety|recitation|prohibited|blocklist|spii/i.test(text(reason)) ? "refused" : "complete";
+  return endingNamed(text(reason)) ?? "complete";
 }
 
 function readMessages(tally: Tally, json: Fields): void {
@@ -47,6 +47,7 @@ function blockOf({ type, id, name, input, ...block }: Fields): Piece {
 /** Anthropic counts cached tokens apart from the input, and a later count may leave out what has not changed. */
 function countMessages(tally: Tally, usage: Fields): void {
   const { inputTokens = 0, outputTokens = 0, cacheReadTokens = 0, cacheWriteTokens = 0 } = tally.tokens;
+  const { hourWriteTokens = 0 } = tally.tokens;
   // The totals leave out a compaction by the provider, which is billed as an iteration of its own.
   const most = (name: string, before: number): number =>
     Math.max(
@@ -61,6 +62,7 @@ function countMessages(tally: Tally, usage: Fields): void {
     outputTokens: most("output_tokens", outputTokens),
     cacheReadTokens: read,
     cacheWriteTokens: written,
+    hourWriteTokens: Math.max(hourWriteTokens, count(fields(usage.cache_creation).ephemeral_1h_input_tokens)),
   };
 }
 

@@ -14,7 +14,7 @@ const OWN_TOOLS: Record<Format, RegExp> = {
 
 const REACHES_OUT = /^(mcp_servers|web_search_options|search_parameters|plugins)$/;
 /** Their cost is not in the reply, or they open what the operator's account has stored. */
-const KEPT_BY_PROVIDER = /^(background|multi_agent|conversation|prompt|container|cachedContent|cached_content)$/;
+const KEPT_BY_PROVIDER = /^(background|multi_agent|conversation|thread|prompt|container|cachedContent|cached_content)$/;
 const SEARCHING_MODEL = /search-(preview|api)|deep-research|:online$/;
 /** What a call was given or gave back is the agent's own data, whatever its keys are called. */
 const OPAQUE = /^(input|args|arguments|response|tools)$/;
