@@ -4,7 +4,8 @@ import type { Forge } from "@/server/forge/forge";
 import { GitError, gitLine } from "@/server/workspace/git/command";
 import { checkedId, hashNameOf, openObjects, type Objects } from "@/server/workspace/git/objects";
 import { ANYWHERE } from "@/server/workspace/roots";
-import { withRemoteGit, type GitSetting } from "@/server/workspace/transport/transport";
+import type { GitSetting } from "@/server/workspace/git/settings";
+import { withRemoteGit } from "@/server/workspace/transport/transport";
 
 /** How far back a target is read for a merge whose answer was lost, and for reverts. */
 export const HISTORY_DEPTH = 500;

@@ -2,8 +2,9 @@ import { resolve } from "node:path";
 import { BelayError } from "@/server/base/errors";
 import { parseGitUrl } from "../capture/git-url";
 import { askGit, GitError, gitLine } from "../git/command";
+import type { GitSetting } from "../git/settings";
 import type { UserRepository } from "../git/user-repository";
-import { withRemoteGit, type GitAccess, type GitSetting } from "../transport/transport";
+import { withRemoteGit, type GitAccess } from "../transport/transport";
 
 /** How a clone reaches its remote. A CI checkout keeps its credentials here. */
 const TRANSPORT_SETTINGS = "^(http\\.|credential\\.|core\\.sshcommand$)";

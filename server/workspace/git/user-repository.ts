@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { askGit, gitLine, type GitContext } from "./command";
+import { withoutConfiguredHooks } from "./settings";
 
 /** Variables that say where the user's settings are. The rest of `GIT_*` could point git at another repository. */
 const KEPT_GIT_VARIABLES = /^GIT_(CONFIG_|AUTHOR_(NAME|EMAIL)|COMMITTER_(NAME|EMAIL)|SSH|SSL_|PROXY_|EXEC_PATH)/;
@@ -45,7 +46,8 @@ export async function repositoryAt(top: string): Promise<UserRepository | undefi
   const isGitFile = existsSync(dotGit) && !existsSync(`${dotGit}/`);
   const bare = !isGitFile && !isGitDir(dotGit);
   if (bare && !isGitDir(top)) return undefined;
-  const context = { ...(bare ? userGit(top) : userGit(dotGit, { GIT_WORK_TREE: top })), cwd: top };
+  const plain = bare ? userGit(top) : userGit(dotGit, { GIT_WORK_TREE: top });
+  const context = await withoutConfiguredHooks({ ...plain, cwd: top });
   const commonDir = resolve(top, await gitLine(context, ["rev-parse", "--git-common-dir"]));
   return { context, commonDir, top, bare };
 }

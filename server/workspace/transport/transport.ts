@@ -2,6 +2,7 @@ import { isAbsolute } from "node:path";
 import { listsHostOf } from "@/server/outbound/host-rules";
 import type { Way } from "@/server/outbound/way";
 import { GitError, gitLine, type GitContext } from "../git/command";
+import { requireSettings, withoutConfiguredHooks, withSettings, type GitSetting } from "../git/settings";
 import { userGit } from "../git/user-repository";
 import type { Roots } from "../roots";
 import { throughProxy } from "./https";
@@ -13,6 +14,8 @@ const NO_PROMPT = { GIT_ASKPASS: "", SSH_ASKPASS_REQUIRE: "never", DISPLAY: unde
 /** Leaves git nothing of the operator's to prove itself with: no settings, no .netrc and no client certificate. */
 const AS_A_STRANGER = {
   HOME: "/dev/null",
+  // Git 2.31 does not know GIT_CONFIG_GLOBAL.
+  XDG_CONFIG_HOME: undefined,
   NETRC: undefined,
   GIT_CONFIG_GLOBAL: "/dev/null",
   GIT_CONFIG_NOSYSTEM: "1",
@@ -30,8 +33,6 @@ export interface GitAccess {
   login?: GitLogin | undefined;
 }
 
-export type GitSetting = [name: string, value: string];
-
 /** Lends a git that reaches `url` by one protocol, and no private address but those that the operator lists. */
 export async function withRemoteGit<Result>(
   { url, gitDir, access, settings = [] }: { url: string; gitDir: string; access: GitAccess; settings?: GitSetting[] },
@@ -43,10 +44,13 @@ export async function withRemoteGit<Result>(
   ];
   const { isGuest } = access.roots;
   const { login } = access;
-  const base = withSettings(
-    { ...userGit(gitDir, { ...NO_PROMPT, ...((isGuest || login) && AS_A_STRANGER) }), cwd: gitDir, detached: true },
-    [...settings, ...stallLimit, ...(login ? loginSettings(login) : [])],
-  );
+  const asStranger = isGuest || login !== undefined;
+  const own = { ...userGit(gitDir, { ...NO_PROMPT, ...(asStranger && AS_A_STRANGER) }), cwd: gitDir, detached: true };
+  const base = withSettings(asStranger ? own : await withoutConfiguredHooks(own), [
+    ...settings,
+    ...stallLimit,
+    ...(login ? loginSettings(login) : []),
+  ]);
   const only = (protocol: string, env: GitContext["env"] = {}): GitContext => ({
     ...base,
     env: { ...base.env, ...env, GIT_ALLOW_PROTOCOL: protocol },
@@ -58,6 +62,7 @@ export async function withRemoteGit<Result>(
     await access.roots.requireSource(isAbsolute(actual) ? `file://${actual.replaceAll("%", "%25")}` : actual);
     return use(only("file"));
   }
+  if (/^https?:/.test(actual)) await requireSettings(base);
   if (actual.startsWith("https://")) {
     const context = only("https", { no_proxy: undefined, NO_PROXY: undefined });
     return throughProxy(actual, base, access.way, (proxy) =>
@@ -73,15 +78,4 @@ export async function withRemoteGit<Result>(
   const scheme = /^([a-z][a-z\d+.-]*):(\/\/|:)/i.exec(actual)?.[1];
   if (scheme === undefined || scheme === "ssh") return use(only("ssh", await pinnedSsh(actual, base, access.way)));
   throw new GitError("fetch", `the transport '${scheme}' is not allowed; use https or ssh`);
-}
-
-// In the environment, because every user of the machine can read a command line.
-function withSettings(context: GitContext, settings: GitSetting[]): GitContext {
-  const env = { ...context.env };
-  let count = Number(env.GIT_CONFIG_COUNT) || 0;
-  for (const [name, value] of settings) {
-    env[`GIT_CONFIG_KEY_${count}`] = name;
-    env[`GIT_CONFIG_VALUE_${count++}`] = value;
-  }
-  return { ...context, env: { ...env, GIT_CONFIG_COUNT: String(count) } };
 }
