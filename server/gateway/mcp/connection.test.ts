@@ -1,8 +1,16 @@
 import { expect, it, onTestFinished, vi } from "vitest";
 import { Connection, LONGEST_CALL_MS } from "./connection";
+import { wasTurnedDown } from "./failures";
 import { modernServer, text } from "./testing/servers";
 
 const never = new AbortController().signal;
+
+async function connectTo({ url, host }) {
+  const server = { name: "far", transport: { kind: "http", url, headers: {} } };
+  const connection = await Connection.open(server, { settings: { env: {}, allowHosts: [host] } }, never);
+  onTestFinished(() => (vi.useRealTimers(), connection.link.close()));
+  return connection;
+}
 
 /** A call whose server moves only when the test says so, on a clock that the test turns. */
 async function slowCall(timeoutMs) {
@@ -12,10 +20,7 @@ async function slowCall(timeoutMs) {
     reached(context.mcpReq),
     new Promise((resolve) => (finish = () => resolve(text("done"))))
   );
-  const { url, host } = await modernServer({ slow: { run } });
-  const server = { name: "far", transport: { kind: "http", url, headers: {} } };
-  const connection = await Connection.open(server, { settings: { env: {}, allowHosts: [host] } }, never);
-  onTestFinished(() => (vi.useRealTimers(), connection.link.close()));
+  const connection = await connectTo(await modernServer({ slow: { run } }));
 
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
   const result = connection
@@ -55,4 +60,26 @@ it("ends a call that reports progress for ever", async () => {
   for (let step = 0; step < 2; step++) await progressAfter(LONGEST_CALL_MS / 3);
   vi.advanceTimersByTime(LONGEST_CALL_MS / 3);
   expect(await result).toBe("it was not done after 30 minutes");
+});
+
+const pageOf = (name, nextCursor?) => ({ tools: [{ name, inputSchema: { type: "object" } }], nextCursor });
+
+it.each([
+  ["leads on", (cursor) => (cursor === "" ? pageOf("b") : pageOf("a", "")), ["a", "b"]],
+  ["is meant as the end", (cursor) => (cursor ? pageOf("b", "") : pageOf("a", "2")), ["a", "b"]],
+])("lists each tool once when an empty cursor %s", async (_, list, names) => {
+  const connection = await connectTo(await modernServer({}, list));
+  expect((await connection.listTools(never)).map(({ name }) => name)).toEqual(names);
+});
+
+it("takes only the protocol's own refusals as proof that a call did nothing", async () => {
+  const raw = (response, { id, params }) =>
+    response
+      .writeHead(200, { "content-type": "application/json" })
+      .end(JSON.stringify({ jsonrpc: "2.0", id, error: { ...params.arguments, message: "No." } }));
+  const connection = await connectTo(await modernServer({ pay: { raw } }));
+  const answers = [-32_602, -32_601, -32_603, -32_001, -32_000, 0].map((code) =>
+    connection.callTool({ name: "pay", input: {}, args: { code }, timeoutMs: 60_000 }, never).catch(wasTurnedDown),
+  );
+  expect(await Promise.all(answers)).toEqual([true, true, false, false, false, false]);
 });

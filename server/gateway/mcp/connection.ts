@@ -83,16 +83,22 @@ export class Connection {
     const deadline = Date.now() + ANSWER_TIMEOUT_MS;
     let characters = 0;
     let cursor: string | undefined;
+    let first: string | undefined;
     for (let pages = 0; pages < MAX_PAGES; pages++) {
-      const request = { method: "tools/list", params: cursor ? { cursor } : {} };
+      const request = { method: "tools/list", params: cursor === undefined ? {} : { cursor } };
       const page = await this.#client.request(request, pageSchema, { timeout: deadline - Date.now(), signal });
-      characters += JSON.stringify(page).length;
+      const json = JSON.stringify(page.tools);
+      // A server that still means the end by an empty cursor answers it with its first page.
+      if (cursor === "" && json === first) return tools;
+      first ??= json;
+      characters += json.length;
       if (tools.length + page.tools.length > MAX_LISTED || characters > MAX_LIST_CHARACTERS) {
         throw new ServerFault(`it lists over ${MAX_LISTED} tools, or over 16 MB of them`);
       }
       tools.push(...page.tools);
-      if (!page.nextCursor) return tools;
-      cursor = page.nextCursor;
+      cursor = page.nextCursor ?? undefined;
+      // An empty cursor is a cursor since 2026-07-28. Before that, servers wrote it for the end.
+      if (cursor === undefined || (cursor === "" && this.#client.getProtocolEra() !== "modern")) return tools;
     }
     throw new ServerFault(`its list of tools has over ${MAX_PAGES} pages`);
   }

@@ -5,6 +5,18 @@ import { ServerFault, type Link } from "./link";
 
 const REQUEST_TIMEOUT = 408;
 const SERVER_ERROR = 500;
+const HEADER_MISMATCH = -32_020;
+/** Any other code is the server's own. A gateway answers -32001 when the server behind it is slow, and may yet act. */
+const NOT_BEGUN: number[] = [
+  ProtocolErrorCode.ParseError,
+  ProtocolErrorCode.InvalidRequest,
+  ProtocolErrorCode.MethodNotFound,
+  ProtocolErrorCode.InvalidParams,
+  ProtocolErrorCode.MissingRequiredClientCapability,
+  ProtocolErrorCode.UnsupportedProtocolVersion,
+  ProtocolErrorCode.UrlElicitationRequired,
+  HEADER_MISMATCH,
+];
 
 const ADVICE_BY_STATUS: Record<number, string> = {
   307: "a redirect. Write the address that it leads to as the url, often with a last /",
@@ -35,7 +47,7 @@ export function faultOf(error: unknown, link: Link): ServerFault {
 
 /** Whether the call is known not to have been carried out. */
 export function wasTurnedDown(error: unknown): boolean {
-  if (error instanceof ProtocolError) return error.code !== ProtocolErrorCode.InternalError;
+  if (error instanceof ProtocolError) return NOT_BEGUN.includes(error.code);
   if (error instanceof SdkHttpError) {
     return error.status >= 400 && error.status < SERVER_ERROR && error.status !== REQUEST_TIMEOUT;
   }

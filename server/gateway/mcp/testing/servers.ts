@@ -21,9 +21,9 @@ export function oddServer(more = {}) {
 
 /**
  * A server of the 2026-07-28 revision. `tools` is live. A tool's `run` answers through the SDK, and its `raw` takes the
- * HTTP response instead.
+ * HTTP response instead. `list` answers for the list of tools.
  */
-export async function modernServer(tools) {
+export async function modernServer(tools, list?) {
   const handler = createMcpHandler(() => {
     const server = new Server({ name: "modern", version: "1" }, { capabilities: { tools: {} } });
     server.setRequestHandler("tools/list", () => ({
@@ -33,6 +33,7 @@ export async function modernServer(tools) {
         return { name, inputSchema: { type: "object" }, ...definition };
       }),
     }));
+    if (list) server.setRequestHandler("tools/list", ({ params }) => list(params?.cursor));
     server.setRequestHandler("tools/call", ({ params }, context) => tools[params.name].run(params.arguments, context));
     return server;
   });
