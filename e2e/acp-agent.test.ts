@@ -94,6 +94,18 @@ test("passes a cancel on, and keeps the work", async () => {
   expect(processesUnder(marker)).toEqual([]);
 });
 
+test("repeats a refused prompt, parts messages, and cancels a turn before it answers that it has", async () => {
+  const messages = [
+    ["1", "One"],
+    ["1", "."],
+    ["2", "Two."],
+  ].map((message) => ({ message }));
+  const turns = [[{ stop: "refusal" }], [{ echo: 1 }, shell("touch a", { offers: ["allow_always"] })], messages];
+  const scenario = await start(turns, { objective: "Keep this in mind." });
+  expect((await scenario.settled()).receipt.changed).toEqual([]);
+  expect(saidIn(await scenario.events())).toMatch(/Keep this in mind[^]*was refused by the model[^]*One\.\n\nTwo\./);
+});
+
 const playing = (step) => acpOf({ turns: [[step]] });
 const BAD_AGENTS = [
   ["is missing", "no-such-agent", "agent_missing", /not found.*claude-code/],

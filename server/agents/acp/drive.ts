@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { client, RequestError, type ClientContext, type StopReason } from "@agentclientprotocol/sdk";
+import { client, RequestError, type ClientContext, type PromptResponse, type StopReason } from "@agentclientprotocol/sdk";
 import { messageOf } from "@/server/base/errors";
 import { oneLine } from "@/server/base/visible";
 import { messageText } from "@/server/context/messages";
@@ -103,7 +103,7 @@ async function takeTurns({ desk, agent, calls, speech, sessionId }: Conversation
   for (let text: string | undefined = brief, idle = 0; text !== undefined;) {
     desk.dismissed.throwIfAborted();
     const seen = calls.seen;
-    const { stopReason } = await agent.request("session/prompt", { sessionId, prompt: [{ type: "text", text }] });
+    const { stopReason }: PromptResponse = await agent.request("session/prompt", { sessionId, prompt: [{ type: "text", text }] });
     speech.flush();
     await calls.settle();
     desk.dismissed.throwIfAborted();
@@ -117,7 +117,9 @@ async function takeTurns({ desk, agent, calls, speech, sessionId }: Conversation
       }
       calls.news.push(`Your turn ${UNFINISHED[stopReason]}, so it does not count as done.`);
     }
-    text = await desk.inTurn(() => nextPrompt(desk, calls.news.splice(0)));
+    const next = await desk.inTurn(() => nextPrompt(desk, calls.news.splice(0)));
+    // An agent drops a refused prompt from its conversation, and that may be the brief.
+    text = stopReason === "refusal" && next !== undefined ? `${text}\n\n${next}` : next;
   }
 }
 

@@ -34,6 +34,7 @@ export class Listener {
   readonly #speech: Speech;
   readonly #calls: ToolCalls;
   #channel: "message" | "thought" | undefined;
+  #messageId: string | null | undefined;
   #plan = "";
 
   constructor(desk: Desk, speech: Speech, calls: ToolCalls) {
@@ -58,8 +59,13 @@ export class Listener {
         const channel = update.sessionUpdate === "agent_message_chunk" ? "message" : "thought";
         if (channel !== this.#channel) this.#speech.flush();
         this.#channel = channel;
-        if (channel === "message") this.summary = tailOf(this.summary + update.content.text, SUMMARY_CHARACTERS);
-        return this.#speech.add(channel, update.content.text);
+        if (channel === "thought") return this.#speech.add(channel, update.content.text);
+        const { messageId = this.#messageId } = update;
+        const isNext = messageId !== this.#messageId && /\S$/.test(this.summary);
+        const text = (isNext ? "\n\n" : "") + update.content.text;
+        this.#messageId = messageId;
+        this.summary = tailOf(this.summary + text, SUMMARY_CHARACTERS);
+        return this.#speech.add(channel, text);
       }
       case "tool_call":
       case "tool_call_update": {
@@ -93,10 +99,10 @@ export class Listener {
   ): Promise<RequestPermissionResponse> {
     this.#speech.flush();
     const once = optionOf(options, "allow_once");
-    if (!once) return optionOf(options, "reject_once") ?? CANCELLED;
-    const leave = await this.#calls.ask(toolCall);
-    if (leave === "allow") return once;
-    if (leave === "reject") return optionOf(options, "reject_once") ?? CANCELLED;
+    const leave = once ? await this.#calls.ask(toolCall) : "reject";
+    const chosen = { allow: once, reject: optionOf(options, "reject_once"), interrupt: undefined }[leave];
+    if (chosen) return chosen;
+    // This answer is only for a turn that has been cancelled.
     await endTurn();
     return CANCELLED;
   }

@@ -14,6 +14,8 @@ let cancel = () => {};
 /** Each step resolves with a stop reason, or with nothing to go on. */
 const STEPS = {
   say: (text, { update }) => update({ sessionUpdate: "agent_message_chunk", content: { type: "text", text } }),
+  message: ([messageId, text], { update }) =>
+    update({ sessionUpdate: "agent_message_chunk", messageId, content: { type: "text", text } }),
   think: (text, { update }) => update({ sessionUpdate: "agent_thought_chunk", content: { type: "text", text } }),
   plan: (steps, { update }) =>
     update({
@@ -24,8 +26,8 @@ const STEPS = {
   stop: (reason) => reason,
   quietly: (script) => void spawnSync("sh", ["-c", script], { stdio: ["ignore", "inherit", "inherit"] }),
   exit: (code) => process.exit(code),
-  hang: () => new Promise((resolve) => (cancel = () => resolve("cancelled"))),
-  async call({ script, unasked, ...call }, { update, client }) {
+  hang: (_, { cancelled }) => cancelled,
+  async call({ script, unasked, offers, ...call }, { update, client, cancelled }) {
     const toolCall = { toolCallId: `call-${++calls}`, title: "A call", ...call };
     await update({ sessionUpdate: "tool_call", ...toolCall });
     const { toolCallId } = toolCall;
@@ -33,9 +35,9 @@ const STEPS = {
       const { outcome } = await client.request("session/request_permission", {
         sessionId,
         toolCall: { toolCallId },
-        options,
+        options: options.filter(({ kind }) => offers?.includes(kind) ?? true),
       });
-      if (outcome.outcome === "cancelled") return "cancelled";
+      if (outcome.outcome === "cancelled") return cancelled;
       if (outcome.optionId !== "allow_once")
         return update({ sessionUpdate: "tool_call_update", toolCallId, status: "failed" });
     }
@@ -66,9 +68,10 @@ agent({ name: "scripted" })
     const taken = existsSync(memory) ? Number(readFileSync(memory, "utf8")) : 0;
     writeFileSync(memory, String(taken + 1));
     const update = (update) => client.notify("session/update", { sessionId, update });
+    const cancelled = new Promise((resolve) => (cancel = () => resolve("cancelled")));
     for (const step of turns[taken] ?? []) {
       const [[name, value]] = Object.entries(step);
-      const stopReason = await STEPS[name](value, { client, update, prompt: params.prompt[0].text });
+      const stopReason = await STEPS[name](value, { client, update, cancelled, prompt: params.prompt[0].text });
       if (stopReason) return { stopReason };
     }
     return { stopReason: "end_turn" };
