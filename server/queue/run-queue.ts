@@ -97,7 +97,13 @@ export async function connectRedis(url: string): Promise<Redis> {
   if (!/^rediss?:\/\//i.test(url) || !URL.canParse(url)) {
     throw new BelayError("setup", "REDIS_URL is not a Redis address. Write it as redis://HOST:PORT.");
   }
-  const redis = new Redis(url, { lazyConnect: true, maxRetriesPerRequest: null, connectTimeout: CONNECT_TIMEOUT_MS });
+  const redis = new Redis(url, {
+    lazyConnect: true,
+    maxRetriesPerRequest: null,
+    connectTimeout: CONNECT_TIMEOUT_MS,
+    // After a failover the address names another server, and the old one keeps the connection open as a replica.
+    reconnectOnError: ({ message }) => message.includes("READONLY"),
+  });
   const failure = new Promise<never>((_resolve, reject) => {
     redis.on("error", reject);
     setTimeout(() => reject(new Error("no answer")), CONNECT_TIMEOUT_MS).unref();
