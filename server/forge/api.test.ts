@@ -111,6 +111,18 @@ describe("a forge that says no", () => {
   });
 });
 
+it.each([
+  ["github", { state: "DISMISSED" }, "conversation"],
+  ["gitea", { state: "REQUEST_CHANGES", dismissed: true }, "conversation"],
+  ["gitea", { state: "REQUEST_CHANGES", dismissed: false }, "review"],
+])("on %s, the review %j counts as %s", async (forge, review, kind) => {
+  const reviews = [{ id: 1, body: "Looks good.", comments_count: 0, ...review }];
+  const server = await serve(({ url }, response) =>
+    response.end(JSON.stringify(url.includes("/reviews") ? reviews : [])),
+  );
+  expect(await clientAt(forge, server).reviewComments(1)).toMatchObject([{ kind }]);
+});
+
 describe("a repository's address", () => {
   it.each([
     ["github", " https://GitHub.com/acme/shop.git/ ", "https://github.com", "acme/shop"],

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Comment, Issue } from "./forge";
+import type { Comment, Issue, PullRequest } from "./forge";
 
 /** Forges give null, or nothing, for a text that was left empty. */
 export const text = z
@@ -35,6 +35,37 @@ export const commentShape = z
     createdAt,
   }));
 
+export const pullShape = z.object({
+  number,
+  html_url: webUrl,
+  state: z.string(),
+  title: text,
+  body: text,
+  // GitHub's lists have only the time.
+  merged: z.boolean().optional(),
+  merged_at: text,
+  merge_commit_sha: text,
+  merged_by: login,
+  head: z.object({ sha: z.string() }),
+  base: z.object({ ref: z.string() }),
+});
+
+export function pullOf(pull: z.infer<typeof pullShape>): PullRequest {
+  const isMerged = pull.merged ?? pull.merged_at !== "";
+  return {
+    number: pull.number,
+    url: pull.html_url,
+    state: isMerged ? "merged" : pull.state === "open" ? "open" : "closed",
+    title: pull.title,
+    body: pull.body,
+    base: pull.base.ref,
+    headCommit: pull.head.sha,
+    // Until the merge, GitHub names a trial merge there.
+    mergeCommit: isMerged ? pull.merge_commit_sha || pull.head.sha : null,
+    endedBy: pull.merged_by || null,
+  };
+}
+
 export const reviewShape = z.object({
   id: z.number(),
   user: login,
@@ -42,6 +73,7 @@ export const reviewShape = z.object({
   state: z.string(),
   html_url: webUrl,
   submitted_at: text,
+  dismissed: z.boolean().nullish(),
 });
 
 export function commentOfReview({
@@ -51,8 +83,11 @@ export function commentOfReview({
   state,
   html_url,
   submitted_at,
+  dismissed,
 }: z.infer<typeof reviewShape>): Comment {
-  const kind = state === "APPROVED" ? "approval" : "review";
+  // GitHub can dismiss an approval at each push, and then no longer says that it was one.
+  const isDismissed = state === "DISMISSED" || dismissed;
+  const kind = isDismissed ? "conversation" : state === "APPROVED" ? "approval" : "review";
   return { id: `review-${id}`, kind, author: user, body, url: html_url, createdAt: submitted_at };
 }
 

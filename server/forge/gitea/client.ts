@@ -4,13 +4,15 @@ import { apiOf, Refusal, refusalWith, retryAfterMs, type Access } from "../api";
 import { ForgeError } from "../errors";
 import { fitBody, fitTexts } from "../fit";
 import type { Comment, Forge, MergeOutcome, PullRequest } from "../forge";
+import { hooksOf } from "../hooks";
 import {
   commentOfReview,
   commentShape,
   issueShape,
   login,
-  number,
   oldestFirst,
+  pullOf,
+  pullShape as commonPullShape,
   reviewShape,
   text,
   webUrl,
@@ -25,18 +27,7 @@ const HOOK_EVENTS = ["push", "issues", "issue_comment", "pull_request", "status"
 const NO_FAST_FORWARD = 'Allow the merge style "Fast-forward only" in the repository\'s settings.';
 
 const side = z.object({ ref: text, sha: text, repo_id: z.number() });
-const pullShape = z.object({
-  number,
-  html_url: webUrl,
-  state: z.string(),
-  title: text,
-  body: text,
-  merged: z.boolean(),
-  merge_commit_sha: text,
-  merged_by: login,
-  head: side,
-  base: side,
-});
+const pullShape = commonPullShape.extend({ head: side, base: side });
 const repositoryShape = z.object({
   default_branch: z.string(),
   private: z.boolean(),
@@ -54,7 +45,6 @@ const remarkShape = z.object({
   position: z.number().nullish(),
 });
 const labelShape = z.object({ id: z.number(), name: z.string() });
-const hookShape = z.object({ id: z.number(), config: z.object({ url: text }) });
 
 /** Also Forgejo, which keeps this part of Gitea's API. */
 export function giteaClient(access: Access): Forge {
@@ -67,6 +57,7 @@ export function giteaClient(access: Access): Forge {
     rateLimitMs: (reply) => (reply.status === 429 ? (retryAfterMs(reply) ?? UNTOLD_LIMIT_MS) : undefined),
   });
   const repo = `/repos/${access.repository}`;
+  const hooks = hooksOf(api, repo);
   const self = (): Promise<string> => api.get("/user", login);
 
   // This list is not paged.
@@ -127,17 +118,13 @@ export function giteaClient(access: Access): Forge {
     return ids;
   }
 
-  async function hooksTo(url: string): Promise<number[]> {
-    const hooks = await api.list(`${repo}/hooks`, hookShape);
-    return hooks.filter(({ config }) => config.url === url).map(({ id }) => id);
-  }
-
   return {
     bodyLimit: BODY_LIMIT,
     remote: () => ({ url: `${access.url}/${access.repository}.git`, login: { user: "belay", token: access.token } }),
     self,
     readPullRequest,
     mergePullRequest,
+    removeWebhook: hooks.removeTo,
 
     async repository() {
       const { default_branch: defaultBranch, private: isPrivate, permissions } = await api.get(repo, repositoryShape);
@@ -215,29 +202,11 @@ export function giteaClient(access: Access): Forge {
 
     /** An edit cannot change a hook's secret. The new one comes first, so that no event falls between the two. */
     async registerWebhook({ url, secret }) {
-      const old = await hooksTo(url);
+      const old = await hooks.idsTo(url);
       const config = { url, secret, content_type: "json" };
       await api.send("POST", `${repo}/hooks`, { type: "gitea", active: true, config, events: HOOK_EVENTS });
-      for (const id of old) await api.send("DELETE", `${repo}/hooks/${id}`);
+      await hooks.remove(old);
     },
-
-    async removeWebhook(url) {
-      for (const id of await hooksTo(url)) await api.send("DELETE", `${repo}/hooks/${id}`);
-    },
-  };
-}
-
-function pullOf(pull: z.infer<typeof pullShape>): PullRequest {
-  return {
-    number: pull.number,
-    url: pull.html_url,
-    state: pull.merged ? "merged" : pull.state === "open" ? "open" : "closed",
-    title: pull.title,
-    body: pull.body,
-    base: pull.base.ref,
-    headCommit: pull.head.sha,
-    mergeCommit: pull.merged ? pull.merge_commit_sha || pull.head.sha : null,
-    endedBy: pull.merged_by || null,
   };
 }
 

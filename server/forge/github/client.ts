@@ -5,14 +5,16 @@ import { apiOf, msUntil, Refusal, refusalWith, retryAfterMs, type Access } from 
 import { ForgeError } from "../errors";
 import { fitBody, fitTexts } from "../fit";
 import type { Comment, Forge, MergeOutcome, PullRequest } from "../forge";
+import { hooksOf } from "../hooks";
 import {
   commentOfReview,
   commentShape,
   commitId,
   issueShape,
   login,
-  number,
   oldestFirst,
+  pullOf,
+  pullShape,
   reviewShape,
   text,
   webUrl,
@@ -26,18 +28,6 @@ const MERGEABLE = ["clean", "unstable", "has_hooks"];
 const NOT_STRICT =
   "Have the branch's rules require a status check and \"Require branches to be up to date before merging\", or let the token's user push to it.";
 
-const pullShape = z.object({
-  number,
-  html_url: webUrl,
-  state: z.string(),
-  title: text,
-  body: text,
-  merged_at: text,
-  merge_commit_sha: text,
-  merged_by: login,
-  head: z.object({ sha: z.string() }),
-  base: z.object({ ref: z.string() }),
-});
 const repositoryShape = z.object({
   default_branch: z.string(),
   private: z.boolean(),
@@ -64,7 +54,6 @@ const ruleShape = z.object({
     })
     .optional(),
 });
-const hookShape = z.object({ id: z.number(), config: z.object({ url: text }) });
 
 /** github.com and GitHub's hosted enterprises have their API on a host of its own. Enterprise Server has it under a path. */
 export function apiRootOf(url: string): string {
@@ -93,6 +82,7 @@ export function githubClient(access: Access): Forge {
     rateLimitMs,
   });
   const repo = `/repos/${access.repository}`;
+  const hooks = hooksOf(api, repo);
   const self = (): Promise<string> => api.get("/user", login);
 
   const commentsOf = (index: number): Promise<Comment[]> => api.list(`${repo}/issues/${index}/comments`, commentShape);
@@ -150,11 +140,6 @@ export function githubClient(access: Access): Forge {
     return { kind: "refused", reason: `GitHub will not merge it: ${merged.said}.` };
   }
 
-  async function hooksTo(url: string): Promise<number[]> {
-    const hooks = await api.list(`${repo}/hooks`, hookShape);
-    return hooks.filter(({ config }) => config.url === url).map(({ id }) => id);
-  }
-
   return {
     bodyLimit: BODY_LIMIT,
     remote: () => ({
@@ -164,6 +149,7 @@ export function githubClient(access: Access): Forge {
     self,
     readPullRequest,
     mergePullRequest,
+    removeWebhook: hooks.removeTo,
 
     async repository() {
       const { default_branch: defaultBranch, private: isPrivate, permissions } = await api.get(repo, repositoryShape);
@@ -220,31 +206,12 @@ export function githubClient(access: Access): Forge {
     },
 
     async registerWebhook({ url, secret }) {
-      const [id] = await hooksTo(url);
+      const [id] = await hooks.idsTo(url);
       const hook = { active: true, events: GITHUB_EVENTS, config: { url, secret, content_type: "json" } };
       await (id === undefined
         ? api.send("POST", `${repo}/hooks`, hook)
         : api.send("PATCH", `${repo}/hooks/${id}`, hook));
     },
-
-    async removeWebhook(url) {
-      for (const id of await hooksTo(url)) await api.send("DELETE", `${repo}/hooks/${id}`);
-    },
-  };
-}
-
-function pullOf(pull: z.infer<typeof pullShape>): PullRequest {
-  return {
-    number: pull.number,
-    url: pull.html_url,
-    state: pull.merged_at ? "merged" : pull.state === "open" ? "open" : "closed",
-    title: pull.title,
-    body: pull.body,
-    base: pull.base.ref,
-    headCommit: pull.head.sha,
-    // Until the merge, that field names a trial merge.
-    mergeCommit: pull.merged_at ? pull.merge_commit_sha || pull.head.sha : null,
-    endedBy: pull.merged_by || null,
   };
 }
 

@@ -5,6 +5,7 @@ import { apiOf, msUntil, Refusal, refusalWith, retryAfterMs, type Access } from 
 import { ForgeError } from "../errors";
 import { fitBody, fitTitle } from "../fit";
 import type { Comment, Forge, Issue, MergeOutcome, PullRequest, Thread } from "../forge";
+import { hooksOf } from "../hooks";
 import { number, oldestFirst, text, webUrl } from "../shapes";
 
 /** GitLab takes a million characters in a note and a megabyte in a description. No text this long is over either. */
@@ -63,7 +64,6 @@ const noteShape = z.object({
   resolvable: z.boolean().default(false),
   position: z.object({ new_path: text, new_line: z.number().nullish() }).nullish(),
 });
-const hookShape = z.object({ id: z.number(), url: text });
 
 /** The limits of single endpoints, such as the one for notes, come with no header. */
 function rateLimitMs(reply: Reply): number | undefined {
@@ -93,6 +93,7 @@ export function gitlabClient(access: Access): Forge {
     rateLimitMs,
   });
   const project = `/projects/${encodeURIComponent(access.repository)}`;
+  const hooks = hooksOf(api, project);
   const pulls = `${project}/merge_requests`;
   const readPullRequest = async (iid: number): Promise<PullRequest> =>
     pullOf(await api.get(`${pulls}/${iid}`, pullShape));
@@ -155,16 +156,13 @@ export function gitlabClient(access: Access): Forge {
     throw stillChecking();
   }
 
-  async function hooksTo(url: string): Promise<number[]> {
-    return (await api.list(`${project}/hooks`, hookShape)).filter((hook) => hook.url === url).map(({ id }) => id);
-  }
-
   return {
     bodyLimit: BODY_LIMIT,
     remote: () => ({ url: `${access.url}/${access.repository}.git`, login: { user: "oauth2", token: access.token } }),
     self: () => api.get("/user", username),
     readPullRequest,
     mergePullRequest,
+    removeWebhook: hooks.removeTo,
     listComments,
 
     async repository() {
@@ -229,7 +227,7 @@ export function gitlabClient(access: Access): Forge {
     },
 
     async registerWebhook({ url, secret }) {
-      const [id] = await hooksTo(url);
+      const [id] = await hooks.idsTo(url);
       const events = {
         push_events: true,
         issues_events: true,
@@ -241,10 +239,6 @@ export function gitlabClient(access: Access): Forge {
       await (id === undefined
         ? api.send("POST", `${project}/hooks`, hook)
         : api.send("PUT", `${project}/hooks/${id}`, hook));
-    },
-
-    async removeWebhook(url) {
-      for (const id of await hooksTo(url)) await api.send("DELETE", `${project}/hooks/${id}`);
     },
   };
 }
