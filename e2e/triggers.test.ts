@@ -5,6 +5,7 @@ import { sweepFirings } from "@/server/automation/triggers/sweep";
 import { tickSchedules } from "@/server/automation/triggers/ticks";
 import { startLocalForge } from "@/server/forge/testing/local-forge";
 import { FULL } from "@/server/machine/testing/full";
+import { openShop } from "./support/deliveries";
 import { useGate } from "./support/gate";
 import { useEngine } from "./support/scenarios";
 import { finish, shell } from "./support/scripts";
@@ -350,7 +351,9 @@ it("fires once for a label on Gitea, which sends all of an issue's labels at eac
   // Nothing is asked of the forge here, so only its webhooks need be Gitea's.
   const [{ repository }] = (await sql("SELECT repository FROM forge_connections WHERE project_id = $1", project)).rows;
   await sql("UPDATE forge_connections SET kind = 'gitea' WHERE project_id = $1", project);
-  for (const names of [["belay"], ["belay", "bug"], ["bug"], ["bug", "belay"]]) {
+  const changes = [[], ["belay"], ["belay", "bug"], ["bug"], ["bug", "belay"]];
+  const replays = [["bug"], []];
+  for (const names of [...changes, ...replays, ["bug", "belay", "late"]]) {
     const labels = names.map((name) => ({ name }));
     const issue = { number: 4, title: "t", body: "", html_url: "https://forge.example.test/4", state: "open", labels };
     const payload = { action: "label_updated", issue, sender: { login: "a" }, repository: { full_name: repository } };
@@ -359,9 +362,29 @@ it("fires once for a label on Gitea, which sends all of an issue's labels at eac
     const headers = { "x-gitea-event": "issues", "x-gitea-delivery": randomUUID(), "x-gitea-signature": signature };
     expect((await fetch(hook.url, { method: "POST", headers, body })).ok).toBe(true);
   }
-  expect(outcomes(await settledFirings(belay.api, "label", 3, project))).toEqual([
+  expect(outcomes(await settledFirings(belay.api, "label", 4, project))).toEqual([
     "started",
     "skipped: The issue had this label already.",
     expect.stringMatching(/^skipped: run_\w+, of an earlier firing, had not finished/),
+    "skipped: The issue had this label already.",
   ]);
+});
+
+it("leaves /belay on a pull request that Belay delivers to the follow-up", async () => {
+  const { forge, project, run, atRest } = await openShop(belay);
+  belay.settings.env.BELAY_PUBLIC_URL = gate.url;
+  await belay.api.forges.webhook.mutate({ project, register: true });
+  await saveIdle("fix", project);
+  await saveTrigger(belay.api, { name: "ask", contract: "fix", on: { comment: ["/belay", "/audit"] } }, project);
+  const runId = await run([shell("echo tea > orders/second.txt")], {}, [finish]);
+  await atRest(runId);
+  for (const body of ["/belay once more", "/audit this"]) {
+    forge.comment({ kind: "pull", number: 1 }, body);
+    await forge.settled();
+  }
+  expect(outcomes(await settledFirings(belay.api, "ask", 2, project))).toEqual([
+    expect.stringMatching(/^skipped: .*follow-up/),
+    "started",
+  ]);
+  expect((await atRest(runId, ({ followUps }) => followUps.length > 0)).followUps).toHaveLength(1);
 });

@@ -105,8 +105,18 @@ test.each([
   ["google", 429, { message: "You exceeded your current quota, please check your plan and billing" }, "rate_limit"],
   ["compatible", 400, { message: "the request exceeds the available context size" }, "too_long"],
   ["compatible", 400, { message: "m is not a valid model ID" }, "unknown_model"],
-  ["openai", 429, { message: "Request too large for m in organization o on tokens per min (TPM): Limit 9" }, "too_long"],
-  ["compatible", 413, { code: "rate_limit_exceeded", message: "Request too large for m on tokens per minute" }, "too_long"],
+  [
+    "openai",
+    429,
+    { message: "Request too large for m in organization o on tokens per min (TPM): Limit 9" },
+    "too_long",
+  ],
+  [
+    "compatible",
+    413,
+    { code: "rate_limit_exceeded", message: "Request too large for m on tokens per minute" },
+    "too_long",
+  ],
   ["compatible", 200, { code: 402, message: "Pay first." }, "no_credit"],
 ])("reads %s's %i %j as %s", async (provider, status, error, kind) => {
   const { model } = await scripted(`${provider}/m`, [{ status, body: { error } }]);
@@ -122,7 +132,11 @@ test.each([
   expect(await failureOf(model)).toMatchObject({ kind: "no_credit", retryable: false });
 });
 
-const failed = (code) => ({ type: "response.failed", sequence_number: 1, response: { error: { code, message: "No." } } });
+const failed = (code) => ({
+  type: "response.failed",
+  sequence_number: 1,
+  response: { error: { code, message: "No." } },
+});
 
 test.each([
   ["anthropic", { type: "error", error: { type: "invalid_request_error", message: "No." } }, "rejected"],

@@ -1,7 +1,10 @@
 import { expect, test } from "vitest";
 import { replyOf, scripted } from "./testing/harness";
 
-const stream = (...events) => ({ status: 200, body: events.map((each) => `data: ${JSON.stringify(each)}\n\n`).join("") });
+const stream = (...events) => ({
+  status: 200,
+  body: events.map((each) => `data: ${JSON.stringify(each)}\n\n`).join(""),
+});
 
 test.each([
   ["LANGUAGE", { ending: "refused" }],

@@ -1,5 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { client, RequestError, type ClientContext, type PromptResponse, type StopReason } from "@agentclientprotocol/sdk";
+import {
+  client,
+  RequestError,
+  type ClientContext,
+  type PromptResponse,
+  type StopReason,
+} from "@agentclientprotocol/sdk";
 import { messageOf } from "@/server/base/errors";
 import { oneLine } from "@/server/base/visible";
 import { messageText } from "@/server/context/messages";
@@ -103,7 +109,10 @@ async function takeTurns({ desk, agent, calls, speech, sessionId }: Conversation
   for (let text: string | undefined = brief, idle = 0; text !== undefined;) {
     desk.dismissed.throwIfAborted();
     const seen = calls.seen;
-    const { stopReason }: PromptResponse = await agent.request("session/prompt", { sessionId, prompt: [{ type: "text", text }] });
+    const { stopReason }: PromptResponse = await agent.request("session/prompt", {
+      sessionId,
+      prompt: [{ type: "text", text }],
+    });
     speech.flush();
     await calls.settle();
     desk.dismissed.throwIfAborted();

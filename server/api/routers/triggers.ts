@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { dismissFiring, findFiring, fireNow, retryFiring } from "@/server/automation/triggers/by-hand";
 import { checkTrigger, type TriggerStore } from "@/server/automation/triggers/check";
-import { eventIn } from "@/server/automation/triggers/firings";
+import { eventIn, UNFIRED } from "@/server/automation/triggers/firings";
 import {
   findTrigger,
   removeTrigger,
@@ -127,7 +127,7 @@ export const firingsRouter = router({
         (query) =>
           ctx.journal.database.prisma.triggerFiring.findMany({
             ...query,
-            where: { ...query.where, projectId: ctx.projectId, triggerId, status: input.status },
+            where: { ...query.where, projectId: ctx.projectId, triggerId, status: input.status ?? { not: UNFIRED } },
             omit: { event: true },
             include: { trigger: { select: { name: true } } },
           }),

@@ -11,13 +11,13 @@ import { hasAgent } from "@/server/run/outside";
 import type { Actor, ChangeRequest, ReviewComment } from "@/server/run/records";
 import type { RunState } from "@/server/run/state";
 import { openVault } from "@/server/secrets/vault";
+import { ADDRESSED, takesComments } from "./addressed";
 import { Blocked, type Job } from "./job";
 import type { Subject } from "./subject";
 import { SIDES, treeOf } from "./trees";
 
 export const MAX_FOLLOW_UPS = 10;
 const COMMENTS_SOURCE = "comments on the pull request";
-const ADDRESSED = /^\s*\/belay\b[:,]?\s*/i;
 
 type FollowUp = Extract<Intent, { effect: "follow_up" }>;
 
@@ -56,8 +56,8 @@ export async function handBack(
 
 /** True when it has taken up new review comments by people who may write to the repository. */
 export async function answerComments(job: Job, { run, rebased }: Subject, number: number): Promise<boolean> {
-  const { ask, followUps, forgiven, request } = job.delivery;
-  if (ask.kind !== "result" || ask.terms.onReview === "ignore" || !(request || hasAgent(run))) return false;
+  const { followUps, forgiven, request } = job.delivery;
+  if (!takesComments(job.delivery, run)) return false;
   if (request && (await job.stageStatus()) !== "pending") return false;
   const found = await newComments(job, number);
   if (found.length === 0) return false;

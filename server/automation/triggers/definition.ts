@@ -105,7 +105,7 @@ export function eventFields(cause: Cause): string[] | undefined {
   if (cause.kind !== "forge") return cause.kind === "schedule" ? ["time"] : undefined;
   return {
     labelled: ["title", "body", "issue", "label", "url", "sender"],
-    comment: ["title", "body", "issue", "comment", "is_pull_request", "url", "sender"],
+    comment: ["title", "body", "issue", "command", "comment", "is_pull_request", "url", "sender"],
     build_failed: ["title", "body", "build", "branch", "commit", "url", "sender"],
   }[cause.event];
 }

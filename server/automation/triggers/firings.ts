@@ -12,6 +12,8 @@ import { Redactor } from "@/server/secrets/redaction/redactor";
 import { MAX_WAITING } from "./limits";
 
 const MAX_SUBJECT_CHARACTERS = 300;
+/** The status of a row that only holds a key. It is no firing, and is never shown. */
+export const UNFIRED = "unfired";
 
 /** The part of a run's origin that the event gives. */
 export type Facts = Omit<Origin, "triggerId" | "trigger" | "firingId" | "quiet">;
@@ -73,6 +75,13 @@ export async function addFiring(
   });
   if (!skipped) await makeDue(tx, id);
   return { id, isNew: true };
+}
+
+/** Keeps the key of a forge's event that fires nothing. False when it is known already. */
+export async function noteUnfired(tx: Prisma.TransactionClient, trigger: Trigger, key: string): Promise<boolean> {
+  const { id: triggerId, organisationId, projectId } = trigger;
+  const row = { id: newId("fir"), organisationId, projectId, triggerId, key, kind: "forge", subject: "", facts: "{}" };
+  return (await tx.triggerFiring.createMany({ data: { ...row, status: UNFIRED }, skipDuplicates: true })).count === 1;
 }
 
 /** By Postgres's clock, which is the one that claims go by. */

@@ -14,7 +14,7 @@ const OWN_BRANCH = /^belay\//;
 export function firingFor(on: ForgeCause, connection: Connection, event: ForgeEvent): NewFiring | undefined {
   const { sender } = event;
   const isOwnUser = isAmong(sender, [connection.login]);
-  const key = `forge ${event.deliveryId}`;
+  const key = keyOf(event);
   const factsOf = (cause: string, url: string, rest: Partial<Facts> = {}): Facts => ({
     kind: "forge",
     cause: oneLine(cause, 200),
@@ -38,8 +38,9 @@ export function firingFor(on: ForgeCause, connection: Connection, event: ForgeEv
   }
 
   if (on.event === "comment" && event.type === "comment") {
-    const comment = afterCommand(event.body, on.among);
-    if (comment === undefined) return undefined;
+    const command = commandOf(event.body, on.among);
+    if (command === undefined) return undefined;
+    const comment = event.body.trim().slice(command.length).trim();
     const { kind, number, title, body } = event.thread;
     const isPull = kind === "pull";
     const isOwn = OWN_MARK.test(event.body) || (isOwnUser && !isAmong(sender, on.from));
@@ -47,7 +48,7 @@ export function firingFor(on: ForgeCause, connection: Connection, event: ForgeEv
       key,
       subject: isPull ? `pull ${number}` : issueSubject(number),
       facts: factsOf(`a comment on #${number}`, event.url, isPull ? { pullRequest: number } : { issue: number }),
-      event: { title, body, issue: number, comment, is_pull_request: isPull, url: event.url, sender },
+      event: { title, body, issue: number, command, comment, is_pull_request: isPull, url: event.url, sender },
       skipped: isOwn ? 'Belay or its forge user wrote it. If a person shares that user, list it in "from".' : undefined,
     };
   }
@@ -66,6 +67,10 @@ export function firingFor(on: ForgeCause, connection: Connection, event: ForgeEv
   return undefined;
 }
 
+export function keyOf({ deliveryId }: ForgeEvent): string {
+  return `forge ${deliveryId}`;
+}
+
 export function issueSubject(number: number): string {
   return `issue ${number}`;
 }
@@ -82,10 +87,9 @@ export function isAmong(name: string, names: string[]): boolean {
 }
 
 /** A quoted or mentioned command is not one, and neither is a longer word. */
-function afterCommand(comment: string, commands: string[]): string | undefined {
+function commandOf(comment: string, commands: string[]): string | undefined {
   const text = comment.trim();
-  const command = commands.find(
+  return commands.find(
     (each) => isAmong(text.slice(0, each.length), [each]) && /^(\s|$)/.test(text.slice(each.length, each.length + 1)),
   );
-  return command === undefined ? undefined : text.slice(command.length).trim();
 }

@@ -11,6 +11,7 @@ import { GitError, gitLine } from "@/server/workspace/git/command";
 import { openObjects } from "@/server/workspace/git/objects";
 import { rootsFor } from "@/server/workspace/roots";
 import { withRemoteGit } from "@/server/workspace/transport/transport";
+import { ADDRESSED, isFollowedUp } from "../delivery/addressed";
 import type { ForgeCause } from "./definition";
 import { isAmong, isWatched } from "./forge-match";
 import { saverOf } from "./rights";
@@ -19,6 +20,9 @@ interface Told {
   sender: string;
   commit?: string;
   branch?: string | null;
+  command?: string;
+  issue?: number;
+  is_pull_request?: boolean;
 }
 
 export type Screened = { skipped: string } | { event: unknown; subject?: string };
@@ -26,11 +30,12 @@ export type Screened = { skipped: string } | { event: unknown; subject?: string 
 /** Asks the forge what its event does not say: whether the sender may write, and which branch a commit is on. */
 export async function screenForgeEvent(
   settings: Settings,
-  { database }: Journal,
+  journal: Journal,
   trigger: Trigger,
   on: ForgeCause,
   told: unknown,
 ): Promise<Screened> {
+  const { database } = journal;
   const event = told as Told;
   const { projectId, connectionId } = trigger;
   if (connectionId === null) throw new BelayError("conflict", "The trigger has no forge connection. Save it again.");
@@ -42,6 +47,10 @@ export async function screenForgeEvent(
     (isAmong(event.sender, on.from) && !isAmong(event.sender, ["writers"])) ||
     (isAmong("writers", on.from) && (isBuild || (await forge.canWrite(event.sender))));
   if (!mayFire) return { skipped: `${oneLine(event.sender, 100)} is not among those who may fire it.` };
+  const { command = "", issue = 0, is_pull_request: isPull } = event;
+  if (isPull && ADDRESSED.test(command) && (await isFollowedUp(journal, connectionId, issue))) {
+    return { skipped: "Belay is delivering that pull request, where the command asks for a follow-up." };
+  }
   if (!isBuild) return { event };
 
   const named = event.branch ? [event.branch] : await branchesAt(settings, trigger, forge, event.commit ?? "");

@@ -6,8 +6,8 @@ import { webhookReceiver } from "@/server/forge/open";
 import { parseEvent, verifySignature } from "@/server/forge/webhooks";
 import type { Settings } from "@/server/machine/settings";
 import { heedForge } from "../delivery/forge-news";
-import { addFiring, withoutSecrets, type NewFiring } from "./firings";
-import { firingFor, isAmong, issueSubject } from "./forge-match";
+import { addFiring, noteUnfired, withoutSecrets, type NewFiring } from "./firings";
+import { firingFor, isAmong, issueSubject, keyOf } from "./forge-match";
 import { notGenuine, type Posted, type Received } from "./receive-webhook";
 import { definitionIn, lockTrigger } from "./store";
 
@@ -74,7 +74,12 @@ async function firingOf(
   const firing = found?.isEcho && (await followsEcho(tx, trigger)) ? { ...found, skipped: SECOND_ECHO } : found;
   if (event.type !== "issue_labelled" || event.isExact) return firing;
   const where = { triggerId: trigger.id, subject: issueSubject(event.issue.number), labelStands: true };
-  if (!firing) return void (await tx.triggerFiring.updateMany({ where, data: { labelStands: false } }));
+  if (!firing) {
+    // An old event that is sent again says nothing of the labels now.
+    const isNews = on.event === "labelled" && (await noteUnfired(tx, trigger, keyOf(event)));
+    if (isNews) await tx.triggerFiring.updateMany({ where, data: { labelStands: false } });
+    return undefined;
+  }
   const stood = (await tx.triggerFiring.count({ where })) > 0;
   return stood ? { ...firing, skipped: "The issue had this label already." } : { ...firing, labelStands: true };
 }
