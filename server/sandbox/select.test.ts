@@ -15,6 +15,7 @@ test.each([
   ["Failed to make / slave: Permission denied", "apparmor=unconfined"],
   ["Can't mount proc on /newroot/proc: Operation not permitted", "systempaths=unconfined"],
   ["No permissions to create new namespace", "seccomp=unconfined"],
+  ["The --size option is not permitted in setuid mode", "Install a build that is not"],
   ["something\nnew", "something new"],
 ])("refuses in one line with the fix for %j", async (error, fix) => {
   const settings = readSettings({ PATH: pathWithBlockedBubblewrap(tempFolder(), error) });

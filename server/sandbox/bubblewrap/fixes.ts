@@ -11,6 +11,9 @@ export function fixFor(output: string, program: string): string {
   if (/Failed to make \/ slave/.test(output)) {
     return "The container's AppArmor profile forbids mounts: start it with `--security-opt apparmor=unconfined`.";
   }
+  if (/setuid mode/.test(output)) {
+    return `${program} is setuid, and then lacks options that Belay needs. Install a build that is not.`;
+  }
   if (/mount proc/.test(output)) {
     return "The container masks parts of /proc: start it with `--security-opt systempaths=unconfined`.";
   }
