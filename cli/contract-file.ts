@@ -1,10 +1,10 @@
-import { open, stat } from "node:fs/promises";
-import { buffer } from "node:stream/consumers";
+import { stat } from "node:fs/promises";
 import { BelayError, codeOf, messageOf } from "@/server/base/errors";
 import { visible } from "@/server/base/visible";
 import { about, decodeContract, MAX_CONTRACT_BYTES, type FileKind } from "@/server/contract/decode";
 import { formatProblem } from "@/server/contract/parse";
 import { reportOn, type ContractReport } from "@/server/contract/report";
+import { readStart } from "./file-start";
 import { tell } from "./output";
 
 const CAUSES: Record<string, string> = {
@@ -34,8 +34,7 @@ export async function contractTextIfReadable(file: string): Promise<string | und
 
 export async function readText(file: string, kind: FileKind = "contract"): Promise<string> {
   try {
-    // One byte past the limit is enough to refuse a file of any size.
-    return decodeContract(await buffer((await open(file)).createReadStream({ end: MAX_CONTRACT_BYTES })));
+    return decodeContract(await readStart(file, MAX_CONTRACT_BYTES));
   } catch (error) {
     throw unreadable(file, error, kind);
   }

@@ -1,5 +1,5 @@
-import { isUtf8 } from "node:buffer";
 import { isCancel, password } from "@clack/prompts";
+import { decodeStrictly } from "@/server/base/decode";
 import { BelayError } from "@/server/base/errors";
 import { MAX_SECRET_BYTES } from "@/server/secrets/limits";
 import { checkedValue } from "@/server/secrets/value";
@@ -17,9 +17,11 @@ async function pipedText(name: string): Promise<string> {
   for await (const chunk of process.stdin) {
     bytes = Buffer.concat([bytes, chunk as Buffer]);
     // Enough to be refused for its size, however much follows.
-    if (bytes.length > 2 * MAX_SECRET_BYTES) return bytes.toString();
+    if (bytes.length > 4 * MAX_SECRET_BYTES) return bytes.toString();
   }
-  if (isUtf8(bytes)) return bytes.toString();
+  // Any bytes may be piped here, so only a byte-order mark makes them UTF-16.
+  const text = bytes.subarray(0, 2).includes(0) ? undefined : decodeStrictly(bytes);
+  if (text !== undefined) return text;
   throw new BelayError(
     "bad_input",
     `The value of ${name} is not UTF-8 text. Save it as UTF-8, or encode it in base64.`,

@@ -1,16 +1,13 @@
-import { open } from "node:fs/promises";
-import { buffer } from "node:stream/consumers";
 import { BelayError } from "@/server/base/errors";
 import { visible } from "@/server/base/visible";
 import { decodeText } from "@/server/project/text";
 import { describeSize } from "@/server/workspace/limits";
 import { unreadable } from "./contract-file";
+import { readStart } from "./file-start";
 import { tell } from "./output";
 
 export async function readBytes(file: string, limit: number): Promise<Buffer> {
-  const bytes = await open(file)
-    .then((handle) => buffer(handle.createReadStream({ end: limit })))
-    .catch((error: unknown) => Promise.reject(unreadable(file, error)));
+  const bytes = await readStart(file, limit).catch((error: unknown) => Promise.reject(unreadable(file, error)));
   if (bytes.length <= limit) return bytes;
   throw new BelayError("bad_input", `${file} is over the limit of ${describeSize(limit)}. Split it, or leave it out.`);
 }

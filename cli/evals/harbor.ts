@@ -1,14 +1,16 @@
 import { isUtf8 } from "node:buffer";
+import { readFileSync } from "node:fs";
 import { basename, join, posix } from "node:path";
 import { parse as parseToml } from "smol-toml";
 import { stringify } from "yaml";
+import { decodeLeniently, plainText } from "@/server/base/decode";
 import { BelayError, messageOf } from "@/server/base/errors";
 import { listOf, tableOf, valueAt } from "@/server/base/tables";
 import { oneLine } from "@/server/base/visible";
 import type { Settings } from "@/server/machine/settings";
 import { MAX_REFERENCE_BYTES } from "@/server/run/evals";
+import { entriesOf, isFile, isFolder, isWithin, orNothing, realPath } from "@/server/sandbox/paths";
 import { WORKSPACE } from "@/server/sandbox/view";
-import { entriesOf, isFile, isFolder, isWithin, realPath, textOf } from "@/server/sandbox/paths";
 import { readHiddenSource } from "@/server/workspace/hidden-source";
 import type { LooseFile } from "@/server/workspace/loose-files";
 import { readDockerfile, readTestScript, type Environment } from "./harbor-environment";
@@ -50,10 +52,10 @@ export async function importHarborTask(settings: Settings, folder: string): Prom
 }
 
 async function convert({ home }: Settings, folder: string, name: string): Promise<Imported> {
-  const read = (path: string): string =>
-    textOf(inside(folder, path))
-      .replace(/^\ufeff/, "")
-      .replaceAll("\r\n", "\n");
+  const read = (path: string): string => {
+    const file = inside(folder, path);
+    return plainText(decodeLeniently((isFile(file) && orNothing(() => readFileSync(file))) || new Uint8Array()));
+  };
   const filesAt = (path: string): Promise<LooseFile[]> => readHiddenSource(inside(folder, path), home);
   const config = configOf(folder, read("task.toml"));
   const environment = readDockerfile(read("environment/Dockerfile"));

@@ -26,7 +26,7 @@ export type SuiteFile = z.infer<typeof suiteFileSchema>;
 
 /** Reads a suite.yaml, with the same tolerance and the same errors as a contract. */
 export function parseSuiteFile(source: string, file: string): SuiteFile {
-  const { text: clean, tree, problems: syntax } = readYaml(source);
+  const { text: clean, tree, problems: syntax } = readYaml(source, "suite file");
   if (tree && isEmpty(tree) && syntax.length === 0) return {};
   const reading = tree && readField(tree, suiteFileSchema, "suite");
   const problems = toProblems(clean, [...syntax, ...(reading?.problems ?? [])]);

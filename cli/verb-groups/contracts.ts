@@ -1,15 +1,11 @@
 import { InvalidArgumentError, type Command } from "commander";
+import { dollars } from "../dollars-option";
 import { lazily } from "../lazily";
 import { inProject } from "../project-option";
 
 export function version(text: string): number {
   if (/^\d{1,9}$/.test(text)) return Number(text);
   throw new InvalidArgumentError("Give a version's number.");
-}
-
-function dollars(text: string): number {
-  if (/^\$?\d*\.?\d+$/.test(text) && Number(text.replace("$", "")) > 0) return Number(text.replace("$", ""));
-  throw new InvalidArgumentError("Give an amount above 0, such as 0.50.");
 }
 
 export function addContractVerbs(program: Command): void {
@@ -23,7 +19,7 @@ export function addContractVerbs(program: Command): void {
       .option("--from <file>", "a contract to revise")
       .option("--answer <text>", "an answer or a wish; may be repeated", (text, all: string[] = []) => [...all, text])
       .option("--model <model>", "the model that drafts (default: BELAY_MODEL)")
-      .option("--usd <amount>", "the most that each draft may cost (default: 2)", dollars)
+      .option("--usd <amount>", "the most that each draft may cost (default: 2)", dollars())
       .option("--json", "never prompt, and print one JSON object")
       .action(lazily(async () => (await import("../verbs/draft")).draft)),
   );

@@ -1,18 +1,13 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
 import { DEFAULT_EVAL_CONCURRENCY, MAX_EVAL_CONCURRENCY, MAX_TRIALS_PER_CASE, MAX_VARIANTS } from "@/server/run/evals";
 import type { Split } from "@/server/run/trial";
+import { dollars } from "../dollars-option";
 import { lazily } from "../lazily";
 import { inProject } from "../project-option";
 
 export type WholeNumber = (min: number, max: number) => (text: string) => number;
 
 const repeated = (text: string, all: string[] = []): string[] => [...all, text];
-
-function dollars(text: string): number {
-  const [, amount] = /^\$?(\d+\.?\d*|\.\d+)$/.exec(text) ?? [];
-  if (Number(amount) >= 0.001) return Number(amount);
-  throw new InvalidArgumentError("Give dollars, such as 5 or 0.50.");
-}
 
 function splitOption(description: string): Option {
   return new Option("--split <split>", `held-in or held-out: ${description}`).argParser((text): Split => {
@@ -35,7 +30,7 @@ export function withTrialOptions(command: Command, wholeNumber: WholeNumber): Co
     .option("--suite <name>", "store a folder's cases under this name")
     .option("--judge <model>", "rules on every case's sentences")
     .option("--concurrency <n>", "trials at once", wholeNumber(1, MAX_EVAL_CONCURRENCY), DEFAULT_EVAL_CONCURRENCY)
-    .option("--max-usd <dollars>", "the most that all trials may cost", dollars);
+    .option("--max-usd <dollars>", "the most that all trials may cost", dollars(0.001));
 }
 
 export function addEvalVerbs(program: Command, wholeNumber: WholeNumber): void {

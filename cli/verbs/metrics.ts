@@ -6,6 +6,7 @@ import { formatUsd } from "@/server/receipt/figures";
 import { formatMetric, formatSample } from "@/server/receipt/metric-figures";
 import { whenCounted } from "../backlog";
 import { withConnection } from "../connect";
+import { typedDollars } from "../dollars-option";
 import { EXIT } from "../exit";
 import { print, printJson, table, tell, type JsonOption } from "../output";
 import { collect, show as showList } from "./lists";
@@ -46,7 +47,7 @@ export async function price(usd: string | undefined, { json }: JsonOption): Prom
   const { reviewMinuteUsd } = await withConnection<{ reviewMinuteUsd: number }>(({ api }) =>
     usd === undefined
       ? api.metrics.report.query()
-      : api.metrics.setReviewPrice.mutate({ usd: Number.parseFloat(usd) === Number(usd) ? Number(usd) : NaN }),
+      : api.metrics.setReviewPrice.mutate({ usd: typedDollars(usd) }),
   );
   if (json) printJson({ reviewMinuteUsd });
   else print(`A minute of review counts as ${formatUsd(reviewMinuteUsd)}.`);

@@ -6,6 +6,7 @@ import { MAX_SKILL_BYTES, parseSkill, problemOfBundle, SKILL_FILE, type SkillFil
 import { withConnection } from "../connect";
 import { unreadable } from "../contract-file";
 import { EXIT } from "../exit";
+import { isStdin } from "../file-start";
 import { print, printJson, table, tell, type JsonOption } from "../output";
 import type { ProjectOption } from "../project-option";
 import { readBytes, readProse } from "../written-file";
@@ -53,8 +54,10 @@ export async function remove(name: string, { json, project }: Options): Promise<
 }
 
 async function readSkill(path: string): Promise<{ text: string; folder?: string; files?: SkillFile[] }> {
-  const stats = await stat(path).catch((error: unknown) => Promise.reject(unreadable(path, error)));
-  const main = stats.isDirectory() ? (await readdir(path)).find(isSkillFile) : "";
+  const stats = isStdin(path)
+    ? undefined
+    : await stat(path).catch((error: unknown) => Promise.reject(unreadable(path, error)));
+  const main = stats?.isDirectory() ? (await readdir(path)).find(isSkillFile) : "";
   if (main === undefined)
     throw new BelayError("bad_input", `${path} has no ${SKILL_FILE}. Name the folder of one skill.`);
   const file = join(path, main);

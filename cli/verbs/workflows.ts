@@ -18,7 +18,7 @@ const NEWEST_RUNS = 50;
 type Options = JsonOption & ProjectOption;
 
 export async function save(file: string, { json, project }: Options): Promise<number> {
-  const [workflow, directory] = [await readText(file), dirname(resolve(file))];
+  const [workflow, directory] = [await readText(file, "workflow"), dirname(resolve(file))];
   return withConnection(async (connection) => {
     const { stageFiles, secrets } = await readForProject(connection, workflow, { directory, project, file });
     const saved = await connection.api.workflows.save.mutate({ project, workflow, directory, stageFiles, secrets });

@@ -1,3 +1,4 @@
+import { decodeStrictly } from "@/server/base/decode";
 import { BelayError } from "@/server/base/errors";
 
 export const MAX_CONTRACT_BYTES = 256 * 1024;
@@ -7,6 +8,9 @@ export const TOO_LARGE = `the contract is larger than ${MAX_CONTRACT_BYTES / 102
 const WHEN_TOO_LARGE = {
   policy: "Join rules, with lists or globs.",
   "tools file": "Split it into several.",
+  workflow: "Move the contracts of its stages into files of their own.",
+  "suite file": "Split the suite.",
+  "settings file": "Move long text into a script beside it.",
   trigger: "Shorten it.",
   parameter: "Shorten it.",
 };
@@ -17,6 +21,7 @@ export function about(kind: FileKind, message: string): string {
   if (kind === "contract") return message;
   if (message === TOO_LARGE)
     return `the ${kind} is larger than ${MAX_CONTRACT_BYTES / 1024} KiB. ${WHEN_TOO_LARGE[kind]}`;
+  if (kind.endsWith(" file")) message = message.replace("one contract in a file", "one document in a file");
   return message.replace(/\b(the|a|one) contract\b/gi, `$1 ${kind}`);
 }
 
@@ -29,20 +34,4 @@ export function decodeContract(bytes: Uint8Array): string {
     throw new BelayError("bad_input", "the contract is not UTF-8 or UTF-16 text. Save it as UTF-8.");
   }
   return text;
-}
-
-export function decodeStrictly(bytes: Uint8Array): string | undefined {
-  try {
-    return new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
-  } catch (error) {
-    if (error instanceof TypeError) return undefined;
-    throw error;
-  }
-}
-
-/** With no byte-order mark, UTF-16 shows in the zero byte of its first character, which is ASCII in YAML. */
-function encodingOf([first, second]: Uint8Array): string {
-  if ((first === 0xff && second === 0xfe) || second === 0) return "utf-16le";
-  if ((first === 0xfe && second === 0xff) || first === 0) return "utf-16be";
-  return "utf-8";
 }

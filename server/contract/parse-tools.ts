@@ -1,5 +1,4 @@
 import { stringify } from "yaml";
-import { about } from "./decode";
 import { type Finding, type Problem, toProblems } from "./findings";
 import { normaliseTool } from "./normalise-tool";
 import { readYaml, repeatedNames } from "./parse";
@@ -35,8 +34,7 @@ export function parseTools(source: string, registered: ToolDeclaration[] = []): 
 }
 
 function read(source: string): Read {
-  const { text, tree, problems: syntax } = readYaml(source);
-  const problems = syntax.map(({ span, message }) => ({ span, message: about("tools file", message) }));
+  const { text, tree, problems } = readYaml(source, "tools file");
   if (!tree) return { text, problems, placed: [], items: [] };
   const list = withoutToolsKey(tree);
   const nodes = (list.kind === "list" ? list.items : [list]).filter((node) => !isEmpty(node));

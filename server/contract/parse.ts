@@ -1,6 +1,7 @@
+import { isMisreadUtf16, MISREAD_UTF16, plainText } from "@/server/base/decode";
 import { candidateProblems } from "./candidate-problems";
 import type { ParsedContract } from "./contract";
-import { MAX_CONTRACT_BYTES, TOO_LARGE } from "./decode";
+import { about, type FileKind, MAX_CONTRACT_BYTES, TOO_LARGE } from "./decode";
 import { type Finding, type Problem, quote, type Span, toProblems } from "./findings";
 import { normalise, normaliseCheck } from "./normalise";
 import { nameOf } from "./normalise-declared";
@@ -69,11 +70,21 @@ export function parseContractTree(text: string, tree: TreeNode, treeProblems: Fi
 }
 
 /** Spans point into `text`, which is the source with no BOM and with LF. With no tree, `problems` says why. */
-export function readYaml(source: string): { text: string; tree: TreeNode | null; problems: Finding[] } {
+type ReadYaml = { text: string; tree: TreeNode | null; problems: Finding[] };
+
+/** The one reader of the YAML and JSON that people write. Its problems call the file by its `kind`. */
+export function readYaml(source: string, kind: FileKind = "contract"): ReadYaml {
+  const read = readAsContract(source);
+  return { ...read, problems: read.problems.map(({ span, message }) => ({ span, message: about(kind, message) })) };
+}
+
+function readAsContract(source: string): ReadYaml {
+  const unread = (message: string): ReadYaml => ({ text: "", tree: null, problems: [{ span: [0, 0], message }] });
   if (source.length > MAX_CONTRACT_BYTES || new TextEncoder().encode(source).length > MAX_CONTRACT_BYTES) {
-    return { text: "", tree: null, problems: [{ span: [0, 0], message: TOO_LARGE }] };
+    return unread(TOO_LARGE);
   }
-  const text = source.replace(/^\ufeff+/, "").replace(/\r\n?/g, "\n");
+  if (isMisreadUtf16(source)) return unread(`the contract ${MISREAD_UTF16}`);
+  const text = plainText(source);
   const syntax = parseYaml(text);
   return syntax.ok ? { text, ...buildTree(syntax.root) } : { text, tree: null, problems: syntax.problems };
 }

@@ -1,3 +1,4 @@
+import { decimalIn, dollarsIn } from "@/server/base/amounts";
 import { quote } from "./findings";
 import { Refusal } from "./scalar";
 
@@ -38,13 +39,13 @@ export function readExpiryMs(text: string): number | Refusal {
 }
 
 export function readMinutes(text: string): number | Refusal {
-  const minutes = decimal(text) ?? (durationMs(text, MINUTE) ?? NaN) / MINUTE;
+  const minutes = decimalIn(text) ?? (durationMs(text, MINUTE) ?? NaN) / MINUTE;
   if (minutes > 0 && minutes <= MAX_MINUTES) return minutes;
   return new Refusal(`${quote(text)} is not a number of minutes above 0 and up to ${MAX_MINUTES}. Write it like 30.`);
 }
 
 export function readUsd(text: string): number | Refusal {
-  const usd = decimal(text.replace(/^(us\$|\$|usd)\s?|\s?(\$|usd)$/i, ""));
+  const usd = dollarsIn(text);
   if (usd !== undefined && usd > 0) return usd;
   return new Refusal(
     `${quote(text)} is not an amount of US dollars above 0. Write it like 5 or 0.50, with no thousands separator.`,
@@ -69,7 +70,7 @@ export function readPort(text: string): number | Refusal {
 }
 
 export function readNumber(text: string): number | Refusal {
-  const size = decimal(text.replace(/^-(?!\+)/, ""));
+  const size = decimalIn(text.replace(/^-(?!\+)/, ""));
   if (size !== undefined) return text.startsWith("-") ? 0 - size : size;
   return new Refusal(`${quote(text)} is not a number. Write it like 250 or 0.5, with no unit or thousands separator.`);
 }
@@ -81,13 +82,13 @@ export function readFlag(text: string): boolean | Refusal {
 }
 
 function durationMs(text: string, bareUnit: number): number | undefined {
-  const bare = decimal(text);
+  const bare = decimalIn(text);
   if (bare !== undefined) return bare * bareUnit;
   let total = 0;
   let read = 0;
   let lastUnit = Infinity;
   for (const [part, digits = "", name = ""] of text.toLowerCase().matchAll(/([\d.,]+)\s*([a-z]+)\s*/gy)) {
-    const amount = decimal(digits);
+    const amount = decimalIn(digits);
     const unit = UNITS.find(([pattern]) => pattern.test(name))?.[1];
     if (amount === undefined || unit === undefined || unit >= lastUnit) return undefined;
     total += amount * unit;
@@ -95,11 +96,4 @@ function durationMs(text: string, bareUnit: number): number | undefined {
     lastUnit = unit;
   }
   return read === text.length ? total : undefined;
-}
-
-/** A comma is a decimal comma, except in `1,000`, which could be one or a thousand and so is not read. */
-function decimal(text: string): number | undefined {
-  if (/^\+?[1-9]\d{0,2},\d{3}$/.test(text)) return undefined;
-  const value = /^\+?(\d+([.,]\d+)?|\.\d+)(e[+-]?\d+)?$/i.test(text) ? Number(text.replace(",", ".")) : NaN;
-  return Number.isFinite(value) ? value : undefined;
 }

@@ -48,15 +48,19 @@ export function parseYaml(text: string): Syntax {
   tokens.push(...parser.end());
 
   const documents = [...new Composer({ schema: "failsafe", uniqueKeys: false }).compose(tokens, true, text.length)];
-  const errors = documents.flatMap((document) => document.errors);
-  if (errors.length > 0) {
-    return { ok: false, problems: foreignLines(text) ?? explainErrors(text, errors, openQuotesIn(text, documents)) };
-  }
+  const problems = syntaxProblems(text, documents);
+  if (problems.length > 0) return { ok: false, problems };
 
   const [first, second] = documents.filter(({ contents }) => contents && !(isScalar(contents) && !contents.value));
   if (!second) return { ok: true, root: first?.contents ?? null };
   const message = "a second YAML document starts here. Keep one contract in a file.";
   return { ok: false, problems: [{ span: [second.range[0], second.range[0] + 3], message }] };
+}
+
+/** The parser's errors, each as its cause and its fix. */
+export function syntaxProblems(text: string, documents: Document[]): Finding[] {
+  const errors = documents.flatMap((document) => document.errors);
+  return errors.length === 0 ? [] : (foreignLines(text) ?? explainErrors(text, errors, openQuotesIn(text, documents)));
 }
 
 /** These lines throw the parser off, so that its errors point at other lines. */

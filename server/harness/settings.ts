@@ -112,7 +112,7 @@ function readSettings<Schema extends z.ZodObject, Value>(
   schema: Schema,
   normalise: (written: z.output<Schema>) => Value,
 ): Read<Value> {
-  const { text: plain, tree, problems: syntax } = readYaml(source);
+  const { text: plain, tree, problems: syntax } = readYaml(source, "settings file");
   const refused = (findings: Finding[]): Read<Value> => ({
     problems: toProblems(plain, findings).map(({ line, column, message }) => ({
       path,
@@ -146,6 +146,5 @@ function readSettings<Schema extends z.ZodObject, Value>(
 function aboutFile(message: string): string {
   return message
     .replace(new RegExp(`^${FIELD}(\\.|: )`), "")
-    .replace(`this item of ${FIELD}`, "the file")
-    .replace(/^(the|a|one) contract\b/i, "$1 file");
+    .replace(`this item of ${FIELD}`, "the file");
 }

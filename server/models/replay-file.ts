@@ -1,9 +1,10 @@
-import { isUtf8 } from "node:buffer";
 import { readFile, stat } from "node:fs/promises";
 import { isAbsolute, resolve } from "node:path";
 import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
 import { z } from "zod";
+import { decodeStrictly, plainText } from "@/server/base/decode";
 import { BelayError, codeOf, messageOf } from "@/server/base/errors";
+import { syntaxProblems } from "@/server/contract/yaml-syntax";
 import { MAX_ARGUMENT_DEPTH, nestsTooDeeply } from "./calls";
 
 export const MAX_REPLAY_BYTES = 4 * 1024 * 1024;
@@ -44,6 +45,7 @@ const turnSchema = turnOf(
 );
 export type ReplayTurn = z.infer<typeof turnSchema>;
 
+const KEYS = ["turns", "stages", "text", "calls", "delay_ms", "tool", "args", "child"];
 const SHAPE = 'A replay file is a list of turns, or a mapping with that list under "turns".';
 const listSchema = z.array(turnSchema, SHAPE);
 const mappingSchema = z.strictObject({ turns: listSchema }, SHAPE).transform(({ turns }) => turns);
@@ -83,8 +85,9 @@ export async function readReplayBytes(
 
 export function parseReplayBytes(bytes: Uint8Array, path: string, stage?: string): ReplayTurn[] {
   if (bytes.length > MAX_REPLAY_BYTES) throw tooLarge(path);
-  if (!isUtf8(bytes)) throw refusal(`The replay file ${path} is not UTF-8 text. Save it as UTF-8.`);
-  return parseReplay(new TextDecoder().decode(bytes), path, stage);
+  const text = decodeStrictly(bytes);
+  if (text === undefined) throw refusal(`The replay file ${path} is not UTF-8 or UTF-16 text. Save it as UTF-8.`);
+  return parseReplay(plainText(text), path, stage);
 }
 
 async function readBounded(path: string): Promise<Buffer> {
@@ -107,8 +110,8 @@ export function parseReplay(text: string, path: string, stage?: string): ReplayT
   };
 
   const document = parseDocument(text, { lineCounter, prettyErrors: false, logLevel: "error", merge: true });
-  const [syntaxError] = document.errors;
-  if (syntaxError) throw refusalAt(syntaxError.pos[0], `${syntaxError.message}. Write the file as YAML or JSON.`);
+  const [problem] = syntaxProblems(text, [document]);
+  if (problem) throw refusalAt(problem.span[0], problem.message);
 
   let value: unknown;
   try {
@@ -127,15 +130,17 @@ export function parseReplay(text: string, path: string, stage?: string): ReplayT
     const unknown = issues.find((issue) => issue.code === "unrecognized_keys");
     const issue = unknown ?? issues[0]!;
     const key = unknown?.keys[0];
-    const message = key === undefined ? issue.message : `unknown key ${JSON.stringify(key)}. ${issue.message}`;
+    const meant = KEYS.find((each) => each !== key && each === key?.toLowerCase());
+    const fix = meant ? `Did you mean "${meant}"?` : issue.message;
+    const message = key === undefined ? issue.message : `unknown key ${JSON.stringify(key)}. ${fix}`;
     throw refusalAt(offsetOf(document, issue.path, key), message);
   }
   const turns = Array.isArray(parsed.data) ? parsed.data : parsed.data.get(stage ?? "");
   if (!turns) {
-    const problem = stage
+    const cause = stage
       ? `has no turns for the stage "${stage}". Add them.`
       : "is for a workflow. Give a contract a list of turns.";
-    throw refusalAt(offsetOf(document, [], "stages"), `"stages" ${problem}`);
+    throw refusalAt(offsetOf(document, [], "stages"), `"stages" ${cause}`);
   }
   if (expandedSize(turns, MAX_REPLAY_BYTES) > MAX_REPLAY_BYTES) throw tooLarge(path);
   return turns;

@@ -79,7 +79,7 @@ test.each([
   ["turns:\n  - text: 42", ':2:11 "text" must be a string'],
   ["- delay_ms: -1", ':1:13 "delay_ms" must be a number'],
   ["- hello", ":1:3 A turn is a mapping"],
-  ["- text: a\n  text: b", ":2:3 Map keys must be unique"],
+  ["- text: a\n  text: b", ":2:3 this is not valid YAML: Map keys must be unique"],
   ["- text: *nothing", "alias"],
   ["- calls: [{tool: x, args: &a {again: *a}}]", "nest at most"],
 ])("refuses %j with its place", async (content, cause) => {
@@ -94,7 +94,7 @@ test("refuses a file that is too large, as it is or with its aliases written out
 });
 
 test("refuses what is not a readable text file", async () => {
-  const directory = await folderWith(Buffer.from("\uFEFF- text: a", "utf16le"));
+  const directory = await folderWith(Buffer.from("- text: café", "latin1"));
   execFileSync("mkfifo", [join(directory, "pipe")]);
   await expect(open(`replay/${directory}/turns.yaml`, {})).rejects.toThrow("not UTF-8");
   await expect(open(`replay/${directory}/absent.yaml`, {})).rejects.toThrow("absent.yaml does not exist");

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { about } from "@/server/contract/decode";
 import { choice, list, optional } from "@/server/contract/fields";
 import { toProblems, type Finding, type Problem } from "@/server/contract/findings";
 import { readYaml } from "@/server/contract/parse";
@@ -22,8 +21,7 @@ export type ParsedPolicy =
 
 /** Reads the policy file of an organisation or a project, and runs its examples. Bad input never throws. */
 export function parsePolicy(source: string): ParsedPolicy {
-  const { text, tree, problems: syntax } = readYaml(source);
-  const syntaxProblems = syntax.map(({ span, message }) => ({ span, message: about("policy", message) }));
+  const { text, tree, problems: syntaxProblems } = readYaml(source, "policy");
   const refused = (findings: Finding[]): ParsedPolicy => ({ ok: false, problems: toProblems(text, findings) });
   if (!tree) return refused(syntaxProblems);
   if (tree.kind !== "map") {

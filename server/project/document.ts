@@ -1,6 +1,7 @@
+import { plainText } from "@/server/base/decode";
 import { oneLine } from "@/server/base/visible";
 import { nameFrom } from "./skill";
-import { plainText, splitFrontMatter, supersessionOf } from "./text";
+import { splitFrontMatter, supersessionOf } from "./text";
 
 export const DOCUMENT_STATUSES = ["draft", "current", "superseded"] as const;
 export type DocumentStatus = (typeof DOCUMENT_STATUSES)[number];
@@ -29,9 +30,9 @@ export function parseDocument(text: string, given: Omit<WrittenDocument, "body">
   if (new TextEncoder().encode(text).length > MAX_DOCUMENT_BYTES) {
     return refuse(`The document is over the limit of ${MAX_DOCUMENT_BYTES / 1024} KiB. Split it.`);
   }
-  const { fields, body } = splitFrontMatter(plainText(text));
+  const { fields, body, fault } = splitFrontMatter(plainText(text));
   if (fields === null)
-    return refuse('What lies between the first two "---" lines is not a YAML mapping. Correct or remove it.');
+    return refuse(`What lies between the first two "---" lines is not a YAML mapping: ${fault}. Correct or remove it.`);
   if (body.trim() === "") return refuse("The document has no text. Write some.");
   const field = (name: RegExp): string | undefined => {
     const value = Object.entries(fields ?? {}).find(([key]) => name.test(key))?.[1];

@@ -1,5 +1,6 @@
+import { plainText } from "@/server/base/decode";
 import { oneLine } from "@/server/base/visible";
-import { plainText, splitFrontMatter } from "./text";
+import { splitFrontMatter } from "./text";
 
 export const SKILL_FILE = "SKILL.md";
 export const MAX_SKILLS = 100;
@@ -11,6 +12,7 @@ export const NAME_RULE = "up to 64 lower-case letters and digits, with single hy
 const MAX_DESCRIPTION_CHARACTERS = 1024;
 
 const MAX_PATH_BYTES = 255;
+const MANUAL = "disable-model-invocation";
 
 /** A file that is bundled with a skill of the project. */
 export interface SkillFile {
@@ -35,13 +37,19 @@ export type ParsedSkill = { ok: true; skill: Skill; flaws: string[] } | { ok: fa
 
 /** Reads a SKILL.md. With a `folder`, that name stands in for one that is missing or invalid. */
 export function parseSkill(text: string, folder?: string): ParsedSkill {
-  const { fields, body } = splitFrontMatter(plainText(text));
+  const { fields, body, fault } = splitFrontMatter(plainText(text));
   const refuse = (problem: string): ParsedSkill => ({ ok: false, problem });
   if (fields === undefined) return refuse('does not start with a name and a description between two "---" lines');
-  if (fields === null) return refuse("has front matter that is not valid YAML");
-  const field = (key: string): string =>
-    /^(string|number)$/.test(typeof fields[key]) ? String(fields[key]).trim() : "";
-  const [written, description] = [field("name"), field("description")];
+  if (fields === null) return refuse(`has front matter that is not valid YAML: ${fault}`);
+  const keyFor = (wanted: string): string =>
+    Object.hasOwn(fields, wanted) ? wanted : (Object.keys(fields).find((key) => key.toLowerCase() === wanted) ?? wanted);
+  const field = (wanted: string): string => {
+    const value = fields[keyFor(wanted)];
+    return /^(string|number)$/.test(typeof value) ? String(value).trim() : "";
+  };
+  // A folder outranks a name that other tools would not find.
+  const isOutranked = keyFor("name") !== "name" && folder !== undefined && field("name") !== folder;
+  const [written, description] = [isOutranked ? "" : field("name"), field("description")];
   if (description === "") return refuse("has no description");
 
   const flaws: string[] = [];
@@ -53,12 +61,16 @@ export function parseSkill(text: string, folder?: string): ParsedSkill {
   if (description.length > MAX_DESCRIPTION_CHARACTERS) {
     flaws.push(`has a description of over ${MAX_DESCRIPTION_CHARACTERS} characters, which is cut`);
   }
+  const isManual = fields[MANUAL] === true;
+  if (!isManual && /^(true|yes|on)$/i.test(`${field(MANUAL) || fields[keyFor(MANUAL)] === true}`)) {
+    flaws.push(`is offered to agents, because only "${MANUAL}: true", written just so, keeps it from them`);
+  }
   const skill = {
     name,
     description: oneLine(description, MAX_DESCRIPTION_CHARACTERS),
     body: body.trim(),
     ...(field("compatibility") && { compatibility: oneLine(field("compatibility"), 500) }),
-    isManual: fields["disable-model-invocation"] === true,
+    isManual,
   };
   return { ok: true, skill, flaws };
 }

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { decodeLeniently } from "@/server/base/decode";
 import { sha256 } from "@/server/base/digest";
 import { BelayError, codeOf, messageOf } from "@/server/base/errors";
 import { ensureHomeFolder } from "@/server/machine/home";
@@ -25,11 +26,11 @@ export function keySourceOf(settings: Settings): string {
 export async function existingKey(settings: Settings): Promise<EncryptionKey | undefined> {
   const source = keySourceOf(settings);
   if (source === VARIABLE) return parseKey(settings.env[VARIABLE] ?? "", source);
-  const text = await readFile(source, "utf8").catch((cause: unknown) => {
+  const bytes = await readFile(source).catch((cause: unknown) => {
     if (codeOf(cause) === "ENOENT") return undefined;
     throw new BelayError("setup", `Cannot read the encryption key (${messageOf(cause)}). Check its permissions.`);
   });
-  return text === undefined ? undefined : parseKey(text, source);
+  return bytes && parseKey(decodeLeniently(bytes), source);
 }
 
 export async function existingOrNewKey(settings: Settings): Promise<EncryptionKey> {

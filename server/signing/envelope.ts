@@ -1,5 +1,6 @@
 import { sign, verify } from "node:crypto";
 import { z } from "zod";
+import { decodeLeniently } from "@/server/base/decode";
 import type { Receipt } from "@/server/receipt/receipt";
 import type { PublicKey, SigningKey } from "./keys";
 import { canonicalJson, parseJson, readStatement, statementOf, type Statement } from "./statement";
@@ -61,7 +62,7 @@ export function openEnvelope(file: Buffer, keys: PublicKey[]): Signed {
 }
 
 function parseEnvelope(file: Buffer): Envelope {
-  const text = new TextDecoder(file[0] === 0xff && file[1] === 0xfe ? "utf-16le" : "utf-8").decode(file);
+  const text = decodeLeniently(file);
   const parsed = envelopeSchema.safeParse(isLaidOutAsEnvelope(text) ? parseJson(text) : undefined);
   if (parsed.success) return parsed.data;
   throw new NotValid('It is damaged, or is neither an envelope from "belay receipt RUN --dsse" nor a bundle.');

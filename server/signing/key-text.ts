@@ -1,5 +1,6 @@
 import { createReadStream } from "node:fs";
 import { buffer } from "node:stream/consumers";
+import { decodeLeniently } from "@/server/base/decode";
 import { BelayError, codeOf } from "@/server/base/errors";
 import { looksLikePem } from "./keys";
 
@@ -15,5 +16,5 @@ export async function keyText(pemOrPath: string, givenAs: string): Promise<strin
   if (bytes.length > MAX_KEY_FILE_BYTES) {
     throw new BelayError("bad_input", `${givenAs} names a file of over 1 MB. Give a file that holds only keys.`);
   }
-  return bytes.toString(bytes[0] === 0xff && bytes[1] === 0xfe ? "utf16le" : "utf8");
+  return decodeLeniently(bytes);
 }

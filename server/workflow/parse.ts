@@ -41,7 +41,7 @@ export function isWorkflow(source: string): boolean {
 
 /** Reads a workflow from YAML or JSON. Bad input never throws: every problem comes back, in line order. */
 export function parseWorkflow(source: string, find: ContractFinder = () => undefined): ParsedWorkflow {
-  const { text, tree, problems } = readYaml(source);
+  const { text, tree, problems } = readYaml(source, "workflow");
   const refused = (more: Problem[] = []): ParsedWorkflow => ({ ok: false, problems: inOrder(text, problems, more) });
   if (!tree) return refused();
   if (tree.kind !== "map") {

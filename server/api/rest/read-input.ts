@@ -1,8 +1,9 @@
 import type { IncomingMessage } from "node:http";
 import { TRPCError } from "@trpc/server";
+import { decodeLeniently } from "@/server/base/decode";
 import { BelayError } from "@/server/base/errors";
 import { oneLine } from "@/server/base/visible";
-import { readBody } from "../http/respond";
+import { readBytes } from "../http/respond";
 import { MAX_BODY_BYTES } from "../http/trpc-route";
 import type { Operation } from "./operations";
 import { branchesOf, schemaIn, type Schema } from "./schema";
@@ -54,13 +55,13 @@ function valueOf(text: string, schema: Schema): unknown {
 }
 
 async function fromBody(operation: Operation, request: IncomingMessage): Promise<Input> {
-  const text = await readBody(request, MAX_BODY_BYTES);
+  const text = decodeLeniently(await readBytes(request, MAX_BODY_BYTES));
   if (text === "") return {};
   if (!/^application\/json\s*(;|$)/i.test(request.headers["content-type"] ?? "")) {
     const message = 'Send the body as JSON, with "Content-Type: application/json".';
     throw new TRPCError({ code: "UNSUPPORTED_MEDIA_TYPE", message });
   }
-  const body = parsed(text.replace(/^\ufeff/, ""), "The request's body");
+  const body = parsed(text, "The request's body");
   if (typeof body !== "object" || body === null || Array.isArray(body)) {
     throw refusal("The request's body must be a JSON object.");
   }

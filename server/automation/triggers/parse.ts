@@ -27,7 +27,7 @@ export function parseTrigger(source: string): ParsedTrigger {
     const message = `a trigger can be ${MAX_TRIGGER_CHARACTERS} characters long. Shorten it.`;
     return { ok: false, problems: toProblems("", [{ span: START, message }]) };
   }
-  const { text, tree, problems } = readYaml(source);
+  const { text, tree, problems } = readYaml(source, "trigger");
   const refused = (findings: Finding[]): ParsedTrigger => ({ ok: false, problems: toProblems(text, findings) });
   if (!tree) return refused(problems);
   if (tree.kind !== "map") {

@@ -1,8 +1,8 @@
+import { plainText } from "@/server/base/decode";
 import { BelayError } from "@/server/base/errors";
 import { suggest } from "@/server/contract/nearest";
 import { audited } from "@/server/database/audit";
 import { MAX_SKILLS, parseSkill, problemOfBundle, SKILL_FILE, type SkillFile } from "@/server/project/skill";
-import { plainText } from "@/server/project/text";
 import { insertVersion, requireBase, type Library } from "../library";
 
 export interface SkillSummary {

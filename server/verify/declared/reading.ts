@@ -1,6 +1,7 @@
 import type { Stats } from "node:fs";
 import { lstat } from "node:fs/promises";
 import { join } from "node:path";
+import { decodeLeniently } from "@/server/base/decode";
 import { BelayError } from "@/server/base/errors";
 import { leafAt, MODE, sameLeaf } from "@/server/workspace/git/tree";
 import { describeSize } from "@/server/workspace/limits";
@@ -59,7 +60,7 @@ export async function readFromBase({ store, run }: DeclaredContext, path: string
   const isLink = leafAt(await store.readTree(run.base.tree), treePath(path))?.mode === MODE.symlink;
   const bytes = isLink ? undefined : await store.readFile(run.base.tree, path);
   if (!bytes) throw new Concluded("no_evidence", `${path} is not a file in the base. Commit it before the run.`);
-  if (bytes.length <= MAX_BASE_FILE_BYTES) return new TextDecoder().decode(bytes);
+  if (bytes.length <= MAX_BASE_FILE_BYTES) return decodeLeniently(bytes);
   throw new Concluded("no_evidence", `${path} is over the limit of ${describeSize(MAX_BASE_FILE_BYTES)}.`);
 }
 

@@ -1,5 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { decodeLeniently } from "@/server/base/decode";
 import { BelayError } from "@/server/base/errors";
 import { LEVELS, type ScanCheck } from "@/server/contract/kinds/scan";
 import { counted } from "@/server/receipt/figures";
@@ -94,7 +95,7 @@ function scan(
 
 async function readReports(folder: string, pattern: string): Promise<string[] | string> {
   try {
-    return (await readFiles(folder, pattern, MAX_SARIF_BYTES)).map(({ bytes }) => new TextDecoder().decode(bytes));
+    return (await readFiles(folder, pattern, MAX_SARIF_BYTES)).map(({ bytes }) => decodeLeniently(bytes));
   } catch (error) {
     if (error instanceof BelayError) return error.message.replace(/\.$/, "");
     throw error;

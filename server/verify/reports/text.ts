@@ -1,3 +1,4 @@
+import { decodeLeniently } from "@/server/base/decode";
 import { MAX_ITEMS, MAX_LINE_LENGTH, Unreadable } from "./limits";
 
 /* oxlint-disable no-control-regex */
@@ -6,15 +7,9 @@ const CONTROL = /[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]/g;
 
 /** Invalid bytes read as U+FFFD, since a test may print anything into its report. */
 export function decode(bytes: Uint8Array): string {
-  return new TextDecoder(encodingOf(bytes)).decode(bytes);
-}
-
-function encodingOf(bytes: Uint8Array): string {
-  const [first, second, third, fourth] = bytes;
-  if ((first === 0xff && second === 0xfe) || (first && second === 0 && third && fourth === 0)) return "utf-16le";
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second && third === 0 && fourth)) return "utf-16be";
   const head = String.fromCharCode(...bytes.subarray(0, 100));
-  return /^<\?xml[^>]*encoding=["'](iso-8859-1|latin-?1|windows-1252)/i.test(head) ? "windows-1252" : "utf-8";
+  const isLatin = /^<\?xml[^>]*encoding=["'](iso-8859-1|latin-?1|windows-1252)/i.test(head);
+  return decodeLeniently(bytes, isLatin ? "windows-1252" : "utf-8");
 }
 
 /** With LF line ends, and no colour or other control characters. */
