@@ -28,7 +28,7 @@ export interface Environment {
 export function readDockerfile(text: string): Environment {
   const found: Environment = { workdir: "/", copies: [], variables: {}, packages: [], reasons: [] };
   const need = (reason: string, line: string): unknown => found.reasons.push(`${reason}: ${oneLine(line, 80)}`);
-  for (const line of logicalLines(text.replace(/^\s*#.*\n/gm, ""))) {
+  for (const line of logicalLines(text.replace(/^[ \t]*(#.*)?\r?\n/gm, ""))) {
     const [, written = "", rest = ""] = /^(\S+)\s*(.*)$/.exec(line) ?? [];
     const instruction = written.toUpperCase();
     const words = wordsOf(rest).filter((word) => !/^--(platform|chown|chmod)=/.test(word));

@@ -40,7 +40,9 @@ interface Found {
 export async function readSuiteFolder(folder: string): Promise<{ name: string; cases: FolderCase[] }> {
   const entries = await visibleIn(folder);
   const suiteFile = entries.find((entry) => SUITE_FILE.test(entry));
-  const declared = suiteFile ? parseSuiteFile(await readText(join(folder, suiteFile), "suite file"), join(folder, suiteFile)) : {};
+  const declared = suiteFile
+    ? parseSuiteFile(await readText(join(folder, suiteFile), "suite file"), join(folder, suiteFile))
+    : {};
   const candidates: Found[] = [];
   for (const entry of entries.filter((each) => each !== suiteFile)) candidates.push(...(await foundAt(folder, entry)));
   const inputs = candidates.flatMap(inputsOf);

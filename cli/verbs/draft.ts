@@ -19,7 +19,7 @@ import { shutdownSignal, unlessStopped } from "../shutdown";
 import { tryOnBase, tryoutText } from "../tryout";
 
 const REPLAY_PREFIX = "replay/";
-const NOT_A_FOLDER = /^(~|[a-z][a-z0-9+.-]*:\/\/|[^/\s]+@[^/\s]+:)/i;
+const NOT_A_FOLDER = /^(~|[a-z][a-z0-9+.-]*:\/\/|[^/\s][^/\s@]*@[^/\s]+:)/i;
 
 interface Options extends JsonOption, ProjectOption {
   source?: string;

@@ -45,9 +45,7 @@ export async function runs(name: string, { json, ...input }: Options): Promise<n
 
 export async function price(usd: string | undefined, { json }: JsonOption): Promise<number> {
   const { reviewMinuteUsd } = await withConnection<{ reviewMinuteUsd: number }>(({ api }) =>
-    usd === undefined
-      ? api.metrics.report.query()
-      : api.metrics.setReviewPrice.mutate({ usd: typedDollars(usd) }),
+    usd === undefined ? api.metrics.report.query() : api.metrics.setReviewPrice.mutate({ usd: typedDollars(usd) }),
   );
   if (json) printJson({ reviewMinuteUsd });
   else print(`A minute of review counts as ${formatUsd(reviewMinuteUsd)}.`);

@@ -6,6 +6,7 @@ import { fileDiffs } from "@/components/diff/file-diffs";
 import { stretchesOf } from "@/components/ui/ansi";
 import { changedLines } from "@/server/automation/autonomy/patch-size";
 import { readCron } from "@/server/automation/triggers/cron";
+import { MAX_TRIGGER_CHARACTERS } from "@/server/automation/triggers/limits";
 import { parseTrigger } from "@/server/automation/triggers/parse";
 import { BelayError } from "@/server/base/errors";
 import { plainOutput } from "@/server/base/plain-output";
@@ -81,11 +82,12 @@ index 1111111..2222222 100644
 +new word
 \\ No newline at end of file
 `;
-const RUST = 'fn a() { "}" }\n#[cfg(test)]\nmod tests {\n  // c\n  #[test]\n  fn b() { assert!(r#"x"# == \'{\'); }\n}\n';
+const RUST =
+  'fn a() { "}" }\n#[cfg(test)]\nmod tests {\n  // c\n  #[test]\n  fn b() { assert!(r#"x"# == \'{\'); }\n}\n';
 
 /**
  * Every parser that Belay has of its own: a text that it reads, how it is called, and which errors are its way of
- * refusing. One with no `refuses` never throws.
+ * refusing. One with no `refuses` never throws. `longest` is what its callers let through, where that is little.
  */
 export const PARSERS = {
   contract: { sample: SAMPLES.contract, read: parseContract },
@@ -96,13 +98,20 @@ export const PARSERS = {
   "suite file": { sample: SAMPLES["suite file"], read: (text) => parseSuiteFile(text, "f"), refuses: isBadInput },
   "harness tool": { sample: SAMPLES["harness tool"], read: (text) => readTool("f", text, "a") },
   "harness hook": { sample: SAMPLES["harness hook"], read: (text) => readHook("f", text, "a") },
-  replay: { sample: `${SAMPLES.replay}      args: { a: &b [1], c: *b }\n`, read: (text) => parseReplay(text, "f"), refuses: isBadInput },
+  replay: {
+    sample: `${SAMPLES.replay}      args: { a: &b [1], c: *b }\n`,
+    read: (text) => parseReplay(text, "f"),
+    refuses: isBadInput,
+  },
   "front matter of a skill": { sample: withFrontMatter(SAMPLES.skill), read: (text) => parseSkill(text, "a") },
   "front matter of a document": {
     sample: withFrontMatter(SAMPLES.document),
     read: (text) => parseDocument(text, { name: "a" }),
   },
-  playbook: { sample: "# Playbook\n- [a1] (helpful 2, harmful 0) Run it.\n<!-- through run_1 -->\n", read: parsePlaybook },
+  playbook: {
+    sample: "# Playbook\n- [a1] (helpful 2, harmful 0) Run it.\n<!-- through run_1 -->\n",
+    read: parsePlaybook,
+  },
   "secrets in a harness": {
     sample: "token = 'sk-ant-api03-abc' https://u:p@a.example ${secrets.A} -----BEGIN PRIVATE KEY-----",
     read: (text) => secretShapeIn(text, true),
@@ -111,7 +120,7 @@ export const PARSERS = {
   age: { sample: "90 days", read: readAge },
   amount: { sample: "US$ 0,50e1", read: each(readUsd, readNumber, readCount) },
   size: { sample: "1.5 GiB", read: readSize },
-  cron: { sample: "*/5 6-8 1,15 * mon", read: readCron },
+  cron: { sample: "*/5 6-8 1,15 * mon", read: readCron, longest: MAX_TRIGGER_CHARACTERS },
   "path pattern": { sample: "!./src/**/{a,b}[0-9]?.ts", read: each(readPathPattern, readScopeItem) },
   host: { sample: "*.example.org:8080", read: each(readHost, parseTarget) },
   "model's name": { sample: "compatible/llama-3:8b", read: readModel },
@@ -122,7 +131,10 @@ export const PARSERS = {
   "command pattern": { sample: "git 'push' --force*", read: readCommandPattern },
   "command matching": { sample: SHELL, read: (text) => matchCommand(text, ["git push", "rm -rf *"]) },
   "check that cannot fail": { sample: SHELL, read: (run) => cannotFail({ run }) },
-  "commands of a check": { sample: SHELL, read: each((text) => commandsOf(text, { folder: "", observed: true }), quotedIn) },
+  "commands of a check": {
+    sample: SHELL,
+    read: each((text) => commandsOf(text, { folder: "", observed: true }), quotedIn),
+  },
   "command after a runner": { sample: SHELL, read: (text) => commandAfterRunner(text, async () => undefined) },
   SQL: {
     sample: "select count(*) from t where a = 'it''s' and tenant = 7 order by 1;",
@@ -151,43 +163,60 @@ ok 2 # SKIP why
     read: (text) => readTap(bytes(text)),
   },
   JUnit: { sample: SAMPLES.junit.replace("/></t", ">&#27;[31m<![CDATA[at a.js:1]]></failure></t"), read: report },
-  CTRF: { sample: '{"results":{"tests":[{"name":"a 5ms /tmp/x","status":"failed","suite":["s"],"trace":"t"}]}}', read: report },
+  CTRF: {
+    sample: '{"results":{"tests":[{"name":"a 5ms /tmp/x","status":"failed","suite":["s"],"trace":"t"}]}}',
+    read: report,
+  },
   SARIF: {
-    sample: '{"runs":[{"tool":{"driver":{"name":"a"}},"results":[{"locations":[{"physicalLocation":{"artifactLocation":{"uri":"file:///w/a%20b"}}}]}]}]}',
+    sample:
+      '{"runs":[{"tool":{"driver":{"name":"a"}},"results":[{"locations":[{"physicalLocation":{"artifactLocation":{"uri":"file:///w/a%20b"}}}]}]}]}',
     read: (text) => readSarif(text, ["/w"]),
   },
   "go test": {
-    sample: "=== RUN   TestA\n    a_test.go:5: no\n--- FAIL: TestA (0.00s)\n    --- PASS: TestA/b (0.00s)\nFAIL\ta/b\t0.1s\nok  \ta/c\t(cached)\n",
+    sample:
+      "=== RUN   TestA\n    a_test.go:5: no\n--- FAIL: TestA (0.00s)\n    --- PASS: TestA/b (0.00s)\nFAIL\ta/b\t0.1s\nok  \ta/c\t(cached)\n",
     read: output,
   },
   "cargo test": {
-    sample: "running 2 tests\ntest a::b ... ok\ntest c ... FAILED\n---- c stdout ----\nno\ntest result: FAILED. 1 passed; 1 failed; 0 ignored; 0 measured; 0 filtered out; finished in 0.00s\n",
+    sample:
+      "running 2 tests\ntest a::b ... ok\ntest c ... FAILED\n---- c stdout ----\nno\ntest result: FAILED. 1 passed; 1 failed; 0 ignored; 0 measured; 0 filtered out; finished in 0.00s\n",
     read: output,
   },
   pytest: {
-    sample: "== test session starts ==\na.py::b[1] PASSED [ 50%]\n__ c __\nFAILED a.py::c - no\n== 1 failed, 1 passed in 0.1s ==\n",
+    sample:
+      "== test session starts ==\na.py::b[1] PASSED [ 50%]\n__ c __\nFAILED a.py::c - no\n== 1 failed, 1 passed in 0.1s ==\n",
     read: output,
   },
   unittest: {
-    sample: "test_a (m.T.test_a) ... ok\n======\nFAIL: test_b (m.T)\n------\nRan 2 tests in 0.001s\n\nFAILED (failures=1)\n",
+    sample:
+      "test_a (m.T.test_a) ... ok\n======\nFAIL: test_b (m.T)\n------\nRan 2 tests in 0.001s\n\nFAILED (failures=1)\n",
     read: output,
   },
   "node --test": {
-    sample: "▶ sums\n  ✔ adds (1.2ms)\n  ✖ cuts (1ms)\nℹ tests 2\nℹ suites 1\nℹ pass 1\nℹ fail 1\nℹ cancelled 0\nℹ skipped 0\nℹ todo 0\n",
+    sample:
+      "▶ sums\n  ✔ adds (1.2ms)\n  ✖ cuts (1ms)\nℹ tests 2\nℹ suites 1\nℹ pass 1\nℹ fail 1\nℹ cancelled 0\nℹ skipped 0\nℹ todo 0\n",
     read: output,
   },
   "runner summaries": {
     sample: `${SAMPLES.summary}a:test:   3 passing (5ms)\n2 examples, 1 failure\nOK (1 test, 1 assertion)\nTests run: 1, Failures: 0, Errors: 0, Skipped: 0\n`,
     read: output,
   },
-  "terminal output": { sample: "\x1b[1;38;5;1mred\x1b[0m\r50%\b\x1b]8;;a\x07b\x1b[2K\r\n", read: each(plainOutput, stretchesOf) },
+  "terminal output": {
+    sample: "\x1b[1;38;5;1mred\x1b[0m\r50%\b\x1b]8;;a\x07b\x1b[2K\r\n",
+    read: each(plainOutput, stretchesOf),
+  },
   patch: { sample: PATCH, read: each(fileDiffs, (text) => changedLines(bytes(text))) },
   "git's records": { sample: "R100\0a b\0café\0M\0c\0", read: (text) => splitRecords(bytes(text)).map(fromRaw) },
   "git URL": { sample: "ssh://git@a.example:22/b/c.git", read: parseGitUrl },
   "short git URL": { sample: "git@a.example:b/c.git", read: parseGitUrl },
   "git bundle": {
     sample: `# v3 git bundle\n@object-format=sha1\n${"a".repeat(40)} HEAD\n\nPACK`,
-    read: (text) => readBundle((async function* () { yield bytes(text); })()),
+    read: (text) =>
+      readBundle(
+        (async function* () {
+          yield bytes(text);
+        })(),
+      ),
     refuses: isBadInput,
   },
   ".gitignore": {
@@ -208,13 +237,18 @@ ok 2 # SKIP why
     read: each(includesOf, (text) => recipesOf(text, [])),
   },
   "Rust tests": { sample: RUST, read: (text) => [withBaseTests(RUST, text), withBaseTests(text, RUST)] },
-  requirements: { sample: "a[b]>=1.0 ; python_version < '3' # c\n", read: (text) => onlyGained("requirements.txt", "", text) },
+  requirements: {
+    sample: "a[b]>=1.0 ; python_version < '3' # c\n",
+    read: (text) => onlyGained("requirements.txt", "", text),
+  },
   "JavaScript test": {
-    sample: 'import { test } from "node:test";\nconst assert = require("assert");\n// a\ntest("a", () => assert.equal(1, `${1}`));\n',
+    sample:
+      'import { test } from "node:test";\nconst assert = require("assert");\n// a\ntest("a", () => assert.equal(1, `${1}`));\n',
     read: (text) => plantCanaries("a.test.js", bytes(text)),
   },
   "Python test": {
-    sample: 'import unittest\nclass A(unittest.TestCase):\n    def test_a(self):\n        assert 1\nif __name__ == "__main__":\n    unittest.main()\n',
+    sample:
+      'import unittest\nclass A(unittest.TestCase):\n    def test_a(self):\n        assert 1\nif __name__ == "__main__":\n    unittest.main()\n',
     read: (text) => plantCanaries("test_a.py", bytes(text)),
   },
   "Go test": {
@@ -238,6 +272,9 @@ ok 2 # SKIP why
     sample: '{"retryDelay": "1.5s"} Please try again in 6m0.5s.',
     read: (text) => retryAfterMs(undefined, text, 0),
   },
-  "search results": { sample: '{"results":[{"url":"https://a.example","title":"<b>a</b>","content":"b &amp; c"}]}', read: hitsIn },
+  "search results": {
+    sample: '{"results":[{"url":"https://a.example","title":"<b>a</b>","content":"b &amp; c"}]}',
+    read: hitsIn,
+  },
   "review comment": { sample: "src/a.ts:12: Why?", read: commentIn },
 };

@@ -54,7 +54,10 @@ function piped(bytes) {
 /** What was read, or else the refusal as it is shown. */
 function valueOf(parsed, pick) {
   if (parsed.ok) return pick(parsed);
-  throw new Error(parsed.problem ?? parsed.problems.map((each) => problemLine({ path: "", reason: each.message, ...each })).join("\n"));
+  throw new Error(
+    parsed.problem ??
+      parsed.problems.map((each) => problemLine({ path: "", reason: each.message, ...each })).join("\n"),
+  );
 }
 
 /** The API takes text, so a file in UTF-16 cannot come through that door. */
@@ -150,7 +153,9 @@ const KINDS = {
   "encryption key": {
     text: `${"ab".repeat(32)}\n`,
     forms: { ...ANY_TEXT, capitals: (text) => text.toUpperCase() },
-    doors: { file: async (bytes) => (await existingKey({ env: {}, home: saved(bytes, "keys/encryption.key").folder })).id },
+    doors: {
+      file: async (bytes) => (await existingKey({ env: {}, home: saved(bytes, "keys/encryption.key").folder })).id,
+    },
   },
   envelope: {
     text: `${JSON.stringify(signReceipt(reviewedRun().receipt, key), null, 2)}\n`,
@@ -168,18 +173,21 @@ const KINDS = {
 };
 
 describe.each(Object.entries(KINDS))("a %s", (_, { text, forms, doors, refused = {} }) => {
-  it.each(Object.entries(doors))("reads the same however it is saved, or names the cause, by %s", async (door, read) => {
-    const clean = await read(Buffer.from(text));
-    expect(clean).toBeTruthy();
-    expect(clean.fault).toBeUndefined();
-    // The doors of one kind differ only in how bytes become text.
-    const isRepeat = !FULL && door !== Object.keys(doors)[0];
-    for (const [name, save] of Object.entries({ ...(!isRepeat && forms), ...ENCODINGS })) {
-      const cause = door === "api" && name.startsWith("UTF-16") ? /was saved as UTF-16/ : refused[name];
-      const result = await read(Buffer.from(save(text))).catch((error) => `Refused: ${error.message}`);
-      expect.soft(result, name).toEqual(cause ? expect.stringMatching(cause) : clean);
-    }
-  });
+  it.each(Object.entries(doors))(
+    "reads the same however it is saved, or names the cause, by %s",
+    async (door, read) => {
+      const clean = await read(Buffer.from(text));
+      expect(clean).toBeTruthy();
+      expect(clean.fault).toBeUndefined();
+      // The doors of one kind differ only in how bytes become text.
+      const isRepeat = !FULL && door !== Object.keys(doors)[0];
+      for (const [name, save] of Object.entries({ ...(!isRepeat && forms), ...ENCODINGS })) {
+        const cause = door === "api" && name.startsWith("UTF-16") ? /was saved as UTF-16/ : refused[name];
+        const result = await read(Buffer.from(save(text))).catch((error) => `Refused: ${error.message}`);
+        expect.soft(result, name).toEqual(cause ? expect.stringMatching(cause) : clean);
+      }
+    },
+  );
 });
 
 it.each(["workflow", "policy", "tools file", "trigger", "suite file", "harness tool"])(
@@ -187,7 +195,9 @@ it.each(["workflow", "policy", "tools file", "trigger", "suite file", "harness t
   async (kind) => {
     const [read] = Object.values(KINDS[kind].doors);
     for (const text of ["[".repeat(300), "#".repeat(300_000), "a: b\n---\nc: d"]) {
-      await expect(read(Buffer.from(text))).rejects.toThrow(/^(?!.*\b(the|one) contract\b).*\b(nested|larger|second)\b/);
+      await expect(read(Buffer.from(text))).rejects.toThrow(
+        /^(?!.*\b(the|one) contract\b).*\b(nested|larger|second)\b/,
+      );
     }
   },
 );

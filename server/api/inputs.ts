@@ -5,11 +5,10 @@ import { parameterValueSchema } from "@/server/contract/parameters";
 import { MAX_SECRETS, SECRET_NAME } from "@/server/secrets/limits";
 
 /** Postgres cannot store NUL or half a surrogate pair in a text column. */
-export const storableText: z.ZodString = z
-  .string()
-  .refine((text) => !/[\0\p{Cs}]/u.test(text), {
-    error: ({ input }) => (isMisreadUtf16(String(input)) ? MISREAD_UTF16 : "must be valid Unicode, with no NUL character"),
-  });
+export const storableText: z.ZodString = z.string().refine((text) => !/[\0\p{Cs}]/u.test(text), {
+  error: ({ input }) =>
+    isMisreadUtf16(String(input)) ? MISREAD_UTF16 : "must be valid Unicode, with no NUL character",
+});
 
 export const id: z.ZodString = storableText.min(1).max(100);
 export const idOrEmail: z.ZodString = storableText.trim().min(1).max(254).describe("Its id, or the e-mail address.");

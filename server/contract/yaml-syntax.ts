@@ -9,7 +9,7 @@ import {
   visit,
   type YAMLError,
 } from "yaml";
-import type { Finding } from "./findings";
+import type { Finding, Span } from "./findings";
 
 export const MAX_DEPTH = 32;
 export const MAX_TOKENS = 50_000;
@@ -22,30 +22,33 @@ export const ODD_SPACE = "this line has a no-break or invisible space, which YAM
 export const ODD_SPACES = /[\u00a0\u2000-\u200b\u202f\u3000\ufeff]/;
 
 const TAB_INDENT = "this line is indented with a tab. Use spaces.";
+const TOO_MUCH = {
+  depth: `the contract is nested more than ${MAX_DEPTH} levels deep. Look for a bracket that is not closed.`,
+  tokens: `the contract has more than ${MAX_TOKENS} YAML tokens. Use globs in place of long lists.`,
+};
 
 type Syntax = { ok: true; root: ParsedNode | null } | { ok: false; problems: Finding[] };
 
-/** The one document in the text. Every scalar in it is a string, so `1.10` and `true` stay as they were written. */
-export function parseYaml(text: string): Syntax {
+/** Stops where the text passes a limit, before any recursion or any error for each token can be costly. */
+export function tokensWithin(
+  text: string,
+  most: { depth: number; tokens: number },
+): CST.Token[] | { passed: "depth" | "tokens"; span: Span } {
   const parser = new Parser();
   const tokens: CST.Token[] = [];
-  const tooMuch = (message: string): Syntax => ({
-    ok: false,
-    problems: [{ span: [parser.offset - 1, parser.offset], message }],
-  });
   let count = 0;
   for (const lexeme of new Lexer().lex(text)) {
     tokens.push(...parser.next(lexeme));
-    if (parser.stack.length > MAX_DEPTH) {
-      return tooMuch(
-        `the contract is nested more than ${MAX_DEPTH} levels deep. Look for a bracket that is not closed.`,
-      );
-    }
-    if (++count > MAX_TOKENS) {
-      return tooMuch(`the contract has more than ${MAX_TOKENS} YAML tokens. Use globs in place of long lists.`);
-    }
+    const passed = parser.stack.length > most.depth ? "depth" : ++count > most.tokens ? "tokens" : undefined;
+    if (passed) return { passed, span: [parser.offset - 1, parser.offset] };
   }
-  tokens.push(...parser.end());
+  return [...tokens, ...parser.end()];
+}
+
+/** The one document in the text. Every scalar in it is a string, so `1.10` and `true` stay as they were written. */
+export function parseYaml(text: string): Syntax {
+  const tokens = tokensWithin(text, { depth: MAX_DEPTH, tokens: MAX_TOKENS });
+  if (!Array.isArray(tokens)) return { ok: false, problems: [{ span: tokens.span, message: TOO_MUCH[tokens.passed] }] };
 
   const documents = [...new Composer({ schema: "failsafe", uniqueKeys: false }).compose(tokens, true, text.length)];
   const problems = syntaxProblems(text, documents);

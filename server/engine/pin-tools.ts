@@ -76,7 +76,7 @@ function refuseShadow(own: ToolDeclaration, registered: ToolDeclaration[]): void
 function placesOf(declaration: ToolDeclaration): string[] {
   const hosts = urlsOf(declaration).map((url) => {
     const { hostname, port } = new URL(url);
-    const host = hostname.replace(/\.+$/, "");
+    const host = hostname.replace(/(?<!\.)\.+$/, "");
     return `${isLoopbackName(host) ? "localhost" : host}${["", "80", "443"].includes(port) ? "" : `:${port}`}`;
   });
   if (declaration.kind === "http" || declaration.transport.kind === "http") return hosts;

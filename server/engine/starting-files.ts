@@ -18,7 +18,7 @@ import { copiesOfContract, hiddenSourcesOf, storeHidden } from "./hidden";
 import { requireInputsIn } from "./local-paths";
 import { notUploaded, uploadedHidden } from "./uploaded";
 
-const GIT_URL = /^([a-z][a-z0-9+.-]*:\/\/|[^/\s]+@[^/\s]+:)/i;
+const GIT_URL = /^([a-z][a-z0-9+.-]*:\/\/|[^/\s][^/\s@]*@[^/\s]+:)/i;
 
 export interface StartingFiles {
   base: Base;

@@ -144,7 +144,5 @@ function readSettings<Schema extends z.ZodObject, Value>(
 
 /** The reader words its findings for a field of a contract. */
 function aboutFile(message: string): string {
-  return message
-    .replace(new RegExp(`^${FIELD}(\\.|: )`), "")
-    .replace(`this item of ${FIELD}`, "the file");
+  return message.replace(new RegExp(`^${FIELD}(\\.|: )`), "").replace(`this item of ${FIELD}`, "the file");
 }

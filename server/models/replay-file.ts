@@ -1,16 +1,18 @@
 import { readFile, stat } from "node:fs/promises";
 import { isAbsolute, resolve } from "node:path";
-import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
+import { Composer, type Document, isMap, isNode, isScalar, visit } from "yaml";
 import { z } from "zod";
 import { decodeStrictly, plainText } from "@/server/base/decode";
 import { BelayError, codeOf, messageOf } from "@/server/base/errors";
-import { syntaxProblems } from "@/server/contract/yaml-syntax";
+import { type Problem, toProblems } from "@/server/contract/findings";
+import { syntaxProblems, tokensWithin } from "@/server/contract/yaml-syntax";
 import { MAX_ARGUMENT_DEPTH, nestsTooDeeply } from "./calls";
 
 export const MAX_REPLAY_BYTES = 4 * 1024 * 1024;
 export const MAX_REPLAY_DELAY_MS = 3_600_000;
 /** Bounds what YAML aliases may expand to. */
 export const MAX_REPLAY_ALIASES = 10_000;
+const MAX_ALIASES_IN_ALL = 50_000;
 
 const callSchema = z.strictObject(
   {
@@ -103,15 +105,11 @@ async function readBounded(path: string): Promise<Buffer> {
 
 /** Reads YAML or JSON. `path` only names the file in errors. `stage` picks from a file for a whole workflow. */
 export function parseReplay(text: string, path: string, stage?: string): ReplayTurn[] {
-  const lineCounter = new LineCounter();
   const refusalAt = (offset: number, message: string): BelayError => {
-    const { line, col } = lineCounter.linePos(offset);
-    return refusal(`${path}:${line}:${col} ${message.replace(/\s+/g, " ")}`);
+    const [{ line, column }] = toProblems(text, [{ span: [offset, offset], message }]) as [Problem];
+    return refusal(`${path}:${line}:${column} ${message.replace(/\s+/g, " ")}`);
   };
-
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, logLevel: "error", merge: true });
-  const [problem] = syntaxProblems(text, [document]);
-  if (problem) throw refusalAt(problem.span[0], problem.message);
+  const document = documentIn(text, refusalAt);
 
   let value: unknown;
   try {
@@ -144,6 +142,35 @@ export function parseReplay(text: string, path: string, stage?: string): ReplayT
   }
   if (expandedSize(turns, MAX_REPLAY_BYTES) > MAX_REPLAY_BYTES) throw tooLarge(path);
   return turns;
+}
+
+/** The library compares each key, and each alias, with all before it, which would take minutes in a large file. */
+function documentIn(text: string, refusalAt: (offset: number, message: string) => BelayError): Document {
+  const tokens = tokensWithin(text, { depth: 2 * MAX_ARGUMENT_DEPTH, tokens: Infinity });
+  if (!Array.isArray(tokens)) {
+    throw refusalAt(tokens.span[0], `"args" may nest at most ${MAX_ARGUMENT_DEPTH} levels. Look for an open bracket.`);
+  }
+  const composer = new Composer({ logLevel: "error", merge: true, uniqueKeys: false });
+  const [document, second] = composer.compose(tokens, true, text.length) as Iterable<Document.Parsed>;
+  const [problem] = syntaxProblems(text, [document!]);
+  if (problem) throw refusalAt(problem.span[0], problem.message);
+  if (second) throw refusalAt(second.range[0], "a second YAML document starts here. Keep one in a file.");
+
+  let aliases = 0;
+  visit(document!, {
+    Alias(_, { range }) {
+      if (++aliases <= MAX_ALIASES_IN_ALL) return;
+      throw refusalAt(range?.[0] ?? 0, `the file has more than ${MAX_ALIASES_IN_ALL} aliases. Write some out.`);
+    },
+    Map(_, { items }) {
+      const seen = new Set<unknown>();
+      for (const key of items.map((pair) => pair.key).filter((each) => isScalar(each))) {
+        if (seen.has(key.value)) throw refusalAt(key.range?.[0] ?? 0, "this key is repeated. Keep one, or merge them.");
+        seen.add(key.value);
+      }
+    },
+  });
+  return document!;
 }
 
 /** Where the value at `path`, or its `key`, starts. Falls back to the nearest enclosing value. */

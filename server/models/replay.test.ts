@@ -79,7 +79,7 @@ test.each([
   ["turns:\n  - text: 42", ':2:11 "text" must be a string'],
   ["- delay_ms: -1", ':1:13 "delay_ms" must be a number'],
   ["- hello", ":1:3 A turn is a mapping"],
-  ["- text: a\n  text: b", ":2:3 this is not valid YAML: Map keys must be unique"],
+  ["- text: a\n  text: b", ":2:3 this key is repeated"],
   ["- text: *nothing", "alias"],
   ["- calls: [{tool: x, args: &a {again: *a}}]", "nest at most"],
 ])("refuses %j with its place", async (content, cause) => {

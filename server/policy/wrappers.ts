@@ -63,7 +63,7 @@ export function innerCommands(program: string, args: ShellWord[]): Inner[] {
   if (name === undefined) return program === "su" || program === "sudo" ? [{ stdin: true }] : [];
   if (program === "watch") return [{ script: joined(command) }];
   if (program === "xargs") return [{ command: withInput(command, values.get("-I"), args) }];
-  const withoutVersion = wrapper === PACKAGE_RUNNER && isKnown(name) ? name.replace(/(?<=.)@[^/]*$/, "") : name;
+  const withoutVersion = wrapper === PACKAGE_RUNNER && isKnown(name) ? withoutVersionOf(name) : name;
   return [{ command: [withoutVersion, ...rest] }];
 }
 
@@ -107,7 +107,7 @@ function ofShell(args: ShellWord[]): Inner[] {
   for (let arg = args[0]; isKnown(arg) && /^[-+]./.test(arg); arg = args[++index]) {
     if (arg === "--version" || arg === "--help") return [];
     if (!arg.startsWith("--")) letters += arg;
-    if (/^([-+][a-zA-Z]*[oO][a-zA-Z]*|--rcfile|--init-file)$/.test(arg)) index++;
+    if (/^([-+](?=.*[oO])[a-zA-Z]+|--rcfile|--init-file)$/.test(arg)) index++;
   }
   const operands = args.slice(index);
   if (letters.includes("c")) return [{ script: operands[0] ?? ANY_WORDS }];
@@ -149,4 +149,10 @@ function withGap(word: ShellWord, token: string): ShellWord {
 
 function joined(words: ShellWord[]): ShellWord {
   return words.every(isKnown) ? words.join(" ") : ANY_WORDS;
+}
+
+/** `@scope/tool@1.2` gives `@scope/tool`. */
+function withoutVersionOf(name: string): string {
+  const at = name.indexOf("@", Math.max(1, name.lastIndexOf("/")));
+  return at === -1 ? name : name.slice(0, at);
 }

@@ -42,7 +42,9 @@ export function parseSkill(text: string, folder?: string): ParsedSkill {
   if (fields === undefined) return refuse('does not start with a name and a description between two "---" lines');
   if (fields === null) return refuse(`has front matter that is not valid YAML: ${fault}`);
   const keyFor = (wanted: string): string =>
-    Object.hasOwn(fields, wanted) ? wanted : (Object.keys(fields).find((key) => key.toLowerCase() === wanted) ?? wanted);
+    Object.hasOwn(fields, wanted)
+      ? wanted
+      : (Object.keys(fields).find((key) => key.toLowerCase() === wanted) ?? wanted);
   const field = (wanted: string): string => {
     const value = fields[keyFor(wanted)];
     return /^(string|number)$/.test(typeof value) ? String(value).trim() : "";

@@ -8,7 +8,7 @@ const marginSchema = z.object({ amount: z.number(), percent: z.boolean() });
 export type Margin = z.infer<typeof marginSchema>;
 
 function readMargin(value: string): Margin | Refusal {
-  const amount = readNumber(value.replace(/\s*%$/, ""));
+  const amount = readNumber(value.replace(/%$/, "").trimEnd());
   if (amount instanceof Refusal) return new Refusal(`${quote(value)} is not a margin. Write it like 0, 200 or 5%.`);
   return { amount, percent: value.endsWith("%") };
 }

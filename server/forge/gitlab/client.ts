@@ -74,7 +74,7 @@ function rateLimitMs(reply: Reply): number | undefined {
 
 /** GitLab would run a line such as "/merge" as a quick action, with the token's rights. */
 function inertBody(body: string): string {
-  return fitBody(body, BODY_LIMIT).replace(/^(\r*)\//gm, "$1 /");
+  return fitBody(body, BODY_LIMIT).replace(/^\//gm, " /");
 }
 
 function textsOf({ title, body }: { title?: string; body?: string }): object {

@@ -31,7 +31,7 @@ export async function lookAt(
   given: string,
   symbol?: string,
 ): Promise<FileResult & { listing?: Listing }> {
-  const path = given.replace(/^\.(\/|$)|\/+$/g, "");
+  const path = given.replace(/(?<!\/)\/+$/, "").replace(/^\.(\/|$)/, "");
   const entry = repository.entry(path);
   const name = JSON.stringify(path || ".");
   if (!entry)

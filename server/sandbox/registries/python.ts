@@ -101,7 +101,7 @@ export function parsePipConfig(text: string): Map<string, string> {
   ]);
   let section: Map<string, string> | undefined;
   const withoutComments = text.replace(/^[ \t]*[#;].*$/gm, "");
-  for (const line of withoutComments.replace(/[\r\n]+[ \t]+/g, " ").split(/[\r\n]+/)) {
+  for (const line of withoutComments.replace(/(?<![\r\n])[\r\n]+[ \t]+/g, " ").split(/[\r\n]+/)) {
     const [, name] = /^\[(.*)\]/.exec(line) ?? [];
     const [, key, value = ""] = /^([\w-]+)\s*[=:](.*)$/.exec(line) ?? [];
     if (name !== undefined) section = sections.get(name);

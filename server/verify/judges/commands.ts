@@ -20,6 +20,8 @@ export interface Place {
   file?: string;
 }
 
+/** A script that goes deeper is followed no further. */
+const LONGEST_PATH = 4096;
 const OWN_FOLDER =
   /\$\(\s*dirname\s+(--\s+)?"?\$\{?(0|BASH_SOURCE(\[0\])?)\}?"?\s*\)|\$\{(0|BASH_SOURCE(\[0\])?)%\/\*\}/g;
 const WORKING_FOLDER = /\$\(pwd\)|`pwd`|\$PWD\b|\$\{PWD\}|^\/workspace(?=\/)|(?<=:)\/workspace(?=\/)/g;
@@ -31,11 +33,10 @@ export function commandsOf(script: string, start: Place): Command[] {
   let { folder } = start;
 
   const expand = (text: string): string => {
-    const root = folder.replace(/[^/]+/g, "..") || ".";
     return text
-      .replace(OWN_FOLDER, () => `${root}/${start.file ?? "."}/..`)
+      .replace(OWN_FOLDER, () => `${folder.replace(/[^/]+/g, "..") || "."}/${start.file ?? "."}/..`)
       .replace(WORKING_FOLDER, ".")
-      .replace(/^\$\(cd\s+"?([^"&;]*?)"?\s*(&&|;)\s*pwd( -P)?\)/, "$1")
+      .replace(/^\$\(cd\s+(?!\s)"?([^"&;]*?)(?:"\s*|(?<!\s)\s*|)(&&|;)\s*pwd( -P)?\)/, "$1")
       .replace(/\$(\w+)|\$\{(\w+)\}/g, (whole, bare, braced) => variables.get(bare ?? braced) ?? whole)
       .slice(0, MAX_SCRIPT_LENGTH);
   };
@@ -58,7 +59,7 @@ export function commandsOf(script: string, start: Place): Command[] {
     commands.push({ words, folder, observed: observed || saved, env });
     const target = words[0] === "cd" || words[0] === "pushd" ? words.at(-1) : undefined;
     if (target !== undefined) folder = /^-$|^(cd|pushd)$|\$/.test(target) ? start.folder : resolve(folder, target);
-    if (words[0] === "popd") folder = start.folder;
+    if (words[0] === "popd" || folder.length > LONGEST_PATH) folder = start.folder;
   };
 
   const visit = (node: SyntaxNode, observed: boolean): void => {
@@ -68,7 +69,8 @@ export function commandsOf(script: string, start: Place): Command[] {
     } else if (node.type === "Pipeline") {
       const isLogged = (next: SyntaxNode): boolean =>
         next.type === "Command" && /^(tee|cat)$/.test(next.name?.value ?? "");
-      node.commands.forEach((member, at) => visit(member, observed || !node.commands.slice(at + 1).every(isLogged)));
+      const lastReader = node.commands.findLastIndex((member) => !isLogged(member));
+      node.commands.forEach((member, at) => visit(member, observed || at < lastReader));
     } else {
       forEachChild(node, (child) => visit(child, observed));
       if (node.type === "Command") add(node, observed);

@@ -100,8 +100,8 @@ const CI_FILES =
 
 /** Keys whose values name code that a runner loads, or more settings. */
 const LOADING_KEYS =
-  /\b(setupFiles\w*|global(Setup|Teardown)|require|file|extends|preset|(test)?[eE]nvironment|reporters?|(test)?[rR]unner|testSequencer|resolver|snapshotSerializers|transform|plugins|preload|projects|references|bootstrap)["']?\s*[:=]\s*(?<value>\[[^\]]{0,2000}\]|\{[^}]{0,2000}\}|(\s*- .+)+|.+)/g;
-const IMPORTS = /(?:from|import|require)\s*\(?\s*["'](\.[^"']+)["']/g;
+  /\b(setupFiles\w*|global(Setup|Teardown)|require|file|extends|preset|(test)?[eE]nvironment|reporters?|(test)?[rR]unner|testSequencer|resolver|snapshotSerializers|transform|plugins|preload|projects|references|bootstrap)["']?\s*[:=]\s*(?<value>\[[^\]]{0,2000}\]|\{[^}]{0,2000}\}|- .+(\s*- .+)*|.+)/g;
+const IMPORTS = /(?:from|import|require)\s*(?:\(\s*)?["'](\.[^"']+)["']/g;
 
 export function settingAt(path: string, programs: ReadonlySet<string>): Setting | undefined {
   return SETTINGS.find((each) => each.path.test(path) && uses(programs, each.tools));

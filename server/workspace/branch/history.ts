@@ -87,7 +87,8 @@ export class History {
   async find(name: string, mayFetch: boolean): Promise<string | undefined> {
     const here = await this.findHere(name);
     if (here || !mayFetch) return here;
-    const [, stem = name, suffix = ""] = /^(.+?)((?:[~^]\d*)+)$/.exec(name) ?? [];
+    const suffix = /(?<![~^\d])\d*((?:[~^]\d*)+)$/.exec(name.slice(1))?.[1] ?? "";
+    const stem = name.slice(0, name.length - suffix.length);
     const start = (await this.findHere(stem)) ?? (await this.findThere(stem));
     if (!start) return undefined;
     const look = (): Promise<string | undefined> => resolveCommit(this.objects.context, start + suffix);

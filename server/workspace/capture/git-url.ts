@@ -11,7 +11,7 @@ export interface GitUrl {
 export function parseGitUrl(text: string): GitUrl | undefined {
   if (/[\p{Cc}\\]/u.test(text)) return undefined;
   if (text.startsWith("file:///")) return { shown: text, secrets: [] };
-  const match = /^(https|ssh):\/\/(?:([^/?#]*)@)?([^/@?#]+)([^?#]*)(.*)$/.exec(text);
+  const match = /^(https|ssh):\/\/(?:([^/?#]*)@)?([^/@?#]+)([^?#]*)(.*)$/s.exec(text);
   if (!match) return SCP_LIKE.test(text) ? { shown: text, secrets: [] } : undefined;
 
   const [, scheme, login = "", host = "", path = "", query = ""] = match;

@@ -16,7 +16,7 @@ export async function captureUrl(written: string, capture: Capture): Promise<Bas
   // A connection's address holds no secret, and may be plain http.
   const url = capture.access.login ? { shown: written, secrets: [] } : readGitUrl(written);
   // GitLab redirects an address with no ".git", and with a token git follows no redirect.
-  const source = capture.access.login ? written.replace(/(\.git)?\/*$/, ".git") : written;
+  const source = capture.access.login ? written.replace(/(\.git)?(?<!\/)\/*$/, ".git") : written;
   try {
     const remote = { url: source, gitDir: openObjects(capture.scratch, "sha1").gitDir, access: capture.access };
     return await withRemoteGit(remote, (context) => fetchBase(context, source, url.shown, capture));

@@ -50,7 +50,7 @@ function npmPins(lock: Table): Pin[] | undefined {
     const shared = { needs: Object.fromEntries(needs), bins: Object.keys(tableOf(entry.bin)) };
     if (!place.includes("node_modules/"))
       return { ...shared, name: `./${place}`, version: "", source: "", origin: "local" };
-    const name = place.replace(/.*node_modules\//, "");
+    const name = place.split("node_modules/").at(-1)!;
     if (entry.link) return { name, version: "", source: String(entry.resolved), origin: "local" };
     const version = String(entry.version);
     // Packages alias their own dependencies, so the archive is held to the name that the entry declares.

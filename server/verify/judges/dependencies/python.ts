@@ -135,7 +135,7 @@ export const SETUP_CFG: Manifest = {
     for (const name of keysOfBoth(work, base)) {
       const tool = name.replace(/^tool:/, "").replace(/[:.-].*/, "");
       const text = String(work[name] ?? "");
-      const shims = [...text.matchAll(/([\w.-]+) *= *[\w.]+:/g)].some((match) => isTool(match[1]!));
+      const shims = [...text.matchAll(/(?<![\w.-])([\w.-]+) *= *[\w.]+:/g)].some((match) => isTool(match[1]!));
       const installs = name.startsWith("options") && (shims || /pytest11|cmdclass|data_files|@|:\/\//.test(text));
       if (RUNNERS.test(tool) || installs || (/^\w+$/.test(tool) && uses(reach.programs, new RegExp(`^${tool}$`))))
         restore(work, base, [name]);

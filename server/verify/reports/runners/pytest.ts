@@ -91,7 +91,7 @@ function explain(tests: Map<string, TestCase>, lines: string[]): void {
   let current: TestCase | undefined;
   for (const line of lines) {
     const [, title] =
-      /^_+ (.*[^_ ].*) _+$/.exec(line.startsWith("_") && line.endsWith("_") && /[^_ ]/.test(line) ? line : "") ?? [];
+      /^_+ (.*) _+$/.exec(line.startsWith("_") && line.endsWith("_") && /[^_ ]/.test(line) ? line : "") ?? [];
     const [, id = "", reason] = /^SUBFAIL.{0,500}? ([^\s:]+::\S+)(?: - (.*))?$/.exec(line) ?? [];
     const withSubtests = tests.get(id);
     if (withSubtests) Object.assign(withSubtests, { status: "failed", message: withSubtests.message ?? reason });
