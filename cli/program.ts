@@ -15,6 +15,7 @@ import { addChatGptVerbs } from "./verb-groups/chatgpt";
 import { addContractVerbs } from "./verb-groups/contracts";
 import { addControlVerbs } from "./verb-groups/control";
 import { addDeliveryVerbs } from "./verb-groups/delivery";
+import { addDiagnosisVerbs } from "./verb-groups/diagnosis";
 import { addEffectVerbs } from "./verb-groups/effects";
 import { addEvalVerbs } from "./verb-groups/evals";
 import { addForgeVerbs } from "./verb-groups/forges";
@@ -175,6 +176,7 @@ export function buildProgram(): Command {
   addAblationVerbs(program, wholeNumber);
   addHarnessVerbs(program);
   addPlaybookVerbs(program);
+  addDiagnosisVerbs(program);
   addCanaryVerbs(program);
   addAccessVerbs(program);
   working(verb("worker", "Start a worker alone."))

@@ -247,6 +247,11 @@ describe.runIf(FULL)("a pull request", () => {
       [runId],
     );
     expect(rows).toEqual([{ level: "review", cause: "revert" }]);
+    const diagnosis = await until(
+      async () => (await belay.api.diagnoses.get.query({ runId })).diagnosis,
+      "its diagnosis",
+    );
+    expect(diagnosis).toMatchObject({ failure: "reverted", cause: "weak_verification" });
   });
 
   it("finds a revert that a later merge of its own has covered", async () => {

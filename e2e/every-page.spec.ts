@@ -59,6 +59,7 @@ async function makeRuns({ api, startRun }, billing) {
 async function addressesOf(api, { toReview, failed, effect }) {
   const { suite } = await api.mutate("cases.fromRun", { runId: failed });
   return {
+    "/diagnosis/patterns/[key]": `/diagnosis/patterns/${(await api.query("diagnoses.get", { runId: failed })).diagnosis.patternKey}`,
     "/effects/[id]": `/effects/${effect}`,
     "/evals/[id]": `/evals/${(await api.mutate("evals.start", { suite, variants: [{ agent: "true" }] })).id}`,
     "/join": (await api.mutate("invitations.create", { email: "viewer@example.test", role: "viewer" })).path,

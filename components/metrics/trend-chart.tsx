@@ -8,7 +8,7 @@ import { describePeriod, shortDay, type Definition, type Report } from "./view";
 type Period = Report["periods"][number];
 
 const FEW_POINTS = 7;
-const AXIS = { axisLine: false, tickLine: false, tick: { fill: "var(--color-muted)", fontSize: 11 } };
+export const AXIS = { axisLine: false, tickLine: false, tick: { fill: "var(--color-muted)", fontSize: 11 } };
 
 const readAt = ({ read, trend }: Series, { from }: Period): ReturnType<Series["read"]> =>
   read(trend.series.find((point) => point.from === from));

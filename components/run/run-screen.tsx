@@ -10,6 +10,7 @@ import { ChildrenAsking } from "@/components/children/children-asking";
 import { endOf } from "@/components/children/standings";
 import { useFamilyView } from "@/components/children/use-children";
 import { ControlStrip } from "@/components/control/control-strip";
+import { DiagnosisCard } from "@/components/diagnosis/diagnosis-card";
 import { EffectsToSettle } from "@/components/effects/unknown-effects";
 import { GivenSection } from "@/components/parameters/given-section";
 import { PlanSection } from "@/components/plan/plan-section";
@@ -88,6 +89,7 @@ export function RunScreen({ runId }: { runId: string }): ReactNode {
         )}
       </RunHeader>
       {hasLoaded && <ControlStrip run={run} onReopened={followAgain} />}
+      {hasLoaded && (tab === "Trace" || tab === "Graph") && <DiagnosisCard run={run} />}
       {tab === "Trace" && (
         <TraceLayout run={run}>
           {hasLoaded && (

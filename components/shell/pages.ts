@@ -17,6 +17,7 @@ import {
   Scale,
   ScrollText,
   Server,
+  Stethoscope,
   Sprout,
   Ticket,
   Users,
@@ -50,6 +51,7 @@ export const PAGES: Record<"Work" | "Project" | "Organisation", NamedPage[]> = {
   ],
   Project: [
     { href: "/harness", label: "Harness", icon: ClipboardList },
+    { href: "/diagnosis", label: "Diagnosis", icon: Stethoscope },
     { href: "/evals", label: "Evals", icon: FlaskConical },
     { href: "/improve", label: "Improve", icon: Sprout },
     { href: "/triggers", label: "Triggers", icon: Zap },

@@ -1,3 +1,5 @@
+import type { RunState } from "./state";
+
 export const CAUSES = [
   "unclear_contract",
   "missing_context",
@@ -43,9 +45,28 @@ export type Scope = (typeof SCOPES)[number];
 
 /** Which runs a project's labeller labels unasked: those too thin for the rules, all, or none. */
 export const LABELLED_RUNS = ["thin", "all", "request"] as const;
+export type LabelledRuns = (typeof LABELLED_RUNS)[number];
+export const LABELLED_WORDS: Record<LabelledRuns, string> = {
+  thin: "Runs too thin for the rules",
+  all: "All failed runs",
+  request: "Runs on request",
+};
+export const DEFAULT_LABEL_USD = 0.1;
+export const MAX_LABELLER_SCRIPT = 65_536;
 
 /** How a run came to need a diagnosis. Only a trial needs one for being `unverified`. */
 export type Failure = "failed" | "stopped" | "unverified" | "rejected" | "reverted";
+
+/** Undefined for a run that has not finished, that did not fail, or that is a held-out trial. */
+export function failureOf(run: RunState): Failure | undefined {
+  const { finished, outcomes, trial, parent, review, audit, deliveries } = run;
+  const verdict = outcomes.at(-1)?.verdict;
+  if (!finished || trial?.split === "held_out") return undefined;
+  if (verdict === "failed" || verdict === "stopped") return verdict;
+  if (review?.decision === "rejected" || audit?.decision === "rejected") return "rejected";
+  if (deliveries.some(({ ask, reverted }) => ask.kind === "result" && reverted)) return "reverted";
+  return verdict === "unverified" && trial && !parent ? verdict : undefined;
+}
 
 export interface Citation {
   seq: number;
@@ -54,7 +75,7 @@ export interface Citation {
 
 /** Something that the failure was about. A signature leaves out what differs from task to task, and these keep it. */
 export interface Subject {
-  kind: "path" | "command" | "tool" | "check" | "host" | "rule";
+  kind: "path" | "command" | "tool" | "check" | "rule";
   name: string;
 }
 
@@ -97,4 +118,18 @@ export interface LabelCounts {
 export function describeLabels({ model, scripted, person }: LabelCounts): string {
   const byModel = model > 0 && `${model} model-labelled${scripted > 0 ? ` (${scripted} scripted)` : ""}`;
   return [byModel, person > 0 && `${person} corrected by a person`].filter(Boolean).join(", ");
+}
+
+export function totalOf(counts: { runs: number; labels: LabelCounts }[]): { runs: number; labels: LabelCounts } {
+  const sum = (read: (count: (typeof counts)[number]) => number): number =>
+    counts.reduce((total, count) => total + read(count), 0);
+  const of = (kind: keyof LabelCounts): number => sum(({ labels }) => labels[kind]);
+  return {
+    runs: sum(({ runs }) => runs),
+    labels: { model: of("model"), scripted: of("scripted"), person: of("person") },
+  };
+}
+
+export function describeWaiting(runs: number): string {
+  return `${runs} ${runs === 1 ? "run is" : "runs are"} still to be diagnosed, and missing here.`;
 }

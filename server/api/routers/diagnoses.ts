@@ -18,7 +18,7 @@ import {
 import { claimLabel } from "@/server/learning/diagnosis/queue";
 import { SIGNATURE_CHARACTERS } from "@/server/learning/diagnosis/signature";
 import { takeIn } from "@/server/learning/diagnosis/store";
-import { FINDINGS, LABELLED_RUNS, SCOPES } from "@/server/run/diagnosis";
+import { DEFAULT_LABEL_USD, FINDINGS, LABELLED_RUNS, MAX_LABELLER_SCRIPT, SCOPES } from "@/server/run/diagnosis";
 import { diagnosisView } from "../diagnosis-views";
 import { id, pageAt, pageOf, paging, storableText } from "../inputs";
 import { procedure, projectProcedure, router } from "../trpc";
@@ -26,9 +26,7 @@ import { findRun } from "../views";
 
 const DAY_MS = 86_400_000;
 const MAX_DAYS = 366;
-const DEFAULT_USD = 0.1;
 const MAX_USD = 20;
-const MAX_SCRIPT_CHARACTERS = 65_536;
 
 const scope = z
   .enum(SCOPES)
@@ -112,9 +110,14 @@ export const diagnosesRouter = router({
     .input(
       z.object({
         model: storableText.max(200).pipe(scalar(readModel)),
-        script: storableText.max(MAX_SCRIPT_CHARACTERS).optional().describe("For replay/NAME: the replay file's text."),
+        script: storableText.max(MAX_LABELLER_SCRIPT).optional().describe("For replay/NAME: the replay file's text."),
         labels: labels.default("thin").describe("Runs that are too thin for the rules, all, or only on request."),
-        usd: z.number().positive().max(MAX_USD).default(DEFAULT_USD).describe("The most that one label may cost."),
+        usd: z
+          .number()
+          .positive()
+          .max(MAX_USD)
+          .default(DEFAULT_LABEL_USD)
+          .describe("The most that one label may cost."),
       }),
     )
     .mutation(async ({ ctx: { settings, journal, projectId }, input }) => {
@@ -185,6 +188,7 @@ export const patternsRouter = router({
     .query(async ({ ctx: { journal, projectId }, input }) => {
       await catchUp(journal, projectId);
       const selection = { projectId, scope: input.scope, key: input.key };
+      await findPattern(journal.database, selection);
       return pageOf(
         input,
         ({ where, take }) => rowsOfPattern(journal.database, selection, { before: where.number?.lt, take }),

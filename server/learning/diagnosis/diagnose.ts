@@ -1,4 +1,4 @@
-import type { Citation, Diagnosis, Failure, Labeller } from "@/server/run/diagnosis";
+import { failureOf, type Citation, type Diagnosis, type Labeller } from "@/server/run/diagnosis";
 import type { JournalEvent } from "@/server/run/events";
 import { objectionTo, overruledJudge, passedAndUnwanted } from "./rules/afterwards";
 import { lostEdit, unmendedCalls } from "./rules/calls";
@@ -59,7 +59,7 @@ export function diagnose(events: JournalEvent[], ofPart?: Diagnosis): Diagnosis 
 }
 
 export function diagnoseTrace(trace: Trace, ofPart?: Diagnosis): Diagnosis | undefined {
-  if (!failureOf(trace)) return undefined;
+  if (!failureOf(trace.run)) return undefined;
   const part = blamedPart(trace);
   if (part && ofPart) return { ...ofPart, citations: [tidy(part.citation)], fromRunId: part.runId };
   const objection = objectionTo(trace);
@@ -70,14 +70,6 @@ export function diagnoseTrace(trace: Trace, ofPart?: Diagnosis): Diagnosis | und
   return diagnosisOf({ ...found, citations }, { kind: "rules" });
 }
 
-export function failureOf(trace: Trace): Failure | undefined {
-  const { finished, outcomes, trial, parent } = trace.run;
-  const verdict = outcomes.at(-1)?.verdict;
-  if (!finished || trial?.split === "held_out") return undefined;
-  if (verdict === "failed" || verdict === "stopped") return verdict;
-  return objectionTo(trace)?.failure ?? (verdict === "unverified" && trial && !parent ? verdict : undefined);
-}
-
 function isRefuted({ run }: Trace): boolean {
   return ["failed", "stopped"].includes(run.outcomes.at(-1)?.verdict ?? "");
 }
@@ -85,13 +77,10 @@ function isRefuted({ run }: Trace): boolean {
 /** For a workflow or a `best_of`, which have no agent: the stage or candidate whose failure is theirs. */
 export function blamedPart(trace: Trace): { runId: string; citation: Citation } | undefined {
   const { run } = trace;
-  if (!isRefuted(trace) || run.stop) return undefined;
+  if (run.stop || !["failed", "stopped"].includes(run.finished?.verdict ?? "")) return undefined;
   const chosen = eventsOf(trace, "candidate.chosen").at(-1);
   const winner = chosen?.ranking[0];
-  if (chosen && winner) {
-    const hadFailed = run.finished?.verdict === "failed" || run.finished?.verdict === "stopped";
-    return hadFailed ? { runId: winner, citation: cite(chosen, "Even the best candidate failed.") } : undefined;
-  }
+  if (chosen && winner) return { runId: winner, citation: cite(chosen, "Even the best candidate failed.") };
   const detail = run.finished?.stop?.detail ?? "";
   const report = eventsOf(trace, "stage.reported").findLast(
     ({ stage, result: { verdict } }) =>

@@ -2,11 +2,11 @@ import type { Labeller, Prisma, RunDiagnosis } from "@/server/database/generated
 import type { Journal } from "@/server/journal/journal";
 import { pagesOfEvents } from "@/server/journal/read";
 import { crashPoint } from "@/server/machine/crash-points";
-import type { Diagnosis, Scope, Trait } from "@/server/run/diagnosis";
+import { failureOf, type Diagnosis, type Scope, type Trait } from "@/server/run/diagnosis";
 import type { JournalEvent } from "@/server/run/events";
 import { hasAgent, outsideNameOf } from "@/server/run/outside";
 import type { RunState } from "@/server/run/state";
-import { blamedPart, diagnoseTrace, failureOf } from "./diagnose";
+import { blamedPart, diagnoseTrace } from "./diagnose";
 import { columnsOf, standingIn } from "./labels";
 import { plain } from "./signature";
 import { traceOf, type Trace } from "./trace";
@@ -77,7 +77,7 @@ async function store(
     labeller !== null && Date.parse(basis.at) >= labeller.since.getTime() && wants(labeller, run, diagnosis);
   if (isDue) await tx.$executeRaw`SELECT pg_notify('belay_labels', ${runId})`;
   const data = {
-    failure: failureOf(trace)!,
+    failure: failureOf(run)!,
     at,
     basisSeq: basis.seq,
     ...columnsOf({ byRules: JSON.stringify(diagnosis), byModel, byPerson }),

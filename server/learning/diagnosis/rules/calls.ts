@@ -6,10 +6,12 @@ import { cite, kindsOf, nameOf, quoted, subjects, subjectsOf, type Finding, type
 /** Every agent has a few calls that fail. Those of one kind count from this share of its calls. */
 const TELLING_SHARE = 1 / 4;
 const BOOKKEEPING = ["finish", "remember", "update_plan"];
-const NOT_FOUND = /^(?:\S*sh: )(?:line )?(?:\d+: )?([^\s:]+): (?:command )?not found$/m;
+const NOT_FOUND = /^[^\s:]+: (?:line )?(?:\d+: )?(?:eval: )?([^\s:]+): (?:command )?not found$/m;
 
 /** A way in which a call fails. */
 interface Stumble extends Pick<Finding, "cause" | "signature" | "summary" | "subjects"> {
+  /** After the work is done, such a call may be an afterthought that has no bearing on it. */
+  mayBeAside?: true;
   /** Whether a later call shows that the agent got past it. */
   isMendedBy(later: TracedCall): boolean;
 }
@@ -27,7 +29,10 @@ export const unmendedCalls: Rule = (trace) => {
     kinds.set(stumble.signature, { stumble, calls });
   }
   const claim = lastVerification(trace)?.claim;
-  const gaveUpAfter = (call: TracedCall): boolean => call === work.at(-1) && (claim?.seq ?? 0) > call.seq;
+  const gaveUpAfter = (call: TracedCall): boolean =>
+    call === work.at(-1) &&
+    (claim?.seq ?? 0) > call.seq &&
+    (call.tree === trace.run.base.tree || !stumbleIn(call, trace)?.mayBeAside);
   const [most] = [...kinds.values()]
     .filter(({ calls }) => calls.length >= Math.max(2, work.length * TELLING_SHARE) || calls.some(gaveUpAfter))
     .toSorted((a, b) => b.calls.length - a.calls.length);
@@ -106,7 +111,7 @@ function badArguments({ tool }: TracedCall): Stumble {
 
 function missingProgram({ output }: TracedCall): Stumble | undefined {
   const [, program] = NOT_FOUND.exec(output) ?? [];
-  if (program === undefined) return undefined;
+  if (program === undefined || !output.startsWith("The command exited with code 127.")) return undefined;
   const name = posix.basename(program);
   return {
     cause: "wrong_tool",
@@ -125,6 +130,7 @@ function refusedCall(call: TracedCall): Stumble | undefined {
     signature: `makes a call that policy refuses: ${kindsOf(call).join(", ")}`,
     summary: `The agent called ${nameOf(call)}, which the rule ${quoted(call.decision.rule)} refuses.`,
     subjects: [...subjectsOf(call), ...subjects("rule", [call.decision.rule])],
+    mayBeAside: true,
     isMendedBy: ({ identity }) => identity === call.identity,
   };
 }
@@ -136,6 +142,7 @@ function missingFile(call: TracedCall): Stumble {
     signature: "looks for a file that is not there",
     summary: `The agent looked for ${quoted(path)}, which does not exist, and never found it elsewhere.`,
     subjects: subjects("path", [path]),
+    mayBeAside: true,
     isMendedBy: (later) => posix.basename(pathOf(later)) === posix.basename(path),
   };
 }
