@@ -1,0 +1,54 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { FULL } from "@/server/machine/testing/full";
+import { ROOT } from "../support/site";
+import { commandsIn, examples, examplesOf } from "./examples";
+import { NOT_RUN, SCENES } from "./scenes";
+import { MODEL, openStage } from "./stage";
+
+const shellExamples = examples.filter(({ lang }) => lang === "sh");
+const isRun = (command) => !NOT_RUN.some(([pattern]) => pattern.test(command));
+const pages = [...new Set(shellExamples.filter((each) => commandsIn(each).some(isRun)).map(({ page }) => page))];
+const ADDRESS = /\w+:\/\/\S+/;
+
+/** A list of stand-ins gives one to each use, for commands that the page offers as alternatives. */
+function withStandIns(command, standIns) {
+  const words = Object.keys(standIns).toSorted((one, other) => other.length - one.length);
+  const escaped = words.map((word) =>
+    word.replace(/[^\w ]/gu, (sign) => (/[\\^$.*+?()[\]{}|/]/.test(sign) ? `\\${sign}` : sign)),
+  );
+  const pattern = new RegExp(`(?<![A-Z_])(${escaped.join("|")})(?![A-Z_])`, "g");
+  const [address] = ADDRESS.exec(command.replace(pattern, "")) ?? [];
+  if (address) throw new Error(`${address} is no server of this test. Give it a stand-in in scenes.ts.`);
+  return command.replace(pattern, (word) => (Array.isArray(standIns[word]) ? standIns[word].shift() : standIns[word]));
+}
+
+describe("the manual's commands", () => {
+  test.for(pages)("work as %s gives them", { timeout: 600_000 }, async (page, { skip }) => {
+    skip(!FULL && page !== "README.md", "only in the full suite");
+    const commands = examplesOf(page, "sh").flatMap(commandsIn).filter(isRun);
+    const scene = SCENES[page.replace(/^docs\/|\.md$/g, "")];
+    const stage = await openStage(await scene?.env?.());
+    const { fails = [], ...own } = (await scene?.(stage)) ?? {};
+    const standIns = {
+      "anthropic/MODEL": MODEL,
+      "openai/MODEL": "openai/gpt-5",
+      "http://127.0.0.1:4400": stage.url,
+      ...own,
+    };
+    if (/\bRUN\b|run_…/.test(commands.join("\n"))) standIns.RUN ??= (await stage.run()).runId;
+    standIns["run_…"] ??= standIns.RUN;
+
+    const { output, failures } = await stage.shell(commands.map((each) => withStandIns(each, standIns)).join("\n"));
+    expect(failures, `${output}\nFailed: ${failures.join("\n")}`).toEqual(fails.map((start) => expect.stringMatching(start)));
+  });
+
+  test("name only scripts and tests that exist", () => {
+    const { scripts } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
+    const all = shellExamples.flatMap(commandsIn).join("\n");
+    for (const [, script] of all.matchAll(/\bnpm (?:run )?(?!install|ci\b|pack)([\w:]+)/g))
+      expect(scripts).toHaveProperty([script]);
+    for (const [, path] of all.matchAll(/vitest run (\S+)/g)) expect(existsSync(join(ROOT, path)), path).toBe(true);
+  });
+});
