@@ -41,7 +41,9 @@ describe("the manual's commands", () => {
     standIns["run_…"] ??= standIns.RUN;
 
     const { output, failures } = await stage.shell(commands.map((each) => withStandIns(each, standIns)).join("\n"));
-    expect(failures, `${output}\nFailed: ${failures.join("\n")}`).toEqual(fails.map((start) => expect.stringMatching(start)));
+    expect(failures, `${output}\nFailed: ${failures.join("\n")}`).toEqual(
+      fails.map((start) => expect.stringMatching(start)),
+    );
   });
 
   test("name only scripts and tests that exist", () => {

@@ -32,8 +32,6 @@ test("every link of the manual leads to a file, and to a heading that it has", (
 
 test("every page is listed in the README", () => {
   const listed = links.filter(({ from }) => from === "README.md").map(({ target }) => target);
-  const unlisted = pages
-    .map(({ page }) => page)
-    .filter((page) => page.startsWith("docs/") && !listed.includes(page));
+  const unlisted = pages.map(({ page }) => page).filter((page) => page.startsWith("docs/") && !listed.includes(page));
   expect(unlisted).toEqual([]);
 });

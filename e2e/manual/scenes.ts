@@ -88,7 +88,10 @@ export const SCENES = {
   },
   control: async ({ run, contract }) => {
     contract("narrower.yaml");
-    const { runId } = await run([wrongFix, finish, fix, finish], { acceptance: [TESTS], budget: { attempts: 1, usd: 1 } });
+    const { runId } = await run([wrongFix, finish, fix, finish], {
+      acceptance: [TESTS],
+      budget: { attempts: 1, usd: 1 },
+    });
     return { "run_…": runId, "--at 41": `--at $(belay checkpoints ${runId} --json | jq '.[0].seq')` };
   },
   delivery: async (stage) => {
@@ -172,6 +175,13 @@ export const SCENES = {
       [path]: readFileSync(join(stage.folder, path), "utf8").replace("https://git.example/acme/shop", forge.url),
     });
     return { "https://git.example/acme/shop --kind gitea": `${forge.url} --kind github < token.txt` };
+  },
+  "for-leads": ({ files }) => files({ "policy.yaml": yamlOf("for-leads") }),
+  "for-reviewers": async ({ run }) => {
+    const { pendingApprovals } = await run([shell("git tag v1"), finish], {
+      approval_required: [{ command: "git tag" }],
+    });
+    return { ID: pendingApprovals[0].id };
   },
   forges: async (stage) => ({
     "https://github.com/acme/shop": `${(await forgeOf(stage)).url} --kind github < token.txt`,
