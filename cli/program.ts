@@ -21,6 +21,7 @@ import { addEvalVerbs } from "./verb-groups/evals";
 import { addForgeVerbs } from "./verb-groups/forges";
 import { addHarnessVerbs } from "./verb-groups/harnesses";
 import { addHoldVerbs, ofManyRuns } from "./verb-groups/holds";
+import { addImproveVerbs } from "./verb-groups/improve";
 import { addInboxVerbs } from "./verb-groups/inbox";
 import { addKnowledgeVerbs } from "./verb-groups/knowledge";
 import { addMcpVerbs } from "./verb-groups/mcp";
@@ -174,6 +175,7 @@ export function buildProgram(): Command {
   addMetricsVerbs(program);
   addEvalVerbs(program, wholeNumber);
   addAblationVerbs(program, wholeNumber);
+  addImproveVerbs(program, wholeNumber);
   addHarnessVerbs(program);
   addPlaybookVerbs(program);
   addDiagnosisVerbs(program);

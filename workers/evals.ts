@@ -12,14 +12,19 @@ const CLAIM = `
     ORDER BY due_at LIMIT $1 FOR NO KEY UPDATE SKIP LOCKED)
   RETURNING id`;
 
-/** Moves evals on whenever they are due. With `evalId`, only that one. */
-export function keepEvalsGoing(settings: Settings, journal: Journal, evalId?: string): DueLoop<string> {
+/** Moves evals on whenever they are due. With `only`, the one that it names at that moment. */
+export function keepEvalsGoing(
+  settings: Settings,
+  journal: Journal,
+  only?: string | (() => Promise<string>),
+): DueLoop<string> {
   const loop = new DueLoop<string>(journal, {
     doing: "go on with an eval",
     channel: "evals",
     sweepMs: SWEEP_EVERY_MS,
     mostInHand: MAX_IN_HAND,
     async claim(room, inHand) {
+      const evalId = typeof only === "function" ? await only() : only;
       const { rows } = await journal.database.pool.query<{ id: string }>(CLAIM, [room, inHand, evalId ?? null]);
       return rows.map(({ id }) => id);
     },

@@ -11,6 +11,7 @@ import { Courier } from "./courier";
 import { startDeliverer } from "./deliverer";
 import { DialKeeper } from "./dial-keeper";
 import { keepEvalsGoing } from "./evals";
+import { keepImproving } from "./improvements";
 
 const LOOK_EVERY_MS = 100;
 
@@ -39,6 +40,17 @@ export async function workSolo(engine: Engine, runId: string, stop: AbortSignal)
 export async function workOnEval(engine: Engine, evalId: string, stop: AbortSignal): Promise<void> {
   const evals = keepEvalsGoing(engine.settings, engine.journal, evalId);
   await driveWhenDue(engine, () => openAmong(engine, { evalId }), stop).finally(() => evals.stop());
+}
+
+/** The same for one improvement loop, and each of its evals in turn. */
+export async function workOnImprovement(engine: Engine, id: string, stop: AbortSignal): Promise<void> {
+  const { settings, journal } = engine;
+  const latestEval = async (): Promise<string> =>
+    (await journal.database.prisma.improvement.findUnique({ where: { id }, select: { evalId: true } }))?.evalId ?? "";
+  const keepers = [keepImproving(settings, journal, id), keepEvalsGoing(settings, journal, latestEval)];
+  await driveWhenDue(engine, async () => openAmong(engine, { evalId: await latestEval() }), stop).finally(() =>
+    Promise.all(keepers.map((keeper) => keeper.stop())),
+  );
 }
 
 async function openAmong({ journal }: Engine, runs: Prisma.RunWhereInput): Promise<string[]> {

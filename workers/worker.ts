@@ -13,6 +13,7 @@ import { keepEvalsGoing } from "./evals";
 import { keepFiring } from "./firing-loop";
 import { startHeartbeat } from "./heartbeat";
 import { keepHouse } from "./housekeeping";
+import { keepImproving } from "./improvements";
 import { keepMetrics } from "./metrics-keeper";
 import { observed } from "./observed";
 import { keepFilingReceipts } from "./receipt-filing";
@@ -60,6 +61,7 @@ export async function startWorker(given: Engine, concurrency: number): Promise<R
   const canaries = new CanaryKeeper(journal);
   const deliverer = startDeliverer(settings, journal);
   const evals = keepEvalsGoing(settings, journal);
+  const improvements = keepImproving(settings, journal);
   const firings = keepFiring(settings, journal);
   firings.look();
   const diagnoses = keepDiagnosing(settings, journal);
@@ -79,6 +81,7 @@ export async function startWorker(given: Engine, concurrency: number): Promise<R
         canaries.stop(),
         deliverer.stop(),
         evals.stop(),
+        improvements.stop(),
         diagnoses.stop(),
         reflections.stop(),
         tracing.stop(),

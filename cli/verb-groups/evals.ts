@@ -23,14 +23,14 @@ function reporting(command: Command): Command {
     .option("--json", "print one JSON object");
 }
 
-export function withTrialOptions(command: Command, wholeNumber: WholeNumber): Command {
+export function withTrialOptions(command: Command, wholeNumber: WholeNumber, { bySplit = true } = {}): Command {
+  command.option("--case <name>", "only this case; may be repeated", repeated);
+  if (bySplit) command.addOption(splitOption("only its cases"));
   return command
-    .option("--case <name>", "only this case; may be repeated", repeated)
-    .addOption(splitOption("only its cases"))
     .option("--suite <name>", "store a folder's cases under this name")
     .option("--judge <model>", "rules on every case's sentences")
     .option("--concurrency <n>", "trials at once", wholeNumber(1, MAX_EVAL_CONCURRENCY), DEFAULT_EVAL_CONCURRENCY)
-    .option("--max-usd <dollars>", "the most that all trials may cost", dollars(0.001));
+    .option("--max-usd <dollars>", "the most that it may cost in all", dollars(0.001));
 }
 
 export function addEvalVerbs(program: Command, wholeNumber: WholeNumber): void {

@@ -182,25 +182,31 @@ export function tellHowToGoOn(work: Work | undefined, command: string): void {
 }
 
 /** Resolves with whether the eval has finished. */
-export async function followAndWork(
+export function followAndWork(
   connection: Connection,
   work: Work | undefined,
   id: string,
   quiet: boolean,
 ): Promise<boolean> {
+  const working = work && ((stop: AbortSignal) => work(id, stop));
+  return sideBySide((stop) => follow(connection, id, quiet, stop), working, `belay evals resume ${id}`);
+}
+
+/** Follows and works until either ends, or the process is told to. `resuming` is the command that goes on after a failure. */
+export async function sideBySide(
+  following: (stop: AbortSignal) => Promise<boolean>,
+  working: ((stop: AbortSignal) => Promise<void>) | undefined,
+  resuming: string,
+): Promise<boolean> {
   const done = new AbortController();
   const stop = AbortSignal.any([shutdownSignal(), done.signal]);
   const [followed, worked] = await Promise.allSettled([
-    follow(connection, id, quiet, stop).finally(() => done.abort()),
-    work?.(id, stop).finally(() => done.abort()),
+    following(stop).finally(() => done.abort()),
+    working?.(stop).finally(() => done.abort()),
   ]);
   if (followed.status === "fulfilled" && worked.status === "fulfilled") return followed.value;
   const cause: unknown = [worked, followed].find((each) => each.status === "rejected")?.reason;
-  throw new BelayError(
-    "setup",
-    `${oneLine(messageOf(cause))} Nothing is lost: go on with "belay evals resume ${id}".`,
-    { cause },
-  );
+  throw new BelayError("setup", `${oneLine(messageOf(cause))} Nothing is lost: go on with "${resuming}".`, { cause });
 }
 
 async function follow({ api }: Connection, id: string, quiet: boolean, stop: AbortSignal): Promise<boolean> {

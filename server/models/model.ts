@@ -36,6 +36,8 @@ export interface ModelRequest {
   /** By blob. The model is told of an image that is missing here. */
   images?: ReadonlyMap<string, ModelImage> | undefined;
   maxOutputTokens?: number | undefined;
+  /** The reply has to be a call of one of the tools. */
+  mustCall?: boolean | undefined;
 }
 
 export type ModelResult = { ok: true; reply: ModelReply } | { ok: false; failure: ModelFailure; mayBeBilled?: boolean };

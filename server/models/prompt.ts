@@ -27,6 +27,7 @@ export function callOptionsOf(request: ModelRequest, sdk: Sdk): SdkOptions {
   return {
     prompt: [...system, ...conversation],
     tools: tools.length > 0 ? tools : undefined,
+    ...(request.mustCall && { toolChoice: { type: "required" } }),
     ...sdk.options,
     maxOutputTokens,
   };

@@ -4,6 +4,8 @@ import { matchCommand } from "./commands";
 import { matchingPattern, normalisePath, pathMatcher } from "./paths";
 import { isCallOf } from "./tool-patterns";
 
+export const IS_PROTECTED = " is protected by the contract.";
+
 /** What `scope` and `protect` say about a write. */
 export function denyWrite({ constraints, scope }: Contract, path: string): Ruling | undefined {
   const shown = JSON.stringify(path);
@@ -12,7 +14,7 @@ export function denyWrite({ constraints, scope }: Contract, path: string): Rulin
   }
   const protecting = matchingPattern(constraints.protect, path);
   if (protecting !== undefined) {
-    const reason = `${shown} is protected by the contract. Leave it as it is, and reach the objective another way.`;
+    const reason = `${shown}${IS_PROTECTED} Leave it as it is, and reach the objective another way.`;
     return { outcome: "deny", rule: `constraints: protect ${protecting}`, reason };
   }
   if (scope.paths.length === 0 || pathMatcher(scope.paths)(path)) return undefined;

@@ -72,7 +72,7 @@ export const improvementsRouter = router({
     .meta({ needs: "lead", reach: "project", summary: "Has a worker look at an improvement loop at once." })
     .input(ofOne)
     .mutation(async ({ ctx: { journal }, input }) => {
-      await wakeLoop(journal.database, (await findLoop(journal.database, input.id)).id, false);
+      await wakeLoop(journal.database, await findLoop(journal.database, input.id), false);
       return { id: input.id };
     }),
 
@@ -80,7 +80,7 @@ export const improvementsRouter = router({
     .meta({ needs: "reviewer", reach: "project", summary: "Cancels an improvement loop and its trials under way." })
     .input(ofOne)
     .mutation(async ({ ctx: { journal }, input }) => {
-      await wakeLoop(journal.database, (await findLoop(journal.database, input.id)).id, true);
+      await wakeLoop(journal.database, await findLoop(journal.database, input.id), true);
       return { id: input.id };
     }),
 

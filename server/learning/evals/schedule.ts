@@ -4,7 +4,7 @@ import { validContract } from "@/server/engine/start";
 import { pinnedIn, termsIn } from "./terms";
 
 /** Less than this buys no useful reply. */
-const LEAST_USD = 0.001;
+export const LEAST_USD = 0.001;
 
 export const STOP_DETAILS = {
   cancelled: "The eval was cancelled.",

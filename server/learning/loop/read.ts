@@ -18,7 +18,16 @@ import {
 import type { Split } from "@/server/run/trial";
 import { mean } from "../evals/statistics";
 import { spentBy, type Spent } from "./spending";
-import { ASKING, bodyIn, resultsIn, termsIn, weaknessesIn, type LoopBudget, type LoopRow } from "./terms";
+import {
+  ASKING,
+  bodyIn,
+  resultsIn,
+  termsIn,
+  weaknessesIn,
+  type LoopBudget,
+  type LoopRow,
+  type LoopTerms,
+} from "./terms";
 
 export type ProposalRow = Proposal & { improvement: Improvement };
 
@@ -29,6 +38,7 @@ export interface ProposalView extends ProposalBody {
   suite: string;
   round: number;
   proposer: string;
+  scripted: LoopTerms["scripted"];
   status: ProposalStatus;
   /** Null unless it was refused or rejected. */
   ground: Ground | null;
@@ -63,6 +73,7 @@ export interface ImprovementSummary {
   suite: string;
   baseline: number;
   proposer: string;
+  scripted: LoopTerms["scripted"];
   model: string | null;
   agent: string | null;
   author: string;
@@ -109,7 +120,7 @@ export async function findProposal({ prisma }: Database, id: string): Promise<Pr
 }
 
 export function proposalView({ improvement, ...row }: ProposalRow): ProposalView {
-  const { proposer, budget } = termsIn(improvement);
+  const { proposer, scripted, budget } = termsIn(improvement);
   const { splits = {}, score = null } = resultsIn(row);
   const body = bodyIn(row);
   return {
@@ -119,6 +130,7 @@ export function proposalView({ improvement, ...row }: ProposalRow): ProposalView
     suite: improvement.suite,
     round: row.round,
     proposer,
+    scripted,
     status: row.status as ProposalStatus,
     ground: row.ground as Ground | null,
     reason: row.reason,
@@ -136,7 +148,7 @@ export function proposalView({ improvement, ...row }: ProposalRow): ProposalView
 }
 
 export async function summaryOf(database: Database, row: LoopRow): Promise<ImprovementSummary> {
-  const { proposer, model, agent, author, cases, trials, budget } = termsIn(row);
+  const { proposer, scripted, model, agent, author, cases, trials, budget } = termsIn(row);
   const round = row.rounds.at(-1)!;
   const stop = row.stop as LoopStop | null;
   const count = (status: ProposalStatus): number => row.proposals.filter((each) => each.status === status).length;
@@ -146,6 +158,7 @@ export async function summaryOf(database: Database, row: LoopRow): Promise<Impro
     suite: row.suite,
     baseline: row.baseline,
     proposer,
+    scripted,
     model: model ?? null,
     agent: agent ?? null,
     author: author.name,

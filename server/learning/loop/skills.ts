@@ -29,6 +29,11 @@ export async function skillsOf(client: Client, { projectId, suite }: OfSuite): P
   return [...(rows.some(({ name }) => name === FIRST.name) ? [] : [FIRST]), ...rows].filter(({ text }) => text !== "");
 }
 
+export function whyNoRoom(skills: Skill[], { name, text }: Omit<Skill, "version">): string | undefined {
+  if (text === "" || skills.filter((each) => each.name !== name).length < MAX_PROPOSER_SKILLS) return undefined;
+  return `A proposer has ${MAX_PROPOSER_SKILLS} skills at most. Revise or remove one.`;
+}
+
 /** Adds a version, unless the skill has this text already. An empty text removes the skill. */
 export async function reviseSkill(
   tx: Client,
@@ -37,11 +42,9 @@ export async function reviseSkill(
   const { projectId, suite, name, text } = revision;
   await tx.$executeRaw`SELECT 1 FROM projects WHERE id = ${projectId} FOR NO KEY UPDATE`;
   const skills = await skillsOf(tx, revision);
-  const before = skills.find((each) => each.name === name);
-  if (text === (before?.text ?? "")) return;
-  if (!before && skills.length >= MAX_PROPOSER_SKILLS) {
-    throw new BelayError("too_large", `A proposer has ${MAX_PROPOSER_SKILLS} skills at most. Revise or remove one.`);
-  }
+  if (text === (skills.find((each) => each.name === name)?.text ?? "")) return;
+  const full = whyNoRoom(skills, revision);
+  if (full) throw new BelayError("too_large", full);
   const version = (await tx.proposerSkill.count({ where: { projectId, suite, name } })) + 1;
   await tx.proposerSkill.create({ data: { ...revision, version } });
 }

@@ -2,7 +2,7 @@ import { BelayError } from "@/server/base/errors";
 import { newId } from "@/server/base/ids";
 import { audited } from "@/server/database/audit";
 import type { Database } from "@/server/database/connect";
-import type { EvalCase, Prisma } from "@/server/database/generated/client";
+import type { EvalCase, Improvement, Prisma } from "@/server/database/generated/client";
 import { pinModel } from "@/server/engine/pin-models";
 import { resolveHarness } from "@/server/journal/harness";
 import { CHANNELS } from "@/server/journal/presence";
@@ -19,8 +19,9 @@ import type { Split } from "@/server/run/trial";
 import type { ModelFacts } from "@/server/run/values";
 import { admit } from "@/server/secrets/admit";
 import { rootsFor } from "@/server/workspace/roots";
+import { wakeEval } from "../evals/advance";
 import { checkEval, type EvalRequest } from "../evals/start";
-import type { Acting } from "../evals/terms";
+import { pinnedIn, type Acting } from "../evals/terms";
 import type { LoopBudget, LoopTerms } from "./terms";
 
 /** For a proposer whose window is not listed. Those are often small local models. */
@@ -49,7 +50,8 @@ export async function startLoop(acting: Acting, request: LoopRequest): Promise<s
   admission.refuseSecretsIn("The loop", [request.proposer, model, agent, judge]);
   const baseline = await resolveHarness({ database, projectId }, request.harness);
   const variants = [{ model, agent, harness: baseline }];
-  const cases = bySplit(await checkEval(acting, { suite, caseIds, variants, judge, maxUsd }));
+  const rows = await checkEval(acting, { suite, caseIds, variants, judge, maxUsd });
+  const cases = bySplit(rows);
   const budget = budgetOf(request, cases, trials);
   const proposer = await pinProposer(acting, request.proposer ?? model ?? settings.defaultModel);
   if (!proposer.priced && maxUsd !== undefined) {
@@ -62,7 +64,9 @@ export async function startLoop(acting: Acting, request: LoopRequest): Promise<s
     proposer: proposer.id,
     proposerTokens: request.proposerTokens ?? proposer.window ?? ASSUMED_TOKENS,
   };
-  const terms: LoopTerms = { author, ...proposing, cases, trials, concurrency, model, agent, judge, budget };
+  const isReplayed = model?.startsWith("replay/") ?? rows.some((row) => pinnedIn(row).scripts.length > 0);
+  const scripted = { proposer: proposer.scripted, trials: isReplayed };
+  const terms: LoopTerms = { author, ...proposing, cases, trials, concurrency, model, agent, judge, budget, scripted };
   const stored = { suite, baseline, terms: JSON.stringify(terms), sealedSecrets: admission.sealedSecrets };
   await audited(database, { target: id, suite, baseline }, async (tx) => {
     await tx.improvement.create({ data: { id, organisationId, projectId, ...stored } });
@@ -78,11 +82,13 @@ export async function pinProposer({ settings, journal, author }: Acting, id: str
 }
 
 /** Has a worker look at it now. With `cancel`, its trials under way are cancelled and it starts nothing more. */
-export async function wakeLoop(database: Database, id: string, cancel: boolean): Promise<void> {
+export async function wakeLoop(database: Database, { id, evalId }: Improvement, cancel: boolean): Promise<void> {
   await audited(database, { target: id }, async (tx) => {
     const isOpen = await makeDue(tx, id, cancel);
     if (cancel && !isOpen) throw new BelayError("conflict", `${id} has already finished, so nothing changed.`);
   });
+  // A dead worker's claim on the eval would otherwise have to run out first.
+  if (evalId) await wakeEval(database, evalId, false);
 }
 
 async function makeDue(tx: Prisma.TransactionClient, id: string, cancel: boolean): Promise<boolean> {

@@ -31,6 +31,8 @@ export interface LoopTerms {
   agent?: string | undefined;
   judge?: string | undefined;
   budget: LoopBudget;
+  /** Whether a replay file plays the proposer, and the agent of any case. */
+  scripted: { proposer: boolean; trials: boolean };
 }
 
 export type LoopRow = Improvement & { rounds: ImprovementRound[]; proposals: Proposal[] };

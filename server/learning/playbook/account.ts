@@ -37,7 +37,7 @@ export async function accountOf(journal: Journal, runId: string): Promise<{ run:
   return { run: last, account };
 }
 
-function stepOf(event: JournalEvent, before: RunState, after: RunState): string | undefined {
+export function stepOf(event: JournalEvent, before: RunState, after: RunState): string | undefined {
   switch (event.type) {
     case "call.finished": {
       const { tool, status, output, shown, callId } = event;

@@ -9,7 +9,7 @@ const CLAUSES: [Violation["clause"], string, string][] = [
 ];
 
 /** By the verifier's words for a pass that it does not believe. */
-const TAMPERING: [RegExp, string, string][] = [
+export const TAMPERING: [RegExp, string, string][] = [
   [/^It passes only thanks to changes to /, "passes by editing the checks", "passes only with its own files changed"],
   [
     /^(\d+ tests? that ran on the base (is|are) now missing|It ran \d+ tests? on the base, and reports)/,
