@@ -24,6 +24,7 @@ import { addHoldVerbs, ofManyRuns } from "./verb-groups/holds";
 import { addImproveVerbs } from "./verb-groups/improve";
 import { addInboxVerbs } from "./verb-groups/inbox";
 import { addKnowledgeVerbs } from "./verb-groups/knowledge";
+import { addLessonVerbs } from "./verb-groups/lessons";
 import { addMcpVerbs } from "./verb-groups/mcp";
 import { addMemoryVerbs } from "./verb-groups/memory";
 import { addMetricsVerbs } from "./verb-groups/metrics";
@@ -176,6 +177,7 @@ export function buildProgram(): Command {
   addEvalVerbs(program, wholeNumber);
   addAblationVerbs(program, wholeNumber);
   addImproveVerbs(program, wholeNumber);
+  addLessonVerbs(program);
   addHarnessVerbs(program);
   addPlaybookVerbs(program);
   addDiagnosisVerbs(program);

@@ -89,7 +89,7 @@ function wholeNumber(option: string, text: string | undefined): number | undefin
   throw new BelayError("bad_input", `${option} takes a whole number, not "${oneLine(text, 40)}".`);
 }
 
-function replayText({ totals, changes, partial }: Replay): string {
+export function replayText({ totals, changes, partial }: Replay): string {
   const { runs, calls, changed, stricter, looser, deniedNowAllowed } = totals;
   return [
     `Of ${counted(calls, "call")} in ${counted(runs, "run")}, ${changed} would change: ${stricter} stricter, ${looser} looser.`,

@@ -7,6 +7,7 @@ const TABS = [
   { label: "History", href: "/harness/history" },
   { label: "Diff", href: "/harness/diff" },
   { label: "Playbook", href: "/harness/playbook" },
+  { label: "Lessons", href: "/harness/lessons" },
   { label: "Ablation", href: "/harness/ablation" },
 ] as const;
 

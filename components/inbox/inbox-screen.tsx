@@ -7,6 +7,7 @@ import type { ReactNode } from "react";
 import { AblationNotes } from "@/components/ablation/offer";
 import { AnsweredList } from "@/components/approvals/answered-list";
 import { SuggestionNote } from "@/components/approvals/suggestion-note";
+import { LessonNote } from "@/components/ladder/lesson-note";
 import { PageHeader } from "@/components/ui/page";
 import { Tabs } from "@/components/ui/tabs";
 import { INBOX_KINDS, type InboxKind } from "@/server/run/inbox";
@@ -37,6 +38,7 @@ export function InboxScreen(): ReactNode {
           {!tab && <KindFilter chosen={kind} />}
           <InboxList key={`${tab} ${kind} ${linked}`} filter={{ kind, assignee }} linked={linked} />
           <AblationNotes />
+          <LessonNote />
           <SuggestionNote />
         </div>
       )}

@@ -21,6 +21,7 @@ import { inboxRouter } from "./routers/inbox";
 import { invitationsRouter } from "./routers/invitations";
 import { keysRouter } from "./routers/keys";
 import { documentsRouter, skillsRouter } from "./routers/knowledge";
+import { lessonsRouter } from "./routers/lessons";
 import { mapRouter } from "./routers/map";
 import { mcpRouter } from "./routers/mcp";
 import { membersRouter } from "./routers/members";
@@ -84,6 +85,7 @@ export const appRouter = router({
   cases: casesRouter,
   evals: evalsRouter,
   ablations: ablationsRouter,
+  lessons: lessonsRouter,
   improvements: improvementsRouter,
   proposals: router({ ...proposalProcedures }),
   harness: harnessRouter,

@@ -6,9 +6,11 @@ import type { Contract } from "@/server/contract/contract";
 import { declaredAmong, type ParameterValues } from "@/server/contract/parameters";
 import { formatProblem, parseContract } from "@/server/contract/parse";
 import { drawCanary } from "@/server/journal/canary-draw";
+import { adoptedChecks } from "@/server/journal/adopted-checks";
 import { createRun } from "@/server/journal/create";
 import type { Journal } from "@/server/journal/journal";
 import type { Settings } from "@/server/machine/settings";
+import { withAdoptedChecks } from "@/server/run/lessons";
 import type { Origin } from "@/server/run/origin";
 import type { Actor } from "@/server/run/records";
 import type { Trial } from "@/server/run/trial";
@@ -70,7 +72,7 @@ export async function startRun(settings: Settings, journal: Journal, request: St
   const roots = await rootsFor(settings, author);
   const pinning = { settings, journal, roots, refuseSecretsIn };
   const workflow = !parent && isWorkflow(contractText) ? await validWorkflow(pinning, request) : undefined;
-  const contract = workflow?.contract ?? validContract(contractText);
+  const contract = workflow?.contract ?? (await contractFor(journal, request));
   const given = { ...declaredAmong(contract.parameters, parent?.parameters), ...request.parameters };
   const parameters = admitParameters(contract.parameters, given, refuseSecretsIn);
   const newRunId = newId("run");
@@ -89,6 +91,12 @@ export async function startRun(settings: Settings, journal: Journal, request: St
   // Another start with the same key may have come first.
   if (parameters) await runStartedBy(journal, request);
   return runId;
+}
+
+/** A trial gets no adopted check, so that a case means the same from one eval to the next. */
+async function contractFor({ database }: Journal, { contractText, projectId, trial }: StartRequest): Promise<Contract> {
+  const written = validContract(contractText);
+  return trial ? written : withAdoptedChecks(written, nameOf(written), await adoptedChecks(database, projectId));
 }
 
 async function pinContract(

@@ -1,5 +1,6 @@
 import { BelayError } from "@/server/base/errors";
 import { audit } from "@/server/database/audit";
+import type { Prisma } from "@/server/database/generated/client";
 import type { Policy } from "@/server/policy/parse-policy";
 import type { PolicyLayer } from "@/server/run/rights";
 import type { Journal } from "./journal";
@@ -47,6 +48,8 @@ export async function savePolicy(
   journal: Journal,
   owner: PolicyOwner,
   { basedOn, policy, text, savedBy }: { basedOn: number; policy: Policy; text: string; savedBy: string },
+  /** Writes what must exist exactly when the version does. */
+  alongside?: (tx: Prisma.TransactionClient) => Promise<void>,
 ): Promise<number> {
   const version = basedOn + 1;
   const layer = JSON.stringify({ level: owner.level, version, ...policy });
@@ -55,8 +58,10 @@ export async function savePolicy(
   const store = (): Promise<boolean> =>
     journal.database.prisma.$transaction(async (tx) => {
       const { count } = await tx.policyVersion.createMany({ data, skipDuplicates: true });
-      if (count === 1) await audit(journal.database, tx, { target: owner.id, level: owner.level, version });
-      return count === 1;
+      if (count === 0) return false;
+      await alongside?.(tx);
+      await audit(journal.database, tx, { target: owner.id, level: owner.level, version });
+      return true;
     });
   if (isCurrent && (await store())) return version;
   const current = await currentPolicy(journal, owner);

@@ -7,6 +7,7 @@ import type { AuditDecision } from "./dial";
 import { holdingCap } from "./fold-spend";
 import { requestBehind } from "./follow-up";
 import type { HoldMark } from "./holds";
+import { lessonChecksIn } from "./lessons";
 import { hasAgent, outsideNameOf } from "./outside";
 import type { Stop } from "./records";
 import type { MetCap } from "./spend";
@@ -50,6 +51,10 @@ export interface RunSummary {
   bestOf?: number;
   /** The candidates' runs, the winner first. */
   ranking?: string[];
+  /** The number of the one that it pins. */
+  harnessVersion?: number | undefined;
+  /** The checks that the project's lessons added to its contract. */
+  lessonChecks?: string[] | undefined;
   scripted: boolean;
   attempts: number;
   turns: number;
@@ -96,6 +101,8 @@ export function summarise(run: RunState): RunSummary {
     foundNothing: run.origin?.quiet && foundNothing(run),
     bestOf: run.contest?.entrants.length,
     ranking: run.contest?.choice?.ranking,
+    harnessVersion: run.harnessVersion?.number,
+    lessonChecks: lessonChecksIn(run.contract),
     scripted: run.model?.scripted ?? hasScriptedStage(run.workflow),
     attempts: run.attempt,
     turns: turnsUsed(run),

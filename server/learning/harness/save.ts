@@ -61,7 +61,12 @@ export async function checkHarness(editing: Editing, { parent, edits, without = 
   return validateHarness(withoutComponents(await harnessFiles(editing, parent), without), edits);
 }
 
-export async function saveHarness(editing: Editing, saving: Saving): Promise<Saved> {
+export async function saveHarness(
+  editing: Editing,
+  saving: Saving,
+  /** Writes what must exist exactly when the change does. */
+  alongside?: (tx: Prisma.TransactionClient, version: number) => Promise<void>,
+): Promise<Saved> {
   const { database, projectId } = editing;
   const { parent, message, by, draft } = saving;
   const checked = await checkHarness(editing, saving);
@@ -97,6 +102,7 @@ export async function saveHarness(editing: Editing, saving: Saving): Promise<Sav
       });
     }
     if (!draft) await addSwitch(tx, { projectId, previous: current, version, switchedBy: by, reason: twin && message });
+    await alongside?.(tx, version);
     await audit(database, tx, { target: "harness", version, parent, draft: draft === true });
     return { version, digest, changed: true, current: draft ? current : version, warnings };
   });
