@@ -115,6 +115,7 @@ it.runIf(FULL)("runs from the command line, says when a suite is too small, and 
   expect(stdout).toContain("The suite is too small: it takes 6 cases");
   expect(code).toBe(0);
   expect(await offers()).toEqual([]);
+  expect((await site.belay("ablations", "resume", first.id)).stdout).toContain("Consider removing the system prompt.");
   const drafted = await site.belay("ablations", "draft", first.id, "system-prompt");
   expect(drafted.stdout).toContain("The ablation measured an earlier version.");
 });

@@ -8,6 +8,7 @@ import type { ReactNode } from "react";
 import { useTRPC } from "@/components/api/client";
 import { statusOf } from "@/components/api/failure";
 import type { Outputs } from "@/components/api/outputs";
+import { LadderPanel } from "@/components/ladder/ladder-panel";
 import { ButtonLink } from "@/components/ui/button";
 import { MoreButton } from "@/components/ui/more-button";
 import { Facts, Section, WithAside } from "@/components/ui/page";
@@ -43,6 +44,7 @@ export function PatternScreen({ patternKey }: { patternKey: string }): ReactNode
         <>
           <Heading pattern={pattern} scope={scope} />
           <WithAside aside={<About pattern={pattern} />}>
+            {scope === "work" && pattern.cause !== "infrastructure" && <LadderPanel patternKey={patternKey} />}
             <Section title="Trend" note={`Last ${DAYS} days`}>
               <div className="panel p-3">
                 <CausesChart counts={pattern.trend} since={pattern.since} days={DAYS} height={120} />

@@ -3,6 +3,7 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { useCan } from "@/components/access/use-can";
 import { useTRPC, useTRPCClient } from "@/components/api/client";
+import { patternHref } from "@/components/diagnosis/places";
 import { filesHref } from "@/components/harness/places";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
@@ -13,7 +14,7 @@ import { TimeAgo } from "@/components/ui/time";
 import { oneLine } from "@/server/base/visible";
 import { counted } from "@/server/receipt/figures";
 import { STEP_WORDS } from "@/server/run/lessons";
-import { OUTCOME, patternHref, type Lesson } from "./looks";
+import { OUTCOME, type Lesson } from "./looks";
 
 export function LessonRow({ lesson, withPattern }: { lesson: Lesson; withPattern?: boolean }): ReactNode {
   const { id, patternKey, title, step, text, change, adoptedBy, adoptedAt, isInForce, outcome } = lesson;

@@ -5,6 +5,7 @@ import { ChevronRight } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { useTRPC } from "@/components/api/client";
+import { patternHref } from "@/components/diagnosis/places";
 import { HarnessTabs } from "@/components/harness/harness-tabs";
 import { MoreButton } from "@/components/ui/more-button";
 import { PageHeader, Section } from "@/components/ui/page";
@@ -12,7 +13,6 @@ import { Loaded } from "@/components/ui/states";
 import { oneLine } from "@/server/base/visible";
 import { OFFER_THRESHOLD, RUNS_BEFORE, STEP_WORDS } from "@/server/run/lessons";
 import { LessonRow } from "./lesson-row";
-import { patternHref } from "./looks";
 
 const NOTHING = "panel px-4 py-3 text-sm text-muted";
 

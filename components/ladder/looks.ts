@@ -10,7 +10,3 @@ export const OUTCOME: Record<Lesson["outcome"]["finding"], Status> = {
   stayed_away: { label: "Has not come back", tone: "good", icon: CircleCheck },
   too_few: { label: "Too few runs to say", tone: "neutral", icon: CircleQuestionMark },
 };
-
-export function patternHref(patternKey: string): string {
-  return `/diagnosis/patterns/${patternKey}`;
-}

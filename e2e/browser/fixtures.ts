@@ -17,7 +17,7 @@ export async function startBelay(extraEnv = {}) {
   const scripts = new Map();
   try {
     // A turn may be a promise, which holds the run at that point until the test settles it.
-    await site.model((seen) => scripts.get(seen.model).shift() ?? { status: 400, body: "The script has ended." });
+    await site.model((seen) => scripts.get(seen.model).shift(seen) ?? { status: 400, body: "The script has ended." });
     const server = await site.up();
     const [link] = await server.printed(/http\S+\/welcome\?token=\S+(?=\n)/);
     return {
@@ -25,6 +25,12 @@ export async function startBelay(extraEnv = {}) {
       link,
       site,
       stop: site.remove,
+      /** The id of a model that answers every request with `turnFor(request)`. */
+      model(turnFor) {
+        const model = `claude-sonnet-4-5-${scripts.size}`;
+        scripts.set(model, { shift: turnFor });
+        return `anthropic/${model}`;
+      },
       contract(script, fields = {}, files = CALCULATOR) {
         // The suffix tells scripts apart, and the price table still knows the name.
         const model = `claude-sonnet-4-5-${scripts.size}`;
