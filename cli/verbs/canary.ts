@@ -86,7 +86,7 @@ function report(canary: CanaryView, { json }: JsonOption): number {
   return EXIT.ok;
 }
 
-export function canaryText({ id, sentence, version, baseline, tally, evidence }: CanaryView): string {
+function canaryText({ id, sentence, version, baseline, tally, evidence }: CanaryView): string {
   const rows = CANARY_SIDES.map((side) => {
     const { passed, failed, rejected, fault, cancelled, open } = tally[side];
     const counts = [side === "canary" ? version : baseline, passed, failed, rejected, fault, cancelled, open];

@@ -20,6 +20,7 @@ const ANSWER_WITH: Record<InboxKind, string> = {
   canary: "belay canary show ID, then belay canary promote, stop or dismiss",
   receipt: "belay receipt ID, then belay accept ID or belay reject ID --reason TEXT",
   memory: "belay memory accept ID or belay memory refuse ID",
+  proposal: "belay proposals show ID, then belay proposals promote ID or belay proposals dismiss ID",
 };
 
 interface ListOptions extends JsonOption {

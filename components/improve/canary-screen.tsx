@@ -63,7 +63,7 @@ function Head({ canary }: { canary: CanaryView }): ReactNode {
   return (
     <div className="grid grid-cols-1 gap-3">
       <DetailHead
-        trail={{ Improve: improveHref({ project: projectId }) }}
+        trail={{ Improve: improveHref(projectId) }}
         id={id}
         title={`Canary of version ${version}`}
         status={CANARY_STATUS[status]}

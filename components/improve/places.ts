@@ -1,6 +1,5 @@
-export function improveHref(query: { project?: string; suite?: string } = {}): string {
-  const search = new URLSearchParams(query).toString();
-  return search ? `/improve?${search}` : "/improve";
+export function improveHref(project: string): string {
+  return `/improve?project=${project}`;
 }
 
 export function loopHref(id: string): string {

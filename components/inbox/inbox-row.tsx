@@ -20,6 +20,7 @@ import { EffectBody } from "./effect-body";
 import { FiringBody } from "./firing-body";
 import { KINDS } from "./kinds";
 import { MemoryBody } from "./memory-body";
+import { ProposalBody } from "./proposal-body";
 import { ReceiptBody } from "./receipt-body";
 import type { Row } from "./rows";
 import { CapBody, PausedBody } from "./standstill-bodies";
@@ -37,6 +38,7 @@ const BODIES: Record<InboxKind, ComponentType<BodyProps>> = {
   canary: CanaryBody,
   receipt: ReceiptBody,
   memory: MemoryBody,
+  proposal: ProposalBody,
 };
 
 interface Props extends Pick<BodyProps, "onDecided"> {

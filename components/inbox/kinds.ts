@@ -9,6 +9,7 @@ import {
   MessageCircleQuestionMark,
   ReceiptText,
   ScanSearch,
+  Sprout,
   Wallet,
   ZapOff,
   type LucideIcon,
@@ -28,4 +29,5 @@ export const KINDS: Record<InboxKind, { one: string; many: string; icon: LucideI
   canary: { one: "Canary", many: "Canaries", icon: Bird, opens: "canary" },
   receipt: { one: "Receipt", many: "Receipts", icon: ReceiptText, opens: "receipt" },
   memory: { one: "Memory", many: "Memories", icon: BookOpen, opens: "memory" },
+  proposal: { one: "Proposal", many: "Proposals", icon: Sprout, opens: "proposal" },
 };

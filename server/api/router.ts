@@ -31,6 +31,7 @@ import { organisationsRouter } from "./routers/organisations";
 import { playbookRouter } from "./routers/playbook";
 import { policiesRouter } from "./routers/policies";
 import { projectsRouter } from "./routers/projects";
+import { promotionProcedures } from "./routers/promotion";
 import { receiptsRouter } from "./routers/receipts";
 import { reviewsRouter } from "./routers/reviews";
 import { rulingsRouter } from "./routers/rulings";
@@ -87,7 +88,7 @@ export const appRouter = router({
   ablations: ablationsRouter,
   lessons: lessonsRouter,
   improvements: improvementsRouter,
-  proposals: router({ ...proposalProcedures }),
+  proposals: router({ ...proposalProcedures, ...promotionProcedures }),
   harness: harnessRouter,
   playbook: playbookRouter,
   diagnoses: diagnosesRouter,

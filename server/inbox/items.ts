@@ -4,6 +4,7 @@ import type { Approval, Delivery, Effect, Memory, Run, TriggerFiring } from "@/s
 import { requestIn } from "@/server/journal/approvals";
 import { effectIn } from "@/server/journal/effects";
 import type { Journal } from "@/server/journal/journal";
+import { proposalView, type ProposalView } from "@/server/learning/loop/read";
 import { canaryView, type CanaryView } from "@/server/learning/promotion/read-canary";
 import type { Settings } from "@/server/machine/settings";
 import { catchUp } from "@/server/memory/intake";
@@ -55,6 +56,8 @@ export async function itemsOf(settings: Settings, journal: Journal, rows: InboxR
     ),
   ]);
   const deliveries = await among(idsOf("delivery"), (query) => prisma.delivery.findMany(query));
+  const proposals = await among(idsOf("proposal"), (query) =>
+ prisma.proposal.findMany({ ...query, include: { improvement: true } }));
   const canaries = await among(idsOf("canary"), async (query) =>
     Promise.all((await prisma.canary.findMany(query)).map((row) => canaryView(prisma, row))),
   );
@@ -69,6 +72,7 @@ export async function itemsOf(settings: Settings, journal: Journal, rows: InboxR
     ...approvals.map((row) => [row.id, approvalWords(row)] as const),
     ...effects.map((row) => [row.id, effectWords(row)] as const),
     ...deliveries.map((row) => [row.id, deliveryWords(row)] as const),
+    ...proposals.map((row) => [row.id, proposalWords(proposalView(row))] as const),
     ...canaries.map((view) => [view.id, canaryWords(view)] as const),
     ...firings.map((row) => [row.id, firingWords(row, row.trigger.name)] as const),
     ...memories.map((row) => [row.id, memoryWords({ ...row, text: redactor.redact(row.text) })] as const),
@@ -134,6 +138,11 @@ function canaryWords({ id, version, status, question, sentence }: CanaryView): W
       ? `Make version ${version} current?`
       : `The canary of version ${version} ${status === "rolled_back" ? "was rolled back" : "has ended"}`;
   return { title, gist: sentence, page: `/improve/canaries/${id}`, revision: question ?? status };
+}
+
+function proposalWords({ id, version, suite, title }: ProposalView): Words {
+  const gist = `Accepted on ${suite}. In a model's words: ${title}`;
+  return { title: `Promote harness version ${version}?`, gist, page: `/improve/proposals/${id}`, revision: `${version}` };
 }
 
 function memoryWords({ id, kind, text, digest, projectId }: Memory): Words {

@@ -15,6 +15,7 @@ export const INBOX_KINDS = [
   "canary",
   "receipt",
   "memory",
+  "proposal",
 ] as const;
 export type InboxKind = (typeof INBOX_KINDS)[number];
 

@@ -72,3 +72,45 @@ END
 $$;
 CREATE TRIGGER "keep_inbox" AFTER DELETE OR UPDATE OF "status", "dismissed_by" ON "canaries"
   FOR EACH ROW EXECUTE FUNCTION "keep_inbox"();
+
+CREATE TABLE "promotions" (
+  "proposal_id" TEXT NOT NULL,
+  "project_id" TEXT NOT NULL,
+  "decision" TEXT NOT NULL,
+  "canary_id" TEXT,
+  "reason" TEXT,
+  "decided_by" TEXT NOT NULL,
+  "decided_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+  CONSTRAINT "promotions_pkey" PRIMARY KEY ("proposal_id")
+);
+
+-- Making an accepted proposal's version current promotes it, by whichever door.
+CREATE FUNCTION "note_promotion"() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+  INSERT INTO "promotions" ("proposal_id", "project_id", "decision", "reason", "decided_by")
+  SELECT "id", "project_id", 'promoted', NEW."reason", NEW."switched_by" FROM "proposals"
+  WHERE "project_id" = NEW."project_id" AND "version" = NEW."version" AND "status" = 'accepted'
+  ON CONFLICT DO NOTHING;
+  RETURN NULL;
+END
+$$;
+CREATE TRIGGER "note_promotion" AFTER INSERT ON "harness_switches" FOR EACH ROW EXECUTE FUNCTION "note_promotion"();
+
+CREATE FUNCTION "inbox_file"("proposal" "proposals") RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+  IF "proposal"."status" = 'accepted' AND NOT EXISTS (SELECT FROM "promotions" WHERE "proposal_id" = "proposal"."id") THEN
+    PERFORM "inbox_put"("proposal"."id", "proposal"."project_id", NULL, 'proposal', 8, "proposal"."decided_at", NULL);
+  ELSE
+    DELETE FROM "inbox_items" WHERE "id" = "proposal"."id";
+  END IF;
+END
+$$;
+CREATE TRIGGER "keep_inbox" AFTER DELETE OR UPDATE OF "status" ON "proposals" FOR EACH ROW EXECUTE FUNCTION "keep_inbox"();
+
+CREATE FUNCTION "leave_inbox_once_decided"() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+  DELETE FROM "inbox_items" WHERE "id" = NEW."proposal_id";
+  RETURN NULL;
+END
+$$;
+CREATE TRIGGER "leave_inbox" AFTER INSERT ON "promotions" FOR EACH ROW EXECUTE FUNCTION "leave_inbox_once_decided"();

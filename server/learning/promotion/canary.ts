@@ -36,13 +36,8 @@ export async function addCanary(tx: Prisma.TransactionClient, canary: NewCanary,
   if (canary.version === baseline) {
     throw new BelayError("conflict", `Version ${baseline} is the current one. Name another to try beside it.`);
   }
-  await requireNoCanary(tx, canary.projectId);
-  return tx.canary.create({ data: { ...canary, id: newId("can"), baseline } });
-}
-
-export async function requireNoCanary(tx: Prisma.TransactionClient, projectId: string): Promise<void> {
-  const open = await tx.canary.findFirst({ where: { projectId, endedAt: null } });
-  if (!open) return;
+  const open = await tx.canary.findFirst({ where: { projectId: canary.projectId, endedAt: null } });
+  if (!open) return tx.canary.create({ data: { ...canary, id: newId("can"), baseline } });
   throw new BelayError(
     "conflict",
     `Version ${open.version} is on trial as the canary ${open.id}, and a project tries one change at a time. Wait for its end, or end it with "belay canary stop".`,
