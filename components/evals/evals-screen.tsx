@@ -6,6 +6,7 @@ import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { useCan } from "@/components/access/use-can";
 import { useTRPC } from "@/components/api/client";
+import { StartLoopDialog } from "@/components/improve/start-loop-dialog";
 import { filterLook } from "@/components/ui/choice";
 import { MoreButton } from "@/components/ui/more-button";
 import { PageHeader } from "@/components/ui/page";
@@ -27,7 +28,7 @@ export function EvalsScreen(): ReactNode {
   return (
     <>
       <PageHeader title="Evals" lead="How often a harness, a model or an agent gets a suite of contracts verified.">
-        {canStart && chosen && <StartDialog key={chosen} suite={chosen} />}
+        {canStart && chosen && (<div key={chosen} className="flex flex-wrap gap-2"><StartLoopDialog suites={[chosen]} /><StartDialog suite={chosen} /></div>)}
       </PageHeader>
       <Loaded query={suites} what="the suites">
         {() =>

@@ -28,6 +28,8 @@ export interface CanaryTerms {
 export const DEFAULT_CANARY: CanaryTerms = { share: 20, runs: 30, onceHeld: "wait" };
 export const MAX_CANARY_SHARE = 50;
 export const MAX_CANARY_RUNS = 1000;
+/** Also for a proposal. */
+export const MAX_DECISION_REASON_CHARACTERS = 500;
 /** Evidence of this much rolls a canary back. 20 would bound false alarms at 5 %, were results not revised by late rejections. */
 export const ROLLBACK_EVIDENCE = 25;
 

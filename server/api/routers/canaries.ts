@@ -15,6 +15,7 @@ import {
   DEFAULT_CANARY,
   MAX_CANARY_RUNS,
   MAX_CANARY_SHARE,
+  MAX_DECISION_REASON_CHARACTERS,
   ONCE_HELD,
   type CanaryOutcome,
   type CanarySide,
@@ -23,7 +24,6 @@ import type { RunSummary } from "@/server/run/summary";
 import { harnessVersion, id, pageOf, paging, storableText } from "../inputs";
 import { procedure, projectProcedure, router, type Context } from "../trpc";
 
-const MAX_REASON_CHARACTERS = 500;
 const SHARE_RULE = `must be a whole percentage from 1 to ${MAX_CANARY_SHARE}`;
 
 export const canaryTerms = z.object({
@@ -47,7 +47,7 @@ export const canaryTerms = z.object({
 
 export const decision = z.object({
   id,
-  reason: storableText.trim().min(1, "must not be empty").max(MAX_REASON_CHARACTERS).optional(),
+  reason: storableText.trim().min(1, "must not be empty").max(MAX_DECISION_REASON_CHARACTERS).optional(),
 });
 
 export const canariesRouter = router({
