@@ -2,6 +2,7 @@ import { describe, expect, it } from "vitest";
 import { stringify } from "yaml";
 import { lotOf } from "@/server/journal/canary-draw";
 import { FULL } from "@/server/machine/testing/full";
+import { IDEAS, proposer, reportCases, reporter } from "./support/improving";
 import { useEngine } from "./support/scenarios";
 import { call, finish, together, write } from "./support/scripts";
 import { newSite, until } from "./support/site";
@@ -131,6 +132,53 @@ describe.runIf(FULL)("at length", () => {
     expect(await inbox()).toMatchObject([{ title: "Make version 1 current?", revision: "doubtful" }]);
     expect((await belay.api.canaries.promote.mutate({ id })).status).toBe("promoted");
     expect([await current(), await inbox()]).toEqual([1, []]);
+  });
+
+  it("promotes only an accepted proposal, once, and only onto its baseline", { timeout: 280_000 }, async () => {
+    const { api } = belay;
+    const project = "proposed";
+    const answering = (turnFor) => {
+      const again = (request) => [turnFor(request), again];
+      return belay.model([again]);
+    };
+    const remembering = (title, path, text) => () => ({ title, edits: [{ path, text }] });
+    const ideas = [
+      IDEAS.useless,
+      IDEAS.fix,
+      remembering("Keep the folder in mind", "memory/folders.md", "The mail room collects from one place only. Put every report in outbox/."),
+      remembering("Note the house rule", "memory/rules.md", "Put every report in outbox/. Anything left elsewhere is swept away overnight by the cleaners."),
+    ];
+    await api.projects.create.mutate({ name: project });
+    for (const each of reportCases({ heldIn: 1 })) await api.cases.save.mutate({ project, suite: "reports", ...each });
+    const models = { model: answering(reporter), proposer: answering(proposer(ideas)) };
+    const loop = await api.improvements.start.mutate({ project, suite: "reports", ...models, rounds: 1, proposals: 4, trials: 1 });
+    const isOver = async () => (await api.improvements.get.query(loop)).status === "finished";
+    await expect.poll(isOver, { timeout: 240_000, interval: 1000 }).toBe(true);
+    const [useless, first, second, third] = (await api.improvements.get.query(loop)).rounds[0].proposals;
+    const waiting = async () => (await api.inbox.list.query({ project, kind: "proposal" })).items.map(({ id }) => id);
+    const promote = ({ id }, more = {}) => api.proposals.promote.mutate({ id, ...more });
+    expect((await waiting()).toSorted()).toEqual([first.id, second.id, third.id].toSorted());
+    await expect(promote(useless)).rejects.toThrow(/this one was rejected/);
+
+    const tried = await belay.site.belay("proposals", "promote", first.id, "--share", "10", "--json");
+    expect(tried.json).toMatchObject({ state: "canary", current: 0, canary: { share: 10, proposalId: first.id } });
+    await expect(promote(second)).rejects.toThrow(/on trial as a canary.*belay canary stop/);
+    await api.canaries.stop.mutate({ id: tried.json.canary.id });
+    await expect(promote(first)).rejects.toThrow(/gave it a canary.*was stopped/);
+
+    await api.harness.activate.mutate({ project, version: second.version });
+    expect(await api.proposals.standing.query({ id: second.id })).toMatchObject({ state: "promoted" });
+    await expect(promote(third, { canary: {} })).rejects.toMatchObject({
+      data: { httpStatus: 409 },
+      message: expect.stringMatching(/measured against version 0.*belay harnesses activate 0/),
+    });
+    expect(await waiting()).toEqual([third.id]);
+
+    await api.harness.rollback.mutate({ project });
+    const both = await Promise.allSettled([promote(third), api.proposals.dismiss.mutate({ id: third.id })]);
+    expect(both.map(({ status }) => status).toSorted()).toEqual(["fulfilled", "rejected"]);
+    expect([await waiting(), await audited(third.id)]).toEqual([[], [expect.anything()]]);
+    expect((await belay.site.belay("proposals", "dismiss", third.id)).code).toBe(2);
   });
 
   it("draws no run that names its version, no trial, no child and no fork", async () => {

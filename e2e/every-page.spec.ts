@@ -2,8 +2,10 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { FULL } from "../server/machine/testing/full";
 import { button, expect, OWNER, startBelay, test } from "./browser/fixtures";
+import { finishedLoop } from "./browser/improving";
 import { inspect } from "./browser/inspect";
 import { startBilling } from "./support/billing";
+import { IDEAS } from "./support/improving";
 import { call, finish, fix, shell, wrongFix } from "./support/scripts";
 import { ROOT } from "./support/site";
 
@@ -69,6 +71,16 @@ async function addressesOf(api, { toReview, failed, effect }) {
   };
 }
 
+async function improvingAddresses(api, belay) {
+  const { id, proposals } = await finishedLoop({ api, belay }, [IDEAS.fix]);
+  const canary = await api.mutate("canaries.start", { version: proposals[0].version });
+  return {
+    "/improve/canaries/[id]": `/improve/canaries/${canary.id}`,
+    "/improve/loops/[id]": `/improve/loops/${id}`,
+    "/improve/proposals/[id]": `/improve/proposals/${proposals[0].id}`,
+  };
+}
+
 async function createAccount(page, name) {
   await page.getByLabel("Name").fill(name);
   await page.getByLabel("Password").fill(OWNER.password);
@@ -124,7 +136,7 @@ inFull("every page passes axe, fits a phone, and opens for a viewer", async ({ p
   // No run ends after this, so nothing is sent.
   await fillSettings(api, `${belay.url}/hooks`);
   await addMember(api, belay.url, "reviewer");
-  const special = await addressesOf(api, runs);
+  const special = { ...(await addressesOf(api, runs)), ...(await improvingAddresses(api, belay)) };
   const addressOf = (route) => special[route] ?? route.replace("[runId]", runs.toReview);
   const inspectAt = (route) =>
     test.step(route, async () => {

@@ -14,6 +14,7 @@ import {
 import { lazily } from "../lazily";
 import { inProject } from "../project-option";
 import { withTrialOptions, type WholeNumber } from "./evals";
+import { addPromotionVerbs } from "./promotion";
 
 const verbs = (): Promise<typeof import("../verbs/improve")> => import("../verbs/improve");
 const reads = (): Promise<typeof import("../verbs/improvements")> => import("../verbs/improvements");
@@ -64,11 +65,12 @@ export function addImproveVerbs(program: Command, wholeNumber: WholeNumber): voi
     lazily(async () => (await reads()).saveSkill),
   );
 
-  const proposals = program.command("proposals").description("Read the changes that were proposed for the harness.");
+  const proposals = program.command("proposals").description("Read and promote changes that were proposed for the harness.");
   listing(proposals, "List proposals, newest first.")
     .addOption(new Option("--status <status>", "only these").choices(PROPOSAL_STATUSES))
     .action(lazily(async () => (await reads()).proposals));
   verbOf(proposals, "show <proposal>", "Show a proposal's edits, evidence, prediction and measurements.").action(
     lazily(async () => (await reads()).proposal),
   );
+  addPromotionVerbs(proposals);
 }
