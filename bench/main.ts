@@ -7,6 +7,7 @@ import { projectMap } from "./measures/map";
 import { recallQuality, recallSpeed, recallSpeedIndexed } from "./measures/recall";
 import { runPage } from "./measures/run-page";
 import { atScale } from "./measures/scale";
+import { warmStart } from "./measures/start";
 import { longRun, manyRuns, oneRun } from "./measures/turns";
 import { openRig, type Rig } from "./rig";
 
@@ -21,6 +22,7 @@ const MEASURES: Record<string, (rig: Rig) => Promise<Figure[]>> = {
   fleet: busyWorker,
   waiting: waitingRuns,
   cli: commandLine,
+  start: warmStart,
   recall: recallSpeed,
   "recall-pgvector": recallSpeedIndexed,
   "recall-quality": recallQuality,

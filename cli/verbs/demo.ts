@@ -1,11 +1,12 @@
 import { execFileSync } from "node:child_process";
-import { cp, mkdtemp, readFile } from "node:fs/promises";
+import { mkdtemp, readFile } from "node:fs/promises";
 import { devNull } from "node:os";
 import { join } from "node:path";
 import { BelayError } from "@/server/base/errors";
 import { ensureHomeFolder } from "@/server/machine/home";
 import { packageRoot } from "@/server/machine/package-root";
 import { readSettings, type Settings } from "@/server/machine/settings";
+import { layFiles, readFiles } from "@/server/workspace/loose-files";
 import { localServer, type Connection } from "../connect";
 import { EXIT } from "../exit";
 import { canAsk, follow } from "../follow";
@@ -46,7 +47,8 @@ async function showDemo({ api, settings, publicUrl }: Connection, stop: AbortSig
 /** A repository of its own for each demo, so that accepting has somewhere to put a branch. */
 async function copyOfDemo(settings: Settings): Promise<string> {
   const directory = await mkdtemp(join(ensureHomeFolder(settings, "demo"), "invoices-"));
-  await cp(join(packageRoot(), "examples", "demo"), directory, { recursive: true });
+  // A plain copy of a read-only install would be read-only too.
+  await layFiles(directory, await readFiles(join(packageRoot(), "examples", "demo"), "**", Infinity));
   const env = {
     PATH: settings.env.PATH,
     GIT_CONFIG_GLOBAL: devNull,

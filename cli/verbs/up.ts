@@ -17,7 +17,7 @@ import { announceServer } from "../server-file";
 import { aborted, shutdownSignal } from "../shutdown";
 
 const NO_ROOTS = `To start runs on local repositories from the dashboard, name the folder that holds them when you start Belay:
-  BELAY_ROOTS=$HOME/projects npm start`;
+  BELAY_ROOTS=$HOME/projects belay up`;
 
 export interface UpOptions {
   host: string;
@@ -48,9 +48,13 @@ export async function serveUntilStopped(
       ...given,
       env: { ...given.env, BELAY_PUBLIC_URL: given.env.BELAY_PUBLIC_URL?.trim() || listener.url },
     };
-    const sandbox = worker ? await selectSandbox(settings) : undefined;
-    const { api, journal } = await connectAlone(settings);
-    closers.push(journal.close);
+    // Both mostly wait for other programs, so they go side by side.
+    const choosing = worker ? selectSandbox(settings) : undefined;
+    const connecting = connectAlone(settings);
+    const [, connected] = await Promise.allSettled([choosing, connecting]);
+    if (connected.status === "fulfilled") closers.push(connected.value.journal.close);
+    const sandbox = await choosing;
+    const { api, journal } = await connecting;
     const running = sandbox && (await startWorker({ settings, journal, sandbox }, concurrency));
     if (running) closers.push(running.stop);
     await ensureDashboardBuilt();

@@ -266,7 +266,7 @@ export function ContractForm({ from, original, directory, projectId, name, param
             {directory === null ? (
               <>
                 <Code text="workspace.source" /> is a git URL, or an absolute path under a folder that the server lists
-                in <Code text="BELAY_ROOTS" />, as in <Code text="BELAY_ROOTS=$HOME/projects npm start" />.
+                in <Code text="BELAY_ROOTS" />, as in <Code text="BELAY_ROOTS=$HOME/projects belay up" />.
               </>
             ) : (
               <>

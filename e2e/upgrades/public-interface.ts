@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { EXIT } from "@/cli/exit";
 import { buildProgram } from "@/cli/program";
-import nextConfig from "@/next.config";
+import nextConfig from "@/next.config.mjs";
 import { ROUTES } from "@/server/api/http/routes";
 import { operations } from "@/server/api/rest/operations";
 import { writtenTriggerSchema } from "@/server/automation/triggers/definition";

@@ -11,13 +11,14 @@ const KEEP_REPLACED_BUILD_MS = 30 * 24 * 60 * 60 * 1000;
 const OPTIONS = { bundle: true, format: "esm", platform: "node", target: "node20" };
 
 // Node takes longer to find a package's many files than to run them, so packages are bundled too. These are not:
-// they load files of their own at run time, only the server needs them, or they are optional and not installed.
-const NOT_BUNDLED = ["next", "better-auth", "pg-native", "msgpackr-extract", "@valkey/*", "@opentelemetry/exporter-*"];
+// they load files of their own at run time, or Belay works without them.
+const NOT_BUNDLED = ["next", "pg-native", "msgpackr-extract", "@valkey/*", "@opentelemetry/exporter-*"];
 const REQUIRE_FOR_COMMONJS = `import { createRequire as createRequireHere } from "node:module";
 const require = createRequireHere(import.meta.url);`;
 
 /**
  * Each build gets a folder of its own, because a running process still loads chunks of the build that it started on.
+ * Only the newest is packed.
  * @param {string} root
  * @returns {Promise<void>}
  */
@@ -42,6 +43,7 @@ export async function bundleCli(root) {
     throw new Error("The command line did not build. Fix the error above and try again.", { cause });
   }
   replaceFile(join(root, "dist", "main.js"), `import "./builds/${basename(folder)}/main.js";\n`);
+  replaceFile(join(builds, ".npmignore"), `/*\n!/${basename(folder)}\n`);
   removeLongReplaced(builds);
 }
 
@@ -70,7 +72,7 @@ export async function importSource(root, path) {
  * @returns {void}
  */
 function removeLongReplaced(builds) {
-  const names = readdirSync(builds).toSorted();
+  const names = readdirSync(builds).filter((name) => /^\d+$/.test(name)).toSorted();
   for (const [index, name] of names.entries()) {
     if (Date.now() - Number(names[index + 1]) > KEEP_REPLACED_BUILD_MS) rmSync(join(builds, name), { recursive: true });
   }

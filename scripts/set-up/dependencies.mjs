@@ -5,6 +5,8 @@ import { runTethered } from "../../server/machine/tether.mjs";
 
 /** npm's record of what it installed, which it writes last. */
 const INSTALL_RECORD = "node_modules/.package-lock.json";
+/** An npm that started this process passes down where and how it installs. */
+const OF_OUTER_NPM = /^npm_config_(local_prefix|global|location|workspaces?|dry_run|allow_scripts)$/i;
 
 /** @typedef {Record<string, { version?: string, optional?: boolean }>} Packages */
 
@@ -30,10 +32,7 @@ export function dependenciesMatchLockfile(root) {
 export async function installDependencies(root) {
   reportProgress("Installing dependencies...");
   const args = ["ci", "--include=dev", "--include=optional", "--ignore-scripts", "--no-audit", "--loglevel=error"];
-  // An outer `npm run` passes its own project's folder down in these.
-  const env = Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => !/^npm_config_(local_prefix|global|workspaces?)$/i.test(name)),
-  );
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !OF_OUTER_NPM.test(name)));
   const { ok, output } = await runTethered("npm", args, { cwd: root, env });
   if (ok) return;
   process.stderr.write(output);

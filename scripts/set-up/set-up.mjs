@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { buildIfStale, explainBuildFailure, isCheckout, isCurrent } from "../../server/machine/build-step.mjs";
@@ -12,7 +13,8 @@ export const ROOT = dirname(dirname(dirname(fileURLToPath(import.meta.url))));
  * @returns {Promise<void>}
  */
 export async function setUp() {
-  if (!isCheckout(ROOT) || STEPS.every((step) => isCurrent(ROOT, step))) return;
+  if (!isCheckout(ROOT)) return requireBuilt();
+  if (STEPS.every((step) => isCurrent(ROOT, step))) return;
   const { withLock } = await import("../../server/machine/lock.mjs");
   const { reportProgress } = await import("../../server/machine/progress.mjs");
   const { dependenciesMatchLockfile, installDependencies } = await import("./dependencies.mjs");
@@ -23,6 +25,14 @@ export async function setUp() {
       for (const step of STEPS) await buildIfStale(ROOT, step);
     },
     () => reportProgress("Waiting for another process to finish setting up..."),
+  );
+}
+
+/** @returns {void} */
+function requireBuilt() {
+  if (existsSync(join(ROOT, "dist", "main.js"))) return;
+  throw new Error(
+    `${ROOT} was packed without being built, as happens when npm may run no scripts. Pack or install it again with --ignore-scripts=false.`,
   );
 }
 

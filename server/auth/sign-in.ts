@@ -1,5 +1,6 @@
-import { betterAuth, type BetterAuthOptions } from "better-auth";
+import type { BetterAuthOptions } from "better-auth";
 import { prismaAdapter } from "better-auth/adapters/prisma";
+import { betterAuth } from "better-auth/minimal";
 import { newId } from "@/server/base/ids";
 import { roleIn } from "@/server/base/roles";
 import { acting, audit } from "@/server/database/audit";

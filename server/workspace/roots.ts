@@ -11,7 +11,7 @@ import { isWithin } from "./paths";
 
 const FIX =
   "The dashboard and the API read only the folders that BELAY_ROOTS lists. Stop Belay and start it again with a folder " +
-  'that holds this, as in "BELAY_ROOTS=$HOME/projects npm start". "belay run", on the server itself, needs no such list.';
+  'that holds this, as in "BELAY_ROOTS=$HOME/projects belay up". "belay run", on the server itself, needs no such list.';
 const GUESTS_FIX =
   'Only the first organisation may name the server\'s folders. Give an https URL, or have "belay run" upload your files.';
 
