@@ -1,21 +1,29 @@
-# See docs/operations.md. POSTGRES_PASSWORD must be set, in the environment or in .env.
+# See docs/deploy.md. "docker compose up --build --detach" needs no setting.
 name: belay
 
-x-belay: &belay
-  build: .
-  init: true
+x-confined: &confined
   restart: unless-stopped
   cap_drop: [ALL]
+  security_opt: [no-new-privileges:true]
+
+x-belay: &belay
+  <<: *confined
+  build: .
+  init: true
   networks: [default, data]
-  volumes: [home:/var/lib/belay]
+  volumes:
+    # Belay makes its signing and encryption keys here, so every process has the same ones.
+    - home:/var/lib/belay
+    - postgres-password:/var/lib/passwords/postgres:ro
+    - redis-password:/var/lib/passwords/redis:ro
   depends_on:
     postgres: { condition: service_healthy }
     redis: { condition: service_healthy }
   environment:
     DATABASE_URL: postgresql://belay@postgres:5432/belay
-    # Apart from the URL, so that it may hold any character.
-    PGPASSWORD: &password ${POSTGRES_PASSWORD:?choose a password for the database}
+    DATABASE_PASSWORD_FILE: /var/lib/passwords/postgres/password
     REDIS_URL: redis://redis:6379
+    REDIS_PASSWORD_FILE: /var/lib/passwords/redis/password
     BELAY_PUBLIC_URL: ${BELAY_PUBLIC_URL:-http://localhost:4400}
     # These are passed on when they are set.
     BELAY_MODEL:
@@ -26,7 +34,11 @@ x-belay: &belay
     BELAY_SEARCH_HEADER:
     BELAY_ROOTS:
     BELAY_ENCRYPTION_KEY:
+    BELAY_SIGNING_KEY:
     BELAY_RETENTION:
+    BELAY_SANDBOX_MEMORY:
+    BELAY_SANDBOX_DISK:
+    BELAY_SANDBOX_PROCESSES:
     # See docs/monitoring.md.
     BELAY_LOG_LEVEL:
     BELAY_METRICS_TOKEN:
@@ -62,11 +74,33 @@ x-belay: &belay
     BELAY_COMPATIBLE_API_KEY:
 
 services:
+  # Makes each password that is missing, and ends. Only the services that need one mount its volume.
+  passwords:
+    <<: *confined
+    build: .
+    restart: "no"
+    network_mode: none
+    volumes:
+      - postgres-password:/var/lib/passwords/postgres
+      - redis-password:/var/lib/passwords/redis
+    environment:
+      # For a database that already has one.
+      POSTGRES_PASSWORD:
+    entrypoint: [sh, -euc]
+    command:
+      - |
+        umask 022
+        put() { printf %s "$$2" > "$$1/draft"; sync "$$1/draft"; mv "$$1/draft" "$$1/password"; }
+        [ -z "$${POSTGRES_PASSWORD:-}" ] || put /var/lib/passwords/postgres "$$POSTGRES_PASSWORD"
+        for folder in /var/lib/passwords/postgres /var/lib/passwords/redis; do
+          fresh=$$(node -p 'crypto.randomUUID()')
+          [ -s "$$folder/password" ] || put "$$folder" "$$fresh"
+        done
+
   web:
     <<: *belay
-    command: [up, --host, 0.0.0.0, --no-worker]
+    command: [up, --host, 0.0.0.0, --port, "4400", --no-worker]
     ports: ["127.0.0.1:4400:4400"]
-    security_opt: [no-new-privileges:true]
     healthcheck:
       test: [CMD, node, -e, "fetch('http://127.0.0.1:4400/api/health').then((r) => process.exit(r.ok ? 0 : 1))"]
       interval: 10s
@@ -75,12 +109,13 @@ services:
   worker:
     <<: *belay
     command: [worker, --host, 0.0.0.0, --port, "4401"]
+    deploy: { replicas: "${BELAY_WORKERS:-1}" }
     stop_grace_period: 30s
     # bubblewrap needs no capability. It needs to make a user namespace (seccomp), to mount in it (AppArmor),
     # and a /proc with nothing masked, or the kernel refuses it one of its own (systempaths).
     security_opt:
       - no-new-privileges:true
-      - seccomp=unconfined
+      - seccomp=./deploy/worker-seccomp.json
       - apparmor=unconfined
       - systempaths=unconfined
     healthcheck:
@@ -89,27 +124,49 @@ services:
       start_period: 60s
 
   postgres:
+    <<: *confined
     image: postgres:17
-    restart: unless-stopped
+    user: postgres
+    command: [postgres, -c, port=5432, -c, max_connections=300]
+    shm_size: 256mb
     networks: [data]
-    volumes: [postgres:/var/lib/postgresql/data]
+    volumes:
+      - postgres:/var/lib/postgresql/data
+      - postgres-password:/var/lib/passwords/postgres:ro
+    depends_on:
+      passwords: { condition: service_completed_successfully }
     environment:
       POSTGRES_USER: belay
-      POSTGRES_PASSWORD: *password
+      POSTGRES_PASSWORD_FILE: /var/lib/passwords/postgres/password
     healthcheck:
       # Over TCP, because the image's first-start set-up runs a passing server on the socket.
-      test: [CMD, pg_isready, --host, 127.0.0.1, --username, belay]
+      test: [CMD, pg_isready, --host, 127.0.0.1, --port, "5432", --username, belay]
       interval: 5s
       start_period: 30s
 
   # It only wakes workers. Runs are queued again from Postgres, so it keeps nothing on disk.
   redis:
+    <<: *confined
     image: redis:7
-    restart: unless-stopped
-    command: [redis-server, --save, "", --maxmemory-policy, noeviction]
+    user: redis
     networks: [data]
+    volumes: [redis-password:/var/lib/passwords/redis:ro]
+    depends_on:
+      passwords: { condition: service_completed_successfully }
+    entrypoint: [sh, -euc]
+    # Its settings come on stdin, because an argument would show the password in the host's "ps".
+    command:
+      - |
+        password=$$(cat /var/lib/passwords/redis/password)
+        exec redis-server - <<END
+        bind 0.0.0.0
+        port 6379
+        requirepass $$password
+        save ""
+        maxmemory-policy noeviction
+        END
     healthcheck:
-      test: [CMD, redis-cli, ping]
+      test: [CMD-SHELL, "REDISCLI_AUTH=$$(cat /var/lib/passwords/redis/password) redis-cli -p 6379 ping | grep -qx PONG"]
       interval: 5s
 
 networks:
@@ -118,3 +175,5 @@ networks:
 volumes:
   home:
   postgres:
+  postgres-password:
+  redis-password:

@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { serverUrl } from "./server-url";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -26,8 +27,8 @@ export function readSettings(env: Environment = process.env): Settings {
   return {
     env,
     home: resolve(value("BELAY_HOME") ?? join(homedir(), ".belay")),
-    databaseUrl: value("DATABASE_URL"),
-    redisUrl: value("REDIS_URL"),
+    databaseUrl: serverUrl(env, "DATABASE"),
+    redisUrl: serverUrl(env, "REDIS"),
     defaultModel: value("BELAY_MODEL"),
     allowHosts: (value("BELAY_ALLOW_HOSTS") ?? "")
       .split(",")

@@ -49,7 +49,7 @@ test.each([
   });
 });
 
-const ownVariables = () => Object.fromEntries(Object.entries(process.env).filter(([name]) => /^BELAY_SELF/.test(name)));
+const ownVariables = () => Object.fromEntries(Object.entries(process.env).filter(([name]) => name.startsWith("BELAY_SELF")));
 
 test.each([
   ["read-only paths", (options) => sound.open({ ...options, readOnly: [] })],
