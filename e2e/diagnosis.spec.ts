@@ -62,7 +62,7 @@ inFull(
       .getByRole("link", { name: /^Event/ })
       .last()
       .click();
-    await expect(step(page, /outside.*scope/).first()).toBeInViewport();
+    await expect(step(page, "verification.finished")).toBeInViewport();
 
     await button(card, "Correct…").click();
     await page.getByLabel("Cause", { exact: true }).selectOption("Unclear contract");

@@ -187,6 +187,21 @@ describe.runIf(FULL)("a real run", () => {
     expect(await told(cancelled)).toEqual(["infrastructure: cancelled", "run.cancelled"]);
   });
 
+  it("is an unclear contract when its question goes unanswered, or a rejected result had nothing to meet", async () => {
+    const asking = await runIn(undefined, [call("ask_human", { question: "Which?" }), finish]);
+    await belay.api.approvals.decide.mutate({ id: asking.pendingApprovals[0].id, decision: "deny", reason: "Guess." });
+    await until(() => diagnosisOf(asking), "its diagnosis");
+    expect(await told(asking)).toEqual(["unclear_contract: has to ask, and gets no answer", CALLED]);
+
+    const vague = await runIn(undefined, [fix, finish], { acceptance: [] });
+    await belay.api.runs.reject.mutate({ runId: vague.runId, reason: "Not that." });
+    expect(await told(vague)).toEqual([
+      "unclear_contract: the contract does not say what proves the work",
+      "run.created",
+      "review.recorded",
+    ]);
+  });
+
   it("is lost state when it reads again what compactions dropped", async () => {
     const log = Array.from({ length: 2000 }, (_, line) => `Entry ${line} ${"-".repeat(100)}\n`).join("");
     const reads = Array.from({ length: 70 }, (_, index) => read("log", { offset: 1 + index * 20, limit: 20 }));
@@ -319,13 +334,19 @@ describe("a labeller", () => {
   });
 
   inFull(
-    "is called model-labelled and scripted on the command line",
+    "outlasts a kill, and is called model-labelled and scripted on the command line",
     async () => {
       const project = await newProject();
       const { runId } = await runIn(project, thin);
       const cli = async (...args) => (await belay.site.belay(...args)).stdout;
       const model = belay.site.replay([labelled([1], { summary: "It guessed." })]);
       expect(await cli("labeller", "set", "--project", project, "--model", model)).toContain("(scripted) labels");
+      await belay.site.start(["diagnose", runId, "--label"], { BELAY_CRASH_AT: "label.before_store" }).ended;
+      await expect(belay.api.diagnoses.label.mutate({ runId })).rejects.toThrow("is at work");
+      // The dead process's claim runs out.
+      await sql("UPDATE diagnoses SET label_due_at = now() WHERE run_id = $1", [runId]);
+      await sql("NOTIFY belay_labels");
+      expect((await atRest(runId)).diagnosis.labelledBy).toMatchObject({ kind: "model", scripted: true });
       expect(await cli("diagnose", runId, "--label")).toMatch(
         /^Missing context, model-labelled by replay\S+ \(scripted\)\nIt guessed.\n\nevent 1 +Here./,
       );

@@ -40,7 +40,7 @@ export function CausesChart({
     >
       <CartesianGrid vertical={false} stroke="var(--color-line)" />
       <XAxis {...AXIS} dataKey="day" tickFormatter={shortDay} minTickGap={36} />
-      <YAxis {...AXIS} width="auto" tickCount={4} allowDecimals={false} />
+      <YAxis {...AXIS} width="auto" tickCount={3} interval={0} allowDecimals={false} />
       <Tooltip
         isAnimationActive={false}
         cursor={{ fill: "var(--color-wash)" }}

@@ -39,7 +39,7 @@ export function PatternList(selection: { scope: Scope; days: number; cause: Caus
                       <div className="flex flex-wrap items-center gap-x-3 text-xs text-muted">
                         {cause !== "infrastructure" && <CauseName cause={cause} />}
                         <span>
-                          last <TimeAgo at={lastAt} />
+                          last seen <TimeAgo at={lastAt} />
                         </span>
                         <LabelsNote labels={labels} />
                       </div>

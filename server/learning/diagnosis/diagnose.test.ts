@@ -129,6 +129,10 @@ describe("a failed check", () => {
     ["weak_verification: finishes without testing its last change", [[edit("a.js"), miss("x")]]],
     ["missing_context: edits text that is not in the file", [[badEdit, edit("b.js"), look("a"), look("b")]]],
     ["weak_verification: finishes without testing its last change", [[look("a"), edit("a.js")]]],
+    [
+      "weak_verification: passes the visible checks, and fails a hidden one",
+      [[edit("a.js"), look("a")], { a: "passed", b: "failed" }, { hidden: true }],
+    ],
     ["bad_recovery: finishes after seeing the check fail", [[edit("a.js"), red]]],
     ["bad_recovery: hands in files that have already failed", [[edit("a.js")]], [[look("a")]]],
     [
@@ -152,4 +156,19 @@ describe("a failed check", () => {
         expect(JSON.stringify(after([calls, statuses, hidden]))).not.toMatch(/the-answer|check-a|skip/);
     }
   });
+});
+
+it("blames the verification when a person rejects a sentence that the judge held", () => {
+  const journal = journalOf({ acceptance: ["It is clear."] });
+  const ruled = (decision, by) => ({
+    type: "sentence.ruled",
+    ruling: { section: "acceptance", sentence: "It is clear.", decision, reason: "So.", citations: [], by },
+  });
+  journal.add({ type: "attempt.started", attempt: 1 });
+  const [started, ended] = verification(journal.run, {});
+  journal.add(started, ruled("holds", { kind: "judge", name: "judge", scripted: true }), ended);
+  journal.add({ type: "run.finished", verdict: "verified", stop: null, tree: "base", changes: [], patch: "" });
+  expect(diagnose(journal.events)).toBeUndefined();
+  journal.add(ruled("rejected", REVIEWER));
+  expect(diagnose(journal.events)).toMatchObject({ cause: "weak_verification", citations: [{ seq: 4 }, { seq: 7 }] });
 });
