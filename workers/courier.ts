@@ -3,6 +3,7 @@ import type { Settings } from "@/server/machine/settings";
 import { claimDue, type Claim } from "@/server/webhooks/claims";
 import { DueLoop } from "./due-loop";
 
+const MAX_IN_HAND = 64;
 const MAX_IN_HAND_PER_ENDPOINT = 4;
 
 /** Sends what is due in the outbox. With `runId`, only what that run and its descendants put there. */
@@ -12,7 +13,7 @@ export class Courier extends DueLoop<Claim> {
       doing: "work through the outbox",
       channel: "outbox",
       sweepMs: 1000,
-      mostInHand: 64,
+      mostInHand: MAX_IN_HAND,
       claim: (most, inHand) => claimDue(journal.database.pool, { most, busy: busyEndpoints(inHand), runId }),
       async work(claim, cutOff) {
         // Most installations never send one, and a command should start fast.

@@ -39,7 +39,8 @@ export function tokensWithin(
   let count = 0;
   for (const lexeme of new Lexer().lex(text)) {
     tokens.push(...parser.next(lexeme));
-    const passed = parser.stack.length > most.depth ? "depth" : ++count > most.tokens ? "tokens" : undefined;
+    // The stack also holds the document and the innermost value.
+    const passed = parser.stack.length - 2 > most.depth ? "depth" : ++count > most.tokens ? "tokens" : undefined;
     if (passed) return { passed, span: [parser.offset - 1, parser.offset] };
   }
   return [...tokens, ...parser.end()];

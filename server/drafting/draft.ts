@@ -34,7 +34,8 @@ import type { Proposal } from "./tools";
 
 const MAX_MINUTES = 10;
 const DEFAULT_USD = 2;
-const enter = atMostAtOnce(4, "drafts");
+const MAX_AT_ONCE = 4;
+const enter = atMostAtOnce(MAX_AT_ONCE, "drafts");
 
 export interface DraftRequest {
   organisationId: string;

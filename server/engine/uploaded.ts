@@ -15,7 +15,8 @@ import { atMostAtOnce } from "./at-once";
 import type { HiddenSource } from "./hidden";
 import { withScratch } from "./scratch";
 
-const enter = atMostAtOnce(4, "uploads");
+const MAX_AT_ONCE = 4;
+const enter = atMostAtOnce(MAX_AT_ONCE, "uploads");
 
 /** Stores a git bundle for runs to start from, and gives its id. */
 export function storeUpload(

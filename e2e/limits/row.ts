@@ -1,0 +1,42 @@
+// One row of docs/limits.md, and how it is tested.
+
+/**
+ * `figure` is `FILE#EXPRESSION`, over the constants of that file under server/. A plain number needs a probe, which
+ * then holds the code to it. The `unit` is "bytes", "ms", or the plural of what is counted.
+ */
+export const row = (what, figure, unit, beyond, test) => ({ what, figure, unit, beyond, test });
+export const refused = (what, figure, unit, test) => row(what, figure, unit, "Refused", test);
+
+export const page = (name, title, rows) => rows.map((each) => ({ ...each, page: name, title }));
+
+// A probe is called with the limit and then with one more, and says whether that much was taken whole. False, a
+// refusal and a result with `ok: false` or `success: false` all mean that it was not.
+
+export const quick = (probe) => ({ kind: "quick", probe });
+/** Only in the full suite. */
+export const slow = (probe) => ({ kind: "slow", probe });
+/** Only in the full suite. The probe's second argument is a running server (world.ts). */
+export const served = (probe) => ({ kind: "served", probe });
+/** A test elsewhere goes beyond the limit, though not always by one. */
+export const seenBy = (file, title) => ({ kind: "elsewhere", file, title });
+/** Its figure is checked against the code, and what happens beyond it is not. */
+export const untested = (why) => ({ kind: "untested", why });
+
+export const TAKES_THAT_LONG = untested("the time would have to pass");
+export const TOO_HEAVY = untested("it needs gigabytes, or thousands of runs or files");
+export const NEEDS_A_STORY = untested("no scripted run reaches it yet");
+
+export const x = (length) => "x".repeat(length);
+export const many = (count, make = (n) => `n${n}`) => Array.from({ length: count }, (_, n) => make(n));
+export const keyed = (count, make) => Object.fromEntries(many(count, make));
+export const nested = (levels) => (levels > 1 ? { a: nested(levels - 1) } : { a: 1 });
+export const padded = (start, length, end = "") => start + x(length - start.length - end.length) + end;
+export const condition = (length) => padded("'", length, "' == ''");
+
+/** For a limit on how many things may exist: adds them until there are `total`. */
+export function counting(add, existing = async () => 0) {
+  let count;
+  return async (total, world) => {
+    for (count ??= await existing(world); count < total; count++) await add(count, world);
+  };
+}

@@ -1,0 +1,8 @@
+import { AGENTS } from "./agents";
+import { FILES } from "./files";
+import { LEARNING } from "./learning";
+import { SERVER } from "./server";
+import { TOOLS } from "./tools";
+import { VERIFICATION } from "./verification";
+
+export const ROWS = [...FILES, ...SERVER, ...AGENTS, ...TOOLS, ...VERIFICATION, ...LEARNING];

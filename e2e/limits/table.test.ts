@@ -1,0 +1,86 @@
+import { execFile } from "node:child_process";
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { build } from "esbuild";
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { packageRoot } from "@/server/machine/package-root";
+import { FULL } from "@/server/machine/testing/full";
+
+// The caps only catch blow-ups. A server that a probe starts inherits the one on its heap.
+const HEAP_MB = 1024;
+const PEAK_BYTES = 2 * 2 ** 30;
+const CAP_MS = { quick: 100_000, slow: 600_000, served: 900_000 };
+
+const root = packageRoot();
+const read = (path) => readFileSync(join(root, path), "utf8");
+
+// From here the bundle finds its packages, and the checkout two folders up.
+const outdir = mkdtempSync(join(root, "node_modules/.limits-"));
+afterAll(() => rmSync(outdir, { recursive: true }));
+await build({
+  entryPoints: [join(root, "e2e/limits/prober.ts")],
+  outdir,
+  outExtension: { ".js": ".mjs" },
+  alias: { "@": root },
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  packages: "external",
+});
+
+/** `BELAY_TEST_LIMITS` narrows the probes to the rows that it matches. */
+function probe(kind) {
+  const args = [join(outdir, "prober.mjs"), kind, process.env.BELAY_TEST_LIMITS ?? ""];
+  const env = { ...process.env, NODE_OPTIONS: `--max-old-space-size=${HEAP_MB}` };
+  return new Promise((resolve, reject) => {
+    execFile(process.execPath, args, { env, timeout: CAP_MS[kind], maxBuffer: Infinity }, (error, stdout) => {
+      const [rows, ...results] = stdout.split("\n").slice(0, -1).map((line) => JSON.parse(line));
+      if (rows) resolve({ rows, results, fault: error?.message });
+      else reject(error);
+    });
+  });
+}
+
+const first = await probe("quick");
+const rowsOf = (...kinds) => first.rows.filter(({ test }) => kinds.includes(test?.kind));
+
+// `npx vitest run e2e/limits/table -u` rewrites it.
+it("the manual's table has every row, with the figure that the code has", async () => {
+  const lines = first.rows.map(
+    ({ what, limit, beyond, title, page, test }) =>
+      `| ${what} | ${limit} | ${beyond}${test?.kind === "untested" ? " †" : ""} | [${title}](${page}.md) |`,
+  );
+  const table = ["| What | Limit | Beyond it | Page |", "| - | - | - | - |", ...lines].join("\n");
+  const [before] = read("docs/limits.md").split("<!-- prettier-ignore -->");
+  await expect(`${before}<!-- prettier-ignore -->\n${table}\n`).toMatchFileSnapshot(join(root, "docs/limits.md"));
+});
+
+it("every row has a test, or says why it has none", () => {
+  const idsOf = (rows) => rows.map(({ id }) => id);
+  expect(idsOf(rowsOf("quick", "slow", "served", "elsewhere", "untested"))).toEqual([...new Set(idsOf(first.rows))]);
+  expect(idsOf(rowsOf("elsewhere", "untested").filter(({ figure }) => typeof figure === "number"))).toEqual([]);
+  expect(idsOf(rowsOf("elsewhere").filter(({ test }) => !read(test.file).includes(test.title)))).toEqual([]);
+});
+
+it("no other page has a table of limits", () => {
+  const pages = readdirSync(join(root, "docs")).filter((name) => name.endsWith(".md") && name !== "limits.md");
+  expect(pages.filter((name) => /^\| What +\| (Limit|Most) +\|$/m.test(read(`docs/${name}`)))).toEqual([]);
+});
+
+describe.each(FULL ? ["quick", "slow", "served"] : ["quick"])("%s: takes the limit, and no more, of", (kind) => {
+  let probed = first;
+  beforeAll(async () => void (kind === "quick" || (probed = await probe(kind))), CAP_MS[kind] + 10_000);
+
+  it.each(rowsOf(kind).flatMap(({ id }) => (id.match(process.env.BELAY_TEST_LIMITS) ? id : [])))("%s", (id) => {
+    const result = probed.results.find((each) => each.id === id);
+    if (!result) throw new Error(`The child process ended first: ${probed.fault}`);
+    expect(result.at).toBe("taken");
+    expect(result.beyond).toMatch(/^not taken/);
+    expect(result.peakBytes).toBeLessThan(PEAK_BYTES);
+  });
+});
+
+describe("has no test yet:", () => {
+  for (const { id, test } of rowsOf("untested")) it.todo(`${id}, since ${test.why}`);
+});
