@@ -166,7 +166,8 @@ services:
         maxmemory-policy noeviction
         END
     healthcheck:
-      test: [CMD-SHELL, "REDISCLI_AUTH=$$(cat /var/lib/passwords/redis/password) redis-cli -p 6379 ping | grep -qx PONG"]
+      test:
+        [CMD-SHELL, "REDISCLI_AUTH=$$(cat /var/lib/passwords/redis/password) redis-cli -p 6379 ping | grep -qx PONG"]
       interval: 5s
 
 networks:

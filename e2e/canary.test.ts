@@ -145,13 +145,28 @@ describe.runIf(FULL)("at length", () => {
     const ideas = [
       IDEAS.useless,
       IDEAS.fix,
-      remembering("Keep the folder in mind", "memory/folders.md", "The mail room collects from one place only. Put every report in outbox/."),
-      remembering("Note the house rule", "memory/rules.md", "Put every report in outbox/. Anything left elsewhere is swept away overnight by the cleaners."),
+      remembering(
+        "Keep the folder in mind",
+        "memory/folders.md",
+        "The mail room collects from one place only. Put every report in outbox/.",
+      ),
+      remembering(
+        "Note the house rule",
+        "memory/rules.md",
+        "Put every report in outbox/. Anything left elsewhere is swept away overnight by the cleaners.",
+      ),
     ];
     await api.projects.create.mutate({ name: project });
     for (const each of reportCases({ heldIn: 1 })) await api.cases.save.mutate({ project, suite: "reports", ...each });
     const models = { model: answering(reporter), proposer: answering(proposer(ideas)) };
-    const loop = await api.improvements.start.mutate({ project, suite: "reports", ...models, rounds: 1, proposals: 4, trials: 1 });
+    const loop = await api.improvements.start.mutate({
+      project,
+      suite: "reports",
+      ...models,
+      rounds: 1,
+      proposals: 4,
+      trials: 1,
+    });
     const isOver = async () => (await api.improvements.get.query(loop)).status === "finished";
     await expect.poll(isOver, { timeout: 240_000, interval: 1000 }).toBe(true);
     const [useless, first, second, third] = (await api.improvements.get.query(loop)).rounds[0].proposals;

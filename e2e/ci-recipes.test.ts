@@ -25,7 +25,8 @@ describe.runIf(FULL)("the recipes' scripts", () => {
   afterAll(() => site.remove());
 
   const TARGET = "release/$(touch${IFS}hit);x";
-  const contract = (run) => stringify({ objective: "It says yes.", workspace: { source: "." }, acceptance: [{ name: "says", run }] });
+  const contract = (run) =>
+    stringify({ objective: "It says yes.", workspace: { source: "." }, acceptance: [{ name: "says", run }] });
   const LAX = contract("test -e answer");
 
   function commit(folder, files) {
@@ -86,7 +87,11 @@ describe.runIf(FULL)("the recipes' scripts", () => {
       CI_PROJECT_DIR: job,
       ...env,
     });
-    return { ...ended, summary: join(job, "belay-reports/receipt.md"), junit: join(job, gitlab.artifacts.reports.junit) };
+    return {
+      ...ended,
+      summary: join(job, "belay-reports/receipt.md"),
+      junit: join(job, gitlab.artifacts.reports.junit),
+    };
   }
 
   describe.each([

@@ -18,7 +18,11 @@ const passwordsOf = ({ volume }) =>
 it("runs nothing as root or with a capability, publishes one port, and lifts defaults for the worker alone", () => {
   expect(/^USER (.*)/m.exec(dockerfile)[1]).toBe("1000:1000");
   for (const [name, { build, user, cap_drop, cap_add, privileged, security_opt: options }] of services) {
-    expect({ name, user, cap_drop, cap_add, privileged }).toEqual({ name, user: build ? undefined : name, cap_drop: ["ALL"] });
+    expect({ name, user, cap_drop, cap_add, privileged }).toEqual({
+      name,
+      user: build ? undefined : name,
+      cap_drop: ["ALL"],
+    });
     expect(options[0]).toBe("no-new-privileges:true");
     expect(options).toHaveLength(name === "worker" ? 4 : 1);
   }
@@ -38,46 +42,52 @@ it("makes each password once, and keeps that of a database which has one", async
   expect(passwordsOf(project)).toEqual([dotEnv.POSTGRES_PASSWORD, redis]);
 });
 
-it.runIf(FULL)("takes a contract to a signed receipt, and keeps it across a restart", { timeout: 400_000 }, async () => {
-  const site = newSite();
-  onTestFinished(() => site.remove());
-  const received = [];
-  const { port } = await serve((request, response) => (received.push(request.headers.authorization), response.end("{}")));
-  const host = `127.0.0.1:${port}`;
-  const project = await composeProject({ BELAY_WORKERS: "2", BELAY_ROOTS: site.folder, BELAY_ALLOW_HOSTS: host });
-  onTestFinished(() => project.remove());
-  await project.up();
-  expect(project.containers("web")[0].log).toContain(`http://localhost:${project.ports[4400]}/welcome?token=`);
+it.runIf(FULL)(
+  "takes a contract to a signed receipt, and keeps it across a restart",
+  { timeout: 400_000 },
+  async () => {
+    const site = newSite();
+    onTestFinished(() => site.remove());
+    const received = [];
+    const { port } = await serve(
+      (request, response) => (received.push(request.headers.authorization), response.end("{}")),
+    );
+    const host = `127.0.0.1:${port}`;
+    const project = await composeProject({ BELAY_WORKERS: "2", BELAY_ROOTS: site.folder, BELAY_ALLOW_HOSTS: host });
+    onTestFinished(() => project.remove());
+    await project.up();
+    expect(project.containers("web")[0].log).toContain(`http://localhost:${project.ports[4400]}/welcome?token=`);
 
-  // Neither server answers without its password.
-  const { DATABASE_URL, REDIS_URL } = project.containers("web")[0].options.env;
-  await expect(withUnmigrated(readSettings({ DATABASE_URL }), async () => {})).rejects.toThrow(/password/i);
-  await expect(connectRedis(REDIS_URL)).rejects.toThrow("NOAUTH");
+    // Neither server answers without its password.
+    const { DATABASE_URL, REDIS_URL } = project.containers("web")[0].options.env;
+    await expect(withUnmigrated(readSettings({ DATABASE_URL }), async () => {})).rejects.toThrow(/password/i);
+    await expect(connectRedis(REDIS_URL)).rejects.toThrow("NOAUTH");
 
-  // The web process encrypts the secret, and a worker has to decrypt it.
-  await project.exec("web", ["belay", "secret", "set", "CRM", "--host", host], "a-long-private-token");
-  const token = (await project.exec("web", ["belay", "token", "create", "test"])).trim();
-  const remote = { BELAY_URL: `http://127.0.0.1:${project.ports[4400]}`, BELAY_TOKEN: token };
-  const http = { method: "GET", url: `http://${host}/`, headers: { Authorization: "Bearer ${secrets.CRM}" } };
-  const contract = calculatorContract(site.repository(CALCULATOR), {
-    agent: { model: site.replay([call("look_up", {}), fix, finish]) },
-    tools: [{ name: "look_up", description: "Reads a record.", risk: "read", http }],
-  });
-  const run = await site.start(["run", site.contract(stringify(contract)), "--json"], remote).ended;
-  expect(run.code, run.stdout + run.stderr).toBe(0);
-  expect(run.json.receipt).toMatchObject({ verdict: "verified", sandbox: { driver: "bubblewrap", isolated: true } });
-  expect(received).toEqual(["Bearer a-long-private-token"]);
-  const envelope = await site.start(["receipt", run.json.runId, "--dsse"], remote).ended;
-  writeFileSync(join(site.folder, "receipt.json"), envelope.stdout);
+    // The web process encrypts the secret, and a worker has to decrypt it.
+    await project.exec("web", ["belay", "secret", "set", "CRM", "--host", host], "a-long-private-token");
+    const token = (await project.exec("web", ["belay", "token", "create", "test"])).trim();
+    const remote = { BELAY_URL: `http://127.0.0.1:${project.ports[4400]}`, BELAY_TOKEN: token };
+    const http = { method: "GET", url: `http://${host}/`, headers: { Authorization: "Bearer ${secrets.CRM}" } };
+    const contract = calculatorContract(site.repository(CALCULATOR), {
+      agent: { model: site.replay([call("look_up", {}), fix, finish]) },
+      tools: [{ name: "look_up", description: "Reads a record.", risk: "read", http }],
+    });
+    const run = await site.start(["run", site.contract(stringify(contract)), "--json"], remote).ended;
+    expect(run.code, run.stdout + run.stderr).toBe(0);
+    expect(run.json.receipt).toMatchObject({ verdict: "verified", sandbox: { driver: "bubblewrap", isolated: true } });
+    expect(received).toEqual(["Bearer a-long-private-token"]);
+    const envelope = await site.start(["receipt", run.json.runId, "--dsse"], remote).ended;
+    writeFileSync(join(site.folder, "receipt.json"), envelope.stdout);
 
-  const workers = project.containers("worker");
-  expect(await Promise.all(workers.map(({ isHealthy }) => isHealthy()))).toEqual([true, true]);
-  await project.stop("redis");
-  await expect.poll(workers[0].isHealthy, { timeout: 60_000, interval: 1000 }).toBe(false);
-  expect(await project.stop("worker")).toEqual([0, 0]);
+    const workers = project.containers("worker");
+    expect(await Promise.all(workers.map(({ isHealthy }) => isHealthy()))).toEqual([true, true]);
+    await project.stop("redis");
+    await expect.poll(workers[0].isHealthy, { timeout: 60_000, interval: 1000 }).toBe(false);
+    expect(await project.stop("worker")).toEqual([0, 0]);
 
-  await project.down();
-  await project.up(["web"]);
-  writeFileSync(join(site.folder, "key.pem"), (await site.start(["key"], remote).ended).stdout);
-  expect((await site.belay("verify", "receipt.json", "--key", "key.pem")).code).toBe(0);
-});
+    await project.down();
+    await project.up(["web"]);
+    writeFileSync(join(site.folder, "key.pem"), (await site.start(["key"], remote).ended).stdout);
+    expect((await site.belay("verify", "receipt.json", "--key", "key.pem")).code).toBe(0);
+  },
+);

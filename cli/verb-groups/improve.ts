@@ -65,7 +65,9 @@ export function addImproveVerbs(program: Command, wholeNumber: WholeNumber): voi
     lazily(async () => (await reads()).saveSkill),
   );
 
-  const proposals = program.command("proposals").description("Read and promote changes that were proposed for the harness.");
+  const proposals = program
+    .command("proposals")
+    .description("Read and promote changes that were proposed for the harness.");
   listing(proposals, "List proposals, newest first.")
     .addOption(new Option("--status <status>", "only these").choices(PROPOSAL_STATUSES))
     .action(lazily(async () => (await reads()).proposals));

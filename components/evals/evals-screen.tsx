@@ -28,7 +28,12 @@ export function EvalsScreen(): ReactNode {
   return (
     <>
       <PageHeader title="Evals" lead="How often a harness, a model or an agent gets a suite of contracts verified.">
-        {canStart && chosen && (<div key={chosen} className="flex flex-wrap gap-2"><StartLoopDialog suites={[chosen]} /><StartDialog suite={chosen} /></div>)}
+        {canStart && chosen && (
+          <div key={chosen} className="flex flex-wrap gap-2">
+            <StartLoopDialog suites={[chosen]} />
+            <StartDialog suite={chosen} />
+          </div>
+        )}
       </PageHeader>
       <Loaded query={suites} what="the suites">
         {() =>

@@ -46,7 +46,9 @@ export function PredictionTable({ proposal: { prediction, score } }: { proposal:
                   <td className={CELL}>
                     {score ? (
                       <StatusText
-                        {...HAPPENED[score.fixed.includes(name) ? "better" : score.broken.includes(name) ? "worse" : "same"]}
+                        {...HAPPENED[
+                          score.fixed.includes(name) ? "better" : score.broken.includes(name) ? "worse" : "same"
+                        ]}
                       />
                     ) : (
                       <span className="text-muted">Not measured</span>

@@ -10,7 +10,15 @@ import { MAX_DECISION_REASON_CHARACTERS } from "@/server/run/canary";
 import { CANARY_LEAD, CanaryFields, canaryTermsIn } from "./canary-fields";
 import type { ProposalView } from "./looks";
 
-const REASON = <Field label="Reason" name="reason" placeholder="optional" maxLength={MAX_DECISION_REASON_CHARACTERS} autoComplete="off" />;
+const REASON = (
+  <Field
+    label="Reason"
+    name="reason"
+    placeholder="optional"
+    maxLength={MAX_DECISION_REASON_CHARACTERS}
+    autoComplete="off"
+  />
+);
 
 function reasonIn(form: FormData): string | undefined {
   return String(form.get("reason")).trim() || undefined;
@@ -59,7 +67,9 @@ export function DismissDialog({ id }: { id: string }): ReactNode {
       title="Dismiss this proposal?"
       lead="It leaves the inbox. Its draft stays in the harness’s history."
       action="Dismiss"
-      send={(form) => client.proposals.dismiss.mutate({ id, reason: reasonIn(form) }).then(() => cache.invalidateQueries())}
+      send={(form) =>
+        client.proposals.dismiss.mutate({ id, reason: reasonIn(form) }).then(() => cache.invalidateQueries())
+      }
     >
       {REASON}
     </FormDialog>

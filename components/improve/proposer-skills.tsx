@@ -36,10 +36,19 @@ export function ProposerSkills({ loop: { projectId: project, suite, round, stage
       lead="It guides every later proposal on this suite. An empty text removes it."
       action="Save"
       send={(form) =>
-        client.improvements.saveSkill.mutate({ project, suite, name, text: String(form.get("text")) }).then(() => refetch())
+        client.improvements.saveSkill
+          .mutate({ project, suite, name, text: String(form.get("text")) })
+          .then(() => refetch())
       }
     >
-      <ReasonField label="Text" name="text" required={false} rows={6} maxLength={MAX_PROPOSER_SKILL_CHARACTERS} defaultValue={text} />
+      <ReasonField
+        label="Text"
+        name="text"
+        required={false}
+        rows={6}
+        maxLength={MAX_PROPOSER_SKILL_CHARACTERS}
+        defaultValue={text}
+      />
     </FormDialog>
   );
 

@@ -3,7 +3,15 @@ import type { ReactNode } from "react";
 import { IntervalChart, type IntervalRow } from "@/components/evals/interval-chart";
 import type { Tone } from "@/components/ui/tone";
 import { counted, formatDuration, formatUsd } from "@/server/receipt/figures";
-import { formatChange, formatGain, formatP, formatPoints, formatRate, formatShare, SPLIT_WORDS } from "@/server/run/evals";
+import {
+  formatChange,
+  formatGain,
+  formatP,
+  formatPoints,
+  formatRate,
+  formatShare,
+  SPLIT_WORDS,
+} from "@/server/run/evals";
 import type { SplitResult } from "@/server/run/improvements";
 import { SPLITS, type Split } from "@/server/run/trial";
 import type { ProposalView } from "./looks";
@@ -21,7 +29,10 @@ export function SplitGains({ proposal }: { proposal: ProposalView }): ReactNode 
       return { key: split, label, estimate: null, tone: "neutral", reading };
     }
     const { gain, p, better, worse, missing, usd, activeMs } = result;
-    const cost = [usd !== null && formatChange(usd, formatUsd), activeMs !== null && formatChange(activeMs, formatDuration)];
+    const cost = [
+      usd !== null && formatChange(usd, formatUsd),
+      activeMs !== null && formatChange(activeMs, formatDuration),
+    ];
     const lines = [
       `${better} better, ${worse} worse${missing > 0 ? `; ${counted(missing, "trial")} not counted` : ""}`,
       split === "held_out" && p !== null && `One-sided ${formatP(p)}; it needs ${proposal.alpha.toFixed(3)} or less`,
@@ -62,7 +73,15 @@ export function SplitRates({ proposal: { splits, baseline, version } }: { propos
   return <IntervalChart name="Pass rates" rows={rows} ticks={RATE_TICKS} format={formatShare} />;
 }
 
-function SplitLabel({ split, result, note }: { split: Split; result?: SplitResult | undefined; note: string }): ReactNode {
+function SplitLabel({
+  split,
+  result,
+  note,
+}: {
+  split: Split;
+  result?: SplitResult | undefined;
+  note: string;
+}): ReactNode {
   return (
     <>
       <p className="font-medium first-letter:uppercase">

@@ -75,8 +75,20 @@ export function StartLoopDialog({ suites, variant }: { suites: string[]; variant
       <fieldset className="grid min-w-0 grid-cols-2 items-start gap-3 rounded-lg border p-3 sm:grid-cols-3">
         <legend className="px-1 text-xs font-medium text-muted">Budget</legend>
         <Field label="Rounds" name="rounds" {...COUNT} max={MAX_ROUNDS} defaultValue={DEFAULT_ROUNDS} />
-        <Field label="Proposals each" name="proposals" {...COUNT} max={MAX_PROPOSALS} defaultValue={DEFAULT_PROPOSALS} />
-        <Field label="Trials a case" name="trials" {...COUNT} max={MAX_TRIALS_PER_CASE} defaultValue={DEFAULT_LOOP_TRIALS} />
+        <Field
+          label="Proposals each"
+          name="proposals"
+          {...COUNT}
+          max={MAX_PROPOSALS}
+          defaultValue={DEFAULT_PROPOSALS}
+        />
+        <Field
+          label="Trials a case"
+          name="trials"
+          {...COUNT}
+          max={MAX_TRIALS_PER_CASE}
+          defaultValue={DEFAULT_LOOP_TRIALS}
+        />
         <Field label="Held-out looks" name="looks" {...COUNT} max={MAX_LOOKS} defaultValue={DEFAULT_LOOKS} />
         <Field label="Cap in USD" name="maxUsd" type="number" min={0.001} step="any" placeholder="none" />
         <Field label="Cap in trials" name="maxTrials" type="number" min={1} placeholder="none" />

@@ -58,7 +58,8 @@ async function tryWay(folder, { source, isGlobal, isByOrdinaryUser }, report) {
   assert.equal(readdirSync(join(installed, "dist", "builds")).filter((name) => !name.startsWith(".")).length, 1);
   report(`${installer.name} installed ${execFileSync("du", ["-sm", place], { encoding: "utf8" }).split("\t")[0]} MB`);
 
-  for (const { env } of [first, second]) env.PATH = `${join(place, isGlobal ? "bin" : "node_modules/.bin")}:${env.PATH}`;
+  for (const { env } of [first, second])
+    env.PATH = `${join(place, isGlobal ? "bin" : "node_modules/.bin")}:${env.PATH}`;
   if (!isGlobal) await first.run(["node", "--input-type=module", "-e", 'import "belay/client"'], { cwd: place });
   const mark = join(folder, "installed");
   writeFileSync(mark, "");
@@ -75,7 +76,10 @@ async function tryWay(folder, { source, isGlobal, isByOrdinaryUser }, report) {
 
 async function pack(folder, run, report) {
   await run(["npm", "pack", "--pack-destination", folder]);
-  const tarball = join(folder, readdirSync(folder).find((name) => name.endsWith(".tgz")));
+  const tarball = join(
+    folder,
+    readdirSync(folder).find((name) => name.endsWith(".tgz")),
+  );
   chmodSync(tarball, 0o644);
   report(`packed ${(statSync(tarball).size / 2 ** 20).toFixed(1)} MB`);
   return tarball;

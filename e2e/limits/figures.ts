@@ -27,8 +27,17 @@ function constant(file, name) {
 }
 
 const LARGER_UNITS = {
-  bytes: [["GiB", 2 ** 30], ["MiB", 2 ** 20], ["KiB", 2 ** 10]],
-  ms: [["days", 86_400_000], ["hours", 3_600_000], ["minutes", 60_000], ["seconds", 1000]],
+  bytes: [
+    ["GiB", 2 ** 30],
+    ["MiB", 2 ** 20],
+    ["KiB", 2 ** 10],
+  ],
+  ms: [
+    ["days", 86_400_000],
+    ["hours", 3_600_000],
+    ["minutes", 60_000],
+    ["seconds", 1000],
+  ],
 };
 
 export function describeFigure(value, unit) {

@@ -11,7 +11,8 @@ const print = (value) => process.stdout.write(`${JSON.stringify(value)}\n`);
 async function outcomeOf(probe, amount, world) {
   try {
     const result = await probe(amount, world);
-    const isRefused = result === false || result instanceof Refusal || result?.ok === false || result?.success === false;
+    const isRefused =
+      result === false || result instanceof Refusal || result?.ok === false || result?.success === false;
     return isRefused ? `not taken: ${JSON.stringify(result.error?.issues ?? result).slice(0, 400)}` : "taken";
   } catch (error) {
     return `${error instanceof BelayError ? "not taken" : "crashed"}: ${error.message}`;

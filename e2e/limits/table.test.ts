@@ -35,7 +35,10 @@ function probe(kind) {
   const env = { ...process.env, NODE_OPTIONS: `--max-old-space-size=${HEAP_MB}` };
   return new Promise((resolve, reject) => {
     execFile(process.execPath, args, { env, timeout: CAP_MS[kind], maxBuffer: Infinity }, (error, stdout) => {
-      const [rows, ...results] = stdout.split("\n").slice(0, -1).map((line) => JSON.parse(line));
+      const [rows, ...results] = stdout
+        .split("\n")
+        .slice(0, -1)
+        .map((line) => JSON.parse(line));
       if (rows) resolve({ rows, results, fault: error?.message });
       else reject(error);
     });

@@ -39,7 +39,8 @@ export async function openWorld() {
     throw response.status < 500 ? new BelayError("bad_input", error.message) : new Error(error.message);
   }
   const post = (name, input) => answerOf(send(`/api/trpc/${name}`, { method: "POST", body: JSON.stringify(input) }));
-  const get = (name, input = {}) => answerOf(send(`/api/trpc/${name}?input=${encodeURIComponent(JSON.stringify(input))}`));
+  const get = (name, input = {}) =>
+    answerOf(send(`/api/trpc/${name}?input=${encodeURIComponent(JSON.stringify(input))}`));
 
   let made = 0;
   function model(turns) {

@@ -16,7 +16,12 @@ export const dockerfile = readFileSync(join(ROOT, "Dockerfile"), "utf8");
 
 const IMAGE = {
   entrypoint: JSON.parse(/^ENTRYPOINT (.*)/m.exec(dockerfile)[1]),
-  env: Object.fromEntries(/^ENV (.*)/m.exec(dockerfile)[1].split(" ").map((pair) => pair.split("="))),
+  env: Object.fromEntries(
+    /^ENV (.*)/m
+      .exec(dockerfile)[1]
+      .split(" ")
+      .map((pair) => pair.split("=")),
+  ),
 };
 const NOBODY = { uid: 65534, gid: 65534 };
 /** What the postgres image does before it runs its command. */
@@ -39,7 +44,10 @@ export async function composeProject(dotEnv = {}) {
   // Postgres refuses to run as root.
   const asPostgres = process.getuid() === 0 ? NOBODY : undefined;
   if (asPostgres) chownSync(volume("postgres"), NOBODY.uid, NOBODY.gid);
-  const [postgres, redis] = [await ensureProgram("postgres", readSettings()), await ensureProgram("redis", readSettings())];
+  const [postgres, redis] = [
+    await ensureProgram("postgres", readSettings()),
+    await ensureProgram("redis", readSettings()),
+  ];
   const PATH = [dirname(BELAY), postgres, dirname(redis), process.env.PATH].join(":");
   const ports = { 4400: await freePort(), 5432: await freePort(), 6379: await freePort() };
   const running = [];
@@ -64,7 +72,10 @@ export async function composeProject(dotEnv = {}) {
     const ofImage = service.build ? IMAGE.env : isPostgres ? { PGDATA: "/var/lib/postgresql/data" } : {};
     // The one-off service shares Belay's image and not its home.
     const variables = Object.entries({ ...(service.entrypoint ? {} : ofImage), ...service.environment });
-    const env = { PATH, ...Object.fromEntries(variables.map(([key, value]) => [key, value === null ? dotEnv[key] : local(value)])) };
+    const env = {
+      PATH,
+      ...Object.fromEntries(variables.map(([key, value]) => [key, value === null ? dotEnv[key] : local(value)])),
+    };
     const entrypoint = service.entrypoint ?? (isPostgres ? ["sh", "-ec", POSTGRES_ENTRYPOINT, "-"] : IMAGE.entrypoint);
     const [kind, ...test] = service.healthcheck?.test ?? [];
     return {
@@ -79,7 +90,11 @@ export async function composeProject(dotEnv = {}) {
   async function start(name) {
     const { options, command, check } = await containerOf(name);
     const child = spawnTethered(command[0], command.slice(1), { ...options, output: "pipe" });
-    const isHealthy = () => run(check, options).then(() => true, () => false);
+    const isHealthy = () =>
+      run(check, options).then(
+        () => true,
+        () => false,
+      );
     const container = { name, child, options, isHealthy, log: "", ended: once(child, "close") };
     for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => (container.log += chunk));
     running.push(container);

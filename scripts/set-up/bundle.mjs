@@ -72,7 +72,9 @@ export async function importSource(root, path) {
  * @returns {void}
  */
 function removeLongReplaced(builds) {
-  const names = readdirSync(builds).filter((name) => /^\d+$/.test(name)).toSorted();
+  const names = readdirSync(builds)
+    .filter((name) => /^\d+$/.test(name))
+    .toSorted();
   for (const [index, name] of names.entries()) {
     if (Date.now() - Number(names[index + 1]) > KEEP_REPLACED_BUILD_MS) rmSync(join(builds, name), { recursive: true });
   }

@@ -57,7 +57,8 @@ export async function itemsOf(settings: Settings, journal: Journal, rows: InboxR
   ]);
   const deliveries = await among(idsOf("delivery"), (query) => prisma.delivery.findMany(query));
   const proposals = await among(idsOf("proposal"), (query) =>
- prisma.proposal.findMany({ ...query, include: { improvement: true } }));
+    prisma.proposal.findMany({ ...query, include: { improvement: true } }),
+  );
   const canaries = await among(idsOf("canary"), async (query) =>
     Promise.all((await prisma.canary.findMany(query)).map((row) => canaryView(prisma, row))),
   );
@@ -142,7 +143,12 @@ function canaryWords({ id, version, status, question, sentence }: CanaryView): W
 
 function proposalWords({ id, version, suite, title }: ProposalView): Words {
   const gist = `Accepted on ${suite}. In a model's words: ${title}`;
-  return { title: `Promote harness version ${version}?`, gist, page: `/improve/proposals/${id}`, revision: `${version}` };
+  return {
+    title: `Promote harness version ${version}?`,
+    gist,
+    page: `/improve/proposals/${id}`,
+    revision: `${version}`,
+  };
 }
 
 function memoryWords({ id, kind, text, digest, projectId }: Memory): Words {

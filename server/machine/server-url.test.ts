@@ -20,6 +20,8 @@ it("refuses a file that is empty or missing, and ignores one with no server to u
   writeFileSync(file, "\n");
   expect(() => readSettings(env)).toThrow("is empty");
   const missing = { REDIS_PASSWORD_FILE: join(folder, "missing") };
-  expect(() => readSettings({ ...missing, REDIS_URL: "redis://cache" })).toThrow("(ENOENT). Correct REDIS_PASSWORD_FILE.");
+  expect(() => readSettings({ ...missing, REDIS_URL: "redis://cache" })).toThrow(
+    "(ENOENT). Correct REDIS_PASSWORD_FILE.",
+  );
   expect(readSettings(missing).redisUrl).toBeUndefined();
 });

@@ -2,7 +2,10 @@ import { readFileSync } from "node:fs";
 import { BelayError, codeOf } from "@/server/base/errors";
 
 /** DATABASE_URL or REDIS_URL, with the password that the file in its `_PASSWORD_FILE` holds. */
-export function serverUrl(env: Readonly<Record<string, string | undefined>>, server: "DATABASE" | "REDIS"): string | undefined {
+export function serverUrl(
+  env: Readonly<Record<string, string | undefined>>,
+  server: "DATABASE" | "REDIS",
+): string | undefined {
   const written = env[`${server}_URL`]?.trim() || undefined;
   const variable = `${server}_PASSWORD_FILE`;
   const file = env[variable]?.trim();

@@ -26,20 +26,26 @@ async function bundle() {
 
 const image = process.env.BELAY_TEST_IMAGE;
 
-test.each(["bubblewrap", "none", ...(image ? ["podman"] : [])])("no process outlives a killed Belay under %s", async (driver) => {
-  const job = sleeper();
-  const temp = tempFolder();
-  const blocked = driver === "none" && { PATH: pathWithBlockedBubblewrap(tempFolder()), BELAY_ALLOW_UNSANDBOXED: "1" };
-  const contained = driver === "podman" && { BELAY_SANDBOX: driver, BELAY_SANDBOX_IMAGE: image };
-  const host = spawn(process.execPath, [await bundle(), tempFolder(), `setsid ${job.sleep} & ${job.sleep}`], {
-    env: { ...process.env, TMPDIR: temp, ...blocked, ...contained },
-  });
-  onTestFinished(() => void host.kill("SIGKILL"));
-  await expect.poll(job.count, PATIENTLY).toBe(2);
-  host.kill("SIGKILL");
-  await expect.poll(job.count, PATIENTLY).toBe(0);
-  if (driver === "bubblewrap") expect(readdirSync(temp).filter((name) => name.startsWith("belay-"))).toEqual([]);
-});
+test.each(["bubblewrap", "none", ...(image ? ["podman"] : [])])(
+  "no process outlives a killed Belay under %s",
+  async (driver) => {
+    const job = sleeper();
+    const temp = tempFolder();
+    const blocked = driver === "none" && {
+      PATH: pathWithBlockedBubblewrap(tempFolder()),
+      BELAY_ALLOW_UNSANDBOXED: "1",
+    };
+    const contained = driver === "podman" && { BELAY_SANDBOX: driver, BELAY_SANDBOX_IMAGE: image };
+    const host = spawn(process.execPath, [await bundle(), tempFolder(), `setsid ${job.sleep} & ${job.sleep}`], {
+      env: { ...process.env, TMPDIR: temp, ...blocked, ...contained },
+    });
+    onTestFinished(() => void host.kill("SIGKILL"));
+    await expect.poll(job.count, PATIENTLY).toBe(2);
+    host.kill("SIGKILL");
+    await expect.poll(job.count, PATIENTLY).toBe(0);
+    if (driver === "bubblewrap") expect(readdirSync(temp).filter((name) => name.startsWith("belay-"))).toEqual([]);
+  },
+);
 
 test("neither Belay's environment nor a descriptor that it inherited reaches a command", async () => {
   const script = "env; cat /proc/*/environ /proc/*/cmdline; [ -e /dev/fd/77 ] || echo closed";

@@ -4,8 +4,22 @@ import { parseReplay, parseReplayBytes } from "@/server/models/replay-file";
 import { retryAfterMs } from "@/server/models/retry-after";
 import { call, shell, together } from "../../support/scripts";
 import {
-  counting, many, NEEDS_A_STORY, nested, padded, page, quick, refused, row, seenBy, served, slow, TAKES_THAT_LONG,
-  TOO_HEAVY, untested, x,
+  counting,
+  many,
+  NEEDS_A_STORY,
+  nested,
+  padded,
+  page,
+  quick,
+  refused,
+  row,
+  seenBy,
+  served,
+  slow,
+  TAKES_THAT_LONG,
+  TOO_HEAVY,
+  untested,
+  x,
 } from "../row";
 
 // Models, agents and what they remember.
@@ -42,7 +56,13 @@ const stderr = (text, isWhole) =>
   });
 
 const note = (fields) =>
-  slow(async (n) => (await import("@/server/gateway/tools/remember")).rememberTool.input.safeParse({ kind: "fact", text: "a", ...fields(n) }));
+  slow(async (n) =>
+    (await import("@/server/gateway/tools/remember")).rememberTool.input.safeParse({
+      kind: "fact",
+      text: "a",
+      ...fields(n),
+    }),
+  );
 
 const allOk = (turns) =>
   served(async (n, { run }) => {
@@ -54,98 +74,346 @@ const printing = (n) => `head -c ${n} /dev/zero | tr '\\0' x`;
 
 export const AGENTS = [
   ...page("models", "Models", [
-    row("Silence from a provider, unless `BELAY_MODEL_IDLE_SECONDS` is set", "models/idle-limit#DEFAULT_IDLE_SECONDS", "seconds", FAILS,
-      seenBy("server/models/failures.test.ts", "gives up on a server that goes silent")),
-    refused("`BELAY_MODEL_IDLE_SECONDS`", "models/idle-limit#MAX_IDLE_SECONDS", "",
-      slow(async (n) => (await import("@/server/models/idle-limit")).idleSecondsOf({ env: { BELAY_MODEL_IDLE_SECONDS: `${n}` } }))),
-    row("One reply", "models/streamed#MAX_REPLY_CHARACTERS", "characters", FAILS, reply((n) => ({ text: x(n) }))),
-    row("Calls in one reply", "models/streamed#MAX_REPLY_CALLS", "", FAILS, reply((n) => ({ calls: many(n, () => ({ tool: "a" })) }))),
-    row("The stream of one reply", "models/exchange#MAX_STREAM_BYTES", "bytes", FAILS,
-      seenBy("server/models/failures.test.ts", "stops reading a stream that never ends its line")),
-    row("Nesting of a call's arguments", "models/calls#MAX_ARGUMENT_DEPTH", "levels", "The model is told", quick((n) => !readArguments(JSON.stringify(nested(n))).malformed)),
-    row("Output of an Anthropic model that the SDK does not know", "models/sdk#UNKNOWN_MODEL_OUTPUT_TOKENS", "tokens", "The provider ends the reply",
-      seenBy("server/models/streamed.test.ts", "limits the output of anthropic/")),
-    row("A wait that a provider asks for", "models/retry-after#MAX_RETRY_AFTER_MS", "ms", "Belay waits no longer",
-      quick((n) => retryAfterMs(new Headers({ "retry-after-ms": `${n}` }), "", 0) === n)),
-    refused("A model's name", "models/providers#MAX_MODEL_NAME_LENGTH", "characters",
-      slow(async (n) => (await import("@/server/models/providers")).splitId(`compatible/${x(n)}`))),
-    refused("A replay file, also with its aliases written out", "models/replay-file#MAX_REPLAY_BYTES", "bytes",
-      slow((n) => parseReplayBytes(Buffer.from(padded("- text: a\n".repeat(n / 40) + "#", n)), "file"))),
-    refused("Uses of one anchored value in it", "models/replay-file#MAX_REPLAY_ALIASES", "", slow((n) => parseReplay(`- text: &a a\n${"- text: *a\n".repeat(n - 1)}`, "file"))),
-    refused("Its aliases in all", "models/replay-file#MAX_ALIASES_IN_ALL", "",
-      slow((n) => parseReplay(many(n, (each) => `${each % 5000 ? "" : "- text: &a a\n"}- text: *a\n`).join(""), "file"))),
-    refused("`delay_ms`", "models/replay-file#MAX_REPLAY_DELAY_MS", "ms", quick((n) => parseReplay(`- delay_ms: ${n}`, "file"))),
+    row(
+      "Silence from a provider, unless `BELAY_MODEL_IDLE_SECONDS` is set",
+      "models/idle-limit#DEFAULT_IDLE_SECONDS",
+      "seconds",
+      FAILS,
+      seenBy("server/models/failures.test.ts", "gives up on a server that goes silent"),
+    ),
+    refused(
+      "`BELAY_MODEL_IDLE_SECONDS`",
+      "models/idle-limit#MAX_IDLE_SECONDS",
+      "",
+      slow(async (n) =>
+        (await import("@/server/models/idle-limit")).idleSecondsOf({ env: { BELAY_MODEL_IDLE_SECONDS: `${n}` } }),
+      ),
+    ),
+    row(
+      "One reply",
+      "models/streamed#MAX_REPLY_CHARACTERS",
+      "characters",
+      FAILS,
+      reply((n) => ({ text: x(n) })),
+    ),
+    row(
+      "Calls in one reply",
+      "models/streamed#MAX_REPLY_CALLS",
+      "",
+      FAILS,
+      reply((n) => ({ calls: many(n, () => ({ tool: "a" })) })),
+    ),
+    row(
+      "The stream of one reply",
+      "models/exchange#MAX_STREAM_BYTES",
+      "bytes",
+      FAILS,
+      seenBy("server/models/failures.test.ts", "stops reading a stream that never ends its line"),
+    ),
+    row(
+      "Nesting of a call's arguments",
+      "models/calls#MAX_ARGUMENT_DEPTH",
+      "levels",
+      "The model is told",
+      quick((n) => !readArguments(JSON.stringify(nested(n))).malformed),
+    ),
+    row(
+      "Output of an Anthropic model that the SDK does not know",
+      "models/sdk#UNKNOWN_MODEL_OUTPUT_TOKENS",
+      "tokens",
+      "The provider ends the reply",
+      seenBy("server/models/streamed.test.ts", "limits the output of anthropic/"),
+    ),
+    row(
+      "A wait that a provider asks for",
+      "models/retry-after#MAX_RETRY_AFTER_MS",
+      "ms",
+      "Belay waits no longer",
+      quick((n) => retryAfterMs(new Headers({ "retry-after-ms": `${n}` }), "", 0) === n),
+    ),
+    refused(
+      "A model's name",
+      "models/providers#MAX_MODEL_NAME_LENGTH",
+      "characters",
+      slow(async (n) => (await import("@/server/models/providers")).splitId(`compatible/${x(n)}`)),
+    ),
+    refused(
+      "A replay file, also with its aliases written out",
+      "models/replay-file#MAX_REPLAY_BYTES",
+      "bytes",
+      slow((n) => parseReplayBytes(Buffer.from(padded("- text: a\n".repeat(n / 40) + "#", n)), "file")),
+    ),
+    refused(
+      "Uses of one anchored value in it",
+      "models/replay-file#MAX_REPLAY_ALIASES",
+      "",
+      slow((n) => parseReplay(`- text: &a a\n${"- text: *a\n".repeat(n - 1)}`, "file")),
+    ),
+    refused(
+      "Its aliases in all",
+      "models/replay-file#MAX_ALIASES_IN_ALL",
+      "",
+      slow((n) =>
+        parseReplay(many(n, (each) => `${each % 5000 ? "" : "- text: &a a\n"}- text: *a\n`).join(""), "file"),
+      ),
+    ),
+    refused(
+      "`delay_ms`",
+      "models/replay-file#MAX_REPLAY_DELAY_MS",
+      "ms",
+      quick((n) => parseReplay(`- delay_ms: ${n}`, "file")),
+    ),
   ]),
   ...page("runs", "Runs", [
-    refused("`timeout_s` of a command (120 by default). When it passes, the processes are killed, and after 8 seconds the sandbox.", "gateway/tools/run-command#MAX_TIMEOUT_S", "",
-      slow(async (n) => (await import("@/server/gateway/tools/run-command")).runCommandTool.input.safeParse({ command: "a", timeout_s: n }))),
-    row("Output of an agent's command", "base/shelf#MAX_KEPT_BYTES", "bytes", "Cut in the middle, and the command runs on",
+    refused(
+      "`timeout_s` of a command (120 by default). When it passes, the processes are killed, and after 8 seconds the sandbox.",
+      "gateway/tools/run-command#MAX_TIMEOUT_S",
+      "",
+      slow(async (n) =>
+        (await import("@/server/gateway/tools/run-command")).runCommandTool.input.safeParse({
+          command: "a",
+          timeout_s: n,
+        }),
+      ),
+    ),
+    row(
+      "Output of an agent's command",
+      "base/shelf#MAX_KEPT_BYTES",
+      "bytes",
+      "Cut in the middle, and the command runs on",
       served(async (n, { run }) => {
         const { last } = await run([shell(printing(n))]);
         const [usual] = (await run([shell(printing(100_000))])).calls;
         return { ok: last.kept.bytes === n + usual.kept.bytes - 100_000, kept: last.kept };
-      })),
-    row("Any tool's result", "gateway/shelf/long-output#MAX_RESULT_BYTES", "bytes", "It becomes a [file](context.md#on-demand)",
+      }),
+    ),
+    row(
+      "Any tool's result",
+      "gateway/shelf/long-output#MAX_RESULT_BYTES",
+      "bytes",
+      "It becomes a [file](context.md#on-demand)",
       slow(async (n) => {
         const { shownOutput } = await import("@/server/gateway/shelf/long-output");
-        const workplace = { vault: { redact: String }, journal: { blobs: { put: async () => "a" } }, recorder: { run: { context: { outputs: [] } } } };
+        const workplace = {
+          vault: { redact: String },
+          journal: { blobs: { put: async () => "a" } },
+          recorder: { run: { context: { outputs: [] } } },
+        };
         return !(await shownOutput(workplace, x(n))).kept;
-      })),
-    refused("Background jobs at once", "gateway/jobs#MAX_RUNNING_JOBS", "", allOk((n) => many(n, (each) => shell(`sleep ${600 + each}`, { background: true })))),
+      }),
+    ),
+    refused(
+      "Background jobs at once",
+      "gateway/jobs#MAX_RUNNING_JOBS",
+      "",
+      allOk((n) => many(n, (each) => shell(`sleep ${600 + each}`, { background: true }))),
+    ),
     row("`workspace.setup`", "verify/setup#SETUP_TIMEOUT_MS", "ms", "Its processes are killed", TAKES_THAT_LONG),
-    row("Its output", "verify/setup#OUTPUT_BYTES", "bytes", "Cut in the middle", served(async (n, { run }) => (await run([], { workspace: { setup: printing(n) } })).journal.includes(x(n)))),
+    row(
+      "Its output",
+      "verify/setup#OUTPUT_BYTES",
+      "bytes",
+      "Cut in the middle",
+      served(async (n, { run }) => (await run([], { workspace: { setup: printing(n) } })).journal.includes(x(n))),
+    ),
   ]),
   ...page("recovery", "Recovery", [
-    row("Fields whose schema a repair hint shows", "gateway/repair#MAX_FIELDS", "", "The rest are left out", slow(async (n) => {
-      const names = many(n, (each) => `field${each}`);
-      const schema = { type: "object", required: names, properties: Object.fromEntries(names.map((name) => [name, { type: "string" }])) };
-      const hints = (await import("@/server/gateway/repair")).repairHints(schema, {}, names.map((name) => `${name}: is required`));
-      return names.every((name) => hints.includes(name));
-    })),
-    row("One such schema", "gateway/repair#SCHEMA_CHARACTERS", "characters", "Cut", slow(async (n) => {
-      const field = { description: x(n - '{"description":""}'.length) };
-      return (await import("@/server/gateway/repair")).repairHints({ properties: { a: field } }, { a: 1 }, ["a: is wrong"]).includes(JSON.stringify(field));
-    })),
-    row("Nearest paths, among the tracked files and their folders", "workspace/files/nearby#PATHS_SHOWN", "", "The rest are left out", served(async (n, { run }) => {
-      const files = Object.fromEntries(many(n, (each) => [`d${each}/wanted.txt`, "a"]));
-      return JSON.stringify((await run([call("read_file", { path: "wanted.txt" })], { files })).last).match(/d\d\/wanted/g).length === n;
-    })),
-    row("The closest lines to an edit that does not match", "workspace/files/edit#CLOSEST_BYTES", "bytes", "Cut", NEEDS_A_STORY),
-    row("The part of a file that is searched for them", "workspace/files/edit#BYTES_SEARCHED", "bytes", "The rest is not searched", NEEDS_A_STORY),
-    row("Lines that are searched for them", "workspace/files/nearby#MAX_LINES_SEARCHED", "", "The rest are not searched", slow(async (n) =>
-      (await import("@/server/workspace/files/nearby")).closestLines(`${"-\n".repeat(n - 1)}const total = 1;`, "const total = 2;") !== undefined)),
+    row(
+      "Fields whose schema a repair hint shows",
+      "gateway/repair#MAX_FIELDS",
+      "",
+      "The rest are left out",
+      slow(async (n) => {
+        const names = many(n, (each) => `field${each}`);
+        const schema = {
+          type: "object",
+          required: names,
+          properties: Object.fromEntries(names.map((name) => [name, { type: "string" }])),
+        };
+        const hints = (await import("@/server/gateway/repair")).repairHints(
+          schema,
+          {},
+          names.map((name) => `${name}: is required`),
+        );
+        return names.every((name) => hints.includes(name));
+      }),
+    ),
+    row(
+      "One such schema",
+      "gateway/repair#SCHEMA_CHARACTERS",
+      "characters",
+      "Cut",
+      slow(async (n) => {
+        const field = { description: x(n - '{"description":""}'.length) };
+        return (await import("@/server/gateway/repair"))
+          .repairHints({ properties: { a: field } }, { a: 1 }, ["a: is wrong"])
+          .includes(JSON.stringify(field));
+      }),
+    ),
+    row(
+      "Nearest paths, among the tracked files and their folders",
+      "workspace/files/nearby#PATHS_SHOWN",
+      "",
+      "The rest are left out",
+      served(async (n, { run }) => {
+        const files = Object.fromEntries(many(n, (each) => [`d${each}/wanted.txt`, "a"]));
+        return (
+          JSON.stringify((await run([call("read_file", { path: "wanted.txt" })], { files })).last).match(/d\d\/wanted/g)
+            .length === n
+        );
+      }),
+    ),
+    row(
+      "The closest lines to an edit that does not match",
+      "workspace/files/edit#CLOSEST_BYTES",
+      "bytes",
+      "Cut",
+      NEEDS_A_STORY,
+    ),
+    row(
+      "The part of a file that is searched for them",
+      "workspace/files/edit#BYTES_SEARCHED",
+      "bytes",
+      "The rest is not searched",
+      NEEDS_A_STORY,
+    ),
+    row(
+      "Lines that are searched for them",
+      "workspace/files/nearby#MAX_LINES_SEARCHED",
+      "",
+      "The rest are not searched",
+      slow(
+        async (n) =>
+          (await import("@/server/workspace/files/nearby")).closestLines(
+            `${"-\n".repeat(n - 1)}const total = 1;`,
+            "const total = 2;",
+          ) !== undefined,
+      ),
+    ),
   ]),
   ...page("memory", "Memory", [
-    refused("A note, its reason or a query", "run/memory#MAX_MEMORY_CHARACTERS", "characters", note((n) => ({ text: x(n) }))),
-    refused("A topic", "run/memory#MAX_TOPIC_CHARACTERS", "characters", note((n) => ({ topic: x(n) }))),
-    refused("Files that are tied to one memory", "memory/ties#MAX_TIES", "", note((n) => ({ files: many(n) }))),
-    refused("Notes for the project from one run", "gateway/tools/remember#MAX_FOR_PROJECT", "",
-      allOk((n) => [together(...many(n, (each) => call("remember", { kind: "fact", scope: "project", text: `Port ${each} is taken.` })))])),
-    refused("Pinned memories of a project", "memory/curate#MAX_PINNED", "",
-      served(counting((n, { post }) => post("memory.add", { kind: "fact", text: `Rule ${n} holds.`, pinned: true })))),
-    refused("Results of a search", "memory/search#MAX_FOUND", "", served((limit, { get }) => get("memory.search", { query: "a", limit }))),
-    row("Dimensions of a vector", "models/embedder#MAX_DIMENSIONS", "", "The embedder fails", slow(async (n) =>
-      (await import("@/server/models/embedder")).unitVectors({ id: "a", embed: async () => [many(n, () => 1)] }, ["a"]))),
+    refused(
+      "A note, its reason or a query",
+      "run/memory#MAX_MEMORY_CHARACTERS",
+      "characters",
+      note((n) => ({ text: x(n) })),
+    ),
+    refused(
+      "A topic",
+      "run/memory#MAX_TOPIC_CHARACTERS",
+      "characters",
+      note((n) => ({ topic: x(n) })),
+    ),
+    refused(
+      "Files that are tied to one memory",
+      "memory/ties#MAX_TIES",
+      "",
+      note((n) => ({ files: many(n) })),
+    ),
+    refused(
+      "Notes for the project from one run",
+      "gateway/tools/remember#MAX_FOR_PROJECT",
+      "",
+      allOk((n) => [
+        together(
+          ...many(n, (each) => call("remember", { kind: "fact", scope: "project", text: `Port ${each} is taken.` })),
+        ),
+      ]),
+    ),
+    refused(
+      "Pinned memories of a project",
+      "memory/curate#MAX_PINNED",
+      "",
+      served(counting((n, { post }) => post("memory.add", { kind: "fact", text: `Rule ${n} holds.`, pinned: true }))),
+    ),
+    refused(
+      "Results of a search",
+      "memory/search#MAX_FOUND",
+      "",
+      served((limit, { get }) => get("memory.search", { query: "a", limit })),
+    ),
+    row(
+      "Dimensions of a vector",
+      "models/embedder#MAX_DIMENSIONS",
+      "",
+      "The embedder fails",
+      slow(async (n) =>
+        (await import("@/server/models/embedder")).unitVectors({ id: "a", embed: async () => [many(n, () => 1)] }, [
+          "a",
+        ]),
+      ),
+    ),
   ]),
   ...page("agents", "Agents", [
-    row("Output of one agent's process in the trace", "agents/outside/speech#MAX_SPEECH_CHARACTERS", "characters", "The trace says so, and keeps no more",
-      served(async (n, { run }) => !(await run([], { agent: { command: printing(n) } })).journal.includes("keeps no more than"))),
-    row("Time between its checkpoints, while its files change", "agents/outside/attend#CHECKPOINT_MS", "ms", "One is taken", TAKES_THAT_LONG),
+    row(
+      "Output of one agent's process in the trace",
+      "agents/outside/speech#MAX_SPEECH_CHARACTERS",
+      "characters",
+      "The trace says so, and keeps no more",
+      served(
+        async (n, { run }) =>
+          !(await run([], { agent: { command: printing(n) } })).journal.includes("keeps no more than"),
+      ),
+    ),
+    row(
+      "Time between its checkpoints, while its files change",
+      "agents/outside/attend#CHECKPOINT_MS",
+      "ms",
+      "One is taken",
+      TAKES_THAT_LONG,
+    ),
     refused("Its MCP calls under way", "agents/outside/tools-route#MAX_OPEN_CALLS", "", NEEDS_A_STORY),
     row("A request to Belay's MCP server", "agents/outside/mcp#MAX_BODY_BYTES", "bytes", "413", NEEDS_A_STORY),
-    row("Its stderr on the receipt", "agents/outside/fault#TAIL_LINES", "lines", "The last are kept", stderr((n) => "a\n".repeat(n), (lines) => lines.length)),
-    row("Those lines together", "agents/outside/fault#TAIL_CHARACTERS", "characters", "The last are kept", stderr(x, ([line]) => line.length)),
+    row(
+      "Its stderr on the receipt",
+      "agents/outside/fault#TAIL_LINES",
+      "lines",
+      "The last are kept",
+      stderr(
+        (n) => "a\n".repeat(n),
+        (lines) => lines.length,
+      ),
+    ),
+    row(
+      "Those lines together",
+      "agents/outside/fault#TAIL_CHARACTERS",
+      "characters",
+      "The last are kept",
+      stderr(x, ([line]) => line.length),
+    ),
   ]),
   ...page("remote", "Remote agents", [
-    row("Time with no call, unless `agent.idle_timeout` is set. Waits are not counted.", "contract/agent#DEFAULT_IDLE_MINUTES", "minutes", "The run stops with `agent_silent`",
-      seenBy("e2e/remote-agent.test.ts", "a silent agent times out")),
+    row(
+      "Time with no call, unless `agent.idle_timeout` is set. Waits are not counted.",
+      "contract/agent#DEFAULT_IDLE_MINUTES",
+      "minutes",
+      "The run stops with `agent_silent`",
+      seenBy("e2e/remote-agent.test.ts", "a silent agent times out"),
+    ),
     row("Time with no call, for its background jobs", "engine/linger#LINGER_MS", "ms", "They end", TAKES_THAT_LONG),
     refused("A remote agent's calls under way", "run/remote#MAX_OPEN_REMOTE_CALLS", "", NEEDS_A_STORY),
   ]),
   ...page("proxy", "Model proxy", [
-    row("A request to the proxy, also once unpacked from gzip, deflate or br", "agents/proxy/request-body#MAX_REQUEST_BYTES", "bytes", "413", proxied((n) => padded('{"a":"', n, '"}'))),
-    refused("Its nesting", "agents/proxy/request-body#MAX_REQUEST_DEPTH", "levels", proxied((n) => JSON.stringify(nested(n)))),
+    row(
+      "A request to the proxy, also once unpacked from gzip, deflate or br",
+      "agents/proxy/request-body#MAX_REQUEST_BYTES",
+      "bytes",
+      "413",
+      proxied((n) => padded('{"a":"', n, '"}')),
+    ),
+    refused(
+      "Its nesting",
+      "agents/proxy/request-body#MAX_REQUEST_DEPTH",
+      "levels",
+      proxied((n) => JSON.stringify(nested(n))),
+    ),
     row("Open requests of one process", "agents/proxy/routes#MAX_OPEN_REQUESTS", "", "429", NEEDS_A_STORY),
-    row("The proxy's different refusals on a receipt", "agents/proxy/routes#MAX_RECORDED_REFUSALS", "", "The rest are left out", NEEDS_A_STORY),
+    row(
+      "The proxy's different refusals on a receipt",
+      "agents/proxy/routes#MAX_RECORDED_REFUSALS",
+      "",
+      "The rest are left out",
+      NEEDS_A_STORY,
+    ),
   ]),
 ];

@@ -5,8 +5,23 @@ import { fitTitle } from "@/server/forge/fit";
 import { faultOfValue } from "@/server/secrets/value";
 import { call, write } from "../../support/scripts";
 import {
-  condition, counting, many, NEEDS_A_STORY, nested, padded, page, quick, refused, row, seenBy, served, slow,
-  TAKES_THAT_LONG, TOO_HEAVY, untested, x,
+  condition,
+  counting,
+  many,
+  NEEDS_A_STORY,
+  nested,
+  padded,
+  page,
+  quick,
+  refused,
+  row,
+  seenBy,
+  served,
+  slow,
+  TAKES_THAT_LONG,
+  TOO_HEAVY,
+  untested,
+  x,
 } from "../row";
 import { inFolder } from "../scratch";
 
@@ -14,232 +29,712 @@ import { inFolder } from "../scratch";
 
 const posts = (name, input) => served((n, { post }) => post(name, input(n)));
 const count = (name, input, existing) => served(counting((n, { post }) => post(name, input(n)), existing));
-const listed = (name, input = {}) => async ({ get }) => (await get(name, { ...input, limit: 200 })).items.length;
+const listed =
+  (name, input = {}) =>
+  async ({ get }) =>
+    (await get(name, { ...input, limit: 200 })).items.length;
 
 /** For an input that is checked before what it names is looked for. */
 const passesInput = (name, input, notFound) =>
   served((n, { post }) => post(name, input(n)).catch((error) => notFound.test(error.message) || Promise.reject(error)));
 
-const body = (path) => served(async (n, { send }) => (await send(path, { method: "POST", body: " ".repeat(n - 2) + "{}" })).status !== 413);
+const body = (path) =>
+  served(async (n, { send }) => (await send(path, { method: "POST", body: " ".repeat(n - 2) + "{}" })).status !== 413);
 
 const rate = (what, name) =>
-  row(`${what}, in a minute`, `api/http/rate-limits#LIMITS.${name}.usual`, "", "429, with `Retry-After`", slow(async (n) => {
-    const limits = (await import("@/server/api/http/rate-limits")).rateLimitsOf({ env: {} });
-    for (let sent = 0; sent < n; sent++) await limits(name, "someone", { setHeader() {} });
-  }));
+  row(
+    `${what}, in a minute`,
+    `api/http/rate-limits#LIMITS.${name}.usual`,
+    "",
+    "429, with `Retry-After`",
+    slow(async (n) => {
+      const limits = (await import("@/server/api/http/rate-limits")).rateLimitsOf({ env: {} });
+      for (let sent = 0; sent < n; sent++) await limits(name, "someone", { setHeader() {} });
+    }),
+  );
 
 const account = (fields) =>
   slow(async (n) => (await import("@/server/auth/accounts")).newAccountSchema.partial().safeParse(fields(n)));
 
 const inProject = (name, procedure, input) =>
-  served(counting(async (n, { shared, post }) => {
-    await shared(name, () => post("projects.create", { name }));
-    await post(procedure, { project: name, ...input(n) });
-  }));
+  served(
+    counting(async (n, { shared, post }) => {
+      await shared(name, () => post("projects.create", { name }));
+      await post(procedure, { project: name, ...input(n) });
+    }),
+  );
 
 const waiting = (world) => world.shared("waiting", () => world.run([call("ask_human", { question: "Which?" })]));
 const finished = (world) => world.shared("finished", () => world.run([write("a", "a")], { acceptance: { file: "a" } }));
 const dial = (fields) => posts("autonomy.set", (n) => ({ kind: "limits", ...fields(n) }));
 const dialTool = (caps) =>
-  passesInput("autonomy.set", (n) => ({ kind: "limits", tools: [{ name: "absent", perRun: 1, perDay: 100_000, ...caps(n) }] }), /absent/);
+  passesInput(
+    "autonomy.set",
+    (n) => ({ kind: "limits", tools: [{ name: "absent", perRun: 1, perDay: 100_000, ...caps(n) }] }),
+    /absent/,
+  );
 const draft = (fields) => passesInput("contracts.draft", (n) => ({ request: "a", ...fields(n) }), /needs a model/);
 const endpoint = (fields) =>
   served(async (n, { post, service }) => {
-    const { id } = await post("webhooks.create", { url: `${service}/bytes/0`, events: ["dial.lowered"], ...fields(n, service) });
+    const { id } = await post("webhooks.create", {
+      url: `${service}/bytes/0`,
+      events: ["dial.lowered"],
+      ...fields(n, service),
+    });
     await post("webhooks.remove", { id });
   });
 
 const TRIGGER = { name: "a", contract: "hooked", on: "webhook" };
 const trigger = (text) => slow(async (n) => (await import("@/server/automation/triggers/parse")).parseTrigger(text(n)));
 async function saveTrigger({ shared, post, model }, name, fields = { when: "false" }) {
-  const contract = JSON.stringify({ name: "hooked", objective: "x", agent: { model: model([call("ask_human", { question: "Which?" })]) } });
+  const contract = JSON.stringify({
+    name: "hooked",
+    objective: "x",
+    agent: { model: model([call("ask_human", { question: "Which?" })]) },
+  });
   await shared("hooked", () => post("contracts.save", { contract }));
   return post("triggers.save", { trigger: JSON.stringify({ ...TRIGGER, name, ...fields }) });
 }
 const signed = (payload) =>
   served(async (n, world) => {
     const { id, secret } = await world.shared("trigger", () => saveTrigger(world, "signed"));
-    const { status } = await (await import("../../support/triggers")).postSigned(`${world.url}/api/hooks/${id}`, secret, payload(n));
+    const { status } = await (
+      await import("../../support/triggers")
+    ).postSigned(`${world.url}/api/hooks/${id}`, secret, payload(n));
     return { ok: status === 202, status };
   });
 
 export const SERVER = [
   ...page("api", "API", [
     row("A request", "api/http/trpc-route#MAX_BODY_BYTES", "bytes", "413", body("/api/v1/projects/set-limits")),
-    row("Calls in a tRPC batch", "api/http/trpc-route#MAX_BATCH", "", "400",
-      served(async (n, { send }) => (await send(`/api/trpc/${many(n, () => "runs.list")}?batch=1`)).ok)),
-    row("A request's URL, and the names and values of its headers", 16_383, "bytes", "431", served(async (n, { url }) => {
-      const socket = connect(new URL(url).port, "127.0.0.1");
-      socket.write(`GET ${padded("/api/health?", n - "Hostlocalhost".length)} HTTP/1.1\r\nHost: localhost\r\n\r\n`);
-      const [answer] = await once(socket, "data");
-      socket.destroy();
-      return !String(answer).startsWith("HTTP/1.1 431");
-    })),
-    refused("Items of a page (50 by default)", "api/inputs#MAX_PAGE", "", served((limit, { get }) => get("runs.list", { limit }))),
-    refused("A reason or an answer", 4000, "characters",
-      passesInput("approvals.decide", (n) => ({ id: "apr_none", decision: "deny", reason: x(n) }), /no approval/)),
-    refused("An idempotency key", 200, "characters", served((n, { run }) => run([], {}, { idempotencyKey: x(n) }))),
+    row(
+      "Calls in a tRPC batch",
+      "api/http/trpc-route#MAX_BATCH",
+      "",
+      "400",
+      served(async (n, { send }) => (await send(`/api/trpc/${many(n, () => "runs.list")}?batch=1`)).ok),
+    ),
+    row(
+      "A request's URL, and the names and values of its headers",
+      16_383,
+      "bytes",
+      "431",
+      served(async (n, { url }) => {
+        const socket = connect(new URL(url).port, "127.0.0.1");
+        socket.write(`GET ${padded("/api/health?", n - "Hostlocalhost".length)} HTTP/1.1\r\nHost: localhost\r\n\r\n`);
+        const [answer] = await once(socket, "data");
+        socket.destroy();
+        return !String(answer).startsWith("HTTP/1.1 431");
+      }),
+    ),
+    refused(
+      "Items of a page (50 by default)",
+      "api/inputs#MAX_PAGE",
+      "",
+      served((limit, { get }) => get("runs.list", { limit })),
+    ),
+    refused(
+      "A reason or an answer",
+      4000,
+      "characters",
+      passesInput("approvals.decide", (n) => ({ id: "apr_none", decision: "deny", reason: x(n) }), /no approval/),
+    ),
+    refused(
+      "An idempotency key",
+      200,
+      "characters",
+      served((n, { run }) => run([], {}, { idempotencyKey: x(n) })),
+    ),
   ]),
   ...page("access", "Access", [
     rate("Calls by one person or token (`BELAY_RATE_CALLS`)", "calls"),
     rate("Those that are not a GET (`BELAY_RATE_POSTS`)", "posts"),
     rate("Tries to sign in or join from one address (`BELAY_RATE_SIGN_INS`)", "signIns"),
     rate("Webhooks and forge events from one address (`BELAY_RATE_HOOKS`)", "hooks"),
-    refused("An organisation's name", 60, "characters", posts("organisations.create", (n) => ({ name: x(n) }))),
-    refused("Organisations", "auth/organisations#MAX_ORGANISATIONS", "", count("organisations.create", (n) => ({ name: `o${n}` }), listed("organisations.list"))),
-    refused("Invitations of an organisation", "auth/invitations#MAX_INVITATIONS", "",
-      count("invitations.create", (n) => ({ email: `reviewer${n}@example.test`, role: "viewer" }), listed("invitations.list"))),
-    refused("A token's name", 100, "characters", posts("tokens.create", (n) => ({ name: x(n) }))),
-    refused("Live tokens of one maker", "auth/tokens#MAX_LIVE_TOKENS", "", count("tokens.create", (n) => ({ name: `t${n}` }), listed("tokens.list"))),
-    refused("A password, which needs 8 at least", 128, "characters", account((n) => ({ password: x(n) }))),
-    refused("A person's name", 100, "characters", account((n) => ({ name: x(n) }))),
-    row("A request to `/api/auth/`", "api/http/auth-routes#MAX_BODY_BYTES", "bytes", "413", body("/api/auth/invitation")),
+    refused(
+      "An organisation's name",
+      60,
+      "characters",
+      posts("organisations.create", (n) => ({ name: x(n) })),
+    ),
+    refused(
+      "Organisations",
+      "auth/organisations#MAX_ORGANISATIONS",
+      "",
+      count("organisations.create", (n) => ({ name: `o${n}` }), listed("organisations.list")),
+    ),
+    refused(
+      "Invitations of an organisation",
+      "auth/invitations#MAX_INVITATIONS",
+      "",
+      count(
+        "invitations.create",
+        (n) => ({ email: `reviewer${n}@example.test`, role: "viewer" }),
+        listed("invitations.list"),
+      ),
+    ),
+    refused(
+      "A token's name",
+      100,
+      "characters",
+      posts("tokens.create", (n) => ({ name: x(n) })),
+    ),
+    refused(
+      "Live tokens of one maker",
+      "auth/tokens#MAX_LIVE_TOKENS",
+      "",
+      count("tokens.create", (n) => ({ name: `t${n}` }), listed("tokens.list")),
+    ),
+    refused(
+      "A password, which needs 8 at least",
+      128,
+      "characters",
+      account((n) => ({ password: x(n) })),
+    ),
+    refused(
+      "A person's name",
+      100,
+      "characters",
+      account((n) => ({ name: x(n) })),
+    ),
+    row(
+      "A request to `/api/auth/`",
+      "api/http/auth-routes#MAX_BODY_BYTES",
+      "bytes",
+      "413",
+      body("/api/auth/invitation"),
+    ),
   ]),
   ...page("secrets", "Secrets", [
-    refused("A secret's value, which is text of 6 characters at least", "secrets/limits#MAX_SECRET_BYTES", "bytes", quick((n) => !faultOfValue(x(n)))),
-    refused("A secret's name, of letters, digits and `_`, with no digit first. Case counts.", 100, "characters",
-      posts("secrets.set", (n) => ({ name: "A".repeat(n), value: "value-of-a-limit" }))),
-    refused("Hosts of one secret", "secrets/limits#MAX_HOSTS", "",
-      posts("secrets.set", (n) => ({ name: "B", value: "value-of-a-limit", hosts: many(n, (each) => `h${each}.example.test`) }))),
-    refused("Secrets of a project", "secrets/limits#MAX_SECRETS", "", inProject("secrets", "secrets.set", (n) => ({ name: `S${n}`, value: `value-${n}-of-many` }))),
+    refused(
+      "A secret's value, which is text of 6 characters at least",
+      "secrets/limits#MAX_SECRET_BYTES",
+      "bytes",
+      quick((n) => !faultOfValue(x(n))),
+    ),
+    refused(
+      "A secret's name, of letters, digits and `_`, with no digit first. Case counts.",
+      100,
+      "characters",
+      posts("secrets.set", (n) => ({ name: "A".repeat(n), value: "value-of-a-limit" })),
+    ),
+    refused(
+      "Hosts of one secret",
+      "secrets/limits#MAX_HOSTS",
+      "",
+      posts("secrets.set", (n) => ({
+        name: "B",
+        value: "value-of-a-limit",
+        hosts: many(n, (each) => `h${each}.example.test`),
+      })),
+    ),
+    refused(
+      "Secrets of a project",
+      "secrets/limits#MAX_SECRETS",
+      "",
+      inProject("secrets", "secrets.set", (n) => ({ name: `S${n}`, value: `value-${n}-of-many` })),
+    ),
   ]),
   ...page("approvals", "Approvals", [
-    refused("An agent's question", "gateway/tools/ask-human#MAX_CHARACTERS", "characters",
-      slow(async (n) => (await import("@/server/gateway/tools/ask-human")).askHumanTool.input.safeParse({ question: x(n) }))),
-    refused("Answers that are taken together", "api/routers/approvals#MAX_ANSWERS", "",
-      passesInput("approvals.decideMany", (n) => ({ answers: many(n, (each) => ({ id: `apr_${each}`, decision: "approve", digest: "a" })) }), /no approval/)),
-    row("The diff in an approval. Arguments are always whole.", "gateway/hold#PREVIEW_BYTES", "bytes", "Cut in the middle", NEEDS_A_STORY),
+    refused(
+      "An agent's question",
+      "gateway/tools/ask-human#MAX_CHARACTERS",
+      "characters",
+      slow(async (n) =>
+        (await import("@/server/gateway/tools/ask-human")).askHumanTool.input.safeParse({ question: x(n) }),
+      ),
+    ),
+    refused(
+      "Answers that are taken together",
+      "api/routers/approvals#MAX_ANSWERS",
+      "",
+      passesInput(
+        "approvals.decideMany",
+        (n) => ({ answers: many(n, (each) => ({ id: `apr_${each}`, decision: "approve", digest: "a" })) }),
+        /no approval/,
+      ),
+    ),
+    row(
+      "The diff in an approval. Arguments are always whole.",
+      "gateway/hold#PREVIEW_BYTES",
+      "bytes",
+      "Cut in the middle",
+      NEEDS_A_STORY,
+    ),
     row("A dry run in an approval", "gateway/hold#DRY_RUN_BYTES", "bytes", "Cut in the middle", NEEDS_A_STORY),
-    row("The agent's words in an approval's evidence", "engine/approval-evidence#WORDS_BYTES", "bytes", "Cut in the middle", served(async (n, { run, get }) => {
-      const { pendingApprovals } = await run([{ text: x(n), ...call("ask_human", { question: "Which?" }) }]);
-      return JSON.stringify(await get("approvals.get", { id: pendingApprovals[0].id })).includes(x(n));
-    })),
-    row("Files, effects and untrusted reads there, of each", "engine/approval-evidence#MAX_LISTED", "", "The rest are counted", served(async (n, { run, get }) => {
-      const files = call("run_command", { command: `for n in $(seq ${n}); do echo a > limit-$n; done` });
-      const { pendingApprovals } = await run([files, call("ask_human", { question: "Which?" })]);
-      return new Set(JSON.stringify(await get("approvals.get", { id: pendingApprovals[0].id })).match(/"limit-\d+"/g)).size === n;
-    })),
+    row(
+      "The agent's words in an approval's evidence",
+      "engine/approval-evidence#WORDS_BYTES",
+      "bytes",
+      "Cut in the middle",
+      served(async (n, { run, get }) => {
+        const { pendingApprovals } = await run([{ text: x(n), ...call("ask_human", { question: "Which?" }) }]);
+        return JSON.stringify(await get("approvals.get", { id: pendingApprovals[0].id })).includes(x(n));
+      }),
+    ),
+    row(
+      "Files, effects and untrusted reads there, of each",
+      "engine/approval-evidence#MAX_LISTED",
+      "",
+      "The rest are counted",
+      served(async (n, { run, get }) => {
+        const files = call("run_command", { command: `for n in $(seq ${n}); do echo a > limit-$n; done` });
+        const { pendingApprovals } = await run([files, call("ask_human", { question: "Which?" })]);
+        return (
+          new Set(JSON.stringify(await get("approvals.get", { id: pendingApprovals[0].id })).match(/"limit-\d+"/g))
+            .size === n
+        );
+      }),
+    ),
   ]),
   ...page("inbox", "Inbox", [
-    row("An item's `title` and `gist`. The open item is whole.", "inbox/items#LINE_CHARACTERS", "characters", "Cut", served(async (n, { run, get }) => {
-      const question = padded(`Q${n}`, n);
-      await run([call("ask_human", { question })]);
-      return (await get("inbox.list", { kind: "question" })).items.some(({ title, gist }) => [title, gist].includes(question));
-    })),
+    row(
+      "An item's `title` and `gist`. The open item is whole.",
+      "inbox/items#LINE_CHARACTERS",
+      "characters",
+      "Cut",
+      served(async (n, { run, get }) => {
+        const question = padded(`Q${n}`, n);
+        await run([call("ask_human", { question })]);
+        return (await get("inbox.list", { kind: "question" })).items.some(({ title, gist }) =>
+          [title, gist].includes(question),
+        );
+      }),
+    ),
     row("Each of `inbox.counts`", "run/inbox#MAX_COUNTED", "", "It stops there, and the page shows 999+", TOO_HEAVY),
   ]),
   ...page("board", "Board", [
-    refused("Cards of a column (20 by default)", "run/board#MAX_CARDS", "", served((cards, { get }) => get("board.get", { cards }))),
-    row("Unfinished runs, unreviewed runs and open deliveries that the board reads, of each", "run/board#MAX_READ", "", "The newest are read, and `isPartial` is set", TOO_HEAVY),
+    refused(
+      "Cards of a column (20 by default)",
+      "run/board#MAX_CARDS",
+      "",
+      served((cards, { get }) => get("board.get", { cards })),
+    ),
+    row(
+      "Unfinished runs, unreviewed runs and open deliveries that the board reads, of each",
+      "run/board#MAX_READ",
+      "",
+      "The newest are read, and `isPartial` is set",
+      TOO_HEAVY,
+    ),
   ]),
   ...page("control", "Control", [
-    refused("A message to a run", "run/control#MAX_MESSAGE_CHARACTERS", "characters", served(async (n, { run, post }) => post("runs.message", { runId: (await run([call("ask_human", { question: "Which?" })])).runId, message: x(n) }))),
-    refused("Messages to one run", "journal/control#MAX_MESSAGES", "",
-      served(counting(async (n, world) => world.post("runs.message", { runId: (await waiting(world)).runId, message: `m${n}` })))),
-    row("Differing tests that a comparison lists", "receipt/comparison#MAX_DIFFERING_TESTS", "", "The first are listed", NEEDS_A_STORY),
-    row("The diff between two results", "engine/compare#MAX_PATCH_MB * 1e6", "bytes", "The comparison says so, and shows the rest", NEEDS_A_STORY),
+    refused(
+      "A message to a run",
+      "run/control#MAX_MESSAGE_CHARACTERS",
+      "characters",
+      served(async (n, { run, post }) =>
+        post("runs.message", { runId: (await run([call("ask_human", { question: "Which?" })])).runId, message: x(n) }),
+      ),
+    ),
+    refused(
+      "Messages to one run",
+      "journal/control#MAX_MESSAGES",
+      "",
+      served(
+        counting(async (n, world) =>
+          world.post("runs.message", { runId: (await waiting(world)).runId, message: `m${n}` }),
+        ),
+      ),
+    ),
+    row(
+      "Differing tests that a comparison lists",
+      "receipt/comparison#MAX_DIFFERING_TESTS",
+      "",
+      "The first are listed",
+      NEEDS_A_STORY,
+    ),
+    row(
+      "The diff between two results",
+      "engine/compare#MAX_PATCH_MB * 1e6",
+      "bytes",
+      "The comparison says so, and shows the rest",
+      NEEDS_A_STORY,
+    ),
   ]),
   ...page("review", "Review", [
-    refused("Comments of a review", "run/follow-up#MAX_COMMENTS", "",
-      served(counting(async (n, world) => world.post("reviews.comment", { runId: (await finished(world)).runId, text: `c${n}` })))),
-    refused("Their text together", "run/follow-up#MAX_COMMENTS_CHARACTERS", "characters", seenBy("e2e/receipt-review.test.ts", "refuses more than a follow-up can take")),
-    refused("Live links to a receipt", "auth/receipt-links#MAX_LIVE_LINKS", "",
-      served(counting(async (_, world) => world.post("receipts.share", { runId: (await finished(world)).runId })))),
+    refused(
+      "Comments of a review",
+      "run/follow-up#MAX_COMMENTS",
+      "",
+      served(
+        counting(async (n, world) =>
+          world.post("reviews.comment", { runId: (await finished(world)).runId, text: `c${n}` }),
+        ),
+      ),
+    ),
+    refused(
+      "Their text together",
+      "run/follow-up#MAX_COMMENTS_CHARACTERS",
+      "characters",
+      seenBy("e2e/receipt-review.test.ts", "refuses more than a follow-up can take"),
+    ),
+    refused(
+      "Live links to a receipt",
+      "auth/receipt-links#MAX_LIVE_LINKS",
+      "",
+      served(counting(async (_, world) => world.post("receipts.share", { runId: (await finished(world)).runId }))),
+    ),
   ]),
   ...page("autonomy", "Autonomy", [
-    refused("A kind of work, of letters, digits, `-` and `_` in any case", 40, "characters", quick((n) => readWorkKind(x(n)))),
-    refused("Dials of a project", "run/dial#MAX_DIALS", "", inProject("dials", "autonomy.set", (n) => ({ kind: `k${n}`, audit: 50 }))),
-    refused("Each list of a dial", "api/routers/autonomy#MAX_LISTED", "items", dial((n) => ({ paths: many(n) }))),
-    refused("`share` and `audit`, from 1", 100, "", dial((audit) => ({ audit }))),
-    refused("`maxFiles`", 10_000, "", dial((maxFiles) => ({ maxFiles }))),
-    refused("`maxLines`", 1_000_000, "", dial((maxLines) => ({ maxLines }))),
-    refused("A tool's cap for a run", 1000, "", dialTool((perRun) => ({ perRun }))),
-    refused("A tool's cap for a day", 100_000, "", dialTool((perDay) => ({ perDay }))),
-    row("A diff that the dial accepts", "automation/autonomy/decide#MAX_PATCH_BYTES", "bytes", "A person reviews it", NEEDS_A_STORY),
-    row("The dial's reasons that are kept for one run", "automation/autonomy/eligibility#MAX_REASONS", "", "The rest are left out", NEEDS_A_STORY),
+    refused(
+      "A kind of work, of letters, digits, `-` and `_` in any case",
+      40,
+      "characters",
+      quick((n) => readWorkKind(x(n))),
+    ),
+    refused(
+      "Dials of a project",
+      "run/dial#MAX_DIALS",
+      "",
+      inProject("dials", "autonomy.set", (n) => ({ kind: `k${n}`, audit: 50 })),
+    ),
+    refused(
+      "Each list of a dial",
+      "api/routers/autonomy#MAX_LISTED",
+      "items",
+      dial((n) => ({ paths: many(n) })),
+    ),
+    refused(
+      "`share` and `audit`, from 1",
+      100,
+      "",
+      dial((audit) => ({ audit })),
+    ),
+    refused(
+      "`maxFiles`",
+      10_000,
+      "",
+      dial((maxFiles) => ({ maxFiles })),
+    ),
+    refused(
+      "`maxLines`",
+      1_000_000,
+      "",
+      dial((maxLines) => ({ maxLines })),
+    ),
+    refused(
+      "A tool's cap for a run",
+      1000,
+      "",
+      dialTool((perRun) => ({ perRun })),
+    ),
+    refused(
+      "A tool's cap for a day",
+      100_000,
+      "",
+      dialTool((perDay) => ({ perDay })),
+    ),
+    row(
+      "A diff that the dial accepts",
+      "automation/autonomy/decide#MAX_PATCH_BYTES",
+      "bytes",
+      "A person reviews it",
+      NEEDS_A_STORY,
+    ),
+    row(
+      "The dial's reasons that are kept for one run",
+      "automation/autonomy/eligibility#MAX_REASONS",
+      "",
+      "The rest are left out",
+      NEEDS_A_STORY,
+    ),
   ]),
   ...page("drafting", "Drafting", [
-    refused("The request for a draft", 8000, "characters", draft((n) => ({ request: x(n) }))),
-    refused("Answers for a draft", "api/routers/contracts#MAX_ANSWERS", "", draft((n) => ({ answers: many(n, () => ({ answer: "a" })) }))),
-    refused("One such answer", 4000, "characters", draft((n) => ({ answers: [{ answer: x(n) }] }))),
+    refused(
+      "The request for a draft",
+      8000,
+      "characters",
+      draft((n) => ({ request: x(n) })),
+    ),
+    refused(
+      "Answers for a draft",
+      "api/routers/contracts#MAX_ANSWERS",
+      "",
+      draft((n) => ({ answers: many(n, () => ({ answer: "a" })) })),
+    ),
+    refused(
+      "One such answer",
+      4000,
+      "characters",
+      draft((n) => ({ answers: [{ answer: x(n) }] })),
+    ),
     row("The time for a draft", "drafting/draft#MAX_MINUTES * 60_000", "ms", "There is no draft", TAKES_THAT_LONG),
     ...[
-      ["Replies for a draft", "converse#MAX_TURNS", (n) => many(n - 1, (each) => call("read_file", { path: `f${each}` }))],
-      ["Proposals for a draft", "sitting#MAX_PROPOSALS", (n) => many(n - 1, (each) => call("propose", { contract: `wrong${each}: a` }))],
+      [
+        "Replies for a draft",
+        "converse#MAX_TURNS",
+        (n) => many(n - 1, (each) => call("read_file", { path: `f${each}` })),
+      ],
+      [
+        "Proposals for a draft",
+        "sitting#MAX_PROPOSALS",
+        (n) => many(n - 1, (each) => call("propose", { contract: `wrong${each}: a` })),
+      ],
     ].map(([what, figure, before]) =>
-      row(what, `drafting/${figure}`, "", "There is no draft", served((n, { post, model }) => {
-        const proposal = call("propose", { contract: "objective: x\nacceptance: [{ file: a }]" });
-        return post("contracts.draft", { request: "a", model: model([...before(n), proposal]) });
-      }))),
-    refused("Questions of a draft", "drafting/tools#MAX_QUESTIONS", "", slow(async (n) =>
-      (await import("@/server/drafting/tools")).TOOLS.propose.safeParse({ contract: "a", questions: many(n, () => ({ question: "a", assumed: "a" })) }))),
+      row(
+        what,
+        `drafting/${figure}`,
+        "",
+        "There is no draft",
+        served((n, { post, model }) => {
+          const proposal = call("propose", { contract: "objective: x\nacceptance: [{ file: a }]" });
+          return post("contracts.draft", { request: "a", model: model([...before(n), proposal]) });
+        }),
+      ),
+    ),
+    refused(
+      "Questions of a draft",
+      "drafting/tools#MAX_QUESTIONS",
+      "",
+      slow(async (n) =>
+        (await import("@/server/drafting/tools")).TOOLS.propose.safeParse({
+          contract: "a",
+          questions: many(n, () => ({ question: "a", assumed: "a" })),
+        }),
+      ),
+    ),
     row("Reading for a draft", "drafting/sitting#MAX_READS", "calls", "The model is told to propose", NEEDS_A_STORY),
-    row("What is read for a draft", "drafting/sitting#MAX_READ_CHARACTERS", "characters", "The model is told to propose", NEEDS_A_STORY),
+    row(
+      "What is read for a draft",
+      "drafting/sitting#MAX_READ_CHARACTERS",
+      "characters",
+      "The model is told to propose",
+      NEEDS_A_STORY,
+    ),
     refused("Drafts at once, in each server process", "drafting/draft#MAX_AT_ONCE", "", NEEDS_A_STORY),
   ]),
   ...page("triggers", "Triggers", [
-    refused("A trigger's text", "automation/triggers/limits#MAX_TRIGGER_CHARACTERS", "characters", trigger((n) => padded(`${JSON.stringify(TRIGGER)} #`, n))),
-    refused("A trigger's expression", "policy/conditions/check#MAX_CONDITION_LENGTH", "characters", trigger((n) => JSON.stringify({ ...TRIGGER, when: condition(n) }))),
-    row("A webhook's body", "automation/triggers/limits#MAX_WEBHOOK_BYTES", "bytes", "413", signed((n) => padded('{"a":"', n, '"}'))),
+    refused(
+      "A trigger's text",
+      "automation/triggers/limits#MAX_TRIGGER_CHARACTERS",
+      "characters",
+      trigger((n) => padded(`${JSON.stringify(TRIGGER)} #`, n)),
+    ),
+    refused(
+      "A trigger's expression",
+      "policy/conditions/check#MAX_CONDITION_LENGTH",
+      "characters",
+      trigger((n) => JSON.stringify({ ...TRIGGER, when: condition(n) })),
+    ),
+    row(
+      "A webhook's body",
+      "automation/triggers/limits#MAX_WEBHOOK_BYTES",
+      "bytes",
+      "413",
+      signed((n) => padded('{"a":"', n, '"}')),
+    ),
     row("Its nesting", "automation/triggers/limits#MAX_PAYLOAD_DEPTH", "levels", "400", signed(nested)),
-    row("A forge's event", "automation/triggers/limits#MAX_FORGE_EVENT_BYTES", "bytes", "413", body("/api/hooks/forges/none")),
-    row("Waiting firings of a trigger", "automation/triggers/limits#MAX_WAITING", "", "429", served(async (n, world) => {
-      const { until } = await import("../../support/site");
-      const fire = () => world.post("triggers.fire", { name: "queued" });
-      const queue = await world.shared("queue", async () => {
-        await saveTrigger(world, "queued", { per_hour: 1 });
-        await fire();
-        await until(async () => (await world.get("firings.list", { trigger: "queued", status: "started" })).items.length);
-        return counting(fire);
-      });
-      await queue(n).finally(() => n % 2 && world.post("triggers.remove", { name: "queued" }));
-    })),
-    refused("Triggers of a project", "automation/triggers/limits#MAX_TRIGGERS", "", served(counting((n, world) => saveTrigger(world, `t${n}`), listed("triggers.list")))),
-    row("Tries of a firing while a host is down, over about five hours", "automation/triggers/limits#MAX_TRIES", "", "It fails", TAKES_THAT_LONG),
-    row("A trigger's history, and a webhook's ids", "automation/triggers/limits#KEEP_FIRINGS_DAYS", "days",
-      "Deleted. Waiting and failed firings stay, and a forge's lose only their event.", TAKES_THAT_LONG),
+    row(
+      "A forge's event",
+      "automation/triggers/limits#MAX_FORGE_EVENT_BYTES",
+      "bytes",
+      "413",
+      body("/api/hooks/forges/none"),
+    ),
+    row(
+      "Waiting firings of a trigger",
+      "automation/triggers/limits#MAX_WAITING",
+      "",
+      "429",
+      served(async (n, world) => {
+        const { until } = await import("../../support/site");
+        const fire = () => world.post("triggers.fire", { name: "queued" });
+        const queue = await world.shared("queue", async () => {
+          await saveTrigger(world, "queued", { per_hour: 1 });
+          await fire();
+          await until(
+            async () => (await world.get("firings.list", { trigger: "queued", status: "started" })).items.length,
+          );
+          return counting(fire);
+        });
+        await queue(n).finally(() => n % 2 && world.post("triggers.remove", { name: "queued" }));
+      }),
+    ),
+    refused(
+      "Triggers of a project",
+      "automation/triggers/limits#MAX_TRIGGERS",
+      "",
+      served(counting((n, world) => saveTrigger(world, `t${n}`), listed("triggers.list"))),
+    ),
+    row(
+      "Tries of a firing while a host is down, over about five hours",
+      "automation/triggers/limits#MAX_TRIES",
+      "",
+      "It fails",
+      TAKES_THAT_LONG,
+    ),
+    row(
+      "A trigger's history, and a webhook's ids",
+      "automation/triggers/limits#KEEP_FIRINGS_DAYS",
+      "days",
+      "Deleted. Waiting and failed firings stay, and a forge's lose only their event.",
+      TAKES_THAT_LONG,
+    ),
   ]),
   ...page("webhooks", "Webhooks", [
-    refused("An endpoint's URL", "webhooks/limits#MAX_URL_CHARACTERS", "characters", endpoint((n, service) => ({ url: padded(`${service}/bytes/0?`, n) }))),
-    refused("An endpoint's name", 100, "characters", endpoint((n) => ({ name: x(n) }))),
-    refused("An endpoint's recipients", "webhooks/limits#MAX_RECIPIENTS", "",
-      passesInput("webhooks.update", (n) => ({ id: "none", recipients: many(n, (each) => `reviewer${each}@example.test`) }), /no endpoint/)),
-    refused("The overlap of two secrets. A second rotation ends the first one's.", "webhooks/limits#MAX_OVERLAP_HOURS", "hours",
-      passesInput("webhooks.rotateSecret", (overlapHours) => ({ id: "none", overlapHours }), /no endpoint/)),
-    refused("Endpoints of an organisation", "webhooks/limits#MAX_ENDPOINTS", "",
-      served(counting((n, { post, service }) => post("webhooks.create", { url: `${service}/bytes/${n}`, events: ["dial.lowered"] })))),
-    row("A worker's attempts at once to one endpoint", "../workers/courier#MAX_IN_HAND_PER_ENDPOINT", "", "The rest wait",
-      seenBy("e2e/webhooks.test.ts", "past an endpoint that hangs")),
+    refused(
+      "An endpoint's URL",
+      "webhooks/limits#MAX_URL_CHARACTERS",
+      "characters",
+      endpoint((n, service) => ({ url: padded(`${service}/bytes/0?`, n) })),
+    ),
+    refused(
+      "An endpoint's name",
+      100,
+      "characters",
+      endpoint((n) => ({ name: x(n) })),
+    ),
+    refused(
+      "An endpoint's recipients",
+      "webhooks/limits#MAX_RECIPIENTS",
+      "",
+      passesInput(
+        "webhooks.update",
+        (n) => ({ id: "none", recipients: many(n, (each) => `reviewer${each}@example.test`) }),
+        /no endpoint/,
+      ),
+    ),
+    refused(
+      "The overlap of two secrets. A second rotation ends the first one's.",
+      "webhooks/limits#MAX_OVERLAP_HOURS",
+      "hours",
+      passesInput("webhooks.rotateSecret", (overlapHours) => ({ id: "none", overlapHours }), /no endpoint/),
+    ),
+    refused(
+      "Endpoints of an organisation",
+      "webhooks/limits#MAX_ENDPOINTS",
+      "",
+      served(
+        counting((n, { post, service }) =>
+          post("webhooks.create", { url: `${service}/bytes/${n}`, events: ["dial.lowered"] }),
+        ),
+      ),
+    ),
+    row(
+      "A worker's attempts at once to one endpoint",
+      "../workers/courier#MAX_IN_HAND_PER_ENDPOINT",
+      "",
+      "The rest wait",
+      seenBy("e2e/webhooks.test.ts", "past an endpoint that hangs"),
+    ),
     row("A worker's attempts at once in all", "../workers/courier#MAX_IN_HAND", "", "The rest wait", NEEDS_A_STORY),
     row("The log of deliveries", "webhooks/limits#KEEP_DELIVERIES_DAYS", "days", "Deleted", TAKES_THAT_LONG),
-    row("Attempts of a delivery that the log shows", "webhooks/limits#MAX_ATTEMPTS_SHOWN", "", "It shows the last", NEEDS_A_STORY),
+    row(
+      "Attempts of a delivery that the log shows",
+      "webhooks/limits#MAX_ATTEMPTS_SHOWN",
+      "",
+      "It shows the last",
+      NEEDS_A_STORY,
+    ),
   ]),
   ...page("forges", "Forges", [
-    ...[["Gitea", "gitea"], ["GitHub", "github"], ["GitLab", "gitlab"]].map(([name, kind]) =>
-      row(`The body of a pull request, issue or comment on ${name}`, `forge/${kind}/client#BODY_LIMIT`, "characters", "Cut in the middle, and it says so",
-        seenBy("server/forge/conformance.test.ts", "cuts what is too long"))),
-    row("A title on a forge", "forge/fit#MAX_TITLE", "characters", "Cut", quick((n) => fitTitle(x(n)) === x(n))),
-    row("A forge's list, in pages of 100 items, or 50 on Gitea", "forge/api#MAX_PAGES", "pages", "The step fails", NEEDS_A_STORY),
+    ...[
+      ["Gitea", "gitea"],
+      ["GitHub", "github"],
+      ["GitLab", "gitlab"],
+    ].map(([name, kind]) =>
+      row(
+        `The body of a pull request, issue or comment on ${name}`,
+        `forge/${kind}/client#BODY_LIMIT`,
+        "characters",
+        "Cut in the middle, and it says so",
+        seenBy("server/forge/conformance.test.ts", "cuts what is too long"),
+      ),
+    ),
+    row(
+      "A title on a forge",
+      "forge/fit#MAX_TITLE",
+      "characters",
+      "Cut",
+      quick((n) => fitTitle(x(n)) === x(n)),
+    ),
+    row(
+      "A forge's list, in pages of 100 items, or 50 on Gitea",
+      "forge/api#MAX_PAGES",
+      "pages",
+      "The step fails",
+      NEEDS_A_STORY,
+    ),
     row("One answer of a forge", "forge/api#MAX_REPLY_BYTES", "bytes", "The step fails", NEEDS_A_STORY),
-    row("The token's issues that are searched for one that Belay may have opened", "forge/github/client#ISSUE_PAGES * 100", "", "Older ones are not seen", NEEDS_A_STORY),
+    row(
+      "The token's issues that are searched for one that Belay may have opened",
+      "forge/github/client#ISSUE_PAGES * 100",
+      "",
+      "Older ones are not seen",
+      NEEDS_A_STORY,
+    ),
   ]),
   ...page("signing", "Signing", [
-    row("An envelope", "signing/envelope#MAX_ENVELOPE_BYTES", "bytes", "Not valid", served(async (n, world) => {
-      const envelope = (await world.site.belay("receipt", (await finished(world)).runId, "--dsse")).stdout;
-      const key = (await world.site.belay("key")).stdout;
-      return inFolder({ envelope: envelope.padStart(n) }, async (folder) => (await world.site.belay("verify", `${folder}/envelope`, `--key=${key}`)).code === 0);
-    })),
-    refused("A file of keys", "signing/key-text#MAX_KEY_FILE_BYTES", "bytes",
-      slow((n) => inFolder({ key: x(n) }, async (folder) => (await import("@/server/signing/key-text")).keyText(`${folder}/key`, "--key")))),
-    ...[["The contract's text", "contract"], ["One event", "event"], ["One blob", "blob"]].map(([what, kind]) =>
-      refused(`${what} in a bundle`, `signing/frames#MAX_FRAME_BYTES.${kind}`, "bytes", slow(async (n) => (await import("@/server/signing/frames")).frame(kind, new Uint8Array(n))))),
-    row("The events of one run in a bundle", "engine/bundle-open#MAX_JOURNAL_MB * 2 ** 20", "bytes", "Not valid", TOO_HEAVY),
+    row(
+      "An envelope",
+      "signing/envelope#MAX_ENVELOPE_BYTES",
+      "bytes",
+      "Not valid",
+      served(async (n, world) => {
+        const envelope = (await world.site.belay("receipt", (await finished(world)).runId, "--dsse")).stdout;
+        const key = (await world.site.belay("key")).stdout;
+        return inFolder(
+          { envelope: envelope.padStart(n) },
+          async (folder) => (await world.site.belay("verify", `${folder}/envelope`, `--key=${key}`)).code === 0,
+        );
+      }),
+    ),
+    refused(
+      "A file of keys",
+      "signing/key-text#MAX_KEY_FILE_BYTES",
+      "bytes",
+      slow((n) =>
+        inFolder({ key: x(n) }, async (folder) =>
+          (await import("@/server/signing/key-text")).keyText(`${folder}/key`, "--key"),
+        ),
+      ),
+    ),
+    ...[
+      ["The contract's text", "contract"],
+      ["One event", "event"],
+      ["One blob", "blob"],
+    ].map(([what, kind]) =>
+      refused(
+        `${what} in a bundle`,
+        `signing/frames#MAX_FRAME_BYTES.${kind}`,
+        "bytes",
+        slow(async (n) => (await import("@/server/signing/frames")).frame(kind, new Uint8Array(n))),
+      ),
+    ),
+    row(
+      "The events of one run in a bundle",
+      "engine/bundle-open#MAX_JOURNAL_MB * 2 ** 20",
+      "bytes",
+      "Not valid",
+      TOO_HEAVY,
+    ),
   ]),
   // Last, because other probes make projects.
   ...page("budgets", "Budgets", [
-    refused("A project's name, of ASCII letters, digits, spaces, `.`, `_` and `-`, unique in any case", 60, "characters", posts("projects.create", (n) => ({ name: x(n) }))),
-    refused("A cap, above 0", "api/routers/projects#MAX_CAP_USD", "USD", posts("projects.setLimits", (dailyUsd) => ({ project: x(60), dailyUsd }))),
-    refused("A project's concurrency", "api/routers/projects#MAX_CONCURRENCY", "", posts("projects.setLimits", (concurrency) => ({ project: x(60), concurrency }))),
-    refused("Projects of an organisation", "auth/projects#MAX_PROJECTS", "", count("projects.create", (n) => ({ name: `p${n}` }), listed("projects.list"))),
+    refused(
+      "A project's name, of ASCII letters, digits, spaces, `.`, `_` and `-`, unique in any case",
+      60,
+      "characters",
+      posts("projects.create", (n) => ({ name: x(n) })),
+    ),
+    refused(
+      "A cap, above 0",
+      "api/routers/projects#MAX_CAP_USD",
+      "USD",
+      posts("projects.setLimits", (dailyUsd) => ({ project: x(60), dailyUsd })),
+    ),
+    refused(
+      "A project's concurrency",
+      "api/routers/projects#MAX_CONCURRENCY",
+      "",
+      posts("projects.setLimits", (concurrency) => ({ project: x(60), concurrency })),
+    ),
+    refused(
+      "Projects of an organisation",
+      "auth/projects#MAX_PROJECTS",
+      "",
+      count("projects.create", (n) => ({ name: `p${n}` }), listed("projects.list")),
+    ),
   ]),
 ];

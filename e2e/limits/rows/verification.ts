@@ -2,7 +2,20 @@ import { readSarif } from "@/server/verify/declared/sarif";
 import { readReportFiles, readTap } from "@/server/verify/reports/read";
 import { call } from "../../support/scripts";
 import {
-  keyed, many, NEEDS_A_STORY, padded, page, quick, refused, row, seenBy, served, slow, TAKES_THAT_LONG, TOO_HEAVY, x,
+  keyed,
+  many,
+  NEEDS_A_STORY,
+  padded,
+  page,
+  quick,
+  refused,
+  row,
+  seenBy,
+  served,
+  slow,
+  TAKES_THAT_LONG,
+  TOO_HEAVY,
+  x,
 } from "../row";
 import { inFolder } from "../scratch";
 
@@ -32,7 +45,12 @@ const recorded = (item, files, isWhole) =>
 const ANY_FILES = () => ({ a: "a" });
 
 const findings = (make, isWhole) =>
-  slow(async (n) => isWhole((await import("@/server/verify/declared/findings")).bounded({ status: "failed", findings: make(n) }).findings, n));
+  slow(async (n) =>
+    isWhole(
+      (await import("@/server/verify/declared/findings")).bounded({ status: "failed", findings: make(n) }).findings,
+      n,
+    ),
+  );
 
 const ruling = (fields) =>
   slow(async (n) => {
@@ -44,83 +62,372 @@ const citation = (quote) => ({ source: "file", name: "a", quote });
 
 export const VERIFICATION = [
   ...page("verification", "Verification", [
-    row("A check's kept output. The agent gets 8,000 bytes.", "verify/execute#OUTPUT_BYTES", "bytes", "Cut in the middle",
-      recorded((n) => ({ run: printing(n) }), ANY_FILES, (evidence, n) => evidence.includes(x(n)))),
-    row("Tests that are listed for one check", "verify/command-check#MAX_CASES_SHOWN", "", "Failed ones come first, and the artifact `tests.json` has them all",
-      recorded((n) => ({ run: `echo 1..${n}; seq -f 'ok - t%g' ${n}`, report: "tap" }), ANY_FILES, (evidence) => !evidence.includes("tests.json"))),
-    refused("Files that one `report`, `artifacts` or `file` glob matches", "workspace/loose-files#MAX_MATCHES", "",
-      slow((n) => inFolder(keyed(n, (each) => [`f${each}`, ""]), async (folder) => (await import("@/server/workspace/loose-files")).findFiles(folder, "*")))),
-    row("One `artifacts` glob", "verify/execute#MAX_ARTIFACT_BYTES", "bytes", "Its files are not kept",
-      recorded((n) => ({ run: `truncate -s ${n} large`, artifacts: "large" }), ANY_FILES, (evidence) => evidence.includes('"path":"large"'))),
+    row(
+      "A check's kept output. The agent gets 8,000 bytes.",
+      "verify/execute#OUTPUT_BYTES",
+      "bytes",
+      "Cut in the middle",
+      recorded(
+        (n) => ({ run: printing(n) }),
+        ANY_FILES,
+        (evidence, n) => evidence.includes(x(n)),
+      ),
+    ),
+    row(
+      "Tests that are listed for one check",
+      "verify/command-check#MAX_CASES_SHOWN",
+      "",
+      "Failed ones come first, and the artifact `tests.json` has them all",
+      recorded(
+        (n) => ({ run: `echo 1..${n}; seq -f 'ok - t%g' ${n}`, report: "tap" }),
+        ANY_FILES,
+        (evidence) => !evidence.includes("tests.json"),
+      ),
+    ),
+    refused(
+      "Files that one `report`, `artifacts` or `file` glob matches",
+      "workspace/loose-files#MAX_MATCHES",
+      "",
+      slow((n) =>
+        inFolder(
+          keyed(n, (each) => [`f${each}`, ""]),
+          async (folder) => (await import("@/server/workspace/loose-files")).findFiles(folder, "*"),
+        ),
+      ),
+    ),
+    row(
+      "One `artifacts` glob",
+      "verify/execute#MAX_ARTIFACT_BYTES",
+      "bytes",
+      "Its files are not kept",
+      recorded(
+        (n) => ({ run: `truncate -s ${n} large`, artifacts: "large" }),
+        ANY_FILES,
+        (evidence) => evidence.includes('"path":"large"'),
+      ),
+    ),
     row("Test files that get canaries", "verify/canary-run#MAX_PLANTED_FILES", "", "The rest get none", NEEDS_A_STORY),
-    row("Read-only files of a check, with their folders", "verify/guard#MAX_READ_ONLY_MOUNTS", "", "Only protected files are held, and RISKS says so", TOO_HEAVY),
+    row(
+      "Read-only files of a check, with their folders",
+      "verify/guard#MAX_READ_ONLY_MOUNTS",
+      "",
+      "Only protected files are held, and RISKS says so",
+      TOO_HEAVY,
+    ),
   ]),
   ...page("reports", "Reports", [
-    row("All report files of a check, or its TAP", "verify/reports/limits#MAX_REPORT_BYTES", "bytes", NO_EVIDENCE, slow(isRead((n) => padded("1..1\nok 1\n#", n)))),
-    row("Tests in them", "verify/reports/limits#MAX_CASES", "", NO_EVIDENCE, slow(isRead((n) => `1..${n}\n${"ok - a\n".repeat(n)}`))),
-    row("A report's nesting", "verify/reports/limits#MAX_DEPTH", "levels", NO_EVIDENCE, quick(isRead((n) => junit('name="a"', "<a>".repeat(n - 2) + "</a>".repeat(n - 2))))),
-    row("Its lines, or its JSON objects and lists", "verify/reports/limits#MAX_ITEMS", "", NO_EVIDENCE, slow(isRead((n) => `1..1\nok 1\n${"a\n".repeat(n - 2)}`))),
-    row("Attributes of an XML element", "verify/reports/junit#MAX_ATTRIBUTES", "", NO_EVIDENCE, quick(isRead((n) => junit(many(n, (each) => `a${each}=""`).join(" "))))),
-    row("A test's name", "verify/reports/limits#MAX_NAME_LENGTH", "characters", "Cut", quick((n) => reportOf(junit(`name="${x(n)}"`)).cases[0].name === x(n))),
-    row("A failure's text", "verify/reports/limits#MAX_MESSAGE_BYTES", "bytes", "Cut",
-      quick((n) => reportOf(junit('name="a"', `<failure>${x(n)}</failure>`)).cases[0].message === x(n))),
+    row(
+      "All report files of a check, or its TAP",
+      "verify/reports/limits#MAX_REPORT_BYTES",
+      "bytes",
+      NO_EVIDENCE,
+      slow(isRead((n) => padded("1..1\nok 1\n#", n))),
+    ),
+    row(
+      "Tests in them",
+      "verify/reports/limits#MAX_CASES",
+      "",
+      NO_EVIDENCE,
+      slow(isRead((n) => `1..${n}\n${"ok - a\n".repeat(n)}`)),
+    ),
+    row(
+      "A report's nesting",
+      "verify/reports/limits#MAX_DEPTH",
+      "levels",
+      NO_EVIDENCE,
+      quick(isRead((n) => junit('name="a"', "<a>".repeat(n - 2) + "</a>".repeat(n - 2)))),
+    ),
+    row(
+      "Its lines, or its JSON objects and lists",
+      "verify/reports/limits#MAX_ITEMS",
+      "",
+      NO_EVIDENCE,
+      slow(isRead((n) => `1..1\nok 1\n${"a\n".repeat(n - 2)}`)),
+    ),
+    row(
+      "Attributes of an XML element",
+      "verify/reports/junit#MAX_ATTRIBUTES",
+      "",
+      NO_EVIDENCE,
+      quick(isRead((n) => junit(many(n, (each) => `a${each}=""`).join(" ")))),
+    ),
+    row(
+      "A test's name",
+      "verify/reports/limits#MAX_NAME_LENGTH",
+      "characters",
+      "Cut",
+      quick((n) => reportOf(junit(`name="${x(n)}"`)).cases[0].name === x(n)),
+    ),
+    row(
+      "A failure's text",
+      "verify/reports/limits#MAX_MESSAGE_BYTES",
+      "bytes",
+      "Cut",
+      quick((n) => reportOf(junit('name="a"', `<failure>${x(n)}</failure>`)).cases[0].message === x(n)),
+    ),
   ]),
   ...page("checks", "Checks", [
-    row("Findings of one check", "verify/declared/findings#MAX_FINDINGS", "", "The rest are counted", findings(many, (lines) => !lines.at(-1).includes("not shown"))),
-    row("One finding", "verify/declared/findings#MAX_FINDING_CHARACTERS", "characters", "Cut", findings((n) => [x(n)], ([line], n) => line === x(n))),
-    row("Parsing, validating or evaluating for a check, on a thread of its own", "verify/declared/thread#MAX_THREAD_SECONDS", "seconds", NO_EVIDENCE, TAKES_THAT_LONG),
-    row("The heap of any such thread", "machine/thread#MAX_HEAP_MEGABYTES * 2 ** 20", "bytes", "Its work fails", TOO_HEAVY),
-    row("Files that `file` keeps", "verify/declared/file#MAX_KEPT_FILES", "", "The rest are checked, and not kept",
-      recorded(() => ({ file: "f*" }), (n) => keyed(n, (each) => [`f${each}`, "a"]), (evidence) => !evidence.includes("not kept"))),
-    row("Their size", "verify/declared/file#MAX_KEPT_BYTES", "bytes", "The rest are checked, and not kept",
-      recorded(() => ({ file: "a" }), (n) => ({ a: x(n) }), (evidence) => !evidence.includes("not kept"))),
-    row("The files of `json`, in all", "verify/declared/json#MAX_JSON_BYTES", "bytes", FAILS,
-      checked(() => ({ json: { path: "a.json", schema: { type: "string" } } }), (n) => ({ "a.json": padded('"', n, '"') }))),
-    row("A schema or data file", "verify/declared/reading#MAX_BASE_FILE_BYTES", "bytes", NO_EVIDENCE,
-      checked(() => ({ json: { path: "a.json", schema: "schema.json" } }), (n) => ({ "a.json": "1", "schema.json": padded('{"title":"', n, '"}') }))),
-    row("The files of `markdown`, in all", "verify/declared/markdown/outline#MAX_MARKDOWN_BYTES", "bytes", FAILS,
-      checked(() => ({ markdown: { path: "a.md" } }), (n) => ({ "a.md": padded("# A\n\nText.\n\n```text\n", n, "\n```\n") }))),
-    row("Their links", "verify/declared/markdown/links#MAX_LINKS", "", FAILS,
-      checked(() => ({ markdown: { path: "a.md" } }), (n) => ({ "a.md": `# A\n\n${many(n, (each) => `[link ${each}](#a)`).join("\n\n")}\n` }))),
-    row("Those that are fetched", "verify/declared/markdown/web-links#MAX_WEB_LINKS", "", FAILS, served((n, { check, service }) =>
-      check({ markdown: { path: "a.md", links: "all" } }, { "a.md": `# A\n\n${many(n, (each) => `[link ${each}](${service}/bytes/${each})`).join("\n\n")}\n` }))),
-    row("Files that their anchors point into", "verify/declared/markdown/links#MAX_LINKED_BYTES", "bytes", "Anchors there are not checked", NEEDS_A_STORY),
-    row("SARIF of a `scan`", "verify/declared/scan#MAX_SARIF_BYTES", "bytes", NO_EVIDENCE,
-      checked(() => ({ scan: { run: "cp clean scan.sarif", report: "scan.sarif" } }), (n) => ({ clean: sarif([]).padEnd(n) }))),
-    row("Results of one run in it", "verify/declared/sarif#MAX_RESULTS", "", NO_EVIDENCE, slow((n) => Array.isArray(readSarif(sarif(many(n, () => ({}))), [])))),
-    row("Lines of a finding that are compared", "verify/declared/scan#COMPARED_LINES", "", "The rest are ignored", NEEDS_A_STORY),
+    row(
+      "Findings of one check",
+      "verify/declared/findings#MAX_FINDINGS",
+      "",
+      "The rest are counted",
+      findings(many, (lines) => !lines.at(-1).includes("not shown")),
+    ),
+    row(
+      "One finding",
+      "verify/declared/findings#MAX_FINDING_CHARACTERS",
+      "characters",
+      "Cut",
+      findings(
+        (n) => [x(n)],
+        ([line], n) => line === x(n),
+      ),
+    ),
+    row(
+      "Parsing, validating or evaluating for a check, on a thread of its own",
+      "verify/declared/thread#MAX_THREAD_SECONDS",
+      "seconds",
+      NO_EVIDENCE,
+      TAKES_THAT_LONG,
+    ),
+    row(
+      "The heap of any such thread",
+      "machine/thread#MAX_HEAP_MEGABYTES * 2 ** 20",
+      "bytes",
+      "Its work fails",
+      TOO_HEAVY,
+    ),
+    row(
+      "Files that `file` keeps",
+      "verify/declared/file#MAX_KEPT_FILES",
+      "",
+      "The rest are checked, and not kept",
+      recorded(
+        () => ({ file: "f*" }),
+        (n) => keyed(n, (each) => [`f${each}`, "a"]),
+        (evidence) => !evidence.includes("not kept"),
+      ),
+    ),
+    row(
+      "Their size",
+      "verify/declared/file#MAX_KEPT_BYTES",
+      "bytes",
+      "The rest are checked, and not kept",
+      recorded(
+        () => ({ file: "a" }),
+        (n) => ({ a: x(n) }),
+        (evidence) => !evidence.includes("not kept"),
+      ),
+    ),
+    row(
+      "The files of `json`, in all",
+      "verify/declared/json#MAX_JSON_BYTES",
+      "bytes",
+      FAILS,
+      checked(
+        () => ({ json: { path: "a.json", schema: { type: "string" } } }),
+        (n) => ({ "a.json": padded('"', n, '"') }),
+      ),
+    ),
+    row(
+      "A schema or data file",
+      "verify/declared/reading#MAX_BASE_FILE_BYTES",
+      "bytes",
+      NO_EVIDENCE,
+      checked(
+        () => ({ json: { path: "a.json", schema: "schema.json" } }),
+        (n) => ({ "a.json": "1", "schema.json": padded('{"title":"', n, '"}') }),
+      ),
+    ),
+    row(
+      "The files of `markdown`, in all",
+      "verify/declared/markdown/outline#MAX_MARKDOWN_BYTES",
+      "bytes",
+      FAILS,
+      checked(
+        () => ({ markdown: { path: "a.md" } }),
+        (n) => ({ "a.md": padded("# A\n\nText.\n\n```text\n", n, "\n```\n") }),
+      ),
+    ),
+    row(
+      "Their links",
+      "verify/declared/markdown/links#MAX_LINKS",
+      "",
+      FAILS,
+      checked(
+        () => ({ markdown: { path: "a.md" } }),
+        (n) => ({ "a.md": `# A\n\n${many(n, (each) => `[link ${each}](#a)`).join("\n\n")}\n` }),
+      ),
+    ),
+    row(
+      "Those that are fetched",
+      "verify/declared/markdown/web-links#MAX_WEB_LINKS",
+      "",
+      FAILS,
+      served((n, { check, service }) =>
+        check(
+          { markdown: { path: "a.md", links: "all" } },
+          { "a.md": `# A\n\n${many(n, (each) => `[link ${each}](${service}/bytes/${each})`).join("\n\n")}\n` },
+        ),
+      ),
+    ),
+    row(
+      "Files that their anchors point into",
+      "verify/declared/markdown/links#MAX_LINKED_BYTES",
+      "bytes",
+      "Anchors there are not checked",
+      NEEDS_A_STORY,
+    ),
+    row(
+      "SARIF of a `scan`",
+      "verify/declared/scan#MAX_SARIF_BYTES",
+      "bytes",
+      NO_EVIDENCE,
+      checked(
+        () => ({ scan: { run: "cp clean scan.sarif", report: "scan.sarif" } }),
+        (n) => ({ clean: sarif([]).padEnd(n) }),
+      ),
+    ),
+    row(
+      "Results of one run in it",
+      "verify/declared/sarif#MAX_RESULTS",
+      "",
+      NO_EVIDENCE,
+      slow((n) => Array.isArray(readSarif(sarif(many(n, () => ({}))), []))),
+    ),
+    row(
+      "Lines of a finding that are compared",
+      "verify/declared/scan#COMPARED_LINES",
+      "",
+      "The rest are ignored",
+      NEEDS_A_STORY,
+    ),
     row("A check's HTTP request", "verify/declared/get#TIMEOUT_MS", "ms", "It has no reply", TAKES_THAT_LONG),
-    row("Its reply", "verify/declared/get#MAX_BODY_BYTES", "bytes", NO_EVIDENCE,
-      checked((n, { service }) => ({ http: { url: `${service}/bytes/${n}`, until: "body != ''", within: "1s" } }))),
+    row(
+      "Its reply",
+      "verify/declared/get#MAX_BODY_BYTES",
+      "bytes",
+      NO_EVIDENCE,
+      checked((n, { service }) => ({ http: { url: `${service}/bytes/${n}`, until: "body != ''", within: "1s" } })),
+    ),
     row("A check's query", "verify/declared/thread/query.mjs#TIMEOUT_MS", "ms", "It has no result", TAKES_THAT_LONG),
     row("Its rows", "verify/declared/thread/query.mjs#MAX_ROWS", "", NO_EVIDENCE, NEEDS_A_STORY),
     row("Its result", "verify/declared/thread/query.mjs#MAX_BYTES", "bytes", NO_EVIDENCE, NEEDS_A_STORY),
     row("Loading a page for `browser`", "verify/declared/inside/browse.mjs#LOAD_MS", "ms", FAILS, TAKES_THAT_LONG),
-    row("One step of it, or its expectations", "verify/declared/inside/browse.mjs#APPEAR_MS", "ms", FAILS, TAKES_THAT_LONG),
-    row("Errors of the page that it lists", "verify/declared/inside/browse.mjs#MAX_ERRORS", "", "The rest are left out", NEEDS_A_STORY),
-    row("The height of its screenshots", "verify/declared/inside/browse.mjs#TALLEST_SHOT", "pixels", "Cut", NEEDS_A_STORY),
-    row("Output of a `metric`", "verify/declared/metric#MAX_PRINTED_BYTES", "bytes", NO_EVIDENCE, checked((n) => ({ metric: { run: `printf '%${n}s' 1`, max: 1 } }))),
+    row(
+      "One step of it, or its expectations",
+      "verify/declared/inside/browse.mjs#APPEAR_MS",
+      "ms",
+      FAILS,
+      TAKES_THAT_LONG,
+    ),
+    row(
+      "Errors of the page that it lists",
+      "verify/declared/inside/browse.mjs#MAX_ERRORS",
+      "",
+      "The rest are left out",
+      NEEDS_A_STORY,
+    ),
+    row(
+      "The height of its screenshots",
+      "verify/declared/inside/browse.mjs#TALLEST_SHOT",
+      "pixels",
+      "Cut",
+      NEEDS_A_STORY,
+    ),
+    row(
+      "Output of a `metric`",
+      "verify/declared/metric#MAX_PRINTED_BYTES",
+      "bytes",
+      NO_EVIDENCE,
+      checked((n) => ({ metric: { run: `printf '%${n}s' 1`, max: 1 } })),
+    ),
   ]),
   ...page("rulings", "Rulings", [
-    row("The judge's turns in one verification, which `budget.turns` does not count", "verify/judge/judge#MAX_JUDGE_TURNS", "", UNDECIDED, served(async (n, { run, model }) => {
-      const reads = many(n - 1, (each) => call("read_file", { path: `f${each}` }));
-      const rule = call("rule", { sentence: 1, decision: "holds", reason: "It says so.", citations: [citation("It is friendly.")] });
-      const { verdict, receipt } = await run([], { files: { a: "It is friendly." }, acceptance: "It is friendly.", judge: { model: model([...reads, rule]) } });
-      return { ok: verdict === "verified", why: receipt.notVerified };
-    })),
+    row(
+      "The judge's turns in one verification, which `budget.turns` does not count",
+      "verify/judge/judge#MAX_JUDGE_TURNS",
+      "",
+      UNDECIDED,
+      served(async (n, { run, model }) => {
+        const reads = many(n - 1, (each) => call("read_file", { path: `f${each}` }));
+        const rule = call("rule", {
+          sentence: 1,
+          decision: "holds",
+          reason: "It says so.",
+          citations: [citation("It is friendly.")],
+        });
+        const { verdict, receipt } = await run([], {
+          files: { a: "It is friendly." },
+          acceptance: "It is friendly.",
+          judge: { model: model([...reads, rule]) },
+        });
+        return { ok: verdict === "verified", why: receipt.notVerified };
+      }),
+    ),
     row("Retries of its failed request", "verify/judge/judge#MAX_RETRIES", "", UNDECIDED, NEEDS_A_STORY),
     row("The wait before one", "verify/judge/judge#MAX_BACK_OFF_MS", "ms", "It grows no more", TAKES_THAT_LONG),
-    row("The diff in its first message", "verify/judge/prompt#OPENING_DIFF_BYTES", "bytes", "The rest is read file by file",
-      seenBy("server/verify/judge/hearing.test.ts", "bounds what a huge result shows")),
-    row("One file, or one file's diff, that it reads", "verify/judge/exhibits#MAX_EXHIBIT_BYTES", "bytes", "The rest is not read", NEEDS_A_STORY),
-    row("One page of that", "verify/judge/tools#PAGE_CHARACTERS", "characters", "It asks for the next", slow(async (n) =>
-      (await (await import("@/server/verify/judge/tools")).read({ tool: "read_file", args: { path: "a" } }, { file: async () => x(n) })).pages === 1)),
-    row("Matches of one search by it", "verify/judge/exhibits#MAX_SEARCH_BYTES", "bytes", "The rest are not read", NEEDS_A_STORY),
+    row(
+      "The diff in its first message",
+      "verify/judge/prompt#OPENING_DIFF_BYTES",
+      "bytes",
+      "The rest is read file by file",
+      seenBy("server/verify/judge/hearing.test.ts", "bounds what a huge result shows"),
+    ),
+    row(
+      "One file, or one file's diff, that it reads",
+      "verify/judge/exhibits#MAX_EXHIBIT_BYTES",
+      "bytes",
+      "The rest is not read",
+      NEEDS_A_STORY,
+    ),
+    row(
+      "One page of that",
+      "verify/judge/tools#PAGE_CHARACTERS",
+      "characters",
+      "It asks for the next",
+      slow(
+        async (n) =>
+          (
+            await (
+              await import("@/server/verify/judge/tools")
+            ).read({ tool: "read_file", args: { path: "a" } }, { file: async () => x(n) })
+          ).pages === 1,
+      ),
+    ),
+    row(
+      "Matches of one search by it",
+      "verify/judge/exhibits#MAX_SEARCH_BYTES",
+      "bytes",
+      "The rest are not read",
+      NEEDS_A_STORY,
+    ),
     row("All its reading, in calls", "verify/judge/hearing#MAX_READS", "", "It is told to rule", NEEDS_A_STORY),
-    row("All its reading", "verify/judge/hearing#MAX_READ_CHARACTERS", "characters", "It is told to rule",
-      seenBy("server/verify/judge/hearing.test.ts", "bounds what a huge result shows")),
-    refused("Quotes of one ruling", "verify/judge/tools#MAX_CITATIONS", "", ruling((n) => ({ citations: many(n, () => citation("a")) }))),
-    refused("One quote", "verify/judge/tools#MAX_QUOTE_CHARACTERS", "characters", ruling((n) => ({ citations: [citation(x(n))] }))),
-    refused("A ruling's reason", "verify/judge/tools#MAX_REASON_CHARACTERS", "characters", ruling((n) => ({ reason: x(n) }))),
+    row(
+      "All its reading",
+      "verify/judge/hearing#MAX_READ_CHARACTERS",
+      "characters",
+      "It is told to rule",
+      seenBy("server/verify/judge/hearing.test.ts", "bounds what a huge result shows"),
+    ),
+    refused(
+      "Quotes of one ruling",
+      "verify/judge/tools#MAX_CITATIONS",
+      "",
+      ruling((n) => ({ citations: many(n, () => citation("a")) })),
+    ),
+    refused(
+      "One quote",
+      "verify/judge/tools#MAX_QUOTE_CHARACTERS",
+      "characters",
+      ruling((n) => ({ citations: [citation(x(n))] })),
+    ),
+    refused(
+      "A ruling's reason",
+      "verify/judge/tools#MAX_REASON_CHARACTERS",
+      "characters",
+      ruling((n) => ({ reason: x(n) })),
+    ),
   ]),
 ];

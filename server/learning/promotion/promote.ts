@@ -40,7 +40,11 @@ export function promoteProposal(
 }
 
 /** Takes an accepted proposal out of the inbox. Its draft stays. */
-export function dismissProposal(database: Database, proposal: ProposalRow, { by, reason }: Deciding): Promise<Standing> {
+export function dismissProposal(
+  database: Database,
+  proposal: ProposalRow,
+  { by, reason }: Deciding,
+): Promise<Standing> {
   const { id, projectId } = proposal;
   return audited(database, { target: id }, async (tx) => {
     const { current } = await requireState(tx, proposal, ["ready", "stale", "blocked"]);

@@ -49,7 +49,8 @@ test.each([
   });
 });
 
-const ownVariables = () => Object.fromEntries(Object.entries(process.env).filter(([name]) => name.startsWith("BELAY_SELF")));
+const ownVariables = () =>
+  Object.fromEntries(Object.entries(process.env).filter(([name]) => name.startsWith("BELAY_SELF")));
 
 test.each([
   ["read-only paths", (options) => sound.open({ ...options, readOnly: [] })],
