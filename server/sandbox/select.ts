@@ -6,7 +6,7 @@ import { bubblewrapDriver } from "./bubblewrap/driver";
 import { chooseSandbox, type Choice } from "./choice";
 import { containerDriver } from "./container/driver";
 import type { Driver } from "./driver";
-import { readCeilings } from "./limits/ceilings";
+import { readCeilings, type Holding } from "./limits/ceilings";
 import { delegatedCgroup } from "./limits/cgroup";
 import type { Sandbox } from "./sandbox";
 import { seatbeltDriver } from "./seatbelt/driver";
@@ -19,10 +19,7 @@ export async function selectSandbox(settings: Settings): Promise<Sandbox> {
   const holding = { ceilings: readCeilings(settings.env), cgroupParent: delegatedCgroup(settings.env) };
   const choice = chooseSandbox(settings.env);
   try {
-    const driver = await driverFor(choice, settings);
-    const sandbox = sandboxOf(driver, settings, holding);
-    await prove(sandbox, driver);
-    return sandbox;
+    return await provenSandbox(await driverFor(choice, settings), settings, holding);
   } catch (error) {
     if (!(error instanceof BelayError)) throw error;
     if (settings.allowUnsandboxed) return sandboxOf(unsandboxedDriver(settings), settings, holding);
@@ -43,11 +40,14 @@ async function driverFor(choice: Choice, settings: Settings): Promise<Driver> {
   }
 }
 
-async function prove(sandbox: Sandbox, { facts, proofs, explain }: Driver): Promise<void> {
+/** A driver's sandbox, or a refusal that names each part of the self-test that it failed. */
+export async function provenSandbox(driver: Driver, settings: Settings, holding: Holding): Promise<Sandbox> {
+  const { facts, proofs, explain } = driver;
+  const sandbox = sandboxOf(driver, settings, holding);
   const failed = await selfTest(sandbox, proofs).catch((error: unknown) => {
     if (!(error instanceof StartFailure)) throw error;
     throw new BelayError("setup", `${facts.driver} failed (${error.output}). ${explain?.(error.output) ?? ""}`.trim());
   });
-  if (failed.length === 0) return;
+  if (failed.length === 0) return sandbox;
   throw new BelayError("setup", `${facts.driver} failed its self-test. ${failed.map(({ fault }) => fault).join(" ")}`);
 }

@@ -4,7 +4,7 @@ import { readSettings } from "@/server/machine/settings";
 import { openWithServices } from "@/server/verify/services";
 import { sandboxOf } from "../assemble";
 import { DEFAULT_LIMITS } from "../limits/ceilings";
-import { selfTest } from "../self-test/self-test";
+import { provenSandbox } from "../select";
 import { serve, tempFolder, writeTree } from "../testing/fixtures";
 import { seatbeltDriver } from "./driver";
 import { seatbeltArguments } from "./profile";
@@ -69,22 +69,24 @@ test.each(['a"))\n(allow default)', "back\\slash", "a=b; c", "é $& 日本"])("t
 });
 
 /** With a stand-in for sandbox-exec that drops the profile. */
-function unconfined(env = {}) {
+function unconfined(assemble, env = {}) {
   const script = '#!/bin/sh\nwhile [ "$1" = -D ] || [ "$1" = -p ]; do shift 2; done\nexec "$@"\n';
   const program = `${writeTree(tempFolder(), { "sandbox-exec": script })}/sandbox-exec`;
   const settings = readSettings({ PATH: process.env.PATH, ...env });
-  return sandboxOf(seatbeltDriver(settings, program), settings, { ceilings: DEFAULT_LIMITS, cgroupParent: undefined });
+  return assemble(seatbeltDriver(settings, program), settings, { ceilings: DEFAULT_LIMITS, cgroupParent: undefined });
 }
 
-test("a profile that does not hold fails the self-test", async () => {
-  const failed = (await selfTest(unconfined())).map(({ name }) => name);
-  expect(failed).toEqual(expect.arrayContaining(["reading", "writing", "read-only paths", "network"]));
+test("a profile that does not hold is refused", async () => {
+  await expect(unconfined(provenSandbox)).rejects.toMatchObject({
+    kind: "setup",
+    message: expect.stringMatching(/^seatbelt failed its self-test.*read a file.*write outside.*read-only.*loopback/),
+  });
 });
 
 test("offers the proxy and the door on ports that Belay holds, and refuses what needs a loopback", async () => {
   const { port } = await serve((_request, response) => response.end("served"));
   const host = `127.0.0.1:${port}`;
-  const sandbox = unconfined({ BELAY_ALLOW_HOSTS: host });
+  const sandbox = unconfined(sandboxOf, { BELAY_ALLOW_HOSTS: host });
   const options = { workspace: tempFolder(), home: tempFolder(), env: {}, network: { hosts: [host] } };
   const session = await sandbox.open(options);
   onTestFinished(() => session.close());
