@@ -2,11 +2,11 @@ FROM node:24-bookworm-slim AS build
 
 WORKDIR /opt/belay
 COPY package.json package-lock.json .npmrc ./
-RUN npm ci --no-audit
+RUN npm ci --ignore-scripts --no-audit
 COPY . .
 # With no lockfile the folder is an installed package, which never tries to build itself.
 RUN npm run build \
-  && npm prune --omit=dev --no-audit \
+  && npm prune --omit=dev --ignore-scripts --no-audit \
   && rm -rf package-lock.json .next/cache
 
 FROM node:24-bookworm-slim

@@ -29,6 +29,8 @@ x-belay: &belay
     BELAY_MODEL:
     BELAY_MODEL_IDLE_SECONDS:
     BELAY_PRICES:
+    BELAY_EMBEDDER:
+    BELAY_LEASE_SECONDS:
     BELAY_ALLOW_HOSTS:
     BELAY_SEARCH_URL:
     BELAY_SEARCH_HEADER:
@@ -52,6 +54,7 @@ x-belay: &belay
     BELAY_OIDC_TRUST_EMAIL:
     BELAY_RATE_CALLS:
     BELAY_RATE_POSTS:
+    BELAY_RATE_HOOKS:
     BELAY_RATE_SIGN_INS:
     BELAY_BEHIND_PROXY:
     BELAY_SMTP_URL:
@@ -81,6 +84,8 @@ services:
     restart: "no"
     network_mode: none
     volumes:
+      # Only to tell whether Belay has run here before.
+      - home:/var/lib/belay:ro
       - postgres-password:/var/lib/passwords/postgres
       - redis-password:/var/lib/passwords/redis
     environment:
@@ -92,6 +97,10 @@ services:
         umask 022
         put() { printf %s "$$2" > "$$1/draft"; sync "$$1/draft"; mv "$$1/draft" "$$1/password"; }
         [ -z "$${POSTGRES_PASSWORD:-}" ] || put /var/lib/passwords/postgres "$$POSTGRES_PASSWORD"
+        if [ ! -s /var/lib/passwords/postgres/password ] && [ -n "$$(ls -A /var/lib/belay)" ]; then
+          echo "Belay has run here before, so its database has a password. Set POSTGRES_PASSWORD to it." >&2
+          exit 1
+        fi
         for folder in /var/lib/passwords/postgres /var/lib/passwords/redis; do
           fresh=$$(node -p 'crypto.randomUUID()')
           [ -s "$$folder/password" ] || put "$$folder" "$$fresh"

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
 import { stringify } from "yaml";
@@ -42,8 +42,21 @@ it("makes each password once, and keeps that of a database which has one", async
   expect(passwordsOf(project)).toEqual([dotEnv.POSTGRES_PASSWORD, redis]);
 });
 
+it("finds the volumes of a 0.1.0 deployment, and invents no password for its database", async () => {
+  const { web, worker, postgres } = compose.services;
+  expect([compose.name, postgres.image, postgres.environment.POSTGRES_USER]).toEqual(["belay", "postgres:17", "belay"]);
+  expect(postgres.volumes).toContain("postgres:/var/lib/postgresql/data");
+  for (const { volumes } of [web, worker]) expect(volumes).toContain("home:/var/lib/belay");
+
+  const project = await composeProject();
+  onTestFinished(() => project.remove());
+  writeFileSync(join(project.volume("home"), "used"), "");
+  await expect(project.up(["passwords"])).rejects.toThrow("Set POSTGRES_PASSWORD");
+  expect(existsSync(join(project.volume("postgres-password"), "password"))).toBe(false);
+});
+
 it.runIf(FULL)(
-  "takes a contract to a signed receipt, and keeps it across a restart",
+  "takes a contract to a signed receipt, and keeps it across a restart and an upgrade",
   { timeout: 400_000 },
   async () => {
     const site = newSite();
@@ -53,7 +66,8 @@ it.runIf(FULL)(
       (request, response) => (received.push(request.headers.authorization), response.end("{}")),
     );
     const host = `127.0.0.1:${port}`;
-    const project = await composeProject({ BELAY_WORKERS: "2", BELAY_ROOTS: site.folder, BELAY_ALLOW_HOSTS: host });
+    const dotEnv = { BELAY_WORKERS: "2", BELAY_ROOTS: site.folder, BELAY_ALLOW_HOSTS: host };
+    const project = await composeProject(dotEnv);
     onTestFinished(() => project.remove());
     await project.up();
     expect(project.containers("web")[0].log).toContain(`http://localhost:${project.ports[4400]}/welcome?token=`);
@@ -89,5 +103,14 @@ it.runIf(FULL)(
     await project.up(["web"]);
     writeFileSync(join(site.folder, "key.pem"), (await site.start(["key"], remote).ended).stdout);
     expect((await site.belay("verify", "receipt.json", "--key", "key.pem")).code).toBe(0);
+
+    // As 0.1.0 left a deployment: a database whose password only the operator has.
+    await project.down();
+    const [password] = passwordsOf(project);
+    for (const name of ["postgres-password", "redis-password"]) rmSync(join(project.volume(name), "password"));
+    await expect(project.up(["web"])).rejects.toThrow("Set POSTGRES_PASSWORD");
+    dotEnv.POSTGRES_PASSWORD = password;
+    await project.up(["web"]);
+    expect((await site.start(["receipt", run.json.runId, "--dsse"], remote).ended).stdout).toBe(envelope.stdout);
   },
 );

@@ -70,8 +70,7 @@ export async function composeProject(dotEnv = {}) {
         });
     const isPostgres = service.image?.startsWith("postgres:");
     const ofImage = service.build ? IMAGE.env : isPostgres ? { PGDATA: "/var/lib/postgresql/data" } : {};
-    // The one-off service shares Belay's image and not its home.
-    const variables = Object.entries({ ...(service.entrypoint ? {} : ofImage), ...service.environment });
+    const variables = Object.entries({ ...ofImage, ...service.environment });
     const env = {
       PATH,
       ...Object.fromEntries(variables.map(([key, value]) => [key, value === null ? dotEnv[key] : local(value)])),
