@@ -1,6 +1,7 @@
 import { forkPointAt, type ForkPoint } from "@/server/receipt/fork-points";
 import type { JournalEvent } from "@/server/run/events";
-import { fold, MAX_IDLE_REPLIES } from "@/server/run/fold";
+import { fold } from "@/server/run/fold";
+import { MAX_IDLE_REPLIES } from "@/server/run/fold-turns";
 import type { RunState } from "@/server/run/state";
 import { Story } from "./story";
 import { Timeline } from "./timeline";

@@ -1,7 +1,7 @@
 import { moved } from "./effects";
 import type { EventOf } from "./events";
 import { withFailures } from "./harness";
-import { editOf, isPending, type Approval, type OpenCall, type RunState, type Turn } from "./state";
+import { editOf, headOf, isPending, type Approval, type OpenCall, type RunState, type Turn } from "./state";
 import { verdictAfterFinish } from "./verdict";
 
 export type CallEvent = EventOf<
@@ -102,9 +102,8 @@ function effectMoved(run: RunState, event: EventOf<"effect.moved">): Partial<Run
   // A callback ends the wait for it.
   if (!last) return run.openCalls[0]?.effectId === event.effectId ? { effects, retryAt: null } : { effects };
   if (effects.every((effect, index) => effect === run.effects[index])) return { effects };
-  const { seq, hash, at } = event;
   const verdict = verdictAfterFinish({ ...run, effects });
-  return { effects, outcomes: [...run.outcomes, { verdict, stop: last.stop, head: { seq, hash, at } }] };
+  return { effects, outcomes: [...run.outcomes, { verdict, stop: last.stop, head: headOf(event) }] };
 }
 
 function withPending(run: RunState, approvalId: string, change: Partial<Approval>): Approval[] {

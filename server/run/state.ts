@@ -9,7 +9,7 @@ import type { Summary } from "./context-events";
 import type { Pause, PersonMessage, Raise } from "./control";
 import type { Delivery } from "./delivery";
 import type { Effect, Rollback } from "./effects";
-import type { EventOf } from "./events";
+import type { EventOf, JournalEvent } from "./events";
 import type { CheckResult, JudgeEdit, Ruling, Violation } from "./evidence";
 import type { FamilyState } from "./family-state";
 import type { Fork, InheritedEffect } from "./fork";
@@ -313,6 +313,10 @@ export interface RunState {
   review: EventOf<"review.recorded"> | null;
   deliveries: Delivery[];
   audit: EventOf<"review.audited"> | null;
+}
+
+export function headOf({ seq, hash, at }: JournalEvent): RunState["head"] {
+  return { seq, hash, at };
 }
 
 export function isPending({ answer, expired, withdrawn }: Approval): boolean {

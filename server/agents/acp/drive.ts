@@ -11,7 +11,7 @@ import { oneLine } from "@/server/base/visible";
 import { messageText } from "@/server/context/messages";
 import { outsideBrief } from "@/server/context/outside-brief";
 import { ACP_PRESETS } from "@/server/contract/agent";
-import { MAX_IDLE_REPLIES } from "@/server/run/fold";
+import { MAX_IDLE_REPLIES } from "@/server/run/fold-turns";
 import { untoldMessages } from "@/server/run/outside";
 import { Dismissed, type Desk } from "../outside/desk";
 import { openDoor } from "../outside/door";
