@@ -2,11 +2,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { RunView } from "@/server/api/views";
 import { outlastOutage } from "@/server/database/outlast";
 import { kindOf } from "@/server/run/outside";
+import { activityAfter } from "./activity";
 import { tagged } from "./child-story";
 import type { Api } from "./connect";
 import { familyReader } from "./family-reader";
 import { Progress } from "./progress";
-import { activityAfter, linesOf } from "./story";
+import { linesOf } from "./story";
 
 const QUICKEST_LOOK_MS = 25;
 const SLOWEST_LOOK_MS = 400;

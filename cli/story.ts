@@ -7,13 +7,11 @@ import { listed, rulerOf } from "@/server/receipt/not-verified";
 import { startingRisks } from "@/server/receipt/risks";
 import { gistOf, subjectOf, textOf } from "@/server/run/calls";
 import { describeCompaction } from "@/server/run/context-events";
-import type { Wait } from "@/server/run/decide";
 import { needsPerson, standingOf } from "@/server/run/effects";
 import type { EventOf, JournalEvent } from "@/server/run/events";
 import { detailsOf } from "@/server/run/evidence";
 import { commentLine, requestBehind } from "@/server/run/follow-up";
 import type { Fork } from "@/server/run/fork";
-import { hasOutsideAgent } from "@/server/run/outside";
 import { describeProgress, progressOf } from "@/server/run/progress";
 import { describeRecovery } from "@/server/run/recovery";
 import { unfinishedCall, type RunState } from "@/server/run/state";
@@ -287,34 +285,6 @@ function verified({ violations, setup }: EventOf<"verification.finished">, after
   if (last && verdictOf(after.contract, last) === "failed")
     words.push(["bad", `Verification failed: ${describeProgress(progressOf(after.contract, last))}`]);
   return words;
-}
-
-const WAITS: Record<Wait["for"], string> = {
-  approval: "Waiting for approval",
-  outcome: "Waiting for a person to say what became of an effect",
-  confirmation: "Waiting for an effect to be confirmed",
-  cap: "Waiting at the project's cap",
-  retry: "Waiting to ask the model again",
-  agent: "Waiting for the remote agent",
-  children: "Waiting for its child runs",
-  action: "Waiting for an action stage",
-};
-
-/** What the run is busy with after an event, for a status line. */
-export function activityAfter(event: JournalEvent, run: RunState): string {
-  if (event.type === "run.created") return "Waiting for a worker";
-  if (run.workflow) return "Waiting for its stages";
-  if (event.type === "run.waiting") return WAITS[event.for];
-  if (event.type === "workspace.preparing") return "Preparing the workspace";
-  if (event.type === "check.started") return `Running the check ${event.name}`;
-  if (run.verifying) return "Verifying";
-  if (event.type === "agent.installing") return `Installing ${event.program}`;
-  const call = run.openCalls[0] ?? run.own.running[0];
-  return call
-    ? `${call.name} ${subjectOf(call.args)}`
-    : hasOutsideAgent(run)
-      ? "The agent is working"
-      : "Waiting for the model";
 }
 
 function forkWords(fork: Fork): Words {

@@ -8,22 +8,17 @@ import { crashPoint } from "@/server/machine/crash-points";
 import { takeInAtFinish } from "@/server/memory/intake";
 import type { Model } from "@/server/models/model";
 import { openModel } from "@/server/models/open";
-import { decide, waitOf, type Step } from "@/server/run/decide";
+import { decide, waitOf } from "@/server/run/decide";
 import { hasOutsideAgent } from "@/server/run/outside";
 import { pendingApprovals, type RunState } from "@/server/run/state";
-import { MS_PER_MINUTE, remainingMs } from "@/server/run/stops";
 import type { ModelFacts } from "@/server/run/values";
 import { lockedVault, openVault, type Vault } from "@/server/secrets/vault";
 import { breakOff, FIRST_PAUSE_MS } from "./break-off";
 import { cancelChildren } from "./children";
-import { graceMs } from "./grace";
 import { linger } from "./linger";
-import { perform, type Engine, type Shift } from "./perform";
+import type { Engine, Shift } from "./perform";
+import { performInTime } from "./perform-in-time";
 import { Workbench } from "./workbench";
-
-const MAX_TIMER_MS = 2 ** 31 - 1;
-/** They are due even when the minutes have run out, so a failure that was put down to the clock would repeat for ever. */
-const NEVER_CUT = new Set<Step["kind"]>(["start_child", "collect_child", "choose_candidate", "make_move", "finish"]);
 
 /** Works on a due run until it finishes or has to wait. Does nothing when it is not due, or another worker has it. */
 export async function driveRun(engine: Engine, runId: string, shutdown: AbortSignal): Promise<void> {
@@ -42,11 +37,7 @@ export async function driveRun(engine: Engine, runId: string, shutdown: AbortSig
     lease.filterThrough(vault.redactEvent);
     bench = new Workbench(lease, { settings, journal, sandbox, vault });
     await inbox.take();
-    const open = (facts?: ModelFacts | null): Promise<Model> | undefined =>
-      facts && needsModels(lease.run) ? openModel(facts, { settings, blobs: journal.blobs }) : undefined;
-    const [model, fallback, judge] = await Promise.all(
-      [builtInModelOf(lease.run), lease.run.fallback, lease.run.judge].map(open),
-    );
+    const models = await openModels({ ...engine, journal }, lease.run);
     const shift = {
       ...engine,
       journal,
@@ -55,12 +46,10 @@ export async function driveRun(engine: Engine, runId: string, shutdown: AbortSig
       bench,
       vault,
       policy: new LivePolicy(journal, lease, bench.store.bind(bench)),
-      model,
-      fallback,
-      judge,
+      ...models,
     };
     const stop = AbortSignal.any([shutdown, lease.lost]);
-    do await work(shift, stop, inbox);
+    do await work(shift, stop);
     while (await linger(shift, stop));
     await cancelChildren(journal, lease.run);
     dueInMs = await rest(lease, bench);
@@ -89,6 +78,16 @@ async function vaultFor({ settings, journal }: Engine, lease: Lease): Promise<Va
   }
 }
 
+async function openModels(
+  { settings, journal }: Engine,
+  run: RunState,
+): Promise<Pick<Shift, "model" | "fallback" | "judge">> {
+  const open = (facts?: ModelFacts | null): Promise<Model> | undefined =>
+    facts && needsModels(run) ? openModel(facts, { settings, blobs: journal.blobs }) : undefined;
+  const [model, fallback, judge] = await Promise.all([builtInModelOf(run), run.fallback, run.judge].map(open));
+  return { model, fallback, judge };
+}
+
 /** A run needs no model, and so no key, to be cancelled, to stay paused or to wait for its candidates. */
 function needsModels({ finished, stop, paused, contest }: RunState): boolean {
   return !finished && !stop && !paused && !contest;
@@ -104,8 +103,8 @@ function builtInModelOf(run: RunState): ModelFacts | null {
 }
 
 /** Decide, perform, append. A step commits what is recorded before it acts, so events travel in batches. */
-async function work(shift: Shift, stop: AbortSignal, inbox: Inbox): Promise<void> {
-  const { lease, journal } = shift;
+async function work(shift: Shift, stop: AbortSignal): Promise<void> {
+  const { lease, journal, inbox } = shift;
   const isOverdue = pendingApprovals(lease.run).some(({ expiresAt }) => Date.parse(expiresAt) <= Date.now());
   if (isOverdue) await expireApprovals(journal, lease.run.runId);
   if (isOverdue || inbox.hasNews) await inbox.take();
@@ -113,56 +112,11 @@ async function work(shift: Shift, stop: AbortSignal, inbox: Inbox): Promise<void
   for (let steps = decide(lease.run); steps.length > 0; steps = decide(lease.run)) {
     // A signal has woken a run whose lease began with no model. The next lease opens one.
     if (lacksModels(shift)) return;
-    for (const step of steps) isCut = (await performInTime(shift, step, stop, inbox)) === "out_of_time" || isCut;
+    for (const step of steps) isCut = (await performInTime(shift, step, stop)) === "out_of_time" || isCut;
     // Half a step has spoilt the workspace. A raise that comes now is left to the next lease, which builds a new one.
     if (isCut) continue;
     // A notification can be late, and the verdict must know of every message and every settled effect.
     if (inbox.hasNews || steps.some(({ kind }) => kind === "verify")) await inbox.take();
-  }
-}
-
-async function performInTime(
-  shift: Shift,
-  step: Step,
-  stop: AbortSignal,
-  inbox: Inbox,
-): Promise<"out_of_time" | undefined> {
-  const { lease } = shift;
-  const cancel = inbox.cancelled;
-  lease.endStep();
-  stop.throwIfAborted();
-
-  const cut = new AbortController();
-  let grace: NodeJS.Timeout | undefined;
-  const onStop = (): void => {
-    const ms = cancel.aborted || lease.lost.aborted ? 0 : graceMs(lease.run);
-    if (ms === 0) cut.abort(stop.reason);
-    else grace = setTimeout(() => cut.abort(stop.reason), ms);
-  };
-  for (const signal of [stop, cancel]) signal.addEventListener("abort", onStop);
-  let deadline: NodeJS.Timeout | undefined;
-  const allow = (ms: number, minutes: number): void => {
-    const atEnd = (): void =>
-      inbox.raisedMinutes > minutes
-        ? allow((inbox.raisedMinutes - minutes) * MS_PER_MINUTE, inbox.raisedMinutes)
-        : cut.abort();
-    deadline = setTimeout(atEnd, Math.min(Math.max(0, ms), MAX_TIMER_MS));
-  };
-  allow(remainingMs(lease.run), lease.run.contract.budget.minutes);
-  try {
-    await perform(shift, step, cut.signal);
-    lease.endStep();
-    return undefined;
-  } catch (error) {
-    stop.throwIfAborted();
-    if (!cut.signal.aborted || NEVER_CUT.has(step.kind)) throw error;
-    if (cancel.aborted) return undefined;
-    lease.record({ type: "budget.exhausted", budget: "minutes" });
-    return "out_of_time";
-  } finally {
-    clearTimeout(deadline);
-    clearTimeout(grace);
-    for (const signal of [stop, cancel]) signal.removeEventListener("abort", onStop);
   }
 }
 

@@ -18,6 +18,7 @@ import type { Model } from "@/server/models/model";
 import type { Step } from "@/server/run/decide";
 import { handOver } from "@/server/run/next-attempt";
 import { kindOf } from "@/server/run/outside";
+import type { Stop, Verdict } from "@/server/run/records";
 import type { Sandbox } from "@/server/sandbox/sandbox";
 import { filesWithNewSecrets, shownPatch } from "@/server/secrets/shown-patch";
 import type { Vault } from "@/server/secrets/vault";
@@ -52,31 +53,17 @@ export interface Shift extends Engine {
 
 /** Does one step and records what came of it. */
 export async function perform(shift: Shift, step: Step, signal: AbortSignal): Promise<void> {
-  const { lease: recorder, bench, settings, journal, vault, policy } = shift;
-  const { toolbox } = bench;
+  const { lease, bench } = shift;
   switch (step.kind) {
     case "prepare_workspace":
       await bench.workspace(signal);
       return;
     case "start_attempt":
-      // The brief tells the agent the rules.
-      await policy.refresh(true);
-      await refreshInherited({ journal, recorder });
-      // A remote agent lists its tools before its first call.
-      if (kindOf(recorder.run) === "remote") await toolbox.offerAll(signal);
-      await briefOnProject({ settings, journal, recorder, store: await bench.store() });
-      await brief({ settings, journal, recorder, vault, store: await bench.store(), signal });
-      return recorder.record({ type: "attempt.started", attempt: step.attempt, ...handOver(recorder.run) });
+      return startAttempt(shift, step.attempt, signal);
     case "ask_person":
-      return askAboutConflict(recorder, step.conflict);
-    case "take_turn": {
-      const model = recorder.run.recovery.fallbackFrom === undefined ? shift.model : shift.fallback;
-      if (!model) throw new Error("Attested work has no agent to take a turn.");
-      await toolbox.offerAll(signal);
-      crashPoint("model.before_request");
-      await takeTurn({ recorder, settings, journal }, pastChildren(model, recorder.run), step.turn, signal);
-      return crashPoint("model.after_reply");
-    }
+      return askAboutConflict(lease, step.conflict);
+    case "take_turn":
+      return askModel(shift, step.turn, signal);
     case "attend_agent": {
       const gateway = await gatewayOf(shift, signal);
       return gateway && attendAgent(gateway, bench, shift.inbox.news());
@@ -95,28 +82,58 @@ export async function perform(shift: Shift, step: Step, signal: AbortSignal): Pr
       return chooseCandidate(shift);
     case "make_move":
       return makeMove(shift, step.move);
-    case "verify": {
-      // Attested work makes no call, and its receipt still names the policy.
-      if (recorder.run.attested) await policy.refresh(true);
-      await refreshInherited({ journal, recorder });
-      return verify(await labOf(shift, signal), step.attempt, shift.judge);
-    }
-    case "finish": {
-      // Its last changes belong to the result, and may alter the verdict.
-      if (bench.desk) return bench.sendAgentAway();
-      await bench.closeSession();
-      closeEffects(recorder);
-      const { base, tree } = recorder.run;
-      const store = await bench.store();
-      const changes = await store.changes(base.tree, tree);
-      const patchWithheld = (vault.isLocked && changes.length > 0) || undefined;
-      const { bytes, isRedacted } = patchWithheld ? NO_PATCH : await shownPatch(store, tree, vault.redactor);
-      const secretFiles = isRedacted ? await filesWithNewSecrets(store, { tree, changes }, vault.redactor) : undefined;
-      const result = { tree, changes, patch: await journal.blobs.put(bytes), patchWithheld, secretFiles };
-      recorder.record({ type: "run.finished", verdict: step.verdict, stop: step.stop, ...result });
-      return takeOverReview(shift);
-    }
+    case "verify":
+      return verifyAttempt(shift, step.attempt, signal);
+    case "finish":
+      return finish(shift, step.verdict, step.stop);
   }
+}
+
+async function startAttempt(shift: Shift, attempt: number, signal: AbortSignal): Promise<void> {
+  const { lease: recorder, bench, settings, journal, vault, policy } = shift;
+  // The brief tells the agent the rules.
+  await policy.refresh(true);
+  await refreshInherited({ journal, recorder });
+  // A remote agent lists its tools before its first call.
+  if (kindOf(recorder.run) === "remote") await bench.toolbox.offerAll(signal);
+  await briefOnProject({ settings, journal, recorder, store: await bench.store() });
+  await brief({ settings, journal, recorder, vault, store: await bench.store(), signal });
+  recorder.record({ type: "attempt.started", attempt, ...handOver(recorder.run) });
+}
+
+async function askModel(shift: Shift, turn: number, signal: AbortSignal): Promise<void> {
+  const { lease: recorder, bench, settings, journal } = shift;
+  const model = recorder.run.recovery.fallbackFrom === undefined ? shift.model : shift.fallback;
+  if (!model) throw new Error("Attested work has no agent to take a turn.");
+  await bench.toolbox.offerAll(signal);
+  crashPoint("model.before_request");
+  await takeTurn({ recorder, settings, journal }, pastChildren(model, recorder.run), turn, signal);
+  crashPoint("model.after_reply");
+}
+
+async function verifyAttempt(shift: Shift, attempt: number, signal: AbortSignal): Promise<void> {
+  const { lease: recorder, journal, policy } = shift;
+  // Attested work makes no call, and its receipt still names the policy.
+  if (recorder.run.attested) await policy.refresh(true);
+  await refreshInherited({ journal, recorder });
+  return verify(await labOf(shift, signal), attempt, shift.judge);
+}
+
+async function finish(shift: Shift, verdict: Verdict, stop: Stop | null): Promise<void> {
+  const { lease: recorder, bench, journal, vault } = shift;
+  // Its last changes belong to the result, and may alter the verdict.
+  if (bench.desk) return bench.sendAgentAway();
+  await bench.closeSession();
+  closeEffects(recorder);
+  const { base, tree } = recorder.run;
+  const store = await bench.store();
+  const changes = await store.changes(base.tree, tree);
+  const patchWithheld = (vault.isLocked && changes.length > 0) || undefined;
+  const { bytes, isRedacted } = patchWithheld ? NO_PATCH : await shownPatch(store, tree, vault.redactor);
+  const secretFiles = isRedacted ? await filesWithNewSecrets(store, { tree, changes }, vault.redactor) : undefined;
+  const result = { tree, changes, patch: await journal.blobs.put(bytes), patchWithheld, secretFiles };
+  recorder.record({ type: "run.finished", verdict, stop, ...result });
+  return takeOverReview(shift);
 }
 
 async function labOf(shift: Shift, signal: AbortSignal): Promise<Lab> {

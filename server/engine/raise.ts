@@ -12,7 +12,7 @@ import { decide } from "@/server/run/decide";
 import type { RunEvent } from "@/server/run/events";
 import { requireRaisable } from "@/server/run/raise";
 import type { Actor } from "@/server/run/records";
-import { leaseFinished } from "./review";
+import { leaseFinished } from "./lease-finished";
 
 type RaiseEvent = Extract<RunEvent, { type: "budget.raised" }>;
 

@@ -5,7 +5,8 @@ import type { Prisma, StoredComment } from "@/server/database/generated/client";
 import type { Journal } from "@/server/journal/journal";
 import type { Actor } from "@/server/run/records";
 import { handedOn, requireRoomFor, type Side } from "@/server/run/stored-comments";
-import { leaseFinished, requireUnreviewed } from "./review";
+import { leaseFinished } from "./lease-finished";
+import { requireUnreviewed } from "./review";
 
 type Transaction = Prisma.TransactionClient;
 

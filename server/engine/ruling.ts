@@ -8,7 +8,7 @@ import type { Actor, Verdict } from "@/server/run/records";
 import type { RunState } from "@/server/run/state";
 import { failedByCode, rulingOn, standingVerification } from "@/server/run/verdict";
 import { sentencesOf, type Sentence } from "@/server/verify/judge/sentences";
-import { leaseFinished } from "./review";
+import { leaseFinished } from "./lease-finished";
 
 export interface PersonRuling {
   /** Its text, or its number. */

@@ -7,7 +7,7 @@ import type { Settings } from "@/server/machine/settings";
 import { isSettled, needsPerson, type Effect, type EffectMove } from "@/server/run/effects";
 import type { Actor } from "@/server/run/records";
 import { openVault, type Vault } from "@/server/secrets/vault";
-import { leaseFinished } from "./review";
+import { leaseFinished } from "./lease-finished";
 
 export interface Settlement {
   effectId: string;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { requestChanges } from "@/server/engine/review";
+import { requestChanges } from "@/server/engine/request-changes";
 import { commentLine, MAX_COMMENTS, MAX_COMMENTS_CHARACTERS } from "@/server/run/follow-up";
 import { commentFields, isPlaced, LINE_NEEDS_PATH } from "../comment-inputs";
 import { givenSecrets, id, reviewMs } from "../inputs";

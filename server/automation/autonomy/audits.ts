@@ -1,6 +1,6 @@
 import type { ClientBase } from "pg";
 import { BelayError } from "@/server/base/errors";
-import { leaseFinished } from "@/server/engine/review";
+import { leaseFinished } from "@/server/engine/lease-finished";
 import { dialKeyOf } from "@/server/journal/dials";
 import type { Journal } from "@/server/journal/journal";
 import type { AuditDecision } from "@/server/run/dial";

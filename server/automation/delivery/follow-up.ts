@@ -1,6 +1,6 @@
 import { oneLine } from "@/server/base/visible";
 import { forkRun, type ForkRequest } from "@/server/engine/fork";
-import { leaseFinished } from "@/server/engine/review";
+import { leaseFinished } from "@/server/engine/lease-finished";
 import type { Comment } from "@/server/forge/forge";
 import { crashPoint } from "@/server/machine/crash-points";
 import { counted } from "@/server/receipt/figures";
