@@ -1,4 +1,5 @@
 import { styleText } from "node:util";
+import { EXIT } from "./exit";
 
 export interface JsonOption {
   json?: boolean;
@@ -12,6 +13,13 @@ export function print(text: string): void {
 
 export function printJson(value: unknown): void {
   print(JSON.stringify(value));
+}
+
+/** Ends a verb that went well: `value` with --json, else `words`. */
+export function printResult(json: boolean | undefined, value: unknown, words: string): number {
+  if (json) printJson(value);
+  else print(words);
+  return EXIT.ok;
 }
 
 /** For the person at the terminal. Stdout holds only the result. */

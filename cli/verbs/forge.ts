@@ -4,7 +4,7 @@ import { oneLine } from "@/server/base/visible";
 import { FORGE_KINDS, kindAt, type ForgeKind } from "@/server/project/forges";
 import { withConnection } from "../connect";
 import { EXIT } from "../exit";
-import { print, printJson, table, tell, type JsonOption } from "../output";
+import { printResult, table, tell, type JsonOption } from "../output";
 import type { ProjectOption } from "../project-option";
 import { readSecretValue } from "../secret-value";
 import { show } from "./lists";
@@ -30,7 +30,7 @@ export async function add(
   const input = { project, name, kind, url, forgeUrl, token, merge, targets: targetsOf(options) };
   const added = await withConnection(({ api }) => api.forges.add.mutate(input));
   const next = `To hear of its events, run "belay forge webhook ${added.name} --register".`;
-  return answer(
+  return printResult(
     json,
     added,
     `Connected ${added.repository} as ${added.name}, with the token of ${oneLine(added.login)}. ${next}`,
@@ -43,12 +43,12 @@ export async function update(name: string | undefined, options: Grants & { token
   if (options.token && token === undefined) return EXIT.interrupted;
   const input = { project, name, token, merge, targets: targetsOf(options) };
   const updated = await withConnection(({ api }) => api.forges.update.mutate(input));
-  return answer(json, updated, table([HEADER, rowOf(updated)]));
+  return printResult(json, updated, table([HEADER, rowOf(updated)]));
 }
 
 export async function test(name: string | undefined, { json, project }: Options): Promise<number> {
   const result = await withConnection(({ api }) => api.forges.test.mutate({ project, name }));
-  answer(json, result, table(result.findings.map(({ status, text }) => [status, oneLine(text)])));
+  printResult(json, result, table(result.findings.map(({ status, text }) => [status, oneLine(text)])));
   return result.ok ? EXIT.ok : EXIT.notVerified;
 }
 
@@ -59,15 +59,15 @@ export async function webhook(
   const { json, project, register, rotate } = options;
   const hook = await withConnection(({ api }) => api.forges.webhook.mutate({ project, name, register, rotate }));
   if (hook.isRegistered && (register || rotate)) {
-    return answer(json, { ...hook, secret: undefined }, `The forge sends its events to ${hook.url}.`);
+    return printResult(json, { ...hook, secret: undefined }, `The forge sends its events to ${hook.url}.`);
   }
-  return answer(json, hook, `Address  ${hook.url}\nSecret   ${hook.secret}`);
+  return printResult(json, hook, `Address  ${hook.url}\nSecret   ${hook.secret}`);
 }
 
 export async function remove(name: string, { json, project }: Options): Promise<number> {
   const removed = await withConnection(({ api }) => api.forges.remove.mutate({ project, name }));
   if (removed.leftOver) tell(`belay: warning: ${oneLine(removed.leftOver)}`);
-  return answer(json, removed, `Removed ${removed.name}.`);
+  return printResult(json, removed, `Removed ${removed.name}.`);
 }
 
 function targetsOf({ targets }: Grants): string[] | undefined {
@@ -85,10 +85,4 @@ function rowOf({ name, kind, login, targets, defaultBranch, merge, registeredUrl
     url,
   ];
   return cells.map((cell) => oneLine(cell));
-}
-
-function answer(json: boolean | undefined, value: unknown, text: string): number {
-  if (json) printJson(value);
-  else print(text);
-  return EXIT.ok;
 }

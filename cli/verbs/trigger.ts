@@ -8,10 +8,11 @@ import { withConnection, type Connection } from "../connect";
 import { readText } from "../contract-file";
 import { EXIT } from "../exit";
 import { givenParameters, type ParameterOptions } from "../given-parameters";
-import { print, printJson, tell, type JsonOption } from "../output";
+import { print, printJson, printResult, tell, type JsonOption } from "../output";
 import type { ProjectOption } from "../project-option";
 import { shutdownSignal } from "../shutdown";
 import { collect, localMinute, show as showList } from "./lists";
+import { showSecret } from "./signing-secret";
 
 type Options = JsonOption & ProjectOption;
 
@@ -51,7 +52,7 @@ export async function save(file: string, { json, project }: Options): Promise<nu
     if (!valid) return EXIT.badInput;
     const saved = await api.triggers.save.mutate({ trigger, project });
     if (journal) tell(NEEDS_A_SERVER);
-    if (json) return answer(json, saved, "");
+    if (json) return printResult(json, saved, "");
     tell([`${saved.isNew ? "Added" : "Changed"} ${saved.name}.`, ...standingLines(saved)].join("\n"));
     if (saved.secret) showSecret(saved.secret);
     return EXIT.ok;
@@ -61,7 +62,7 @@ export async function save(file: string, { json, project }: Options): Promise<nu
 export async function show(name: string, { json, project }: Options): Promise<number> {
   const trigger = await withConnection(({ api }) => api.triggers.get.query({ name, project }));
   if (!json) tell(`${standingLines(trigger).join("\n")}\n`);
-  return answer(json, trigger, (process.stdout.isTTY ? visible(trigger.text) : trigger.text).trimEnd());
+  return printResult(json, trigger, (process.stdout.isTTY ? visible(trigger.text) : trigger.text).trimEnd());
 }
 
 export const turnOn = (name: string, options: Options): Promise<number> => turn(name, true, options);
@@ -101,17 +102,21 @@ export async function history(
 export async function firing(id: string, { json, project }: Options): Promise<number> {
   const found = await withConnection(({ api }) => api.firings.get.query({ id, project }));
   const lines = [`${found.trigger}: ${found.cause}`, outcomeOf(found), JSON.stringify(found.event, null, 2)];
-  return answer(json, found, visible(lines.join("\n")));
+  return printResult(json, found, visible(lines.join("\n")));
 }
 
 export async function dismiss(id: string, { json, project }: Options): Promise<number> {
-  return answer(json, await withConnection(({ api }) => api.firings.dismiss.mutate({ id, project })), "Dismissed.");
+  return printResult(
+    json,
+    await withConnection(({ api }) => api.firings.dismiss.mutate({ id, project })),
+    "Dismissed.",
+  );
 }
 
 export async function rotate(name: string, { json, project, overlap }: Options & { overlap: number }): Promise<number> {
   const input = { name, project, overlapHours: overlap };
   const rotated = await withConnection(({ api }) => api.triggers.rotateSecret.mutate(input));
-  if (json) return answer(json, rotated, "");
+  if (json) return printResult(json, rotated, "");
   tell(rotated.oldSecretUntil ? `The old secret is taken until ${rotated.oldSecretUntil}.` : "The old secret is void.");
   showSecret(rotated.secret);
   return EXIT.ok;
@@ -119,7 +124,7 @@ export async function rotate(name: string, { json, project, overlap }: Options &
 
 export async function remove(name: string, { json, project }: Options): Promise<number> {
   const removed = await withConnection(({ api }) => api.triggers.remove.mutate({ name, project }));
-  return answer(json, removed, `Removed ${oneLine(name)}.`);
+  return printResult(json, removed, `Removed ${oneLine(name)}.`);
 }
 
 function standingLines(trigger: TriggerView): string[] {
@@ -136,7 +141,7 @@ function standingLines(trigger: TriggerView): string[] {
 
 async function turn(name: string, enabled: boolean, { json, project }: Options): Promise<number> {
   const trigger = await withConnection(({ api }) => api.triggers.setEnabled.mutate({ name, enabled, project }));
-  return answer(json, trigger, `${trigger.name} is ${enabled ? "on" : "off"}.`);
+  return printResult(json, trigger, `${trigger.name} is ${enabled ? "on" : "off"}.`);
 }
 
 /** Until the firing has an outcome, or a reason to wait. With no server, this process makes the attempt. */
@@ -151,7 +156,7 @@ async function seeThrough(connection: Connection, { id }: FiringView, { json, pr
     await sleep(LOOK_EVERY_MS);
     found = await look();
   }
-  answer(json, found, oneLine(outcomeOf(found)));
+  printResult(json, found, oneLine(outcomeOf(found)));
   if (found.runId && !json) tell(`${journal ? "Work on" : "Follow"} it with "belay resume ${found.runId}".`);
   return found.status === "failed" ? EXIT.notVerified : found.status === "waiting" ? EXIT.waiting : EXIT.ok;
 }
@@ -168,15 +173,4 @@ function firingLines({ fires, nextFirings }: { fires: string | null; nextFirings
 
 function tellProblems(file: string, problems: Problem[]): void {
   for (const problem of problems) tell(visible(formatProblem(file, problem)));
-}
-
-function showSecret(secret: string): void {
-  tell("Its signing secret cannot be shown again:");
-  print(secret);
-}
-
-function answer(json: boolean | undefined, value: unknown, words: string): number {
-  if (json) printJson(value);
-  else print(words);
-  return EXIT.ok;
 }

@@ -5,9 +5,10 @@ import type { DeliveryStatus, WebhookEvent } from "@/server/run/webhook-events";
 import type { DeliveryAttempt, EndpointView } from "@/server/webhooks/views";
 import { withConnection } from "../connect";
 import { EXIT } from "../exit";
-import { print, printJson, table, tell, type JsonOption } from "../output";
+import { printJson, printResult, table, tell, type JsonOption } from "../output";
 import type { ProjectOption } from "../project-option";
 import { collect, show } from "./lists";
+import { showSecret } from "./signing-secret";
 
 interface Written extends JsonOption, ProjectOption {
   name?: string;
@@ -45,13 +46,13 @@ export async function edit(
   const destination = address === undefined ? {} : await destinationOf(address);
   const changes = { name, events: eventsOf(options), project: allProjects ? null : project, enabled: off ? false : on };
   const edited = await withConnection(({ api }) => api.webhooks.update.mutate({ id, ...changes, ...destination }));
-  return answer(json, edited, table([rowOf(edited)]));
+  return printResult(json, edited, table([rowOf(edited)]));
 }
 
 export async function ping(id: string, { json }: JsonOption): Promise<number> {
   const sent = await withConnection(({ api }) => api.webhooks.ping.mutate({ id }));
   const isTaken = sent.status === "delivered";
-  answer(json, sent, `${isTaken ? "Delivered" : "Not delivered"}: ${outcomeOf(sent.lastAttempt)}`);
+  printResult(json, sent, `${isTaken ? "Delivered" : "Not delivered"}: ${outcomeOf(sent.lastAttempt)}`);
   return isTaken ? EXIT.ok : EXIT.notVerified;
 }
 
@@ -89,7 +90,7 @@ export async function delivery(id: string, { json }: JsonOption): Promise<number
   const next = found.nextAttemptAt ? ` The next attempt is at ${found.nextAttemptAt}.` : "";
   const attempts = table(found.log.map((each) => [`#${each.number}`, each.startedAt, outcomeOf(each)]));
   const parts = [`${found.id} to ${found.endpointId}: ${found.status}.${next}`, JSON.stringify(found.message, null, 2)];
-  return answer(json, found, [...parts, attempts].filter(Boolean).join("\n\n"));
+  return printResult(json, found, [...parts, attempts].filter(Boolean).join("\n\n"));
 }
 
 export function redeliver(id: string, { json }: JsonOption): Promise<number> {
@@ -97,12 +98,12 @@ export function redeliver(id: string, { json }: JsonOption): Promise<number> {
     const isEndpoint = id.startsWith("whk_");
     const result = await (isEndpoint ? api.webhooks.redeliverFailed : api.deliveries.redeliver).mutate({ id });
     if (journal) tell('No server is running here. A worker sends it: start one with "belay up" if there is none.');
-    return answer(json, result, `Queued ${"queued" in result ? `${result.queued} again` : result.id}.`);
+    return printResult(json, result, `Queued ${"queued" in result ? `${result.queued} again` : result.id}.`);
   });
 }
 
 export async function remove(id: string, { json }: JsonOption): Promise<number> {
-  return answer(json, await withConnection(({ api }) => api.webhooks.remove.mutate({ id })), `Removed ${id}.`);
+  return printResult(json, await withConnection(({ api }) => api.webhooks.remove.mutate({ id })), `Removed ${id}.`);
 }
 
 /** Other users of a machine can read a command's arguments, and Slack's URL is a secret. */
@@ -117,17 +118,6 @@ function eventsOf({ events }: Written): WebhookEvent[] | undefined {
 
 function listIn(written: string): string[] {
   return written.split(/[\s,]+/).filter(Boolean);
-}
-
-function showSecret(secret: string): void {
-  tell("Its signing secret cannot be shown again:");
-  print(secret);
-}
-
-function answer(json: boolean | undefined, value: unknown, words: string): number {
-  if (json) printJson(value);
-  else print(words);
-  return EXIT.ok;
 }
 
 function rowOf({ id, kind, enabled, waiting, failed, name, address }: EndpointView): string[] {

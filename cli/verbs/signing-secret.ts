@@ -1,0 +1,6 @@
+import { print, tell } from "../output";
+
+export function showSecret(secret: string): void {
+  tell("Its signing secret cannot be shown again:");
+  print(secret);
+}
