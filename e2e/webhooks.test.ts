@@ -4,7 +4,7 @@ import { openJournal } from "@/server/journal/journal";
 import { FULL } from "@/server/machine/testing/full";
 import { serve } from "@/server/outbound/testing/serve";
 import { sweepDeliveries } from "@/server/webhooks/sweep";
-import { Courier } from "@/workers/courier";
+import { keepSending } from "@/workers/courier";
 import { mailReceiver, webhookReceiver } from "./support/receivers";
 import { useEngine } from "./support/scenarios";
 import { call, finish, HAS_SOURCE, shell } from "./support/scripts";
@@ -177,7 +177,7 @@ it("sends each delivery once among several workers, and past an endpoint that ha
     expect.stringContaining("being sent"),
   ]);
   for (const journal of await Promise.all([openJournal(belay.settings), openJournal(belay.settings)])) {
-    const courier = new Courier(belay.settings, journal);
+    const courier = keepSending(belay.settings, journal);
     onTestFinished(() => courier.stop().finally(journal.close));
   }
 

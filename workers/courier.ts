@@ -7,21 +7,19 @@ const MAX_IN_HAND = 64;
 const MAX_IN_HAND_PER_ENDPOINT = 4;
 
 /** Sends what is due in the outbox. With `runId`, only what that run and its descendants put there. */
-export class Courier extends DueLoop<Claim> {
-  constructor(settings: Settings, journal: Journal, runId?: string) {
-    super(journal, {
-      doing: "work through the outbox",
-      channel: "outbox",
-      sweepMs: 1000,
-      mostInHand: MAX_IN_HAND,
-      claim: (most, inHand) => claimDue(journal.database.pool, { most, busy: busyEndpoints(inHand), runId }),
-      async work(claim, cutOff) {
-        // Most installations never send one, and a command should start fast.
-        const { attempt } = await import("@/server/webhooks/attempt");
-        await attempt(settings, journal.database, claim, cutOff);
-      },
-    });
-  }
+export function keepSending(settings: Settings, journal: Journal, runId?: string): DueLoop<Claim> {
+  return new DueLoop<Claim>(journal, {
+    doing: "work through the outbox",
+    channel: "outbox",
+    sweepMs: 1000,
+    mostInHand: MAX_IN_HAND,
+    claim: (most, inHand) => claimDue(journal.database.pool, { most, busy: busyEndpoints(inHand), runId }),
+    async work(claim, cutOff) {
+      // Most installations never send one, and a command should start fast.
+      const { attempt } = await import("@/server/webhooks/attempt");
+      await attempt(settings, journal.database, claim, cutOff);
+    },
+  });
 }
 
 function busyEndpoints(inHand: Claim[]): string[] {

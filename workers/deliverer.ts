@@ -10,7 +10,7 @@ const WATCH_SWEEP_MS = 30_000;
 const MAX_IN_HAND = 8;
 
 /** Moves due deliveries on, and reads targets for reverts. With `runId`, only the deliveries of that run's family. */
-export function startDeliverer(settings: Settings, journal: Journal, runId?: string): { stop(): Promise<void> } {
+export function keepDelivering(settings: Settings, journal: Journal, runId?: string): { stop(): Promise<void> } {
   // Most runs deliver nothing, and a command should start fast, so the work is imported when there is some.
   const deliveries = new DueLoop<DeliveryLease>(journal, {
     doing: "move a delivery on",

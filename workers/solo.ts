@@ -7,9 +7,9 @@ import type { Engine } from "@/server/engine/perform";
 import { inFamilyOf } from "@/server/journal/family";
 import { startTracing } from "@/server/telemetry/traces/export";
 import { CanaryKeeper } from "./canary-keeper";
-import { Courier } from "./courier";
-import { startDeliverer } from "./deliverer";
-import { DialKeeper } from "./dial-keeper";
+import { keepSending } from "./courier";
+import { keepDelivering } from "./deliverer";
+import { keepDeciding } from "./dial-keeper";
 import { keepEvalsGoing } from "./evals";
 import { keepImproving } from "./improvements";
 
@@ -17,11 +17,11 @@ const LOOK_EVERY_MS = 100;
 
 /** Works on one run and its descendants whenever they are due, until `stop`. A command that works alone must leave other runs be. */
 export async function workSolo(engine: Engine, runId: string, stop: AbortSignal): Promise<void> {
-  const courier = new Courier(engine.settings, engine.journal, runId);
-  const dial = new DialKeeper(engine.settings, engine.journal, runId);
+  const courier = keepSending(engine.settings, engine.journal, runId);
+  const dial = keepDeciding(engine.settings, engine.journal, runId);
   dial.look();
   const canaries = new CanaryKeeper(engine.journal);
-  const deliverer = startDeliverer(engine.settings, engine.journal, runId);
+  const deliverer = keepDelivering(engine.settings, engine.journal, runId);
   const findOpen = async (): Promise<string[]> => [
     ...(await openAmong(engine, inFamilyOf(runId))),
     ...(await runsDueFor(engine.journal, runId)),
