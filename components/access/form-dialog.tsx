@@ -1,9 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState, type ReactNode } from "react";
-import { explain } from "@/components/api/failure";
-import { Button } from "@/components/ui/button";
 import { Dialog, DialogActions } from "@/components/ui/dialog";
-import { Notice } from "@/components/ui/notice";
+import { DialogForm } from "@/components/ui/dialog-form";
 
 interface Props<Result> {
   trigger: ReactNode;
@@ -35,21 +33,9 @@ export function FormDialog<Result>({ action, send, show, children, ...words }: P
           <DialogActions close="Done">{null}</DialogActions>
         </div>
       ) : (
-        <form
-          className="grid grid-cols-1 gap-4"
-          onSubmit={(event) => {
-            event.preventDefault();
-            if (!sending.isPending) sending.mutate(new FormData(event.currentTarget));
-          }}
-        >
+        <DialogForm action={action} sending={sending} onSubmit={(form) => sending.mutate(form)}>
           {children}
-          {sending.error && <Notice tone="bad">{explain(sending.error)}</Notice>}
-          <DialogActions>
-            <Button type="submit" variant="primary" busy={sending.isPending}>
-              {action}
-            </Button>
-          </DialogActions>
-        </form>
+        </DialogForm>
       )}
     </Dialog>
   );

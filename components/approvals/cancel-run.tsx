@@ -2,11 +2,10 @@ import { useMutation } from "@tanstack/react-query";
 import { CircleStop } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { useTRPC } from "@/components/api/client";
-import { explain } from "@/components/api/failure";
 import { Button } from "@/components/ui/button";
-import { Dialog, DialogActions } from "@/components/ui/dialog";
+import { Dialog } from "@/components/ui/dialog";
+import { DialogForm } from "@/components/ui/dialog-form";
 import { ReasonField } from "@/components/ui/field";
-import { Notice } from "@/components/ui/notice";
 import { useRefreshApprovals } from "./use-answering";
 
 /** For a run that has not finished. */
@@ -20,12 +19,13 @@ export function CancelRun({ runId }: { runId: string }): ReactNode {
       title="Cancel this run"
       lead="It stops where it is and gets a receipt. Its pending approvals are withdrawn. What it has sent stays sent."
     >
-      <form
-        className="grid gap-4"
-        onSubmit={(event) => {
-          event.preventDefault();
-          if (!cancel.isPending) cancel.mutate({ runId, reason: reason.trim() || undefined });
-        }}
+      <DialogForm
+        action="Cancel the run"
+        close="Let it go on"
+        variant="danger"
+        icon={<CircleStop />}
+        sending={cancel}
+        onSubmit={() => cancel.mutate({ runId, reason: reason.trim() || undefined })}
       >
         <ReasonField
           label="Reason (optional)"
@@ -33,13 +33,7 @@ export function CancelRun({ runId }: { runId: string }): ReactNode {
           value={reason}
           onChange={(event) => setReason(event.target.value)}
         />
-        {cancel.error && <Notice tone="bad">{explain(cancel.error)}</Notice>}
-        <DialogActions close="Let it go on">
-          <Button type="submit" variant="danger" icon={<CircleStop />} busy={cancel.isPending}>
-            Cancel the run
-          </Button>
-        </DialogActions>
-      </form>
+      </DialogForm>
     </Dialog>
   );
 }

@@ -1,8 +1,8 @@
 import { useQuery, useQueryClient } from "@tanstack/react-query";
-import { useId, useState, type ComponentProps, type ReactNode } from "react";
+import { useState, type ComponentProps, type ReactNode } from "react";
 import { FormDialog } from "@/components/access/form-dialog";
 import { useTRPC, useTRPCClient } from "@/components/api/client";
-import { CONTROL, Field } from "@/components/ui/field";
+import { Field, TextArea } from "@/components/ui/field";
 import { SelectField } from "@/components/ui/select-field";
 import { Loaded } from "@/components/ui/states";
 import { levelWords } from "@/server/receipt/dial-words";
@@ -163,23 +163,8 @@ function ToolFields({ granted }: { granted: DialTerms["tools"] }): ReactNode {
   );
 }
 
-function Lines({ label, lines, ...props }: ComponentProps<"textarea"> & { label: string; lines: string[] }): ReactNode {
-  const id = useId();
-  return (
-    <div className="grid gap-1.5">
-      <label htmlFor={id} className="text-sm font-medium">
-        {label}
-      </label>
-      <textarea
-        id={id}
-        rows={2}
-        spellCheck={false}
-        defaultValue={lines.join("\n")}
-        className={`${CONTROL} py-2 disabled:opacity-50`}
-        {...props}
-      />
-    </div>
-  );
+function Lines({ lines, ...props }: ComponentProps<typeof TextArea> & { lines: string[] }): ReactNode {
+  return <TextArea rows={2} spellCheck={false} defaultValue={lines.join("\n")} {...props} />;
 }
 
 function Tick({ children, ...props }: ComponentProps<"input">): ReactNode {

@@ -5,11 +5,10 @@ import { useRouter } from "next/navigation";
 import { createContext, use, useState, type Context, type ReactNode } from "react";
 import { useCan } from "@/components/access/use-can";
 import { useTRPC } from "@/components/api/client";
-import { explain } from "@/components/api/failure";
 import { Button } from "@/components/ui/button";
-import { Dialog, DialogActions } from "@/components/ui/dialog";
+import { Dialog } from "@/components/ui/dialog";
+import { DialogForm } from "@/components/ui/dialog-form";
 import { Field } from "@/components/ui/field";
-import { Notice } from "@/components/ui/notice";
 import { Loaded, Loading } from "@/components/ui/states";
 import type { JournalEvent } from "@/server/run/events";
 
@@ -56,12 +55,11 @@ function ForkForm({ runId, at }: { runId: string; at: number | undefined }): Rea
       fork.mutate({ runId, at, contract, model: model.trim() || undefined, harness: harness.trim() || undefined });
   };
   return (
-    <form
-      className="grid grid-cols-1 gap-4"
-      onSubmit={(event) => {
-        event.preventDefault();
-        submit();
-      }}
+    <DialogForm
+      action="Start the fork"
+      icon={<GitFork />}
+      sending={{ isPending: isBusy, error: fork.error }}
+      onSubmit={submit}
     >
       <Field
         label="Model (optional)"
@@ -84,12 +82,6 @@ function ForkForm({ runId, at }: { runId: string; at: number | undefined }): Rea
           </div>
         )}
       </Loaded>
-      {fork.error && <Notice tone="bad">{explain(fork.error)}</Notice>}
-      <DialogActions>
-        <Button type="submit" variant="primary" icon={<GitFork />} busy={isBusy}>
-          Start the fork
-        </Button>
-      </DialogActions>
-    </form>
+    </DialogForm>
   );
 }

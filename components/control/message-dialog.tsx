@@ -2,11 +2,10 @@ import { useMutation } from "@tanstack/react-query";
 import { MessageSquare } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { useTRPC } from "@/components/api/client";
-import { explain } from "@/components/api/failure";
 import { Button } from "@/components/ui/button";
-import { Dialog, DialogActions } from "@/components/ui/dialog";
+import { Dialog } from "@/components/ui/dialog";
+import { DialogForm } from "@/components/ui/dialog-form";
 import { ReasonField } from "@/components/ui/field";
-import { Notice } from "@/components/ui/notice";
 import { MAX_MESSAGE_CHARACTERS } from "@/server/run/control";
 import type { RunState } from "@/server/run/state";
 
@@ -23,7 +22,7 @@ export function MessageDialog({ run: { runId, messages } }: { run: RunState }): 
       setMessage("");
       setOpen(false);
     };
-    if (!send.isPending) send.mutate({ runId, message }, { onSuccess });
+    send.mutate({ runId, message }, { onSuccess });
   };
   return (
     <>
@@ -34,13 +33,7 @@ export function MessageDialog({ run: { runId, messages } }: { run: RunState }): 
         title="Message the agent"
         lead="It reads this in its next request. A message changes no rule, and is kept on the receipt."
       >
-        <form
-          className="grid gap-4"
-          onSubmit={(event) => {
-            event.preventDefault();
-            submit();
-          }}
-        >
+        <DialogForm action="Send" sending={send} onSubmit={submit}>
           <ReasonField
             label="Message"
             rows={5}
@@ -48,13 +41,7 @@ export function MessageDialog({ run: { runId, messages } }: { run: RunState }): 
             value={message}
             onChange={(event) => setMessage(event.target.value)}
           />
-          {send.error && <Notice tone="bad">{explain(send.error)}</Notice>}
-          <DialogActions>
-            <Button type="submit" variant="primary" busy={send.isPending}>
-              Send
-            </Button>
-          </DialogActions>
-        </form>
+        </DialogForm>
       </Dialog>
       {messages.length < expected && (
         <output className="order-last text-sm text-muted">Sent. It joins the trace after the step in hand.</output>

@@ -2,11 +2,10 @@ import { useMutation } from "@tanstack/react-query";
 import { Gauge } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { useTRPC } from "@/components/api/client";
-import { explain } from "@/components/api/failure";
 import { Button } from "@/components/ui/button";
-import { Dialog, DialogActions } from "@/components/ui/dialog";
+import { Dialog } from "@/components/ui/dialog";
+import { DialogForm } from "@/components/ui/dialog-form";
 import { Field } from "@/components/ui/field";
-import { Notice } from "@/components/ui/notice";
 import type { Budget } from "@/server/contract/contract";
 import { reopeningBudget } from "@/server/run/raise";
 import type { RunState } from "@/server/run/state";
@@ -44,12 +43,11 @@ export function RaiseDialog({ run, onReopened }: { run: RunState; onReopened(): 
       title="Raise a budget"
       lead={`Give the new totals, and leave the rest empty.${spent ? " The run goes on from its last checkpoint." : ""}`}
     >
-      <form
-        className="grid gap-4"
-        onSubmit={(event) => {
-          event.preventDefault();
-          if (!raise.isPending) raise.mutate({ runId, ...Object.fromEntries(totals) });
-        }}
+      <DialogForm
+        action="Raise"
+        disabled={totals.length === 0}
+        sending={raise}
+        onSubmit={() => raise.mutate({ runId, ...Object.fromEntries(totals) })}
       >
         <div className="grid grid-cols-2 gap-3">
           {limited.map((name) => (
@@ -64,13 +62,7 @@ export function RaiseDialog({ run, onReopened }: { run: RunState; onReopened(): 
             />
           ))}
         </div>
-        {raise.error && <Notice tone="bad">{explain(raise.error)}</Notice>}
-        <DialogActions>
-          <Button type="submit" variant="primary" busy={raise.isPending} disabled={totals.length === 0}>
-            Raise
-          </Button>
-        </DialogActions>
-      </form>
+      </DialogForm>
     </Dialog>
   );
 }

@@ -3,9 +3,9 @@ import { Send } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { useCan } from "@/components/access/use-can";
 import { useTRPC } from "@/components/api/client";
-import { explain } from "@/components/api/failure";
 import { Button } from "@/components/ui/button";
-import { Dialog, DialogActions } from "@/components/ui/dialog";
+import { Dialog } from "@/components/ui/dialog";
+import { DialogForm } from "@/components/ui/dialog-form";
 import { Field } from "@/components/ui/field";
 import { Notice } from "@/components/ui/notice";
 import { SelectField } from "@/components/ui/select-field";
@@ -78,13 +78,7 @@ function DeliverForm({
       ...(way === "pull_request" && { merge: merges && forge?.merge }),
     });
   return (
-    <form
-      className="grid grid-cols-1 gap-4"
-      onSubmit={(event) => {
-        event.preventDefault();
-        if (!request.isPending) send();
-      }}
-    >
+    <DialogForm action="Deliver" icon={<Send />} sending={request} onSubmit={send}>
       <SelectField
         label="As"
         hint={forges.length === 0 ? "For a pull request, a lead connects the project to a forge." : undefined}
@@ -129,12 +123,6 @@ function DeliverForm({
           The verdict is {verdict}. What is delivered says so, and only a person can have it merged.
         </Notice>
       )}
-      {request.error && <Notice tone="bad">{explain(request.error)}</Notice>}
-      <DialogActions>
-        <Button type="submit" variant="primary" icon={<Send />} busy={request.isPending}>
-          Deliver
-        </Button>
-      </DialogActions>
-    </form>
+    </DialogForm>
   );
 }

@@ -1,11 +1,9 @@
 import { useMutation } from "@tanstack/react-query";
 import { useRef, useState, type ReactNode } from "react";
 import { useTRPCClient } from "@/components/api/client";
-import { explain } from "@/components/api/failure";
-import { Button } from "@/components/ui/button";
-import { Dialog, DialogActions } from "@/components/ui/dialog";
+import { Dialog } from "@/components/ui/dialog";
+import { DialogForm } from "@/components/ui/dialog-form";
 import { Field } from "@/components/ui/field";
-import { Notice } from "@/components/ui/notice";
 import { SelectField } from "@/components/ui/select-field";
 import type { ForgeView } from "@/server/api/routers/forges";
 import { FORGE_KINDS, FORGE_TITLES, kindAt, type ForgeKind } from "@/server/project/forges";
@@ -54,13 +52,7 @@ function ForgeForm({ forge, onSaved }: { forge: ForgeView | undefined; onSaved()
   });
 
   return (
-    <form
-      className="grid gap-4"
-      onSubmit={(event) => {
-        event.preventDefault();
-        if (!save.isPending) save.mutate();
-      }}
-    >
+    <DialogForm action={forge ? "Save" : "Connect"} sending={save} onSubmit={() => save.mutate()}>
       {!forge && (
         <>
           <Field
@@ -115,12 +107,6 @@ function ForgeForm({ forge, onSaved }: { forge: ForgeView | undefined; onSaved()
         />
         Let Belay merge what is accepted
       </label>
-      {save.error && <Notice tone="bad">{explain(save.error)}</Notice>}
-      <DialogActions>
-        <Button type="submit" variant="primary" busy={save.isPending}>
-          {forge ? "Save" : "Connect"}
-        </Button>
-      </DialogActions>
-    </form>
+    </DialogForm>
   );
 }

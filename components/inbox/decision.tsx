@@ -1,6 +1,8 @@
+import { Check, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { useCan } from "@/components/access/use-can";
 import { explain } from "@/components/api/failure";
+import { ApproveButton } from "@/components/approvals/approve-button";
 import { Notice } from "@/components/ui/notice";
 import type { Role } from "@/server/base/roles";
 import { Left } from "./shown";
@@ -25,6 +27,36 @@ export function Decision({
     <>
       {failure}
       <div className="flex min-h-9.5 flex-wrap items-center gap-2 max-sm:*:grow">{children}</div>
+    </>
+  );
+}
+
+/** The buttons of an item that takes a plain yes or no. `icon` is that of the yes. */
+export function YesOrNo({
+  yes,
+  no,
+  icon = <Check />,
+  answer,
+}: {
+  yes: string;
+  no: string;
+  icon?: ReactNode;
+  answer: { isPending: boolean; mutate(agrees: boolean): void };
+}): ReactNode {
+  return (
+    <>
+      <ApproveButton data-key="a" icon={icon} disabled={answer.isPending} onApprove={() => answer.mutate(true)}>
+        {yes}
+      </ApproveButton>
+      <ApproveButton
+        data-key="d"
+        variant="plain"
+        icon={<X />}
+        disabled={answer.isPending}
+        onApprove={() => answer.mutate(false)}
+      >
+        {no}
+      </ApproveButton>
     </>
   );
 }

@@ -1,13 +1,12 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { RotateCw, X } from "lucide-react";
+import { RotateCw } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTRPC, useTRPCClient } from "@/components/api/client";
-import { ApproveButton } from "@/components/approvals/approve-button";
 import { ForgeLink } from "@/components/parameters/given-section";
 import { Facts } from "@/components/ui/page";
 import { Prose } from "@/components/ui/text";
 import type { BodyProps } from "./body";
-import { Decision } from "./decision";
+import { Decision, YesOrNo } from "./decision";
 import { READ_ONCE, Shown } from "./shown";
 
 export function FiringBody({ item: { id, projectId: project }, hasLeft, onShown, onDecided }: BodyProps): ReactNode {
@@ -30,23 +29,7 @@ export function FiringBody({ item: { id, projectId: project }, hasLeft, onShown,
             }}
           />
           <Decision needs="author" hasLeft={hasLeft} doing={answer}>
-            <ApproveButton
-              data-key="a"
-              icon={<RotateCw />}
-              disabled={answer.isPending}
-              onApprove={() => answer.mutate(true)}
-            >
-              Retry
-            </ApproveButton>
-            <ApproveButton
-              data-key="d"
-              variant="plain"
-              icon={<X />}
-              disabled={answer.isPending}
-              onApprove={() => answer.mutate(false)}
-            >
-              Dismiss
-            </ApproveButton>
+            <YesOrNo yes="Retry" no="Dismiss" icon={<RotateCw />} answer={answer} />
           </Decision>
         </>
       )}

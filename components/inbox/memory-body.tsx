@@ -1,12 +1,10 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { X } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTRPC, useTRPCClient } from "@/components/api/client";
-import { ApproveButton } from "@/components/approvals/approve-button";
 import { Facts } from "@/components/ui/page";
 import { Code, Prose } from "@/components/ui/text";
 import type { BodyProps } from "./body";
-import { Decision } from "./decision";
+import { Decision, YesOrNo } from "./decision";
 import { READ_ONCE, Shown } from "./shown";
 
 export function MemoryBody({ item: { id, projectId: project }, hasLeft, onShown, onDecided }: BodyProps): ReactNode {
@@ -31,18 +29,7 @@ export function MemoryBody({ item: { id, projectId: project }, hasLeft, onShown,
             }}
           />
           <Decision needs="reviewer" hasLeft={hasLeft} doing={answer}>
-            <ApproveButton data-key="a" disabled={answer.isPending} onApprove={() => answer.mutate(true)}>
-              Accept
-            </ApproveButton>
-            <ApproveButton
-              data-key="d"
-              variant="plain"
-              icon={<X />}
-              disabled={answer.isPending}
-              onApprove={() => answer.mutate(false)}
-            >
-              Refuse
-            </ApproveButton>
+            <YesOrNo yes="Accept" no="Refuse" answer={answer} />
           </Decision>
         </>
       )}

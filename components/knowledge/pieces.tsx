@@ -1,6 +1,7 @@
 import { ArrowLeft } from "lucide-react";
 import Link from "next/link";
-import { useId, type ComponentProps, type ReactNode } from "react";
+import type { ComponentProps, ReactNode } from "react";
+import { TextArea } from "@/components/ui/field";
 import { oneLine } from "@/server/base/visible";
 
 export interface PageProps {
@@ -33,20 +34,7 @@ export function Heading({
   );
 }
 
-export function TextField({ label, ...props }: ComponentProps<"textarea"> & { label: string }): ReactNode {
-  const id = useId();
-  return (
-    <div className="grid gap-1.5">
-      <label htmlFor={id} className="text-sm font-medium">
-        {label}
-      </label>
-      <textarea
-        id={id}
-        required
-        rows={18}
-        className="w-full rounded-md border border-line-strong bg-panel px-2.5 py-2 font-mono text-[16px] sm:text-sm"
-        {...props}
-      />
-    </div>
-  );
+export function TextField(props: ComponentProps<typeof TextArea>): ReactNode {
+  const look = "w-full rounded-md border border-line-strong bg-panel px-2.5 py-2 font-mono text-[16px] sm:text-sm";
+  return <TextArea required rows={18} className={look} {...props} />;
 }

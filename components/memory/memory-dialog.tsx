@@ -2,11 +2,9 @@ import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import { useState, type ReactNode } from "react";
 import { useTRPC, useTRPCClient } from "@/components/api/client";
-import { explain } from "@/components/api/failure";
-import { Button } from "@/components/ui/button";
-import { Dialog, DialogActions } from "@/components/ui/dialog";
+import { Dialog } from "@/components/ui/dialog";
+import { DialogForm } from "@/components/ui/dialog-form";
 import { Field, ReasonField } from "@/components/ui/field";
-import { Notice } from "@/components/ui/notice";
 import { Code } from "@/components/ui/text";
 import { MAX_MEMORY_CHARACTERS, MAX_TOPIC_CHARACTERS } from "@/server/run/memory";
 import type { MemoryView } from "@/server/run/memory-view";
@@ -45,13 +43,7 @@ function MemoryForm({ memory, onSaved }: { memory: MemoryView | undefined; onSav
     onSettled: () => void cache.invalidateQueries(trpc.memory.pathFilter()),
   });
   return (
-    <form
-      className="grid grid-cols-1 gap-4"
-      onSubmit={(event) => {
-        event.preventDefault();
-        if (!save.isPending) save.mutate();
-      }}
-    >
+    <DialogForm action="Save" sending={save} onSubmit={() => save.mutate()}>
       <ReasonField
         label="Text"
         rows={4}
@@ -88,12 +80,6 @@ function MemoryForm({ memory, onSaved }: { memory: MemoryView | undefined; onSav
           </span>
         </label>
       )}
-      {save.error && <Notice tone="bad">{explain(save.error)}</Notice>}
-      <DialogActions>
-        <Button type="submit" variant="primary" busy={save.isPending}>
-          Save
-        </Button>
-      </DialogActions>
-    </form>
+    </DialogForm>
   );
 }

@@ -3,11 +3,10 @@ import { SlidersHorizontal } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { useCan } from "@/components/access/use-can";
 import { useTRPC } from "@/components/api/client";
-import { explain } from "@/components/api/failure";
 import { Button } from "@/components/ui/button";
-import { Dialog, DialogActions } from "@/components/ui/dialog";
+import { Dialog } from "@/components/ui/dialog";
+import { DialogForm } from "@/components/ui/dialog-form";
 import { Field } from "@/components/ui/field";
-import { Notice } from "@/components/ui/notice";
 import { formatUsd } from "@/server/receipt/figures";
 
 export function PriceDialog({ usd }: { usd: number }): ReactNode {
@@ -31,21 +30,9 @@ export function PriceDialog({ usd }: { usd: number }): ReactNode {
       title="Price of a review minute"
       lead="It turns review time into cost, for the whole organisation and for past runs too."
     >
-      <form
-        className="grid gap-4"
-        onSubmit={(event) => {
-          event.preventDefault();
-          if (!save.isPending) save.mutate({ usd: Number(new FormData(event.currentTarget).get("usd")) });
-        }}
-      >
+      <DialogForm action="Save" sending={save} onSubmit={(form) => save.mutate({ usd: Number(form.get("usd")) })}>
         <Field label="USD a minute" name="usd" type="number" required min={0} step="any" defaultValue={usd} />
-        {save.error && <Notice tone="bad">{explain(save.error)}</Notice>}
-        <DialogActions>
-          <Button type="submit" variant="primary" busy={save.isPending}>
-            Save
-          </Button>
-        </DialogActions>
-      </form>
+      </DialogForm>
     </Dialog>
   );
 }

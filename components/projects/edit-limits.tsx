@@ -2,13 +2,11 @@ import { useMutation } from "@tanstack/react-query";
 import { SlidersHorizontal } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { useTRPCClient } from "@/components/api/client";
-import { explain } from "@/components/api/failure";
 import { Button } from "@/components/ui/button";
-import { Dialog, DialogActions } from "@/components/ui/dialog";
+import { Dialog } from "@/components/ui/dialog";
+import { DialogForm } from "@/components/ui/dialog-form";
 import { Field } from "@/components/ui/field";
-import { Notice } from "@/components/ui/notice";
 import type { ProjectView } from "@/server/api/routers/projects";
-import { BelayError } from "@/server/base/errors";
 import { readLimits } from "@/server/contract/project-limits";
 import { useRefreshProjects } from "./use-refresh-projects";
 
@@ -40,24 +38,10 @@ function LimitsForm({ project, onSaved }: { project: ProjectView; onSaved(): voi
     onSuccess: onSaved,
   });
   return (
-    <form
-      className="grid gap-4"
-      onSubmit={(event) => {
-        event.preventDefault();
-        if (!save.isPending) save.mutate(new FormData(event.currentTarget));
-      }}
-    >
+    <DialogForm action="Save" sending={save} onSubmit={(form) => save.mutate(form)}>
       <Field label="Daily cap (USD)" name="daily" inputMode="decimal" defaultValue={project.dailyUsd ?? ""} />
       <Field label="Monthly cap (USD)" name="monthly" inputMode="decimal" defaultValue={project.monthlyUsd ?? ""} />
       <Field label="Runs at once" name="concurrency" inputMode="numeric" defaultValue={project.concurrency ?? ""} />
-      {save.error && (
-        <Notice tone="bad">{save.error instanceof BelayError ? save.error.message : explain(save.error)}</Notice>
-      )}
-      <DialogActions>
-        <Button type="submit" variant="primary" busy={save.isPending}>
-          Save
-        </Button>
-      </DialogActions>
-    </form>
+    </DialogForm>
   );
 }

@@ -2,11 +2,10 @@ import { useMutation } from "@tanstack/react-query";
 import { Plus } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { useTRPC } from "@/components/api/client";
-import { explain } from "@/components/api/failure";
 import { Button } from "@/components/ui/button";
-import { Dialog, DialogActions } from "@/components/ui/dialog";
+import { Dialog } from "@/components/ui/dialog";
+import { DialogForm } from "@/components/ui/dialog-form";
 import { Field } from "@/components/ui/field";
-import { Notice } from "@/components/ui/notice";
 import { useRefreshProjects } from "./use-refresh-projects";
 
 export function NewProject(): ReactNode {
@@ -33,20 +32,8 @@ function NameForm({ onCreated }: { onCreated(): void }): ReactNode {
   const refresh = useRefreshProjects();
   const create = useMutation(useTRPC().projects.create.mutationOptions({ onSuccess: () => refresh().then(onCreated) }));
   return (
-    <form
-      className="grid gap-4"
-      onSubmit={(event) => {
-        event.preventDefault();
-        if (!create.isPending) create.mutate({ name });
-      }}
-    >
+    <DialogForm action="Create" sending={create} onSubmit={() => create.mutate({ name })}>
       <Field label="Name" required autoComplete="off" value={name} onChange={(event) => setName(event.target.value)} />
-      {create.error && <Notice tone="bad">{explain(create.error)}</Notice>}
-      <DialogActions>
-        <Button type="submit" variant="primary" busy={create.isPending}>
-          Create
-        </Button>
-      </DialogActions>
-    </form>
+    </DialogForm>
   );
 }

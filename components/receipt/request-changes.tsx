@@ -3,12 +3,11 @@ import { Repeat } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { useState, type ReactNode } from "react";
 import { useTRPCClient } from "@/components/api/client";
-import { explain } from "@/components/api/failure";
 import { useReviewDialog, useReviewing } from "@/components/review/review-context";
 import { Button } from "@/components/ui/button";
-import { Dialog, DialogActions } from "@/components/ui/dialog";
+import { Dialog } from "@/components/ui/dialog";
+import { DialogForm } from "@/components/ui/dialog-form";
 import { ReasonField } from "@/components/ui/field";
-import { Notice } from "@/components/ui/notice";
 import { handedOn } from "@/server/run/stored-comments";
 import { Comments } from "./comments";
 
@@ -36,12 +35,12 @@ export function RequestChanges({ disabled }: { disabled: boolean }): ReactNode {
       title="Request changes"
       lead="A new run goes on from this result with the comments, under the same contract and with a fresh budget. You then review that run, in place of this one."
     >
-      <form
-        className="grid grid-cols-1 gap-4"
-        onSubmit={(event) => {
-          event.preventDefault();
-          if (!busy) request.mutate();
-        }}
+      <DialogForm
+        action="Start the follow-up"
+        icon={<Repeat />}
+        disabled={isEmpty && stored.length === 0}
+        sending={{ isPending: busy, error: request.error }}
+        onSubmit={() => request.mutate()}
       >
         {stored.length > 0 && <Comments comments={stored} />}
         <ReasonField
@@ -51,19 +50,7 @@ export function RequestChanges({ disabled }: { disabled: boolean }): ReactNode {
           value={text}
           onChange={(event) => setText(event.target.value)}
         />
-        {request.error && <Notice tone="bad">{explain(request.error)}</Notice>}
-        <DialogActions>
-          <Button
-            type="submit"
-            variant="primary"
-            icon={<Repeat />}
-            busy={busy}
-            disabled={isEmpty && stored.length === 0}
-          >
-            Start the follow-up
-          </Button>
-        </DialogActions>
-      </form>
+      </DialogForm>
     </Dialog>
   );
 }

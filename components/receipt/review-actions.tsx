@@ -7,6 +7,7 @@ import { SentenceTicks } from "@/components/approvals/sentences";
 import { useReviewDialog, useReviewing } from "@/components/review/review-context";
 import { Button } from "@/components/ui/button";
 import { Dialog, DialogActions } from "@/components/ui/dialog";
+import { DialogForm } from "@/components/ui/dialog-form";
 import { ReasonField, takeFocus } from "@/components/ui/field";
 import { Notice } from "@/components/ui/notice";
 import { needingPerson } from "@/server/receipt/approval-sentences";
@@ -66,21 +67,16 @@ export function ReviewActions(): ReactNode {
           title="Reject this result"
           lead="Nothing is delivered, and your reason goes on the receipt. A run is reviewed once."
         >
-          <form
-            className="grid gap-4"
-            onSubmit={(event) => {
-              event.preventDefault();
-              if (!rule.isPending) rule.mutate("reject");
-            }}
+          <DialogForm
+            action="Reject"
+            variant="danger"
+            icon={<X />}
+            disabled={reason.trim() === ""}
+            sending={rule}
+            onSubmit={() => rule.mutate("reject")}
           >
             <ReasonField label="Reason" value={reason} onChange={(event) => setReason(event.target.value)} />
-            {failure}
-            <DialogActions>
-              <Button type="submit" variant="danger" icon={<X />} busy={rule.isPending} disabled={reason.trim() === ""}>
-                Reject
-              </Button>
-            </DialogActions>
-          </form>
+          </DialogForm>
         </Dialog>
         {!receipt.attested && !receipt.stages && !receipt.parent && <RequestChanges disabled={rule.isPending} />}
         <Dialog {...accepting} trigger={acceptTrigger} {...acceptWords(receipt, isPlain)}>

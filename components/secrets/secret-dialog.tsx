@@ -1,9 +1,8 @@
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { useRef, useState, type ClipboardEvent, type ReactNode } from "react";
 import { useTRPC, useTRPCClient } from "@/components/api/client";
-import { explain } from "@/components/api/failure";
-import { Button } from "@/components/ui/button";
-import { Dialog, DialogActions } from "@/components/ui/dialog";
+import { Dialog } from "@/components/ui/dialog";
+import { DialogForm } from "@/components/ui/dialog-form";
 import { Field } from "@/components/ui/field";
 import { Notice } from "@/components/ui/notice";
 
@@ -52,13 +51,7 @@ function SecretForm({ onStored, ...given }: Given & { onStored(): void }): React
   const plain = { autoComplete: "off", autoCapitalize: "off", spellCheck: false };
 
   return (
-    <form
-      className="grid gap-4"
-      onSubmit={(event) => {
-        event.preventDefault();
-        if (!store.isPending) store.mutate();
-      }}
-    >
+    <DialogForm action={exists ? "Replace" : "Store"} sending={store} onSubmit={() => store.mutate()}>
       {given.name === undefined && (
         <Field
           label="Name"
@@ -86,12 +79,6 @@ function SecretForm({ onStored, ...given }: Given & { onStored(): void }): React
         onChange={(event) => setHosts(event.target.value)}
         {...plain}
       />
-      {store.error && <Notice tone="bad">{explain(store.error)}</Notice>}
-      <DialogActions>
-        <Button type="submit" variant="primary" busy={store.isPending}>
-          {exists ? "Replace" : "Store"}
-        </Button>
-      </DialogActions>
-    </form>
+    </DialogForm>
   );
 }

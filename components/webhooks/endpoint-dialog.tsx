@@ -1,11 +1,9 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState, type ReactNode } from "react";
 import { useTRPC, useTRPCClient } from "@/components/api/client";
-import { explain } from "@/components/api/failure";
-import { Button } from "@/components/ui/button";
-import { Dialog, DialogActions } from "@/components/ui/dialog";
+import { Dialog } from "@/components/ui/dialog";
+import { DialogForm } from "@/components/ui/dialog-form";
 import { CONTROL, Field } from "@/components/ui/field";
-import { Notice } from "@/components/ui/notice";
 import { defaultEventsOf, type EndpointKind, type WebhookEvent } from "@/server/run/webhook-events";
 import { EventChoice, KindChoice } from "./choices";
 import type { Endpoint } from "./looks";
@@ -61,12 +59,11 @@ function EndpointForm({ endpoint, onDone }: { endpoint: Endpoint | undefined; on
     ? `Leave it empty to keep ${endpoint.address}`
     : "It is stored encrypted. Only its host is shown again.";
   return (
-    <form
-      className="grid grid-cols-1 gap-4"
-      onSubmit={(event) => {
-        event.preventDefault();
-        if (!save.isPending) save.mutate();
-      }}
+    <DialogForm
+      action={endpoint ? "Save" : "Add"}
+      disabled={events.length === 0}
+      sending={save}
+      onSubmit={() => save.mutate()}
     >
       {!endpoint && <KindChoice value={kind} onChange={setKind} />}
       <Field
@@ -102,12 +99,6 @@ function EndpointForm({ endpoint, onDone }: { endpoint: Endpoint | undefined; on
         </label>
       </div>
       <EventChoice value={events} onChange={setChosen} />
-      {save.error && <Notice tone="bad">{explain(save.error)}</Notice>}
-      <DialogActions>
-        <Button type="submit" variant="primary" busy={save.isPending} disabled={events.length === 0}>
-          {endpoint ? "Save" : "Add"}
-        </Button>
-      </DialogActions>
-    </form>
+    </DialogForm>
   );
 }

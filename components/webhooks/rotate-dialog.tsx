@@ -1,11 +1,10 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState, type ReactNode } from "react";
 import { useTRPC } from "@/components/api/client";
-import { explain } from "@/components/api/failure";
 import { Button } from "@/components/ui/button";
-import { Dialog, DialogActions } from "@/components/ui/dialog";
+import { Dialog } from "@/components/ui/dialog";
+import { DialogForm } from "@/components/ui/dialog-form";
 import { Field } from "@/components/ui/field";
-import { Notice } from "@/components/ui/notice";
 import type { Endpoint } from "./looks";
 import { ShownSecret } from "./shown-secret";
 import { useRefresh } from "./use-refresh";
@@ -25,12 +24,10 @@ function RotateForm({ id }: { id: string }): ReactNode {
   const rotate = useMutation(useTRPC().webhooks.rotateSecret.mutationOptions({ gcTime: 0, onSettled: useRefresh() }));
   if (rotate.data) return <ShownSecret secret={rotate.data.secret} />;
   return (
-    <form
-      className="grid grid-cols-1 gap-4"
-      onSubmit={(event) => {
-        event.preventDefault();
-        if (!rotate.isPending) rotate.mutate({ id, overlapHours: Number(hours) });
-      }}
+    <DialogForm
+      action="Rotate secret"
+      sending={rotate}
+      onSubmit={() => rotate.mutate({ id, overlapHours: Number(hours) })}
     >
       <Field
         label="Hours that the old secret still signs"
@@ -41,12 +38,6 @@ function RotateForm({ id }: { id: string }): ReactNode {
         value={hours}
         onChange={(event) => setHours(event.target.value)}
       />
-      {rotate.error && <Notice tone="bad">{explain(rotate.error)}</Notice>}
-      <DialogActions>
-        <Button type="submit" variant="primary" busy={rotate.isPending}>
-          Rotate secret
-        </Button>
-      </DialogActions>
-    </form>
+    </DialogForm>
   );
 }
