@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { afterAll, beforeAll, describe, expect, it, vi } from "vitest";
 import { stringify } from "yaml";
 import { OPEN_PAGES, ROUTES } from "@/server/api/http/routes";
 import { appRouter } from "@/server/api/router";
@@ -239,10 +239,9 @@ describe("after all those tries", () => {
     const { pool } = belay.journal.database;
     await atRest();
     await pool.query("ALTER TABLE audit_entries ADD CONSTRAINT takes_none CHECK (false) NOT VALID");
-    const { level } = log;
-    log.level = "silent";
+    const logged = vi.spyOn(log, "error").mockImplementation(() => {});
     onTestFinished(async () => {
-      log.level = level;
+      logged.mockRestore();
       await pool.query("ALTER TABLE audit_entries DROP CONSTRAINT takes_none");
     });
 
@@ -255,7 +254,10 @@ describe("after all those tries", () => {
         const { status, text } = await as("victim").ask(name, input);
         expect([name, status]).not.toEqual([name, 200]);
         if (status !== 500) continue;
-        expect(text).toContain("takes_none");
+        const [{ err, reference }] = logged.mock.lastCall;
+        expect(err.message).toContain("takes_none");
+        expect(text).toContain(reference);
+        expect(text).not.toContain("takes_none");
         expect(linesOf(await storedRows()), name).toEqual(before);
         stopped.push(name);
         break;

@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { openRemoteDoor } from "@/cli/remote-door";
 import { withSignals } from "@/server/journal/signals";
+import { log } from "@/server/machine/log";
 import { FULL } from "@/server/machine/testing/full";
 import { startBilling } from "./support/billing";
 import { useEngine } from "./support/scenarios";
@@ -122,4 +123,21 @@ test.runIf(FULL)("belay run alone opens the endpoint, and the agent's token stil
   await until(async () => !(await call("wait")).text.startsWith("No result"));
   expect((await call("finish")).text).toContain("Verdict: verified.");
   expect(await second.ended).toMatchObject({ code: 0, json: { verdict: "verified" } });
+});
+
+test("an agent is told only the reference of an unexpected error", async () => {
+  const { call } = await take();
+  await call("read_brief");
+  const { pool } = belay.journal.database;
+  const logged = vi.spyOn(log, "error").mockImplementation(() => {});
+  await pool.query("ALTER TABLE signals ADD CONSTRAINT inner_detail CHECK (false) NOT VALID");
+  onTestFinished(async () => {
+    logged.mockRestore();
+    await pool.query("ALTER TABLE signals DROP CONSTRAINT inner_detail");
+  });
+  const { message } = await call("read_file", { path: "src/add.js" }).catch((error) => error);
+  const [{ err, reference }] = logged.mock.lastCall;
+  expect(err.message).toContain("inner_detail");
+  expect(message).toContain(reference);
+  expect(message).not.toContain("inner_detail");
 });

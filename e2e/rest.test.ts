@@ -2,16 +2,18 @@ import { execFile } from "node:child_process";
 import { cpSync, mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { beforeAll, expect, it } from "vitest";
+import { beforeAll, expect, it, vi } from "vitest";
 import { createClient, everyItem, statusOf } from "@/server/api/client";
 import { operations } from "@/server/api/rest/operations";
 import { appRouter } from "@/server/api/router";
+import { log } from "@/server/machine/log";
 import { FULL } from "@/server/machine/testing/full";
 import { useGate } from "./support/gate";
 import { restAt } from "./support/rest";
 import { useEngine } from "./support/scenarios";
 import { finish, fix, HAS_SOURCE, shell } from "./support/scripts";
 import { ROOT, until, writeFiles } from "./support/site";
+import { visitorAt } from "./support/visitor";
 
 const engine = useEngine();
 const gate = useGate(engine);
@@ -166,4 +168,25 @@ it.runIf(FULL)("gives another project a typed client, with none of the server's 
   const run = (program, ...args) => promisify(execFile)(program, args, { cwd: project }).catch((error) => error);
   expect((await run(join(ROOT, "node_modules/.bin/tsc"))).stdout).toBe("");
   expect(await run(process.execPath, "main.js")).toMatchObject({ stdout: "verified run.created run.finished\n" });
+});
+
+it("tells a caller only the reference of an unexpected error, and the log its cause", async ({ onTestFinished }) => {
+  const { pool } = engine.journal.database;
+  const logged = vi.spyOn(log, "error").mockImplementation(() => {});
+  await pool.query("ALTER TABLE projects ADD CONSTRAINT inner_detail CHECK (name <> 'unlucky')");
+  onTestFinished(async () => {
+    logged.mockRestore();
+    await pool.query("ALTER TABLE projects DROP CONSTRAINT inner_detail");
+  });
+  const input = { name: "unlucky" };
+  for (const path of ["/api/trpc/projects.create", "/api/v1/projects"]) {
+    logged.mockClear();
+    const response = await visitorAt(gate.url, gate.token).post(path, input);
+    const text = await response.text();
+    const [[{ err, reference }]] = logged.mock.calls;
+    expect([response.status, err.message]).toEqual([500, expect.stringContaining("inner_detail")]);
+    expect(text).toContain(`Its log has the cause, under ${reference}.`);
+    expect(text).not.toContain("inner_detail");
+  }
+  await expect(engine.api.projects.create.mutate(input), "the operator").rejects.toThrow("inner_detail");
 });

@@ -1,12 +1,12 @@
-import { initTRPC, TRPCError, type TRPC_ERROR_CODE_KEY } from "@trpc/server";
+import { initTRPC, TRPCError } from "@trpc/server";
 import { z } from "zod";
+import type { Caller } from "@/server/auth/caller";
 import { projectOf } from "@/server/auth/projects";
 import type { Requirement } from "@/server/auth/rights";
 import { requireRunIn, unscoped } from "@/server/auth/scope";
-import { BelayError, type ErrorKind } from "@/server/base/errors";
-import { DATABASE_AWAY, isOutage } from "@/server/base/outage";
 import { audit } from "@/server/database/audit";
 import { admitted, type Asking } from "./admitted";
+import { faultMessage, knownRefusal } from "./faults";
 import { id } from "./inputs";
 import { withoutTypedSecrets } from "./typed-text";
 
@@ -15,17 +15,6 @@ export interface Context extends Asking {
   /** Told why a procedure refused, before any answer is sent. */
   onRefusal?(error: TRPCError): void;
 }
-
-export const CODES: Record<ErrorKind, TRPC_ERROR_CODE_KEY> = {
-  bad_input: "BAD_REQUEST",
-  not_found: "NOT_FOUND",
-  conflict: "CONFLICT",
-  unauthorized: "UNAUTHORIZED",
-  forbidden: "FORBIDDEN",
-  too_large: "PAYLOAD_TOO_LARGE",
-  too_many: "TOO_MANY_REQUESTS",
-  setup: "SERVICE_UNAVAILABLE",
-};
 
 export interface Meta extends Requirement {
   /** For a mutation that changes nothing. A read-only token may call it, and the audit log leaves it out. */
@@ -42,13 +31,18 @@ const trpc = initTRPC
   .create({
     // Off, so that no stack trace is ever sent.
     isDev: false,
-    errorFormatter: ({ shape, error }) =>
-      error.code === "BAD_REQUEST" && error.cause instanceof z.ZodError
-        ? { ...shape, message: describeInput(error.cause) }
-        : shape,
+    errorFormatter: ({ shape, error, ctx }) => ({ ...shape, message: messageFor(ctx?.caller, error) }),
     // The pings keep an idle stream open through proxies.
     sse: { ping: { enabled: true, intervalMs: 5000 }, client: { reconnectAfterInactivityMs: 20_000 } },
   });
+
+function messageFor(caller: Caller | undefined, error: TRPCError): string {
+  if (error.code === "BAD_REQUEST" && error.cause instanceof z.ZodError) return describeInput(error.cause);
+  // The log is the operator's own, and a command that works alone keeps none.
+  if (error.code !== "INTERNAL_SERVER_ERROR" || caller?.actor.kind === "operator") return error.message;
+  // A stream that fails after it has begun has passed no middleware.
+  return knownRefusal(error.cause)?.message ?? faultMessage(error);
+}
 
 function describeInput({ issues }: z.ZodError): string {
   return issues.map(({ path, message }) => `${path.join(".") || "input"}: ${message}`).join("; ");
@@ -61,12 +55,8 @@ const explained = trpc.procedure.use(async ({ ctx, next }) => {
   const result = await next();
   if (result.ok) return result;
   const { cause } = result.error;
-  const error =
-    cause instanceof BelayError
-      ? new TRPCError({ code: CODES[cause.kind], message: cause.message, cause })
-      : isOutage(cause)
-        ? new TRPCError({ code: "SERVICE_UNAVAILABLE", message: `${DATABASE_AWAY} Try again in a moment.`, cause })
-        : result.error;
+  const known = knownRefusal(cause);
+  const error = known ? new TRPCError({ ...known, cause }) : result.error;
   ctx.onRefusal?.(error);
   throw error;
 });

@@ -2,11 +2,9 @@ import type { IncomingMessage, RequestListener, ServerResponse } from "node:http
 import type { Caller } from "@/server/auth/caller";
 import { isFirstOwnerToken } from "@/server/auth/first-owner";
 import { BelayError } from "@/server/base/errors";
-import { DATABASE_AWAY, isOutage } from "@/server/base/outage";
-import { log } from "@/server/machine/log";
 import { partyOf } from "@/server/run/records";
 import { admitted } from "../admitted";
-import { CODES } from "../trpc";
+import { refusalFor } from "../faults";
 import { NOTHING_RUNS, setContentPolicy } from "./content-policy";
 import type { Exchange, Site } from "./exchange";
 import { addressOf, callerOf, endOnLossOfAccess } from "./identify";
@@ -111,10 +109,7 @@ async function pageInstead({ journal }: Site, caller: Caller | undefined, url: U
 }
 
 function fail(response: ServerResponse, error: unknown): void {
-  const isKnown = error instanceof BelayError || isOutage(error);
-  if (!isKnown) log.error({ err: error }, "A request failed.");
+  const { code, message } = refusalFor(error);
   if (response.headersSent) response.destroy();
-  else if (isOutage(error)) refuse(response, "SERVICE_UNAVAILABLE", `${DATABASE_AWAY} Try again in a moment.`);
-  else if (error instanceof BelayError) refuse(response, CODES[error.kind], error.message);
-  else refuse(response, "INTERNAL_SERVER_ERROR", "Belay could not answer. Its log has the cause.");
+  else refuse(response, code, message);
 }

@@ -1,7 +1,9 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
+import type { Counter } from "@/server/agents/outside/mcp";
 import { runIdOfToken } from "@/server/auth/run-tokens";
 import type { Journal } from "@/server/journal/journal";
 import type { Settings } from "@/server/machine/settings";
+import { refusalFor } from "../faults";
 import { bearerTokenOf, sendJson } from "./respond";
 
 /** A remote agent's door. Its token names the one run that it may work on. */
@@ -20,5 +22,15 @@ export async function serveRemoteAgent(
     import("@/server/agents/outside/mcp"),
     import("@/server/agents/remote/counter"),
   ]);
-  return serveMcp(remoteCounter(settings, journal, runId), request, response);
+  const counter = remoteCounter(settings, journal, runId);
+  // The MCP server sends the agent the message of whatever is thrown.
+  const refuse = (error: unknown): never => {
+    throw new Error(refusalFor(error, { runId }).message);
+  };
+  const guarded: Counter = {
+    ...counter,
+    tools: (signal) => counter.tools(signal).catch(refuse),
+    call: (name, args, signal) => counter.call(name, args, signal).catch(refuse),
+  };
+  return serveMcp(guarded, request, response);
 }

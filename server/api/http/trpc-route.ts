@@ -2,7 +2,7 @@ import type { TRPCError } from "@trpc/server";
 import { nodeHTTPRequestHandler } from "@trpc/server/adapters/node-http";
 import { getHTTPStatusCodeFromError } from "@trpc/server/http";
 import type { Caller } from "@/server/auth/caller";
-import { log } from "@/server/machine/log";
+import { logFault } from "../faults";
 import { appRouter } from "../router";
 import { runIdIn } from "../trpc";
 import type { Exchange, Site } from "./exchange";
@@ -31,8 +31,7 @@ export function serveTrpc(site: Site, { request: req, response: res, url }: Exch
     responseMeta: ({ type }) =>
       type === "subscription" && refusal ? { status: getHTTPStatusCodeFromError(refusal) } : {},
     onError: ({ error, path, input }) => {
-      if (error.code !== "INTERNAL_SERVER_ERROR") return;
-      log.error({ err: error.cause ?? error, path, runId: runIdIn(input) }, "A request failed.");
+      if (error.code === "INTERNAL_SERVER_ERROR") logFault(error, { path, runId: runIdIn(input) });
     },
   });
 }
