@@ -1,12 +1,12 @@
 import { Argument, Option, type Command } from "commander";
 import { ROLES } from "@/server/base/roles";
+import { jsonVerb } from "../json-verb";
 import { lazily } from "../lazily";
 
 const roleOption = (description: string): Option => new Option("--role <role>", description).choices(ROLES);
 
 function verbOf(group: Command, usage: string, description: string): Command {
-  const command = group.command(usage, { isDefault: usage === "list" });
-  return command.description(description).option("--json", "print JSON");
+  return jsonVerb(group, usage, description, { isDefault: usage === "list" });
 }
 
 export function addAccessVerbs(program: Command): void {

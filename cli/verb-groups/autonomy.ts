@@ -1,4 +1,5 @@
 import { InvalidArgumentError, type Command } from "commander";
+import { jsonVerb } from "../json-verb";
 import { lazily } from "../lazily";
 import { inProject } from "../project-option";
 
@@ -14,7 +15,7 @@ export function addAutonomyVerbs(program: Command): void {
     .command("autonomy")
     .description("Set how much of each kind of work goes ahead without a person.");
   const verb = (usage: string, description: string, isDefault: boolean = false): Command =>
-    group.command(usage, { isDefault }).description(description).option("--json", "print JSON");
+    jsonVerb(group, usage, description, { isDefault });
   inProject(verb("show [kind]", "Show the dials, the evidence and what it has earned.", true)).action(
     lazily(async () => (await import("../verbs/autonomy")).show),
   );

@@ -1,5 +1,6 @@
 import { InvalidArgumentError, type Command } from "commander";
 import { dollars } from "../dollars-option";
+import { jsonVerb } from "../json-verb";
 import { lazily } from "../lazily";
 import { inProject } from "../project-option";
 
@@ -25,18 +26,16 @@ export function addContractVerbs(program: Command): void {
   );
 
   const contracts = program.command("contracts").description("Save, list and compare a project's contracts.");
-  const verb = (usage: string, description: string): Command =>
-    contracts.command(usage).description(description).option("--json", "print JSON");
-  verb("list [name]", "List the contracts, or the versions of one.").action(
+  jsonVerb(contracts, "list [name]", "List the contracts, or the versions of one.").action(
     lazily(async () => (await import("../verbs/contracts")).list),
   );
-  verb("save <file>", "Save a contract as the next version of its name, without running it.").action(
+  jsonVerb(contracts, "save <file>", "Save a contract as the next version of its name, without running it.").action(
     lazily(async () => (await import("../verbs/contracts")).save),
   );
-  verb("show <name>", "Print a contract: the newest version, or the given one.")
+  jsonVerb(contracts, "show <name>", "Print a contract: the newest version, or the given one.")
     .argument("[version]", "its number", version)
     .action(lazily(async () => (await import("../verbs/contracts")).show));
-  verb("diff <name>", "Compare two versions: by default, the newest with the one before.")
+  jsonVerb(contracts, "diff <name>", "Compare two versions: by default, the newest with the one before.")
     .argument("[from]", "a version", version)
     .argument("[to]", "a version", version)
     .action(lazily(async () => (await import("../verbs/contracts")).diff));

@@ -1,14 +1,11 @@
 import { Option, type Command } from "commander";
+import { jsonVerb } from "../json-verb";
 import { lazily } from "../lazily";
 import { inProject } from "../project-option";
 
 const STATES = ["waiting", "working", "open", "needs_person", "delivered", "merged", "reverted", "closed", "empty"];
 
 const verbs = (): Promise<typeof import("../verbs/deliver")> => import("../verbs/deliver");
-
-function jsonVerb(parent: Command, usage: string, description: string): Command {
-  return parent.command(usage).description(description).option("--json", "print JSON");
-}
 
 export function addDeliveryVerbs(
   program: Command,

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { jsonVerb } from "../json-verb";
 import { lazily } from "../lazily";
 
 /** Lets `pause` and `resume` take many runs in place of one. */
@@ -10,17 +11,15 @@ export function ofManyRuns(command: Command): Command {
 }
 
 export function addHoldVerbs(program: Command): void {
-  const verb = (usage: string, description: string): Command =>
-    program.command(usage).description(description).option("--json", "print JSON");
   const scoped = (command: Command): Command =>
     command.option("--project <project>", "one project").option("--all", "everything in the organisation; the default");
-  scoped(verb("stop", "Throw the stop switch, which holds every effect and delivery."))
+  scoped(jsonVerb(program, "stop", "Throw the stop switch, which holds every effect and delivery."))
     .option("--reason <text>", "shown in the banner")
     .action(lazily(async () => (await import("../verbs/holds")).stop));
-  scoped(verb("release", "Release the stop switch, so that what it held is sent.")).action(
+  scoped(jsonVerb(program, "release", "Release the stop switch, so that what it held is sent.")).action(
     lazily(async () => (await import("../verbs/holds")).release),
   );
-  verb("holds", "List the pauses and stop switches that stand.").action(
+  jsonVerb(program, "holds", "List the pauses and stop switches that stand.").action(
     lazily(async () => (await import("../verbs/holds")).list),
   );
 }

@@ -1,14 +1,12 @@
 import { Option, type Command } from "commander";
 import { INBOX_KINDS } from "@/server/run/inbox";
+import { jsonVerb } from "../json-verb";
 import { lazily } from "../lazily";
 
 export function addInboxVerbs(program: Command, limit: (text: string) => number): void {
   const inbox = program.command("inbox").description("See and share out what waits for a person.");
   const verb = (usage: string, description: string): Command =>
-    inbox
-      .command(usage, { isDefault: usage === "list" })
-      .description(description)
-      .option("--json", "print JSON");
+    jsonVerb(inbox, usage, description, { isDefault: usage === "list" });
   verb("list", 'List everything that waits, riskiest and oldest first. "belay inbox" alone does the same.')
     .addOption(new Option("--kind <kind>", "only this kind").choices(INBOX_KINDS))
     .addOption(new Option("--mine", "only what is assigned to whoever made the token").conflicts("assignee"))

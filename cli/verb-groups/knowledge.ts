@@ -1,4 +1,5 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
+import { jsonVerb } from "../json-verb";
 import { lazily } from "../lazily";
 import { inProject } from "../project-option";
 
@@ -9,12 +10,7 @@ function version(text: string): number {
 
 export function addKnowledgeVerbs(program: Command): void {
   const verb = (parent: Command, usage: string, description: string): Command =>
-    inProject(
-      parent
-        .command(usage, { isDefault: usage === "list" })
-        .description(description)
-        .option("--json", "print JSON"),
-    );
+    inProject(jsonVerb(parent, usage, description, { isDefault: usage === "list" }));
 
   verb(program, "map [source]", "Print the project map of a folder, a git URL or a contract's workspace.")
     .option("--ref <ref>", "the branch, tag or commit (default: HEAD)")

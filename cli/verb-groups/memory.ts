@@ -1,4 +1,5 @@
 import { Option, type Command } from "commander";
+import { jsonVerb } from "../json-verb";
 import { lazily } from "../lazily";
 import { inProject } from "../project-option";
 
@@ -9,29 +10,29 @@ const verbs = (): Promise<typeof import("../verbs/memory")> => import("../verbs/
 
 export function addMemoryVerbs(program: Command): void {
   const memory = program.command("memory").description("Search and look after what a project remembers.");
-  const verb = (usage: string, description: string): Command =>
-    memory.command(usage).description(description).option("--json", "print JSON");
   const kind = (description: string): Option => new Option("--kind <kind>", description).choices(KINDS);
   const writing = (command: Command): Command =>
     command
       .option("--reason <text>", "why it is so")
       .option("--topic <topic>", "it supersedes older memories on this topic");
 
-  verb("list", "List the newest 200 memories.")
+  jsonVerb(memory, "list", "List the newest 200 memories.")
     .addOption(new Option("--status <status>", "which to list").choices(STATUSES).default("active"))
     .addOption(kind("only this kind"))
     .option("--run <run>", "only what this run noted")
     .option("--notes", "the notes that runs kept to themselves")
     .action(lazily(async () => (await verbs()).list));
-  verb("search <words...>", "Find memories as an agent's recall does, best first.").action(
+  jsonVerb(memory, "search <words...>", "Find memories as an agent's recall does, best first.").action(
     lazily(async () => (await verbs()).search),
   );
-  verb("show <id>", "Print one memory, with its source.").action(lazily(async () => (await verbs()).show));
-  writing(verb("add <text>", "Tell every later run of the project something."))
+  jsonVerb(memory, "show <id>", "Print one memory, with its source.").action(lazily(async () => (await verbs()).show));
+  writing(jsonVerb(memory, "add <text>", "Tell every later run of the project something."))
     .addOption(kind("what it is").default("fact"))
     .option("--pin", "put it in every brief")
     .action(lazily(async () => (await verbs()).add));
-  writing(verb("edit <id>", "Change a memory that is active or waits.").option("--text <text>", "what it says"))
+  writing(
+    jsonVerb(memory, "edit <id>", "Change a memory that is active or waits.").option("--text <text>", "what it says"),
+  )
     .addOption(kind("what it is"))
     .option("--untie", "keep it whatever becomes of its files")
     .action(lazily(async () => (await verbs()).edit));
@@ -42,9 +43,9 @@ export function addMemoryVerbs(program: Command): void {
     ["unpin", "Leave a memory to be recalled when it fits."],
     ["retire", "Stop giving a memory to agents."],
   ] as const) {
-    verb(`${name} <id>`, description).action(lazily(async () => (await verbs()).changing(name)));
+    jsonVerb(memory, `${name} <id>`, description).action(lazily(async () => (await verbs()).changing(name)));
   }
-  verb("embed", "Give a vector to every memory that has none, as after a change of BELAY_EMBEDDER.").action(
+  jsonVerb(memory, "embed", "Give a vector to every memory that has none, as after a change of BELAY_EMBEDDER.").action(
     lazily(async () => (await verbs()).embed),
   );
   inProject(memory);

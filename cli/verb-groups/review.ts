@@ -1,4 +1,5 @@
 import { Option, type Command } from "commander";
+import { jsonVerb } from "../json-verb";
 import { lazily } from "../lazily";
 import { inProject } from "../project-option";
 
@@ -7,10 +8,6 @@ const REVIEWS = ["accepted", "rejected", "changes_requested", "none"];
 
 const comments = (): Promise<typeof import("../verbs/comment")> => import("../verbs/comment");
 const links = (): Promise<typeof import("../verbs/share")> => import("../verbs/share");
-
-function jsonVerb(parent: Command, usage: string, description: string): Command {
-  return parent.command(usage).description(description).option("--json", "print JSON");
-}
 
 export function addReviewVerbs(program: Command, count: (text: string) => number): void {
   inProject(jsonVerb(program, "receipts [words...]", "Find the receipts that have all these words, newest first."))

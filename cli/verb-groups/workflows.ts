@@ -1,26 +1,27 @@
 import { Option, type Command } from "commander";
 import { withParameters } from "../given-parameters";
+import { jsonVerb } from "../json-verb";
 import { lazily } from "../lazily";
 import { inProject } from "../project-option";
 import { version } from "./contracts";
 
 export function addWorkflowVerbs(program: Command): void {
   const workflow = program.command("workflow").description("Save, list and start a project's workflows.");
-  const verb = (usage: string, description: string): Command =>
-    workflow.command(usage).description(description).option("--json", "print JSON");
-  verb("save <file>", "Save a workflow and its stages' contracts as the next version of its name.").action(
-    lazily(async () => (await import("../verbs/workflows")).save),
-  );
-  verb("list [name]", "List the saved workflows, or the versions of one.").action(
+  jsonVerb(
+    workflow,
+    "save <file>",
+    "Save a workflow and its stages' contracts as the next version of its name.",
+  ).action(lazily(async () => (await import("../verbs/workflows")).save));
+  jsonVerb(workflow, "list [name]", "List the saved workflows, or the versions of one.").action(
     lazily(async () => (await import("../verbs/workflows")).list),
   );
-  verb("show <name>", "Print a saved workflow: the newest version, or the given one.")
+  jsonVerb(workflow, "show <name>", "Print a saved workflow: the newest version, or the given one.")
     .argument("[version]", "its number", version)
     .action(lazily(async () => (await import("../verbs/workflows")).show));
-  withParameters(verb("start <name>", "Run a saved workflow, with the output and exit codes of run."))
+  withParameters(jsonVerb(workflow, "start <name>", "Run a saved workflow, with the output and exit codes of run."))
     .argument("[version]", "its number", version)
     .action(lazily(async () => (await import("../verbs/workflows")).start));
-  verb("runs <name>", "List the newest runs of a workflow.").action(
+  jsonVerb(workflow, "runs <name>", "List the newest runs of a workflow.").action(
     lazily(async () => (await import("../verbs/workflows")).runs),
   );
   inProject(workflow);
