@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { DAY_MS } from "@/server/base/durations";
 import { openBlobs } from "@/server/journal/blobs";
-import { DAY_MS } from "@/server/retention/age";
 import { bucketOf } from "@/server/s3/bucket";
 import { examineBlobs } from "@/server/s3/examine";
 import { startLoopbackS3 } from "@/server/s3/testing/loopback";

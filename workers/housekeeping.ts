@@ -1,10 +1,11 @@
 import { sweepFirings } from "@/server/automation/triggers/sweep";
+import { HOUR_MS } from "@/server/base/durations";
 import { messageOf } from "@/server/base/errors";
 import type { Database } from "@/server/database/connect";
 import { idleFor } from "@/server/machine/idle";
 import { log } from "@/server/machine/log";
 import type { Settings } from "@/server/machine/settings";
-import { HOUR_MS, retentionOf } from "@/server/retention/age";
+import { retentionOf } from "@/server/retention/age";
 import { pruneInTurn } from "@/server/retention/prune";
 import { sweepDeliveries } from "@/server/webhooks/sweep";
 

@@ -1,7 +1,8 @@
 import { apiAt, type Api } from "@/cli/connect";
 import { operator } from "@/server/auth/caller";
 import { createToken } from "@/server/auth/tokens";
-import { DAY_MS, dayOf } from "@/server/metrics/periods";
+import { DAY_MS } from "@/server/base/durations";
+import { dayOf } from "@/server/metrics/periods";
 import { median, ms, percentile, timed, times, type Figure } from "../figures";
 import { DAYS, PROJECTS, seedHistory } from "../history";
 import { serve } from "../processes";

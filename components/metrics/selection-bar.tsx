@@ -5,10 +5,10 @@ import type { ReactNode } from "react";
 import { useTRPC } from "@/components/api/client";
 import { Choice, filterLook } from "@/components/ui/choice";
 import { setQuery } from "@/components/ui/query";
+import { DAY_MS } from "@/server/base/durations";
 import { oneLine } from "@/server/base/visible";
 import { DIMENSIONS, type Selection } from "./view";
 
-const DAY_MS = 86_400_000;
 const RANGES = [7, 90, 365];
 const CUSTOM = "custom";
 const NARROWED_BY_CLICK = ["contract", "agent", "model", "harness"] as const;

@@ -3,13 +3,13 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { contextPath } from "@/components/context/context-link";
 import { Section } from "@/components/ui/page";
+import { MINUTE_MS } from "@/server/base/durations";
 import { formatDuration, formatUsd } from "@/server/receipt/figures";
 import { openChildren, turnsUsed } from "@/server/run/children";
 import { sumOf } from "@/server/run/fold-children";
 import { hasAgent } from "@/server/run/outside";
 import type { Stop } from "@/server/run/records";
 import type { RunState } from "@/server/run/state";
-import { MS_PER_MINUTE } from "@/server/run/stops";
 import type { RunSummary } from "@/server/run/summary";
 import type { Workflow } from "@/server/workflow/definition";
 import { tokensOf } from "./run-aside";
@@ -62,7 +62,7 @@ function gaugesOf(run: RunState): Gauge[] {
     {
       name: "Time",
       text: `${formatDuration(run.activeMs)} of ${Number(minutes.toFixed(2))} min`,
-      limit: { share: run.activeMs / MS_PER_MINUTE / minutes, stopsAs: "minutes" },
+      limit: { share: run.activeMs / MINUTE_MS / minutes, stopsAs: "minutes" },
     },
     usd === null || maxUsd === undefined
       ? { name: "Cost", text: formatUsd(usd) }
@@ -86,11 +86,11 @@ function workflowGauges(run: RunState, budget: Workflow["budget"], atWork: RunSu
     return { name, text: `${show(used)} of ${show(most)}`, limit: { share: used / most, stopsAs } };
   };
   const time = (minutes: number): string =>
-    Number.isInteger(minutes) ? `${minutes} min` : formatDuration(minutes * MS_PER_MINUTE);
+    Number.isInteger(minutes) ? `${minutes} min` : formatDuration(minutes * MINUTE_MS);
   return [
     usd === null ? { name: "Cost", text: formatUsd(usd) } : gauge("Cost", "usd", usd, formatUsd),
     gauge("Turns", "turns", turns, (count) => count.toLocaleString("en")),
-    gauge("Time", "minutes", run.activeMs / MS_PER_MINUTE, time),
+    gauge("Time", "minutes", run.activeMs / MINUTE_MS, time),
   ];
 }
 

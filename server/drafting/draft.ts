@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { MINUTE_MS } from "@/server/base/durations";
 import { BelayError } from "@/server/base/errors";
 import { treeOf } from "@/server/base/text-tree";
 import { openForEditing, setAt } from "@/server/contract/edit";
@@ -16,7 +17,6 @@ import { detectCommands } from "@/server/project/commands";
 import { formatCost } from "@/server/receipt/figures";
 import type { Actor } from "@/server/run/records";
 import type { Cost } from "@/server/run/state";
-import { MS_PER_MINUTE } from "@/server/run/stops";
 import type { Upload } from "@/server/run/upload";
 import type { ModelFacts } from "@/server/run/values";
 import { admit } from "@/server/secrets/admit";
@@ -161,7 +161,7 @@ async function inTime(
   cancel: AbortSignal | undefined,
   work: (signal: AbortSignal) => Promise<NoReply>,
 ): Promise<NoReply> {
-  const clock = AbortSignal.timeout(MAX_MINUTES * MS_PER_MINUTE);
+  const clock = AbortSignal.timeout(MAX_MINUTES * MINUTE_MS);
   try {
     return await work(cancel ? AbortSignal.any([clock, cancel]) : clock);
   } catch (error) {

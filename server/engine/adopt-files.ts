@@ -31,7 +31,10 @@ export async function adoptFiles(
 }
 
 /** The run's store, with the objects of a child's checkpoints in it too. */
-export async function loadFilesOf(bench: Workbench, { checkpoints }: RunState): Promise<SnapshotStore> {
+export async function loadFilesOf(
+  bench: Workbench,
+  { checkpoints }: Pick<RunState, "checkpoints">,
+): Promise<SnapshotStore> {
   const store = await bench.store();
   const later = checkpoints.map(({ packs }) => packs);
   await loadPacks(store.objects, store.base.packs, later, store.blobs);

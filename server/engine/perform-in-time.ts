@@ -1,5 +1,6 @@
+import { MINUTE_MS } from "@/server/base/durations";
 import type { Step } from "@/server/run/decide";
-import { MS_PER_MINUTE, remainingMs } from "@/server/run/stops";
+import { remainingMs } from "@/server/run/stops";
 import { graceMs } from "./grace";
 import { perform, type Shift } from "./perform";
 
@@ -26,7 +27,7 @@ export async function performInTime(shift: Shift, step: Step, stop: AbortSignal)
   const allow = (ms: number, minutes: number): void => {
     const atEnd = (): void =>
       inbox.raisedMinutes > minutes
-        ? allow((inbox.raisedMinutes - minutes) * MS_PER_MINUTE, inbox.raisedMinutes)
+        ? allow((inbox.raisedMinutes - minutes) * MINUTE_MS, inbox.raisedMinutes)
         : cut.abort();
     deadline = setTimeout(atEnd, Math.min(Math.max(0, ms), MAX_TIMER_MS));
   };

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { sha256 } from "@/server/base/digest";
+import { MINUTE_MS } from "@/server/base/durations";
 import { BelayError } from "@/server/base/errors";
 import { newId } from "@/server/base/ids";
 import { noneRequired } from "@/server/contract/parameters";
@@ -9,7 +10,6 @@ import type { Recorder } from "@/server/journal/lease";
 import type { Settings } from "@/server/machine/settings";
 import type { RunEvent } from "@/server/run/events";
 import { fold } from "@/server/run/fold";
-import { MS_PER_MINUTE } from "@/server/run/stops";
 import type { Tryout } from "@/server/run/tryout";
 import { selectSandbox } from "@/server/sandbox/select";
 import { admit } from "@/server/secrets/admit";
@@ -46,7 +46,7 @@ export function tryContract(settings: Settings, journal: Journal, request: TryRe
 async function tryIn(scratch: Scratch, settings: Settings, stored: Journal, request: TryRequest): Promise<Tryout> {
   const { organisationId, projectId, author, contractText, secrets = {} } = request;
   const startedAt = Date.now();
-  const clock = AbortSignal.timeout(Math.min(request.timeoutMs ?? Infinity, MAX_MINUTES * MS_PER_MINUTE));
+  const clock = AbortSignal.timeout(Math.min(request.timeoutMs ?? Infinity, MAX_MINUTES * MINUTE_MS));
   const signal = AbortSignal.any([clock, ...(request.signal ? [request.signal] : [])]);
   const { blobs } = scratch;
   const journal = { ...stored, blobs };

@@ -1,7 +1,6 @@
+import { MINUTE_MS } from "@/server/base/durations";
 import type { MetricUnit } from "@/server/receipt/metric-figures";
 import type { Measure, Measures } from "./measures";
-
-const MINUTE_MS = 60_000;
 
 export const METRIC_IDS = [
   "accepted_per_dollar",

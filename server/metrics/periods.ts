@@ -1,3 +1,4 @@
+import { DAY_MS } from "@/server/base/durations";
 import { BelayError } from "@/server/base/errors";
 
 export const BUCKETS = ["day", "week", "month"] as const;
@@ -5,7 +6,6 @@ export type Bucket = (typeof BUCKETS)[number];
 
 export const DEFAULT_DAYS = 30;
 export const MAX_PERIODS = 120;
-export const DAY_MS = 86_400_000;
 
 /** Days of UTC, as YYYY-MM-DD. Both are included. */
 export interface Period {

@@ -1,4 +1,5 @@
 import { codeOf, messageOf } from "@/server/base/errors";
+import { parseJson } from "@/server/base/json";
 import { isPlaceholder } from "@/server/base/placeholder";
 import type { ModelFailure } from "@/server/run/values";
 import type { SeenResponse } from "./exchange";
@@ -160,14 +161,6 @@ export function quote({ key }: Endpoint, text: string): string {
 
 export function rootCause(error: unknown): unknown {
   return error instanceof Error && error.cause instanceof Error ? rootCause(error.cause) : error;
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 function asRecord(value: unknown): Record<string, unknown> {

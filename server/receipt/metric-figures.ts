@@ -1,8 +1,8 @@
+import { HOUR_MS } from "@/server/base/durations";
 import { formatDuration, formatUsd } from "./figures";
 
 export type MetricUnit = "share" | "count" | "per_usd" | "per_minute" | "ms" | "usd";
 
-const HOUR_MS = 3_600_000;
 const threeDigits = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
 
 /** A metric with nothing to divide by has no value, which is never shown as zero. */

@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { DAY_MS } from "@/server/base/durations";
 import { readSettings } from "@/server/machine/settings";
-import { DAY_MS, readAge, retentionOf } from "./age";
+import { readAge, retentionOf } from "./age";
 
 test("days read the same in any case, spelling and spacing", () => {
   const units = fc.constantFrom("d", "D", " days", "Day", "d\r\n");

@@ -1,9 +1,8 @@
+import { DAY_MS, HOUR_MS } from "@/server/base/durations";
 import { BelayError } from "@/server/base/errors";
 import { oneLine } from "@/server/base/visible";
 import type { Settings } from "@/server/machine/settings";
 
-export const HOUR_MS = 3_600_000;
-export const DAY_MS = 24 * HOUR_MS;
 const MAX_YEARS = 100;
 
 // No "m" and no bare number: reading months as minutes, or days as seconds, would delete nearly everything.

@@ -1,8 +1,8 @@
 import { readFile, rmdir, unlink } from "node:fs/promises";
 import { basename, join } from "node:path";
 import type { Pool } from "pg";
+import { DAY_MS } from "@/server/base/durations";
 import { removeFolder } from "@/server/workspace/folders";
-import { DAY_MS } from "./age";
 import { isOlderThan, namesIn, unlessGone } from "./folder-age";
 import type { Sweep } from "./sweep-blobs";
 

@@ -1,3 +1,4 @@
+import { MINUTE_MS } from "@/server/base/durations";
 import { idleLimitMs } from "@/server/contract/agent";
 import { turnsUsed } from "./children";
 import { remainingUsd } from "./fold-spend";
@@ -5,8 +6,6 @@ import { optionOf } from "./raise";
 import type { Actor, Stop } from "./records";
 import type { RunState } from "./state";
 import type { CommandOutcome } from "./values";
-
-export const MS_PER_MINUTE = 60_000;
 
 type BudgetName = Extract<Stop["reason"], "attempts" | "turns" | "minutes" | "usd">;
 
@@ -43,7 +42,7 @@ export function silenceStop({ contract }: Pick<RunState, "contract">): Stop {
 }
 
 export function remainingMs(run: RunState): number {
-  return run.contract.budget.minutes * MS_PER_MINUTE - run.activeMs;
+  return run.contract.budget.minutes * MINUTE_MS - run.activeMs;
 }
 
 /** The budget that forbids another model request, if one does. */

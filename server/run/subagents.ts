@@ -1,8 +1,9 @@
+import { MINUTE_MS } from "@/server/base/durations";
 import type { Budget } from "@/server/contract/contract";
 import { childOf, openChildren, turnsUsed } from "./children";
 import { remainingUsd } from "./fold-spend";
 import { approvalOf, isPending, type OpenCall, type RunState } from "./state";
-import { MS_PER_MINUTE, remainingMs } from "./stops";
+import { remainingMs } from "./stops";
 
 export const MAX_SUBAGENTS_AT_ONCE = 8;
 export const MAX_SUBAGENTS = 100;
@@ -46,7 +47,7 @@ export function shareOf(run: RunState, asked: number | undefined): Budget | unde
   const turns = Math.min(Math.max(1, Math.floor(turnsLeft * share)), turnsLeft - promised("turns") - 1);
   const usd = budget.usd === undefined ? undefined : roundedDown(Math.min(usdLeft * share, usdLeft - promised("usd")));
   if (turns < 1 || (usd !== undefined && usd <= 0)) return undefined;
-  const minutes = roundedDown(remainingMs(run) / MS_PER_MINUTE);
+  const minutes = roundedDown(remainingMs(run) / MINUTE_MS);
   return { attempts: 1, turns, minutes, usd, deletedFiles: budget.deletedFiles };
 }
 

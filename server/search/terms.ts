@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type { ClientBase } from "pg";
 import { sha256 } from "@/server/base/digest";
+import { HOUR_MS } from "@/server/base/durations";
 import { plainWords } from "@/server/memory/words";
 
 // A search asks only which receipts have a term. Each filter is turned into terms here, for filing and for asking alike.
@@ -11,7 +12,6 @@ export type TermKind = "word" | "project" | "verdict" | "review" | "agent" | "pa
 export const EVERY = "every";
 
 const MAX_VALUE_CHARACTERS = 200;
-const HOUR_MS = 3_600_000;
 /** Spans of 1, 16, 256… hours. Any period is then a few dozen of them. */
 const SPANS = [1, 16, 256, 4096, 65_536, 1_048_576];
 const LAST_HOUR = 16 * 1_048_576 - 1;

@@ -1,9 +1,10 @@
 import { sign, verify } from "node:crypto";
 import { z } from "zod";
 import { decodeLeniently } from "@/server/base/decode";
+import { parseJson } from "@/server/base/json";
 import type { Receipt } from "@/server/receipt/receipt";
 import type { PublicKey, SigningKey } from "./keys";
-import { canonicalJson, parseJson, readStatement, statementOf, type Statement } from "./statement";
+import { canonicalJson, readStatement, statementOf, type Statement } from "./statement";
 
 export const PAYLOAD_TYPE = "application/vnd.in-toto+json";
 export const MAX_ENVELOPE_BYTES = 64 * 1024 * 1024;

@@ -1,5 +1,6 @@
 import canonicalize from "canonicalize";
 import { z } from "zod";
+import { parseJson } from "@/server/base/json";
 import { beforeReview } from "@/server/receipt/approval-sentences";
 import type { Receipt } from "@/server/receipt/receipt";
 import { VERDICTS } from "@/server/run/records";
@@ -51,15 +52,6 @@ export function statementOf({ review: _review, deliveries: _deliveries, ...recei
 export function readStatement(payload: Buffer): Statement | undefined {
   const json = parseJson(payload.toString());
   return statementSchema.safeParse(json).success ? (json as Statement) : undefined;
-}
-
-/** Undefined when the text is not JSON. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /**

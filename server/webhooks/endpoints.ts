@@ -1,3 +1,4 @@
+import { HOUR_MS } from "@/server/base/durations";
 import { BelayError } from "@/server/base/errors";
 import { newId } from "@/server/base/ids";
 import { oneLine } from "@/server/base/visible";
@@ -17,8 +18,6 @@ import {
   type WrittenDestination,
 } from "./destination";
 import { MAX_ENDPOINTS } from "./limits";
-
-const HOUR_MS = 3_600_000;
 
 /** Where one organisation's endpoints are, and who is asking. */
 export interface EndpointStore {

@@ -1,6 +1,7 @@
+import { MINUTE_MS } from "@/server/base/durations";
 import type { Budget } from "@/server/contract/contract";
 import type { Stop } from "@/server/run/records";
-import { MS_PER_MINUTE, remainingMs } from "@/server/run/stops";
+import { remainingMs } from "@/server/run/stops";
 import { stageNamed } from "./definition";
 import type { Held } from "./events";
 import type { WorkflowRun } from "./moves";
@@ -22,7 +23,7 @@ export function outOfTime(run: WorkflowRun): Stop | undefined {
 }
 
 export function minutesFor(run: WorkflowRun, own: Budget): number {
-  return Math.min(own.minutes, Math.ceil(remainingMs(run)) / MS_PER_MINUTE);
+  return Math.min(own.minutes, Math.ceil(remainingMs(run)) / MINUTE_MS);
 }
 
 /**

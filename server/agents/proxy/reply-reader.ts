@@ -1,5 +1,6 @@
 import { createParser } from "eventsource-parser";
-import { list, parse } from "./json";
+import { parseJson } from "@/server/base/json";
+import { list } from "./json";
 import type { Format } from "./operations";
 import { REPLY_READERS } from "./reply-formats";
 import { Tally } from "./tally";
@@ -31,7 +32,7 @@ export class ReplyReader {
   }
 
   #read(data: string): void {
-    for (const json of list(parse(data))) {
+    for (const json of list(parseJson(data))) {
       if (json.error) this.#tally.error ??= json.error;
       else REPLY_READERS[this.#format](this.#tally, json);
     }

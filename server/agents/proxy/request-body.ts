@@ -2,8 +2,9 @@ import type { IncomingMessage } from "node:http";
 import { promisify } from "node:util";
 import { brotliDecompress, unzip } from "node:zlib";
 import { codeOf } from "@/server/base/errors";
+import { parseJson } from "@/server/base/json";
 import { MAX_ARGUMENT_DEPTH, nestsTooDeeply } from "@/server/models/calls";
-import { fields, parse, type Fields } from "./json";
+import { fields, type Fields } from "./json";
 import { Refusal } from "./refusal";
 
 export const MAX_REQUEST_BYTES = 32 * 1024 * 1024;
@@ -32,7 +33,7 @@ export async function readRequestBody(request: IncomingMessage): Promise<Request
   }
   if (size > MAX_REQUEST_BYTES) throw tooLarge();
   const bytes = await decoded(Buffer.concat(chunks), request.headers["content-encoding"]?.toLowerCase());
-  const json = parse(bytes.toString());
+  const json = parseJson(bytes.toString());
   if (json !== fields(json) || Array.isArray(json)) throw new Refusal("refused", "The body is not a JSON object.");
   if (nestsTooDeeply(json, 1 + MAX_ARGUMENT_DEPTH - MAX_REQUEST_DEPTH)) {
     throw new Refusal("refused", `The body is nested more than ${MAX_REQUEST_DEPTH} deep.`);

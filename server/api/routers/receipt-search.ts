@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { projectOf } from "@/server/auth/projects";
+import { DAY_MS } from "@/server/base/durations";
 import { VERDICTS } from "@/server/run/records";
 import { takeInReceipts } from "@/server/search/intake";
 import { agentsOnReceipts, findReceipts, type Found } from "@/server/search/search";
@@ -19,8 +20,6 @@ export interface ReceiptPage extends Page<ReceiptListItem> {
   /** Older receipts are still being taken in, as after an upgrade, so some may be missing. */
   indexing: boolean;
 }
-
-const DAY_MS = 86_400_000;
 
 const moment = z.union([z.iso.date(), z.iso.datetime({ offset: true })], {
   error: "must be a day such as 2026-03-31, or a time such as 2026-03-31T14:00:00Z",

@@ -1,10 +1,9 @@
 import { CronExpressionParser, type CronExpression } from "cron-parser";
+import { DAY_MS, MINUTE_MS } from "@/server/base/durations";
 import { messageOf } from "@/server/base/errors";
 import { quote } from "@/server/contract/findings";
 import { Refusal } from "@/server/contract/scalar";
 
-const DAY_MS = 86_400_000;
-const MINUTE_MS = 60_000;
 const FIELDS = ["minute", "hour", "day of the month", "month", "day of the week"];
 const SHORTHANDS = new Map([
   ["@hourly", "0 * * * *"],

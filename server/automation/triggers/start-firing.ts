@@ -1,3 +1,4 @@
+import { HOUR_MS } from "@/server/base/durations";
 import { BelayError, messageOf } from "@/server/base/errors";
 import { isOutage } from "@/server/base/outage";
 import { parametersDeclaredIn } from "@/server/contract/declared-parameters";
@@ -20,7 +21,6 @@ import { lostRights, saverOf } from "./rights";
 import { definitionIn, lockTrigger } from "./store";
 import { meetsCondition, valuesFor } from "./values";
 
-const HOUR_MS = 3_600_000;
 /** Git's exit code does not tell a host that is down from an address that is wrong. */
 const HOST_IS_AWAY =
   /^Cannot fetch .*(error: (429|5\d\d)|connect|timed out|resolve|reset|hung up|reply|EOF).*\)\. Check/is;

@@ -1,3 +1,4 @@
+import { HOUR_MS } from "@/server/base/durations";
 import { BelayError } from "@/server/base/errors";
 import { newId } from "@/server/base/ids";
 import { oneLine } from "@/server/base/visible";
@@ -15,8 +16,6 @@ import { MAX_TRIGGERS } from "./limits";
 import { pinStages } from "./pin-stages";
 import { lostRights, requireSaverOrLead } from "./rights";
 import { sealSecrets, secretsOf } from "./signing";
-
-const HOUR_MS = 3_600_000;
 
 export interface Saved {
   trigger: Trigger;

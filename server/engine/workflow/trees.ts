@@ -4,18 +4,16 @@ import type { Files } from "@/server/workflow/events";
 import type { WorkflowRun } from "@/server/workflow/moves";
 import { roundOfRun } from "@/server/workflow/state";
 import { mergeTrees } from "@/server/workspace/git/merge";
-import { loadPacks, saveTreePack } from "@/server/workspace/git/packs";
+import { saveTreePack } from "@/server/workspace/git/packs";
 import type { SnapshotStore } from "@/server/workspace/store";
+import { loadFilesOf } from "../adopt-files";
 import type { Parenting } from "../children";
 
 const MAX_CONFLICTS = 100;
 
 /** The workflow's store, with these trees in it too. */
-export async function storeWith({ bench }: Parenting, trees: Checkpoint[]): Promise<SnapshotStore> {
-  const store = await bench.store();
-  const later = trees.map(({ packs }) => packs);
-  await loadPacks(store.objects, store.base.packs, later, store.blobs);
-  return store;
+export function storeWith({ bench }: Parenting, trees: Checkpoint[]): Promise<SnapshotStore> {
+  return loadFilesOf(bench, { checkpoints: trees });
 }
 
 /** A tree that any run can rebuild from the workflow's base alone. */

@@ -2,6 +2,7 @@ import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/client"
 import type { BlobStore } from "@/server/base/blobs";
 import { boundText } from "@/server/base/bounded-text";
 import { imageTypeOf, MAX_IMAGE_BYTES } from "@/server/base/images";
+import { parseJson } from "@/server/base/json";
 import { MAX_KEPT_BYTES } from "@/server/base/shelf";
 import type { Image } from "@/server/run/records";
 import type { Sent } from "../outside/source";
@@ -78,9 +79,5 @@ function textIn(block: Exclude<ContentBlock, { type: "image" }>): string {
 /** Servers from before structured content put their data in text. */
 function jsonIn(text: string): unknown {
   if (text.length > MAX_RESULT_BYTES || !/^\s*[{[]/.test(text)) return undefined;
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  return parseJson(text);
 }
