@@ -37,7 +37,7 @@ export function resolve(folder: string, path: string): string {
   return path.startsWith("/") ? path : posix.join(folder, path).replace(/^\.$|^\.\/$|\/$/, "");
 }
 
-export function isWithin(folder: string, path: string): boolean {
+export function isWithin(path: string, folder: string): boolean {
   return folder === "" || path === folder || path.startsWith(`${folder}/`);
 }
 

@@ -64,7 +64,7 @@ function pathsIn(command: string): string[] {
 async function nestedInstructions({ recorder, store }: Caller, paths: string[]): Promise<string[]> {
   const { run } = recorder;
   const { survey, touched, nested } = run.knowledge;
-  const due = survey.folders.filter((each) => !touched.includes(each) && paths.some((path) => isWithin(each, path)));
+  const due = survey.folders.filter((each) => !touched.includes(each) && paths.some((path) => isWithin(path, each)));
   if (due.length === 0) return [];
   const repository = await repositoryAt(store, run.base.tree, sightOf(run));
   const folders = due.slice(0, MAX_FOLDERS_AT_ONCE);

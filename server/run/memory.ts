@@ -91,7 +91,7 @@ export function notOvertaken<
 
 /** What is left of a briefing once these paths have changed. With "unknown", any file may have. */
 export function withoutStale(briefing: Briefing, notes: Memory[], changed: string[] | "unknown"): Briefing {
-  const hasChanged = (tie: string): boolean => changed === "unknown" || changed.some((path) => isWithin(tie, path));
+  const hasChanged = (tie: string): boolean => changed === "unknown" || changed.some((path) => isWithin(path, tie));
   const stale = notes.flatMap(({ files }, index) => (files?.some(({ path }) => hasChanged(path)) ? noteId(index) : []));
   return {
     ...briefing,

@@ -47,7 +47,7 @@ export const make: Ecosystem = {
     const first = (names: string[], check: Omit<DetectedCheck, "run">): DetectedCheck[] => {
       const target = names.find((name) => targets.has(name));
       // Beside a folder of its name, a target that is not phony is "up to date", and passes without running.
-      const isShadowed = [...files.paths].some((path) => target !== undefined && isWithin(target, path));
+      const isShadowed = [...files.paths].some((path) => target !== undefined && isWithin(path, target));
       return target ? [{ ...check, run: `make ${isShadowed ? "-B " : ""}${target}` }] : [];
     };
     const checks = [

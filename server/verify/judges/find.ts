@@ -120,7 +120,7 @@ async function editOfNew(path: string, survey: Survey): Promise<JudgeEdit | unde
     return isRun ? settingsEdit(path, "a script that a check runs and the base lacks", KEPT) : undefined;
   }
   const folder = folderOf(path.replace(/(^|\/)\.(cargo|config|mvn|yarn|bundle)\/.*/, "$1_"));
-  const governs = (paths: Iterable<string>): boolean => [...paths].some((each) => isWithin(folder, each));
+  const governs = (paths: Iterable<string>): boolean => [...paths].some((each) => isWithin(each, folder));
   // Where the base has nothing for it to act on, or a tool could not run without it, it is part of the work.
   const isFirst =
     base.paths.size === 0 ||

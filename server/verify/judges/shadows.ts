@@ -51,7 +51,7 @@ export async function shadowing({ path, base, result, reach, testFiles }: Newcom
     ACTS_UNASKED.test(await text())
   ) {
     // Pytest registers the hooks of every conftest.py that it collects, wherever the tests are.
-    if (/pytest_\w+/.test(await text()) || testFiles.some((test) => isWithin(folder, test)))
+    if (/pytest_\w+/.test(await text()) || testFiles.some((test) => isWithin(test, folder)))
       return "a conftest.py that acts on existing tests";
   }
   if (

@@ -125,7 +125,7 @@ function suppliesScript(path: string, delivered: Table, before: Table, { scripts
 function splitsOffTests(path: string, { base, testFiles }: Survey): boolean {
   if (nameOf(path) !== "go.mod" || base.paths.has(path)) return false;
   const isNested = upFrom(folderOf(path)).some((folder) => base.paths.has(resolve(folder, "go.mod")));
-  return isNested && testFiles.some((test) => isWithin(folderOf(path), test));
+  return isNested && testFiles.some((test) => isWithin(test, folderOf(path)));
 }
 
 /** The lockfiles in the nearest folder that has one for this kind of manifest. */

@@ -58,7 +58,7 @@ export const PACKAGE_JSON: Manifest = {
   },
   async guard(work, base, context) {
     const { path, reach, isTool, isForeign } = context;
-    const hasTests = [...context.base.paths].some((each) => isWithin(folderOf(path), each) && testRole(each));
+    const hasTests = [...context.base.paths].some((each) => isWithin(each, folderOf(path)) && testRole(each));
     const isFirst = packageManifests(context.base).length === 0 && !hasTests;
     if (isFirst) return;
     for (const key of [...(hasTests || context.base.paths.has(path) ? RUNNER_SECTIONS : []), ...INSTALL_SECTIONS])
@@ -109,7 +109,7 @@ async function hidesAnother(name: string, { path, base, reach }: Context): Promi
   if (base.paths.has(path)) return false;
   for (const other of reach.scripts.keys()) {
     const script = valueAt(readTable(JSON_FORMAT, await base.text(other)), ["scripts", name]);
-    if (isWithin(folderOf(other), path) && script !== undefined) return true;
+    if (isWithin(path, folderOf(other)) && script !== undefined) return true;
   }
   return false;
 }
