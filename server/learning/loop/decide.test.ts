@@ -29,6 +29,10 @@ it.each([
   ["0 0 0 0 0 0 1", "1 1 1 1 1 1 x", 1, "undecided"],
   ["0 0 0 0 0 0 x", "1 1 1 1 1 1 x", 1, "accepted"],
   ["0xx 0xx 0xx 0xx 0xx", "111 111 111 111 111", 1, "undecided"],
+  ["100 100 100 100 100", "1x0 1x0 1x0 1x0 1x0", 1, "undecided"],
+  ["110 110 110 110 110", "111 111 111 1xx 1xx", 1, "undecided"],
+  ["000 000 000 000 000", "11x 11x 111 111 111", 1, "accepted"],
+  ["10x 110 110 110 110", "11x 111 111 111 111", 1, "accepted"],
 ])("decides %s against %s, with %i looks: %s", (baseline, proposal, looks, wanted) => {
   expect(outcome(decideHeldOut(weigh(side(baseline), side(proposal)), looks))).toBe(wanted);
 });
@@ -89,7 +93,7 @@ describe("simulated loops", () => {
     expect(accepted).toBeLessThanOrEqual(0.05);
   });
 
-  it.runIf(FULL)("keep to 5 % for each kind of useless proposal, and find true gains", { timeout: 200_000 }, () => {
+  it.runIf(FULL)("keep to 5 % for each kind of useless proposal, and find true gains", { timeout: 900_000 }, () => {
     const SIZES = [6, 10, 20, 50];
     const rowOf = (effectOf, counts, trials?) =>
       SIZES.map((size) =>
@@ -101,6 +105,11 @@ describe("simulated loops", () => {
         () => effect,
         ({ length }) => length > 0,
       ),
+    ]);
+    const losing = (size) => ({ cases: sized(size), effectOf: () => (chance) => chance, loses: 0.4 });
+    useless.push([
+      "loses 40 % of its failures to faults",
+      SIZES.map((size) => share(1000, (seed) => acceptedProposals(losing(size), seed).length > 0)),
     ]);
     // One of the first round's three proposals helps, and the others change nothing.
     const helpful = [0.2, 0.4, 0.6, 1].map((mended) => {

@@ -10,29 +10,32 @@ export type Effect = (chance: number, split: Split, random: () => number) => num
 export interface World {
   cases: Record<Split, number>;
   trials?: number;
+  /** The share of a proposal's failures that end as faults instead. */
+  loses?: number;
   /** Of the loop's nth proposal, from 0. */
   effectOf(nth: number): Effect;
 }
 
 /** Whole loops with the default budget. Only the trials are drawn: every decision is the product's. */
 export function acceptedProposals(world: World, seed: number): number[] {
-  const { trials = DEFAULT_LOOP_TRIALS } = world;
+  const { trials = DEFAULT_LOOP_TRIALS, loses = 0 } = world;
   const budget = { rounds: DEFAULT_ROUNDS, looks: DEFAULT_LOOKS };
   const random = seeded(seed);
   // Most cases are nearly always passed or nearly always failed, and half pass on average.
   const draw = (length: number): number[] => Array.from({ length }, () => Math.sin((random() * Math.PI) / 2) ** 2);
   const chances = { held_in: draw(world.cases.held_in), held_out: draw(world.cases.held_out) };
-  const run = (side: number[]): Observed[] =>
+  const run = (side: number[], lost = 0): Observed[] =>
     side.flatMap((chance, place) =>
       Array.from({ length: trials }, () => {
-        const state = random() < FAULTS ? "fault" : random() < chance ? "passed" : "failed";
+        const passes = random() < chance;
+        const state = random() < (passes ? FAULTS : FAULTS + lost) ? "fault" : passes ? "passed" : "failed";
         return { caseKey: `${place}`, state, runId: null, usd: 0, tokens: 0, activeMs: 0 };
       }),
     );
   const measure = (split: Split, proposals: number[]): Weighed[] => {
     const baseline = run(chances[split]);
     const under = (nth: number): number[] => chances[split].map((each) => world.effectOf(nth)(each, split, random));
-    return proposals.map((nth) => weigh(baseline, run(under(nth))));
+    return proposals.map((nth) => weigh(baseline, run(under(nth), loses)));
   };
 
   for (let [rounds, looks] = [1, 0]; ; rounds++) {
