@@ -23,6 +23,7 @@ import { wakeEval } from "../evals/advance";
 import { checkEval, type EvalRequest } from "../evals/start";
 import { pinnedIn, type Acting } from "../evals/terms";
 import type { LoopBudget, LoopTerms } from "./terms";
+import { refuseTwins } from "./twins";
 
 /** For a proposer whose window is not listed. Those are often small local models. */
 const ASSUMED_TOKENS = 8192;
@@ -51,6 +52,7 @@ export async function startLoop(acting: Acting, request: LoopRequest): Promise<s
   const baseline = await resolveHarness({ database, projectId }, request.harness);
   const variants = [{ model, agent, harness: baseline }];
   const rows = await checkEval(acting, { suite, caseIds, variants, judge, maxUsd });
+  refuseTwins(rows);
   const cases = bySplit(rows);
   const budget = budgetOf(request, cases, trials);
   const proposer = await pinProposer(acting, request.proposer ?? model ?? settings.defaultModel);
