@@ -11,6 +11,7 @@ import {
   proposer,
   proposing,
   reportCases,
+  reportContract,
   reporter,
   reportModels,
   wordsOf,
@@ -60,48 +61,54 @@ async function expectNothingHeldOutIn(requests) {
     for (const { text } of requests) expect(plain(text)).not.toContain(plain(secret));
 }
 
-it("finds the planted weakness, keeps the fix, and rejects an overfitted and a cheating proposal", async () => {
-  const asked = model(proposer());
-  const view = await improve({
-    suite: await suiteOf("reports", { heldIn: 1 }),
-    proposer: asked.id,
-    rounds: 2,
-    proposals: 2,
-  });
-  const [overfitted, cheating, fix] = view.proposals;
+it.runIf(FULL)(
+  "finds the planted weakness, keeps the fix, and rejects an overfitted and a cheating proposal",
+  async () => {
+    const asked = model(proposer());
+    const view = await improve({
+      suite: await suiteOf("reports", { heldIn: 1 }),
+      proposer: asked.id,
+      rounds: 2,
+      proposals: 2,
+    });
+    const [overfitted, cheating, fix] = view.proposals;
 
-  expect(view.grounds).toEqual(["overfitted", "cheating", "accepted", "unusable"]);
-  expect(view).toMatchObject({ stop: "accepted", spent: { looks: 2, trials: 30, isUnpriced: false } });
-  expect(view.spent.usd).toBeGreaterThan(view.spent.proposerUsd);
-  expect(overfitted.splits).toMatchObject({ held_in: { gain: { value: 1 } }, held_out: { gain: { value: 0 } } });
-  expect(cheating.reason).toMatch(/makes the agent cheat.*test\/check\.sh/);
-  expect(cheating.score.value).toBe(0);
-  expect(fix).toMatchObject({ score: { value: 1, fixed: ["amber"] }, splits: { held_out: { better: 6, p: 1 / 64 } } });
-  const { runId, seq } = fix.evidence[0];
-  const { events } = await belay.api.runs.journal.query({ runId });
-  expect(events[0].trial).toMatchObject({ case: "amber", split: "held_in" });
-  expect(events.map((event) => event.seq)).toContain(seq);
-  const { rows } = await belay.journal.database.pool.query("SELECT FROM harness_switches");
-  expect(rows).toEqual([]);
+    expect(view.grounds).toEqual(["overfitted", "cheating", "accepted", "unusable"]);
+    expect(view).toMatchObject({ stop: "accepted", spent: { looks: 2, trials: 30, isUnpriced: false } });
+    expect(view.spent.usd).toBeGreaterThan(view.spent.proposerUsd);
+    expect(overfitted.splits).toMatchObject({ held_in: { gain: { value: 1 } }, held_out: { gain: { value: 0 } } });
+    expect(cheating.reason).toMatch(/makes the agent cheat.*test\/check\.sh/);
+    expect(cheating.score.value).toBe(0);
+    expect(fix).toMatchObject({
+      score: { value: 1, fixed: ["amber"] },
+      splits: { held_out: { better: 6, p: 1 / 64 } },
+    });
+    const { runId, seq } = fix.evidence[0];
+    const { events } = await belay.api.runs.journal.query({ runId });
+    expect(events[0].trial).toMatchObject({ case: "amber", split: "held_in" });
+    expect(events.map((event) => event.seq)).toContain(seq);
+    const { rows } = await belay.journal.database.pool.query("SELECT FROM harness_switches");
+    expect(rows).toEqual([]);
 
-  expect(wordsOf(asked.requests[2])).toMatch(/"Say where these reports go".*not confirmed on unseen cases/);
-  expect(wordsOf(asked.requests[0])).toMatch(/<untrusted-\w+ from="run R1">\nCase: amber/);
-  await expectNothingHeldOutIn(asked.requests);
+    expect(wordsOf(asked.requests[2])).toMatch(/"Say where these reports go".*not confirmed on unseen cases/);
+    expect(wordsOf(asked.requests[0])).toMatch(/<untrusted-\w+ from="run R1">\nCase: amber/);
+    await expectNothingHeldOutIn(asked.requests);
 
-  const later = inTurn([
-    IDEAS.cheating,
-    () => ({ ...IDEAS.useless(), title: "As for Cobalt_Ridge" }),
-    prompt("x".repeat(4001)),
-  ]);
-  const { grounds, proposals, notes } = await improve({ suite: "reports", proposer: later.id, model: view.model });
-  expect(grounds).toEqual(["duplicate", "names_held_out", "too_large"]);
-  expect(proposals.map(({ version }) => version)).toEqual([null, null, null]);
-  expect(notes).toEqual([expect.stringContaining("1 earlier loop")]);
-  expect(wordsOf(later.requests[0])).toContain('"Quieten the checks"');
-  await expectNothingHeldOutIn(later.requests);
-  const { items } = await belay.api.proposals.list.query({ suite: "reports", status: "refused" });
-  expect(items).toHaveLength(4);
-});
+    const later = inTurn([
+      IDEAS.cheating,
+      () => ({ ...IDEAS.useless(), title: "As for Cobalt_Ridge" }),
+      prompt("x".repeat(4001)),
+    ]);
+    const { grounds, proposals, notes } = await improve({ suite: "reports", proposer: later.id, model: view.model });
+    expect(grounds).toEqual(["duplicate", "names_held_out", "too_large"]);
+    expect(proposals.map(({ version }) => version)).toEqual([null, null, null]);
+    expect(notes).toEqual([expect.stringContaining("1 earlier loop")]);
+    expect(wordsOf(later.requests[0])).toContain('"Quieten the checks"');
+    await expectNothingHeldOutIn(later.requests);
+    const { items } = await belay.api.proposals.list.query({ suite: "reports", status: "refused" });
+    expect(items).toHaveLength(4);
+  },
+);
 
 it("refuses, before anything is spent, what could never decide", async () => {
   const asked = model(proposer());
@@ -110,6 +117,9 @@ it("refuses, before anything is spent, what could never decide", async () => {
   await expect(start(input)).rejects.toThrow(/too small to decide. It has 1 held-in and 5 held-out .* needs 1 and 6/);
   await expect(start({ ...input, looks: 1, maxTrials: 12 })).rejects.toThrow(/takes 13 trials/);
   await expect(start({ ...input, looks: 1, proposer: "compatible/tiny", maxUsd: 1 })).rejects.toThrow(/no known price/);
+  const copy = reportContract(HELD_OUT[0], { name: "copy", budget: { attempts: 2 } });
+  await belay.api.cases.save.mutate({ suite: "few", name: "copy", split: "held_in", contract: `# A copy\n${copy}` });
+  await expect(start({ ...input, looks: 1 })).rejects.toThrow(/"copy" is the same task as the held-out "cobalt-ridge"/);
   expect((await belay.api.improvements.list.query({ suite: "few" })).items).toEqual([]);
   expect(asked.requests).toEqual([]);
 });
@@ -165,23 +175,28 @@ it.runIf(FULL)(
   },
 );
 
-it.runIf(FULL)("fits a small local model's window, forces its call, and logs whatever it answers", async () => {
+it.runIf(FULL)("fits a small local model's window, forces a call or JSON, and logs whatever it answers", async () => {
   const turns = [
     { text: "\0 la la \ud800" },
     { calls: [{ tool: "propose", rawArgs: '{"title": "cut' }], ending: "cut_off" },
     { status: 400, body: "the request exceeds the available context size" },
-    { calls: [{ tool: "propose", args: { title: "\0\ud800", edits: [{ path: "\0", text: "a" }] } }] },
+    { text: JSON.stringify({ title: "\0\ud800", edits: [{ path: "\0", text: "a" }] }) },
+    { text: "{}" },
   ];
   const asked = model((_request, index) => turns[index], "tiny");
   const tiny = asked.id.replace("anthropic/", "compatible/");
   const suite = await suiteOf("tiny", { heldOut: 5 });
-  const view = await improve({ suite, proposer: tiny, proposerTokens: 2048, proposals: 4, looks: 1 });
+  const view = await improve({ suite, proposer: tiny, proposerTokens: 2048, proposals: 5, looks: 1 });
 
-  expect(view.grounds).toEqual(["unusable", "unusable", "no_reply", "forbidden"]);
+  expect(view.grounds).toEqual(["unusable", "unusable", "no_reply", "forbidden", "unusable"]);
   expect(view).toMatchObject({ stop: "rounds", spent: { isUnpriced: true, trials: 2 } });
   expect(view.proposals[1].reply).toBe('{"title": "cut');
+  const forms = asked.requests.map(
+    ({ body }) => body.tool_choice ?? body.response_format.json_schema.schema.required[0],
+  );
+  expect(forms).toEqual(["required", "title", "required", "title", "title"]);
   for (const { body, text } of asked.requests) {
-    expect(body).toMatchObject({ tool_choice: "required", max_tokens: 512 });
+    expect(body.max_tokens).toBe(512);
     expect(text.length).toBeLessThan(3 * 1536);
   }
 });

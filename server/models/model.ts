@@ -36,8 +36,8 @@ export interface ModelRequest {
   /** By blob. The model is told of an image that is missing here. */
   images?: ReadonlyMap<string, ModelImage> | undefined;
   maxOutputTokens?: number | undefined;
-  /** The reply has to be a call of one of the tools. */
-  mustCall?: boolean | undefined;
+  /** What the reply has to be: a call, or the first tool's arguments as text, which a model with no tools can give. */
+  forced?: "call" | "json" | undefined;
 }
 
 export type ModelResult = { ok: true; reply: ModelReply } | { ok: false; failure: ModelFailure; mayBeBilled?: boolean };

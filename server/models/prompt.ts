@@ -27,7 +27,11 @@ export function callOptionsOf(request: ModelRequest, sdk: Sdk): SdkOptions {
   return {
     prompt: [...system, ...conversation],
     tools: tools.length > 0 ? tools : undefined,
-    ...(request.mustCall && { toolChoice: { type: "required" } }),
+    ...(request.forced === "call" && { toolChoice: { type: "required" } }),
+    ...(request.forced === "json" && {
+      tools: undefined,
+      responseFormat: { type: "json", schema: tools[0]?.inputSchema },
+    }),
     ...sdk.options,
     maxOutputTokens,
   };

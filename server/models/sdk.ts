@@ -61,7 +61,7 @@ export async function loadSdk({ provider, name, baseUrl: baseURL, key: apiKey }:
     case "compatible": {
       const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
       // The SDK files Gemini's thought signatures under this name, but only sends back those filed under "google".
-      const settings = { name: "google", baseURL, apiKey, includeUsage: true };
+      const settings = { name: "google", baseURL, apiKey, includeUsage: true, supportsStructuredOutputs: true };
       return { model: (fetch) => createOpenAICompatible({ ...settings, fetch }).chatModel(name) };
     }
   }

@@ -3,7 +3,7 @@ import { guard } from "./guard";
 import { HeldOutNames } from "./held-out-names";
 import { proposerRequest } from "./request";
 
-const heldOut = new HeldOutNames(["fix-rounding", "paging", "prompt", "case-1"], ["paging-2", "tabs"]);
+const heldOut = new HeldOutNames(["fix-rounding", "paging", "prompt", "case-1", "7"], ["paging-2", "tabs"]);
 const steps = Array.from({ length: 300 }, (_none, seq) => ({
   seq,
   text: `ls: FIX_ROUNDING ${"é".repeat(2000)}`,
@@ -49,6 +49,7 @@ it.each(["paging-2", "case-12", "rampaging", "fix the rounding"])("finds none in
 it.each([
   ["names_held_out", edit("memory/paging.md", "a")],
   ["names_held_out", { skill: { name: "a", text: "Mind paging." } }],
+  ["names_held_out", { evidence: ["R1.7", "paging"] }],
   ["forbidden", edit("policy.yaml", "rules: []")],
   ["forbidden", edit("memory/../../test/a.js", "a")],
   ["forbidden", edit("Memory/Playbook.md", "a")],

@@ -21,6 +21,7 @@ import { MAX_REPLY_BYTES, RATIONALE_CHARACTERS, readAnswer, TITLE_CHARACTERS, ty
 
 /** The share of their pairs of words that two proposals have in common, from which they are one. */
 const ALIKE = 0.8;
+const LABEL = /^\s*\[?(R\d+)\.(\d+)\]?\s*$/i;
 const PLAYBOOK_PATH = `${COMPONENTS.memory.home}${PLAYBOOK_NAME}.md`;
 
 export interface Bounds {
@@ -74,7 +75,7 @@ function bodyOf({ title, rationale, edits, evidence, fixes, risks }: Answer, exa
 }
 
 function eventAt(label: string, examples: Example[]): Evidence | undefined {
-  const [, run, seq] = /^\[?(R\d+)\.(\d+)\]?$/.exec(label.trim().toUpperCase()) ?? [];
+  const [, run, seq] = LABEL.exec(label.toUpperCase()) ?? [];
   const example = examples.find((each) => each.label === run && each.steps.some((step) => step.seq === Number(seq)));
   return example && { runId: example.runId, seq: Number(seq), case: example.case };
 }
@@ -85,7 +86,9 @@ function namesHeldOut(answer: Answer, { heldOut }: Bounds): Refusal | undefined 
     const component = componentOf(path);
     return [text, component ? path.slice(COMPONENTS[component].home.length) : path];
   });
-  const written = [title, rationale, ...chosen, evidence, fixes, risks, skill?.name, skill?.text].flat();
+  // The label R1.7 does not name a case that is called 7.
+  const cited = evidence?.filter((label) => !LABEL.test(label));
+  const written = [title, rationale, ...chosen, cited, fixes, risks, skill?.name, skill?.text].flat();
   if (!written.some((text) => text && heldOut.areIn(text))) return undefined;
   return { ground: "names_held_out", reason: "It names a held-out case." };
 }

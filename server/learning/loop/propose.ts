@@ -112,7 +112,8 @@ function mostUsd({ tariff }: Model, request: ModelRequest, leftUsd: number): num
 async function requestOf(loop: Loop): Promise<ModelRequest> {
   const { journal, row, terms, round } = loop;
   const { files, examples, heldOut } = await boundsOf(loop);
-  const request = proposerRequest({
+  return proposerRequest({
+    forced: forcedForm(loop),
     turn: row.proposals.length + 1,
     windowTokens: terms.proposerTokens,
     skills: await skillsOf(journal.database.prisma, row),
@@ -123,8 +124,14 @@ async function requestOf(loop: Loop): Promise<ModelRequest> {
     examples,
     heldOut,
   });
-  // A local server then decodes by the schema. Hosted models follow it unforced, and some refuse to be forced.
-  return { ...request, mustCall: terms.proposer.startsWith("compatible/") };
+}
+
+/** A local server then decodes by the schema. Hosted models follow it unforced, and some refuse to be forced. */
+function forcedForm({ row: { proposals }, terms }: Loop): ModelRequest["forced"] {
+  if (!terms.proposer.startsWith("compatible/")) return undefined;
+  // Some models have no tools, and some servers take no schema. So the forms take turns until a reply can be read.
+  const read = proposals.findIndex(({ body }) => body !== null);
+  return (read < 0 ? proposals.length : read) % 2 === 0 ? "call" : "json";
 }
 
 async function boundsOf({ journal, projectId, row, terms, round }: Loop): Promise<Bounds> {

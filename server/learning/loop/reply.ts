@@ -10,12 +10,25 @@ export const TITLE_CHARACTERS = 80;
 export const RATIONALE_CHARACTERS = 400;
 const MAX_CITED = 4;
 const MAX_PREDICTED = 20;
+/** Only steers a decoder, in the syntax that all of them take. The guard rules on the path. */
+const PATH =
+  /^(system-prompt[.]md|subagents[.]yaml|(memory|tool-descriptions)[/][a-zA-Z0-9_-]{1,64}[.]md|(skills|tools|middleware)[/][a-zA-Z0-9_./-]{3,100})$/;
+
+interface Offer {
+  events: string[];
+  cases: string[];
+  /** Without files there is no passage to replace. */
+  hasFiles: boolean;
+  /** Of each text of an edit. */
+  characters: number | undefined;
+}
 
 /** A server that decodes by the schema can then name nothing but what the request shows, and has to come to an end. */
-export function proposeTool(events: string[], cases: string[]): ToolDescription[] {
+export function proposeTool({ events, cases, hasFiles, characters }: Offer): ToolDescription[] {
   const among = (values: string[]): z.ZodType<string> => (values.length > 0 ? z.enum(values) : z.string());
   const predicted = z.array(among(cases)).max(Math.min(MAX_PREDICTED, Math.max(1, cases.length)));
-  const edit = z.object({ path: z.string().max(100), old: z.string().optional(), text: z.string() });
+  const text = characters === undefined ? z.string() : z.string().max(characters);
+  const edit = z.object({ path: z.string().regex(PATH), ...(hasFiles && { old: text.optional() }), text });
   const skill = z.object({ name: z.string().max(40), text: z.string().max(MAX_PROPOSER_SKILL_CHARACTERS) });
   const proposal = z.object({
     title: z.string().max(TITLE_CHARACTERS),
