@@ -38,7 +38,7 @@ test("goes from a failed run to a regression case, a proposal, its comparison an
   await expect(answer).toContainText("The measurements say yes");
   await expect(region(page, "The change")).toContainText("Put every report in outbox/.");
   await expect(region(page, "Comparison")).toContainText(
-    /held-in 1 case.*\+100 points.*held-out 5 cases.*\+100 points/,
+    /held-in 1 case.*\+100 points.*held-out 5 cases.*\+100 points/s,
   );
   await expect(page.getByRole("row", { name: "amber Fixes it Better" })).toBeVisible();
   await button(page, "Promote…").click();

@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { ROOT, until } from "../support/site";
@@ -51,8 +51,9 @@ function requireLlama() {
 function smallModel() {
   const file = join(KEPT, "smollm2-135m-instruct-q8_0.gguf");
   if (existsSync(file)) return file;
-  const scratch = join(KEPT, "making");
-  mkdirSync(scratch, { recursive: true });
+  mkdirSync(KEPT, { recursive: true });
+  // Two test files may be making it at once.
+  const scratch = mkdtempSync(join(KEPT, "making-"));
   const run = (program, ...args) => execFileSync(program, args, { cwd: scratch, stdio: "pipe" });
   for (const name of SOURCE_FILES) run("curl", "-fsSLO", `https://huggingface.co/${MODEL}/resolve/main/${name}`);
   writeFileSync(join(scratch, "whole.gguf"), ggufOf(scratch));
