@@ -19,14 +19,25 @@ async function outcomeOf(probe, amount, world) {
   }
 }
 
-const rows = ROWS.map((each) => ({ ...each, id: `${each.page}: ${each.what}`, value: valueOf(each.figure) }));
+const rows = ROWS.map((each) => ({ ...each, id: `${each.title}: ${each.what}`, value: valueOf(each.figure) }));
 print(rows.map((each) => ({ ...each, limit: describeFigure(each.value, each.unit) })));
 
-const world = kind === "served" ? await (await import("./world")).openWorld() : undefined;
+// A probe may wait on nothing but a timer that would let the process end.
+setInterval(() => {}, 1000);
+const world = ["served", "inside"].includes(kind) ? await (await import("./world")).openWorld(kind) : undefined;
 try {
   for (const { id, value, test } of rows.filter((each) => each.test?.kind === kind && each.id.match(only))) {
-    const [at, beyond] = [await outcomeOf(test.probe, value, world), await outcomeOf(test.probe, value + 1, world)];
-    print({ id, at, beyond, peakBytes: process.resourceUsage().maxRSS * 1024 });
+    const margin = Math.round(value * (test.margin ?? 0));
+    const start = performance.now();
+    const at = await outcomeOf(test.probe, value - margin, world);
+    const beyond = await outcomeOf(test.probe, value + (margin || 1), world);
+    print({
+      id,
+      at,
+      beyond,
+      ms: Math.round(performance.now() - start),
+      peakBytes: process.resourceUsage().maxRSS * 1024,
+    });
   }
 } finally {
   await world?.close();

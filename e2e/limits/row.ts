@@ -17,7 +17,11 @@ export const quick = (probe) => ({ kind: "quick", probe });
 export const slow = (probe) => ({ kind: "slow", probe });
 /** Only in the full suite. The probe's second argument is a running server (world.ts). */
 export const served = (probe) => ({ kind: "served", probe });
-/** A test elsewhere goes beyond the limit, though not always by one. */
+/** As `served`, with the engine in the probe's own process. */
+export const inside = (probe) => ({ kind: "inside", probe });
+/** Where the last unit is out of a probe's reach: it is called with this share less, and then more. */
+export const within = (margin, test) => ({ ...test, margin });
+/** A test elsewhere goes beyond the limit, or beyond a lower setting of it. */
 export const seenBy = (file, title) => ({ kind: "elsewhere", file, title });
 /** Its figure is checked against the code, and what happens beyond it is not. */
 export const untested = (why) => ({ kind: "untested", why });
@@ -31,6 +35,7 @@ export const many = (count, make = (n) => `n${n}`) => Array.from({ length: count
 export const keyed = (count, make) => Object.fromEntries(many(count, make));
 export const nested = (levels) => (levels > 1 ? { a: nested(levels - 1) } : { a: 1 });
 export const padded = (start, length, end = "") => start + x(length - start.length - end.length) + end;
+export const printing = (bytes) => `head -c ${bytes} /dev/zero | tr '\\0' x`;
 export const condition = (length) => padded("'", length, "' == ''");
 
 /** For a limit on how many things may exist: adds them until there are `total`. */

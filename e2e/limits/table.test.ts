@@ -9,7 +9,12 @@ import { FULL } from "@/server/machine/testing/full";
 // The caps only catch blow-ups. A server that a probe starts inherits the one on its heap.
 const HEAP_MB = 1024;
 const PEAK_BYTES = 2 * 2 ** 30;
-const CAP_MS = { quick: 100_000, slow: 600_000, served: 900_000 };
+const PROBE_MS = 90_000;
+const CAP_MS = { quick: 100_000, slow: 600_000, served: 900_000, inside: 900_000 };
+const KINDS = Object.keys(CAP_MS);
+
+const START = "<!-- prettier-ignore-start -->";
+const MARKS = { elsewhere: " \\*", untested: " †" };
 
 const root = packageRoot();
 const read = (path) => readFileSync(join(root, path), "utf8");
@@ -50,28 +55,31 @@ const rowsOf = (...kinds) => first.rows.filter(({ test }) => kinds.includes(test
 
 // `npx vitest run e2e/limits/table -u` rewrites it.
 it("the manual's table has every row, with the figure that the code has", async () => {
-  const lines = first.rows.map(
-    ({ what, limit, beyond, title, page, test }) =>
-      `| ${what} | ${limit} | ${beyond}${test?.kind === "untested" ? " †" : ""} | [${title}](${page}.md) |`,
+  const line = ({ what, limit, beyond, test }) => `| ${what} | ${limit} | ${beyond}${MARKS[test.kind] ?? ""} |`;
+  const titles = [...new Set(first.rows.map(({ title }) => title))].sort((a, b) => a.localeCompare(b, "en"));
+  const sections = titles.map((title) => {
+    const rows = first.rows.filter((each) => each.title === title);
+    return `## [${title}](${rows[0].page}.md)\n\n| What | Limit | Beyond it |\n| - | - | - |\n${rows.map(line).join("\n")}`;
+  });
+  const [before] = read("docs/limits.md").split(START);
+  await expect(`${before}${START}\n\n${sections.join("\n\n")}\n\n<!-- prettier-ignore-end -->\n`).toMatchFileSnapshot(
+    join(root, "docs/limits.md"),
   );
-  const table = ["| What | Limit | Beyond it | Page |", "| - | - | - | - |", ...lines].join("\n");
-  const [before] = read("docs/limits.md").split("<!-- prettier-ignore -->");
-  await expect(`${before}<!-- prettier-ignore -->\n${table}\n`).toMatchFileSnapshot(join(root, "docs/limits.md"));
 });
 
 it("every row has a test, or says why it has none", () => {
   const idsOf = (rows) => rows.map(({ id }) => id);
-  expect(idsOf(rowsOf("quick", "slow", "served", "elsewhere", "untested"))).toEqual([...new Set(idsOf(first.rows))]);
+  expect(idsOf(rowsOf(...KINDS, "elsewhere", "untested"))).toEqual([...new Set(idsOf(first.rows))]);
   expect(idsOf(rowsOf("elsewhere", "untested").filter(({ figure }) => typeof figure === "number"))).toEqual([]);
   expect(idsOf(rowsOf("elsewhere").filter(({ test }) => !read(test.file).includes(test.title)))).toEqual([]);
 });
 
 it("no other page has a table of limits", () => {
   const pages = readdirSync(join(root, "docs")).filter((name) => name.endsWith(".md") && name !== "limits.md");
-  expect(pages.filter((name) => /^\| What +\| (Limit|Most) +\|$/m.test(read(`docs/${name}`)))).toEqual([]);
+  expect(pages.filter((name) => /^\| What +\| (Limit|Most) +\|/m.test(read(`docs/${name}`)))).toEqual([]);
 });
 
-describe.each(FULL ? ["quick", "slow", "served"] : ["quick"])("%s: takes the limit, and no more, of", (kind) => {
+describe.each(FULL ? KINDS : ["quick"])("%s: takes the limit, and no more, of", (kind) => {
   let probed = first;
   beforeAll(async () => void (kind === "quick" || (probed = await probe(kind))), CAP_MS[kind] + 10_000);
 
@@ -80,6 +88,7 @@ describe.each(FULL ? ["quick", "slow", "served"] : ["quick"])("%s: takes the lim
     if (!result) throw new Error(`The child process ended first: ${probed.fault}`);
     expect(result.at).toBe("taken");
     expect(result.beyond).toMatch(/^not taken/);
+    expect(result.ms).toBeLessThan(PROBE_MS);
     expect(result.peakBytes).toBeLessThan(PEAK_BYTES);
   });
 });

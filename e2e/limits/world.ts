@@ -1,32 +1,14 @@
-import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
-import { createServer } from "node:http";
 import { join } from "node:path";
 import { BelayError } from "@/server/base/errors";
 import { finish } from "../support/scripts";
 import { newSite, until } from "../support/site";
+import { startService } from "./service";
 
-/** `/bytes/N` answers with that much text, `/deep/N` with a page that deep, and `/hops/N` after so many redirects. */
-async function startService() {
-  const server = createServer((request, response) => {
-    const [, kind, count] = request.url.split(/[/?]/);
-    const n = Number(count);
-    if (kind === "hops" && n > 0) return response.writeHead(302, { location: `/hops/${n - 1}` }).end();
-    response.setHeader("content-type", kind === "deep" ? "text/html" : "text/plain");
-    response.end(kind === "deep" ? `${"<div>".repeat(n - 1)}innermost` : "x".repeat(n));
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  return server;
-}
+const failure = (status, message) => (status < 500 ? new BelayError("bad_input", message) : new Error(message));
 
-/** A real `belay up`, called as its operator, and a service on the loopback for its runs to call. */
-export async function openWorld() {
-  const service = await startService();
-  const host = `127.0.0.1:${service.address().port}`;
-  const site = newSite({ BELAY_ALLOW_HOSTS: host });
-  const close = () => site.remove().finally(() => service.close().closeAllConnections());
-  process.once("SIGTERM", () => close().finally(() => process.exit(1)));
-  await site.withReadyDatabase();
+/** A real `belay up`, called as its operator. */
+async function startServer(site) {
   const { url } = await site.up();
   const { token } = JSON.parse(readFileSync(join(site.home, "server.json"), "utf8"));
   const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
@@ -36,11 +18,62 @@ export async function openWorld() {
     const response = await sent;
     const { result, error } = await response.json();
     if (response.ok) return result.data;
-    throw response.status < 500 ? new BelayError("bad_input", error.message) : new Error(error.message);
+    throw failure(response.status, error.message);
   }
   const post = (name, input) => answerOf(send(`/api/trpc/${name}`, { method: "POST", body: JSON.stringify(input) }));
   const get = (name, input = {}) =>
     answerOf(send(`/api/trpc/${name}?input=${encodeURIComponent(JSON.stringify(input))}`));
+  return { url, headers, send, post, get };
+}
+
+/** The same API and worker in this process, where a probe can move the clock, read the database and script a provider. */
+async function startEngine(site, service) {
+  const [{ connectAlone }, { readSettings }, { selectSandbox }, { startWorker }] = await Promise.all([
+    import("@/cli/alone"),
+    import("@/server/machine/settings"),
+    import("@/server/sandbox/select"),
+    import("@/workers/worker"),
+  ]);
+  const script = [];
+  const { requests } = await site.model(() => script.shift() ?? { status: 400, body: "The script has ended." });
+  const env = { ...site.env, OPENAI_BASE_URL: `${service}/slow/1500` };
+  const { api, settings, journal } = await connectAlone(readSettings(env));
+  const worker = await startWorker({ settings, journal, sandbox: await selectSandbox(settings) }, 8);
+  const caller = (type) => (name, input) => {
+    const [group, procedure] = name.split(".");
+    return api[group][procedure][type](input).catch(({ data, message }) =>
+      Promise.reject(failure(data?.httpStatus, message)),
+    );
+  };
+  return {
+    post: caller("mutate"),
+    get: caller("query"),
+    settings,
+    journal,
+    pool: journal.database.pool,
+    /** The id of a model that gives these turns. `lastRequest` is the text that it was last sent. */
+    provider: (turns) => (script.splice(0, Infinity, ...turns), "compatible/scripted"),
+    lastRequest: () => JSON.stringify(requests.at(-1).body),
+    stop: () => worker.stop().finally(() => journal.close()),
+  };
+}
+
+/** A Belay for the probes of one kind, and a service on the loopback for its runs to call. */
+export async function openWorld(kind) {
+  const server = await startService();
+  const host = `127.0.0.1:${server.address().port}`;
+  const service = `http://${host}`;
+  const site = newSite({ BELAY_ALLOW_HOSTS: host, BELAY_SEARCH_URL: `${service}/hits/{query}` });
+  const stops = [];
+  async function close() {
+    for (const stop of stops) await stop?.();
+    await site.remove().finally(() => server.close().closeAllConnections());
+  }
+  process.once("SIGTERM", () => close().finally(() => process.exit(1)));
+  await site.withReadyDatabase();
+  const belay = await (kind === "served" ? startServer(site) : startEngine(site, service));
+  stops.push(belay.stop);
+  const { post, get } = belay;
 
   let made = 0;
   function model(turns) {
@@ -49,7 +82,7 @@ export async function openWorld() {
     return `replay/${file}`;
   }
 
-  async function run(turns, { files, workspace, ...fields } = {}, more = {}) {
+  async function run(turns, { files, workspace, approves, ...fields } = {}, more = {}) {
     const contract = JSON.stringify({
       objective: "Reach a limit.",
       budget: { attempts: 1, turns: 1000 },
@@ -60,7 +93,9 @@ export async function openWorld() {
     const { runId } = await post("runs.start", { contract, ...more });
     const view = await until(async () => {
       const now = await get("runs.get", { runId });
-      return ["finished", "waiting"].includes(now.status) && now;
+      const [asked] = now.pendingApprovals;
+      if (asked && approves) return void (await post("approvals.decide", { id: asked.id, decision: "approve" }));
+      return (asked || now.status === "finished") && now;
     }, "the run to settle");
     const events = [];
     for (let page; page?.length !== 0; events.push(...page))
@@ -79,5 +114,5 @@ export async function openWorld() {
   /** What the probes of several rows share. */
   const shared = (name, make) => kept.get(name) ?? kept.set(name, make()).get(name);
 
-  return { url, host, service: `http://${host}`, site, headers, send, post, get, model, run, check, shared, close };
+  return { ...belay, host, service, site, model, run, check, shared, close };
 }

@@ -11,6 +11,7 @@ import { invitationsTo, joinAs } from "./invitations";
 import { oidcOptions, type OidcSettings } from "./oidc";
 import { newSecret } from "./tokens";
 
+const SIGN_IN_DAYS = 7;
 const COOKIE_KEY_SETTING = "cookie_key";
 
 /** The server sets this from the socket, because a client can write any other header. */
@@ -33,6 +34,7 @@ export async function openSignIn(database: Database, publicUrl: string, oidc?: O
     betterAuth<BetterAuthOptions>({
       ...own,
       secret,
+      session: { expiresIn: SIGN_IN_DAYS * 86_400 },
       baseURL: publicUrl,
       database: prismaAdapter(prisma, { provider: "postgresql" }),
       databaseHooks: {

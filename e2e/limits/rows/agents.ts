@@ -1,15 +1,20 @@
+import { remoteRefusal } from "@/server/run/remote";
 import { Readable } from "node:stream";
 import { readArguments } from "@/server/models/calls";
 import { parseReplay, parseReplayBytes } from "@/server/models/replay-file";
 import { retryAfterMs } from "@/server/models/retry-after";
-import { call, shell, together } from "../../support/scripts";
+import { call, finish, shell, together } from "../../support/scripts";
+import { taking } from "../clock";
+import { argument, asAgent, BUSY } from "../probes";
 import {
   counting,
+  inside,
   many,
   NEEDS_A_STORY,
   nested,
   padded,
   page,
+  printing,
   quick,
   refused,
   row,
@@ -17,14 +22,15 @@ import {
   served,
   slow,
   TAKES_THAT_LONG,
-  TOO_HEAVY,
-  untested,
+  within,
   x,
 } from "../row";
+import { inFolder } from "../scratch";
 
 // Models, agents and what they remember.
 
 const FAILS = "The request fails";
+const PROTOCOL = "The run stops with `agent_protocol`";
 
 const reply = (turn) =>
   slow(async (n) => {
@@ -70,7 +76,29 @@ const allOk = (turns) =>
     return { ok: calls.length === n && calls.every(({ status }) => status === "ok"), last };
   });
 
-const printing = (n) => `head -c ${n} /dev/zero | tr '\\0' x`;
+const closestTo = (old, text) =>
+  inFolder(
+    { a: text },
+    async (folder) =>
+      (await (await import("@/server/workspace/files/edit")).editFile(folder, { path: "a", old, new: "" })).error,
+  );
+
+const job = (make) =>
+  argument(async () => (await import("@/server/gateway/tools/background-job")).backgroundJobTool, make);
+const plan = (make) => argument(async () => (await import("@/server/gateway/tools/update-plan")).updatePlanTool, make);
+
+async function shelved(bytes, outputs) {
+  const { shownOutput } = await import("@/server/gateway/shelf/long-output");
+  const journal = { blobs: { put: async () => "a" } };
+  return shownOutput({ vault: { redact: String }, journal, recorder: { run: { context: { outputs } } } }, x(bytes));
+}
+
+/** Whether a run finishes whose provider first gives these turns. */
+const outlasts = (turns) =>
+  inside(async (n, { run, provider }) => {
+    const { stopReason } = await run([], { agent: { model: provider([...turns(n), finish]) } });
+    return { ok: stopReason === null, stopReason };
+  });
 
 export const AGENTS = [
   ...page("models", "Models", [
@@ -166,7 +194,7 @@ export const AGENTS = [
   ]),
   ...page("runs", "Runs", [
     refused(
-      "`timeout_s` of a command (120 by default). When it passes, the processes are killed, and after 8 seconds the sandbox.",
+      "`timeout_s` of a command (120 by default)",
       "gateway/tools/run-command#MAX_TIMEOUT_S",
       "",
       slow(async (n) =>
@@ -192,15 +220,7 @@ export const AGENTS = [
       "gateway/shelf/long-output#MAX_RESULT_BYTES",
       "bytes",
       "It becomes a [file](context.md#on-demand)",
-      slow(async (n) => {
-        const { shownOutput } = await import("@/server/gateway/shelf/long-output");
-        const workplace = {
-          vault: { redact: String },
-          journal: { blobs: { put: async () => "a" } },
-          recorder: { run: { context: { outputs: [] } } },
-        };
-        return !(await shownOutput(workplace, x(n))).kept;
-      }),
+      slow(async (n) => !(await shelved(n, [])).kept),
     ),
     refused(
       "Background jobs at once",
@@ -208,13 +228,60 @@ export const AGENTS = [
       "",
       allOk((n) => many(n, (each) => shell(`sleep ${600 + each}`, { background: true }))),
     ),
-    row("`workspace.setup`", "verify/setup#SETUP_TIMEOUT_MS", "ms", "Its processes are killed", TAKES_THAT_LONG),
+    row(
+      "`workspace.setup`",
+      "verify/setup#SETUP_TIMEOUT_MS",
+      "ms",
+      "Its processes are killed",
+      inside(async (n, { run }) => {
+        const { stopReason } = await taking(n, /SupervisorLink/, () => run([], { workspace: { setup: "sleep 0.5" } }));
+        return stopReason !== "setup_failed";
+      }),
+    ),
     row(
       "Its output",
       "verify/setup#OUTPUT_BYTES",
       "bytes",
       "Cut in the middle",
       served(async (n, { run }) => (await run([], { workspace: { setup: printing(n) } })).journal.includes(x(n))),
+    ),
+    row(
+      "Results that become files, in one run",
+      "gateway/shelf/long-output#MAX_KEPT_BYTES_IN_RUN",
+      "bytes",
+      "Later results are cut in the middle",
+      slow(async (n) => (await shelved(40_000, [{ bytes: n - 40_000 }])).kept !== undefined),
+    ),
+    refused(
+      "Background jobs of one run",
+      "gateway/jobs#MAX_JOBS",
+      "",
+      allOk((n) => many(n, (each) => shell(`: ${each}`, { background: true }))),
+    ),
+    row(
+      "Output of one background job",
+      "gateway/jobs#MAX_PRINTED_MIB * 2 ** 20",
+      "bytes",
+      "The job is stopped",
+      served(async (n, { run }) => {
+        const { journal } = await run([
+          shell(`${printing(n)}; sleep 1`, { background: true }),
+          call("background_job", { action: "read", id: "job-1", wait_s: 60 }),
+        ]);
+        return !journal.includes("stopped for printing");
+      }),
+    ),
+    refused(
+      "`wait_s` of a job's read",
+      "gateway/tools/background-job#MAX_WAIT_S",
+      "",
+      job((n) => ({ wait_s: n })),
+    ),
+    refused(
+      "The text that it waits for",
+      200,
+      "characters",
+      job((n) => ({ until: x(n) })),
     ),
   ]),
   ...page("recovery", "Recovery", [
@@ -268,14 +335,22 @@ export const AGENTS = [
       "workspace/files/edit#CLOSEST_BYTES",
       "bytes",
       "Cut",
-      NEEDS_A_STORY,
+      within(
+        0.25,
+        slow(async (n) => {
+          const text = many(20, (each) => `${each} ${"é".repeat(n / 40)}`).join("\n");
+          return (await closestTo(`${text}!`, text)).includes(text);
+        }),
+      ),
     ),
     row(
       "The part of a file that is searched for them",
       "workspace/files/edit#BYTES_SEARCHED",
       "bytes",
       "The rest is not searched",
-      NEEDS_A_STORY,
+      slow(async (n) =>
+        (await closestTo("const total = 2;", padded("", n, "\nconst total = 1;"))).includes("const total = 1;"),
+      ),
     ),
     row(
       "Lines that are searched for them",
@@ -289,6 +364,41 @@ export const AGENTS = [
             "const total = 2;",
           ) !== undefined,
       ),
+    ),
+    row(
+      "Retries of a failed request to the model",
+      "agents/model-recovery#MAX_RETRIES",
+      "",
+      "The fallback takes over, or the run stops",
+      outlasts((n) => many(n, () => BUSY)),
+    ),
+    row(
+      "The wait before one",
+      "agents/model-recovery#MAX_BACK_OFF_MS",
+      "ms",
+      "The fallback takes over, or Belay waits no longer",
+      slow(async (n) => {
+        const { respondTo } = await import("@/server/agents/model-recovery");
+        const run = { modelFailures: 0, recovery: {}, fallback: { id: "a" } };
+        return (
+          respondTo(run, { kind: "rate_limit", retryable: true, retryAfterMs: n }, [], 0).changed?.[0]?.condition !==
+          "model"
+        );
+      }),
+    ),
+    row(
+      "Compactions for one request that is too long",
+      "agents/model-recovery#MAX_COMPACTIONS",
+      "",
+      "The run stops",
+      seenBy("server/agents/model-recovery.test.ts", "and gives up in time"),
+    ),
+    row(
+      "Empty, cut-off or refused replies in a row",
+      "run/fold#MAX_IDLE_REPLIES - 1",
+      "",
+      "The run stops",
+      outlasts((n) => many(n, () => ({ text: "a", ending: "cut_off" }))),
     ),
   ]),
   ...page("memory", "Memory", [
@@ -343,6 +453,23 @@ export const AGENTS = [
         ]),
       ),
     ),
+    row(
+      "One request to a hosted embedder",
+      "models/embedder#MAX_SECONDS",
+      "seconds",
+      "The embedder fails",
+      inside(async (n, { settings }) => {
+        const { openEmbedder } = await import("@/server/models/embedder");
+        const embedder = await openEmbedder({
+          ...settings,
+          env: { ...settings.env, BELAY_EMBEDDING_MODEL: "openai/a" },
+        });
+        const { message } = await taking(n * 1000, /embed/, () =>
+          embedder.embed(["a"], new AbortController().signal),
+        ).catch((error) => error);
+        return !message.includes("no answer");
+      }),
+    ),
   ]),
   ...page("agents", "Agents", [
     row(
@@ -360,10 +487,53 @@ export const AGENTS = [
       "agents/outside/attend#CHECKPOINT_MS",
       "ms",
       "One is taken",
-      TAKES_THAT_LONG,
+      within(
+        0.3,
+        inside(async (n, { run }) => {
+          const { events } = await run([], { agent: { command: `touch a; sleep ${n / 1000}; rm a` } });
+          return !events.some(({ type }) => type === "workspace.changed");
+        }),
+      ),
     ),
-    refused("Its MCP calls under way", "agents/outside/tools-route#MAX_OPEN_CALLS", "", NEEDS_A_STORY),
-    row("A request to Belay's MCP server", "agents/outside/mcp#MAX_BODY_BYTES", "bytes", "413", NEEDS_A_STORY),
+    refused(
+      "Its MCP calls under way",
+      "agents/outside/tools-route#MAX_OPEN_CALLS",
+      "",
+      asAgent(
+        async (n, ask) => {
+          const until = Date.now() + 3000;
+          const request = (_, id) =>
+            JSON.stringify({
+              jsonrpc: "2.0",
+              id,
+              method: "tools/call",
+              params: { name: "wait", arguments: { until, id } },
+            });
+          return (await ask(Array.from({ length: n }, request))).every(
+            (answer) => answer.includes('"result"') && !answer.includes("under way"),
+          );
+        },
+        ({ service }) => ({
+          tools: [
+            {
+              name: "wait",
+              risk: "read",
+              input: { type: "object" },
+              http: { method: "GET", url: `${service}/until/\${args.until}` },
+            },
+          ],
+        }),
+      ),
+    ),
+    row(
+      "A request to Belay's MCP server",
+      "agents/outside/mcp#MAX_BODY_BYTES",
+      "bytes",
+      "413",
+      asAgent(async (n, ask) =>
+        (await ask(['{"jsonrpc":"2.0","id":1,"method":"tools/list"}'.padEnd(n)]))[0].includes("recall"),
+      ),
+    ),
     row(
       "Its stderr on the receipt",
       "agents/outside/fault#TAIL_LINES",
@@ -382,6 +552,49 @@ export const AGENTS = [
       stderr(x, ([line]) => line.length),
     ),
   ]),
+  ...page("acp", "ACP agents", [
+    row(
+      "One line from the agent",
+      "agents/acp/link#MAX_LINE_BYTES",
+      "bytes",
+      PROTOCOL,
+      seenBy("e2e/acp-agent.test.ts", "prints an endless line"),
+    ),
+    row(
+      "Messages that wait to be read, in either direction",
+      "agents/acp/link#MAX_BACKLOG",
+      "bytes",
+      PROTOCOL,
+      NEEDS_A_STORY,
+    ),
+    row("Its tool calls that are open at once", "agents/acp/tool-calls#MAX_OPEN_CALLS", "", PROTOCOL, NEEDS_A_STORY),
+  ]),
+  ...page("plans", "Plans", [
+    refused(
+      "Steps of a plan",
+      "run/plan#MAX_STEPS",
+      "",
+      plan((n) => ({ steps: many(n) })),
+    ),
+    refused(
+      "A step's text",
+      "run/plan#MAX_STEP_CHARACTERS",
+      "characters",
+      plan((n) => ({ steps: [{ text: x(n) }] })),
+    ),
+    refused(
+      "A step's id",
+      "run/plan-input#MAX_ID_CHARACTERS",
+      "characters",
+      plan((n) => ({ steps: [{ id: x(n), text: "a" }] })),
+    ),
+    refused(
+      "The reason for a change of plan",
+      "run/plan-input#MAX_REASON_CHARACTERS",
+      "characters",
+      plan((n) => ({ steps: ["a"], reason: x(n) })),
+    ),
+  ]),
   ...page("remote", "Remote agents", [
     row(
       "Time with no call, unless `agent.idle_timeout` is set. Waits are not counted.",
@@ -391,7 +604,19 @@ export const AGENTS = [
       seenBy("e2e/remote-agent.test.ts", "a silent agent times out"),
     ),
     row("Time with no call, for its background jobs", "engine/linger#LINGER_MS", "ms", "They end", TAKES_THAT_LONG),
-    refused("A remote agent's calls under way", "run/remote#MAX_OPEN_REMOTE_CALLS", "", NEEDS_A_STORY),
+    refused(
+      "A remote agent's calls under way",
+      "run/remote#MAX_OPEN_REMOTE_CALLS",
+      "",
+      quick(
+        (n) =>
+          !remoteRefusal({
+            openCalls: many(n - 1, () => ({ name: "a" })),
+            turn: n,
+            contract: { budget: { turns: 200 } },
+          }),
+      ),
+    ),
   ]),
   ...page("proxy", "Model proxy", [
     row(
@@ -407,13 +632,30 @@ export const AGENTS = [
       "levels",
       proxied((n) => JSON.stringify(nested(n))),
     ),
-    row("Open requests of one process", "agents/proxy/routes#MAX_OPEN_REQUESTS", "", "429", NEEDS_A_STORY),
+    row(
+      "Open requests of one process",
+      "agents/proxy/routes#MAX_OPEN_REQUESTS",
+      "",
+      "429",
+      asAgent(async (n) => {
+        const headers = { authorization: `Bearer ${process.env.OPENAI_API_KEY}` };
+        const answers = await Promise.all(
+          Array.from({ length: n }, () => fetch(`${process.env.OPENAI_BASE_URL}/models`, { headers })),
+        );
+        return answers.every(({ ok }) => ok);
+      }),
+    ),
     row(
       "The proxy's different refusals on a receipt",
       "agents/proxy/routes#MAX_RECORDED_REFUSALS",
       "",
       "The rest are left out",
-      NEEDS_A_STORY,
+      inside(async (n, { run }) => {
+        const script = `const headers = { authorization: "Bearer " + process.env.OPENAI_API_KEY };
+          for (let n = 0; n < ${n}; n++) await fetch(process.env.OPENAI_BASE_URL + "/absent" + n, { method: "POST", headers });`;
+        const { events } = await run([], { files: { "agent.mjs": script }, agent: { command: "node agent.mjs" } });
+        return events.filter(({ type }) => type === "proxy.refused").length === n;
+      }),
     ),
   ]),
 ];

@@ -1,3 +1,4 @@
+import { withinTimeLimit } from "@/server/policy/conditions/evaluate";
 import { Lexer } from "yaml";
 import { cannotFail } from "@/server/contract/cannot-fail";
 import { checkParameters } from "@/server/contract/parameters";
@@ -11,10 +12,13 @@ import { parseDocument } from "@/server/project/document";
 import { parseSkill, problemOfBundle } from "@/server/project/skill";
 import { splitFrontMatter } from "@/server/project/text";
 import { parseWorkflow } from "@/server/workflow/parse";
-import { shell } from "../../support/scripts";
+import { call, shell } from "../../support/scripts";
+import { later } from "../clock";
+import { argument, unless } from "../probes";
 import {
   condition,
   counting,
+  inside,
   keyed,
   many,
   NEEDS_A_STORY,
@@ -25,9 +29,7 @@ import {
   row,
   served,
   slow,
-  TAKES_THAT_LONG,
-  TOO_HEAVY,
-  untested,
+  within,
   x,
 } from "../row";
 
@@ -58,6 +60,9 @@ const inProject = (name, add) =>
       await add(n, world, name);
     }),
   );
+
+const delegated = (make) =>
+  argument(async () => (await import("@/server/gateway/tools/delegate")).delegateTool(), make);
 
 export const FILES = [
   ...page("contract", "Contracts", [
@@ -151,7 +156,16 @@ export const FILES = [
       "contract/cannot-fail#MAX_SYNTAX_DEPTH",
       "levels",
       "It is taken to be able to fail",
-      untested("no script is known to have exactly that depth"),
+      within(
+        0.5,
+        quick((n) => cannotFail({ run: `${"{ ".repeat(n / 3)}a${"; }".repeat(n / 3)} || true` })),
+      ),
+    ),
+    refused(
+      "A size in `workspace.limits`, from 1 MiB",
+      "contract/limits#LARGEST_SIZE / 2 ** 40",
+      "TiB",
+      quick((n) => contract({ workspace: { limits: { disk: `${n}TB` } } })),
     ),
   ]),
   ...page("parameters", "Parameters", [
@@ -258,7 +272,12 @@ export const FILES = [
       "",
       slow((n) => parsePolicy(JSON.stringify({ rules: many(n, (each) => ({ tool: `t${each}`, then: "deny" })) }))),
     ),
-    refused("Running a policy's examples", "contract/rule-findings#EXAMPLES_TIME_LIMIT_MS", "ms", TAKES_THAT_LONG),
+    refused(
+      "Running a policy's examples",
+      "contract/rule-findings#EXAMPLES_TIME_LIMIT_MS",
+      "ms",
+      quick((n) => later(n, () => rule({ examples: [{ tool: "a", then: "deny" }] }))),
+    ),
     refused(
       "A rule's name",
       "contract/written-rule#MAX_NAME_LENGTH",
@@ -288,7 +307,16 @@ export const FILES = [
       "policy/conditions/evaluate#TIME_LIMIT_MS",
       "ms",
       "It fails",
-      TAKES_THAT_LONG,
+      within(
+        0.5,
+        slow((n) =>
+          unless(/timed out/, () =>
+            withinTimeLimit(() => {
+              for (const end = Date.now() + n; Date.now() < end;);
+            }),
+          ),
+        ),
+      ),
     ),
     row(
       "Text for `domains`",
@@ -337,8 +365,36 @@ export const FILES = [
       "",
       served((runs, { get }) => get("policies.suggestions", { runs })),
     ),
-    row("Events of a replay", "learning/past-calls#MAX_EVENTS", "", "Older runs are left out", TOO_HEAVY),
-    row("Ruling in a replay", "learning/replay#REPLAY_TIME_LIMIT_MS", "ms", "It stops there", TAKES_THAT_LONG),
+    row(
+      "Events of a replay",
+      "learning/past-calls#MAX_EVENTS",
+      "",
+      "Older runs are left out",
+      inside(async (n, { post, run, pool }) => {
+        const project = `events ${n}`;
+        await post("projects.create", { name: project });
+        await run([], {}, { project });
+        const { runId } = await run([], {}, { project });
+        // The older run's first event is then the nth.
+        await pool.query("UPDATE runs SET head_seq = $1 WHERE id = $2", [n - 1, runId]);
+        return (await post("policies.replay", { project, text: "rules: { tool: a, then: deny }" })).totals.runs === 2;
+      }),
+    ),
+    row(
+      "Ruling in a replay",
+      "learning/replay#REPLAY_TIME_LIMIT_MS",
+      "ms",
+      "It stops there",
+      inside(async (n, { run, settings, journal }) => {
+        const [{ readPast }, { replay }] = await Promise.all([
+          import("@/server/learning/past-calls"),
+          import("@/server/learning/replay"),
+        ]);
+        await run([]);
+        const past = await readPast({ journal, settings }, {}, 1);
+        return (await later(n, () => replay(past, (each) => each.run))).totals.calls > 0;
+      }),
+    ),
     row(
       "Changes that a replay lists",
       "learning/replay#MAX_CHANGES_LISTED",
@@ -359,7 +415,10 @@ export const FILES = [
       "gateway/checkpoint#CHANGES_IN_EVENT",
       "",
       "The rest are not ruled on",
-      NEEDS_A_STORY,
+      served(async (n, { run }) => {
+        const { events } = await run([shell(`touch $(seq ${n})`)]);
+        return events.find(({ type }) => type === "workspace.changed").changes.length === n;
+      }),
     ),
     row("Suggestions", "learning/suggestions#MAX_SUGGESTIONS", "", "The rest are left out", NEEDS_A_STORY),
   ]),
@@ -413,6 +472,61 @@ export const FILES = [
       "project/skill#MAX_SKILLS",
       "",
       inProject("skills", (n, { post }, project) => post("skills.save", { project, text: skill(`s${n}`) })),
+    ),
+    row(
+      "A document's title or other label",
+      "project/document#MAX_LABEL_CHARACTERS",
+      "characters",
+      "Cut",
+      quick((n) => parseDocument(`---\ntitle: ${x(n)}\n---\na`, { name: "a" }).document.title === x(n)),
+    ),
+    refused(
+      "A path in a skill",
+      "project/skill#MAX_PATH_BYTES",
+      "bytes",
+      quick((n) => !problemOfBundle("", [{ path: x(n), base64: "" }])),
+    ),
+    row(
+      "A skill's text, when an agent opens it",
+      "knowledge/skills/use#BODY_BYTES",
+      "bytes",
+      "Cut in the middle, and the agent is told where its file is",
+      served(async (n, { run }) => {
+        const files = { ".claude/skills/a/SKILL.md": skill("a") + x(n) };
+        return (await run([call("use_skill", { name: "a" })], { files })).last.output.includes(x(n));
+      }),
+    ),
+  ]),
+  ...page("subagents", "Subagents", [
+    refused(
+      "`at_once`: read-only subagents that work side by side",
+      "run/subagents#MAX_SUBAGENTS_AT_ONCE",
+      "",
+      quick((n) => harness({ "subagents.yaml": `at_once: ${n}` })),
+    ),
+    refused(
+      "`per_run`: subagents of one run",
+      "run/subagents#MAX_SUBAGENTS",
+      "",
+      quick((n) => harness({ "subagents.yaml": `per_run: ${n}` })),
+    ),
+    refused(
+      "A subagent's task",
+      "gateway/tools/delegate#MAX_CHARACTERS",
+      "characters",
+      delegated((n) => ({ task: x(n) })),
+    ),
+    refused(
+      "Tools that are named for it",
+      "gateway/tools/delegate#MAX_TOOLS",
+      "",
+      delegated((n) => ({ tools: many(n) })),
+    ),
+    refused(
+      "Its `share` of the remaining budget",
+      "gateway/tools/delegate#MAX_SHARE * 100",
+      "percent",
+      delegated((n) => ({ share: n / 100 })),
     ),
   ]),
   ...page("harness-versions", "Harness versions", [
@@ -554,6 +668,33 @@ export const FILES = [
           return { ok: isWhole(last, n), hooks: last.hooks };
         }),
       ),
+    ),
+    refused(
+      "A script tool's `output_bytes`",
+      "harness/settings#OUTPUT_BYTES.most",
+      "",
+      quick((n) => tool({ output_bytes: n })),
+    ),
+    refused(
+      "One argument of a script tool",
+      "gateway/harness/script-tools#MAX_VARIABLE_BYTES",
+      "bytes",
+      served(async (n, { post, run }) => {
+        const text = JSON.stringify({
+          description: "a",
+          risk: "read",
+          run: "true",
+          input: { type: "object", properties: { a: { type: "string" } } },
+        });
+        const saved = await post("harness.save", {
+          basedOn: "built-in",
+          message: "A tool.",
+          draft: true,
+          files: [{ path: "tools/take/tool.yaml", text }],
+        });
+        const { last } = await run([call("take", { a: x(n) })], { approves: true }, { harness: saved.number });
+        return { ok: last.status === "ok", output: last.output };
+      }),
     ),
   ]),
 ];

@@ -1,17 +1,24 @@
 import { once } from "node:events";
 import { connect } from "node:net";
+import { z } from "zod";
+import { parseContract } from "@/server/contract/parse";
 import { readWorkKind } from "@/server/contract/work-kind";
 import { fitTitle } from "@/server/forge/fit";
 import { faultOfValue } from "@/server/secrets/value";
-import { call, write } from "../../support/scripts";
+import { call, finish, shell, together, write } from "../../support/scripts";
+import { taking } from "../clock";
+import { argument, input, reads, unless } from "../probes";
 import {
   condition,
   counting,
+  inside,
+  keyed,
   many,
   NEEDS_A_STORY,
   nested,
   padded,
   page,
+  printing,
   quick,
   refused,
   row,
@@ -20,7 +27,7 @@ import {
   slow,
   TAKES_THAT_LONG,
   TOO_HEAVY,
-  untested,
+  within,
   x,
 } from "../row";
 import { inFolder } from "../scratch";
@@ -104,6 +111,41 @@ const signed = (payload) =>
     return { ok: status === 202, status };
   });
 
+const shows = ({ events }, part, length) =>
+  JSON.stringify(events.find(({ type }) => type === "approval.requested").request[part]).includes(x(length));
+
+async function compared({ run, get }, turns, fields) {
+  const [a, b] = [await run([], fields), await run(turns, fields)];
+  return get("runs.compare", { a: a.runId, b: b.runId });
+}
+
+const proposal = call("propose", { contract: "objective: x\nacceptance: [{ file: a }]" });
+const mayReadOn = (turn, files) =>
+  inside(async (n, { post, provider, lastRequest, site }) => {
+    await post("contracts.draft", {
+      request: "a",
+      source: site.repository(files(n)),
+      model: provider([turn(n), proposal]),
+    });
+    return !lastRequest().includes("all that one draft allows");
+  });
+
+const forgeApi = (ask) =>
+  served(async (n, { service, host }) => {
+    const { apiOf } = await import("@/server/forge/api");
+    const manners = { title: "The forge", root: service, headers: {}, pageSize: {}, rateLimitMs() {} };
+    const api = apiOf({ token: "token", way: { env: {}, allowHosts: [host] } }, manners);
+    return unless(/lists over|is over|did not answer.* in 30 s/, () => ask(api, n));
+  });
+
+const delivered = (fields) =>
+  quick((n) =>
+    parseContract(
+      JSON.stringify({ objective: "x", workspace: { source: "." }, deliver: { to: "pull_request", ...fields(n) } }),
+    ),
+  );
+const question = (make) => argument(async () => (await import("@/server/gateway/tools/ask-human")).askHumanTool, make);
+
 export const SERVER = [
   ...page("api", "API", [
     row("A request", "api/http/trpc-route#MAX_BODY_BYTES", "bytes", "413", body("/api/v1/projects/set-limits")),
@@ -144,6 +186,19 @@ export const SERVER = [
       200,
       "characters",
       served((n, { run }) => run([], {}, { idempotencyKey: x(n) })),
+    ),
+    row("Sending one request, such as an upload", "api/http/listen#REQUEST_TIMEOUT_MS", "ms", "408", TAKES_THAT_LONG),
+    refused(
+      "An id",
+      100,
+      "characters",
+      input("runs.get", (n) => ({ runId: x(n) })),
+    ),
+    refused(
+      "A path, a source or a model's id",
+      4096,
+      "characters",
+      input("contracts.propose", (n) => ({ source: x(n) })),
     ),
   ]),
   ...page("access", "Access", [
@@ -204,6 +259,20 @@ export const SERVER = [
       "413",
       body("/api/auth/invitation"),
     ),
+    row("A sign-in, since its use last renewed it", "auth/sign-in#SIGN_IN_DAYS", "days", "It ends", TAKES_THAT_LONG),
+    row(
+      "An invitation",
+      "auth/invitations#INVITATION_DAYS",
+      "days",
+      "It no longer works",
+      seenBy("e2e/access.test.ts", "replaced, withdrawn or overdue"),
+    ),
+    refused(
+      "An e-mail address",
+      254,
+      "characters",
+      account((n) => ({ email: padded("", n, "@example.test") })),
+    ),
   ]),
   ...page("secrets", "Secrets", [
     refused(
@@ -259,9 +328,32 @@ export const SERVER = [
       "gateway/hold#PREVIEW_BYTES",
       "bytes",
       "Cut in the middle",
-      NEEDS_A_STORY,
+      within(
+        0.01,
+        served(async (n, world) =>
+          shows(await world.run([write("a", x(n))], { approval_required: { path: "a" } }), "preview", n),
+        ),
+      ),
     ),
-    row("A dry run in an approval", "gateway/hold#DRY_RUN_BYTES", "bytes", "Cut in the middle", NEEDS_A_STORY),
+    row(
+      "A dry run in an approval",
+      "gateway/hold#DRY_RUN_BYTES",
+      "bytes",
+      "Cut in the middle",
+      within(
+        0.01,
+        served(async (n, { run, service }) => {
+          const tools = [
+            {
+              name: "send",
+              http: { method: "POST", url: `${service}/bytes/0` },
+              dry_run: { url: `${service}/bytes/${n}` },
+            },
+          ];
+          return shows(await run([call("send", {})], { tools }), "dryRun", n);
+        }),
+      ),
+    ),
     row(
       "The agent's words in an approval's evidence",
       "engine/approval-evidence#WORDS_BYTES",
@@ -286,6 +378,18 @@ export const SERVER = [
         );
       }),
     ),
+    refused(
+      "Requirements that a question quotes as in conflict",
+      "gateway/tools/ask-human#MAX_CLAUSES",
+      "",
+      question((n) => ({ conflict: many(n) })),
+    ),
+    refused(
+      "One such quote",
+      "gateway/tools/ask-human#MAX_CLAUSE_CHARACTERS",
+      "characters",
+      question((n) => ({ conflict: ["a", x(n)] })),
+    ),
   ]),
   ...page("inbox", "Inbox", [
     row(
@@ -301,7 +405,22 @@ export const SERVER = [
         );
       }),
     ),
-    row("Each of `inbox.counts`", "run/inbox#MAX_COUNTED", "", "It stops there, and the page shows 999+", TOO_HEAVY),
+    row(
+      "Each of `inbox.counts`",
+      "run/inbox#MAX_COUNTED",
+      "",
+      "It stops there, and the page shows 999+",
+      inside(async (n, { pool, get }) => {
+        await pool.query(
+          `INSERT INTO inbox_items (id, organisation_id, project_id, kind, rank, since)
+            SELECT 'limit' || n, organisation_id, id, 'audit', 0, now() FROM (SELECT * FROM projects LIMIT 1) AS project, generate_series(1, $1) AS n`,
+          [n],
+        );
+        const { kinds } = await get("inbox.counts");
+        await pool.query("DELETE FROM inbox_items WHERE id LIKE 'limit%'");
+        return kinds.audit === n;
+      }),
+    ),
   ]),
   ...page("board", "Board", [
     refused(
@@ -315,7 +434,17 @@ export const SERVER = [
       "run/board#MAX_READ",
       "",
       "The newest are read, and `isPartial` is set",
-      TOO_HEAVY,
+      served(async (n, { shared, post, get, model }) => {
+        const project = "board";
+        const start = await shared(project, async () => {
+          await post("projects.create", { name: project });
+          await post("holds.pause", { project });
+          const contract = JSON.stringify({ objective: "x", agent: { model: model([finish]) } });
+          return counting(() => post("runs.start", { project, contract }));
+        });
+        await start(n);
+        return !(await get("board.get", { project })).isPartial;
+      }),
     ),
   ]),
   ...page("control", "Control", [
@@ -342,14 +471,20 @@ export const SERVER = [
       "receipt/comparison#MAX_DIFFERING_TESTS",
       "",
       "The first are listed",
-      NEEDS_A_STORY,
+      served(async (n, world) => {
+        const run = `echo 1..${n}; seq -f "$(test -e a || echo 'not ')ok - t%g" ${n}`;
+        return (await compared(world, [write("a", "a")], { acceptance: { run, report: "tap" } })).tests.length === n;
+      }),
     ),
     row(
       "The diff between two results",
       "engine/compare#MAX_PATCH_MB * 1e6",
       "bytes",
       "The comparison says so, and shows the rest",
-      NEEDS_A_STORY,
+      within(
+        0.01,
+        served(async (n, world) => "patch" in (await compared(world, [shell(`${printing(n)} > a`)])).resultDiff),
+      ),
     ),
   ]),
   ...page("review", "Review", [
@@ -374,6 +509,31 @@ export const SERVER = [
       "auth/receipt-links#MAX_LIVE_LINKS",
       "",
       served(counting(async (_, world) => world.post("receipts.share", { runId: (await finished(world)).runId }))),
+    ),
+    refused(
+      "A link's lifetime",
+      "api/routers/receipt-links#MAX_SECONDS * 1000",
+      "ms",
+      input("receipts.share", (n) => ({ expiresInSeconds: Math.ceil(n / 1000) })),
+    ),
+    refused(
+      "The time that a review reports",
+      "api/inputs#MAX_REVIEW_MS",
+      "ms",
+      input("runs.requestChanges", (activeMs) => ({ activeMs })),
+    ),
+    refused(
+      "The text of a search for receipts",
+      200,
+      "characters",
+      input("receipts.search", (n) => ({ text: x(n) })),
+    ),
+    row(
+      "A receipt's text that is searched",
+      "search/entry#MAX_TEXT_CHARACTERS",
+      "characters",
+      "The rest is not found",
+      NEEDS_A_STORY,
     ),
   ]),
   ...page("autonomy", "Autonomy", [
@@ -437,7 +597,11 @@ export const SERVER = [
       "automation/autonomy/eligibility#MAX_REASONS",
       "",
       "The rest are left out",
-      NEEDS_A_STORY,
+      slow(async (n) => {
+        const { obstaclesOf } = await import("@/server/automation/autonomy/eligibility");
+        const run = { isVerified: true, personsSentences: many(n), paths: [], digests: [], risks: [] };
+        return obstaclesOf(run, { paths: [], exclude: [] }).length === n;
+      }),
     ),
   ]),
   ...page("drafting", "Drafting", [
@@ -459,7 +623,19 @@ export const SERVER = [
       "characters",
       draft((n) => ({ answers: [{ answer: x(n) }] })),
     ),
-    row("The time for a draft", "drafting/draft#MAX_MINUTES * 60_000", "ms", "There is no draft", TAKES_THAT_LONG),
+    row(
+      "The time for a draft",
+      "drafting/draft#MAX_MINUTES * 60_000",
+      "ms",
+      "There is no draft",
+      inside((n, { post, model }) =>
+        unless(/took more than/, () =>
+          taking(n, /inTime/, () =>
+            post("contracts.draft", { request: "a", model: model([{ ...proposal, delay_ms: 100 }]) }),
+          ),
+        ),
+      ),
+    ),
     ...[
       [
         "Replies for a draft",
@@ -478,7 +654,6 @@ export const SERVER = [
         "",
         "There is no draft",
         served((n, { post, model }) => {
-          const proposal = call("propose", { contract: "objective: x\nacceptance: [{ file: a }]" });
           return post("contracts.draft", { request: "a", model: model([...before(n), proposal]) });
         }),
       ),
@@ -494,15 +669,41 @@ export const SERVER = [
         }),
       ),
     ),
-    row("Reading for a draft", "drafting/sitting#MAX_READS", "calls", "The model is told to propose", NEEDS_A_STORY),
+    row(
+      "Reading for a draft",
+      "drafting/sitting#MAX_READS",
+      "calls",
+      "The model is told to propose",
+      mayReadOn(
+        (n) => together(...reads(n)),
+        () => ({ a: "a" }),
+      ),
+    ),
     row(
       "What is read for a draft",
       "drafting/sitting#MAX_READ_CHARACTERS",
       "characters",
       "The model is told to propose",
-      NEEDS_A_STORY,
+      within(
+        0.1,
+        mayReadOn(
+          () => together(...reads(11)),
+          (n) => keyed(10, (each) => [`f${each}`, `${x(99)}\n`.repeat(n / 1000)]),
+        ),
+      ),
     ),
-    refused("Drafts at once, in each server process", "drafting/draft#MAX_AT_ONCE", "", NEEDS_A_STORY),
+    refused(
+      "Drafts at once, in each server process",
+      "drafting/draft#MAX_AT_ONCE",
+      "",
+      served(async (n, { post, model }) => {
+        const drafts = many(n, () =>
+          post("contracts.draft", { request: "a", model: model([{ ...proposal, delay_ms: 1500 }]) }),
+        );
+        await Promise.allSettled(drafts);
+        return Promise.all(drafts);
+      }),
+    ),
   ]),
   ...page("triggers", "Triggers", [
     refused(
@@ -569,7 +770,17 @@ export const SERVER = [
       "automation/triggers/limits#KEEP_FIRINGS_DAYS",
       "days",
       "Deleted. Waiting and failed firings stay, and a forge's lose only their event.",
-      TAKES_THAT_LONG,
+      inside(async (n, world) => {
+        const { sweepFirings } = await import("@/server/automation/triggers/sweep");
+        const { id } = await world.shared("trigger", () => saveTrigger(world, "old"));
+        await world.pool.query(
+          `INSERT INTO trigger_firings (id, organisation_id, project_id, trigger_id, key, kind, subject, facts, status, created_at)
+            SELECT $1, organisation_id, project_id, id, $1, 'webhook', '', '{}', 'skipped', now() - $3::interval FROM triggers WHERE id = $2`,
+          [`old${n}`, id, `${n} days -1 minute`],
+        );
+        await sweepFirings(world.pool, new AbortController().signal);
+        return (await world.pool.query("SELECT FROM trigger_firings WHERE id = $1", [`old${n}`])).rowCount === 1;
+      }),
     ),
   ]),
   ...page("webhooks", "Webhooks", [
@@ -619,13 +830,26 @@ export const SERVER = [
       seenBy("e2e/webhooks.test.ts", "past an endpoint that hangs"),
     ),
     row("A worker's attempts at once in all", "../workers/courier#MAX_IN_HAND", "", "The rest wait", NEEDS_A_STORY),
-    row("The log of deliveries", "webhooks/limits#KEEP_DELIVERIES_DAYS", "days", "Deleted", TAKES_THAT_LONG),
+    row(
+      "The log of deliveries",
+      "webhooks/limits#KEEP_DELIVERIES_DAYS",
+      "days",
+      "Deleted",
+      seenBy("e2e/webhooks.test.ts", "interval '31 days'"),
+    ),
     row(
       "Attempts of a delivery that the log shows",
       "webhooks/limits#MAX_ATTEMPTS_SHOWN",
       "",
       "It shows the last",
       NEEDS_A_STORY,
+    ),
+    row(
+      "One attempt of a delivery",
+      "webhooks/limits#ATTEMPT_TIMEOUT_MS",
+      "ms",
+      "It is tried again later",
+      TAKES_THAT_LONG,
     ),
   ]),
   ...page("forges", "Forges", [
@@ -654,12 +878,88 @@ export const SERVER = [
       "forge/api#MAX_PAGES",
       "pages",
       "The step fails",
-      NEEDS_A_STORY,
+      forgeApi((api, n) => api.list(`/pages/${n}`, z.any())),
     ),
-    row("One answer of a forge", "forge/api#MAX_REPLY_BYTES", "bytes", "The step fails", NEEDS_A_STORY),
+    row(
+      "One answer of a forge",
+      "forge/api#MAX_REPLY_BYTES",
+      "bytes",
+      "The step fails",
+      forgeApi((api, n) => api.get(`/json/${n}`, z.string())),
+    ),
     row(
       "The token's issues that are searched for one that Belay may have opened",
       "forge/github/client#ISSUE_PAGES * 100",
+      "",
+      "Older ones are not seen",
+      NEEDS_A_STORY,
+    ),
+    row(
+      "One request to a forge",
+      "forge/api#TIMEOUT_MS",
+      "ms",
+      "It is tried again later",
+      forgeApi((api, n) => taking(n, /exchangeVia/, () => api.get("/slow/200", z.any()))),
+    ),
+    refused("Connections of a project", "project/forges#MAX_FORGES", "", NEEDS_A_STORY),
+    refused(
+      "Target branches of a connection",
+      "project/forges#MAX_TARGETS",
+      "",
+      input("forges.add", (n) => ({ targets: many(n) })),
+    ),
+    refused(
+      "A connection's token",
+      4000,
+      "characters",
+      input("forges.add", (n) => ({ token: x(n) })),
+    ),
+  ]),
+  ...page("delivery", "Delivery", [
+    refused(
+      "`rounds` of rebasing",
+      "contract/deliver#MAX_ROUNDS",
+      "",
+      delivered((rounds) => ({ rounds })),
+    ),
+    refused(
+      "A branch's name",
+      "contract/deliver#MAX_BRANCH_CHARACTERS",
+      "characters",
+      delivered((n) => ({ target: x(n) })),
+    ),
+    refused("Deliveries of one run", "automation/delivery/request#MAX_DELIVERIES_OF_A_RUN", "", NEEDS_A_STORY),
+    row(
+      "Failures of a delivery in a row",
+      "automation/delivery/advance#MAX_FAILURES",
+      "",
+      "A person is asked",
+      TAKES_THAT_LONG,
+    ),
+    row(
+      "Follow-ups that start unasked",
+      "automation/delivery/follow-up#MAX_FOLLOW_UPS",
+      "",
+      "A person is asked",
+      NEEDS_A_STORY,
+    ),
+    row(
+      "Labels of an issue that a stage opens",
+      "automation/delivery/stage-requests#MAX_LABELS",
+      "",
+      "The stage fails",
+      NEEDS_A_STORY,
+    ),
+    row(
+      "Watching a target for reverts, after its last merge",
+      "automation/delivery/watches#WATCH_DAYS",
+      "days",
+      "It ends",
+      TAKES_THAT_LONG,
+    ),
+    row(
+      "Commits of the target that are searched for them",
+      "automation/delivery/remote#HISTORY_DEPTH",
       "",
       "Older ones are not seen",
       NEEDS_A_STORY,

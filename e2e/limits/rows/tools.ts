@@ -1,13 +1,20 @@
-import { symlinkSync } from "node:fs";
+import { once } from "node:events";
+import { symlinkSync, truncateSync, writeFileSync } from "node:fs";
+import { request } from "node:http";
 import { join } from "node:path";
+import { text as readAll } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { parseTools } from "@/server/contract/parse-tools";
 import { isTooDeep } from "@/server/gateway/outside/json";
 import { checkEnvironment } from "@/server/sandbox/environment";
 import { guardedPaths } from "@/server/sandbox/read-only";
 import { call, shell } from "../../support/scripts";
+import { later, taking } from "../clock";
+import { isBase, uploadInputs } from "../commits";
+import { argument, unless } from "../probes";
 import {
   condition,
-  counting,
+  inside,
   keyed,
   many,
   NEEDS_A_STORY,
@@ -22,10 +29,11 @@ import {
   slow,
   TAKES_THAT_LONG,
   TOO_HEAVY,
-  untested,
+  within,
   x,
 } from "../row";
 import { inFolder } from "../scratch";
+import { mcpAnswer } from "../service";
 
 // Tools, and the workspace and the sandbox that they work in.
 
@@ -108,6 +116,77 @@ const hidden = (files) =>
 const CHECKPOINT = "The checkpoint is refused, with the path to remove or ignore";
 const BREACH = "The command that is most to blame is ended";
 
+/** The state of an approved effect. Its tool posts to the service's `path`. */
+async function effectOf({ run, service }, path, fields) {
+  const tools = [{ name: "send", risk: "external", http: { method: "POST", url: service + path }, ...fields }];
+  const { receipt } = await run([call("send", {})], { tools, approves: true });
+  return { ok: receipt.effects[0].state === "verified", state: receipt.effects[0].state };
+}
+
+/** A server's tool waits for approval once it is offered. */
+const isOffered = async ({ run }, mcp) =>
+  (await run([call("m__t0", {})], { tools: [{ name: "m", mcp: { ...mcp, only: "t0" } }] })).status === "waiting";
+const listing = (kind) => served((n, world) => isOffered(world, { url: `${world.service}/mcp-${kind}/${n}` }));
+const MCP_PROGRAM = `node -e 'require("readline").createInterface(process.stdin).on("line", (line) => {
+  const message = JSON.parse(line);
+  if ("id" in message) console.log(JSON.stringify((${mcpAnswer})(message)));
+})'`;
+
+const acted = (html, request, isWhole) =>
+  slow(async (n) => {
+    const [{ chromium }, { act }] = await Promise.all([
+      import("playwright-core"),
+      import("@/server/gateway/browser/inside/actions.mjs"),
+    ]);
+    const launched = await chromium.launch({ executablePath: process.env.BELAY_TEST_CHROMIUM });
+    try {
+      const tab = await launched.newPage();
+      await tab.setContent(html(n));
+      const { text, image: shot = "" } = await act(tab, request);
+      return isWhole({ text, shot: Buffer.from(shot, "base64") }, n);
+    } finally {
+      await launched.close();
+    }
+  });
+const isNotCut = ({ text }) => !text.includes("and more");
+/** A PNG needs three bytes for each of its pixels. */
+const noise = (bytes) => `<canvas width="1000" height="${Math.round(bytes / 3000)}"></canvas><script>
+  const pen = document.querySelector("canvas").getContext("2d"), image = pen.createImageData(1000, pen.canvas.height);
+  image.data.forEach((_, at) => (image.data[at] = at % 4 === 3 ? 255 : Math.random() * 256));
+  pen.putImageData(image, 0, 0);</script>`;
+
+async function* late() {
+  yield await sleep(100, Buffer.from("a"));
+}
+
+const scanned = (fill, around = (scan) => scan()) =>
+  inFolder({}, async (folder) => {
+    const [{ OpenFolder }, { scanFolder }] = await Promise.all([
+      import("@/server/workspace/disk/open-folder"),
+      import("@/server/workspace/disk/scan"),
+    ]);
+    fill(folder);
+    const root = OpenFolder.open(folder);
+    return around(() => scanFolder(root, "sha1", {})).finally(() => root.close());
+  });
+
+/** Begins an upload that says how long it is. */
+function beginUpload({ url, headers }, length, start) {
+  const sent = request(`${url}/api/uploads`, {
+    method: "POST",
+    agent: false,
+    headers: { ...headers, "content-length": length },
+  }).on("error", () => {});
+  sent.write(start);
+  return {
+    sent,
+    answer: once(sent, "response").then(
+      ([response]) => readAll(response),
+      () => "",
+    ),
+  };
+}
+
 export const TOOLS = [
   ...page("tools", "Tools", [
     refused(
@@ -175,13 +254,36 @@ export const TOOLS = [
       "gateway/outside/read-back#MAX_LOOK_UP_MS",
       "ms",
       "It shows nothing",
-      TAKES_THAT_LONG,
+      inside(async (n, world) => {
+        const fields = { timeout: "2m", confirm: { url: `${world.service}/slow/200`, within: "1s" } };
+        return taking(n, /lookUp/, () => effectOf(world, "/bytes/0", fields));
+      }),
     ),
     refused(
       "Checking a schema or a condition, on a thread of its own",
       "gateway/outside/thread#MAX_TASK_SECONDS",
       "seconds",
       seenBy("server/gateway/outside/arguments.test.ts", "stops a pattern that never ends"),
+    ),
+    refused(
+      "Files of `from_base`, together",
+      "gateway/outside/from-base#MAX_BYTES",
+      "bytes",
+      within(
+        0.01,
+        served(async (n, { run, service }) => {
+          const tools = [
+            {
+              name: "send",
+              risk: "external",
+              input: { type: "object", properties: { a: { type: "string" } } },
+              from_base: { a: "a" },
+              http: { method: "POST", url: `${service}/bytes/0` },
+            },
+          ];
+          return (await run([call("send", {})], { tools, files: { a: x(n) } })).status === "waiting";
+        }),
+      ),
     ),
   ]),
   ...page("effects", "Effects", [
@@ -190,7 +292,7 @@ export const TOOLS = [
       "gateway/effects/pursue#MAX_SENDS",
       "",
       "It is looked up, or `unknown`",
-      NEEDS_A_STORY,
+      served((n, world) => effectOf(world, `/fails/${n}?send`, { idempotent: true })),
     ),
     row(
       "Time between two of them",
@@ -199,7 +301,13 @@ export const TOOLS = [
       "It is looked up, or `unknown`",
       TAKES_THAT_LONG,
     ),
-    row("Look-ups that show nothing", "gateway/effects/pursue#MAX_LOOK_UPS + 1", "", "It is `unknown`", NEEDS_A_STORY),
+    row(
+      "Look-ups that show nothing",
+      "gateway/effects/pursue#MAX_LOOK_UPS + 1",
+      "",
+      "It is `unknown`",
+      served((n, world) => effectOf(world, "/fails/1000", { reconcile: { url: `${world.service}/fails/${n}?look` } })),
+    ),
     row(
       "The pause between polls or tries, which doubles from half a second",
       "gateway/effects/pursue#MAX_PAUSE_MS",
@@ -259,23 +367,30 @@ export const TOOLS = [
       "gateway/mcp/install#SETUP_TIMEOUT_MS",
       "ms",
       "Its tools are not offered",
-      TAKES_THAT_LONG,
+      inside((n, world) =>
+        taking(n, /SupervisorLink/, () => isOffered(world, { setup: `sleep 0.5 # ${n}`, command: MCP_PROGRAM })),
+      ),
     ),
     row(
       "Its handshake, and its list",
       "gateway/mcp/connection#ANSWER_TIMEOUT_MS",
       "ms",
       "Its tools are not offered",
-      TAKES_THAT_LONG,
+      within(
+        0.05,
+        inside((n, world) =>
+          taking(n, /setupTimeout/, () => isOffered(world, { command: `sleep 0.3; ${MCP_PROGRAM}` })),
+        ),
+      ),
     ),
-    row("Pages of its list", "gateway/mcp/connection#MAX_PAGES", "", "Its tools are not offered", NEEDS_A_STORY),
-    row("Tools in its list", "gateway/mcp/connection#MAX_LISTED", "", "Its tools are not offered", NEEDS_A_STORY),
+    row("Pages of its list", "gateway/mcp/connection#MAX_PAGES", "", "Its tools are not offered", listing("pages")),
+    row("Tools in its list", "gateway/mcp/connection#MAX_LISTED", "", "Its tools are not offered", listing("tools")),
     row(
       "Its list",
       "gateway/mcp/connection#MAX_LIST_CHARACTERS",
       "characters",
       "Its tools are not offered",
-      NEEDS_A_STORY,
+      listing("size"),
     ),
     row(
       "Tools that it offers",
@@ -368,7 +483,13 @@ export const TOOLS = [
       "characters",
       fetched((n, service) => padded("/bytes/1?", n - service.length), isOk),
     ),
-    row("Its request, with the redirects", "gateway/web/visit#TIMEOUT_SECONDS", "seconds", "An error", TAKES_THAT_LONG),
+    row(
+      "Its request, with the redirects",
+      "gateway/web/visit#TIMEOUT_SECONDS",
+      "seconds",
+      "An error",
+      inside((n, world) => taking(n * 1000, /exchangeVia/, () => fetched(() => "/slow/200", isOk).probe(n, world))),
+    ),
     row(
       "Redirects of any request",
       "outbound/redirects#MAX_REDIRECTS",
@@ -411,7 +532,53 @@ export const TOOLS = [
       "gateway/web/page-text#MAX_READING_SECONDS",
       "seconds",
       "The source is shown",
-      TAKES_THAT_LONG,
+      slow(async (n) => {
+        const { textOfPage } = await import("@/server/gateway/web/page-text");
+        const reply = { url: HTTP.url, headers: { "content-type": "text/html" }, body: Buffer.from("<p>a") };
+        return (
+          (await taking(n * 1000, /textOfPage/, () => textOfPage(reply, new AbortController().signal))).text === "a"
+        );
+      }),
+    ),
+    refused(
+      "A query of `web_search`",
+      "gateway/tools/web-search#MAX_QUERY_LENGTH",
+      "characters",
+      argument(
+        async () => (await import("@/server/gateway/tools/web-search")).webSearchTool,
+        (n) => ({ query: x(n) }),
+      ),
+    ),
+    row(
+      "Its results",
+      "gateway/tools/web-search#MAX_HITS",
+      "",
+      "The rest are left out",
+      served(async (n, { run }) =>
+        (await run([call("web_search", { query: `${n}` })], { approves: true })).last.output.includes(`a.example/${n}`),
+      ),
+    ),
+    refused(
+      "A host's name",
+      "outbound/host-rules#MAX_HOST_LENGTH",
+      "characters",
+      slow(async (n) => (await import("@/server/outbound/host-rules")).parseTarget(`${x(n)}:443`) !== undefined),
+    ),
+    refused(
+      "Hosts that a sandbox reaches between two entries in the journal",
+      "sandbox/network/visits#MAX_VISITS",
+      "",
+      slow(async (n) => {
+        const visits = new (await import("@/server/sandbox/network/visits")).Visits();
+        return many(n).every((host) => visits.allow(host));
+      }),
+    ),
+    row(
+      "Open connections of one sandbox",
+      "sandbox/network/proxy#MAX_CONNECTIONS",
+      "",
+      "The next is closed",
+      NEEDS_A_STORY,
     ),
   ]),
   ...page("browser", "Browser", [
@@ -444,14 +611,14 @@ export const TOOLS = [
       "gateway/browser/inside/actions.mjs#MAX_MATCHES",
       "",
       "The rest are left out",
-      NEEDS_A_STORY,
+      acted((n) => "<p>a".repeat(n), { action: "dom", selector: "p" }, isNotCut),
     ),
     row(
       "Text of `dom`",
       "gateway/browser/inside/actions.mjs#MAX_SNAPSHOT_CHARACTERS",
       "characters",
       "Cut",
-      NEEDS_A_STORY,
+      acted((n) => `<p>${x(n - "- paragraph: ".length)}`, { action: "dom", selector: "p" }, isNotCut),
     ),
     row(
       "Entries of `console`",
@@ -475,14 +642,21 @@ export const TOOLS = [
       "gateway/browser/inside/actions.mjs#TALLEST_SHOT",
       "pixels",
       "Cut",
-      NEEDS_A_STORY,
+      acted(
+        (n) => `<body style="margin: 0; height: ${n}px">`,
+        { action: "screenshot", fullPage: true },
+        ({ shot }, n) => shot.readUInt32BE(20) === n,
+      ),
     ),
     row(
       "A screenshot as PNG",
       "gateway/browser/inside/actions.mjs#LARGEST_PNG",
       "bytes",
       "It is a JPEG",
-      NEEDS_A_STORY,
+      within(
+        0.25,
+        acted(noise, { action: "screenshot" }, ({ shot }) => shot.includes("IHDR")),
+      ),
     ),
   ]),
   ...page("workspace", "Workspace", [
@@ -496,8 +670,18 @@ export const TOOLS = [
         return verdict === "verified";
       }),
     ),
-    refused("Files of the base", "workspace/limits#MAX_BASE_FILES", "", TOO_HEAVY),
-    refused("The base, or an upload", "workspace/limits#MAX_BASE_BYTES", "bytes", TOO_HEAVY),
+    refused(
+      "Files of the base",
+      "workspace/limits#MAX_BASE_FILES",
+      "",
+      slow((n) => isBase(n, 0)),
+    ),
+    refused(
+      "The base",
+      "workspace/limits#MAX_BASE_BYTES",
+      "bytes",
+      slow((n) => isBase(Math.floor(n / 2 ** 20), 2 ** 20, n % 2 ** 20)),
+    ),
     row("Files added or changed in one checkpoint", "workspace/limits#MAX_CHECKPOINT_FILES", "", CHECKPOINT, TOO_HEAVY),
     row(
       "Their size, or that of a fetched result",
@@ -513,7 +697,20 @@ export const TOOLS = [
       CHECKPOINT,
       TOO_HEAVY,
     ),
-    row("Their size", "workspace/limits#MAX_WORKSPACE_BYTES", "bytes", CHECKPOINT, TOO_HEAVY),
+    row(
+      "Their size",
+      "workspace/limits#MAX_WORKSPACE_BYTES",
+      "bytes",
+      CHECKPOINT,
+      slow((n) =>
+        scanned((folder) => {
+          for (let at = 0; at < n; at += 2 ** 26) {
+            writeFileSync(join(folder, `f${at}`), "");
+            truncateSync(join(folder, `f${at}`), Math.min(2 ** 26, n - at));
+          }
+        }),
+      ),
+    ),
     refused(
       "Hidden files of one contract",
       "workspace/limits#MAX_HIDDEN_FILES",
@@ -546,8 +743,30 @@ export const TOOLS = [
         return verdict === "verified";
       }),
     ),
-    row("One git command", "workspace/limits#MAX_GIT_MS", "ms", "It fails", TAKES_THAT_LONG),
-    row("One scan of the folder", "workspace/limits#MAX_SCAN_MS", "ms", CHECKPOINT, TAKES_THAT_LONG),
+    row(
+      "One git command",
+      "workspace/limits#MAX_GIT_MS",
+      "ms",
+      "It fails",
+      slow(async (n) => {
+        const { git } = await import("@/server/workspace/git/command");
+        return unless(/no result after/, () =>
+          taking(n, /streamGit/, () => git({ env: process.env }, ["hash-object", "--stdin"], late())),
+        );
+      }),
+    ),
+    row(
+      "One scan of the folder",
+      "workspace/limits#MAX_SCAN_MS",
+      "ms",
+      CHECKPOINT,
+      slow((n) =>
+        scanned(
+          (folder) => writeFileSync(join(folder, "a"), "a"),
+          (scan) => later(n, scan),
+        ),
+      ),
+    ),
     row(
       "A file tool's output",
       "workspace/files/operation#MAX_OUTPUT_BYTES",
@@ -628,15 +847,54 @@ export const TOOLS = [
     ),
   ]),
   ...page("init", "Uploads", [
-    refused("Hidden and replay files of an upload", "workspace/upload/receive#MAX_INPUT_FILES", "", NEEDS_A_STORY),
-    refused("Their size", "workspace/upload/receive#MAX_INPUT_BYTES", "bytes", NEEDS_A_STORY),
-    refused("Uploads at once", "engine/uploaded#MAX_AT_ONCE", "", NEEDS_A_STORY),
+    refused(
+      "An upload",
+      "workspace/limits#MAX_UPLOAD_BYTES",
+      "bytes",
+      served(async (n, world) => {
+        const { sent, answer } = beginUpload(world, n, `no bundle\n${x(2 ** 21)}`);
+        return !(await answer.finally(() => sent.destroy())).includes("over the limit");
+      }),
+    ),
+    refused(
+      "Hidden and replay files of an upload",
+      "workspace/upload/receive#MAX_INPUT_FILES",
+      "",
+      slow((n) => uploadInputs(n, 1)),
+    ),
+    refused(
+      "Their size",
+      "workspace/upload/receive#MAX_INPUT_BYTES",
+      "bytes",
+      slow((n) => uploadInputs(1, n)),
+    ),
+    refused(
+      "Uploads at once",
+      "engine/uploaded#MAX_AT_ONCE",
+      "",
+      served(async (n, world) => {
+        const uploads = many(n, () => beginUpload(world, 100, "#"));
+        // Those that are let in wait for the rest of their bytes.
+        const answer = await Promise.race([...uploads.map((each) => each.answer), sleep(1500, "")]);
+        await Promise.all(uploads.map((each) => (each.sent.end(x(99)), each.answer)));
+        return !answer.includes("under way");
+      }),
+    ),
     row(
       "Time to start a run from an upload",
       "run/upload#UPLOAD_HOURS",
       "hours",
       "It must be sent again",
-      TAKES_THAT_LONG,
+      inside(async (n, { journal: { database }, pool, get }) => {
+        const { findUpload, saveUpload } = await import("@/server/journal/uploads");
+        const [{ id: organisation }] = (await get("organisations.list")).items;
+        const id = await saveUpload(database, organisation, { hidden: [], replays: [] });
+        await pool.query("UPDATE uploads SET expires_at = expires_at - $1::interval WHERE id = $2", [
+          `${n} hours -1 minute`,
+          id,
+        ]);
+        return findUpload(database, organisation, id);
+      }),
     ),
   ]),
   ...page("sandbox", "Sandbox", [

@@ -1,12 +1,19 @@
+import { relative } from "node:path";
+import { setFlagsFromString } from "node:v8";
+import { packageRoot } from "@/server/machine/package-root";
 import { readSarif } from "@/server/verify/declared/sarif";
-import { readReportFiles, readTap } from "@/server/verify/reports/read";
-import { call } from "../../support/scripts";
+import { readReportFiles } from "@/server/verify/reports/read";
+import { call, together } from "../../support/scripts";
+import { taking } from "../clock";
+import { BUSY, reads, unless } from "../probes";
 import {
+  inside,
   keyed,
   many,
   NEEDS_A_STORY,
   padded,
   page,
+  printing,
   quick,
   refused,
   row,
@@ -15,6 +22,7 @@ import {
   slow,
   TAKES_THAT_LONG,
   TOO_HEAVY,
+  within,
   x,
 } from "../row";
 import { inFolder } from "../scratch";
@@ -32,7 +40,6 @@ const isRead = (text) => (n) => {
 };
 const junit = (attributes, inner = "") => `<testsuite><testcase ${attributes}>${inner}</testcase></testsuite>`;
 const sarif = (results) => JSON.stringify({ runs: [{ tool: { driver: { name: "a" } }, results }] });
-const printing = (n) => `head -c ${n} /dev/zero | tr '\\0' x`;
 
 const checked = (item, files = () => undefined) => served((n, world) => world.check(item(n, world), files(n)));
 /** The evidence of one acceptance item, as the journal has it. */
@@ -59,6 +66,24 @@ const ruling = (fields) =>
     return { ok: typeof parsed !== "string", parsed };
   });
 const citation = (quote) => ({ source: "file", name: "a", quote });
+
+/** The journal of a `browser` check on a page with this script. */
+async function browsed({ run }, script, fields) {
+  const server = `require("http").createServer((_, response) => response.setHeader("content-type", "text/html").end(require("fs").readFileSync("page.html"))).listen(3000);`;
+  const files = {
+    "server.cjs": server,
+    "page.html": `<!doctype html><html lang="en"><title>A</title><main><h1>A</h1></main><script>${script}</script>`,
+  };
+  const browser = { start: "node server.cjs", url: "http://localhost:3000/", screens: "desktop", ...fields };
+  return run([], { files, acceptance: { browser } });
+}
+
+const holds = (quote) =>
+  call("rule", { sentence: 1, decision: "holds", reason: "It says so.", citations: [citation(quote)] });
+const FRIENDLY = "It is friendly.";
+const judged = ({ run }, model, text = FRIENDLY) =>
+  run([], { files: { a: text }, acceptance: FRIENDLY, judge: { model } });
+const isVerified = ({ verdict, receipt }) => ({ ok: verdict === "verified", why: receipt.notVerified });
 
 export const VERIFICATION = [
   ...page("verification", "Verification", [
@@ -113,6 +138,23 @@ export const VERIFICATION = [
       "",
       "Only protected files are held, and RISKS says so",
       TOO_HEAVY,
+    ),
+    row(
+      "Time for a service to be ready",
+      "verify/services#READY_TIMEOUT_MS",
+      "ms",
+      "The set-up fails",
+      seenBy("server/verify/services.test.ts", "gives up on a `ready` that hangs"),
+    ),
+    row(
+      "Trying a contract's checks (`check --try`)",
+      "engine/try-contract#MAX_MINUTES * 60_000",
+      "ms",
+      "It is stopped",
+      inside(async (n, { post }) => {
+        const contract = "objective: x\nacceptance: { run: echo $((6 * 7))-ran }";
+        return JSON.stringify(await taking(n, /tryIn/, () => post("contracts.try", { contract }))).includes("42-ran");
+      }),
     ),
   ]),
   ...page("reports", "Reports", [
@@ -189,14 +231,35 @@ export const VERIFICATION = [
       "verify/declared/thread#MAX_THREAD_SECONDS",
       "seconds",
       NO_EVIDENCE,
-      TAKES_THAT_LONG,
+      slow(async (n) => {
+        const { onThread } = await import("@/server/verify/declared/thread");
+        return unless(/took over/, () =>
+          taking(n * 1000, /onThread/, () =>
+            onThread("outline", [], { doing: "It", signal: new AbortController().signal }),
+          ),
+        );
+      }),
     ),
     row(
       "The heap of any such thread",
       "machine/thread#MAX_HEAP_MEGABYTES * 2 ** 20",
       "bytes",
       "Its work fails",
-      TOO_HEAVY,
+      within(
+        0.25,
+        slow(async (n) => {
+          const { answerOf, startThread } = await import("@/server/machine/thread");
+          const script = `import { parentPort, workerData } from "node:worker_threads";
+          const kept = Array.from({ length: workerData / 2 ** 17 }, () => Array(2 ** 14).fill(0.5));
+          parentPort.postMessage(kept.length);`;
+          // The cap on this process would take the place of the thread's own.
+          setFlagsFromString("--max-old-space-size=0");
+          return inFolder({ "fill.mjs": script }, async (folder) => {
+            const thread = startThread(relative(packageRoot(), `${folder}/fill.mjs`), n);
+            return answerOf(thread, 60).finally(() => thread.terminate());
+          });
+        }),
+      ),
     ),
     row(
       "Files that `file` keeps",
@@ -276,8 +339,11 @@ export const VERIFICATION = [
       "Files that their anchors point into",
       "verify/declared/markdown/links#MAX_LINKED_BYTES",
       "bytes",
-      "Anchors there are not checked",
-      NEEDS_A_STORY,
+      NO_EVIDENCE,
+      checked(
+        () => ({ markdown: { path: "a.md" } }),
+        (n) => ({ "a.md": "# A\n\nSee [B](b.md#b).\n", "b.md": padded("# B\n\n```text\n", n, "\n```\n") }),
+      ),
     ),
     row(
       "SARIF of a `scan`",
@@ -303,7 +369,18 @@ export const VERIFICATION = [
       "The rest are ignored",
       NEEDS_A_STORY,
     ),
-    row("A check's HTTP request", "verify/declared/get#TIMEOUT_MS", "ms", "It has no reply", TAKES_THAT_LONG),
+    row(
+      "A check's HTTP request",
+      "verify/declared/get#TIMEOUT_MS",
+      "ms",
+      "It has no reply",
+      inside(async (n, { run, service }) => {
+        const { journal } = await taking(n, /exchangeVia/, () =>
+          run([], { acceptance: { http: `${service}/slow/200` } }),
+        );
+        return !journal.includes(" in 30 s");
+      }),
+    ),
     row(
       "Its reply",
       "verify/declared/get#MAX_BODY_BYTES",
@@ -312,7 +389,13 @@ export const VERIFICATION = [
       checked((n, { service }) => ({ http: { url: `${service}/bytes/${n}`, until: "body != ''", within: "1s" } })),
     ),
     row("A check's query", "verify/declared/thread/query.mjs#TIMEOUT_MS", "ms", "It has no result", TAKES_THAT_LONG),
-    row("Its rows", "verify/declared/thread/query.mjs#MAX_ROWS", "", NO_EVIDENCE, NEEDS_A_STORY),
+    row(
+      "Its rows",
+      "verify/declared/thread/query.mjs#MAX_ROWS",
+      "",
+      NO_EVIDENCE,
+      seenBy("server/verify/declared/read-back.test.ts", "SELECT generate_series(1, 1001)"),
+    ),
     row("Its result", "verify/declared/thread/query.mjs#MAX_BYTES", "bytes", NO_EVIDENCE, NEEDS_A_STORY),
     row("Loading a page for `browser`", "verify/declared/inside/browse.mjs#LOAD_MS", "ms", FAILS, TAKES_THAT_LONG),
     row(
@@ -320,14 +403,27 @@ export const VERIFICATION = [
       "verify/declared/inside/browse.mjs#APPEAR_MS",
       "ms",
       FAILS,
-      TAKES_THAT_LONG,
+      within(
+        0.6,
+        served(async (n, world) =>
+          isVerified(
+            await browsed(world, `setTimeout(() => document.querySelector("main").append("Arrived"), ${n});`, {
+              expect: "Arrived",
+            }),
+          ),
+        ),
+      ),
     ),
     row(
       "Errors of the page that it lists",
       "verify/declared/inside/browse.mjs#MAX_ERRORS",
       "",
       "The rest are left out",
-      NEEDS_A_STORY,
+      served(async (n, world) =>
+        (await browsed(world, `for (let n = 1; n <= ${n}; n++) console.error("fault " + n + "!");`)).journal.includes(
+          `fault ${n}!`,
+        ),
+      ),
     ),
     row(
       "The height of its screenshots",
@@ -350,23 +446,17 @@ export const VERIFICATION = [
       "verify/judge/judge#MAX_JUDGE_TURNS",
       "",
       UNDECIDED,
-      served(async (n, { run, model }) => {
-        const reads = many(n - 1, (each) => call("read_file", { path: `f${each}` }));
-        const rule = call("rule", {
-          sentence: 1,
-          decision: "holds",
-          reason: "It says so.",
-          citations: [citation("It is friendly.")],
-        });
-        const { verdict, receipt } = await run([], {
-          files: { a: "It is friendly." },
-          acceptance: "It is friendly.",
-          judge: { model: model([...reads, rule]) },
-        });
-        return { ok: verdict === "verified", why: receipt.notVerified };
-      }),
+      served(async (n, world) => isVerified(await judged(world, world.model([...reads(n - 1), holds(FRIENDLY)])))),
     ),
-    row("Retries of its failed request", "verify/judge/judge#MAX_RETRIES", "", UNDECIDED, NEEDS_A_STORY),
+    row(
+      "Retries of its failed request",
+      "verify/judge/judge#MAX_RETRIES",
+      "",
+      UNDECIDED,
+      inside(async (n, world) =>
+        isVerified(await judged(world, world.provider([...many(n, () => BUSY), holds(FRIENDLY)]))),
+      ),
+    ),
     row("The wait before one", "verify/judge/judge#MAX_BACK_OFF_MS", "ms", "It grows no more", TAKES_THAT_LONG),
     row(
       "The diff in its first message",
@@ -380,7 +470,9 @@ export const VERIFICATION = [
       "verify/judge/exhibits#MAX_EXHIBIT_BYTES",
       "bytes",
       "The rest is not read",
-      NEEDS_A_STORY,
+      served(async (n, world) =>
+        isVerified(await judged(world, world.model([holds(FRIENDLY)]), padded("", n, FRIENDLY))),
+      ),
     ),
     row(
       "One page of that",
@@ -403,7 +495,16 @@ export const VERIFICATION = [
       "The rest are not read",
       NEEDS_A_STORY,
     ),
-    row("All its reading, in calls", "verify/judge/hearing#MAX_READS", "", "It is told to rule", NEEDS_A_STORY),
+    row(
+      "All its reading, in calls",
+      "verify/judge/hearing#MAX_READS",
+      "",
+      "It is told to rule",
+      inside(async (n, world) => {
+        await judged(world, world.provider([together(...reads(n)), holds(FRIENDLY)]));
+        return !world.lastRequest().includes("all that one hearing allows");
+      }),
+    ),
     row(
       "All its reading",
       "verify/judge/hearing#MAX_READ_CHARACTERS",

@@ -5,6 +5,8 @@ import { BelayError, codeOf, messageOf } from "@/server/base/errors";
 import { sendJson } from "./respond";
 import { refuseUnreadable } from "./unreadable-request";
 
+const REQUEST_TIMEOUT_MS = 5 * 60_000;
+
 export interface Listener {
   server: Server;
   /** Where this machine reaches it. */
@@ -18,7 +20,7 @@ export function answerStarting(_request: IncomingMessage, response: ServerRespon
 
 /** Takes the port before anything slow begins, so that a port in use is reported at once. */
 export async function listen(host: string, port: number): Promise<Listener> {
-  const server = createServer(answerStarting);
+  const server = createServer({ requestTimeout: REQUEST_TIMEOUT_MS }, answerStarting);
   server.on("clientError", refuseUnreadable);
   try {
     await once(server.listen(port, host), "listening");
