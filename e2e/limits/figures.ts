@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { runInNewContext } from "node:vm";
+import { compileFunction } from "node:vm";
 import { packageRoot } from "@/server/machine/package-root";
 
 /** Reads the constants from the source, so that a module need not export them for the manual's sake. */
@@ -14,7 +14,7 @@ export function valueOf(figure) {
 
 function evaluate(file, expression) {
   const names = expression.replace(/"[^"]*"|\/\/.*|\/\*.*?\*\//g, "").match(/(?<![.\w])[A-Z][A-Z_\d]+\b/g) ?? [];
-  return runInNewContext(`(${expression})`, Object.fromEntries(names.map((name) => [name, constant(file, name)])));
+  return compileFunction(`return (${expression})`, names)(...names.map((name) => constant(file, name)));
 }
 
 function constant(file, name) {

@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { unescape } from "node:querystring";
+import { describeSize } from "@/server/workspace/limits";
 import { Concluded, quoted } from "../findings";
 import { statInside, type TextFile } from "../reading";
 import { type Document, type Link, MAX_MARKDOWN_BYTES, readDocuments } from "./outline";
@@ -48,7 +49,10 @@ export async function localLinkFaults(documents: Document[], folder: string, sig
     anchored.push({ at, path, anchor });
     if (anchors.has(path) || linked.has(path)) continue;
     if ((room -= stats.size) < 0)
-      throw new Concluded("no_evidence", "The files that it links into are too large to read.");
+      throw new Concluded(
+        "no_evidence",
+        `The files that its anchors point into are over ${describeSize(MAX_LINKED_BYTES)}. Check fewer documents at once.`,
+      );
     linked.set(path, { path, text: await readFile(join(folder, path), "utf8").catch(() => "") });
   }
   for (const document of linked.size > 0 ? await readDocuments([...linked.values()], signal) : []) {
