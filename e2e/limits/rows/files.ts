@@ -263,7 +263,18 @@ export const FILES = [
         }),
       ),
     ),
-    row("The reason that a stage gives", "workflow/end#MAX_REASON_BYTES", "bytes", "Cut", NEEDS_A_STORY),
+    row(
+      "The reason that a stage gives",
+      "workflow/end#MAX_REASON_BYTES",
+      "bytes",
+      "Cut",
+      slow(async (n) => {
+        const { failRound } = await import("@/server/workflow/end");
+        const { createdWorkflow } = await import("@/server/workflow/testing/simulate");
+        const run = createdWorkflow(JSON.stringify({ workflow: "w", stages: { a: STAGE } }));
+        return JSON.stringify(failRound(run, { stage: "a", round: 1 }, x(n))).includes(x(n));
+      }),
+    ),
   ]),
   ...page("policy", "Policy", [
     refused(

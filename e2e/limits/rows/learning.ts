@@ -51,6 +51,15 @@ const lessonChecks = (items) =>
     (await import("@/server/learning/ladder/read-checks")).readChecks(JSON.stringify({ acceptance: items(n) })),
   );
 
+const reflected = (add) =>
+  slow(async (n) => {
+    const { reflectOn } = await import("@/server/learning/playbook/reflector");
+    const scripted = {
+      ask: async () => ({ parts: [{ type: "call", id: "a", name: "propose_edits", args: { add: add(n) } }] }),
+    };
+    return Array.isArray(await reflectOn({ runId: "run_a", account: "a", bullets: [], had: [] }, scripted));
+  });
+
 export const LEARNING = [
   ...page("evals", "Evals", [
     refused(
@@ -165,13 +174,13 @@ export const LEARNING = [
       "A bullet that a reflection writes",
       "learning/playbook/reflector#MAX_BULLET_CHARACTERS",
       "characters",
-      NEEDS_A_STORY,
+      reflected((n) => [x(n)]),
     ),
     refused(
       "Bullets that one reflection adds or revises",
       "learning/playbook/reflector#MAX_WRITTEN",
       "",
-      NEEDS_A_STORY,
+      reflected(many),
     ),
     row(
       "Edits that wait to be saved",
@@ -279,7 +288,7 @@ export const LEARNING = [
       input("canaries.stop", (n) => ({ reason: x(n) })),
     ),
   ]),
-  ...page("canary", "Improvement loop", [
+  ...page("improving", "Improvement loop", [
     refused("Rounds of a loop", "run/improvements#MAX_ROUNDS", "", loop("rounds")),
     refused("Proposals in a round", "run/improvements#MAX_PROPOSALS", "", loop("proposals")),
     refused("Looks at the held-out cases", "run/improvements#MAX_LOOKS", "", loop("looks")),
@@ -324,7 +333,15 @@ export const LEARNING = [
       "characters",
       input("improvements.saveSkill", (n) => ({ text: x(n) })),
     ),
-    row("Failed trials that a round diagnoses", "learning/loop/mine#MAX_MINED", "", "The rest are left out", TOO_HEAVY),
+    row("Failed trials that a round diagnoses", "learning/loop/mine#MAX_MINED", "", "The latest are taken", TOO_HEAVY),
+    row("Weaknesses in a round", "learning/loop/mine#MAX_WEAKNESSES", "", "The rest are left out", NEEDS_A_STORY),
+    row(
+      "Earlier proposals that are remembered",
+      "learning/loop/history#MAX_REMEMBERED",
+      "",
+      "The latest are kept",
+      TOO_HEAVY,
+    ),
   ]),
   ...page("metrics", "Metrics", [
     refused(

@@ -146,6 +146,15 @@ const delivered = (fields) =>
   );
 const question = (make) => argument(async () => (await import("@/server/gateway/tools/ask-human")).askHumanTool, make);
 
+const pinged = async ({ shared, post, service }) =>
+  post(
+    "webhooks.ping",
+    await shared("pinged", async () => {
+      const { id } = await post("webhooks.create", { url: `${service}/slow/200`, events: ["dial.lowered"] });
+      return { id };
+    }),
+  );
+
 export const SERVER = [
   ...page("api", "API", [
     row("A request", "api/http/trpc-route#MAX_BODY_BYTES", "bytes", "413", body("/api/v1/projects/set-limits")),
@@ -533,7 +542,16 @@ export const SERVER = [
       "search/entry#MAX_TEXT_CHARACTERS",
       "characters",
       "The rest is not found",
-      NEEDS_A_STORY,
+      within(
+        0.01,
+        served(async (n, { run, get }) => {
+          const text = `wanted${n}`;
+          for (const objective of [`${"a ".repeat(n / 2)}${text}`, `${text} follows`]) await run([], { objective });
+          const found = () => get("receipts.search", { text }).then(({ items }) => items.length);
+          // Receipts are filed in the order of their runs.
+          return (await (await import("../../support/site")).until(found)) === 2;
+        }),
+      ),
     ),
   ]),
   ...page("autonomy", "Autonomy", [
@@ -842,14 +860,23 @@ export const SERVER = [
       "webhooks/limits#MAX_ATTEMPTS_SHOWN",
       "",
       "It shows the last",
-      NEEDS_A_STORY,
+      inside(async (n, world) => {
+        const { id } = await pinged(world);
+        await world.pool.query(
+          "INSERT INTO webhook_attempts (delivery_id, number, detail) SELECT $1, generate_series(2, $2), 'earlier'",
+          [id, n],
+        );
+        return JSON.stringify(await world.get("deliveries.get", { id })).match(/"durationMs"/g).length === n;
+      }),
     ),
     row(
       "One attempt of a delivery",
       "webhooks/limits#ATTEMPT_TIMEOUT_MS",
       "ms",
       "It is tried again later",
-      TAKES_THAT_LONG,
+      inside(
+        async (n, world) => !JSON.stringify(await taking(n, /exchangeVia/, () => pinged(world))).includes(" in 15 s"),
+      ),
     ),
   ]),
   ...page("forges", "Forges", [
@@ -928,7 +955,21 @@ export const SERVER = [
       "characters",
       delivered((n) => ({ target: x(n) })),
     ),
-    refused("Deliveries of one run", "automation/delivery/request#MAX_DELIVERIES_OF_A_RUN", "", NEEDS_A_STORY),
+    refused(
+      "Deliveries of one run",
+      "automation/delivery/request#MAX_DELIVERIES_OF_A_RUN",
+      "",
+      served(
+        counting(async (_, world) => {
+          const { until } = await import("../../support/site");
+          const { runId } = await world.shared("delivered", () =>
+            world.run([write("b", "b")], { files: { a: "a" }, acceptance: { file: "b" } }),
+          );
+          const request = () => world.post("delivery.request", { runId, to: "patch" });
+          await until(() => request().catch((error) => !/under way/.test(error.message) && Promise.reject(error)));
+        }),
+      ),
+    ),
     row(
       "Failures of a delivery in a row",
       "automation/delivery/advance#MAX_FAILURES",

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { symlinkSync, truncateSync, writeFileSync } from "node:fs";
 import { request } from "node:http";
+import { connect } from "node:net";
 import { join } from "node:path";
 import { text as readAll } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -17,7 +18,6 @@ import {
   inside,
   keyed,
   many,
-  NEEDS_A_STORY,
   nested,
   padded,
   page,
@@ -578,7 +578,26 @@ export const TOOLS = [
       "sandbox/network/proxy#MAX_CONNECTIONS",
       "",
       "The next is closed",
-      NEEDS_A_STORY,
+      slow(async (n) => {
+        const [{ HostProxy }, { hostRules }] = await Promise.all([
+          import("@/server/sandbox/network/proxy"),
+          import("@/server/outbound/host-rules"),
+        ]);
+        const proxy = new HostProxy({ rules: hostRules({ hosts: [] }, [], []), env: {} });
+        const path = await proxy.listen();
+        let last;
+        for (let open = 0; open < n; open++)
+          await once(
+            (last = connect(path)
+              .on("error", () => {})
+              .resume()),
+            "connect",
+          );
+        await sleep(500);
+        const isOpen = !last.destroyed;
+        await proxy.close();
+        return isOpen;
+      }),
     ),
   ]),
   ...page("browser", "Browser", [

@@ -1,5 +1,6 @@
 import { relative } from "node:path";
 import { setFlagsFromString } from "node:v8";
+import { parseContract } from "@/server/contract/parse";
 import { packageRoot } from "@/server/machine/package-root";
 import { readSarif } from "@/server/verify/declared/sarif";
 import { readReportFiles } from "@/server/verify/reports/read";
@@ -21,7 +22,6 @@ import {
   served,
   slow,
   TAKES_THAT_LONG,
-  TOO_HEAVY,
   within,
   x,
 } from "../row";
@@ -137,7 +137,12 @@ export const VERIFICATION = [
       "verify/guard#MAX_READ_ONLY_MOUNTS",
       "",
       "Only protected files are held, and RISKS says so",
-      TOO_HEAVY,
+      slow(async (n) => {
+        const { guardOf } = await import("@/server/verify/guard");
+        const { contract } = parseContract("objective: x\nconstraints: { protect: n* }");
+        const run = { contract, base: {}, unapprovedPaths: [] };
+        return !(await guardOf({ recorder: { run }, store: { listPaths: async () => many(n) } }, [])).partlyWritable;
+      }),
     ),
     row(
       "Time for a service to be ready",
@@ -493,7 +498,15 @@ export const VERIFICATION = [
       "verify/judge/exhibits#MAX_SEARCH_BYTES",
       "bytes",
       "The rest are not read",
-      NEEDS_A_STORY,
+      within(
+        0.25,
+        inside(async (n, world) => {
+          const lines = many(n / 400, (each) => `wanted ${each} ${x(330)}`);
+          const pages = many(15, (each) => call("search_files", { text: "wanted", page: each + 1 }));
+          await judged(world, world.provider([together(...pages)]), lines.join("\n"));
+          return world.lastRequest().includes(`wanted ${lines.length - 1} `);
+        }),
+      ),
     ),
     row(
       "All its reading, in calls",
