@@ -395,7 +395,7 @@ export const AGENTS = [
     ),
     row(
       "Empty, cut-off or refused replies in a row",
-      "run/fold#MAX_IDLE_REPLIES - 1",
+      "run/fold-turns#MAX_IDLE_REPLIES - 1",
       "",
       "The run stops",
       outlasts((n) => many(n, () => ({ text: "a", ending: "cut_off" }))),
