@@ -36,7 +36,7 @@ export const keyed = (count, make) => Object.fromEntries(many(count, make));
 export const nested = (levels) => (levels > 1 ? { a: nested(levels - 1) } : { a: 1 });
 export const padded = (start, length, end = "") => start + x(length - start.length - end.length) + end;
 export const printing = (bytes) => `head -c ${bytes} /dev/zero | tr '\\0' x`;
-export const condition = (length) => padded("'", length, "' == ''");
+export const condition = (length, other = "''") => padded("'", length, `' == ${other}`);
 
 /** For a limit on how many things may exist: adds them until there are `total`. */
 export function counting(add, existing = async () => 0) {

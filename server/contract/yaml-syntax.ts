@@ -1,14 +1,4 @@
-import {
-  Composer,
-  type CST,
-  type Document,
-  isScalar,
-  Lexer,
-  type ParsedNode,
-  Parser,
-  visit,
-  type YAMLError,
-} from "yaml";
+import { Composer, CST, type Document, isScalar, Lexer, type ParsedNode, Parser, visit, type YAMLError } from "yaml";
 import type { Finding, Span } from "./findings";
 
 export const MAX_DEPTH = 32;
@@ -39,8 +29,9 @@ export function tokensWithin(
   let count = 0;
   for (const lexeme of new Lexer().lex(text)) {
     tokens.push(...parser.next(lexeme));
-    // The stack also holds the document and the innermost value.
-    const passed = parser.stack.length - 2 > most.depth ? "depth" : ++count > most.tokens ? "tokens" : undefined;
+    const { stack } = parser;
+    const isTooDeep = stack.length > most.depth && stack.filter(CST.isCollection).length > most.depth;
+    const passed = isTooDeep ? "depth" : ++count > most.tokens ? "tokens" : undefined;
     if (passed) return { passed, span: [parser.offset - 1, parser.offset] };
   }
   return [...tokens, ...parser.end()];

@@ -85,10 +85,16 @@ export const FILES = [
       quick((n) => parseContract(`x-a: &a ${x(170_000)}\nobjective: x\nx-b: [*a, *a]\nx-c: ${x(n - 510_030)}`)),
     ),
     refused(
-      "Its nesting",
+      "Its nesting, with brackets",
       "contract/yaml-syntax#MAX_DEPTH",
       "levels",
       quick((n) => parseContract(`objective: x\nx-a: ${"[".repeat(n - 1)}a${"]".repeat(n - 1)}`)),
+    ),
+    refused(
+      "Its nesting, with indents",
+      "contract/yaml-syntax#MAX_DEPTH",
+      "levels",
+      quick((n) => parseContract(`objective: x\nx-a:\n${"- ".repeat(n - 1)}a`)),
     ),
     row(
       "Its problems that are shown at once",
@@ -136,13 +142,13 @@ export const FILES = [
       "Candidates of `best_of`",
       "contract/candidates#MAX_CANDIDATES",
       "",
-      quick((n) => contract({ best_of: n, acceptance: { run: "a" } })),
+      quick((n) => contract({ best_of: [{ model: "compatible/a", copies: n }], acceptance: { run: "a" } })),
     ),
     refused(
       "The condition of an `http` or `sql` check",
       "contract/kinds/read-back#MAX_CONDITION_LENGTH",
       "characters",
-      quick((n) => contract({ acceptance: { http: { url: "https://a.example", until: condition(n) } } })),
+      quick((n) => contract({ acceptance: { http: { url: "https://a.example", until: condition(n, "text") } } })),
     ),
     row(
       "A check that is examined for hiding its failures",
@@ -287,7 +293,7 @@ export const FILES = [
       "Running a policy's examples",
       "contract/rule-findings#EXAMPLES_TIME_LIMIT_MS",
       "ms",
-      quick((n) => later(n, () => rule({ examples: [{ tool: "a", then: "deny" }] }))),
+      quick((n) => later(n, () => rule({ examples: [{ tool: "a", expect: "deny" }] }))),
     ),
     refused(
       "A rule's name",

@@ -199,7 +199,7 @@ export const TOOLS = [
       "A tool's condition",
       "policy/conditions/check#MAX_CONDITION_LENGTH",
       "characters",
-      declared((n) => ({ preconditions: { require: condition(n) } })),
+      declared((n) => ({ preconditions: { require: condition(n, "text") } })),
     ),
     refused(
       "Declarations in a project's registry",
@@ -565,7 +565,7 @@ export const TOOLS = [
       slow(async (n) => (await import("@/server/outbound/host-rules")).parseTarget(`${x(n)}:443`) !== undefined),
     ),
     refused(
-      "Hosts that a sandbox reaches between two entries in the journal",
+      "Hosts that a sandbox reaches before the journal notes them",
       "sandbox/network/visits#MAX_VISITS",
       "",
       slow(async (n) => {
