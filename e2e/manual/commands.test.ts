@@ -10,6 +10,7 @@ import { MODEL, openStage } from "./stage";
 const shellExamples = examples.filter(({ lang }) => lang === "sh");
 const isRun = (command) => !NOT_RUN.some(([pattern]) => pattern.test(command));
 const pages = [...new Set(shellExamples.filter((each) => commandsIn(each).some(isRun)).map(({ page }) => page))];
+const sceneOf = (page) => page.replace(/^docs\/|\.md$/g, "");
 const ADDRESS = /\w+:\/\/\S+/;
 
 /** A list of stand-ins gives one to each use, for commands that the page offers as alternatives. */
@@ -28,19 +29,22 @@ describe("the manual's commands", () => {
   test.for(pages)("work as %s gives them", { timeout: 600_000 }, async (page, { skip }) => {
     skip(!FULL && page !== "README.md", "only in the full suite");
     const commands = examplesOf(page, "sh").flatMap(commandsIn).filter(isRun);
-    const scene = SCENES[page.replace(/^docs\/|\.md$/g, "")];
+    const scene = SCENES[sceneOf(page)];
     const stage = await openStage(await scene?.env?.());
-    const { fails = [], ...own } = (await scene?.(stage)) ?? {};
+    const { fails = [], after = "", ...own } = (await scene?.(stage)) ?? {};
     const standIns = {
       "anthropic/MODEL": MODEL,
       "openai/MODEL": "openai/gpt-5",
+      MODEL,
+      "belay up": "until_ready belay up --port 0",
       "http://127.0.0.1:4400": stage.url,
       ...own,
     };
     if (/\bRUN\b|run_…/.test(commands.join("\n"))) standIns.RUN ??= (await stage.run()).runId;
     standIns["run_…"] ??= standIns.RUN;
 
-    const { output, failures } = await stage.shell(commands.map((each) => withStandIns(each, standIns)).join("\n"));
+    const script = commands.map((each) => withStandIns(each, standIns));
+    const { output, failures } = await stage.shell([...script, after].join("\n"));
     expect(failures, `${output}\nFailed: ${failures.join("\n")}`).toEqual(
       fails.map((start) => expect.stringMatching(start)),
     );
@@ -51,6 +55,13 @@ describe("the manual's commands", () => {
     const all = shellExamples.flatMap(commandsIn).join("\n");
     for (const [, script] of all.matchAll(/\bnpm (?:run )?(?!install|ci\b|pack)([\w:]+)/g))
       expect(scripts).toHaveProperty([script]);
-    for (const [, path] of all.matchAll(/vitest run (\S+)/g)) expect(existsSync(join(ROOT, path)), path).toBe(true);
+    for (const [, paths] of all.matchAll(/vitest run((?: [^-\s]\S*)+)/g))
+      for (const path of paths.trim().split(" ")) expect(existsSync(join(ROOT, path)), path).toBe(true);
+  });
+
+  test("have no scene or exception that no page needs", () => {
+    const all = shellExamples.flatMap(commandsIn);
+    expect(pages.map(sceneOf)).toEqual(expect.arrayContaining(Object.keys(SCENES)));
+    expect(NOT_RUN.filter(([pattern]) => !all.some((command) => pattern.test(command)))).toEqual([]);
   });
 });

@@ -3,14 +3,15 @@ import { join } from "node:path";
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { ROOT } from "../support/site";
 
-const PAGES = ["README.md", "examples/README.md", ...readdirSync(join(ROOT, "docs")).map((name) => `docs/${name}`)];
+const DOCS = readdirSync(join(ROOT, "docs"), { recursive: true }).map((name) => `docs/${name}`);
+const PAGES = ["README.md", "examples/README.md", ...DOCS];
 
 export const pages = PAGES.filter((page) => page.endsWith(".md")).map((page) => {
   const text = readFileSync(join(ROOT, page), "utf8");
   return { page, text, nodes: nodesOf(fromMarkdown(text)) };
 });
 
-/** Every fenced block of the manual. */
+/** Every code block of the manual. One that is only indented has no language. */
 export const examples = pages.flatMap(({ page, nodes }) =>
   nodes
     .filter(({ type }) => type === "code")
@@ -22,9 +23,10 @@ export const examplesOf = (page, lang) => examples.filter((each) => each.page ==
 /** The commands of a shell example, one a line, without their comments. */
 export function commandsIn({ text }) {
   const lines = text.replace(/\\\n\s*/g, "").replace(/\|\n\s*/g, "| ");
+  // Bash does not report a failure to the left of &&.
   return lines
     .split("\n")
-    .map((line) => line.replace(/(^|\s+)# .*/, ""))
+    .flatMap((line) => line.replace(/(^|\s+)# .*/, "").split(" && "))
     .filter(Boolean);
 }
 

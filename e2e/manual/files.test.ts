@@ -10,6 +10,7 @@ import { parseContract } from "@/server/contract/parse";
 import { browserTool } from "@/server/gateway/tools/browser";
 import { bulletsOf, parsePlaybook } from "@/server/harness/playbook";
 import { validateHarness } from "@/server/harness/validate";
+import { readChecks } from "@/server/learning/ladder/read-checks";
 import { fromCondaForge } from "@/server/machine/testing/conda-forge";
 import { FULL } from "@/server/machine/testing/full";
 import { parseReplay } from "@/server/models/replay-file";
@@ -39,6 +40,7 @@ const YAML_READERS = [
   [(data) => data.on, (text) => isValid(parseTrigger(text))],
   [(data) => data.rules, (text) => isValid(parsePolicy(text))],
   [(data) => data.cases, (text) => expect(parseSuiteFile(text, "suite.yaml")).toHaveProperty("cases")],
+  [(data) => data.contracts, (text) => expect(readChecks(text).checks).not.toEqual([])],
   [(data) => data.confirm, (_text, data) => asTool(data)],
   [(data) => data.headers, (_text, data) => asTool({ http: { url: "https://t.example", ...data } })],
   [(data) => data.scrape_configs, (text) => FULL && promtool("config", text, "--syntax-only")],

@@ -49,27 +49,30 @@ const PROGRAMS = {
   },
 };
 
+const programs = examples.filter(({ lang }) => ["js", "ts"].includes(lang));
+
+test("each of the manual's programs has a test", () => {
+  expect(programs.map(({ page }) => page)).toEqual(Object.keys(PROGRAMS));
+});
+
 describe.runIf(FULL)("the manual's programs", () => {
-  test.for(examples.filter(({ lang }) => ["js", "ts"].includes(lang)))(
-    "run the one at $place",
-    async ({ page, text }) => {
-      const stage = await openStage();
-      const outfile = join(stage.site.folder, "example.mjs");
-      await PROGRAMS[page](stage, async (given) => {
-        const contents = `Object.assign(globalThis, ${JSON.stringify(given)});\n${text.replace("http://127.0.0.1:4400", stage.url)}`;
-        const alias = { "belay/client": join(ROOT, "server/api/client.ts") };
-        const banner = { js: 'const require = (await import("node:module")).createRequire(import.meta.url);' };
-        buildSync({
-          stdin: { contents, loader: "ts", resolveDir: ROOT },
-          outfile,
-          bundle: true,
-          platform: "node",
-          format: "esm",
-          alias,
-          banner,
-        });
-        return (await promisify(execFile)(process.execPath, [outfile])).stdout;
+  test.for(programs)("run the one at $place", async ({ page, text }) => {
+    const stage = await openStage();
+    const outfile = join(stage.site.folder, "example.mjs");
+    await PROGRAMS[page](stage, async (given) => {
+      const contents = `Object.assign(globalThis, ${JSON.stringify(given)});\n${text.replace("http://127.0.0.1:4400", stage.url)}`;
+      const alias = { "belay/client": join(ROOT, "server/api/client.ts") };
+      const banner = { js: 'const require = (await import("node:module")).createRequire(import.meta.url);' };
+      buildSync({
+        stdin: { contents, loader: "ts", resolveDir: ROOT },
+        outfile,
+        bundle: true,
+        platform: "node",
+        format: "esm",
+        alias,
+        banner,
       });
-    },
-  );
+      return (await promisify(execFile)(process.execPath, [outfile])).stdout;
+    });
+  });
 });

@@ -5,10 +5,12 @@ import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { stringify } from "yaml";
 import { apiAt } from "@/cli/connect";
+import { serve } from "@/server/outbound/testing/serve";
 import { CALCULATOR, calculatorContract, finish, fix, HAS_SOURCE, together } from "../support/scripts";
-import { BELAY, newSite, ROOT, until, writeFiles } from "../support/site";
+import { BELAY, git, newSite, ROOT, until, writeFiles } from "../support/site";
 
 export const MODEL = "anthropic/claude-sonnet-4-5";
+const SHELL_MS = 200_000;
 const FIX = {
   name: "fix-rounding",
   objective: "Fix rounding on each invoice.",
@@ -19,7 +21,7 @@ const FIX = {
 
 /** Notes each command that fails and goes on, as a person at a terminal would. */
 const PRELUDE = `
-set -o pipefail
+set -o pipefail -o errtrace
 trap 'echo "$? $BASH_COMMAND" >> "$FAILURES"' ERR
 trap 'for job in $(jobs -p); do kill $job || true; done; wait' EXIT
 newest() { belay "$@" --json | jq -r '(.items? // .)[0].id'; }
@@ -28,7 +30,10 @@ until_ready() { "$@" > "$FAILURES.out" & until [ -s "$FAILURES.out" ]; do kill -
 
 /** Where a reader of the manual sits: in a repository with a bug and a `fix.yaml`, beside a running Belay. */
 export async function openStage(env = {}) {
-  const site = newSite({ BELAY_ALLOW_HOSTS: "127.0.0.1", ...env });
+  // A set-up that asks for a package is told that there is none.
+  const registry = await serve((_request, response) => response.writeHead(404).end());
+  const registries = { npm_config_registry: registry.url, PIP_INDEX_URL: registry.url };
+  const site = newSite({ BELAY_ALLOW_HOSTS: "127.0.0.1", ...registries, ...env });
   onTestFinished(() => site.remove());
   await site.withReadyDatabase();
   const stage = { site, answer: () => undefined };
@@ -39,7 +44,10 @@ export async function openStage(env = {}) {
   mkdirSync(join(folder, "bin"));
   symlinkSync(BELAY, join(folder, "bin", "belay"));
   appendFileSync(join(folder, ".git", "info", "exclude"), "/bin\n/examples\n");
-  const { url } = await site.up();
+  git(folder, "config", "user.name", "Reader");
+  git(folder, "config", "user.email", "reader@belay.invalid");
+  const server = await site.up();
+  const { url } = server;
   const token = (await site.belay("token", "create", "manual")).stdout.trim();
   const api = apiAt(url, token);
 
@@ -61,10 +69,13 @@ export async function openStage(env = {}) {
     writeFileSync(FAILURES, "");
     const PATH = `${join(folder, "bin")}:${site.env.PATH}`;
     const options = { cwd: folder, env: { ...site.env, PATH, FAILURES }, stdio: ["ignore", "pipe", "pipe"] };
-    const child = spawn("bash", ["-c", `${PRELUDE}\n${script}\ntrue`], options);
+    const child = spawn("bash", ["-c", `${PRELUDE}\n${script}\ntrue`], { ...options, detached: true });
+    // A command that hangs then fails with the output so far.
+    const timer = setTimeout(() => process.kill(-child.pid), SHELL_MS);
     let output = "";
     for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (output += text));
     const [code] = await once(child, "close");
+    clearTimeout(timer);
     const failures = readFileSync(FAILURES, "utf8").split("\n").filter(Boolean);
     return { output, failures: code === 0 ? failures : [...failures, `${code} the shell`] };
   }
@@ -78,5 +89,18 @@ export async function openStage(env = {}) {
 
   const files = (contents) => writeFiles(folder, contents);
   const contract = (path, fields) => files({ [path]: stringify({ ...FIX, ...fields }) });
-  return Object.assign(stage, { folder, url, token, api, provider, run, settled, shell, prepare, files, contract });
+  return Object.assign(stage, {
+    folder,
+    server,
+    url,
+    token,
+    api,
+    provider,
+    run,
+    settled,
+    shell,
+    prepare,
+    files,
+    contract,
+  });
 }
