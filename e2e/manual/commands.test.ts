@@ -36,6 +36,7 @@ describe("the manual's commands", () => {
       "anthropic/MODEL": MODEL,
       "openai/MODEL": "openai/gpt-5",
       MODEL,
+      "npm start": `serving npm --silent --prefix '${ROOT}' start -- --port 0`,
       "belay up": "until_ready belay up --port 0",
       "http://127.0.0.1:4400": stage.url,
       ...own,

@@ -22,6 +22,5 @@ export const NOT_RUN = [
     "It installs Belay from a registry, or changes this checkout.",
   ],
   [/^belay agents install/, "It needs a registry. npm run test:agents installs the agents."],
-  [/^npm start$/, "It is belay up on a fixed port. scripts/launch.test.ts runs it on a free one."],
   [/^docker /, "It needs a container engine."],
 ];

@@ -25,7 +25,8 @@ set -o pipefail -o errtrace
 trap 'echo "$? $BASH_COMMAND" >> "$FAILURES"' ERR
 trap 'for job in $(jobs -p); do kill $job || true; done; wait' EXIT
 newest() { belay "$@" --json | jq -r '(.items? // .)[0].id'; }
-until_ready() { "$@" > "$FAILURES.out" & until [ -s "$FAILURES.out" ]; do kill -0 $! || return 1; sleep 0.2; done; kill $!; wait $!; rm "$FAILURES.out"; }
+serving() { : > "$FAILURES.out"; "$@" > "$FAILURES.out" & until [ -s "$FAILURES.out" ]; do kill -0 $! || return 1; sleep 0.2; done; }
+until_ready() { serving "$@"; kill $!; wait $!; }
 `;
 
 /** Where a reader of the manual sits: in a repository with a bug and a `fix.yaml`, beside a running Belay. */

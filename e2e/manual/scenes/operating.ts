@@ -28,7 +28,7 @@ export const OPERATING = {
       "/srv/repositories,/srv/contracts": site.folder,
       "postgresql://belay:PASSWORD@db.internal:5432/belay": (await closing(startPostgresServer())).url,
       "redis://cache.internal:6379": (await closing(startRedisServer())).url,
-      after: "until_ready belay up --port 0; belay doctor | grep -c 'from [A-Z]*_URL' | grep -x 2",
+      after: "belay workers; belay doctor | grep -c 'from [A-Z]*_URL' | grep -x 2",
     };
   },
   storage: async ({ site }) => {

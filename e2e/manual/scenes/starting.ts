@@ -5,7 +5,10 @@ import { MODEL } from "../stage";
 import { alone, closing, NEWEST_RUN, offers, STRICT_CURL, WITH_A_MODEL, yamlOf } from "./props";
 
 export const STARTING = {
-  README: () => ({ "…": "dummy-key", "my-repository": ".", RUN: NEWEST_RUN, ...WITH_A_MODEL }),
+  README: async ({ server }) => {
+    await server.stop();
+    return { "…": "dummy-key", "my-repository": ".", RUN: NEWEST_RUN, ...WITH_A_MODEL };
+  },
   "examples/README": () => ({ RUN: NEWEST_RUN }),
   drafting: async (stage) => {
     const contract = stringify({ name: "totals", objective: "add adds.", acceptance: [TESTS] });
