@@ -16,10 +16,8 @@ const ADDRESS = /\w+:\/\/\S+/;
 /** A list of stand-ins gives one to each use, for commands that the page offers as alternatives. */
 function withStandIns(command, standIns) {
   const words = Object.keys(standIns).toSorted((one, other) => other.length - one.length);
-  const escaped = words.map((word) =>
-    word.replace(/[^\w ]/gu, (sign) => (/[\\^$.*+?()[\]{}|/]/.test(sign) ? `\\${sign}` : sign)),
-  );
-  const pattern = new RegExp(`(?<![A-Z_])(${escaped.join("|")})(?![A-Z_])`, "g");
+  const whole = words.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&") + (/\w$/.test(word) ? "\\b" : ""));
+  const pattern = new RegExp(`(?<![A-Z_])(${whole.join("|")})`, "g");
   const [address] = ADDRESS.exec(command.replace(pattern, "")) ?? [];
   if (address) throw new Error(`${address} is no server of this test. Give it a stand-in in scenes.ts.`);
   return command.replace(pattern, (word) => (Array.isArray(standIns[word]) ? standIns[word].shift() : standIns[word]));

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { ROOT } from "../support/site";
@@ -34,4 +34,13 @@ test("every page is listed in the README", () => {
   const listed = links.filter(({ from }) => from === "README.md").map(({ target }) => target);
   const unlisted = pages.map(({ page }) => page).filter((page) => page.startsWith("docs/") && !listed.includes(page));
   expect(unlisted).toEqual([]);
+});
+
+test("every page of the dashboard is listed in its manual", () => {
+  const { text } = pages.find(({ page }) => page === "docs/dashboard.md");
+  const listed = text.match(/(?<=`)\/[\w/-]+(?=`)/g).map((path) => path.replaceAll(/\/[A-Z]+/g, "/*"));
+  const routes = readdirSync(join(ROOT, "app"), { recursive: true })
+    .filter((file) => file.endsWith("/page.tsx"))
+    .map((file) => `/${file}`.replaceAll(/\/\([^/]+\)|\/page\.tsx$/g, "").replaceAll(/\[\w+]/g, "*"));
+  expect(routes.filter((route) => route !== "" && !listed.includes(route))).toEqual([]);
 });
