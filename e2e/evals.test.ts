@@ -38,6 +38,16 @@ async function ended(id) {
 const measure = async (input) => ended((await belay.api.evals.start.mutate(input)).id);
 const rowsOf = async (sql, values = []) => (await belay.journal.database.pool.query(sql, values)).rows;
 
+it("gives a trial its case's parameters", async () => {
+  const contract = contractOf({ parameters: { currency: "text" }, agent: { model: belay.site.replay([solve]) } });
+  await belay.api.cases.save.mutate({ suite: "given", name: "euro", contract, parameters: { currency: "EUR" } });
+  const { cases } = await measure({ suite: "given" });
+
+  expect(cases).toMatchObject([{ passed: 1, trials: 1 }]);
+  const { events } = await belay.api.runs.journal.query({ runId: cases[0].runs[0].runId });
+  expect(events[0].parameters).toEqual({ currency: "EUR" });
+});
+
 it("keeps a trial from every effect, person and record of the project", async () => {
   const { api } = belay;
   const receiver = await webhookReceiver();

@@ -1,5 +1,5 @@
 import { BelayError } from "@/server/base/errors";
-import { checkParameters, type Parameters, type ParameterValues } from "@/server/contract/parameters";
+import { checkParameters, declaredAmong, type Parameters, type ParameterValues } from "@/server/contract/parameters";
 import type { Journal } from "@/server/journal/journal";
 import { creationOf } from "@/server/journal/read";
 import type { Admission } from "@/server/secrets/admit";
@@ -22,9 +22,11 @@ export async function requireSameParameters(
   journal: Journal,
   runId: string,
   given: Record<string, unknown> | undefined,
+  inherited: ParameterValues | undefined,
 ): Promise<void> {
   const created = await creationOf(journal, runId);
-  const checked = checkParameters(created.contract.parameters, given);
+  const declared = created.contract.parameters;
+  const checked = checkParameters(declared, { ...declaredAmong(declared, inherited), ...given });
   if (checked.ok && JSON.stringify(checked.values) === JSON.stringify(created.parameters ?? {})) return;
   throw new BelayError(
     "conflict",

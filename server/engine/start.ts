@@ -133,7 +133,7 @@ async function runStartedBy(journal: Journal, request: StartRequest): Promise<st
       `This idempotencyKey already started ${run.id} with another contract or project. Use a new key.`,
     );
   }
-  if (run) await requireSameParameters(journal, run.id, request.parameters);
+  if (run) await requireSameParameters(journal, run.id, request.parameters, request.parent?.parameters);
   return run?.id;
 }
 
