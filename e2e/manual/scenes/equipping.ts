@@ -28,7 +28,7 @@ export const EQUIPPING = {
     await run([call("remember", { kind: "lesson", text: "Builds need make." }), finish], {
       acceptance: ["It reads well."],
     });
-    const waiting = () => api.memory.list.query({ status: "waiting" }).then(({ items }) => items[0]?.id);
+    const waiting = () => api.memory.list.query({ status: ["waiting"] }).then(({ items }) => items[0]?.id);
     return { ID: await until(waiting, "a memory that waits") };
   },
   network: async ({ site, contract }) => {

@@ -5,12 +5,13 @@ import { commitAll, git, until } from "../../support/site";
 import { MODEL } from "../stage";
 import { offers, yamlOf } from "./props";
 
+const ONE_PROPOSAL = "--rounds 1 --proposals 1 --looks 1 --trials 1";
 const strayRun = ({ run }) => run([shell("touch notes.txt"), finish], { scope: ["src/**"], budget: { attempts: 1 } });
 
 /** The least suite with which the loop can accept a proposal, and a model whose first idea is the right one. */
-async function improvable(stage, heldOut) {
+async function improvable(stage) {
   stage.answer = reportModels([IDEAS.fix]);
-  for (const each of reportCases({ heldIn: 1, heldOut, fields: { agent: { model: MODEL } } }))
+  for (const each of reportCases({ heldIn: 1, heldOut: 5, fields: { agent: { model: MODEL } } }))
     await stage.api.cases.save.mutate({ suite: "nightly", ...each });
 }
 
@@ -52,8 +53,8 @@ export const LEARNING = {
     return { ABLATION: "$(newest ablations)", "activate 7": "activate 3" };
   },
   canary: async (stage) => {
-    await improvable(stage, 5);
-    await stage.prepare(`belay improve nightly --proposer ${MODEL} --rounds 1 --proposals 1 --looks 1 --trials 1`);
+    await improvable(stage);
+    await stage.prepare(`belay improve nightly --proposer ${MODEL} ${ONE_PROPOSAL}`);
     const files = [{ path: "memory/notes.md", text: "Use tabs." }];
     const { version } = await stage.api.harness.save.mutate({ basedOn: 0, message: "Tabs", files, draft: true });
     return { PROPOSAL: "$(newest proposals)", VERSION: String(version) };
@@ -73,6 +74,8 @@ export const LEARNING = {
       "…": "dummy-key",
       "eval starter": `eval ${oneCase}`,
       "prove starter": `prove ${oneCase}`,
+      "--trials 5": "--trials 1",
+      "--trials 3": "--trials 1",
       "--agent claude-code": "--agent true",
       "instances.jsonl": "instances.jsonl --repositories clones",
       // The other case would install pytest from a registry.
@@ -85,6 +88,14 @@ export const LEARNING = {
   "for-leads": ({ files }) => files({ "policy.yaml": yamlOf("for-leads") }),
   harness: ({ prepare }) =>
     prepare("belay project create billing; belay run fix.yaml --project billing").then(() => {}),
+  improving: async (stage) => {
+    await improvable(stage);
+    return {
+      "openai/MODEL": `${MODEL} ${ONE_PROPOSAL}`,
+      IMPROVEMENT: "$(newest improvements)",
+      PROPOSAL: "$(newest proposals)",
+    };
+  },
   ladder: async (stage) => {
     await strayRun(stage);
     return { PATTERN: await until(async () => (await stage.api.patterns.list.query({})).items[0]?.key, "a pattern") };
