@@ -68,7 +68,7 @@ it("refuses a permitted folder whose repository reaches outside", async () => {
 
 it("reads a root that starts with a tilde, and says how to list one", async () => {
   expect(readSettings({ HOME: "/home/me", BELAY_ROOTS: "/a, ~/b" }).roots).toEqual(["/a", "/home/me/b"]);
-  await expect(start(from(outside))).rejects.toThrow(/start it again .*BELAY_ROOTS=\S+ npm start/);
+  await expect(start(from(outside))).rejects.toThrow(/start it again .*BELAY_ROOTS=\S+ belay up", or "npm start"/);
 });
 
 it("takes what lies under a root, and anything from the operator", async () => {

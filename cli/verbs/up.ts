@@ -17,7 +17,7 @@ import { announceServer } from "../server-file";
 import { aborted, shutdownSignal } from "../shutdown";
 
 const NO_ROOTS = `To start runs on local repositories from the dashboard, name the folder that holds them when you start Belay:
-  BELAY_ROOTS=$HOME/projects belay up`;
+  BELAY_ROOTS=$HOME/projects belay up   # or, in a checkout, npm start`;
 
 export interface UpOptions {
   host: string;

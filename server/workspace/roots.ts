@@ -11,7 +11,8 @@ import { isWithin } from "./paths";
 
 const FIX =
   "The dashboard and the API read only the folders that BELAY_ROOTS lists. Stop Belay and start it again with a folder " +
-  'that holds this, as in "BELAY_ROOTS=$HOME/projects belay up". "belay run", on the server itself, needs no such list.';
+  'that holds this, as in "BELAY_ROOTS=$HOME/projects belay up", or "npm start" in a checkout. ' +
+  '"belay run", on the server itself, needs no such list.';
 const GUESTS_FIX =
   'Only the first organisation may name the server\'s folders. Give an https URL, or have "belay run" upload your files.';
 
