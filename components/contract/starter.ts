@@ -1,9 +1,9 @@
 import { EXAMPLE_SOURCE } from "./templates";
 
 const EXAMPLE_MODELS: Record<string, string> = {
-  anthropic: "claude-sonnet-4-5",
-  openai: "gpt-5",
-  google: "gemini-2.5-pro",
+  anthropic: "claude-sonnet-5-5",
+  openai: "gpt-5.6-terra",
+  google: "gemini-3.8-flash",
   compatible: "qwen3-coder",
 };
 
