@@ -192,6 +192,9 @@ test.each([
   [{}, '{"details": [{"retryDelay": "12s"}]}', 12_000],
   [{}, "Please try again in 1m4.5s.", 64_500],
   [{}, "Please try again in 20ms.", 20],
+  [{}, "Please try again in 7h12m0s.", 3_600_000],
+  [{}, "Rate limit is exceeded. Try again in 35 seconds.", 35_000],
+  [{}, "Please retry after 1 second.", 1000],
 ])("reads the wait in %j %s as %s ms", (headers, body, expected) => {
   expect(retryAfterMs(new Headers(headers), body, Date.UTC(2026, 0, 1))).toBe(expected);
 });

@@ -1,6 +1,8 @@
 export const MAX_RETRY_AFTER_MS = 3_600_000;
 
 const NUMBER = /^\d+(\.\d+)?$/;
+/** OpenAI writes "1h2m3.5s", and Azure "35 seconds". */
+const IN_WORDS = /(?:try again in|retry after) (?:(\d+)h)?(?:(\d+)m)?(\d+(?:\.\d+)?) ?(ms|s|seconds?)\b/i;
 
 /** How long the server asked the next request to wait. Gemini says it in the body, as does an error inside a stream. */
 export function retryAfterMs(headers: Headers | undefined, body: string, now: number): number | undefined {
@@ -16,8 +18,9 @@ export function retryAfterMs(headers: Headers | undefined, body: string, now: nu
   const seconds = /"retryDelay":\s*"(\d+(?:\.\d+)?)s"/.exec(body)?.[1];
   if (seconds !== undefined) return bounded(Number(seconds) * 1000);
 
-  const [, minutes = 0, amount, unit] = /try again in (?:(\d+)m)?(\d+(?:\.\d+)?)(m?s)\b/i.exec(body) ?? [];
-  return amount ? bounded(Number(minutes) * 60_000 + Number(amount) * (unit === "ms" ? 1 : 1000)) : undefined;
+  const [, hours = 0, minutes = 0, amount, unit] = IN_WORDS.exec(body) ?? [];
+  if (!amount) return undefined;
+  return bounded((Number(hours) * 60 + Number(minutes)) * 60_000 + Number(amount) * (unit === "ms" ? 1 : 1000));
 }
 
 function bounded(milliseconds: number): number {
