@@ -16,7 +16,7 @@ const LITTER =
   /^(\.git(keep|ignore|attributes)?|\.DS_Store|\._.*|Thumbs\.db|desktop\.ini|__MACOSX|__pycache__|\.idea|\.vscode|\..*\.sw[a-p]|.*~)$/i;
 const MAX_ENTRIES = 4 * MAX_HARNESS_FILES;
 
-const originSchema = z.object({ projectId: z.string(), version: z.int().min(0) });
+const originSchema = z.object({ projectId: z.string(), version: z.int().min(0), draft: z.int().min(0).optional() });
 export type Origin = z.infer<typeof originSchema>;
 
 /** Every file, byte for byte. Links and oversize are refused here, before anything is sent. */
@@ -77,11 +77,11 @@ export async function writeHarnessFolder(folder: string, files: SkillFile[], ori
   await writeOrigin(folder, origin);
 }
 
-export function writeOrigin(folder: string, { projectId, version }: Origin): Promise<void> {
+export function writeOrigin(folder: string, origin: Origin): Promise<void> {
   const file = join(folder, ORIGIN_FILE);
   return write(file, async () => {
     await rm(file, { force: true });
-    await writeFile(file, `${JSON.stringify({ projectId, version })}\n`, { flag: "wx" });
+    await writeFile(file, `${JSON.stringify(origin)}\n`, { flag: "wx" });
   });
 }
 

@@ -167,6 +167,8 @@ describe("a run under a harness version", () => {
     expect(run.requests()[1].toolResults[1]).toContain("Its output is withheld, because the hook forges");
     expect(sent(run.requests())).not.toContain("a - b");
     expect(searched.shown).toBe(".: /belay/harness: middleware unset");
+    const trajectory = await engine.api.runs.trajectory.query({ runId: run.runId });
+    expect(JSON.stringify(trajectory)).toContain("Its output is withheld");
     expect(run.receipt.changed).toEqual([]);
     expect(run.receipt.risks.filter(({ text }) => /hook \w+ failed/.test(text))).toHaveLength(3);
   });
@@ -336,6 +338,8 @@ describe("a project's versions", () => {
     for (const current of [2, 1, 0])
       expect(await engine.api.harness.rollback.mutate({ project })).toMatchObject({ current });
     await expect(engine.api.harness.rollback.mutate({ project })).rejects.toThrow("No version was current before");
+    const { digest } = await engine.api.harness.get.query({ project, version: 0 });
+    expect(await engine.api.harness.get.query({ project, version: digest.slice(0, 8) })).toMatchObject({ number: 0 });
     const { items } = await engine.api.harness.switches.query({ project });
     expect(items.map(({ version }) => version)).toEqual([0, 1, 2, 3, 2, 1]);
     await expect(engine.api.harness.get.query({ version: 1 })).rejects.toThrow("no harness version");
@@ -417,6 +421,14 @@ describe("a project's versions", () => {
       expect(JSON.parse((await belay("run", "c.yaml", "--harness", "3", "--json")).stdout).receipt.harness).toMatch(
         /^v3-/,
       );
+
+      const drafted = join(engine.site.folder, "drafted");
+      await belay("harnesses", "export", drafted);
+      writeFiles(drafted, { "memory/a.md": "A draft." });
+      const { version } = JSON.parse((await belay("harnesses", "import", drafted, "--draft", "--json")).stdout);
+      await belay("harnesses", "activate", String(version));
+      writeFiles(drafted, { "memory/a.md": "After the draft." });
+      expect((await belay("harnesses", "import", drafted)).stdout).toContain("New runs use it");
       expect((await belay("harness", "export")).stdout).toContain('The contract "export"');
     },
     120_000,

@@ -104,10 +104,13 @@ export async function importFrom(folder: string, options: Saving): Promise<numbe
         `${folder} is empty. For Belay's own harness, run "belay harnesses activate 0".`,
       );
     }
-    const basedOn = options.basedOn ?? (isOurs ? origin.version : current);
+    // Once the folder's last draft has been made current, the folder goes on from there.
+    const parent = isOurs && origin.draft !== current ? origin.version : current;
+    const basedOn = options.basedOn ?? parent;
     const saved = await api.harness.save.mutate({ project, basedOn, files, replace: true, message, draft });
     // A draft leaves the folder based on what it was, so that it can still be imported for good.
-    if (isOurs && !draft) await writeOrigin(folder, { projectId, version: saved.version });
+    const place = draft ? { version: parent, draft: saved.version } : { version: saved.version };
+    if (isOurs) await writeOrigin(folder, { projectId, ...place });
     return toldOfSave(saved, options);
   });
 }

@@ -1,7 +1,7 @@
 import { BelayError } from "@/server/base/errors";
 import { oneLine } from "@/server/base/visible";
 import type { Database } from "@/server/database/connect";
-import type { HarnessFile, ManifestEntry } from "@/server/harness/files";
+import { digestOf, type HarnessFile, type ManifestEntry } from "@/server/harness/files";
 import { readReference, REFERENCE_RULE } from "@/server/harness/reference";
 import type { HarnessDefinition, PinnedHarness } from "@/server/run/harness";
 
@@ -26,7 +26,7 @@ export async function pinHarness(
   const shown = JSON.stringify(oneLine(String(typed), 80));
   const reference = readReference(typed);
   if (!reference) throw new BelayError("bad_input", `${shown} names no harness version. ${REFERENCE_RULE}`);
-  if (reference.kind === "exact" && reference.number === 0) return undefined;
+  if (reference.kind === "exact" && isBuiltIn(reference)) return undefined;
   const [condition, values] =
     reference.kind === "current"
       ? [`number = ${CURRENT}`, []]
@@ -39,6 +39,10 @@ export async function pinHarness(
   if (row) return { ...(JSON.parse(row.definition) as HarnessDefinition), number: row.number, digest: row.digest };
   if (reference.kind === "current") return undefined;
   throw new BelayError("not_found", `The project has no harness version ${shown}. "belay harnesses" lists them.`);
+}
+
+function isBuiltIn({ number, digest }: { number?: number; digest?: string }): boolean {
+  return number === undefined ? digest !== undefined && digestOf([]).startsWith(digest) : number === 0;
 }
 
 /** The files of a version that exists, in the order of their paths. */

@@ -125,7 +125,10 @@ export const harnessVersionProcedures = {
       const current = from ?? (await resolveHarness(editing));
       const version = await versionBefore(editing, current);
       if (version === undefined) {
-        throw new BelayError("conflict", `No version was current before version ${current}. Name one to activate.`);
+        throw new BelayError(
+          "conflict",
+          `No version was current before version ${current}, or a return to it has undone that one. Name one to activate.`,
+        );
       }
       return switchHarness(editing, { version, from: current, reason, by: ctx.caller.actor.name });
     }),

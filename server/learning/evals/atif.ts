@@ -152,7 +152,7 @@ class Steps {
         const childId = before.openCalls.find(({ id }) => id === event.callId)?.childId;
         const result = {
           ...(caller && { source_call_id: event.callId }),
-          content: [event.output, ...(event.notes ?? [])].join("\n\n"),
+          content: [event.shown ?? event.output, ...(event.notes ?? [])].join("\n\n"),
           ...(childId && { subagent_trajectory_ref: [{ trajectory_id: childId }] }),
           extra: { status: event.status },
         };
