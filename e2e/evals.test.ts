@@ -160,6 +160,29 @@ it("counts no fault of the infrastructure against the agent", async () => {
   expect((await belay.api.evals.junit.query({ id: view.id })).xml).toContain('failures="1" errors="1"');
 });
 
+it.runIf(FULL)("counts a runaway reply against the agent, and no outage that an outside agent meets", async () => {
+  const save = (name, agent) => belay.api.cases.save.mutate({ suite: "blame", name, contract: contractOf({ agent }) });
+  const asking = (id) => {
+    const body = { model: id.split("/")[1], max_tokens: 100, messages: [{ role: "user", content: "Hi" }] };
+    const headers = '{ "x-api-key": process.env.ANTHROPIC_API_KEY, "content-type": "application/json" }';
+    const request = `{ method: "POST", headers: ${headers}, body: JSON.stringify(${JSON.stringify({ ...body, stream: true })}) }`;
+    const ask = `node -e 'fetch(process.env.ANTHROPIC_BASE_URL + "/v1/messages", ${request}).then((reply) => reply.text())'`;
+    return { model: id, command: `${ask}; ${ask}` };
+  };
+  const overloaded = { status: 529, body: "Overloaded" };
+  await save("outage", asking(model(() => overloaded)));
+  await save("recovered", asking(belay.model([overloaded, { text: "No." }])));
+  await save("runaway", { model: model(() => together(...Array.from({ length: 300 }, () => shell("true")))) });
+  const { id, cases } = await measure({ suite: "blame" });
+
+  expect(cases.map(({ runs }) => runs[0])).toMatchObject([
+    { state: "fault", detail: expect.stringContaining("HTTP 529") },
+    { state: "failed" },
+    { state: "failed", detail: expect.stringContaining("grew past") },
+  ]);
+  expect(await rowsOf("SELECT FROM runs WHERE eval_id = $1", [id])).toHaveLength(5);
+});
+
 it.runIf(FULL)("makes a regression case that outlives its run's files and its source", async () => {
   const { api, site } = belay;
   writeFiles(site.folder, { "private/wanted": "42\n" });

@@ -26,6 +26,12 @@ export type FolderCase = NonNullable<SuiteFile["cases"]>[string] & {
   reference: string | undefined;
 };
 
+export interface SuiteFolder {
+  name: string;
+  cases: FolderCase[];
+  warning: string | undefined;
+}
+
 interface Found {
   file: string;
   /** What it is called when its contract has no name. */
@@ -37,7 +43,7 @@ interface Found {
 }
 
 /** A suite's folder holds NAME.yaml files, or folders that each have a contract.yaml. Every faulty case is reported at once. */
-export async function readSuiteFolder(folder: string): Promise<{ name: string; cases: FolderCase[] }> {
+export async function readSuiteFolder(folder: string): Promise<SuiteFolder> {
   const entries = await visibleIn(folder);
   const suiteFile = entries.find((entry) => SUITE_FILE.test(entry));
   const declared = suiteFile
@@ -70,7 +76,26 @@ export async function readSuiteFolder(folder: string): Promise<{ name: string; c
       reference: await referenceOf(each),
     });
   }
-  return { name: oneLine(declared.suite ?? basename(resolve(folder)), MAX_NAME_CHARACTERS), cases };
+  const name = oneLine(declared.suite ?? basename(resolve(folder)), MAX_NAME_CHARACTERS);
+  return { name, cases, warning: exposureAmong(found) };
+}
+
+/** What an agent reads is in its trace, and a proposer reads the traces of held-in cases. */
+function exposureAmong(found: Found[]): string | undefined {
+  const files = found.map(({ file }) => realPath(file) ?? file);
+  const exposing = found.find((each, place) => {
+    const source = sourceFolderOf(each);
+    return source && files.some((file, other) => other !== place && isWithin(file, source));
+  });
+  return (
+    exposing &&
+    `The source of ${exposing.file} holds other cases, so an agent may read a held-out one. Move the suite out of the source.`
+  );
+}
+
+function sourceFolderOf({ contract, file }: Found): string | undefined {
+  const source = locate(contract?.workspace.source, resolve(dirname(file)));
+  return source && isAbsolute(source) ? realPath(source) : undefined;
 }
 
 /** `what` begins the refusal. */
@@ -132,10 +157,10 @@ function namesOf(found: Found[]): string[] {
   throw new BelayError("bad_input", `Two cases are named "${twice}". Give each contract its own "name".`);
 }
 
-async function referenceOf({ referenceFile, contract, file }: Found): Promise<string | undefined> {
+async function referenceOf(found: Found): Promise<string | undefined> {
+  const { referenceFile } = found;
   if (!isFile(referenceFile)) return undefined;
-  const source = locate(contract?.workspace.source, resolve(dirname(file)));
-  const folder = source && isAbsolute(source) ? realPath(source) : undefined;
+  const folder = sourceFolderOf(found);
   if (folder && isWithin(realPath(referenceFile)!, folder)) {
     const fix = "Move the suite out of the source, or the source into a folder of its own.";
     throw new BelayError(

@@ -110,6 +110,7 @@ export async function withCases(
   const { project, split, concurrency, maxUsd, case: wanted } = options;
   const path = folderAt(argument);
   const folder = path === undefined ? undefined : await readSuiteFolder(path);
+  if (folder?.warning) tell(`belay: warning: ${oneLine(folder.warning)}`);
   if (folder && wanted)
     requireKnown(
       wanted,

@@ -7,7 +7,7 @@ import { comparisonText } from "../evals/result-text";
 import { removeOthers, storeCases } from "../evals/store-suite";
 import { readSuiteFolder } from "../evals/suite-folder";
 import { EXIT } from "../exit";
-import { print, printJson, type JsonOption } from "../output";
+import { print, printJson, tell, type JsonOption } from "../output";
 import type { ProjectOption } from "../project-option";
 import { collect, show } from "./lists";
 
@@ -51,6 +51,7 @@ export async function cases(suite: string, { json, project, split }: Options & {
 
 export async function save(path: string, { json, project, suite }: Options & SuiteOption): Promise<number> {
   const folder = await readSuiteFolder(path);
+  if (folder.warning) tell(`belay: warning: ${oneLine(folder.warning)}`);
   const destination = { suite: suite ?? folder.name, project };
   const saved = await withConnection(async (connection) => ({
     suite: destination.suite,

@@ -32,6 +32,15 @@ const NEVER_SENT =
 /** A proxy gave up, and the model behind it may have gone on. */
 const GATEWAY_TIMEOUTS = [504, 524];
 
+/** Words of failures that the model or its caller brought about. The journal has no other mark of them. */
+export const GREW_PAST = "grew past";
+export const DID_NOT_WAIT = "did not wait for the reply";
+
+/** False for a conversation that is too long, a reply that runs away and a caller that hangs up. */
+export function isProviderFault({ kind, message }: ModelFailure): boolean {
+  return kind !== "too_long" && !new RegExp(`^The (reply of \\S+ ${GREW_PAST}|agent ${DID_NOT_WAIT})`).test(message);
+}
+
 /** Why a request gave no reply. `error` is what the SDK threw or streamed. */
 export function explainFailure(endpoint: Endpoint, response: SeenResponse | undefined, error: unknown): ModelFailure {
   if (!response) return unreachable(endpoint, error);

@@ -1,7 +1,7 @@
 import type { ModelFailure } from "@/server/run/values";
 import { callIdsFor } from "./calls";
 import { Exchange, MAX_STREAM_BYTES } from "./exchange";
-import { explainFailure, failure, mayBeBilled } from "./failures";
+import { explainFailure, failure, GREW_PAST, mayBeBilled } from "./failures";
 import { withImageFallback } from "./image-fallback";
 import type { Model, ModelRequest, ModelResult } from "./model";
 import type { Price } from "./prices";
@@ -84,5 +84,8 @@ function failureOf({ endpoint, idleSeconds }: Source, exchange: Exchange, error:
 
 /** Not retried: each try would be paid for in full. */
 function runaway({ id }: Endpoint, limit: string): ModelFailure {
-  return failure("rejected", `The reply of ${id} grew past ${limit}. Limit the server's output, or use another model.`);
+  return failure(
+    "rejected",
+    `The reply of ${id} ${GREW_PAST} ${limit}. Limit the server's output, or use another model.`,
+  );
 }

@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { planFailure } from "@/server/models/chatgpt/plan";
 import { Exchange, MAX_STREAM_BYTES, type SeenResponse } from "@/server/models/exchange";
-import { explainFailure, failure, mayBeBilled } from "@/server/models/failures";
+import { DID_NOT_WAIT, explainFailure, failure, GREW_PAST, mayBeBilled } from "@/server/models/failures";
 import type { Endpoint } from "@/server/models/providers";
 import type { ModelFailure } from "@/server/run/values";
 import type { Operation } from "./operations";
@@ -54,9 +54,9 @@ export async function forward(
   const seen = exchange.response();
   const cutBy = error === undefined ? undefined : signal.aborted ? "agent" : exchange.endedBy;
   const cuts = {
-    agent: `The agent did not wait for the reply of ${endpoint.id}.`,
+    agent: `The agent ${DID_NOT_WAIT} of ${endpoint.id}.`,
     silence: `${endpoint.id} sent nothing for ${idleSeconds} s. Raise BELAY_MODEL_IDLE_SECONDS for a slow model.`,
-    size: `The reply of ${endpoint.id} grew past ${MAX_STREAM_BYTES / 1024 / 1024} MiB.`,
+    size: `The reply of ${endpoint.id} ${GREW_PAST} ${MAX_STREAM_BYTES / 1024 / 1024} MiB.`,
   };
   return {
     seen,

@@ -8,7 +8,7 @@ import type { Verdict } from "@/server/run/records";
 import { SPLITS, type Split } from "@/server/run/trial";
 import { compare, figuresOf, type Comparison, type Figures, type Measured } from "./results";
 import { STOP_DETAILS, type EvalStop } from "./schedule";
-import { holm, MIN_CASES } from "./statistics";
+import { casesNeeded, holm } from "./statistics";
 import { PROOF, termsIn, type EvalTerms, type Variant } from "./terms";
 
 export type EvalRow = Eval & { suite: EvalSuite };
@@ -199,7 +199,7 @@ function flawInProof({ variant, state, verdict, detail }: TrialView): string | u
 function againstFirst(sides: Trial[][]): Grouped<Comparison>[] {
   const families = grouped(sides, ([baseline, ...others]) => {
     const corrected = holm(others.map((side) => compare(baseline!, side).p ?? 1));
-    return others.map((side, index) => compare(baseline!, side, () => corrected[index]!));
+    return others.map((side, index) => compare(baseline!, side, () => corrected[index]!, others.length));
   });
   const pick = <Key extends string>(
     groups: Partial<Record<Key, Comparison[]>>,
@@ -229,10 +229,11 @@ function grouped<Result>(sides: Trial[][], resultOf: (sides: Trial[][]) => Resul
 function notesOn(row: EvalRow, trials: Trial[], cases: number): string[] {
   const having = (state: TrialState): Trial[] => trials.filter((trial) => trial.state === state);
   const [faults, skipped] = [having("fault"), having("skipped")];
+  const needed = casesNeeded(termsIn(row).variants.length - 1);
   const stop = row.stop ? `${STOP_DETAILS[row.stop as EvalStop]} ` : "";
   return [
-    cases < MIN_CASES &&
-      `With ${counted(cases, "case")}, this suite is too small to decide between two harnesses, models or agents. That takes at least ${MIN_CASES}.`,
+    cases < needed &&
+      `With ${counted(cases, "case")}, this suite is too small to decide between ${needed > casesNeeded(1) ? "so many" : "two"} harnesses, models or agents. That takes at least ${needed}.`,
     faults.length > 0 &&
       `Not counted: ${counted(faults.length, "trial")} lost to a fault of the infrastructure. The first: ${faults[0]?.detail}`,
     skipped.length > 0 &&

@@ -1,6 +1,6 @@
 import { counted } from "@/server/receipt/figures";
 import { formatGain, formatP, type Estimate } from "@/server/run/evals";
-import { ALPHA, mean, MIN_CASES, pairedGain, passHatK, passRate, sum, type Tally } from "./statistics";
+import { ALPHA, casesNeeded, mean, MIN_CASES, pairedGain, passHatK, passRate, sum, type Tally } from "./statistics";
 
 /** What a figure needs of a trial. */
 export interface Measured {
@@ -70,11 +70,12 @@ export function figuresOf(trials: Measured[]): Figures {
   };
 }
 
-/** Pairs the two sides by case. `correct` adjusts the p for the other comparisons that are made beside this one. */
+/** Pairs the two sides by case. `correct` adjusts the p when this is one of several `comparisons`. */
 export function compare(
   baseline: Measured[],
   candidate: Measured[],
   correct: (p: number) => number = (p) => p,
+  comparisons: number = 1,
 ): Comparison {
   const [before, after] = [byCase(baseline.filter(counts)), byCase(candidate.filter(counts))];
   const pairs = [...before].flatMap(([key, one]) => (after.has(key) ? [[one, after.get(key)!] as const] : []));
@@ -97,18 +98,15 @@ export function compare(
     tokens: change((trials) => mean(trials.map(({ tokens }) => tokens))),
     activeMs: change((trials) => mean(trials.map(({ activeMs }) => activeMs))),
   };
-  return { ...figures, ...findingOf(figures) };
+  return { ...figures, ...findingOf(figures, casesNeeded(comparisons)) };
 }
 
-function findingOf({
-  cases,
-  better,
-  worse,
-  gain,
-  p,
-}: Omit<Comparison, "finding" | "sentence">): Pick<Comparison, "finding" | "sentence"> {
-  if (!gain || p === null || cases < MIN_CASES) {
-    const sentence = `Too small to decide: ${counted(cases, "case")} can show no difference, whatever the results. It takes ${MIN_CASES}, and more trials do not help.`;
+function findingOf(
+  { cases, better, worse, gain, p }: Omit<Comparison, "finding" | "sentence">,
+  needed: number,
+): Pick<Comparison, "finding" | "sentence"> {
+  if (!gain || p === null || cases < needed) {
+    const sentence = `Too small to decide: ${counted(cases, "case")} can show no difference, whatever the results. It takes ${needed}, and more trials do not help.`;
     return { finding: "too_small", sentence };
   }
   const figures = `${formatGain(gain)}, ${formatP(p)}. Of ${cases} cases, ${better} did better and ${worse} worse.`;
@@ -117,7 +115,7 @@ function findingOf({
       ? { finding: "better", sentence: `Better: ${figures}` }
       : { finding: "worse", sentence: `Worse: ${figures}` };
   }
-  const few = better + worse > 0 && better + worse < MIN_CASES ? ` At least ${MIN_CASES} must differ to show one.` : "";
+  const few = better + worse > 0 && better + worse < needed ? ` At least ${needed} must differ to show one.` : "";
   return { finding: "no_difference", sentence: `No difference shown: ${figures}${few}` };
 }
 

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { FULL } from "@/server/machine/testing/full";
 import { compare } from "./results";
-import { criticalT, holm, pairedGain, passHatK, passRate } from "./statistics";
+import { casesNeeded, criticalT, holm, pairedGain, passHatK, passRate } from "./statistics";
 
 const tallies = (passed, trials) => passed.map((each, index) => ({ passed: each, trials: trials[index] ?? trials }));
 const paired = (before, after) => before.map((each, index) => [each, after[index]]);
@@ -46,6 +46,7 @@ it("is no surer for trials that only repeat each other", () => {
 
 it("corrects for several comparisons", () => {
   expect(holm([0.04, 0.01, 0.03, 0.5])).toEqual([0.09, 0.04, 0.09, 0.5]);
+  expect([0, 1, 2, 3, 4, 6, 7].map(casesNeeded)).toEqual([6, 6, 7, 7, 8, 8, 9]);
 });
 
 it("decides nothing from five cases, however many trials agree, and leaves faults out", () => {
@@ -59,6 +60,9 @@ it("decides nothing from five cases, however many trials agree, and leaves fault
     }));
   expect(compare(side("failed", 5, 50), side("passed", 5, 50)).finding).toBe("too_small");
   expect(compare(side("passed", 6, 1), side("failed", 6, 1)).finding).toBe("worse");
+  const amongTwo = (cases) => compare(side("failed", cases, 1), side("passed", cases, 1), (p) => 2 * p, 2);
+  expect(amongTwo(6)).toMatchObject({ finding: "too_small", sentence: expect.stringContaining("It takes 7") });
+  expect(amongTwo(7).finding).toBe("better");
   expect(compare(side("passed", 6, 1), side("fault", 6, 1))).toMatchObject({
     finding: "too_small",
     cases: 0,

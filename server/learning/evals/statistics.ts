@@ -58,6 +58,11 @@ export function pairedGain(pairs: [before: Tally, after: Tally][]): { gain: Esti
   return { gain, p: signFlipP(steps) };
 }
 
+/** With fewer cases, none of so many comparisons could pass Holm's correction, whatever the results. */
+export function casesNeeded(comparisons: number): number {
+  return Math.floor(Math.log2((2 * Math.max(1, comparisons)) / ALPHA)) + 1;
+}
+
 /** Holm's correction, for several tests of which any might be believed. */
 export function holm(ps: number[]): number[] {
   const sorted = ps.toSorted((one, other) => one - other);

@@ -20,7 +20,7 @@ export function trialRequest(pinned: PinnedCase, terms: EvalTerms, place: number
   const own = validContract(pinned.contractText);
   const isProof = terms.purpose === "proof";
   let text = isProof ? forProof(pinned, place) : forVariant(pinned.contractText, own, variant);
-  const judge = terms.judge ?? (isProof ? undefined : commonJudge(own, terms));
+  const judge = terms.judge ?? (isProof ? undefined : commonJudge(pinned, own, terms));
   if (judge && (own.judge || own.acceptance.sentences.length > 0)) text = setAt(text, ["judge"], { model: judge });
   else if (isProof) text = removeAt(text, ["judge"]);
   if (usd !== undefined && usd !== own.budget.usd) text = setAt(text, ["budget", "usd"], usd.toFixed(6));
@@ -72,8 +72,9 @@ function withAgent(text: string, agent: Record<string, Data>): string {
 }
 
 /** A judge with no model is the agent's own. In a comparison each side would then mark its own work. */
-function commonJudge({ judge }: Contract, { variants }: EvalTerms): string | undefined {
-  const model = variants[0]?.model;
-  const isShared = judge && judge.model === undefined && variants.length > 1 && !model?.startsWith("replay/");
-  return isShared ? model : undefined;
+function commonJudge(pinned: PinnedCase, { judge, agent }: Contract, terms: EvalTerms): string | undefined {
+  const { variants, defaultModel } = terms;
+  if (!judge || judge.model !== undefined || variants.length === 1) return undefined;
+  const models = [variants[0]?.model, pinned.model, agent.model, defaultModel, ...variants.map(({ model }) => model)];
+  return models.find((model) => model !== undefined && !model.startsWith("replay/"));
 }
