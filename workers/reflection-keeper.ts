@@ -7,19 +7,17 @@ import { DueLoop } from "./due-loop";
 const MAX_TRIES = 3;
 
 /** Has each project's reflector look back on its runs. */
-export class ReflectionKeeper extends DueLoop<Claim> {
-  constructor(settings: Settings, journal: Journal) {
-    super(journal, {
-      doing: "reflect on a run",
-      channel: "reflections",
-      sweepMs: 15_000,
-      mostInHand: 2,
-      claim: (most) => claimDue(journal.database, most),
-      async work(claim, cutOff) {
-        const { reflect, storeResult } = await import("@/server/learning/playbook/reflect");
-        if (claim.tries <= MAX_TRIES) return reflect(settings, journal, claim, cutOff);
-        return storeResult(journal, claim, { state: "failed", note: `It was interrupted ${MAX_TRIES} times.` });
-      },
-    });
-  }
+export function keepReflecting(settings: Settings, journal: Journal): DueLoop<Claim> {
+  return new DueLoop<Claim>(journal, {
+    doing: "reflect on a run",
+    channel: "reflections",
+    sweepMs: 15_000,
+    mostInHand: 2,
+    claim: (most) => claimDue(journal.database, most),
+    async work(claim, cutOff) {
+      const { reflect, storeResult } = await import("@/server/learning/playbook/reflect");
+      if (claim.tries <= MAX_TRIES) return reflect(settings, journal, claim, cutOff);
+      return storeResult(journal, claim, { state: "failed", note: `It was interrupted ${MAX_TRIES} times.` });
+    },
+  });
 }

@@ -17,7 +17,7 @@ import { keepImproving } from "./improvements";
 import { keepMetrics } from "./metrics-keeper";
 import { observed } from "./observed";
 import { keepFilingReceipts } from "./receipt-filing";
-import { ReflectionKeeper } from "./reflection-keeper";
+import { keepReflecting } from "./reflection-keeper";
 
 export interface RunningWorker {
   id: string;
@@ -65,7 +65,7 @@ export async function startWorker(given: Engine, concurrency: number): Promise<R
   const firings = keepFiring(settings, journal);
   firings.look();
   const diagnoses = keepDiagnosing(settings, journal);
-  const reflections = new ReflectionKeeper(settings, journal);
+  const reflections = keepReflecting(settings, journal);
   const stopHeartbeat = await startHeartbeat(engine, { id, slots: concurrency, queue });
 
   return {
