@@ -84,8 +84,10 @@ async function nextRound(loop: Loop): Promise<void> {
   const accepted = row.proposals.filter(({ status }) => status === "accepted").length;
   if (accepted === 0 && loop.leftUsd < LEAST_USD) return finish(loop, "usd");
   const stop = stopAfter({ rounds: round.number, looks: spent.looks, accepted }, terms.budget);
-  if (stop && row.proposals.every(({ ground }) => ground === "no_reply")) {
-    return finish(loop, "failed", `The proposer never replied. ${row.proposals.at(-1)?.reason ?? ""}`);
+  const made = row.proposals.filter((each) => each.round === round.number);
+  // An outage uses up rounds in seconds, which must not read as a search that found nothing.
+  if (stop && made.every(({ ground }) => ground === "no_reply")) {
+    return finish(loop, "failed", `The proposer gave no reply in the last round. ${made.at(-1)?.reason ?? ""}`);
   }
   if (stop || !hasTrialsFor(loop, 1)) return finish(loop, stop ?? "trials");
   await journal.database.prisma.improvementRound.create({ data: { improvementId: row.id, number: round.number + 1 } });
