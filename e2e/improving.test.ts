@@ -194,7 +194,7 @@ it.runIf(FULL)("fits a small local model's window, forces a call or JSON, and lo
   const forms = asked.requests.map(
     ({ body }) => body.tool_choice ?? body.response_format.json_schema.schema.required[0],
   );
-  expect(forms).toEqual(["required", "title", "required", "title", "title"]);
+  expect(forms).toEqual(["title", "required", "title", "required", "required"]);
   for (const { body, text } of asked.requests) {
     expect(body.max_tokens).toBe(512);
     expect(text.length).toBeLessThan(3 * 1536);
@@ -209,6 +209,18 @@ it.runIf(FULL)("takes no fault for evidence", async () => {
 
   const dead = await improve({ suite, proposer: inTurn([]).id, model: model(() => ({ status: 401 })).id, looks: 1 });
   expect(dead).toMatchObject({ stop: "failed", proposals: [], outcome: expect.stringContaining("did not count") });
+});
+
+it.runIf(FULL)("fails, and does not report that it found nothing, when its proposer falls silent", async () => {
+  const asked = model((_request, index) => (index === 0 ? { text: "No idea." } : { status: 401 }));
+  const view = await improve({
+    suite: await suiteOf("gone", small),
+    proposer: asked.id,
+    rounds: 2,
+    proposals: 1,
+    looks: 1,
+  });
+  expect(view).toMatchObject({ stop: "failed", grounds: ["unusable", "no_reply"] });
 });
 
 it.runIf(FULL)("stops at its caps on spend and on trials", async () => {

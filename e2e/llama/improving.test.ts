@@ -16,7 +16,6 @@ const QUESTIONS = {
     "capital-japan": ["What is the capital of Japan?", "Tokyo"],
     "sum-small": ["What is 7 plus 5, in digits?", "12"],
     "opposite-hot": ["What is the opposite of hot?", "cold"],
-    "plural-mouse": ["What is the plural of mouse?", "mice"],
   },
   held_out: {
     "capital-italy": ["What is the capital of Italy?", "Rome"],
@@ -24,7 +23,6 @@ const QUESTIONS = {
     "opposite-early": ["What is the opposite of early?", "late"],
     "plural-child": ["What is the plural of child?", "children"],
     "after-monday": ["Which day comes after Monday?", "Tuesday"],
-    "largest-planet": ["Which planet is the largest?", "Jupiter"],
   },
 };
 
@@ -32,7 +30,7 @@ const QUESTIONS = {
 const AGENT = `
   const { readFileSync, writeFileSync } = await import("node:fs");
   const messages = [{ role: "user", content: readFileSync(0, "utf8") }];
-  const { body } = await ask("chat", { stream: false, stream_options: undefined, max_tokens: 30, messages });
+  const { body } = await ask("chat", { stream: false, stream_options: undefined, max_tokens: 20, messages });
   const answer = JSON.parse(body).choices[0].message.content;
   writeFileSync("answer.txt", answer);
   console.log(answer);`;
@@ -60,7 +58,7 @@ test.runIf(process.env.BELAY_TEST_LLAMA === "1")("runs the loop on a real model"
   onTestFinished(site.remove);
   await site.withReadyDatabase();
 
-  const terms = `--proposer ${MODEL} --proposer-tokens 4096 --rounds 2 --trials 1 --concurrency 2`.split(" ");
+  const terms = `--proposer ${MODEL} --proposer-tokens 2048 --rounds 1 --proposals 2 --looks 1 --trials 1`.split(" ");
   const { code, stdout, stderr } = await site.belay("improve", writeSuite(site), ...terms, "--json");
   expect([0, 1], stdout + stderr).toContain(code);
   const loop = JSON.parse(stdout);

@@ -129,9 +129,9 @@ async function requestOf(loop: Loop): Promise<ModelRequest> {
 /** A local server then decodes by the schema. Hosted models follow it unforced, and some refuse to be forced. */
 function forcedForm({ row: { proposals }, terms }: Loop): ModelRequest["forced"] {
   if (!terms.proposer.startsWith("compatible/")) return undefined;
-  // Some models have no tools, and some servers take no schema. So the forms take turns until a reply can be read.
+  // Some servers take no schema, and some models have no tools. So the forms take turns until a reply can be read.
   const read = proposals.findIndex(({ body }) => body !== null);
-  return (read < 0 ? proposals.length : read) % 2 === 0 ? "call" : "json";
+  return (read < 0 ? proposals.length : read) % 2 === 0 ? "json" : "call";
 }
 
 async function boundsOf({ journal, projectId, row, terms, round }: Loop): Promise<Bounds> {

@@ -51,7 +51,7 @@ export function proposerRequest(matter: Matter): ModelRequest {
   const most = Math.min(MAX_REQUEST_BYTES, (matter.windowTokens - maxOutputTokens) * BYTES_PER_TOKEN);
   const { turn, forced } = matter;
   const system = forced === "json" ? SYSTEM + AS_JSON : SYSTEM;
-  const characters = forced && Math.min(MAX_FORCED_CHARACTERS, maxOutputTokens);
+  const characters = forced && Math.min(MAX_FORCED_CHARACTERS, Math.floor(maxOutputTokens / 2));
   for (let room = most; ; room *= 0.8) {
     const { text, events, cases } = briefOf(matter, room);
     const tools = proposeTool({ events, cases, hasFiles: matter.files.length > 0, characters });
