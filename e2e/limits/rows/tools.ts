@@ -199,7 +199,7 @@ export const TOOLS = [
       "A tool's condition",
       "policy/conditions/check#MAX_CONDITION_LENGTH",
       "characters",
-      declared((n) => ({ preconditions: { require: condition(n, "text") } })),
+      declared((n) => ({ preconditions: { require: condition(n, "args.a") } })),
     ),
     refused(
       "Declarations in a project's registry",
