@@ -122,7 +122,10 @@ export const AGENTS = [
       "models/streamed#MAX_REPLY_CHARACTERS",
       "characters",
       FAILS,
-      reply((n) => ({ text: x(n) })),
+      within(
+        0.001,
+        reply((n) => ({ text: x(n) })),
+      ),
     ),
     row(
       "Calls in one reply",
@@ -311,7 +314,7 @@ export const AGENTS = [
       "characters",
       "Cut",
       slow(async (n) => {
-        const field = { description: x(n - '{"description":""}'.length) };
+        const field = { const: x(n - '{"const":""}'.length) };
         return (await import("@/server/gateway/repair"))
           .repairHints({ properties: { a: field } }, { a: 1 }, ["a: is wrong"])
           .includes(JSON.stringify(field));
@@ -381,7 +384,7 @@ export const AGENTS = [
         const { respondTo } = await import("@/server/agents/model-recovery");
         const run = { modelFailures: 0, recovery: {}, fallback: { id: "a" } };
         return (
-          respondTo(run, { kind: "rate_limit", retryable: true, retryAfterMs: n }, [], 0).changed?.[0]?.condition !==
+          respondTo(run, { kind: "rate_limit", retryable: true, retryAfterMs: n }, 0, 0).changed?.[0]?.condition !==
           "model"
         );
       }),
@@ -462,12 +465,11 @@ export const AGENTS = [
         const { openEmbedder } = await import("@/server/models/embedder");
         const embedder = await openEmbedder({
           ...settings,
-          env: { ...settings.env, BELAY_EMBEDDING_MODEL: "openai/a" },
+          env: { ...settings.env, BELAY_EMBEDDER: "openai/a" },
         });
-        const { message } = await taking(n * 1000, /embed/, () =>
-          embedder.embed(["a"], new AbortController().signal),
-        ).catch((error) => error);
-        return !message.includes("no answer");
+        // The service is slow, and then gives no vectors.
+        const embed = () => embedder.embed(["a"], new AbortController().signal).catch(({ message }) => message);
+        return !(await taking(n * 1000, /embed/, embed)).includes("no answer");
       }),
     ),
   ]),

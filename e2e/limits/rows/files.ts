@@ -681,7 +681,7 @@ export const FILES = [
             { path: "middleware/a/hook.yaml", text: JSON.stringify({ tools: "run_command", after: after(n) }) },
           ];
           const saved = await post("harness.save", { basedOn: "built-in", message: "A hook.", draft: true, files });
-          const { last } = await run([shell("true")], {}, { harness: saved.number });
+          const { last } = await run([shell("true")], {}, { harness: saved.version });
           return { ok: isWhole(last, n), hooks: last.hooks };
         }),
       ),
@@ -699,7 +699,6 @@ export const FILES = [
       served(async (n, { post, run }) => {
         const text = JSON.stringify({
           description: "a",
-          risk: "read",
           run: "true",
           input: { type: "object", properties: { a: { type: "string" } } },
         });
@@ -709,7 +708,7 @@ export const FILES = [
           draft: true,
           files: [{ path: "tools/take/tool.yaml", text }],
         });
-        const { last } = await run([call("take", { a: x(n) })], { approves: true }, { harness: saved.number });
+        const { last } = await run([call("take", { a: x(n) })], { approves: true }, { harness: saved.version });
         return { ok: last.status === "ok", output: last.output };
       }),
     ),

@@ -280,7 +280,9 @@ export const SERVER = [
       "An e-mail address",
       254,
       "characters",
-      account((n) => ({ email: padded("", n, "@example.test") })),
+      slow(async (n) =>
+        (await import("@/server/auth/accounts")).emailAddress.safeParse(padded("", n, "@example.test")),
+      ),
     ),
   ]),
   ...page("secrets", "Secrets", [
@@ -866,7 +868,7 @@ export const SERVER = [
           "INSERT INTO webhook_attempts (delivery_id, number, detail) SELECT $1, generate_series(2, $2), 'earlier'",
           [id, n],
         );
-        return JSON.stringify(await world.get("deliveries.get", { id })).match(/"durationMs"/g).length === n;
+        return (await world.get("deliveries.get", { id })).log.length === n;
       }),
     ),
     row(

@@ -125,7 +125,7 @@ async function effectOf({ run, service }, path, fields) {
 
 /** A server's tool waits for approval once it is offered. */
 const isOffered = async ({ run }, mcp) =>
-  (await run([call("m__t0", {})], { tools: [{ name: "m", mcp: { ...mcp, only: "t0" } }] })).status === "waiting";
+  (await run([call("m__t0", {})], { tools: [{ name: "m", mcp, only: "t0" }] })).status === "waiting";
 const listing = (kind) => served((n, world) => isOffered(world, { url: `${world.service}/mcp-${kind}/${n}` }));
 const MCP_PROGRAM = `node -e 'require("readline").createInterface(process.stdin).on("line", (line) => {
   const message = JSON.parse(line);
