@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { symlinkSync, truncateSync, writeFileSync } from "node:fs";
+import { linkSync, symlinkSync, writeFileSync } from "node:fs";
 import { request } from "node:http";
 import { connect } from "node:net";
 import { join } from "node:path";
@@ -159,7 +159,7 @@ async function* late() {
   yield await sleep(100, Buffer.from("a"));
 }
 
-const scanned = (fill, around = (scan) => scan()) =>
+const scanned = (fill, around) =>
   inFolder({}, async (folder) => {
     const [{ OpenFolder }, { scanFolder }] = await Promise.all([
       import("@/server/workspace/disk/open-folder"),
@@ -167,7 +167,7 @@ const scanned = (fill, around = (scan) => scan()) =>
     ]);
     fill(folder);
     const root = OpenFolder.open(folder);
-    return around(() => scanFolder(root, "sha1", {})).finally(() => root.close());
+    return around((options = {}, earlier) => scanFolder(root, "sha1", options, earlier)).finally(() => root.close());
   });
 
 /** Begins an upload that says how long it is. */
@@ -722,12 +722,23 @@ export const TOOLS = [
       "bytes",
       CHECKPOINT,
       slow((n) =>
-        scanned((folder) => {
-          for (let at = 0; at < n; at += 2 ** 26) {
-            writeFileSync(join(folder, `f${at}`), "");
-            truncateSync(join(folder, `f${at}`), Math.min(2 ** 26, n - at));
-          }
-        }),
+        scanned(
+          (folder) => {
+            writeFileSync(join(folder, "large"), Buffer.alloc(2 ** 23));
+            writeFileSync(join(folder, "rest"), x(n % 2 ** 23));
+            many(Math.floor(n / 2 ** 23) - 1, (each) => linkSync(join(folder, "large"), join(folder, `f${each}`)));
+          },
+          async (scan) => {
+            // The links count as unchanged since an earlier scan, so that only one is hashed. A file that is too new never does.
+            const known = await (
+              await import("../../support/site")
+            ).until(async () => {
+              const large = (await scan({ only: ["large"] })).get("large");
+              return large.stamp && large;
+            });
+            return scan({}, { get: () => known });
+          },
+        ),
       ),
     ),
     refused(
