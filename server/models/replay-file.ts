@@ -1,6 +1,6 @@
 import { readFile, stat } from "node:fs/promises";
 import { isAbsolute, resolve } from "node:path";
-import { Composer, type Document, isMap, isNode, isScalar, visit } from "yaml";
+import { type Alias, Composer, type Document, isMap, isNode, isScalar, visit } from "yaml";
 import { z } from "zod";
 import { decodeStrictly, plainText } from "@/server/base/decode";
 import { BelayError, codeOf, messageOf } from "@/server/base/errors";
@@ -13,6 +13,8 @@ export const MAX_REPLAY_DELAY_MS = 3_600_000;
 /** Bounds what YAML aliases may expand to. */
 export const MAX_REPLAY_ALIASES = 10_000;
 const MAX_ALIASES_IN_ALL = 50_000;
+
+type Anchored = NonNullable<ReturnType<Alias["resolve"]>>;
 
 const callSchema = z.strictObject(
   {
@@ -157,20 +159,32 @@ function documentIn(text: string, refusalAt: (offset: number, message: string) =
   if (second) throw refusalAt(second.range[0], "a second YAML document starts here. Keep one in a file.");
 
   let aliases = 0;
+  const anchored = new Map<string, Anchored>();
+  const noteAnchor = (_: unknown, node: Anchored): void => void (node.anchor && anchored.set(node.anchor, node));
   visit(document!, {
-    Alias(_, { range }) {
-      if (++aliases <= MAX_ALIASES_IN_ALL) return;
-      throw refusalAt(range?.[0] ?? 0, `the file has more than ${MAX_ALIASES_IN_ALL} aliases. Write some out.`);
+    Scalar: noteAnchor,
+    Seq: noteAnchor,
+    Alias(_, alias) {
+      if (++aliases <= MAX_ALIASES_IN_ALL) return pointAt(alias, anchored.get(alias.source));
+      throw refusalAt(alias.range?.[0] ?? 0, `the file has more than ${MAX_ALIASES_IN_ALL} aliases. Write some out.`);
     },
-    Map(_, { items }) {
+    Map(_, map) {
+      noteAnchor(_, map);
       const seen = new Set<unknown>();
-      for (const key of items.map((pair) => pair.key).filter((each) => isScalar(each))) {
+      for (const key of map.items.map((pair) => pair.key).filter((each) => isScalar(each))) {
         if (seen.has(key.value)) throw refusalAt(key.range?.[0] ?? 0, "this key is repeated. Keep one, or merge them.");
         seen.add(key.value);
       }
     },
   });
   return document!;
+}
+
+/** Leaves the library one node to search, and it still counts the uses. */
+function pointAt(alias: Alias, target: Anchored | undefined): void {
+  const search = alias.resolve.bind(alias);
+  alias.resolve = (document, context) =>
+    context ? search(document, { ...context, aliasResolveCache: target ? [target] : [] }) : target;
 }
 
 /** Where the value at `path`, or its `key`, starts. Falls back to the nearest enclosing value. */
