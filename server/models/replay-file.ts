@@ -117,7 +117,8 @@ export function parseReplay(text: string, path: string, stage?: string): ReplayT
   try {
     value = document.toJS({ maxAliasCount: MAX_REPLAY_ALIASES });
   } catch (error) {
-    throw refusalAt(0, `${messageOf(error)}. Write the turns out without that alias.`);
+    const cause = messageOf(error).replace(/^Excessive.*/, `aliases repeat one value over ${MAX_REPLAY_ALIASES} times`);
+    throw refusalAt(0, `${cause}. Write the turns out without that alias.`);
   }
 
   const mapping = document.has("stages")
