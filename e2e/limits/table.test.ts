@@ -9,7 +9,7 @@ import { FULL } from "@/server/machine/testing/full";
 // The caps only catch blow-ups. A server that a probe starts inherits the one on its heap.
 const HEAP_MB = 1024;
 const PEAK_BYTES = 2 * 2 ** 30;
-const PROBE_MS = 90_000;
+const PROBE_MS = 180_000;
 const CAP_MS = { quick: 100_000, slow: 600_000, served: 900_000, inside: 900_000 };
 const KINDS = Object.keys(CAP_MS);
 

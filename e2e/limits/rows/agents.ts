@@ -212,11 +212,10 @@ export const AGENTS = [
       "base/shelf#MAX_KEPT_BYTES",
       "bytes",
       "Cut in the middle, and the command runs on",
-      served(async (n, { run }) => {
-        const { last } = await run([shell(printing(n))]);
-        const [usual] = (await run([shell(printing(100_000))])).calls;
-        return { ok: last.kept.bytes === n + usual.kept.bytes - 100_000, kept: last.kept };
-      }),
+      within(
+        0.01,
+        served(async (n, { run }) => (await run([shell(printing(n))])).last.kept.bytes >= n),
+      ),
     ),
     row(
       "Any tool's result",

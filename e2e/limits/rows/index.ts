@@ -7,13 +7,5 @@ import { SERVER } from "./server";
 import { TOOLS } from "./tools";
 import { VERIFICATION } from "./verification";
 
-export const ROWS = [
-  ...FILES,
-  ...SERVER,
-  ...AGENTS,
-  ...TOOLS,
-  ...VERIFICATION,
-  ...LEARNING,
-  ...REPOSITORY,
-  ...OPERATIONS,
-];
+// The server's rows come last, since their probes use up what others need, such as projects.
+export const ROWS = [FILES, AGENTS, TOOLS, VERIFICATION, LEARNING, REPOSITORY, OPERATIONS, SERVER].flat();

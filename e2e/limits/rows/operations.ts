@@ -27,8 +27,9 @@ export const OPERATIONS = [
         (await import("@/server/s3/settings")).readS3Settings({
           BELAY_S3_BUCKET: "bucket",
           BELAY_S3_PREFIX: x(n),
-          AWS_ACCESS_KEY_ID: "dummy",
-          AWS_SECRET_ACCESS_KEY: "dummy",
+          BELAY_S3_ENDPOINT: "https://s3.example",
+          BELAY_S3_ACCESS_KEY_ID: "dummy",
+          BELAY_S3_SECRET_ACCESS_KEY: "dummy",
         }),
       ),
     ),

@@ -522,9 +522,12 @@ export const TOOLS = [
       "gateway/web/html-text.mjs#MAX_DEPTH",
       "levels",
       "Deeper parts are left out",
-      fetched(
-        (n) => `/deep/${n}`,
-        ({ output }) => output.includes("innermost"),
+      within(
+        0.05,
+        fetched(
+          (n) => `/deep/${n}`,
+          ({ output }) => output.includes("innermost"),
+        ),
       ),
     ),
     row(

@@ -74,7 +74,7 @@ async function browsed({ run }, script, fields) {
     "server.cjs": server,
     "page.html": `<!doctype html><html lang="en"><title>A</title><main><h1>A</h1></main><script>${script}</script>`,
   };
-  const browser = { start: "node server.cjs", url: "http://localhost:3000/", screens: "desktop", ...fields };
+  const browser = { start: "node server.cjs", url: "http://localhost:3000/", ...fields };
   return run([], { files, acceptance: { browser } });
 }
 
