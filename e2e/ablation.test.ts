@@ -45,6 +45,7 @@ it("refuses a version with nothing to switch off, and saves no draft for bad inp
   await save([USEFUL, USELESS]);
   await expect(api.ablations.start.mutate({ suite, components: ["skills"] })).rejects.toThrow(/has no skills/);
   await expect(api.ablations.start.mutate({ suite: "absent" })).rejects.toThrow(/no suite "absent"/);
+  await expect(api.ablations.start.mutate({ suite, model: "nobody/any" })).rejects.toThrow(/nobody/);
   expect((await api.harness.versions.query()).items.map(({ number }) => number)).toEqual([1, 0]);
 });
 
@@ -65,6 +66,10 @@ it("finds the planted useless component, and keeps the useful one", async () => 
   const [useless] = first.components;
   expect(useless.tokens).toBeGreaterThan(600);
   expect(useless.usd).toBeGreaterThan(0);
+
+  const { ablations } = belay.as({ kind: "token", id: "tok_other", name: "other" }, { organisationId: "org_other" });
+  await expect(ablations.get.query({ id: first.id })).rejects.toThrow(/no ablation/);
+  await expect(ablations.draft.mutate({ id: first.id, component: "memory" })).rejects.toThrow(/no ablation/);
 
   const draft = await api.ablations.draft.mutate({ id: first.id, component: "system_prompt" });
   expect(draft).toEqual({ version: useless.draft, basedOn: 1, isMeasured: true });
@@ -118,6 +123,12 @@ it.runIf(FULL)("runs from the command line, says when a suite is too small, and 
   expect((await site.belay("ablations", "resume", first.id)).stdout).toContain("Consider removing the system prompt.");
   const drafted = await site.belay("ablations", "draft", first.id, "system-prompt");
   expect(drafted.stdout).toContain("The ablation measured an earlier version.");
+});
+
+it.runIf(FULL)("is dismissed from the command line", async () => {
+  const { model } = await belay.run([finish], { acceptance: [HAS_SOURCE] });
+  expect((await belay.site.belay("ablations", "dismiss", model)).code).toBe(0);
+  expect(await offers()).toEqual([]);
 });
 
 it.runIf(FULL)("stops at its cap, and then suggests nothing", async () => {

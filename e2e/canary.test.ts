@@ -2,12 +2,13 @@ import { describe, expect, it } from "vitest";
 import { stringify } from "yaml";
 import { lotOf } from "@/server/journal/canary-draw";
 import { FULL } from "@/server/machine/testing/full";
+import { openShop } from "./support/deliveries";
 import { IDEAS, proposer, reportCases, reporter } from "./support/improving";
 import { useEngine } from "./support/scenarios";
 import { call, finish, together, write } from "./support/scripts";
 import { newSite, until } from "./support/site";
 
-const belay = useEngine();
+const belay = useEngine({ BELAY_ALLOW_HOSTS: "127.0.0.1" });
 
 const solve = together(write("done.txt", "done\n"), finish);
 const termsOf = (model) => ({
@@ -107,6 +108,10 @@ it("allows one at a time, and ends when another version is made current", async 
   await expect(start({ version: 2, share: 51 })).rejects.toThrow(/from 1 to 50/);
   await expect(start({ version: 9 })).rejects.toThrow(/no harness version "9"/);
   await expect(api.canaries.dismiss.mutate({ id })).rejects.toThrow(/still open/);
+  const { canaries } = belay.as({ kind: "token", id: "tok_other", name: "other" }, { organisationId: "org_other" });
+  for (const verb of ["get", "runs"]) await expect(canaries[verb].query({ id })).rejects.toThrow(/no canary/);
+  for (const verb of ["promote", "stop", "dismiss"])
+    await expect(canaries[verb].mutate({ id })).rejects.toThrow(/no canary/);
 
   await api.harness.activate.mutate({ project, version: 2 });
   expect(await read()).toMatchObject({ status: "overtaken", isUnseen: true });
@@ -132,6 +137,24 @@ describe.runIf(FULL)("at length", () => {
     expect(await inbox()).toMatchObject([{ title: "Make version 1 current?", revision: "doubtful" }]);
     expect((await belay.api.canaries.promote.mutate({ id })).status).toBe("promoted");
     expect([await current(), await inbox()]).toEqual([1, []]);
+  });
+
+  it("counts a merged result against its side once it is reverted", async () => {
+    const { api } = belay;
+    const { forge, project, run, atRest, tell } = await openShop(belay);
+    const files = [{ path: "system-prompt.md", text: "Use tabs." }];
+    await api.harness.save.mutate({ project, basedOn: 0, files, message: "Tabs", draft: true });
+    const { id } = await api.canaries.start.mutate({ project, version: 1 });
+    const outcome = async () => (await api.canaries.runs.query({ id })).items[0].outcome;
+    const runId = await run([write("orders/second.txt", "tea\n")]);
+    await api.runs.accept.mutate({ runId });
+    const { commit } = await atRest(runId, ({ state }) => state === "merged");
+    await until(async () => (await outcome()) === "passed", "the run to count");
+
+    const message = `This reverts commit ${commit}.`;
+    forge.git("update-ref", "refs/heads/main", forge.git("commit-tree", "main~^{tree}", "-p", "main", "-m", message));
+    await tell({ branch: "main" });
+    await until(async () => (await outcome()) === "rejected", "the revert to count");
   });
 
   it("promotes only an accepted proposal, once, and only onto its baseline", { timeout: 280_000 }, async () => {

@@ -6,7 +6,7 @@ import { FULL } from "@/server/machine/testing/full";
 import { useEngine } from "./support/scenarios";
 import { CALCULATOR, call, finish, fix, HAS_SOURCE, shell, TESTS, together, write, wrongFix } from "./support/scripts";
 import { ROOT, until } from "./support/site";
-import { runOf, workflowsOf } from "./support/workflows";
+import { runOf, workflowsOf, writes } from "./support/workflows";
 
 const belay = useEngine();
 const inFull = it.runIf(FULL);
@@ -263,6 +263,31 @@ describe("what comes after the finish", () => {
     const [pattern] = await patternsOf(project);
     expect(pattern).toMatchObject({ cause: "weak_verification", runs: 1 });
     expect(await patternsOf(project, { scope: "part" })).toMatchObject([{ key: pattern.key, runs: 2 }]);
+  });
+
+  inFull("gives a cause to a workflow whose stages were all verified", async () => {
+    const { contract, start } = workflowsOf(belay);
+    const adds = (own, other) => ({
+      contract: contract([writes({ [own]: "x" })], { acceptance: [{ run: `test ! -e ${other}`, reruns: 0 }] }),
+    });
+    const [merged, late, ...gated] = await Promise.all([
+      start({ a: adds("a", "b"), b: adds("b", "a") }),
+      start({ ship: { gate: { ask: "Go?", expires: "200ms" } } }),
+      start({ a: adds("a", "b"), ship: { gate: "Go?", needs: "a" } }),
+      start({ ship: { gate: "Go?" } }),
+    ]);
+    for (const workflow of gated) {
+      const [{ id }] = (await workflow.reaches(({ pendingApprovals }) => pendingApprovals.length > 0)).pendingApprovals;
+      await belay.api.approvals.decide.mutate({ id, decision: "deny", reason: "No changelog." });
+    }
+    const causes = [];
+    for (const workflow of [merged, late, ...gated]) causes.push(await workflow.finished().then(() => told(workflow)));
+    expect(causes).toEqual([
+      ["weak_verification: stages pass alone, and fail together", "stage.reported"],
+      ["infrastructure: nobody answers the gate ship", "stage.ended"],
+      ["weak_verification: verified, then denied at the gate ship: no changelog", "stage.reported", "stage.ended"],
+      ["too_thin: a stage ends failed: ship", "stage.ended"],
+    ]);
   });
 });
 

@@ -6,6 +6,7 @@ import { FULL } from "@/server/machine/testing/full";
 import { useEngine } from "./support/scenarios";
 import { call, finish, HAS_SOURCE, shell, together, write } from "./support/scripts";
 import { until } from "./support/site";
+import { workflowsOf, writes } from "./support/workflows";
 
 const belay = useEngine();
 
@@ -27,6 +28,7 @@ it("offers an explanation at the third failure of one kind", async () => {
 
   const { items } = await api.lessons.offers.query();
   expect(items).toMatchObject([{ step: "explanation", title: expect.stringContaining("outside the scope") }]);
+  expect((await api.lessons.offered.query()).items).toMatchObject([{ name: "Default", offers: 1 }]);
   patternKey = items[0].patternKey;
   expect((await ladder()).drafts.explanation).toContain('the path "notes.txt"');
 });
@@ -80,13 +82,26 @@ it.runIf(FULL)("offers later runs the template as a skill, until the harness is 
 it("has the verifier run a check that a person wrote", async () => {
   await expect(adopt("check")).rejects.toThrow(/check:\d+:\d+ .*run/);
   const written = (text) => text.replace(/run:$/m, "run: test ! -e src/notes.txt");
-  await expect(adopt("check", (text) => written(text).replace("- sums", "- sum"))).rejects.toThrow(/no contract named/);
+  await expect(adopt("check", (text) => written(text).replace("- sums", "- sum"))).rejects.toThrow(
+    /no contract or workflow/,
+  );
   const { id, change } = await adopt("check", written);
   const { verdict, receipt } = await belay.run([together(write("src/notes.txt", "draft\n"), finish)], TERMS);
 
   expect(verdict).toBe("failed");
   expect(receipt.notVerified.map(({ name }) => name)).toContain(change.checks[0]);
-  expect((await ladder()).lessons[0]).toMatchObject({ id, outcome: { after: { runs: 1, otherFailures: 1 } } });
+  expect(await ladder()).toMatchObject({ offer: "policy" });
+  expect((await ladder()).lessons[0]).toMatchObject({
+    id,
+    outcome: { finding: "came_back", after: { runs: 1, failures: 1, caught: 1 } },
+  });
+
+  const stranger = belay.as({ kind: "token", id: "tok_other", name: "other" }, { organisationId: "org_other" });
+  await expect(stranger.lessons.withdraw.mutate({ id })).rejects.toThrow(/no lesson/);
+  expect((await stranger.lessons.offered.query()).items).toEqual([]);
+  expect((await belay.api.audit.list.query({})).items).toContainEqual(
+    expect.objectContaining({ action: "lessons.adopt", target: id }),
+  );
 });
 
 it.runIf(FULL)("leaves the check out of trials and other contracts, and out of all once it is withdrawn", async () => {
@@ -121,6 +136,50 @@ it.runIf(FULL)("saves the drafted rule with its replay, and a later run's call i
   await api.policies.save.mutate({ text: "rules: []", basedOn: change.version });
   expect((await ladder()).lessons[0]).toMatchObject({ isInForce: false, outcome: { after: { runs: 1 } } });
 });
+
+it.runIf(FULL)("gives a check to the stages of the workflow that it names", async () => {
+  const { contract, run } = workflowsOf(belay);
+  const noting = (workflow) => run({ build: { contract: contract([writes({ draft: "x" })]) } }, { workflow });
+  expect((await noting("release")).verdict).toBe("verified");
+  const text = stringify({ contracts: ["release"], acceptance: [{ name: "no draft", run: "test ! -e draft" }] });
+  const { id } = await belay.api.lessons.adopt.mutate({ patternKey, step: "check", text });
+
+  const [named, other] = await Promise.all([noting("release"), noting("other")]);
+  expect([named.verdict, other.verdict]).toEqual(["failed", "verified"]);
+  expect(named.receipt.stop.detail).toContain("lesson: no draft");
+  expect((await ladder()).lessons[0]).toMatchObject({ id, outcome: { after: { runs: 1, caught: 1 } } });
+});
+
+it.runIf(FULL)(
+  "says where a lesson rests on a model's labels, and that unlabelled runs may be the failure",
+  async () => {
+    const { api } = belay;
+    const { id: project } = await api.projects.create.mutate({ name: "labelled" });
+    const fails = async () => {
+      const terms = { acceptance: [{ file: "done.txt" }], budget: { attempts: 1 } };
+      const run = await belay.start([shell("ls"), finish], terms, undefined, project);
+      return run.settled();
+    };
+    const label = { cause: "missing_context", signature: "guesses", summary: "It guessed." };
+    const script = JSON.stringify([call("label_run", { ...label, citations: [{ seq: 1, why: "Here." }] })]);
+    await api.diagnoses.setLabeller.mutate({ project, model: "replay/labels.yaml", script, labels: "request" });
+    for (const { runId } of await Promise.all([fails(), fails(), fails()])) await api.diagnoses.label.mutate({ runId });
+
+    const [offer] = (await api.lessons.offers.query({ project })).items;
+    expect(offer.title).toBe("Missing context, model-labelled (scripted): guesses");
+    const read = () => api.lessons.ladder.query({ project, patternKey: offer.patternKey });
+    const text = (await read()).drafts.explanation;
+    expect(text).toMatch(/in one way, model-labelled \(scripted\)[^]*> Model-labelled: It guessed/);
+    await api.lessons.adopt.mutate({ project, patternKey: offer.patternKey, step: "explanation", text });
+
+    const { runId } = await fails();
+    expect((await read()).lessons).toMatchObject([{ title: offer.title, outcome: { finding: "unlabelled" } }]);
+    await api.diagnoses.label.mutate({ runId });
+    expect((await read()).lessons[0].outcome.sentence).toMatch(/^It came back.*4 model-labelled failures/);
+    const { diagnosis } = await api.diagnoses.correct.mutate({ runId, cause: "wrong_tool", reason: "No." });
+    expect(diagnosis.citations).toEqual([{ seq: 1, why: "Model-labelled: Here." }]);
+  },
+);
 
 it("refuses an unknown pattern, and anyone but a lead", async () => {
   const input = { patternKey, step: "checklist", text: "- [ ] Look." };

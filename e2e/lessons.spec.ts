@@ -18,7 +18,9 @@ inFull("takes a recurring failure up the ladder", async ({ page, belay, api }) =
   const strays = () => run(belay.contract([together(shell("echo draft > notes.txt"), finish)], terms).text);
   await Promise.all([strays(), strays(), strays()]);
 
-  await page.goto(`/harness/lessons?project=${project}`);
+  await page.goto("/inbox");
+  await page.getByText("1 recurring failure in ladder").getByRole("link").click();
+  await inspect(page, "ladder-offers");
   await region(page, "Offers")
     .getByRole("link", { name: /outside the scope/ })
     .click();

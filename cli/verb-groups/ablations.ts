@@ -38,6 +38,9 @@ export function addAblationVerbs(program: Command, wholeNumber: WholeNumber): vo
   verb("resume <ablation>", "Go on with an ablation that was interrupted, and follow it to its end.").action(
     lazily(async () => (await verbs()).resume),
   );
+  inProject(verb("dismiss <model>", "End the offer of an ablation for this model.")).action(
+    lazily(async () => (await verbs()).dismiss),
+  );
   verb("draft <ablation>", "Give a draft of the harness without a component.")
     .argument("<component>", "its name", component)
     .action(lazily(async () => (await verbs()).draft));

@@ -44,7 +44,11 @@ export function list({ json, project }: JsonOption & ProjectOption): Promise<num
   return withConnection(async ({ api }) => {
     const items = await collect((page) => api.ablations.list.query({ ...page, project }), Infinity);
     const offer = (await api.ablations.offers.query()).items.find((each) => each.projectId === items[0]?.projectId);
-    if (offer) tell(`Runs now use ${oneLine(offer.model)}, which no ablation has measured. Ablate again with --model.`);
+    if (offer) {
+      const model = oneLine(offer.model);
+      const ways = `Ablate again with "--model ${model}", or end this offer with "belay ablations dismiss ${model}".`;
+      tell(`Runs now use ${model}, which no ablation has measured. ${ways}`);
+    }
     const none = 'There is no ablation yet. Start one with "belay ablate SUITE".';
     return showList(items, json, none, ["ABLATION", "STATUS", "VERSION", "STARTED", "SUITE"], (each) => [
       each.id,
@@ -62,6 +66,13 @@ export async function draft(id: string, component: Component, { json }: JsonOpti
   const next = `Use it with "belay harnesses activate ${made.version}".`;
   if (json) printJson(made);
   else print(`Version ${made.version} is version ${made.basedOn} without ${component}.${caveat} ${next}`);
+  return EXIT.ok;
+}
+
+export async function dismiss(model: string, { json, project }: JsonOption & ProjectOption): Promise<number> {
+  const dismissed = await withConnection(({ api }) => api.ablations.dismiss.mutate({ model, project }));
+  if (json) printJson(dismissed);
+  else print(`No ablation is offered for ${oneLine(model)} any more.`);
   return EXIT.ok;
 }
 

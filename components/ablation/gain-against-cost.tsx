@@ -1,9 +1,8 @@
 import type { ReactNode } from "react";
 import { TONE_TEXT } from "@/components/ui/tone";
 import { formatChange, formatPoints } from "@/server/run/evals";
-import { COSTS, toneOf, type Worth } from "./looks";
+import { COSTS, gainTicks, toneOf, type Worth } from "./looks";
 
-const GAIN_TICKS = [1, 0.5, 0, -0.5, -1];
 /** Of the axis, in percent. Marks that lie closer would hide each other's number. */
 const NEAR = 8;
 const MARK_PIXELS = 17;
@@ -27,7 +26,8 @@ function Plot({ worths, cost }: { worths: Worth[]; cost: (typeof COSTS)[number] 
   const changes = [0, ...points.map(({ change }) => change)];
   const [least, most] = [Math.min(...changes), Math.max(...changes)];
   const across = (change: number): number => (most > least ? 10 + (80 * (change - least)) / (most - least) : 50);
-  const down = (gain: number): number => 50 - 50 * gain;
+  const gains = gainTicks(worths);
+  const down = (gain: number): number => 50 - (50 * gain) / gains.at(-1)!;
   const ticks = [...new Set([least, most])].filter((end) => Math.abs(across(end) - across(0)) > 30).concat(0);
   return (
     <figure aria-label={`Gain against ${cost.title.toLowerCase()}`} className="panel p-3">
@@ -41,7 +41,7 @@ function Plot({ worths, cost }: { worths: Worth[]; cost: (typeof COSTS)[number] 
       ) : (
         <div className="pt-5 pr-2 pb-6 pl-9">
           <svg aria-hidden className="h-44 w-full overflow-visible fill-muted text-xs">
-            {GAIN_TICKS.map((tick) => (
+            {gains.map((tick) => (
               <g key={tick}>
                 <line
                   x2="100%"

@@ -24,6 +24,18 @@ export const COSTS = [
   { key: "usd", title: "Cost", format: formatUsd },
 ] as const;
 
+const AXIS_ENDS = [0.1, 0.2, 0.5, 1];
+
+/** Five ticks around 0, on the shortest axis that holds every interval. */
+export function gainTicks(worths: Worth[]): number[] {
+  const reach = Math.max(
+    0,
+    ...worths.flatMap(({ gain }) => (gain ? [-gain.low, gain.high, Math.abs(gain.value)] : [])),
+  );
+  const end = AXIS_ENDS.find((each) => each >= reach) ?? 1;
+  return [-end, -end / 2, 0, end / 2, end];
+}
+
 export function toneOf({ finding }: Worth): Tone {
   return finding ? FINDING[finding].tone : "neutral";
 }

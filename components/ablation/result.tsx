@@ -19,9 +19,7 @@ import { COMPONENTS } from "@/server/harness/components";
 import { counted, formatUsd } from "@/server/receipt/figures";
 import { formatChange, formatGain, formatPoints, formatRate } from "@/server/run/evals";
 import { GainAgainstCost } from "./gain-against-cost";
-import { COSTS, FINDING, toneOf, type Ablation, type Worth } from "./looks";
-
-const TICKS = [-1, -0.5, 0, 0.5, 1];
+import { COSTS, FINDING, gainTicks, toneOf, type Ablation, type Worth } from "./looks";
 
 export function Result({ id }: { id: string }): ReactNode {
   const query = useQuery(
@@ -47,7 +45,7 @@ export function Result({ id }: { id: string }): ReactNode {
             <IntervalChart
               name="Gain of each component, in points"
               rows={view.components.map(rowOf)}
-              ticks={TICKS}
+              ticks={gainTicks(view.components)}
               format={formatPoints}
             />
           </Section>

@@ -9,20 +9,19 @@ import { counted } from "@/server/receipt/figures";
 /** Offers are worked out from many runs, so they are not asked for often. */
 const FRESH_MS = 60_000;
 
-/** For a lead's inbox. Only a hint, so it shows nothing while it loads or if it fails. */
+/** For a lead's inbox, over all projects. Only a hint, so it shows nothing while it loads or if it fails. */
 export function LessonNote(): ReactNode {
-  const trpc = useTRPC();
-  const { data } = useQuery(trpc.lessons.offers.queryOptions({}, { enabled: useCan("lead"), staleTime: FRESH_MS }));
-  if (!data?.items.length) return null;
-  return (
-    <p className="flex gap-2 text-sm text-muted">
+  const { offered } = useTRPC().lessons;
+  const { data } = useQuery(offered.queryOptions(undefined, { enabled: useCan("lead"), staleTime: FRESH_MS }));
+  return data?.items.map(({ projectId, name, offers }) => (
+    <p key={projectId} className="flex gap-2 text-sm text-muted">
       <Lightbulb className="mt-0.5" />
-      <span>
-        A lesson is offered for {counted(data.items.length, "recurring failure")}.{" "}
-        <Link href={`/harness/lessons?project=${data.projectId}`} prefetch={false} className="link">
+      <span className="min-w-0">
+        A lesson is offered for {counted(offers, "recurring failure")} in {name}.{" "}
+        <Link href={`/harness/lessons?project=${projectId}`} prefetch={false} className="link">
           See the offers
         </Link>
       </span>
     </p>
-  );
+  ));
 }

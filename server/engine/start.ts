@@ -96,7 +96,7 @@ export async function startRun(settings: Settings, journal: Journal, request: St
 /** A trial gets no adopted check, so that a case means the same from one eval to the next. */
 async function contractFor({ database }: Journal, { contractText, projectId, trial }: StartRequest): Promise<Contract> {
   const written = validContract(contractText);
-  return trial ? written : withAdoptedChecks(written, nameOf(written), await adoptedChecks(database, projectId));
+  return trial ? written : withAdoptedChecks(written, [nameOf(written)], await adoptedChecks(database, projectId));
 }
 
 async function pinContract(

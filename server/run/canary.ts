@@ -33,7 +33,7 @@ export const MAX_DECISION_REASON_CHARACTERS = 500;
 /** Evidence of this much rolls a canary back. 20 would bound false alarms at 5 %, were results not revised by late rejections. */
 export const ROLLBACK_EVIDENCE = 25;
 
-/** Only the first three count. `rejected` is a run that a person turned down, whatever its verdict. */
+/** Only the first three count. `rejected` is a run that a person turned down or reverted, whatever its verdict. */
 export type CanaryOutcome = "passed" | "failed" | "rejected" | "fault" | "cancelled";
 export type SideTally = Record<CanaryOutcome | "open", number>;
 export type CanaryTally = Record<CanarySide, SideTally>;

@@ -36,7 +36,7 @@ export const CAUSE_MEANINGS: Record<Cause, string> = {
   lost_state: "The agent lost what it had already learnt or done.",
   bad_recovery: "The agent saw a failure, and what it did next could not help.",
   too_thin: "The journal shows that the run failed, and not why.",
-  infrastructure: "A provider, the set-up or a person's cancel ended the run.",
+  infrastructure: "A provider, the set-up, a cancel or an unanswered gate ended the run.",
 };
 
 /** `work` is a run that someone started, `part` a subagent, candidate or stage of one, and `trial` a held-in trial. */

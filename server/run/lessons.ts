@@ -1,4 +1,5 @@
 import type { Contract } from "@/server/contract/contract";
+import type { RunState } from "./state";
 
 /** From the weakest to the strongest. The first three advise the agent, and code holds the last two. */
 export const STEPS = ["explanation", "checklist", "template", "check", "policy"] as const;
@@ -33,10 +34,13 @@ export function checkNamesOf({ checks, declared }: Pick<AdoptedChecks, "checks" 
   return [...checks, ...declared].map(({ name }) => name);
 }
 
-/** A contract with no acceptance of its own gets none, since they alone would make any work `verified`. */
-export function withAdoptedChecks(contract: Contract, name: string, adopted: AdoptedChecks[]): Contract {
+/**
+ * `names` are the contract's and, for a stage, its workflow's. A contract with no acceptance of its own gets none,
+ * since they alone would make any work `verified`.
+ */
+export function withAdoptedChecks(contract: Contract, names: string[], adopted: AdoptedChecks[]): Contract {
   const { acceptance } = contract;
-  const fitting = adopted.filter(({ contracts }) => contracts?.includes(name) ?? true);
+  const fitting = adopted.filter(({ contracts }) => contracts?.some((name) => names.includes(name)) ?? true);
   const taken = new Set(checkNamesOf(acceptance));
   if (fitting.length === 0 || taken.size + acceptance.sentences.length === 0) return contract;
   // A contract cannot put a check of its own in the place of a lesson's.
@@ -50,7 +54,10 @@ export function withAdoptedChecks(contract: Contract, name: string, adopted: Ado
   return { ...contract, acceptance: { ...acceptance, checks, declared } };
 }
 
-export function lessonChecksIn({ acceptance }: Contract): string[] | undefined {
-  const names = checkNamesOf(acceptance).filter((name) => name.startsWith(LESSON_CHECK));
-  return names.length > 0 ? names : undefined;
+/** A workflow has those of its stages. */
+export function lessonChecksIn({ contract, workflow }: RunState): string[] | undefined {
+  const contracts = [contract, ...Object.values(workflow?.pins ?? {}).map(({ terms }) => terms.contract)];
+  const names = contracts.flatMap(({ acceptance }) => checkNamesOf(acceptance));
+  const added = new Set(names.filter((name) => name.startsWith(LESSON_CHECK)));
+  return added.size > 0 ? [...added] : undefined;
 }

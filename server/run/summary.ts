@@ -102,7 +102,7 @@ export function summarise(run: RunState): RunSummary {
     bestOf: run.contest?.entrants.length,
     ranking: run.contest?.choice?.ranking,
     harnessVersion: run.harnessVersion?.number,
-    lessonChecks: lessonChecksIn(run.contract),
+    lessonChecks: lessonChecksIn(run),
     scripted: run.model?.scripted ?? hasScriptedStage(run.workflow),
     attempts: run.attempt,
     turns: turnsUsed(run),

@@ -88,6 +88,6 @@ export function hasScriptedStage(workflow: PinnedWorkflow | undefined): boolean 
 }
 
 /** Ties a gate's approval to its round. */
-export function gateCallId({ stage, round }: Round): string {
+export function gateCallId({ stage, round }: Pick<Round, "stage" | "round">): string {
   return `gate-${stage}-${round}`;
 }

@@ -22,6 +22,20 @@ export const lessonsRouter = router({
     .meta({ needs: "viewer", summary: "Lists the recurring failures that are offered a step up the ladder." })
     .query(async ({ ctx }) => ({ projectId: ctx.projectId, items: await listOffers(ctx) })),
 
+  offered: procedure
+    .meta({ needs: "viewer", reach: "project", summary: "Counts the offers of each project that has any." })
+    .query(async ({ ctx: { journal } }) => {
+      const { project, runDiagnosis, diagnosisIntake } = journal.database.prisma;
+      const items = [];
+      for (const { id: projectId, name } of await project.findMany({ orderBy: { name: "asc" } })) {
+        const failed = { where: { projectId }, select: { runId: true } };
+        if (!(await diagnosisIntake.findFirst(failed)) && !(await runDiagnosis.findFirst(failed))) continue;
+        const offers = (await listOffers({ journal, projectId })).length;
+        if (offers > 0) items.push({ projectId, name, offers });
+      }
+      return { items };
+    }),
+
   list: projectProcedure
     .meta({ needs: "viewer", summary: "Lists adopted lessons, newest first, with whether each failure came back." })
     .input(z.object(paging).prefault({}))

@@ -1,11 +1,13 @@
 import { BelayError } from "@/server/base/errors";
 import type { Contract } from "@/server/contract/contract";
 import { formatProblem } from "@/server/contract/parse";
+import { adoptedChecks } from "@/server/journal/adopted-checks";
 import { unlisted, versionOf } from "@/server/journal/create";
 import { pinHarness } from "@/server/journal/harness";
 import type { Journal } from "@/server/journal/journal";
 import type { Settings } from "@/server/machine/settings";
 import { harnessLabel } from "@/server/run/harness";
+import { withAdoptedChecks } from "@/server/run/lessons";
 import type { Actor } from "@/server/run/records";
 import type { Upload } from "@/server/run/upload";
 import type { Admission } from "@/server/secrets/admit";
@@ -114,7 +116,9 @@ async function pinStage(
   const { stage: name, source, text, directory, contract: written } = stage;
   const node = stageNamed(read.workflow, name);
   const { checksOnly = false, artifacts = [] } = node.kind === "contract" ? node : {};
-  const contract = withTermsOf(read.contract, written, artifacts);
+  const adopted = checksOnly ? [] : await adoptedChecks(journal.database, request.projectId);
+  const names = [read.contract.name, written.name].flatMap((each) => each ?? []);
+  const contract = withAdoptedChecks(withTermsOf(read.contract, written, artifacts), names, adopted);
   const upload = source.from === "saved" ? undefined : uploadOfStage(request.upload, name);
   const own = { ...request, contractText: text, directory, upload, stageName: name };
   const { hidden, withhold } = await readHidden(settings, journal, own, contract, roots);

@@ -49,13 +49,15 @@ export async function readAblation(database: Database, row: Ablation): Promise<A
   });
   const isFinal = view.status === "finished";
   const components = worthOf(whole, removals, isFinal);
+  const models = await modelsMeasured(database, [row.id]);
+  const doubts = { endedEarly: view.states.skipped > 0, isReplayed: models.some((id) => id.startsWith("replay/")) };
   return {
     ...summary,
     version: row.version,
-    models: await modelsMeasured(database, [row.id]),
+    models,
     whole,
     components,
-    advice: isFinal ? adviceOn(components, view.states.skipped > 0) : null,
+    advice: isFinal ? adviceOn(components, doubts) : null,
   };
 }
 

@@ -2,8 +2,7 @@ import { BelayError } from "@/server/base/errors";
 import { acting as auditing } from "@/server/database/audit";
 import { COMPONENTS, type Component } from "@/server/harness/components";
 import { resolveHarness } from "@/server/journal/harness";
-import { startEval, type EvalRequest, type WantedVariant } from "../evals/start";
-import { findSuite } from "../evals/suites";
+import { checkEval, startEval, type EvalRequest, type WantedVariant } from "../evals/start";
 import type { Acting } from "../evals/terms";
 import { versionSummary } from "../harness/history";
 import { saveHarness, type Editing, type Saved } from "../harness/save";
@@ -21,9 +20,10 @@ export async function startAblation(acting: Acting, request: AblationRequest): P
   const project = { database, projectId };
   const version = await resolveHarness(project, harness);
   const components = chosen(version, (await versionSummary(project, version)).components, wanted);
-  await findSuite(project, terms.suite);
 
   const variants: WantedVariant[] = [{ label: `version ${version}`, harness: version, model, agent }];
+  // Before any draft is saved.
+  await checkEval(acting, { ...terms, variants });
   for (const component of components) {
     // Each draft has an entry of its own in the audit log, which leaves the request's for the eval.
     const saving = database.action ? auditing(database, { ...database.action, name: "harness.save" }) : database;

@@ -6,8 +6,8 @@ import { ALPHA, MIN_CASES } from "../evals/statistics";
 
 /** A share of a trial's tokens. A component that saves more earns its place with no gain in pass rate. */
 const LEAST_SAVING = 0.05;
-/** An interval that ends below this rules out any gain worth keeping a component for. */
-const NEGLIGIBLE_GAIN = 0.05;
+/** Cases that did better with a component are put down to chance only when the interval ends below this. */
+const SMALL_GAIN = 0.1;
 
 export type Finding = "helps" | "harms" | "saves_tokens" | "no_gain_found" | "undecided" | "too_small";
 
@@ -36,6 +36,12 @@ export interface Advice {
   sentence: string;
 }
 
+export interface Doubts {
+  endedEarly: boolean;
+  /** Some trials played a replay file, which does the same whatever it is told. */
+  isReplayed: boolean;
+}
+
 export interface Removal {
   component: Component;
   draft: number;
@@ -61,7 +67,9 @@ export function worthOf(whole: Figures, removals: Removal[], isFinal: boolean): 
       activeMs: negated(activeMs),
       usd: negated(usd),
     };
-    const found = isFinal ? findingOf(figures, whole, removals.length) : { finding: null, sentence: null };
+    const found = isFinal
+      ? findingOf(figures, comparison.worse, whole, removals.length)
+      : { finding: null, sentence: null };
     return { component, draft, ...figures, ...found };
   });
 }
@@ -72,6 +80,8 @@ function negated(change: number | null): number | null {
 
 function findingOf(
   { cases, gain, p, tokens }: Pick<Worth, "cases" | "gain" | "p" | "tokens">,
+  /** The cases that did better with it. */
+  helped: number,
   whole: Figures,
   components: number,
 ): { finding: Finding; sentence: string } {
@@ -89,8 +99,9 @@ function findingOf(
   if (whole.passed === 0) {
     return { finding: "undecided", sentence: "The whole version passed no trial, so no gain could have shown." };
   }
-  if (gain.value > 1e-9 && gain.high >= NEGLIGIBLE_GAIN) {
-    return { finding: "undecided", sentence: `It may help: ${figures}. More cases would tell.` };
+  if (helped > 0 && gain.high >= SMALL_GAIN) {
+    const sentence = `It may help: ${figures}. ${counted(helped, "case")} did better with it, and more would tell.`;
+    return { finding: "undecided", sentence };
   }
   const saved = tokens !== null && whole.tokens ? -tokens / (whole.tokens - tokens) : 0;
   if (saved > LEAST_SAVING) {
@@ -102,7 +113,7 @@ function findingOf(
 }
 
 /** One removal at most, since two components that do the same job each look useless while the other stays. */
-export function adviceOn(worths: Worth[], endedEarly: boolean): Advice {
+export function adviceOn(worths: Worth[], { endedEarly, isReplayed }: Doubts): Advice {
   const none = (why: string): Advice => ({ remove: null, sentence: `No removal is suggested. ${why}` });
   const having = (finding: Finding): Worth[] => worths.filter((each) => each.finding === finding);
   if (having("too_small").length === worths.length) {
@@ -113,6 +124,9 @@ export function adviceOn(worths: Worth[], endedEarly: boolean): Advice {
 
   const harmful = having("harms").toSorted((one, other) => one.gain!.value - other.gain!.value);
   const idle = having("no_gain_found").toSorted((one, other) => (other.tokens ?? 0) - (one.tokens ?? 0));
+  if (isReplayed && harmful.length === 0 && idle.length > 0) {
+    return none("A replay is scripted and reads no harness, so it can show no gain. Ablate with a model.");
+  }
   const [first, ...others] = [...harmful, ...idle];
   if (!first) return none("No component was found to harm, or to bring nothing.");
   const reason =

@@ -44,7 +44,10 @@ export function correct(database: Database, run: Run, correction: Correction | u
 
 function corrected(before: Diagnosis, { cause, reason, signature, events, by }: Correction): Diagnosis {
   const why = `${by} named this event as evidence of: ${CAUSE_WORDS[cause].toLowerCase()}.`;
-  const citations = events?.length ? events.map((seq) => ({ seq, why })) : before.citations;
+  // The diagnosis now bears a person's name, and these words are still a model's.
+  const mark = before.labelledBy.kind === "model" ? "Model-labelled: " : "";
+  const kept = before.citations.map((each) => ({ ...each, why: mark + each.why }));
+  const citations = events?.length ? events.map((seq) => ({ seq, why })) : kept;
   const found = { ...before, cause, signature: signature ?? before.signature, summary: reason, citations };
   return diagnosisOf(found, { kind: "person", name: by });
 }

@@ -1,17 +1,19 @@
 import { failureOf, type Citation, type Diagnosis, type Labeller } from "@/server/run/diagnosis";
 import type { JournalEvent } from "@/server/run/events";
+import { LESSON_CHECK } from "@/server/run/lessons";
 import { objectionTo, overruledJudge, passedAndUnwanted } from "./rules/afterwards";
 import { lostEdit, unmendedCalls } from "./rules/calls";
 import { contradiction, noAcceptance, openQuestion } from "./rules/contract";
-import { cite, type Finding, type Rule } from "./rules/finding";
+import { checkSubjects, cite, type Finding, type Rule } from "./rules/finding";
 import { brokenClause, massDeletion, tampering } from "./rules/guardrails";
 import { infrastructure } from "./rules/infrastructure";
 import { ignoredFailure, loop, regression, sameFilesAgain } from "./rules/recovery";
 import { overflow, redoneWork, undoneWork } from "./rules/state";
 import { tooThin } from "./rules/too-thin";
 import { noEvidence, onlyHiddenFails, untestedClaim } from "./rules/verification";
+import { closedGate, failsTogether } from "./rules/workflow";
 import { normalise, plain } from "./signature";
-import { eventsOf, traceOf, type Trace } from "./trace";
+import { eventsOf, failedChecks, lastVerification, traceOf, type Trace } from "./trace";
 
 export const MAX_CITATIONS = 8;
 export const SENTENCE_CHARACTERS = 400;
@@ -21,6 +23,8 @@ const SUBJECT_CHARACTERS = 200;
 /** The first that speaks decides: what ended the run by itself, then what led to the failure, then how it was met. */
 const OF_A_FAILURE: Rule[] = [
   infrastructure,
+  closedGate,
+  failsTogether,
   massDeletion,
   brokenClause,
   tampering,
@@ -67,7 +71,10 @@ export function diagnoseTrace(trace: Trace, ofPart?: Diagnosis): Diagnosis | und
   for (const rule of isRefuted(trace) ? OF_A_FAILURE : OF_AN_UNREFUTED_RESULT) found ??= rule(trace);
   found ??= tooThin(trace);
   const citations = [...found.citations, ...(objection ? [objection.citation] : [])];
-  return diagnosisOf({ ...found, citations }, { kind: "rules" });
+  // Whatever the cause, since the ladder counts a run that its check stopped.
+  const caught = failedChecks(lastVerification(trace)).filter(({ result }) => result.name.startsWith(LESSON_CHECK));
+  const subjects = [...checkSubjects(caught), ...(found.subjects ?? [])];
+  return diagnosisOf({ ...found, citations, subjects }, { kind: "rules" });
 }
 
 function isRefuted({ run }: Trace): boolean {

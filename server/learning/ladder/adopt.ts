@@ -10,8 +10,10 @@ import type { Acting } from "../evals/terms";
 import { saveHarness } from "../harness/save";
 import { evidenceOf, titleOf } from "./evidence";
 import type { Change } from "./lessons";
-import { countOf, pastRuns } from "./past-runs";
+import type { Before } from "./outcome";
+import { pastRuns, type PastRun } from "./past-runs";
 import { prepare, requireRoom, type Adopting } from "./prepare";
+import { contractsWith, countOf } from "./recurrence";
 
 const MESSAGE_CHARACTERS = 200;
 
@@ -22,10 +24,8 @@ export async function adopt(acting: Acting, adopting: Adopting): Promise<{ id: s
   const { patternKey, step, text } = adopting;
   const title = titleOf(await evidenceOf(acting, patternKey));
   const prepared = await prepare(acting, adopting);
-  // The rate before is over the same contracts as the rate after.
-  const contracts = prepared.kind === "checks" ? prepared.contracts : null;
-  const runs = (await pastRuns(acting)).filter(({ name }) => contracts?.includes(name) ?? true);
-  const before = JSON.stringify(countOf(patternKey, runs.slice(0, RUNS_BEFORE)));
+  const named = prepared.kind === "checks" ? prepared.contracts : null;
+  const before = JSON.stringify(beforeOf(patternKey, await pastRuns(acting), named));
 
   const id = newId("lsn");
   const record = async (tx: Prisma.TransactionClient, change: Change): Promise<void> => {
@@ -66,6 +66,13 @@ export async function adopt(acting: Acting, adopting: Adopting): Promise<{ id: s
       return { id, change };
     }
   }
+}
+
+/** Over the same contracts as the rate after: those that a check names, or else those that the failure keeps to. */
+function beforeOf(patternKey: string, all: PastRun[], named: string[] | null): Before {
+  const contracts = named ? undefined : contractsWith(patternKey, all.slice(0, RUNS_BEFORE));
+  const runs = all.filter(({ name }) => (named ?? contracts)?.includes(name) ?? true);
+  return { ...countOf(patternKey, runs.slice(0, RUNS_BEFORE), all), contracts };
 }
 
 /** Later runs no longer get the check. Those that have begun keep it. */

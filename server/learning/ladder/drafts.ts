@@ -4,12 +4,28 @@ import { BUILT_IN_TOOLS } from "@/server/contract/tools";
 import { counted } from "@/server/receipt/figures";
 import type { Trait } from "@/server/run/diagnosis";
 import type { Step } from "@/server/run/lessons";
-import type { Evidence } from "./evidence";
+import { modelMarkOf, type Evidence } from "./evidence";
 
 const TAG_CHARACTERS = 8;
 const MAX_NAMED = 5;
 /** Names that mean in a rule just what they say. Any other could be a glob, or shell syntax. */
 const PLAIN = { path: /^\w[\w.-]*(\/\w[\w.-]*)*$/, command: /^\w[\w.-]*( \w[\w:-]*)*$/, tool: /^[\w.-]{1,128}$/ };
+
+/** Failures that lie in a call that was not made. Each rule waits for that call. */
+const OMISSIONS: [signature: RegExp, rule: Record<"tool" | "when", string>, outcome: string, reason: string][] = [
+  [
+    /^finishes without /,
+    { tool: "finish", when: 'run.count("run_command") == 0' },
+    "ask",
+    "The agent wants to finish, and has run nothing.",
+  ],
+  [
+    /^edits text that is not in the file$/,
+    { tool: "edit_file", when: 'run.count("read_file") == 0' },
+    "deny",
+    "Read the file before you edit it.",
+  ],
+];
 
 /** For each cause: why it goes wrong, and what to do before the work, during it and at its end. */
 const ADVICE: Record<Evidence["cause"], { why: string; steps: [string, string, string] }> = {
@@ -90,13 +106,13 @@ export function draftsOf(evidence: Evidence): Record<Step, string> {
   const { why, steps } = ADVICE[cause];
   const failure = JSON.stringify(oneLine(evidence.signature));
   const examples = evidence.examples.map((example) => oneLine(example));
-  const opening = `${counted(runs, "run")} of this project failed in one way: ${failure}.`;
+  const opening = `${counted(runs, "run")} of this project failed in one way${modelMarkOf(evidence)}: ${failure}.`;
   const named = shared
     .filter(({ kind }) => !["contract", "agent", "harness"].includes(kind))
     .slice(0, MAX_NAMED)
     .map(({ kind, name }) => `the ${kind} ${JSON.stringify(oneLine(name))}`);
   const care = named.length > 0 ? [`Take care over ${named.join(", ")}.`] : [];
-  const seen = ["What their traces say:", ...examples.map((example) => `> ${example}`)].join("\n");
+  const seen = ["What their diagnoses say:", ...examples.map((example) => `> ${example}`)].join("\n");
   const comments = [opening, ...examples].map((line) => `# ${line}`);
   const about = { name: `lesson-${tagOf(key)}`, description: `Use before any task here, to avoid this: ${failure}.` };
   return {
@@ -127,23 +143,26 @@ function checkDraft({ key, shared }: Evidence): string[] {
   ];
 }
 
-function ruleDraft({ key, cause, shared }: Evidence, failure: string): string {
+function ruleDraft({ key, cause, signature, shared }: Evidence, failure: string): string {
+  const draft = (about: object, outcome: string, reason = `Earlier runs failed in this way: ${failure}.`): string => {
+    const parts = [["name", `lesson ${tagOf(key)}`], ...Object.entries(about), ["then", outcome], ["reason", reason]];
+    return yaml({ rules: [Object.fromEntries(parts)] });
+  };
+  const omission = OMISSIONS.find(([pattern]) => pattern.test(signature));
+  if (omission) return draft(omission[1], omission[2], omission[3]);
+
   const plain = (kind: keyof typeof PLAIN): string[] => namesOf(shared, kind).filter((name) => PLAIN[kind].test(name));
-  const [subject] = Object.entries({
-    // Under another cause, a path is one that the agent needed.
-    path: cause === "missing_guardrail" ? plain("path") : [],
-    command: plain("command"),
-    tool: plain("tool").filter((name) => !BUILT_IN_TOOLS.some((tool) => tool === name)),
-  }).filter(([, names]) => names.length > 0);
-  const outcome = cause === "missing_guardrail" || cause === "wrong_tool" ? "deny" : "ask";
-  const rule = [
-    ["name", `lesson ${tagOf(key)}`],
-    ...(subject ? [subject] : []),
-    ["then", outcome],
-    ["reason", `Earlier runs failed in this way: ${failure}.`],
-  ];
-  const hint = subject ? "" : '# The runs share no path, command or tool. Add "path", "command", "tool" or "when".\n';
-  return hint + yaml({ rules: [Object.fromEntries(rule)] });
+  // Under any other cause, a path or a command is one that the agent needed, such as its tests.
+  const unwanted = {
+    ...(cause === "missing_guardrail" && { path: plain("path") }),
+    ...(cause === "wrong_tool" && {
+      command: plain("command"),
+      tool: plain("tool").filter((name) => !BUILT_IN_TOOLS.some((tool) => tool === name)),
+    }),
+  };
+  const [kind, names] = Object.entries(unwanted).find(([, each]) => each.length > 0) ?? [];
+  if (kind) return draft({ [kind]: names }, "deny");
+  return `# The runs share no call that they should not make. Add "path", "command", "tool" or "when".\n${draft({}, "ask")}`;
 }
 
 function namesOf(shared: Trait[], kind: Trait["kind"]): string[] {

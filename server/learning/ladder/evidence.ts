@@ -1,7 +1,8 @@
 import { BelayError } from "@/server/base/errors";
-import { CAUSE_WORDS, type Cause, type Trait } from "@/server/run/diagnosis";
+import { CAUSE_WORDS, type Cause, type Diagnosis, type LabelCounts, type Trait } from "@/server/run/diagnosis";
 import { catchUp } from "../diagnosis/intake";
-import { diagnosedRunOf, findPattern, rowsOfPattern, sharedBy, type Pattern } from "../diagnosis/patterns";
+import { standingIn } from "../diagnosis/labels";
+import { findPattern, rowsOfPattern, sharedBy, type Pattern } from "../diagnosis/patterns";
 import type { Reading } from "./past-runs";
 
 const MAX_EXAMPLES = 3;
@@ -12,24 +13,35 @@ export interface Evidence {
   cause: Exclude<Cause, "infrastructure">;
   signature: string;
   runs: number;
+  labels: LabelCounts;
   /** The summaries of the latest diagnoses. */
   examples: string[];
   shared: Trait[];
 }
 
-export function titleOf({ cause, signature }: Pick<Pattern, "cause" | "signature">): string {
-  return `${CAUSE_WORDS[cause]}: ${signature}`;
+export function titleOf(pattern: Pick<Pattern, "cause" | "signature" | "runs" | "labels">): string {
+  return `${CAUSE_WORDS[pattern.cause]}${modelMarkOf(pattern)}: ${pattern.signature}`;
+}
+
+/** Empty unless a model's labels put runs in the pattern. */
+export function modelMarkOf({ runs, labels: { model, scripted } }: Pick<Pattern, "runs" | "labels">): string {
+  if (model === 0) return "";
+  return `, ${model < runs ? "partly " : ""}model-labelled${scripted > 0 ? " (scripted)" : ""}`;
 }
 
 /** Of the project's own work. Trials teach the improvement loop, and not the ladder. */
 export async function evidenceOf({ journal, projectId }: Reading, key: string): Promise<Evidence> {
   const { database } = journal;
   await catchUp(journal, projectId);
-  const { cause, signature, runs } = await findPattern(database, { projectId, key });
+  const { cause, signature, runs, labels } = await findPattern(database, { projectId, key });
   if (cause === "infrastructure") {
     throw new BelayError("bad_input", "This pattern is no failure of the agent, so no lesson can prevent it.");
   }
   const rows = await rowsOfPattern(database, { projectId, key });
-  const examples = [...new Set(rows.map((row) => diagnosedRunOf(row).summary))].slice(0, MAX_EXAMPLES);
-  return { key, cause, signature, runs, examples, shared: sharedBy(rows) };
+  const examples = [...new Set(rows.map((row) => exampleOf(standingIn(row))))].slice(0, MAX_EXAMPLES);
+  return { key, cause, signature, runs, labels, examples, shared: sharedBy(rows) };
+}
+
+function exampleOf({ summary, labelledBy }: Diagnosis): string {
+  return labelledBy.kind === "model" ? `Model-labelled: ${summary}` : summary;
 }

@@ -9,9 +9,18 @@ import { standingOf } from "./offer";
 import { chanceOfSoFew, outcomeOf } from "./outcome";
 import { readChecks } from "./read-checks";
 import { withRules } from "./read-rules";
+import { contractsWith, countOf } from "./recurrence";
 
 describe("an outcome", () => {
-  const count = (failures, runs, otherFailures = 0) => ({ failures, runs, otherFailures });
+  const count = (failures, runs, more = {}) => ({
+    failures,
+    runs,
+    caught: 0,
+    modelLabelled: 0,
+    unlabelled: 0,
+    otherFailures: 0,
+    ...more,
+  });
 
   it("has Fisher's p", () => {
     expect(chanceOfSoFew(count(3, 4), count(1, 4))).toBeCloseTo(17 / 70);
@@ -20,7 +29,10 @@ describe("an outcome", () => {
 
   it.each([
     [count(3, 3), count(0, 4), "too_few", "It takes 5 runs"],
-    [count(3, 3), count(0, 5, 5), "stayed_away", "5 later runs failed in another way"],
+    [count(3, 3), count(0, 5, { otherFailures: 5 }), "stayed_away", "5 later runs failed in another way"],
+    [count(3, 3), count(0, 50, { unlabelled: 1 }), "unlabelled", "ask the labeller"],
+    [count(3, 3, { modelLabelled: 3 }), count(0, 5), "stayed_away", "3 model-labelled failures"],
+    [count(30, 100), count(1, 100, { unlabelled: 29 }), "came_back", "not shown to be rarer"],
     [count(3, 200), count(0, 100), "too_few", "It takes 342 runs"],
     [count(0, 200), count(0, 900), "too_few", "too rare before"],
     [count(3, 3), count(1, 2), "came_back", "Too few runs to say whether"],
@@ -31,8 +43,38 @@ describe("an outcome", () => {
   });
 });
 
+const failed = (patternKey, more = {}, name = "sums") => ({
+  name,
+  failure: { patternKey, labelledBy: "rules", byRules: patternKey, caughtFor: [], ...more },
+});
+
+describe("a later run", () => {
+  const labelled = failed("p", { labelledBy: "model", byRules: "thin" });
+
+  it.each([
+    ["that the lesson's check stopped", failed("q", { caughtFor: ["p"] }), failed("p"), { failures: 1, caught: 1 }],
+    [
+      "that a model put in other words",
+      failed("q", { labelledBy: "model", byRules: "p" }),
+      failed("p"),
+      { failures: 1 },
+    ],
+    ["that a person corrected", failed("q", { labelledBy: "person", byRules: "p" }), failed("p"), { otherFailures: 1 }],
+    ["that the labeller has not seen", failed("thin"), labelled, { failures: 0, unlabelled: 1 }],
+    ["that the labeller has seen", labelled, labelled, { failures: 1, modelLabelled: 1 }],
+    ["that failed unlike the labelled ones", failed("q"), labelled, { unlabelled: 0, otherFailures: 1 }],
+  ])("%s is counted so", (_what, later, earlier, count) => {
+    expect(countOf("p", [later], [later, earlier])).toMatchObject(count);
+  });
+
+  it("must be of the contracts that a failure keeps to", () => {
+    const of = (...names) => contractsWith("p", [{ name: "fine" }, ...names.map((name) => failed("p", {}, name))]);
+    expect([of("a", "a", "a"), of("a", "b", "c"), of()]).toEqual([["a"], undefined, undefined]);
+  });
+});
+
 describe("an offer", () => {
-  const failuresAt = (...times) => times.map((time) => ({ patternKey: "p", startedAt: new Date(time) }));
+  const failuresAt = (...times) => times.map((time) => ({ ...failed("p"), startedAt: new Date(time) }));
   const lesson = (step, time, isInForce = true) => ({
     step,
     isInForce,
@@ -63,6 +105,7 @@ it("keeps a trace's words out of every command, rule and key of a draft", () => 
     cause: "missing_guardrail",
     signature: words,
     runs: 3,
+    labels: { model: 0 },
     examples: [words],
     shared,
   };
@@ -74,11 +117,30 @@ it("keeps a trace's words out of every command, rule and key of a draft", () => 
   expect(parseSkill(drafts.template)).toMatchObject({ ok: true, skill: { name: "lesson-12345678" } });
 });
 
+it.each([
+  ["weak_verification", "finishes without testing its last change", { tools: ["finish"], commands: [] }],
+  ["missing_context", "edits text that is not in the file", { tools: ["edit_file"], outcome: "deny" }],
+  ["wrong_tool", "runs a program that is not there: make", { commands: ["make"], outcome: "deny" }],
+  ["bad_recovery", "finishes after seeing the check fail", { tools: [], commands: [] }],
+])("drafts for %s a rule that holds no command which the agent needs", (cause, signature, rule) => {
+  const shared = [{ kind: "command", name: "make" }];
+  const { policy } = draftsOf({
+    key: "12345678",
+    cause,
+    signature,
+    runs: 3,
+    labels: { model: 0 },
+    examples: [],
+    shared,
+  });
+  expect(parsePolicy(policy).policy.rules).toMatchObject([rule]);
+});
+
 describe("a check", () => {
   const adopted = readChecks("\ufeffContracts: sums\r\n\r\nAcceptance:\r\n  - { name: tidy, run: test ! -e tmp }\r\n");
   const namesIn = (acceptance, name = "sums") => {
     const { contract } = parseContract(JSON.stringify({ objective: "Add.", acceptance }));
-    return checkNamesOf(withAdoptedChecks(contract, name, [adopted]).acceptance);
+    return checkNamesOf(withAdoptedChecks(contract, [name], [adopted]).acceptance);
   };
 
   it("joins the contracts that it names, unless it would be their only evidence", () => {

@@ -4,7 +4,7 @@ import { checkNamesOf, type AdoptedChecks, type Step } from "@/server/run/lesson
 import type { PolicyLayer } from "@/server/run/rights";
 import type { InProject } from "../evals/terms";
 import type { Replay } from "../replay";
-import type { Count } from "./outcome";
+import type { Before } from "./outcome";
 import type { PastRun } from "./past-runs";
 
 /** What an adoption did. */
@@ -16,7 +16,7 @@ export type Change =
 export interface Lesson extends Omit<LessonRow, "step" | "change" | "before"> {
   step: Step;
   change: Change;
-  before: Count;
+  before: Before;
   /** A run that starts now gets it. */
   isInForce: boolean;
   /** The run started after the adoption, and got what it changed. */
@@ -36,7 +36,7 @@ export async function lessonsOf(project: InProject, rows: LessonRow[]): Promise<
       ...row,
       step: row.step as Step,
       change,
-      before: JSON.parse(row.before) as Count,
+      before: JSON.parse(row.before) as Before,
       isInForce: isInForce && !withdrawnAt,
       reached: (run) => run.startedAt >= adoptedAt && !(withdrawnAt && run.startedAt >= withdrawnAt) && reached(run),
     });

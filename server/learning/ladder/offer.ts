@@ -2,6 +2,7 @@ import { counted } from "@/server/receipt/figures";
 import { OFFER_THRESHOLD, RUNS_BEFORE, STEP_WORDS, STEPS, type Step } from "@/server/run/lessons";
 import type { Lesson } from "./lessons";
 import type { PastRun } from "./past-runs";
+import { patternsOf } from "./recurrence";
 
 export interface Standing {
   /** The step that is offered, if any. */
@@ -24,9 +25,10 @@ export function standingOf(
   const lastAdoption = (top ?? lessons[0])?.adoptedAt ?? new Date(0);
   const isDismissed = dismissedAt !== undefined && dismissedAt >= lastAdoption;
   const since = isDismissed ? dismissedAt : lastAdoption;
-  const failures = (top ? runs.filter(top.reached) : runs.slice(0, RUNS_BEFORE)).filter(
-    (run) => run.patternKey === patternKey && run.startedAt >= since,
-  ).length;
+  const failed = top
+    ? runs.filter((run) => top.reached(run) && patternsOf(run).includes(patternKey))
+    : runs.slice(0, RUNS_BEFORE).filter(({ failure }) => failure?.patternKey === patternKey);
+  const failures = failed.filter(({ startedAt }) => startedAt >= since).length;
   const needed = top && !isDismissed ? 1 : OFFER_THRESHOLD;
   const where = isDismissed
     ? "since the offer was dismissed"

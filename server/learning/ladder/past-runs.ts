@@ -1,10 +1,21 @@
-import { RUNS_AFTER } from "@/server/run/lessons";
+import type { Lesson as LessonRow, PrismaClient, RunDiagnosis } from "@/server/database/generated/client";
+import type { Diagnosis } from "@/server/run/diagnosis";
+import { checkNamesOf, RUNS_AFTER, type AdoptedChecks } from "@/server/run/lessons";
 import type { RunSummary } from "@/server/run/summary";
+import { patternKey as keyOf } from "../diagnosis/cluster";
 import { catchUp } from "../diagnosis/intake";
 import type { Acting } from "../evals/terms";
-import type { Count } from "./outcome";
 
 export type Reading = Pick<Acting, "journal" | "projectId">;
+
+export interface PastFailure {
+  patternKey: string;
+  labelledBy: Diagnosis["labelledBy"]["kind"];
+  /** The pattern that the rules gave it, whichever label stands. */
+  byRules: string;
+  /** The patterns whose adopted checks it failed. */
+  caughtFor: string[];
+}
 
 export interface PastRun {
   /** Its contract's. */
@@ -13,8 +24,10 @@ export interface PastRun {
   harnessVersion: number | undefined;
   lessonChecks: string[];
   /** Undefined for a run that did not fail. */
-  patternKey: string | undefined;
+  failure: PastFailure | undefined;
 }
+
+type Diagnosed = Pick<RunDiagnosis, "cause" | "patternKey" | "labelledBy" | "startedAt"> & { byRules: Diagnosis };
 
 /** The latest finished runs that someone started and an agent worked on, newest first. */
 export async function pastRuns({ journal, projectId }: Reading): Promise<PastRun[]> {
@@ -26,11 +39,16 @@ export async function pastRuns({ journal, projectId }: Reading): Promise<PastRun
     orderBy: { number: "desc" },
     take: RUNS_AFTER,
   });
-  const where = { runId: { in: runs.map(({ id }) => id) } };
+  const ids = runs.map(({ id }) => id);
   // In this order, so that a run which is diagnosed meanwhile is in one of the two, and never passes for a success.
-  const queued = new Set((await prisma.diagnosisIntake.findMany({ where })).map(({ runId }) => runId));
-  const rows = await prisma.runDiagnosis.findMany({ where, select: { runId: true, cause: true, patternKey: true } });
-  const diagnoses = new Map(rows.map((row) => [row.runId, row]));
+  const queued = new Set(
+    (await prisma.diagnosisIntake.findMany({ where: { runId: { in: ids } } })).map(({ runId }) => runId),
+  );
+  const diagnoses = await diagnosesOf(prisma, ids);
+  const guards = (await prisma.lesson.findMany({ where: { projectId, step: "check" } })).map((row) => ({
+    ...row,
+    names: checkNamesOf(JSON.parse(row.change) as AdoptedChecks),
+  }));
   return runs.flatMap(({ id, createdAt: startedAt, summary }) => {
     const {
       name,
@@ -44,12 +62,40 @@ export async function pastRuns({ journal, projectId }: Reading): Promise<PastRun
     const diagnosis = diagnoses.get(id);
     const isAttested = !(model ?? agent ?? workflow ?? bestOf);
     if (isAttested || queued.has(id) || diagnosis?.cause === "infrastructure") return [];
-    return { name, startedAt, harnessVersion, lessonChecks, patternKey: diagnosis?.patternKey };
+    return { name, startedAt, harnessVersion, lessonChecks, failure: diagnosis && failureIn(diagnosis, guards) };
   });
 }
 
-export function countOf(patternKey: string, runs: PastRun[]): Count {
-  const failures = runs.filter((run) => run.patternKey === patternKey).length;
-  const otherFailures = runs.filter((run) => run.patternKey !== undefined).length - failures;
-  return { runs: runs.length, failures, otherFailures };
+/** A workflow or a `best_of` repeats the label that stands for its part, so the rules' own is looked up there. */
+async function diagnosesOf(prisma: PrismaClient, ids: string[]): Promise<Map<string, Diagnosed>> {
+  if (ids.length === 0) return new Map();
+  const stored = await prisma.runDiagnosis.findMany({
+    where: { runId: { in: ids } },
+    select: { runId: true, cause: true, patternKey: true, labelledBy: true, byRules: true, startedAt: true },
+  });
+  const rows = stored.map((row) => ({ ...row, byRules: JSON.parse(row.byRules) as Diagnosis }));
+  const relabelled = rows.flatMap(({ byRules }) =>
+    byRules.labelledBy.kind === "rules" ? [] : (byRules.fromRunId ?? []),
+  );
+  const parts = await diagnosesOf(prisma, relabelled);
+  return new Map(
+    rows.map((row) => [row.runId, { ...row, byRules: parts.get(row.byRules.fromRunId ?? "")?.byRules ?? row.byRules }]),
+  );
+}
+
+function failureIn(row: Diagnosed, guards: (LessonRow & { names: string[] })[]): PastFailure {
+  const { patternKey, labelledBy, startedAt, byRules } = row;
+  const failed = byRules.subjects.flatMap(({ kind, name }) => (kind === "check" ? name : []));
+  const catching = guards.filter(
+    ({ names, adoptedAt, withdrawnAt }) =>
+      adoptedAt <= startedAt &&
+      !(withdrawnAt && withdrawnAt <= startedAt) &&
+      names.some((name) => failed.includes(name)),
+  );
+  return {
+    patternKey,
+    labelledBy: labelledBy === "rules" || labelledBy === "person" ? labelledBy : "model",
+    byRules: keyOf(byRules),
+    caughtFor: catching.map((guard) => guard.patternKey),
+  };
 }

@@ -96,14 +96,19 @@ async function editsFor(
 
 /** A misspelt name would match no run, and nothing would say so. */
 async function requireContracts({ database, projectId }: InProject, names: string[]): Promise<void> {
-  const known = await database.prisma.contractVersion.groupBy({
-    by: "name",
-    where: { projectId, name: { in: names } },
-  });
-  const unknown = names.find((name) => !known.some((each) => each.name === name));
+  const { contractVersion, run } = database.prisma;
+  const [contracts, workflows] = await Promise.all([
+    contractVersion.groupBy({ by: "name", where: { projectId, name: { in: names } } }),
+    run.groupBy({ by: "workflow", where: { projectId, workflow: { in: names } } }),
+  ]);
+  const known = [...contracts.map(({ name }) => name), ...workflows.map(({ workflow }) => workflow)];
+  const unknown = names.find((name) => !known.includes(name));
   if (unknown === undefined) return;
-  const fix = '"belay contracts list" shows those that it has.';
-  throw new BelayError("bad_input", `This project has no contract named "${oneLine(unknown, 100)}". ${fix}`);
+  const fix = '"belay contracts list" shows its contracts, and "belay runs" the workflows that have run.';
+  throw new BelayError(
+    "bad_input",
+    `This project has no contract or workflow named "${oneLine(unknown, 100)}". ${fix}`,
+  );
 }
 
 export async function requireRoom(

@@ -6,7 +6,8 @@ import { evidenceOf, titleOf } from "./evidence";
 import { lessonsOf, type Change, type Lesson } from "./lessons";
 import { standingOf, type Standing } from "./offer";
 import { outcomeOf, type Outcome } from "./outcome";
-import { countOf, pastRuns, type PastRun, type Reading } from "./past-runs";
+import { pastRuns, type PastRun, type Reading } from "./past-runs";
+import { countOf, patternsOf } from "./recurrence";
 
 export type ChangeView =
   Exclude<Change, { kind: "checks" }> | { kind: "checks"; checks: string[]; contracts: string[] | null };
@@ -52,7 +53,7 @@ export async function readLadder(reading: Reading, patternKey: string): Promise<
 export async function listOffers(reading: Reading): Promise<Offer[]> {
   const { journal, projectId } = reading;
   const runs = await pastRuns(reading);
-  const keys = [...new Set(runs.flatMap(({ patternKey }) => patternKey ?? []))];
+  const keys = [...new Set(runs.flatMap(patternsOf))];
   const offers: Offer[] = [];
   for (const { patternKey, standing } of await standingsOf(reading, runs, keys)) {
     if (!standing.offer) continue;
@@ -94,6 +95,8 @@ async function standingsOf(
 
 function lessonView(lesson: Lesson, runs: PastRun[]): LessonView {
   const { id, patternKey, title, step, text, change, adoptedBy, adoptedAt, isInForce, before, reached } = lesson;
+  const counts = (run: PastRun): boolean =>
+    reached(run) && (!before.contracts || before.contracts.includes(run.name) || patternsOf(run).includes(patternKey));
   return {
     id,
     patternKey,
@@ -104,6 +107,6 @@ function lessonView(lesson: Lesson, runs: PastRun[]): LessonView {
     adoptedBy,
     adoptedAt: adoptedAt.toISOString(),
     isInForce,
-    outcome: outcomeOf(before, countOf(patternKey, runs.filter(reached))),
+    outcome: outcomeOf(before, countOf(patternKey, runs.filter(counts), runs)),
   };
 }

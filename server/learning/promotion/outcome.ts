@@ -18,6 +18,7 @@ export async function readOutcome(journal: Journal, runId: string): Promise<Cana
   if (excuse) return excuse;
   const { audit } = JSON.parse(run.summary) as RunSummary;
   if ((run.review !== null && run.review !== "accepted") || audit === "rejected") return "rejected";
+  if (await journal.database.prisma.delivery.count({ where: { runId, state: "reverted" } })) return "rejected";
   return isVerified ? "passed" : "failed";
 }
 

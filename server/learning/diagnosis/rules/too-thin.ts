@@ -3,6 +3,7 @@ import { verdictRulings } from "@/server/run/verdict";
 import { eventsOf, failedChecks, lastVerification, type Trace } from "../trace";
 import { objectionTo } from "./afterwards";
 import { checkSubjects, cite, citeFailure, quoted, type Finding } from "./finding";
+import { decidingStage } from "./workflow";
 
 /** When no rule speaks. It names how the run ended, so that like endings still come together, and no cause. */
 export function tooThin(trace: Trace): Finding {
@@ -36,6 +37,12 @@ function endingOf(trace: Trace): Omit<Finding, "cause" | "summary"> & { what: st
       what: `The sentence ${quoted(sentence)} does not hold`,
       citations: [cite(ruled, `${by.name} rejected it: ${quoted(reason)}`)],
     };
+  }
+  const ended = decidingStage(trace);
+  if (ended) {
+    const what = `The stage ${quoted(ended.stage)} ${ended.end.verdict}`;
+    const citations = [cite(ended, ended.end.reason ?? `${what}.`)];
+    return { signature: `a stage ends ${ended.end.verdict}: ${ended.stage}`, what, citations };
   }
   const { verdict, stop } = run.outcomes.at(-1)!;
   const objection = objectionTo(trace);
