@@ -2,6 +2,7 @@
 
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { Scissors } from "lucide-react";
+import Link from "next/link";
 import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { useCan } from "@/components/access/use-can";
@@ -41,8 +42,15 @@ export function AblationScreen(): ReactNode {
         {() =>
           chosen === undefined ? (
             <Empty icon={Scissors} title="No ablation yet">
-              With a saved harness version and an eval suite, a lead starts one here or with{" "}
-              <Code text="belay ablate SUITE" className="text-ink" />.
+              With a{" "}
+              <Link href="/harness/files" className="link">
+                saved harness version
+              </Link>{" "}
+              and an{" "}
+              <Link href="/evals" className="link">
+                eval suite
+              </Link>
+              , a lead starts one here or with <Code text="belay ablate SUITE" className="text-ink" />.
             </Empty>
           ) : (
             <div className="grid grid-cols-1 gap-6">

@@ -30,7 +30,7 @@ CREATE TABLE "diagnosis_intake" (
   "run_id" TEXT NOT NULL,
   "project_id" TEXT NOT NULL,
   "head_seq" INTEGER NOT NULL,
-  "due_at" TIMESTAMPTZ(3) NOT NULL DEFAULT date_trunc('milliseconds', now()),
+  "due_at" TIMESTAMPTZ(3) NOT NULL,
   CONSTRAINT "diagnosis_intake_pkey" PRIMARY KEY ("run_id")
 );
 CREATE INDEX "diagnosis_intake_due_at_idx" ON "diagnosis_intake" ("due_at");
@@ -61,7 +61,8 @@ $$;
 CREATE FUNCTION "queue_diagnosis"() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
   IF "may_need_diagnosis"(NEW) OR "may_need_diagnosis"(OLD) THEN
-    INSERT INTO "diagnosis_intake" ("run_id", "project_id", "head_seq") VALUES (NEW."id", NEW."project_id", NEW."head_seq")
+    INSERT INTO "diagnosis_intake" ("run_id", "project_id", "head_seq", "due_at")
+    VALUES (NEW."id", NEW."project_id", NEW."head_seq", date_trunc('milliseconds', now()))
     ON CONFLICT ("run_id") DO UPDATE SET "head_seq" = excluded."head_seq", "due_at" = excluded."due_at";
     PERFORM pg_notify('belay_diagnoses', NEW."id");
   END IF;

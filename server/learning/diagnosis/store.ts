@@ -113,8 +113,9 @@ function traitsOf(run: RunState): Trait[] {
 /** A workflow or a `best_of` repeats the diagnosis of a part, so it is read again when that changes. */
 export async function queueParent(tx: Prisma.TransactionClient, runId: string): Promise<void> {
   await tx.$executeRaw`
-    INSERT INTO diagnosis_intake (run_id, project_id, head_seq)
-    SELECT above.id, above.project_id, above.head_seq FROM runs AS part JOIN runs AS above ON above.id IN (part.parent_id, part.root_id)
+    INSERT INTO diagnosis_intake (run_id, project_id, head_seq, due_at)
+    SELECT above.id, above.project_id, above.head_seq, date_trunc('milliseconds', now())
+    FROM runs AS part JOIN runs AS above ON above.id IN (part.parent_id, part.root_id)
     WHERE part.id = ${runId} AND may_need_diagnosis(above)
     ON CONFLICT DO NOTHING`;
 }
