@@ -48,6 +48,7 @@ inFull(
     await expect(region(page, "Patterns").getByRole("link")).toHaveCount(1);
     await page.getByRole("link", { name: "changes files outside the scope" }).click();
     await expect(region(page, "What they share")).toContainText("NOTES.md2 of 2");
+    await expect(region(page, "Ladder")).toContainText("It happened in 2 runs");
     await inspect(page, "diagnosis-pattern");
 
     await region(page, "Runs")

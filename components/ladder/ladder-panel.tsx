@@ -15,15 +15,15 @@ import type { Ladder } from "./looks";
 import { StepEditor } from "./step-editor";
 
 /** For a pattern of the project's own work. */
-export function LadderPanel({ project, patternKey }: { project?: string; patternKey: string }): ReactNode {
-  const ladder = useQuery(useTRPC().lessons.ladder.queryOptions({ project, patternKey }));
+export function LadderPanel({ patternKey }: { patternKey: string }): ReactNode {
+  const ladder = useQuery(useTRPC().lessons.ladder.queryOptions({ patternKey }));
   return (
     <Section title="Ladder" note="Each step holds the lesson more firmly.">
       <Loaded query={ladder} what="the ladder" rows={2}>
         {(data) => (
           <div className="grid grid-cols-1 gap-3">
-            <Standing project={project} ladder={data} />
-            <Steps project={project} ladder={data} />
+            <Standing ladder={data} />
+            <Steps ladder={data} />
             {data.lessons.length > 0 && (
               <ul aria-label="Adopted lessons" className="panel divide-y">
                 {data.lessons.map((lesson) => (
@@ -39,17 +39,16 @@ export function LadderPanel({ project, patternKey }: { project?: string; pattern
 }
 
 interface Props {
-  project: string | undefined;
   ladder: Ladder;
 }
 
-function Standing({ project, ladder: { patternKey, offer, sentence } }: Props): ReactNode {
+function Standing({ ladder: { patternKey, offer, sentence } }: Props): ReactNode {
   const [trpc, cache, isLead] = [useTRPC(), useQueryClient(), useCan("lead")];
   const dismiss = useMutation(
     trpc.lessons.dismiss.mutationOptions({ onSuccess: () => cache.invalidateQueries(trpc.lessons.pathFilter()) }),
   );
   const action = offer && isLead && (
-    <Button variant="quiet" busy={dismiss.isPending} onClick={() => dismiss.mutate({ project, patternKey })}>
+    <Button variant="quiet" busy={dismiss.isPending} onClick={() => dismiss.mutate({ patternKey })}>
       Dismiss
     </Button>
   );
@@ -64,7 +63,7 @@ function Standing({ project, ladder: { patternKey, offer, sentence } }: Props): 
   );
 }
 
-function Steps({ project, ladder: { patternKey, offer, lessons, drafts } }: Props): ReactNode {
+function Steps({ ladder: { patternKey, offer, lessons, drafts } }: Props): ReactNode {
   // Undefined follows the offer, and null is closed.
   const [chosen, choose] = useState<Step | null>();
   const [edits, setEdits] = useState<Partial<Record<Step, string>>>({});
@@ -97,7 +96,6 @@ function Steps({ project, ladder: { patternKey, offer, lessons, drafts } }: Prop
       {open && (
         <StepEditor
           key={open}
-          project={project}
           patternKey={patternKey}
           step={open}
           text={edits[open] ?? (open === "policy" ? undefined : adopted(open)) ?? drafts[open]}

@@ -10,7 +10,6 @@ import { Notice } from "@/components/ui/notice";
 import { STEP_WORDS, type Step } from "@/server/run/lessons";
 
 interface Props {
-  project: string | undefined;
   patternKey: string;
   step: Step;
   text: string;
@@ -18,14 +17,14 @@ interface Props {
   onAdopted(): void;
 }
 
-export function StepEditor({ project, patternKey, step, text, onEdit, onAdopted }: Props): ReactNode {
+export function StepEditor({ patternKey, step, text, onEdit, onAdopted }: Props): ReactNode {
   const [trpc, cache, isLead] = [useTRPC(), useQueryClient(), useCan("lead")];
   const [initialText] = useState(text);
   const replay = useMutation(trpc.lessons.check.mutationOptions());
   const adopt = useMutation(
     trpc.lessons.adopt.mutationOptions({ onSuccess: () => cache.invalidateQueries().then(onAdopted) }),
   );
-  const input = { project, patternKey, step, text };
+  const input = { patternKey, step, text };
   const replayed = replay.variables?.text === text ? replay.data?.replay : undefined;
   const error = [adopt, replay].find((each) => each.error && each.variables?.text === text)?.error;
   const { title, becomes } = STEP_WORDS[step];

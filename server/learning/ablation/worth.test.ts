@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { compare, figuresOf } from "../evals/results";
-import { holm } from "../evals/statistics";
-import { adviceOn, casesNeeded, worthOf } from "./worth";
+import { casesNeeded, holm } from "../evals/statistics";
+import { adviceOn, worthOf } from "./worth";
 
 /** One trial for each character: 1 passed, and 0 failed. */
 const trials = (results, tokens = 1000) =>

@@ -2,7 +2,7 @@ import { COMPONENTS, type Component } from "@/server/harness/components";
 import { counted } from "@/server/receipt/figures";
 import { formatGain, formatP, formatShare, type Estimate } from "@/server/run/evals";
 import type { Comparison, Figures } from "../evals/results";
-import { ALPHA, MIN_CASES } from "../evals/statistics";
+import { ALPHA, casesNeeded } from "../evals/statistics";
 
 /** A share of a trial's tokens. A component that saves more earns its place with no gain in pass rate. */
 const LEAST_SAVING = 0.05;
@@ -47,13 +47,6 @@ export interface Removal {
   draft: number;
   /** The draft against the whole version. */
   comparison: Comparison;
-}
-
-/** With fewer, a component that decides every case still fails the corrected test. */
-export function casesNeeded(components: number): number {
-  let cases = MIN_CASES;
-  while (components * 2 ** (1 - cases) >= ALPHA) cases++;
-  return cases;
 }
 
 export function worthOf(whole: Figures, removals: Removal[], isFinal: boolean): Worth[] {

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { DID_NOT_WAIT } from "@/server/models/failures";
 import { decide } from "@/server/run/decide";
 import { FINDINGS } from "@/server/run/diagnosis";
 import { fold } from "@/server/run/fold";
@@ -171,4 +172,16 @@ it("blames the verification when a person rejects a sentence that the judge held
   expect(diagnose(journal.events)).toBeUndefined();
   journal.add(ruled("rejected", REVIEWER));
   expect(diagnose(journal.events)).toMatchObject({ cause: "weak_verification", citations: [{ seq: 4 }, { seq: 7 }] });
+});
+
+it.each([
+  ["unavailable", "The provider is overloaded.", "infrastructure"],
+  ["unavailable", `The agent ${DID_NOT_WAIT}.`, "too_thin"],
+])("blames an outside agent's end on the provider only when that failed (%#)", (kind, message, cause) => {
+  const journal = journalOf();
+  const failure = { kind, message, retryable: true };
+  journal.add({ type: "proxy.failed", requestId: "r", model: "anthropic/test", failure, mayBeBilled: false });
+  const stop = { reason: "agent_crashed", detail: "The agent ended." };
+  journal.add({ type: "run.finished", verdict: "stopped", stop, tree: "base", changes: [], patch: "" });
+  expect(diagnose(journal.events).cause).toBe(cause);
 });

@@ -52,7 +52,7 @@ export async function readEnded(journal: Journal, runId: string, finish: "first"
 }
 
 /** An agent can do without a helper model, but not without the contract's. */
-function isOutage(run: RunState, { model, failure }: EventOf<"proxy.failed">): boolean {
+export function isOutage(run: RunState, { model, failure }: EventOf<"proxy.failed">): boolean {
   return failure.retryable && isProviderFault(failure) && model.startsWith(run.model?.id ?? "");
 }
 

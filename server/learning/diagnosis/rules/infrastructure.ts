@@ -1,4 +1,6 @@
+import { isProviderFault } from "@/server/models/failures";
 import { JUDGE_FAILED } from "@/server/verify/judge/judge";
+import { isOutage } from "../../evals/outcome";
 import { eventsOf, type Trace } from "../trace";
 import { cite, type Finding, type Rule } from "./finding";
 
@@ -26,17 +28,33 @@ export const infrastructure: Rule = (trace) => {
       return kind ? fault(`the provider fails: ${kind}`, `The model's provider gave no reply (${kind}).`) : undefined;
     }
     default:
-      return unheardJudge(trace);
+      return unservedAgent(trace) ?? unheardJudge(trace);
   }
 };
 
-/** A model that says nothing, a script that runs out and a context that will not fit are the agent's own failures. */
+/** A model that says nothing or never stops, a script that runs out and a context that will not fit are the agent's own failures. */
 function providerFault({ run, stoppedBy }: Trace): string | undefined {
   if (run.model?.scripted) return undefined;
   if (stoppedBy?.type === "model.failed") {
-    return stoppedBy.failure.kind === "too_long" ? undefined : stoppedBy.failure.kind.replace("_", " ");
+    return isProviderFault(stoppedBy.failure) ? stoppedBy.failure.kind.replace("_", " ") : undefined;
   }
   return stoppedBy?.type === "agent.failed" ? "through the proxy" : undefined;
+}
+
+/** An outside agent meets an outage in its own way: it crashes, or ends its turn with the work undone. */
+function unservedAgent({ run, events }: Trace): Finding | undefined {
+  const last = events.findLast(
+    (event) =>
+      (event.type === "proxy.replied" && !event.broken) || (event.type === "proxy.failed" && isOutage(run, event)),
+  );
+  if (last?.type !== "proxy.failed" || run.finished?.verdict === "verified") return undefined;
+  const kind = last.failure.kind.replace("_", " ");
+  return {
+    cause: "infrastructure",
+    signature: `the provider fails: ${kind}`,
+    summary: `The model's provider gave no reply (${kind}), and the agent got none after that.`,
+    citations: [cite(last, last.failure.message)],
+  };
 }
 
 function unheardJudge(trace: Trace): Finding | undefined {
