@@ -8,7 +8,7 @@ import { Meter } from "./meter";
 /** Both sides of a canary, and how near it is to each of its ends. */
 export function CanarySides({ canary }: { canary: CanaryView }): ReactNode {
   const { tally, runs, evidence, share } = canary;
-  const had = Math.min(countedOn(tally.canary), countedOn(tally.current));
+  const had = Math.min(countedOn(tally.canary), countedOn(tally.current), runs);
   return (
     <div className="panel divide-y">
       <ul aria-label="Sides" className="grid grid-cols-1 max-sm:divide-y sm:grid-cols-2 sm:divide-x">
