@@ -12,7 +12,7 @@ export type CanaryMark = z.infer<typeof canaryMarkSchema>;
 export type CanaryStatus = "running" | "waiting" | "promoted" | "rolled_back" | "stopped" | "overtaken";
 
 /** Why a canary waits for a person. */
-export type CanaryQuestion = "held" | "doubtful" | "faults";
+export type CanaryQuestion = "held" | "doubtful" | "none_passed" | "faults";
 
 export const ONCE_HELD = ["wait", "activate"] as const;
 export type OnceHeld = (typeof ONCE_HELD)[number];
@@ -70,6 +70,7 @@ export function describeCanary(canary: Standing): string {
     running: `Version ${version} gets ${share} % of new runs, and ${next} once each side has ${runs} that count.`,
     held: `Version ${version} has held for its runs, and waits to be made current.`,
     doubtful: `Version ${version} has had its runs. It looks worse, but not surely enough to roll it back.`,
+    none_passed: `Version ${version} has had its runs and passed none, so nothing shows that it works.`,
     faults: `Version ${version} meets more faults than chance explains, so it may be their cause.`,
     promoted: `Version ${version} was made current by ${endedBy}.`,
     rolled_back: `Version ${version} did worse, and was rolled back.`,

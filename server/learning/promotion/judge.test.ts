@@ -16,6 +16,7 @@ it.each([
   ["asks about what looks worse", { passed: 6, failed: 4 }, { passed: 9, failed: 1 }, "doubtful"],
   ["rolls back for verdicts and rejections together", { failed: 3, rejected: 3 }, { passed: 6 }, "roll_back"],
   ["does not roll back when both sides fail", { failed: 9 }, { failed: 9 }, "go_on"],
+  ["asks when it passed nothing, although the other side did no better", { failed: 10 }, { failed: 10 }, "none_passed"],
   ["does not count an outage or a cancel", { fault: 40, cancelled: 40 }, { passed: 3, fault: 37 }, "go_on"],
   ["asks about faults that follow the version", { fault: 8 }, { passed: 8 }, "faults"],
   ["holds nothing against runs that have not ended", { open: 500 }, { passed: 500 }, "go_on"],

@@ -26,6 +26,7 @@ export function judgeCanary({ share, runs, onceHeld }: CanaryTerms, tally: Canar
   if (evidenceFrom(share, faults) >= ROLLBACK_EVIDENCE) return "faults";
   if (Math.min(countedOn(tally.canary), countedOn(tally.current)) < runs) return "go_on";
   if (evidence > 1) return "doubtful";
+  if (tally.canary.passed === 0) return "none_passed";
   return onceHeld === "activate" ? "activate" : "held";
 }
 
