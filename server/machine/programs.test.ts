@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { unpackFromApt } from "./install/apt";
 import { ensureProgram, findProgram } from "./programs";
 import { readSettings } from "./settings";
 import { folderWith } from "./testing/folders";
@@ -36,4 +37,10 @@ test("takes only the major version that made the embedded database", () => {
   const [newer, same] = [postgresOfVersion("99.1"), postgresOfVersion("98.4")];
   expect(findProgram("postgres", readSettings({ BELAY_HOME, PATH: `${newer}:${same}` }))).toBe(same);
   expect(findProgram("postgres", readSettings({ BELAY_HOME, PATH: newer }))).toBeUndefined();
+});
+
+test("says where to get Postgres when the system's own is too old", async () => {
+  const PATH = folderWith({ "apt-get": "#!/bin/sh\n", "apt-cache": "#!/bin/sh\necho postgresql-14\n" });
+  const wanted = { name: "postgres", major: undefined, folder: folderWith(), settings: readSettings({ PATH }) };
+  await expect(unpackFromApt(wanted)).rejects.toThrow("apt.postgresql.org");
 });

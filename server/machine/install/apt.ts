@@ -58,7 +58,9 @@ async function packagesFor({ name, major, settings }: Wanted, options: string[])
   if (major) return [`postgresql-${major}`];
   const known = await runTool("apt-cache", [...options, "pkgnames", "postgresql-"], settings);
   const newest = Math.max(...(known.match(/(?<=^postgresql-)\d+$/gm) ?? []).map(Number));
-  if (newest < OLDEST_POSTGRES) throw new Error(`it offers no Postgres ${OLDEST_POSTGRES} or later`);
+  if (newest < OLDEST_POSTGRES) {
+    throw new Error(`it offers no Postgres ${OLDEST_POSTGRES} or later, so first add the source apt.postgresql.org`);
+  }
   return [`postgresql-${newest}`];
 }
 
