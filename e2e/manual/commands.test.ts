@@ -52,7 +52,7 @@ describe("the manual's commands", () => {
   test("name only scripts and tests that exist", () => {
     const { scripts } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
     const all = shellExamples.flatMap(commandsIn).join("\n");
-    for (const [, script] of all.matchAll(/\bnpm (?:run )?(?!install|ci\b|pack|version)([\w:]+)/g))
+    for (const [, script] of all.matchAll(/\bnpm (?:run )?(?!install|ci\b|pack|version)([\w:-]+)/g))
       expect(scripts).toHaveProperty([script]);
     for (const [, paths] of all.matchAll(/vitest run((?: [^-\s]\S*)+)/g))
       for (const path of paths.trim().split(" ")) expect(existsSync(join(ROOT, path)), path).toBe(true);

@@ -15,7 +15,7 @@ export const SCENES = { ...STARTING, ...REVIEWING, ...DELIVERING, ...LEARNING, .
 export const NOT_RUN = [
   [
     /^(BELAY_TEST_\w+=\S+ )*(npm (test|run)|npx (vitest|playwright))\b|^export BELAY_TEST_/,
-    "It is one of Belay's own suites or scripts. A test checks that it exists.",
+    "It is one of Belay's own suites or scripts.",
   ],
   [
     /^npm (install|pack|version)\b|^git (add --all|commit)$/,
