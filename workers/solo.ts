@@ -6,7 +6,7 @@ import { driveRun } from "@/server/engine/drive";
 import type { Engine } from "@/server/engine/perform";
 import { inFamilyOf } from "@/server/journal/family";
 import { startTracing } from "@/server/telemetry/traces/export";
-import { CanaryKeeper } from "./canary-keeper";
+import { keepCountingCanaries } from "./canary-keeper";
 import { keepSending } from "./courier";
 import { keepDelivering } from "./deliverer";
 import { keepDeciding } from "./dial-keeper";
@@ -20,7 +20,7 @@ export async function workSolo(engine: Engine, runId: string, stop: AbortSignal)
   const courier = keepSending(engine.settings, engine.journal, runId);
   const dial = keepDeciding(engine.settings, engine.journal, runId);
   dial.look();
-  const canaries = new CanaryKeeper(engine.journal);
+  const canaries = keepCountingCanaries(engine.journal);
   const deliverer = keepDelivering(engine.settings, engine.journal, runId);
   const findOpen = async (): Promise<string[]> => [
     ...(await openAmong(engine, inFamilyOf(runId))),

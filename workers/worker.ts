@@ -3,7 +3,7 @@ import { driveRun } from "@/server/engine/drive";
 import type { Engine } from "@/server/engine/perform";
 import { openRunQueue } from "@/server/queue/run-queue";
 import { startTracing } from "@/server/telemetry/traces/export";
-import { CanaryKeeper } from "./canary-keeper";
+import { keepCountingCanaries } from "./canary-keeper";
 import { keepSending } from "./courier";
 import { keepDelivering } from "./deliverer";
 import { keepDiagnosing } from "./diagnoses";
@@ -58,7 +58,7 @@ export async function startWorker(given: Engine, concurrency: number): Promise<R
   dispatcher.look();
   const courier = keepSending(settings, journal);
   const dial = keepDeciding(settings, journal);
-  const canaries = new CanaryKeeper(journal);
+  const canaries = keepCountingCanaries(journal);
   const deliverer = keepDelivering(settings, journal);
   const evals = keepEvalsGoing(settings, journal);
   const improvements = keepImproving(settings, journal);

@@ -83,8 +83,3 @@ export const SHORT_DIGEST = 8;
 export function harnessLabel(pinned: Pick<PinnedHarness, "number" | "digest"> | undefined, beneath: string): string {
   return pinned ? `v${pinned.number}-${pinned.digest.slice(0, SHORT_DIGEST)}+${beneath}` : beneath;
 }
-
-/** The version that a label names: 0 for Belay's own. */
-export function versionInLabel(label: string): number {
-  return Number(/^v(\d+)-[\da-f]+\+/.exec(label)?.[1] ?? 0);
-}

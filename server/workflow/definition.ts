@@ -52,7 +52,6 @@ const gateStageSchema = z.object({
   expiresMs: z.number().optional(),
   notAuthor: z.boolean(),
 });
-export type GateStage = z.infer<typeof gateStageSchema>;
 
 const actionStageSchema = z.object({
   ...common,

@@ -85,4 +85,3 @@ export const writtenWorkflowSchema = z.strictObject({
   ),
   stages: optional(z.record(scalar(readName), writtenStageSchema), "The stages, by name. Required."),
 });
-export type WrittenWorkflow = z.output<typeof writtenWorkflowSchema>;
