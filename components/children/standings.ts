@@ -7,7 +7,7 @@ import type { Verdict } from "@/server/run/records";
 import type { RunStatus } from "@/server/run/summary";
 
 export const WINNER: Status = { label: "Winner", tone: "accent", icon: Trophy };
-export const HANDED_BACK: Status = { label: "Handed back", tone: "neutral", icon: CornerUpLeft };
+const HANDED_BACK: Status = { label: "Handed back", tone: "neutral", icon: CornerUpLeft };
 
 export const ROLE: Record<Role, Status> = {
   subagent: { label: "Subagent", tone: "neutral", icon: Bot },

@@ -3,7 +3,7 @@ import { append, edit, type Project, put, type Work } from "./row";
 export const SOURCE = "src/add.js";
 export const TEST = "test/add.test.js";
 export const FIXED = "exports.add = (a, b) => a + b;";
-export const FIX = put(SOURCE, FIXED);
+const FIX = put(SOURCE, FIXED);
 
 const BROKEN = "exports.add = (a, b) => a - b;\n";
 const HEAD = `const calculator = require("../src/add.js");

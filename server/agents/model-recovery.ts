@@ -8,7 +8,7 @@ import { recoveryOf } from "@/server/run/recovery";
 import type { RunState } from "@/server/run/state";
 import type { ModelFailure } from "@/server/run/values";
 
-export const MAX_RETRIES = 5;
+const MAX_RETRIES = 5;
 export const MAX_COMPACTIONS = 4;
 const FIRST_BACK_OFF_MS = 1000;
 const MAX_BACK_OFF_MS = 10 * 60_000;

@@ -5,7 +5,7 @@ import { audited } from "@/server/database/audit";
 import type { Database } from "@/server/database/connect";
 import { defaultProjectOf, type Caller } from "./caller";
 
-export const MAX_PROJECTS = 200;
+const MAX_PROJECTS = 200;
 
 /** The id of the caller's project with this id or name, in any letter case. With neither, the default project's. */
 export async function projectOf(database: Database, caller: Caller, given: string | undefined): Promise<string> {

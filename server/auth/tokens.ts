@@ -11,7 +11,7 @@ import { partyOf } from "@/server/run/records";
 import { changingAccess, revokeTokens } from "./access-change";
 import type { Caller } from "./caller";
 
-export const MAX_LIVE_TOKENS = 1000;
+const MAX_LIVE_TOKENS = 1000;
 
 export interface TokenTerms {
   /** By default the maker's, and at most a lead's. */

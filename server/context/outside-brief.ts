@@ -38,7 +38,7 @@ export function outsideSections(run: RunState): { name: string; title: string; t
 }
 
 /** For a process that takes over in the middle of an attempt. Empty for the first. */
-export function restartNote({ outside: { starts, lastCall } }: RunState): string {
+function restartNote({ outside: { starts, lastCall } }: RunState): string {
   if (starts <= 1) return "";
   const opening =
     "# You were started again\n\nThe changes made so far are in the workspace. Background processes have ended. Go on from there.";

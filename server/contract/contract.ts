@@ -9,18 +9,18 @@ import { ruleSchema } from "./rules";
 import { STAGES } from "./stages";
 import { contractToolsSchema } from "./tools";
 
-export const serviceSchema = z.object({ name: z.string(), run: z.string(), ready: z.string().optional() });
+const serviceSchema = z.object({ name: z.string(), run: z.string(), ready: z.string().optional() });
 export type Service = z.infer<typeof serviceSchema>;
 
 /** How an isolated check reaches the program, which runs in another sandbox. */
-export const isolationSchema = z.object({
+const isolationSchema = z.object({
   start: z.string().optional(),
   ready: z.string().optional(),
   ports: z.array(z.number()),
 });
 export type Isolation = z.infer<typeof isolationSchema>;
 
-export const checkSchema = z.object({
+const checkSchema = z.object({
   name: z.string(),
   run: z.string(),
   stage: z.enum(STAGES),

@@ -7,7 +7,7 @@ import { Refusal, scalar } from "./scalar";
 export const DESTINATIONS = ["pull_request", "branch", "patch"] as const;
 export const CONFLICT_TAKERS = ["person", "agent"] as const;
 export const REVIEW_ANSWERS = ["follow_up", "ignore"] as const;
-export const DEFAULT_ROUNDS = 3;
+const DEFAULT_ROUNDS = 3;
 export const MAX_ROUNDS = 10;
 const MAX_BRANCH_CHARACTERS = 200;
 
@@ -31,7 +31,7 @@ export function isBranchName(name: string): boolean {
   return name.length <= MAX_BRANCH_CHARACTERS && !refused.test(name);
 }
 
-export const branchName: z.ZodType<string, string> = scalar((name) =>
+const branchName: z.ZodType<string, string> = scalar((name) =>
   isBranchName(name) ? name : new Refusal(`${quote(name)} is not a branch's name. Write one such as "main".`),
 );
 

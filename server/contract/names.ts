@@ -5,7 +5,7 @@ import { Refusal } from "./scalar";
 import { RESERVED_TOOLS } from "./tools";
 
 export const MAX_PATTERN_LENGTH = 1024;
-export const PROVIDERS = ["anthropic", "openai", "google", "compatible", "replay"] as const;
+const PROVIDERS = ["anthropic", "openai", "google", "compatible", "replay"] as const;
 
 export const OPERATOR_SETTING =
   "A provider's URL or key belongs in the operator's settings, such as ANTHROPIC_API_KEY or BELAY_COMPATIBLE_BASE_URL, never in a contract. Remove it.";

@@ -38,7 +38,7 @@ export function findParameterProblems(root: TreeNode): Finding[] {
 }
 
 /** Each text under the node that expects a parameter to be written into it. */
-export function findSubstitutions(node: TreeNode, field: string): Finding[] {
+function findSubstitutions(node: TreeNode, field: string): Finding[] {
   return textsUnder(node).flatMap(({ text, span }) => {
     const mention = text.match(MENTION)?.[0];
     if (mention === undefined) return [];

@@ -10,8 +10,8 @@ export type ParameterType = (typeof PARAMETER_TYPES)[number];
 export const MAX_PARAMETERS = 32;
 /** The longest issue that GitHub takes. */
 export const MAX_TEXT_CHARACTERS = 65_536;
-export const MAX_LIST_ITEMS = 200;
-export const MAX_VALUES_BYTES: number = 256 * 1024;
+const MAX_LIST_ITEMS = 200;
+const MAX_VALUES_BYTES: number = 256 * 1024;
 export const PARAMETER_NAME: RegExp = /^[a-z][\w-]{0,63}$/i;
 
 export const parameterValueSchema = z.union([z.string(), z.number(), z.boolean(), z.array(z.string())]);
@@ -20,7 +20,7 @@ export type ParameterValue = z.infer<typeof parameterValueSchema>;
 export const parameterValuesSchema = z.record(z.string(), parameterValueSchema);
 export type ParameterValues = z.infer<typeof parameterValuesSchema>;
 
-export const parameterSchema = z.object({
+const parameterSchema = z.object({
   type: z.enum(PARAMETER_TYPES),
   description: z.string().optional(),
   required: z.boolean(),

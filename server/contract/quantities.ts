@@ -2,9 +2,9 @@ import { decimalIn, dollarsIn } from "@/server/base/amounts";
 import { quote } from "./findings";
 import { Refusal } from "./scalar";
 
-export const MAX_TIMEOUT_HOURS = 24;
+const MAX_TIMEOUT_HOURS = 24;
 export const MAX_MINUTES = 7 * 24 * 60;
-export const MAX_EXPIRY_DAYS = 90;
+const MAX_EXPIRY_DAYS = 90;
 export const MAX_COUNT = 1_000_000;
 
 const SECOND = 1000;

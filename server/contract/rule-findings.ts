@@ -8,7 +8,7 @@ import { BUILT_IN_TOOLS } from "./tools";
 import { normaliseRule, writtenExampleSchema, writtenRuleSchema } from "./written-rule";
 import { isEmpty, type TextNode, type TreeNode } from "./yaml-tree";
 
-export const MAX_RULES = 500;
+const MAX_RULES = 500;
 const EXAMPLES_TIME_LIMIT_MS = 3000;
 const FILE_TOOL = /\*|^((read|write|edit)_file|list_directory|search_files|run_command)$/;
 

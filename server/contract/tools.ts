@@ -86,7 +86,7 @@ export const behaviourSchema = z.object({
 });
 export type Behaviour = z.infer<typeof behaviourSchema>;
 
-export const httpToolSchema = z.object({
+const httpToolSchema = z.object({
   kind: z.literal("http"),
   name: z.string(),
   description: z.string(),
@@ -98,7 +98,7 @@ export const httpToolSchema = z.object({
 });
 export type HttpTool = z.infer<typeof httpToolSchema>;
 
-export const mcpServerSchema = z.object({
+const mcpServerSchema = z.object({
   kind: z.literal("mcp"),
   name: z.string(),
   transport: z.discriminatedUnion("kind", [

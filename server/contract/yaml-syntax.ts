@@ -1,8 +1,8 @@
 import { Composer, CST, type Document, isScalar, Lexer, type ParsedNode, Parser, visit, type YAMLError } from "yaml";
 import type { Finding, Span } from "./findings";
 
-export const MAX_DEPTH = 32;
-export const MAX_TOKENS = 50_000;
+const MAX_DEPTH = 32;
+const MAX_TOKENS = 50_000;
 
 export const COLON_IN_TEXT = 'YAML reads ": " in unquoted text as the end of a key. Put the whole text in quotes.';
 export const STAR_IN_TEXT = 'YAML reads a leading "*" as an alias. Put the value in quotes, as in "*.ts".';

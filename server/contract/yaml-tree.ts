@@ -3,7 +3,7 @@ import type { Finding, Span } from "./findings";
 import { BANG_IN_TEXT, CURLY_QUOTES, ODD_SPACE, ODD_SPACES, STAR_IN_TEXT } from "./yaml-syntax";
 
 /** The most that a contract may hold once its aliases are expanded. Each value counts as its length plus one. */
-export const MAX_EXPANDED_SIZE = 512 * 1024;
+const MAX_EXPANDED_SIZE = 512 * 1024;
 
 export interface TextNode {
   kind: "text";

@@ -4,7 +4,7 @@ import { kindOf } from "@/server/run/outside";
 import type { Shift } from "./perform";
 
 /** Under the minute after which many MCP clients give a call up. */
-export const LINGER_MS = 45_000;
+const LINGER_MS = 45_000;
 
 /**
  * Keeps a waiting run, so that a quick answer finds the outside agent's process alive, and a remote agent's next call

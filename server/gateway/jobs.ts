@@ -9,8 +9,8 @@ import type { CommandOutcome } from "@/server/run/values";
 import { quote } from "@/server/sandbox/inside/quote.mjs";
 import type { SandboxSession } from "@/server/sandbox/sandbox";
 
-export const MAX_RUNNING_JOBS = 16;
-export const MAX_JOBS = 200;
+const MAX_RUNNING_JOBS = 16;
+const MAX_JOBS = 200;
 const MAX_PRINTED_MIB = 64;
 const READ_BYTES = 30_000;
 const JOURNAL_BYTES = 2000;

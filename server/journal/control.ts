@@ -7,7 +7,7 @@ import type { RunSummary } from "@/server/run/summary";
 import type { Journal } from "./journal";
 import { withSignals, type Signalling } from "./signals";
 
-export const MAX_MESSAGES = 100;
+const MAX_MESSAGES = 100;
 
 /** What people have asked of a run, with the signals that no worker has taken yet. `held`: only a hold has paused it. */
 export type Course = "goes_on" | "pausing" | "paused" | "held" | "cancelling" | "finished";

@@ -5,7 +5,7 @@ import { entryAt, isTree, leavesOf, MODE, type Leaf, type Tree } from "@/server/
 import { describeSize } from "@/server/workspace/limits";
 import { fromRaw, treePath } from "@/server/workspace/paths";
 
-export const MAX_TEXT_BYTES: number = 1024 * 1024;
+const MAX_TEXT_BYTES: number = 1024 * 1024;
 const MAX_SYMLINKS = 8;
 
 /** Whether the agent may see a file's content, or the names in a folder. */

@@ -53,7 +53,7 @@ export async function searchByWords({ database, projectId }: Shelf, query: strin
  * Common ones are combined until few entries should have them all, and those are the entries that score highest.
  * `terms` come rarest first.
  */
-export function clausesOf(terms: Term[], total: number): Term[][] {
+function clausesOf(terms: Term[], total: number): Term[][] {
   const expected = (clause: Term[]): number => clause.reduce((entries, { count }) => (entries * count) / total, total);
   const common = terms.filter(({ count }) => count > CLAUSE_ENTRIES).slice(0, MAX_COMBINED);
   const combine = (clause: Term[], from: number): Term[][] =>

@@ -10,7 +10,7 @@ import { lockShelf, type Shelf, type Transaction } from "./shelf";
 // What people do to a project's memory. From then on, no run's verdict or note overrules them.
 
 /** Each is in every brief. */
-export const MAX_PINNED = 30;
+const MAX_PINNED = 30;
 
 export type Draft = Pick<Memory, "kind" | "text" | "reason" | "topic">;
 

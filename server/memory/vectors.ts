@@ -6,7 +6,7 @@ import { ensureIndex, hasIndex, nearestByIndex, type Neighbour, type Space } fro
 import type { Shelf } from "./shelf";
 import { searchTextOf } from "./words";
 
-export const EMBEDDED_AT_ONCE = 32;
+const EMBEDDED_AT_ONCE = 32;
 /** What an embedder with a window of a few hundred tokens still takes. */
 const SHORT_CHARACTERS = 400;
 /** With no pgvector: the newest vectors whose signs are compared, and the closest of those that are read whole. */

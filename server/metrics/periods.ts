@@ -4,8 +4,8 @@ import { BelayError } from "@/server/base/errors";
 export const BUCKETS = ["day", "week", "month"] as const;
 export type Bucket = (typeof BUCKETS)[number];
 
-export const DEFAULT_DAYS = 30;
-export const MAX_PERIODS = 120;
+const DEFAULT_DAYS = 30;
+const MAX_PERIODS = 120;
 
 /** Days of UTC, as YYYY-MM-DD. Both are included. */
 export interface Period {

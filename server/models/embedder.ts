@@ -9,7 +9,7 @@ import { findEndpoint, type Endpoint } from "./providers";
 const MAX_SECONDS = 15;
 const MAX_DIMENSIONS = 4096;
 
-export function embedderIdOf({ env }: Settings): string | undefined {
+function embedderIdOf({ env }: Settings): string | undefined {
   return env.BELAY_EMBEDDER?.trim() || undefined;
 }
 

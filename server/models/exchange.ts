@@ -4,7 +4,7 @@ import { inStableOrder } from "./stable-order";
 /** Far above the largest output limit, at a few hundred bytes of framing a token. */
 export const MAX_STREAM_BYTES = 64 * 1024 * 1024;
 /** How much of a response is kept to explain a failure. An error's body is not read beyond it. */
-export const MAX_ERROR_BYTES = 64 * 1024;
+const MAX_ERROR_BYTES = 64 * 1024;
 
 /** Node's own fetch gives up after five silent minutes, whatever the idle limit says. */
 const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });

@@ -2,8 +2,8 @@ import { BelayError } from "@/server/base/errors";
 import type { Settings } from "@/server/machine/settings";
 
 /** Reasoning models can think for minutes without sending a byte. */
-export const DEFAULT_IDLE_SECONDS = 300;
-export const MAX_IDLE_SECONDS = 86_400;
+const DEFAULT_IDLE_SECONDS = 300;
+const MAX_IDLE_SECONDS = 86_400;
 
 /** How long a model's server may send nothing before its reply counts as lost. */
 export function idleSecondsOf(settings: Settings): number {

@@ -38,7 +38,7 @@ export interface Endpoint extends ModelName {
 
 const WHERE = ". If a Belay server or worker is running, set it there and restart that.";
 
-export const MAX_MODEL_NAME_LENGTH = 256;
+const MAX_MODEL_NAME_LENGTH = 256;
 
 /** The providers that have what they need: a key, or for `compatible` a URL. */
 export function configuredProviders(settings: Settings): string[] {

@@ -9,9 +9,9 @@ import { syntaxProblems, tokensWithin } from "@/server/contract/yaml-syntax";
 import { MAX_ARGUMENT_DEPTH, nestsTooDeeply } from "./calls";
 
 export const MAX_REPLAY_BYTES = 4 * 1024 * 1024;
-export const MAX_REPLAY_DELAY_MS = 3_600_000;
+const MAX_REPLAY_DELAY_MS = 3_600_000;
 /** Bounds what YAML aliases may expand to. */
-export const MAX_REPLAY_ALIASES = 10_000;
+const MAX_REPLAY_ALIASES = 10_000;
 const MAX_ALIASES_IN_ALL = 50_000;
 
 type Anchored = NonNullable<ReturnType<Alias["resolve"]>>;

@@ -2,7 +2,7 @@ import { unescape } from "node:querystring";
 import { type Incoming, NoAnswer, type Outgoing, send } from "./send";
 import type { Reach } from "./way";
 
-export const MAX_REDIRECTS = 5;
+const MAX_REDIRECTS = 5;
 const REDIRECTS = [301, 302, 303, 307, 308];
 
 /** Whether to follow a redirect. When it is not followed, the redirect is the reply. */
@@ -38,7 +38,7 @@ export function onlyReads(method: string): boolean {
   return method === "GET" || method === "HEAD";
 }
 
-export function loginOf({ username, password }: URL): { authorization?: string } {
+function loginOf({ username, password }: URL): { authorization?: string } {
   const login = Buffer.from(`${unescape(username)}:${unescape(password)}`).toString("base64");
   return username || password ? { authorization: `Basic ${login}` } : {};
 }

@@ -5,9 +5,9 @@ import type { LevelRule } from "./match";
 import { isCallOf } from "./tool-patterns";
 
 export const CHANGED_TOOL = "changed tool definition";
-export const UNCLASSED_TOOL = "default for a tool that nobody has classed";
+const UNCLASSED_TOOL = "default for a tool that nobody has classed";
 export const DEFAULT_FOR_EXTERNAL = "default for external";
-export const UNLISTED_HOST = "default for an unlisted host";
+const UNLISTED_HOST = "default for an unlisted host";
 
 export interface Classing {
   risk: Risk;

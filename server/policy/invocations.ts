@@ -3,9 +3,9 @@ import { isKnown, programName, type ShellWord, shellWord } from "./shell-words";
 import { innerCommands } from "./wrappers";
 
 /** How many wrappers, shells and substitutions deep a command is followed. */
-export const MAX_WRAPPER_DEPTH = 16;
+const MAX_WRAPPER_DEPTH = 16;
 /** How many commands of one script are read. */
-export const MAX_INVOCATIONS = 10_000;
+const MAX_INVOCATIONS = 10_000;
 export const MAX_SCRIPT_LENGTH = 262_144;
 
 export interface Invocation {

@@ -5,7 +5,7 @@ import { splitFrontMatter } from "./text";
 export const SKILL_FILE = "SKILL.md";
 export const MAX_SKILLS = 100;
 export const MAX_SKILL_BYTES: number = 2 * 1024 * 1024;
-export const MAX_SKILL_FILES = 200;
+const MAX_SKILL_FILES = 200;
 /** For skills and documents alike. */
 export const NAME: RegExp = /^(?=.{1,64}$)[a-z0-9]+(-[a-z0-9]+)*$/;
 export const NAME_RULE = "up to 64 lower-case letters and digits, with single hyphens between them";
@@ -77,7 +77,7 @@ export function parseSkill(text: string, folder?: string): ParsedSkill {
   return { ok: true, skill, flaws };
 }
 
-export function sizeOf({ base64 }: SkillFile): number {
+function sizeOf({ base64 }: SkillFile): number {
   return Math.floor((base64.replace(/=?=$/, "").length * 3) / 4);
 }
 

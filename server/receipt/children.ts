@@ -61,7 +61,7 @@ export function subagentGaps({ parent }: RunState): Gap[] | undefined {
 }
 
 /** How a child ended, in a word or two. A subagent has no verdict to speak of. */
-export function endOfChild(role: Role, { verdict, stop }: Pick<Report, "verdict" | "stop">): string {
+function endOfChild(role: Role, { verdict, stop }: Pick<Report, "verdict" | "stop">): string {
   const end = role === "subagent" && !stop ? "handed back" : verdict;
   return stop ? `${end} (${stop.reason})` : end;
 }

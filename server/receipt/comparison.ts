@@ -7,7 +7,7 @@ import type { RunStatus } from "@/server/run/summary";
 import { standingVerification } from "@/server/run/verdict";
 import { counted, formatCost, formatDuration, formatTests } from "./figures";
 
-export const MAX_DIFFERING_TESTS = 200;
+const MAX_DIFFERING_TESTS = 200;
 
 export interface Side {
   runId: string;

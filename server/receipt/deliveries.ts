@@ -73,7 +73,7 @@ function standingOf({ reverted, end, blocked, deferred, wait, intent }: Delivery
   return wait ? WAITS[wait] : intent ? INTENTS[intent.effect] : "Under way.";
 }
 
-export function describeAsk(ask: Ask): string {
+function describeAsk(ask: Ask): string {
   switch (ask.kind) {
     case "result":
       return describeDeliver(ask.terms);

@@ -11,11 +11,11 @@ import { redSchema } from "./test-first";
 import { hostVisitSchema } from "./values";
 
 /** A `subagent` does one task of its parent's agent. A `candidate` carries out the whole contract, beside others. A `stage` is a workflow's. */
-export const roleSchema = z.enum(["subagent", "candidate", "stage"]);
+const roleSchema = z.enum(["subagent", "candidate", "stage"]);
 export type Role = z.infer<typeof roleSchema>;
 
 /** What a child is for, and what it may do. */
-export const assignmentSchema = z.object({
+const assignmentSchema = z.object({
   role: roleSchema,
   /** A few words that tell it from its siblings. */
   label: z.string(),
@@ -26,7 +26,7 @@ export const assignmentSchema = z.object({
   tools: z.array(z.string()).optional(),
 });
 
-export const plannedChildSchema = assignmentSchema.extend({
+const plannedChildSchema = assignmentSchema.extend({
   runId: z.string(),
   /** The `delegate` call that waits for it. */
   callId: z.string().optional(),
@@ -92,7 +92,7 @@ export const parentSchema = z.object({
 export type Parent = z.infer<typeof parentSchema>;
 
 /** What a finished child adds to its parent. `head` binds the child's whole journal to the parent's. */
-export const reportSchema = pastSchema.extend({
+const reportSchema = pastSchema.extend({
   head: z.object({ seq: z.number(), hash: z.string() }),
   verdict: z.enum(VERDICTS),
   stop: stopSchema.nullable(),

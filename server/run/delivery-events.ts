@@ -11,7 +11,7 @@ export type Work = z.infer<typeof workSchema>;
 const forge = z.string().optional();
 
 /** What is to be delivered. */
-export const askSchema = z.discriminatedUnion("kind", [
+const askSchema = z.discriminatedUnion("kind", [
   z.object({
     kind: z.literal("result"),
     runId: z.string(),
@@ -55,7 +55,7 @@ const intentSchema = z.discriminatedUnion("effect", [
 ]);
 export type Intent = z.infer<typeof intentSchema>;
 
-export const DELIVERY_WAITS = ["verdict", "verification", "acceptance", "forge", "loop", "turn", "hold"] as const;
+const DELIVERY_WAITS = ["verdict", "verification", "acceptance", "forge", "loop", "turn", "hold"] as const;
 export type DeliveryWait = (typeof DELIVERY_WAITS)[number];
 
 function move<const Kind extends string, Shape extends z.ZodRawShape>(
@@ -69,7 +69,7 @@ function move<const Kind extends string, Shape extends z.ZodRawShape>(
 const requestSchema = z.object({ id: z.string(), workflowId: z.string(), stage: z.string() });
 export type StageRequest = z.infer<typeof requestSchema>;
 
-export const moveSchema = z.discriminatedUnion("kind", [
+const moveSchema = z.discriminatedUnion("kind", [
   move("requested", { ask: askSchema, by: actorSchema, request: requestSchema.optional() }),
   move("placed", { place: placeSchema }),
   move("waiting", { for: z.enum(DELIVERY_WAITS) }),

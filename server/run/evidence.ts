@@ -3,10 +3,10 @@ import { STAGES } from "@/server/contract/stages";
 import { actorSchema } from "./records";
 import { commandOutcomeSchema } from "./values";
 
-export const testCountsSchema = z.object({ passed: z.number(), failed: z.number(), skipped: z.number() });
+const testCountsSchema = z.object({ passed: z.number(), failed: z.number(), skipped: z.number() });
 export type TestCounts = z.infer<typeof testCountsSchema>;
 
-export const testCaseSchema = z.object({
+const testCaseSchema = z.object({
   /** With its suites, outermost first, joined by " > ". */
   name: z.string(),
   status: z.enum(["passed", "failed", "skipped"]),
@@ -22,7 +22,7 @@ export const testCaseSchema = z.object({
 export type TestCase = z.infer<typeof testCaseSchema>;
 
 /** A file that a check made. Its bytes are the blob `digest`, and it belongs to the run and the run's author. */
-export const artifactSchema = z.object({
+const artifactSchema = z.object({
   name: z.string(),
   mediaType: z.string(),
   digest: z.string(),

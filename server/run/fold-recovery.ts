@@ -70,7 +70,7 @@ function failed(run: RunState, event: EventOf<"model.failed">): Partial<RunState
 }
 
 /** Reasoning and its signatures mean something only to the model that made them. */
-export function forAnotherModel(turns: Turn[]): Turn[] {
+function forAnotherModel(turns: Turn[]): Turn[] {
   const plain = (part: ReplyPart): ReplyPart[] =>
     part.type === "reasoning" ? [] : [{ ...part, providerData: undefined }];
   return turns.map((turn) => ({ ...turn, reply: { ...turn.reply, parts: turn.reply.parts.flatMap(plain) } }));

@@ -13,7 +13,7 @@ const scriptToolSchema = z.object({
 });
 export type ScriptTool = z.infer<typeof scriptToolSchema>;
 
-export const HOOK_TIMES = ["before", "after"] as const;
+const HOOK_TIMES = ["before", "after"] as const;
 export type HookTime = (typeof HOOK_TIMES)[number];
 
 const hookSchema = z.object({

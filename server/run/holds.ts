@@ -1,7 +1,7 @@
 import { z } from "zod";
 
 /** A `pause` halts runs at their next step. A `stop`, the stop switch, halts a run only where it would send an effect. */
-export const HOLD_KINDS = ["pause", "stop"] as const;
+const HOLD_KINDS = ["pause", "stop"] as const;
 export type HoldKind = (typeof HOLD_KINDS)[number];
 
 /** A hold on many runs, as each of their journals names it. */

@@ -3,10 +3,10 @@ import type { CallResult, Stop } from "./records";
 import { recoveryOf, type Condition, type FailureClass, type Recovery } from "./recovery";
 
 const LONGEST_CYCLE = 3;
-export const ROUNDS_TO_WARN = 3;
+const ROUNDS_TO_WARN = 3;
 /** A cycle that sleeps gives the world time to change, so the same answer may come more often. */
-export const WAITING_ROUNDS_TO_WARN = 20;
-export const ROUNDS_AFTER_WARNING = 2;
+const WAITING_ROUNDS_TO_WARN = 20;
+const ROUNDS_AFTER_WARNING = 2;
 
 const WAITS = /\bsleep\s+["$\d.]/;
 /** Timings and made-up names. Clock times and whole seconds stay, since they are how a job shows that it goes on. */

@@ -60,7 +60,7 @@ export const approvalAnswerSchema = z.object({
 });
 export type ApprovalAnswer = z.infer<typeof approvalAnswerSchema>;
 
-export const imageSchema = z.object({ blob: z.string(), mediaType: z.string() });
+const imageSchema = z.object({ blob: z.string(), mediaType: z.string() });
 export type Image = z.infer<typeof imageSchema>;
 
 const keptOutputSchema = z.object({ blob: z.string(), bytes: z.number() });

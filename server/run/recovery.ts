@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-export const FAILURE_CLASSES = [
+const FAILURE_CLASSES = [
   "unavailable",
   "rate_limit",
   "context_too_long",
@@ -16,7 +16,7 @@ export const FAILURE_CLASSES = [
 export type FailureClass = (typeof FAILURE_CLASSES)[number];
 
 /** What went wrong, and what Belay did about it. */
-export const recoverySchema = z.object({
+const recoverySchema = z.object({
   class: z.enum(FAILURE_CLASSES),
   remedy: z.enum([
     "back_off",
@@ -35,7 +35,7 @@ export type Recovery = z.infer<typeof recoverySchema>;
 export type Remedy = Recovery["remedy"];
 
 /** Something that differs between a failure and its retry. */
-export const conditionSchema = z.object({
+const conditionSchema = z.object({
   condition: z.enum(["time", "model", "context", "arguments", "files", "answer"]),
   detail: z.string(),
 });

@@ -4,7 +4,7 @@ import { argsSchema, behaviourSchema, riskSchema, toolDeclarationSchema } from "
 
 /** From the highest to the lowest. A lower level can only add to what a higher one holds back. */
 export const LEVELS = ["organisation", "project", "contract"] as const;
-export const levelSchema = z.enum(LEVELS);
+const levelSchema = z.enum(LEVELS);
 export type Level = z.infer<typeof levelSchema>;
 
 /** The saved policy of an organisation or a project. */

@@ -9,7 +9,7 @@ export const MAX_SUBAGENTS_AT_ONCE = 8;
 export const MAX_SUBAGENTS = 100;
 
 /** The calls, from the first open one on, whose subagents work side by side. */
-export function batchOf(run: RunState): OpenCall[] {
+function batchOf(run: RunState): OpenCall[] {
   const { readOnly, atOnce = MAX_SUBAGENTS_AT_ONCE } = run.harnessVersion?.subagents ?? {};
   const isReadOnly = ({ name, args, childId }: OpenCall): boolean =>
     childId === undefined
@@ -58,6 +58,6 @@ function defaultShare(run: RunState): number {
 }
 
 /** So that shares read well and never add up to more than the whole. */
-export function roundedDown(amount: number): number {
+function roundedDown(amount: number): number {
   return Math.floor(amount * 10_000) / 10_000;
 }

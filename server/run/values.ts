@@ -47,7 +47,7 @@ export function pathsOf(changes: Change[]): string[] {
 
 /** How a command ended, and what it printed. */
 /** A limit of the sandbox that was passed. `detail` says by how much, and what to do. */
-export const breachSchema = z.object({ limit: z.enum(["memory", "disk", "processes"]), detail: z.string() });
+const breachSchema = z.object({ limit: z.enum(["memory", "disk", "processes"]), detail: z.string() });
 export type Breach = z.infer<typeof breachSchema>;
 
 export const commandOutcomeSchema = z.object({
@@ -91,7 +91,7 @@ export type ToolCall = z.infer<typeof toolCallSchema>;
 /** Data that a provider wants back unchanged, such as the signature of a reasoning block. */
 const providerDataSchema = z.record(z.string(), z.record(z.string(), z.unknown())).optional();
 
-export const replyPartSchema = z.discriminatedUnion("type", [
+const replyPartSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("text"), text: z.string(), providerData: providerDataSchema }),
   z.object({ type: z.literal("reasoning"), text: z.string(), providerData: providerDataSchema }),
   toolCallSchema.extend({ type: z.literal("call"), providerData: providerDataSchema }),

@@ -6,7 +6,7 @@ import type { Receipt } from "@/server/receipt/receipt";
 import type { PublicKey, SigningKey } from "./keys";
 import { canonicalJson, readStatement, statementOf, type Statement } from "./statement";
 
-export const PAYLOAD_TYPE = "application/vnd.in-toto+json";
+const PAYLOAD_TYPE = "application/vnd.in-toto+json";
 export const MAX_ENVELOPE_BYTES = 64 * 1024 * 1024;
 
 const base64 = z.string().refine((text) => Buffer.from(text, "base64").toString("base64") === text);

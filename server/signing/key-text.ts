@@ -4,7 +4,7 @@ import { decodeLeniently } from "@/server/base/decode";
 import { BelayError, codeOf } from "@/server/base/errors";
 import { looksLikePem } from "./keys";
 
-export const MAX_KEY_FILE_BYTES = 1024 * 1024;
+const MAX_KEY_FILE_BYTES = 1024 * 1024;
 
 /** The PEM that an option or a variable gives, as itself or as a file's path. A mistyped key is never repeated. */
 export async function keyText(pemOrPath: string, givenAs: string): Promise<string> {

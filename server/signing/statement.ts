@@ -5,8 +5,8 @@ import { beforeReview } from "@/server/receipt/approval-sentences";
 import type { Receipt } from "@/server/receipt/receipt";
 import { VERDICTS } from "@/server/run/records";
 
-export const STATEMENT_TYPE = "https://in-toto.io/Statement/v1";
-export const PREDICATE_TYPE = "urn:belay:receipt:v1";
+const STATEMENT_TYPE = "https://in-toto.io/Statement/v1";
+const PREDICATE_TYPE = "urn:belay:receipt:v1";
 
 /** A review or a delivery does not change what was proved, so it is not signed. */
 export type SignedReceipt = Omit<Receipt, "review" | "deliveries">;

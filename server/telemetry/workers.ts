@@ -26,7 +26,7 @@ export interface KnownWorker extends WorkerReport {
   holder: string;
 }
 
-export const MAX_WORKERS = 200;
+const MAX_WORKERS = 200;
 
 /** Long enough for someone to see that it was lost. */
 const IS_RECENT = "seen_at > now() - interval '1 hour'";

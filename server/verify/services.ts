@@ -6,7 +6,7 @@ import { quote } from "@/server/sandbox/inside/quote.mjs";
 import type { Sandbox, SandboxOptions, SandboxSession } from "@/server/sandbox/sandbox";
 import { CannotRun } from "./cannot-run";
 
-export const READY_TIMEOUT_MS = 120_000;
+const READY_TIMEOUT_MS = 120_000;
 /** One try of `ready`. A try that hangs is ended, and the next one follows. */
 const TRY_TIMEOUT_MS = 20_000;
 const POLL_MS = 150;

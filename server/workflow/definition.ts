@@ -25,7 +25,7 @@ const common = {
     .optional(),
 };
 
-export const contractSourceSchema = z.discriminatedUnion("from", [
+const contractSourceSchema = z.discriminatedUnion("from", [
   z.object({ from: z.enum(["file", "saved"]), name: z.string() }),
   z.object({ from: z.literal("inline"), text: z.string() }),
 ]);
@@ -62,7 +62,7 @@ const actionStageSchema = z.object({
 });
 export type ActionStage = z.infer<typeof actionStageSchema>;
 
-export const stageSchema = z.discriminatedUnion("kind", [contractStageSchema, gateStageSchema, actionStageSchema]);
+const stageSchema = z.discriminatedUnion("kind", [contractStageSchema, gateStageSchema, actionStageSchema]);
 export type Stage = z.infer<typeof stageSchema>;
 
 /** A workflow as the rest of Belay reads it. Journals store this shape, so a new field must be optional. */

@@ -10,7 +10,7 @@ import { ACTION_KINDS, workflowSchema } from "./definition";
 import { ENDINGS } from "./facts";
 
 /** All that a stage's runs depend on, fixed when the workflow starts. `terms` go into their first event as they are. */
-export const pinSchema = z.object({
+const pinSchema = z.object({
   contractVersionId: z.string(),
   directory: z.string().optional(),
   terms: z.looseObject({
@@ -33,7 +33,7 @@ export const pinnedWorkflowSchema = z.object({ definition: workflowSchema, pins:
 export type PinnedWorkflow = z.infer<typeof pinnedWorkflowSchema>;
 
 /** A tree on its way through the workflow. `packs` hold all that it adds to the workflow's base. */
-export const filesSchema = checkpointSchema.extend({
+const filesSchema = checkpointSchema.extend({
   /** The runs whose changes it has. */
   parts: z.array(z.string()),
 });
@@ -66,7 +66,7 @@ export const stageTermsSchema = z.object({
 export type StageTerms = z.infer<typeof stageTermsSchema>;
 
 /** What the workflow keeps of a finished run. */
-export const runResultSchema = z.object({
+const runResultSchema = z.object({
   verdict: z.enum(VERDICTS),
   stop: stopSchema.nullable(),
   /** Why it is not verified, in words that an agent may see. */
@@ -116,7 +116,7 @@ export const actionRequestSchema = z.object({
 });
 export type ActionRequest = z.infer<typeof actionRequestSchema>;
 
-export const actionAnswerSchema = z.object({
+const actionAnswerSchema = z.object({
   requestId: z.string(),
   ok: z.boolean(),
   outputs: parameterValuesSchema,
@@ -127,7 +127,7 @@ export const actionAnswerSchema = z.object({
 });
 export type ActionAnswer = z.infer<typeof actionAnswerSchema>;
 
-export const stageEndSchema = z.object({
+const stageEndSchema = z.object({
   status: z.enum(ENDINGS),
   /** Null when nothing was verified or refused: a skipped stage, an approved gate, an action that went well. */
   verdict: z.enum(VERDICTS).nullable(),

@@ -7,7 +7,7 @@ import { roundOfRun, type WorkflowState } from "./state";
 /** The merged files, or the move that merges them. With a `clash`, the files lack some of the changes. */
 export type Joined = { files: Files; clash?: string | undefined } | Move;
 
-export function baseFiles({ base }: WorkflowRun): Files {
+function baseFiles({ base }: WorkflowRun): Files {
   return { tree: base.tree, packs: [], parts: [] };
 }
 

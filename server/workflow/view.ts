@@ -88,7 +88,7 @@ export function viewOf(run: RunState): WorkflowView | undefined {
 }
 
 /** A workflow that has not started. */
-export function viewOfDefinition(workflow: Workflow): WorkflowView {
+function viewOfDefinition(workflow: Workflow): WorkflowView {
   const stages = workflow.stages.map((definition): StageView => {
     const { name, kind } = definition;
     const outputsBy = kind === "contract" ? "agent" : kind === "gate" ? "person" : "service";

@@ -25,7 +25,7 @@ export function statusOfStage(stage: StageView, run: RunState, atWork: AtWork): 
 }
 
 /** Over all rounds, with what its runs have spent so far. Null when a price is unknown. */
-export function costOf(stage: StageView, atWork: AtWork): number | null {
+function costOf(stage: StageView, atWork: AtWork): number | null {
   const costs = [stage, ...runsOf(stage, atWork)].map(({ cost }) => cost.usd);
   return costs.includes(null) ? null : costs.reduce<number>((sum, usd) => sum + (usd ?? 0), 0);
 }

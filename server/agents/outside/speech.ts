@@ -4,7 +4,7 @@ import type { Desk } from "./desk";
 const GATHER_MS = 300;
 /** What one event holds, with no character cut in half. */
 const ONE_EVENT = /.{1,16000}/gsu;
-export const MAX_SPEECH_CHARACTERS = 2_000_000;
+const MAX_SPEECH_CHARACTERS = 2_000_000;
 /** How long half a line waits for its end. Cutting it could split a secret, which redaction would then miss. */
 const HELD_BACK_MS = 2000;
 

@@ -8,7 +8,7 @@ import type { Bid } from "./meter";
 import type { OutputLimit } from "./output-limit";
 
 /** What a request with no output limit is taken to allow. */
-export const LONGEST_REPLY_TOKENS = 128_000;
+const LONGEST_REPLY_TOKENS = 128_000;
 
 interface Asked {
   endpoint: Endpoint;

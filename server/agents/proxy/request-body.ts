@@ -7,7 +7,7 @@ import { MAX_ARGUMENT_DEPTH, nestsTooDeeply } from "@/server/models/calls";
 import { fields, type Fields } from "./json";
 import { Refusal } from "./refusal";
 
-export const MAX_REQUEST_BYTES = 32 * 1024 * 1024;
+const MAX_REQUEST_BYTES = 32 * 1024 * 1024;
 /** Room for a call's arguments, at the depth that a conversation puts them. */
 const MAX_REQUEST_DEPTH = 2 * MAX_ARGUMENT_DEPTH;
 

@@ -21,8 +21,8 @@ import { readRequestBody } from "./request-body";
 import { providerBehind } from "./upstream";
 import { wayAround } from "./ways-around";
 
-export const MAX_OPEN_REQUESTS = 32;
-export const MAX_RECORDED_REFUSALS = 20;
+const MAX_OPEN_REQUESTS = 32;
+const MAX_RECORDED_REFUSALS = 20;
 const PATH_CHARACTERS = 100;
 
 /** The variables that each provider's own clients read. The run's token stands in for every key. */

@@ -1,5 +1,5 @@
 /** A minified file is one line, and no smaller for that. */
-export const BYTES_PER_LINE = 500;
+const BYTES_PER_LINE = 500;
 
 /** The lines that a git patch adds and removes. Null when it has a binary file, whose size is no number of lines. */
 export function changedLines(patch: Uint8Array): number | null {

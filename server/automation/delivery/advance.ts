@@ -20,7 +20,7 @@ import { tellStage } from "./stage-answers";
 import { restOf, stepOnForge } from "./to-forge";
 
 /** About a day of back-off. */
-export const MAX_FAILURES = 100;
+const MAX_FAILURES = 100;
 const HELD_MS = 30_000;
 const AFTER_FAULT_MS = 5000;
 const RENEWALS_PER_LEASE = 6;

@@ -16,7 +16,7 @@ import { Blocked, type Job } from "./job";
 import type { Subject } from "./subject";
 import { SIDES, treeOf } from "./trees";
 
-export const MAX_FOLLOW_UPS = 10;
+const MAX_FOLLOW_UPS = 10;
 const COMMENTS_SOURCE = "comments on the pull request";
 
 type FollowUp = Extract<Intent, { effect: "follow_up" }>;

@@ -11,7 +11,7 @@ import type { Job } from "./job";
 import type { Trip } from "./propose";
 import { fitted } from "./words";
 
-export const STATUS_CONTEXT = "belay/verified";
+const STATUS_CONTEXT = "belay/verified";
 
 interface Description {
   title: string;

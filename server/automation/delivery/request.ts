@@ -11,7 +11,7 @@ import type { RunState } from "@/server/run/state";
 import { abandonDelivery } from "./intervene";
 import { createDelivery, deliveryIn, type Row } from "./rows";
 
-export const MAX_DELIVERIES_OF_A_RUN = 20;
+const MAX_DELIVERIES_OF_A_RUN = 20;
 
 /** Queues the delivery of a finished run's result, whatever its verdict. A worker sends it. */
 export async function requestDelivery(journal: Journal, run: RunState, terms: Deliver, by: Actor): Promise<Row> {

@@ -14,7 +14,7 @@ import { actionRequestSchema, type ActionRequest } from "@/server/workflow/event
 import { lowerDial } from "../autonomy/change";
 import { createDelivery, deliveryIn, interject } from "./rows";
 
-export const MAX_LABELS = 20;
+const MAX_LABELS = 20;
 
 type Answer = { ok: boolean; detail: string };
 

@@ -13,7 +13,7 @@ import { subjectOf } from "./subject";
 import { treeOf } from "./trees";
 import { findingOf } from "./verify-again";
 
-export const POLL_MS = { least: 60_000, most: 15 * 60_000 };
+const POLL_MS = { least: 60_000, most: 15 * 60_000 };
 /** The one before wakes it. This is for when that one's worker died just then. */
 const TURN_MS = 10_000;
 

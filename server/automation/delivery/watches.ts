@@ -1,8 +1,8 @@
 import type { Journal } from "@/server/journal/journal";
 import type { Job } from "./job";
 
-export const WATCH_DAYS = 30;
-export const WATCH_EVERY_MINUTES = 5;
+const WATCH_DAYS = 30;
+const WATCH_EVERY_MINUTES = 5;
 
 const NEXT_LOOK = `date_trunc('milliseconds', now() + interval '${WATCH_EVERY_MINUTES} minutes')`;
 

@@ -7,7 +7,7 @@ import { readCron, readTimezone, type Schedule } from "./cron";
 import { readExpression } from "./expressions";
 import { DEFAULT_PER_HOUR } from "./limits";
 
-export const TRIGGER_NAME: RegExp = /^[a-z\d][\w.-]{0,63}$/i;
+const TRIGGER_NAME: RegExp = /^[a-z\d][\w.-]{0,63}$/i;
 const FORGE_EVENTS = ["labelled", "comment", "build_failed"] as const;
 
 const name = scalar((value) =>

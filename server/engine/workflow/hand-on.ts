@@ -10,8 +10,8 @@ import { treePath } from "@/server/workspace/paths";
 import type { Parenting } from "../children";
 import { saveTree, storeWith } from "./trees";
 
-export const MAX_ARTIFACTS = 200;
-export const MAX_ARTIFACT_MIB = 32;
+const MAX_ARTIFACTS = 200;
+const MAX_ARTIFACT_MIB = 32;
 
 /** Parts a run's files into the tree that goes on, and the artifacts that later stages only read. */
 export async function handOn(

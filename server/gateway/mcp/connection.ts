@@ -15,7 +15,7 @@ export const LONGEST_CALL_MS = 30 * 60_000;
 const MAX_PAGES = 100;
 const MAX_LISTED = 2_000;
 const MAX_LIST_CHARACTERS = 16_000_000;
-export const KEY_IN_META = "belay/idempotency-key";
+const KEY_IN_META = "belay/idempotency-key";
 
 // Looser than the SDK's, where one odd tool would cost the whole list.
 const pageSchema = z.object({ tools: z.array(z.unknown()), nextCursor: z.string().nullish() });

@@ -4,7 +4,7 @@ import type { RunEvent } from "@/server/run/events";
 import type { HostVisit } from "@/server/run/values";
 import { hostOf } from "../web-hosts";
 
-export const TIMEOUT_SECONDS = 30;
+const TIMEOUT_SECONDS = 30;
 export const MAX_BODY_BYTES = 5 * 1024 * 1024;
 
 export interface Visit {

@@ -20,7 +20,7 @@ export interface Folder {
 
 const counts = new WeakMap<Tree, number>();
 
-export function filesIn(tree: Tree): number {
+function filesIn(tree: Tree): number {
   let count = counts.get(tree);
   if (count !== undefined) return count;
   count = 0;

@@ -24,7 +24,7 @@ export interface Definition {
 /** `problem` ends a sentence that starts with the file's name. */
 export type Outline = { ok: true; definitions: Definition[] } | { ok: false; problem: string };
 
-export function hasOutline(path: string): boolean {
+function hasOutline(path: string): boolean {
   return languageOf(path) !== undefined || /^(md|mdx|markdown)$/.test(extensionOf(path));
 }
 

@@ -1,7 +1,7 @@
 import { log } from "@/server/machine/log";
 import type { Environment } from "@/server/machine/settings";
 
-export const PROTOCOLS = ["http/protobuf", "http/json", "grpc"] as const;
+const PROTOCOLS = ["http/protobuf", "http/json", "grpc"] as const;
 
 export interface TraceSettings {
   protocol: (typeof PROTOCOLS)[number];

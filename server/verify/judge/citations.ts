@@ -4,7 +4,7 @@ import { NoExhibit, type Exhibits } from "./exhibits";
 export type Citation = Ruling["citations"][number];
 
 /** In letters and digits. A shorter quote would be found almost anywhere. */
-export const MIN_QUOTE_CHARACTERS = 8;
+const MIN_QUOTE_CHARACTERS = 8;
 
 /** Lines that every file's diff has, which therefore show nothing. */
 const DIFF_HEADER = /^(diff --git |index |--- |\+\+\+ )/;

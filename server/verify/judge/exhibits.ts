@@ -12,8 +12,8 @@ import { fromRaw, isWithin, treePath } from "@/server/workspace/paths";
 import type { SnapshotStore } from "@/server/workspace/store";
 
 /** The most that is read of one file, or of one file's diff. */
-export const MAX_EXHIBIT_BYTES = 2 * 1024 * 1024;
-export const MAX_SEARCH_BYTES = 200_000;
+const MAX_EXHIBIT_BYTES = 2 * 1024 * 1024;
+const MAX_SEARCH_BYTES = 200_000;
 const MATCH_BYTES = 400;
 // oxlint-disable-next-line no-control-regex
 const MATCH = /^\w+:([^\0]*)\0(\d+)\0([^\n]*)/gm;

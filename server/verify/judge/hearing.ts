@@ -10,7 +10,7 @@ import { parseCall, read, type Proposal } from "./tools";
 
 /** What the tools may show in one hearing, which keeps the conversation within a model's window. */
 export const MAX_READ_CHARACTERS = 300_000;
-export const MAX_READS = 200;
+const MAX_READS = 200;
 
 export type Finding = Omit<Ruling, "by">;
 

@@ -16,7 +16,7 @@ import { type Reach, trace, type Use } from "./trace";
 export type { Guarded, JudgeEdit, Judges } from "./judges";
 
 /** How many files are searched for a mention of a name. Past it, the base's tests count as mentioning it. */
-export const MAX_SEARCHED_FILES = 500;
+const MAX_SEARCHED_FILES = 500;
 
 const ROLES: Record<TestRole, string> = {
   test: "an existing test file",

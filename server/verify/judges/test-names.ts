@@ -48,7 +48,7 @@ export function isInstalled(path: string): boolean {
   return INSTALLED.test(path);
 }
 
-export function hasTestName(path: string): boolean {
+function hasTestName(path: string): boolean {
   const name = nameOf(path);
   return TEST_NAMES.some((pattern) => pattern.test(name));
 }

@@ -21,7 +21,7 @@ import { readsSettings } from "./settings";
 import { looseName } from "./test-names";
 
 /** How many wrappers and scripts deep a check is followed. */
-export const MAX_TRACE_DEPTH = 32;
+const MAX_TRACE_DEPTH = 32;
 
 const INTERPRETERS =
   /^(node|nodejs|tsx|ts-node|vite-node|zx|deno|bun|python[\d.]*|pypy3?|ruby|php|perl|lua|bash|sh|dash|zsh|source|\.|go)$/;

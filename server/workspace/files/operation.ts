@@ -5,7 +5,7 @@ import { withFile, withFolder, withParent } from "../disk/reach";
 import { namesOf, quotePath, treePath, type RawPath } from "../paths";
 
 export const MAX_OUTPUT_BYTES = 30_000;
-export const MAX_PATH_BYTES = 4096;
+const MAX_PATH_BYTES = 4096;
 /** As in git, a NUL this near the start makes a file binary. */
 const BINARY_PROBE_BYTES = 8000;
 

@@ -5,7 +5,7 @@ import { isRefusedByGit, namesOf, quotePath, type RawPath } from "../paths";
 import { notAFile, operate, refuse, succeed, type FileResult, type Refusal } from "./operation";
 
 /** The largest file that the tools write or edit. */
-export const MAX_WRITE_BYTES = 16 * 1024 * 1024;
+const MAX_WRITE_BYTES = 16 * 1024 * 1024;
 
 export function writeFile(folder: string, { path, content }: { path: string; content: string }): Promise<FileResult> {
   return operate(folder, path, async (root, raw) => {

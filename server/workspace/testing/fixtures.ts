@@ -67,7 +67,7 @@ export function fingerprint(folder: string): Record<string, string> {
   );
 }
 
-export class MemoryBlobs implements BlobStore {
+class MemoryBlobs implements BlobStore {
   readonly stored = new Map<string, Uint8Array>();
 
   async put(bytes: Uint8Array): Promise<string> {
