@@ -13,7 +13,7 @@ import { shadowing } from "./shadows";
 import { isCode, isInstalled, looseName, type TestRole, testRole } from "./test-names";
 import { type Reach, trace, type Use } from "./trace";
 
-export type { Guarded, JudgeEdit, Judges } from "./judges";
+export type { Judges } from "./judges";
 
 /** How many files are searched for a mention of a name. Past it, the base's tests count as mentioning it. */
 const MAX_SEARCHED_FILES = 500;
