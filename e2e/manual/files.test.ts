@@ -1,4 +1,5 @@
-import { execFileSync } from "node:child_process";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -26,6 +27,7 @@ const isValid = (parsed) => expect(parsed.ok ? [] : parsed.problems).toEqual([])
 const asContract = (fields) => isValid(parseContract(stringify({ objective: "x", ...fields })));
 const asTool = (fields) =>
   asContract({ tools: [{ name: "t", description: "x", http: { url: "https://t.example" }, ...fields }] });
+const READY = "Server is ready";
 const HARNESS_PATH = /^# ((?:tools|middleware)\/\S+)/;
 
 /** The first reader that fits an example's shape takes it. A part of a file is put in the least that completes it. */
@@ -43,7 +45,7 @@ const YAML_READERS = [
   [(data) => data.contracts, (text) => expect(readChecks(text).checks).not.toEqual([])],
   [(data) => data.confirm, (_text, data) => asTool(data)],
   [(data) => data.headers, (_text, data) => asTool({ http: { url: "https://t.example", ...data } })],
-  [(data) => data.scrape_configs, (text) => FULL && promtool("config", text, "--syntax-only")],
+  [(data) => data.scrape_configs, (_text, data) => FULL && prometheusTakes(data)],
   [() => true, (text, data) => isValid(parseContract(data.objective ? text : `objective: x\n${text}`))],
 ];
 
@@ -65,7 +67,7 @@ const READERS = {
       .trim()
       .split("\n")
       .map((expr) => ({ alert: "Belay", expr }));
-    return FULL && promtool("rules", stringify({ groups: [{ name: "belay", rules }] }), "--lint=none");
+    return FULL && prometheusTakes({}, rules);
   },
 };
 
@@ -78,11 +80,17 @@ test("the manual has examples of files", () => {
   expect(examplesOf("README.md", "yaml")).not.toEqual([]);
 });
 
-async function promtool(kind, text, flag) {
+/** Prometheus gets ready only with a configuration and rules that it can read. */
+async function prometheusTakes({ scrape_configs: jobs = [] }, rules = []) {
   const folder = mkdtempSync(join(tmpdir(), "belay-manual-"));
   onTestFinished(() => rmSync(folder, { recursive: true }));
-  writeFileSync(join(folder, "example.yaml"), text);
-  execFileSync(join(await fromCondaForge("prometheus"), "promtool"), ["check", kind, flag, "example.yaml"], {
-    cwd: folder,
-  });
+  for (const job of jobs) for (const group of job.static_configs) group.targets = [];
+  writeFileSync(join(folder, "prometheus.yml"), stringify({ scrape_configs: jobs, rule_files: ["rules.yml"] }));
+  writeFileSync(join(folder, "rules.yml"), stringify({ groups: [{ name: "belay", rules }] }));
+  const program = join(await fromCondaForge("prometheus"), "prometheus");
+  const server = spawn(program, ["--web.listen-address=127.0.0.1:0"], { cwd: folder });
+  let log = "";
+  server.stderr.on("data", (chunk) => (log += chunk).includes(READY) && server.kill("SIGKILL"));
+  await once(server, "close");
+  expect(log).toContain(READY);
 }
