@@ -128,7 +128,7 @@ export const VERIFICATION = [
       recorded(
         (n) => ({ run: `truncate -s ${n} large`, artifacts: "large" }),
         ANY_FILES,
-        (evidence) => evidence.includes('"path":"large"'),
+        (evidence) => evidence.includes('"name":"large"'),
       ),
     ),
     row("Test files that get canaries", "verify/canary-run#MAX_PLANTED_FILES", "", "The rest get none", NEEDS_A_STORY),
