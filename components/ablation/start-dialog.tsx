@@ -1,7 +1,7 @@
 import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { Play } from "lucide-react";
 import type { ReactNode } from "react";
-import { FormDialog } from "@/components/access/form-dialog";
+import { FormDialog } from "@/components/ui/form-dialog";
 import { useTRPC, useTRPCClient } from "@/components/api/client";
 import { Button } from "@/components/ui/button";
 import { Field } from "@/components/ui/field";

@@ -12,7 +12,7 @@ import { Empty, Loaded } from "@/components/ui/states";
 import { TimeAgo } from "@/components/ui/time";
 import type { InvitationView, NewInvitation } from "@/server/api/routers/invitations";
 import type { Role } from "@/server/base/roles";
-import { FormDialog } from "./form-dialog";
+import { FormDialog } from "@/components/ui/form-dialog";
 import { RoleField } from "./role-field";
 import { Row, Tag } from "./row";
 

@@ -10,7 +10,7 @@ import { Empty, Loaded } from "@/components/ui/states";
 import { TimeAgo } from "@/components/ui/time";
 import type { MemberView } from "@/server/api/routers/members";
 import { ROLE_WORDS } from "@/server/base/roles";
-import { FormDialog } from "./form-dialog";
+import { FormDialog } from "@/components/ui/form-dialog";
 import { RoleField } from "./role-field";
 import { Row, Tag } from "./row";
 import { useCaller } from "./use-can";

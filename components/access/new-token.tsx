@@ -8,7 +8,7 @@ import { SelectField } from "@/components/ui/select-field";
 import { ShownOnce } from "@/components/ui/shown-once";
 import { Code } from "@/components/ui/text";
 import { weakerOf, type Role } from "@/server/base/roles";
-import { FormDialog } from "./form-dialog";
+import { FormDialog } from "@/components/ui/form-dialog";
 import { RoleField } from "./role-field";
 import { useCaller } from "./use-can";
 

@@ -9,7 +9,7 @@ import { Field } from "@/components/ui/field";
 import { Notice } from "@/components/ui/notice";
 import { Loaded } from "@/components/ui/states";
 import { Code } from "@/components/ui/text";
-import { FormDialog } from "./form-dialog";
+import { FormDialog } from "@/components/ui/form-dialog";
 import { InvitationLink } from "./invitations";
 import { Row, Tag } from "./row";
 import { useCaller } from "./use-can";

@@ -1,6 +1,6 @@
 import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { useState, type ComponentProps, type ReactNode } from "react";
-import { FormDialog } from "@/components/access/form-dialog";
+import { FormDialog } from "@/components/ui/form-dialog";
 import { useTRPC, useTRPCClient } from "@/components/api/client";
 import { Field, TextArea } from "@/components/ui/field";
 import { SelectField } from "@/components/ui/select-field";

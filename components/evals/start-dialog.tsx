@@ -1,7 +1,7 @@
 import { Play, Plus, X } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { useState, type ReactNode } from "react";
-import { FormDialog } from "@/components/access/form-dialog";
+import { FormDialog } from "@/components/ui/form-dialog";
 import { useTRPCClient } from "@/components/api/client";
 import { Button } from "@/components/ui/button";
 import { Field } from "@/components/ui/field";

@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { OctagonX, Pause } from "lucide-react";
 import type { ReactNode } from "react";
 import { ForRole } from "@/components/access/for-role";
-import { FormDialog } from "@/components/access/form-dialog";
+import { FormDialog } from "@/components/ui/form-dialog";
 import { useTRPC, useTRPCClient } from "@/components/api/client";
 import { Button } from "@/components/ui/button";
 import { Field } from "@/components/ui/field";

@@ -1,7 +1,7 @@
 import { Play } from "lucide-react";
 import type { ReactNode } from "react";
 import { ForRole } from "@/components/access/for-role";
-import { FormDialog } from "@/components/access/form-dialog";
+import { FormDialog } from "@/components/ui/form-dialog";
 import { useTRPCClient } from "@/components/api/client";
 import { Button } from "@/components/ui/button";
 import { oneLine } from "@/server/base/visible";

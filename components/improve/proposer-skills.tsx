@@ -1,7 +1,7 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { useEffect, type ReactNode } from "react";
-import { FormDialog } from "@/components/access/form-dialog";
+import { FormDialog } from "@/components/ui/form-dialog";
 import { useCan } from "@/components/access/use-can";
 import { useTRPC, useTRPCClient } from "@/components/api/client";
 import type { Outputs } from "@/components/api/outputs";

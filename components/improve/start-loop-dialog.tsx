@@ -1,7 +1,7 @@
 import { Sprout } from "lucide-react";
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
-import { FormDialog } from "@/components/access/form-dialog";
+import { FormDialog } from "@/components/ui/form-dialog";
 import { useCan } from "@/components/access/use-can";
 import { useTRPCClient } from "@/components/api/client";
 import { Button } from "@/components/ui/button";

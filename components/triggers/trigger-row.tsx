@@ -2,7 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { CirclePause, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { ForRole } from "@/components/access/for-role";
-import { FormDialog } from "@/components/access/form-dialog";
+import { FormDialog } from "@/components/ui/form-dialog";
 import { useTRPC, useTRPCClient } from "@/components/api/client";
 import { explain } from "@/components/api/failure";
 import { ParametersDialog } from "@/components/parameters/parameters-dialog";

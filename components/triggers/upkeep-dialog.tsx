@@ -1,6 +1,6 @@
 import { CircleCheck, CircleMinus, Sprout } from "lucide-react";
 import type { ReactNode } from "react";
-import { FormDialog } from "@/components/access/form-dialog";
+import { FormDialog } from "@/components/ui/form-dialog";
 import { useTRPCClient } from "@/components/api/client";
 import type { Outputs } from "@/components/api/outputs";
 import { Button } from "@/components/ui/button";

@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState, type ReactNode } from "react";
-import { Dialog, DialogActions } from "@/components/ui/dialog";
-import { DialogForm } from "@/components/ui/dialog-form";
+import { Dialog, DialogActions } from "./dialog";
+import { DialogForm } from "./dialog-form";
 
 interface Props<Result> {
   trigger: ReactNode;
