@@ -14,7 +14,7 @@ export const MAX_PROPOSAL_EDITS = 3;
 export const MAX_PROPOSAL_CHARACTERS = 4000;
 export const MAX_PROPOSER_SKILLS = 5;
 export const MAX_PROPOSER_SKILL_CHARACTERS = 500;
-export const PROPOSER_SKILL_NAME = /^[a-z][a-z\d-]{0,39}$/;
+export const PROPOSER_SKILL_NAME = /^[a-z][a-z0-9-]{0,39}$/;
 
 /** The chance that a whole loop accepts a proposal which does not help. */
 export const ERROR_BUDGET = 0.05;

@@ -96,4 +96,5 @@ it.each([2048, 8192, 200_000])("fits a request to a window of %i tokens, with no
   expect(whole).not.toMatch(/rounding|paging/i);
   expect(tools[0].input.properties.evidence.items.enum).toContain("R1.7");
   expect(tools[0].input.properties.fixes.items.enum[0]).toBe("tabs");
+  expect("Two words").not.toMatch(new RegExp(tools[0].input.properties.skill.properties.name.pattern));
 });

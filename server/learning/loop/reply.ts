@@ -29,7 +29,10 @@ export function proposeTool({ events, cases, hasFiles, characters }: Offer): Too
   const predicted = z.array(among(cases)).max(Math.min(MAX_PREDICTED, Math.max(1, cases.length)));
   const text = characters === undefined ? z.string() : z.string().max(characters);
   const edit = z.object({ path: z.string().regex(PATH), ...(hasFiles && { old: text.optional() }), text });
-  const skill = z.object({ name: z.string().max(40), text: z.string().max(MAX_PROPOSER_SKILL_CHARACTERS) });
+  const skill = z.object({
+    name: z.string().regex(PROPOSER_SKILL_NAME),
+    text: z.string().max(MAX_PROPOSER_SKILL_CHARACTERS),
+  });
   const proposal = z.object({
     title: z.string().max(TITLE_CHARACTERS),
     evidence: z.array(among(events)).min(1).max(MAX_CITED),
