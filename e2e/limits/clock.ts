@@ -1,4 +1,6 @@
+import { syncBuiltinESMExports } from "node:module";
 import { mock } from "node:test";
+import timers from "node:timers/promises";
 
 // Time limits are reached by moving the clock of the probes' own process. The code and its constants are as they ship.
 
@@ -26,6 +28,32 @@ export async function later(ms, work) {
     let looks = 0;
     mock.method(clock, "now", () => (looks++ === 0 ? start : start + ms));
   }
+  try {
+    return await work();
+  } finally {
+    mock.reset();
+  }
+}
+
+/** Runs `work`. Where a function whose name matches `sleeper` sleeps for `delay`, it sleeps for `instead(delay)`. */
+export async function sleeping(sleeper, instead, work) {
+  const { setTimeout: sleep } = timers;
+  mock.method(timers, "setTimeout", (delay, ...args) =>
+    sleep(sleeper.test(new Error().stack) ? instead(delay) : delay, ...args),
+  );
+  syncBuiltinESMExports();
+  try {
+    return await work();
+  } finally {
+    mock.reset();
+    syncBuiltinESMExports();
+  }
+}
+
+/** Runs `work`, with the clock `ms` ahead for a function whose name matches `reader`. */
+export async function ahead(ms, reader, work) {
+  const { now } = Date;
+  mock.method(Date, "now", () => now() + (reader.test(new Error().stack) ? ms : 0));
   try {
     return await work();
   } finally {

@@ -26,10 +26,6 @@ export const seenBy = (file, title) => ({ kind: "elsewhere", file, title });
 /** Its figure is checked against the code, and what happens beyond it is not. */
 export const untested = (why) => ({ kind: "untested", why });
 
-export const TAKES_THAT_LONG = untested("the time would have to pass");
-export const TOO_HEAVY = untested("it needs gigabytes, or thousands of runs or files");
-export const NEEDS_A_STORY = untested("no scripted run reaches it yet");
-
 export const x = (length) => "x".repeat(length);
 export const many = (count, make = (n) => `n${n}`) => Array.from({ length: count }, (_, n) => make(n));
 export const keyed = (count, make) => Object.fromEntries(many(count, make));

@@ -44,6 +44,21 @@ export async function startService() {
       response.statusCode = tries.get(url.href) < n ? 500 : 200;
       return "{}";
     },
+    /** Answers once N requests are open together, and fails those that have waited too long for that. */
+    crowd: async ({ n, response }) => {
+      tries.set(n, (tries.get(n) ?? 0) + 1);
+      for (const end = Date.now() + 4000; tries.get(n) < n && Date.now() < end;) await sleep(50);
+      response.statusCode = tries.get(n) < n ? 500 : 200;
+      return "{}";
+    },
+    /** A GitHub with N issues. */
+    issues: ({ n, url, response }) => {
+      if (url.pathname.endsWith("/user")) return '{"login":"a"}';
+      const [page, size] = ["page", "per_page"].map((name) => Number(url.searchParams.get(name)));
+      if (page * size < n) response.setHeader("x-next-page", "more");
+      const issue = (_, at) => ({ number: n - at, title: "a", body: `<${n - at}>`, html_url: "https://a.example/1" });
+      return JSON.stringify(Array.from({ length: n }, issue).slice((page - 1) * size, page * size));
+    },
     hits: ({ n }) =>
       JSON.stringify({
         results: Array.from({ length: n }, (_, at) => ({ title: "a", url: `https://a.example/${at + 1}` })),

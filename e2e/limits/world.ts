@@ -95,7 +95,7 @@ export async function openWorld(kind) {
       const now = await get("runs.get", { runId });
       const [asked] = now.pendingApprovals;
       if (asked && approves) return void (await post("approvals.decide", { id: asked.id, decision: "approve" }));
-      return (asked || now.status === "finished") && now;
+      return (asked || now.unknownEffects || now.status === "finished") && now;
     }, "the run to settle");
     const events = [];
     for (let page; page?.length !== 0; events.push(...page))

@@ -45,7 +45,7 @@ export async function openBundle(reader: FrameReader, keys: PublicKey[]): Promis
 }
 
 /** Follows the hashes without parsing an event, since none is vouched for until the signed head is reached. */
-async function readChain(
+export async function readChain(
   reader: FrameReader,
   { runId, journalHead }: SignedReceipt,
 ): Promise<{ events: Frame[]; unsignedEvents: number }> {

@@ -59,7 +59,7 @@ export async function addConnection(store: Manager, written: NewConnection): Pro
   return row;
 }
 
-async function requireRoom(store: ForgeStore, name: string, { url, repository }: Address): Promise<void> {
+export async function requireRoom(store: ForgeStore, name: string, { url, repository }: Address): Promise<void> {
   const rows = await connectionRows(store);
   if (rows.length >= MAX_FORGES) {
     throw new BelayError("bad_input", `A project has at most ${MAX_FORGES} forge connections. Remove one first.`);

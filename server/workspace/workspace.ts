@@ -16,7 +16,7 @@ import { loadSetupRecord, noSetup, recordSetup, saveSetupRecord, withoutSetup, t
 import { saveSnapshot } from "./snapshot";
 import type { SnapshotStore } from "./store";
 
-const ALLOWANCE: Allowance = { of: "one checkpoint", bytes: MAX_CHECKPOINT_BYTES, files: MAX_CHECKPOINT_FILES };
+export const ALLOWANCE: Allowance = { of: "one checkpoint", bytes: MAX_CHECKPOINT_BYTES, files: MAX_CHECKPOINT_FILES };
 const EVERYTHING: RawPath[] = [""];
 
 /** Fills a missing or empty folder with the base. */

@@ -3,14 +3,14 @@ import { Readable } from "node:stream";
 import { readArguments } from "@/server/models/calls";
 import { parseReplay, parseReplayBytes } from "@/server/models/replay-file";
 import { retryAfterMs } from "@/server/models/retry-after";
+import { setTimeout as sleep } from "node:timers/promises";
 import { call, finish, shell, together } from "../../support/scripts";
-import { taking } from "../clock";
+import { sleeping, taking } from "../clock";
 import { argument, asAgent, BUSY } from "../probes";
 import {
   counting,
   inside,
   many,
-  NEEDS_A_STORY,
   nested,
   padded,
   page,
@@ -21,10 +21,11 @@ import {
   seenBy,
   served,
   slow,
-  TAKES_THAT_LONG,
+  untested,
   within,
   x,
 } from "../row";
+import { stateOf } from "../seeds";
 import { inFolder } from "../scratch";
 
 // Models, agents and what they remember.
@@ -52,6 +53,31 @@ const proxied = (body) =>
     const { readRequestBody } = await import("@/server/agents/proxy/request-body");
     const request = Object.assign(Readable.from([Buffer.from(body(n))]), { headers: {} });
     return readRequestBody(request).catch(({ message }) => ({ ok: false, message }));
+  });
+
+/** An ACP agent whose one turn is `act(n, send)`. It runs in the sandbox, and sees no other variable. */
+function acpAgent(act, n) {
+  const send = (message) => console.log(JSON.stringify({ jsonrpc: "2.0", ...message }));
+  const results = {
+    initialize: { protocolVersion: 1 },
+    "session/new": { sessionId: "a" },
+    "session/prompt": { stopReason: "end_turn" },
+  };
+  process
+    .getBuiltinModule("node:readline")
+    .createInterface(process.stdin)
+    .on("line", async (line) => {
+      const { id, method } = JSON.parse(line);
+      if (method === "session/prompt") await act(n, send);
+      if (method in results) send({ id, result: results[method] });
+    });
+}
+const overAcp = (act) =>
+  served(async (n, { run }) => {
+    const files = { "agent.cjs": `(${acpAgent})(${act}, ${n});` };
+    const { stopReason, receipt } = await run([], { files, agent: { acp: "node agent.cjs" } });
+    if (stopReason && stopReason !== "agent_protocol") throw new Error(receipt.stop.detail);
+    return { ok: !stopReason, why: receipt.stop?.detail };
   });
 
 const stderr = (text, isWhole) =>
@@ -566,9 +592,24 @@ export const AGENTS = [
       "agents/acp/link#MAX_BACKLOG",
       "bytes",
       PROTOCOL,
-      NEEDS_A_STORY,
+      within(
+        0.25,
+        overAcp(async (n, send) => {
+          // Each refusal of an unknown request repeats its id.
+          process.stdin.pause();
+          for (let sent = 0; sent < n; sent += 2 ** 20) send({ id: `${sent}`.padEnd(2 ** 20), method: "unknown" });
+          await new Promise((resolve) => process.stdout.write("\n", () => setTimeout(resolve, 1000)));
+          process.stdin.resume();
+        }),
+      ),
     ),
-    row("Its tool calls that are open at once", "agents/acp/tool-calls#MAX_OPEN_CALLS", "", PROTOCOL, NEEDS_A_STORY),
+    row(
+      "Its tool calls that are open at once",
+      "agents/acp/tool-calls#MAX_OPEN_CALLS",
+      "",
+      PROTOCOL,
+      untested("no scripted run reaches it yet"),
+    ),
   ]),
   ...page("plans", "Plans", [
     refused(
@@ -604,7 +645,22 @@ export const AGENTS = [
       "The run stops with `agent_silent`",
       seenBy("e2e/remote-agent.test.ts", "a silent agent times out"),
     ),
-    row("Time with no call, for its background jobs", "engine/linger#LINGER_MS", "ms", "They end", TAKES_THAT_LONG),
+    row(
+      "Time with no call, for its background jobs",
+      "engine/linger#LINGER_MS",
+      "ms",
+      "They end",
+      inside(async (n, world) => {
+        const { linger } = await import("@/server/engine/linger");
+        const run = await stateOf(world, await world.run([call("ask_human", { question: "Which?" })]));
+        const { signal } = new AbortController();
+        const lease = { run, lost: signal, record() {}, async commit() {} };
+        const inbox = { hasNews: false, news: () => sleep(100).then(() => (inbox.hasNews = true)) };
+        // The news stands for a call after `n` ms, so a shorter wait ends before it.
+        const instead = (delay) => (delay > 100 && delay < n ? 0 : delay);
+        return sleeping(/firstOf/, instead, () => linger({ lease, bench: { desk: {} }, inbox }, signal));
+      }),
+    ),
     refused(
       "A remote agent's calls under way",
       "run/remote#MAX_OPEN_REMOTE_CALLS",

@@ -21,7 +21,6 @@ import {
   inside,
   keyed,
   many,
-  NEEDS_A_STORY,
   padded,
   page,
   quick,
@@ -29,6 +28,7 @@ import {
   row,
   served,
   slow,
+  untested,
   within,
   x,
 } from "../row";
@@ -437,7 +437,13 @@ export const FILES = [
         return events.find(({ type }) => type === "workspace.changed").changes.length === n;
       }),
     ),
-    row("Suggestions", "learning/suggestions#MAX_SUGGESTIONS", "", "The rest are left out", NEEDS_A_STORY),
+    row(
+      "Suggestions",
+      "learning/suggestions#MAX_SUGGESTIONS",
+      "",
+      "The rest are left out",
+      untested("no scripted run reaches it yet"),
+    ),
   ]),
   ...page("knowledge", "Knowledge", [
     refused(

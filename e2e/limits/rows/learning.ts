@@ -1,23 +1,10 @@
 import { curate } from "@/server/harness/curate";
 import { bulletLine } from "@/server/harness/playbook";
 import { finish } from "../../support/scripts";
+import { taking } from "../clock";
 import { input } from "../probes";
-import {
-  counting,
-  many,
-  NEEDS_A_STORY,
-  page,
-  quick,
-  refused,
-  row,
-  seenBy,
-  served,
-  slow,
-  TAKES_THAT_LONG,
-  TOO_HEAVY,
-  within,
-  x,
-} from "../row";
+import { counting, inside, many, page, quick, refused, row, seenBy, served, slow, within, x } from "../row";
+import { copyRow, failedTrials, finishedRun, newProject } from "../seeds";
 import { inFolder } from "../scratch";
 
 // Evals, and what is learnt from runs.
@@ -187,7 +174,11 @@ export const LEARNING = [
       "learning/playbook/reflect#MAX_WAITING_EDITS",
       "",
       "No more runs are reflected on",
-      TOO_HEAVY,
+      inside(async (n, world) => {
+        const { whyNot } = await import("@/server/learning/playbook/reflect");
+        const why = whyNot(await finishedRun(world), n - 1);
+        return { ok: !why, why };
+      }),
     ),
     refused(
       "The cap of one reflection",
@@ -265,8 +256,44 @@ export const LEARNING = [
       "characters",
       lessonChecks((n) => ({ name: x(n), file: "a" })),
     ),
-    refused("Lessons with checks that are in force in a project", "run/lessons#MAX_CHECK_LESSONS", "", NEEDS_A_STORY),
-    row('A project\'s runs that "after" is read from', "run/lessons#RUNS_AFTER", "", "The latest are read", TOO_HEAVY),
+    refused(
+      "Lessons with checks that are in force in a project",
+      "run/lessons#MAX_CHECK_LESSONS",
+      "",
+      inside(async (n, world) => {
+        const { requireRoom } = await import("@/server/learning/ladder/prepare");
+        const { prisma } = world.journal.database;
+        const project = await newProject(world, `lessons ${n}`);
+        const checks = { checks: [], declared: [] };
+        const lesson = {
+          ...project,
+          title: "a",
+          step: "check",
+          text: "a",
+          change: JSON.stringify(checks),
+          before: "{}",
+          adoptedBy: "{}",
+        };
+        await prisma.lesson.createMany({
+          data: many(n - 1, (each) => ({ ...lesson, id: `l${n}_${each}`, patternKey: `p${each}` })),
+        });
+        await requireRoom(prisma, project.projectId, "last", checks);
+      }),
+    ),
+    row(
+      'A project\'s runs that "after" is read from',
+      "run/lessons#RUNS_AFTER",
+      "",
+      "The latest are read",
+      inside(async (n, world) => {
+        const { pastRuns } = await import("@/server/learning/ladder/past-runs");
+        const { projectId } = await newProject(world, `after ${n}`);
+        await copyRow(world, "runs", (await finishedRun(world)).runId, n, `'{"project_id": "${projectId}"}'::jsonb`);
+        const { length } = await pastRuns({ journal: world.journal, projectId });
+        await world.pool.query("DELETE FROM runs WHERE project_id = $1", [projectId]);
+        return { ok: length === n, length };
+      }),
+    ),
   ]),
   ...page("canary", "Canaries", [
     refused(
@@ -294,7 +321,38 @@ export const LEARNING = [
     refused("Looks at the held-out cases", "run/improvements#MAX_LOOKS", "", loop("looks")),
     refused("`maxTrials`", 1_000_000, "", loop("maxTrials")),
     refused("The proposer's window", 10_000_000, "tokens", loop("proposerTokens")),
-    row("The time for its reply", "learning/loop/propose#REPLY_MS", "ms", "There is no proposal", TAKES_THAT_LONG),
+    row(
+      "The time for its reply",
+      "learning/loop/propose#REPLY_MS",
+      "ms",
+      "There is no proposal",
+      inside(async (n, world) => {
+        const { until } = await import("../../support/site");
+        const contract = (name) => `objective: Make ${name}\nbudget: { attempts: 1 }\nacceptance: { file: ${name} }`;
+        const suite = `late-${n}`;
+        for (const name of "abcdefg")
+          await saveCase(world, {
+            suite,
+            name,
+            contract: contract(name),
+            split: name === "a" ? "held_in" : "held_out",
+          });
+        const models = { model: world.model([finish]), proposer: world.model([{ text: "In time.", delay_ms: 200 }]) };
+        const { reply, reason } = await taking(n, /at ask\d* /, async () => {
+          const { id } = await world.post("improvements.start", {
+            suite,
+            ...models,
+            rounds: 1,
+            proposals: 1,
+            trials: 1,
+          });
+          return until(() =>
+            world.journal.database.prisma.proposal.findFirst({ where: { improvementId: id, status: "refused" } }),
+          );
+        });
+        return { ok: reply === "In time.", reason };
+      }),
+    ),
     row(
       "Its reply",
       "learning/loop/reply#MAX_REPLY_BYTES",
@@ -317,14 +375,17 @@ export const LEARNING = [
       proposed((n) => ({ edits: [edit(x(n))] })),
     ),
     refused(
-      "Skills of a proposer",
+      "Skills of a proposer, with Belay's own",
       "run/improvements#MAX_PROPOSER_SKILLS",
       "",
       served(
-        counting(async (n, world) => {
-          await world.shared("skilled", () => saveCase(world, { suite: "skilled" }));
-          await world.post("improvements.saveSkill", { suite: "skilled", name: `s${n}`, text: "a" });
-        }),
+        counting(
+          async (n, world) => {
+            await world.shared("skilled", () => saveCase(world, { suite: "skilled" }));
+            await world.post("improvements.saveSkill", { suite: "skilled", name: `s${n}`, text: "a" });
+          },
+          async () => 1,
+        ),
       ),
     ),
     refused(
@@ -333,14 +394,53 @@ export const LEARNING = [
       "characters",
       input("improvements.saveSkill", (n) => ({ text: x(n) })),
     ),
-    row("Failed trials that a round diagnoses", "learning/loop/mine#MAX_MINED", "", "The latest are taken", TOO_HEAVY),
-    row("Weaknesses in a round", "learning/loop/mine#MAX_WEAKNESSES", "", "The rest are left out", NEEDS_A_STORY),
+    row(
+      "Failed trials that a round diagnoses",
+      "learning/loop/mine#MAX_MINED",
+      "",
+      "The latest are taken",
+      inside(async (n, world) => {
+        const { mine } = await import("@/server/learning/loop/mine");
+        const [trial] = await failedTrials(world);
+        return (
+          (
+            await mine(
+              world.journal,
+              many(n, () => trial),
+            )
+          )[0].trials === n
+        );
+      }),
+    ),
+    row(
+      "Weaknesses in a round",
+      "learning/loop/mine#MAX_WEAKNESSES",
+      "",
+      "The rest are left out",
+      inside(async (n, world) => {
+        const { mine } = await import("@/server/learning/loop/mine");
+        const { length } = await mine(world.journal, (await failedTrials(world)).slice(0, n));
+        return { ok: length === n, length };
+      }),
+    ),
     row(
       "Earlier proposals that are remembered",
       "learning/loop/history#MAX_REMEMBERED",
       "",
       "The latest are kept",
-      TOO_HEAVY,
+      inside(async (n, world) => {
+        const { earlierProposals } = await import("@/server/learning/loop/history");
+        const { database } = world.journal;
+        const project = await newProject(world, `proposals ${n}`);
+        const row = await database.prisma.improvement.create({
+          data: { ...project, id: `loop${n}`, suite: "a", baseline: 1, terms: "{}", finishedAt: new Date() },
+        });
+        const proposal = { ...project, improvementId: row.id, round: 1, status: "rejected" };
+        await database.prisma.proposal.createMany({
+          data: many(n, (place) => ({ ...proposal, id: `p${n}_${place}`, place })),
+        });
+        return (await earlierProposals(database, row)).length === n;
+      }),
     ),
   ]),
   ...page("metrics", "Metrics", [

@@ -1,5 +1,8 @@
+import { truncateSync } from "node:fs";
+import { open } from "node:fs/promises";
 import { later } from "../clock";
-import { page, refused, row, slow, TOO_HEAVY, x } from "../row";
+import { page, refused, row, served, slow, x } from "../row";
+import { inFolder } from "../scratch";
 
 // What an operator sets and runs.
 
@@ -51,6 +54,22 @@ export const OPERATIONS = [
       "Cut",
       slow(async (n) => (await import("@/server/telemetry/traces/attributes")).bounded(x(n)) === x(n)),
     ),
-    refused("One part of a backup", "backup/format#MAX_PART_BYTES", "bytes", TOO_HEAVY),
+    refused(
+      "One part of a backup",
+      "backup/format#MAX_PART_BYTES",
+      "bytes", // Not among the slow ones, whose process has no gigabyte to spare.
+      served((n) => {
+        const start = `belay-backup 1\nblob a ${n}\n`;
+        return inFolder({ backup: start }, async (folder) => {
+          const { decodeParts } = await import("@/server/backup/format");
+          truncateSync(`${folder}/backup`, start.length + n);
+          const file = await open(`${folder}/backup`);
+          const { value } = await decodeParts(file)
+            .next()
+            .finally(() => file.close());
+          return value.bytes.length === n;
+        });
+      }),
+    ),
   ]),
 ];

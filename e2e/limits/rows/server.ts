@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { connect } from "node:net";
 import { z } from "zod";
@@ -14,7 +15,6 @@ import {
   inside,
   keyed,
   many,
-  NEEDS_A_STORY,
   nested,
   padded,
   page,
@@ -25,11 +25,11 @@ import {
   seenBy,
   served,
   slow,
-  TAKES_THAT_LONG,
-  TOO_HEAVY,
+  untested,
   within,
   x,
 } from "../row";
+import { connection, copyRow, finishedRun, newProject } from "../seeds";
 import { inFolder } from "../scratch";
 
 // The API, and what an organisation keeps behind it.
@@ -138,6 +138,8 @@ const forgeApi = (ask) =>
     return unless(/lists over|is over|did not answer.* in 30 s/, () => ask(api, n));
   });
 
+const hostIsDown = async () => new (await import("@/server/forge/errors")).ForgeError("It is down.", { retry: true });
+
 const delivered = (fields) =>
   quick((n) =>
     parseContract(
@@ -196,7 +198,13 @@ export const SERVER = [
       "characters",
       served((n, { run }) => run([], {}, { idempotencyKey: x(n) })),
     ),
-    row("Sending one request, such as an upload", "api/http/listen#REQUEST_TIMEOUT_MS", "ms", "408", TAKES_THAT_LONG),
+    row(
+      "Sending one request, such as an upload",
+      "api/http/listen#REQUEST_TIMEOUT_MS",
+      "ms",
+      "408",
+      untested("Node keeps this time in native code, where no probe can move the clock"),
+    ),
     refused(
       "An id",
       100,
@@ -268,7 +276,33 @@ export const SERVER = [
       "413",
       body("/api/auth/invitation"),
     ),
-    row("A sign-in, since its use last renewed it", "auth/sign-in#SIGN_IN_DAYS", "days", "It ends", TAKES_THAT_LONG),
+    row(
+      "A sign-in, since its use last renewed it",
+      "auth/sign-in#SIGN_IN_DAYS",
+      "days",
+      "It ends",
+      inside(async (n, world) => {
+        const { createAccount, hashOf } = await import("@/server/auth/accounts");
+        const { openSignIn } = await import("@/server/auth/sign-in");
+        const { database } = world.journal;
+        const login = { email: `away${n}@example.test`, password: "a long password" };
+        const { id } = await createAccount(database.prisma, {
+          ...login,
+          name: "a",
+          passwordHash: await hashOf(login.password),
+        });
+        const { organisationId } = await finishedRun(world);
+        await database.prisma.member.create({ data: { id, userId: id, organisationId, role: "viewer" } });
+        const { handle, callerOf } = await openSignIn(database, "http://localhost");
+        const init = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(login) };
+        const { headers } = await handle(new Request("http://localhost/api/auth/sign-in/email", init));
+        await world.pool.query("UPDATE sessions SET expires_at = expires_at - $2::interval WHERE user_id = $1", [
+          id,
+          `${24 * n} hours -1 minute`,
+        ]);
+        return (await callerOf(new Headers({ cookie: headers.get("set-cookie").split(";")[0] }))) !== undefined;
+      }),
+    ),
     row(
       "An invitation",
       "auth/invitations#INVITATION_DAYS",
@@ -610,7 +644,7 @@ export const SERVER = [
       "automation/autonomy/decide#MAX_PATCH_BYTES",
       "bytes",
       "A person reviews it",
-      NEEDS_A_STORY,
+      untested("no scripted run reaches it yet"),
     ),
     row(
       "The dial's reasons that are kept for one run",
@@ -783,7 +817,11 @@ export const SERVER = [
       "automation/triggers/limits#MAX_TRIES",
       "",
       "It fails",
-      TAKES_THAT_LONG,
+      slow(async (n) => {
+        const { afterFailure } = await import("@/server/automation/triggers/start-firing");
+        const error = await hostIsDown();
+        return many(n - 1).every((_, failures) => afterFailure({ firing: { failures } }, error).status === "waiting");
+      }),
     ),
     row(
       "A trigger's history, and a webhook's ids",
@@ -849,7 +887,40 @@ export const SERVER = [
       "The rest wait",
       seenBy("e2e/webhooks.test.ts", "past an endpoint that hangs"),
     ),
-    row("A worker's attempts at once in all", "../workers/courier#MAX_IN_HAND", "", "The rest wait", NEEDS_A_STORY),
+    row(
+      "A worker's attempts at once in all",
+      "../workers/courier#MAX_IN_HAND",
+      "",
+      "The rest wait",
+      inside(async (n, world) => {
+        const { until } = await import("../../support/site");
+        const { id: ping } = await pinged(world);
+        const ids = [];
+        for (const each of many(17))
+          ids.push(
+            (
+              await world.post("webhooks.create", {
+                url: `${world.service}/crowd/${n}?${each}`,
+                events: ["dial.lowered"],
+              })
+            ).id,
+          );
+        await copyRow(
+          world,
+          "webhook_deliveries",
+          ping,
+          n,
+          `jsonb_build_object('endpoint_id', ('{${ids}}'::text[])[n % 17 + 1], 'status', 'pending', 'attempts', 0, 'due_at', now())`,
+        );
+        const where = { delivery: { endpointId: { in: ids } }, number: 1, ok: { not: null } };
+        const attempts = await until(async () => {
+          const ended = await world.journal.database.prisma.webhookAttempt.findMany({ where });
+          return ended.length === n && ended;
+        });
+        for (const id of ids) await world.post("webhooks.remove", { id });
+        return attempts.every(({ ok }) => ok);
+      }),
+    ),
     row(
       "The log of deliveries",
       "webhooks/limits#KEEP_DELIVERIES_DAYS",
@@ -921,7 +992,16 @@ export const SERVER = [
       "forge/github/client#ISSUE_PAGES * 100",
       "",
       "Older ones are not seen",
-      NEEDS_A_STORY,
+      inside(async (n, { service, host }) => {
+        const { githubClient } = await import("@/server/forge/github/client");
+        const forge = githubClient({
+          url: `${service}/issues/${n}`,
+          repository: "a/a",
+          token: "token",
+          way: { env: {}, allowHosts: [host] },
+        });
+        return (await forge.findIssue("<1>")) !== undefined;
+      }),
     ),
     row(
       "One request to a forge",
@@ -930,7 +1010,20 @@ export const SERVER = [
       "It is tried again later",
       forgeApi((api, n) => taking(n, /exchangeVia/, () => api.get("/slow/200", z.any()))),
     ),
-    refused("Connections of a project", "project/forges#MAX_FORGES", "", NEEDS_A_STORY),
+    refused(
+      "Connections of a project",
+      "project/forges#MAX_FORGES",
+      "",
+      inside(async (n, world) => {
+        const { requireRoom } = await import("@/server/forge/manage");
+        const { database } = world.journal;
+        const project = await newProject(world, `forges ${n}`);
+        await database.prisma.forgeConnection.createMany({
+          data: many(n - 1).map((name) => connection(project, name)),
+        });
+        await requireRoom({ database, ...project }, "last", connection(project, "last"));
+      }),
+    ),
     refused(
       "Target branches of a connection",
       "project/forges#MAX_TARGETS",
@@ -973,39 +1066,86 @@ export const SERVER = [
       ),
     ),
     row(
-      "Failures of a delivery in a row",
+      "Tries of a delivery while its forge is down",
       "automation/delivery/advance#MAX_FAILURES",
       "",
       "A person is asked",
-      TAKES_THAT_LONG,
+      slow(async (n) => {
+        const { afterFailure } = await import("@/server/automation/delivery/advance");
+        const moves = [];
+        const job = { signal: {}, hasBegun: true, delivery: { ask: {} }, move: async ({ kind }) => moves.push(kind) };
+        for (let failures = 0; failures < n - 1; failures++)
+          await afterFailure({ ...job, row: { failures } }, await hostIsDown());
+        return !moves.includes("blocked");
+      }),
     ),
     row(
       "Follow-ups that start unasked",
       "automation/delivery/follow-up#MAX_FOLLOW_UPS",
       "",
       "A person is asked",
-      NEEDS_A_STORY,
+      inside(async (n, world) => {
+        const { answerComments } = await import("@/server/automation/delivery/follow-up");
+        const forge = {
+          reviewComments: async () => [{ id: "a", kind: "review", author: "a", body: "Again." }],
+          canWrite: async () => true,
+        };
+        const followUps = many(n - 1, () => ({ because: "comment" }));
+        const delivery = { ask: { kind: "result", terms: {} }, request: {}, comments: [], followUps };
+        const job = {
+          ...world,
+          delivery,
+          forge: async () => ({ forge }),
+          stageStatus: async () => "pending",
+          async move() {},
+        };
+        return unless(/most that start unasked/, async () => answerComments(job, { run: await finishedRun(world) }, 1));
+      }),
     ),
     row(
       "Labels of an issue that a stage opens",
       "automation/delivery/stage-requests#MAX_LABELS",
       "",
       "The stage fails",
-      NEEDS_A_STORY,
+      inside(async (n, world) => {
+        const { askOf } = await import("@/server/automation/delivery/stage-requests");
+        return askOf(
+          world.journal,
+          { kind: "open_issue", options: {}, inputs: { labels: many(n) } },
+          await finishedRun(world),
+          [],
+        );
+      }),
     ),
     row(
       "Watching a target for reverts, after its last merge",
       "automation/delivery/watches#WATCH_DAYS",
       "days",
       "It ends",
-      TAKES_THAT_LONG,
+      untested("the time would have to pass"),
     ),
     row(
       "Commits of the target that are searched for them",
       "automation/delivery/remote#HISTORY_DEPTH",
       "",
       "Older ones are not seen",
-      NEEDS_A_STORY,
+      slow((n) =>
+        inFolder({}, async (folder) => {
+          const { Remote } = await import("@/server/automation/delivery/remote");
+          const git = (args, input) => `${execFileSync("git", args.split(" "), { cwd: folder, input })}`.trim();
+          git("init --bare --quiet forge");
+          git(
+            "-C forge fast-import --quiet",
+            "commit refs/heads/main\ncommitter a <a@belay.invalid> 0 +0000\ndata 1\na\n".repeat(n),
+          );
+          const remote = new Remote(
+            { env: {}, allowHosts: [] },
+            { remote: () => ({ url: `file://${folder}/forge` }) },
+            folder,
+          );
+          return (await remote.history("main", git("-C forge rev-parse main"))).length === n;
+        }),
+      ),
     ),
   ]),
   ...page("signing", "Signing", [
@@ -1050,7 +1190,19 @@ export const SERVER = [
       "engine/bundle-open#MAX_JOURNAL_MB * 2 ** 20",
       "bytes",
       "Not valid",
-      TOO_HEAVY,
+      slow(async (n) => {
+        const { readChain } = await import("@/server/engine/bundle-open");
+        // The events share one buffer, and the last has the odd bytes.
+        const bytes = Buffer.from('"prev":"a"'.padEnd(2 ** 21));
+        const sizes = [...many(Math.floor(n / 2 ** 20) - 1, () => 2 ** 20), 2 ** 20 + (n % 2 ** 20)];
+        const events = sizes.map((size) => ({ digest: "a", bytes: bytes.subarray(0, size) }));
+        return unless(/over the limit/, () =>
+          readChain(
+            { take: async () => events.shift() },
+            { runId: "a", journalHead: { seq: sizes.length, hash: "a" } },
+          ),
+        );
+      }),
     ),
   ]),
   // Last, because other probes make projects.

@@ -10,7 +10,7 @@ import { isTooDeep } from "@/server/gateway/outside/json";
 import { checkEnvironment } from "@/server/sandbox/environment";
 import { guardedPaths } from "@/server/sandbox/read-only";
 import { call, shell } from "../../support/scripts";
-import { later, taking } from "../clock";
+import { ahead, later, taking } from "../clock";
 import { isBase, uploadInputs } from "../commits";
 import { argument, unless } from "../probes";
 import {
@@ -27,8 +27,6 @@ import {
   seenBy,
   served,
   slow,
-  TAKES_THAT_LONG,
-  TOO_HEAVY,
   within,
   x,
 } from "../row";
@@ -119,8 +117,9 @@ const BREACH = "The command that is most to blame is ended";
 /** The state of an approved effect. Its tool posts to the service's `path`. */
 async function effectOf({ run, service }, path, fields) {
   const tools = [{ name: "send", risk: "external", http: { method: "POST", url: service + path }, ...fields }];
-  const { receipt } = await run([call("send", {})], { tools, approves: true });
-  return { ok: receipt.effects[0].state === "verified", state: receipt.effects[0].state };
+  const { receipt, unknownEffects } = await run([call("send", {})], { tools, approves: true });
+  const [{ state }] = unknownEffects ?? receipt.effects;
+  return { ok: state === "verified", state };
 }
 
 /** A server's tool waits for approval once it is offered. */
@@ -299,21 +298,28 @@ export const TOOLS = [
       "gateway/effects/pursue#KEY_LIFETIME_MS",
       "ms",
       "It is looked up, or `unknown`",
-      TAKES_THAT_LONG,
+      within(
+        0.001,
+        inside((n, world) => ahead(n, /mayResend/, () => effectOf(world, `/fails/2?after=${n}`, { idempotent: true }))),
+      ),
     ),
     row(
       "Look-ups that show nothing",
-      "gateway/effects/pursue#MAX_LOOK_UPS + 1",
+      "gateway/effects/pursue#MAX_LOOK_UPS",
       "",
       "It is `unknown`",
-      served((n, world) => effectOf(world, "/fails/1000", { reconcile: { url: `${world.service}/fails/${n}?look` } })),
+      inside((n, world) =>
+        ahead(-60_000, /at defer\d* /, () =>
+          effectOf(world, "/fails/1000", { reconcile: { url: `${world.service}/fails/${n}?look` } }),
+        ),
+      ),
     ),
     row(
       "The pause between polls or tries, which doubles from half a second",
       "gateway/effects/pursue#MAX_PAUSE_MS",
       "ms",
       "It grows no more",
-      TAKES_THAT_LONG,
+      slow(async (n) => Math.max(...many(2000, (await import("@/server/gateway/effects/pursue")).pauseAfter)) >= n),
     ),
     row(
       "A callback",
@@ -704,7 +710,17 @@ export const TOOLS = [
       "bytes",
       slow((n) => isBase(Math.floor(n / 2 ** 20), 2 ** 20, n % 2 ** 20)),
     ),
-    row("Files added or changed in one checkpoint", "workspace/limits#MAX_CHECKPOINT_FILES", "", CHECKPOINT, TOO_HEAVY),
+    row(
+      "Files added or changed in one checkpoint",
+      "workspace/limits#MAX_CHECKPOINT_FILES",
+      "",
+      CHECKPOINT,
+      slow(async (n) => {
+        const { checkAllowance } = await import("@/server/workspace/disk/save");
+        const { ALLOWANCE } = await import("@/server/workspace/workspace");
+        checkAllowance(new Map(many(n, (each) => [`f${each}`, 0])), ALLOWANCE);
+      }),
+    ),
     row(
       "Their size, or that of a fetched result",
       "workspace/limits#MAX_CHECKPOINT_BYTES",
@@ -717,7 +733,27 @@ export const TOOLS = [
       "workspace/limits#MAX_WORKSPACE_FILES",
       "",
       CHECKPOINT,
-      TOO_HEAVY,
+      slow((n) =>
+        inFolder({ a: "" }, async (folder) => {
+          const { OpenFolder } = await import("@/server/workspace/disk/open-folder");
+          const { scanFolder } = await import("@/server/workspace/disk/scan");
+          const root = OpenFolder.open(folder);
+          try {
+            const known = await (
+              await import("../../support/site")
+            ).until(async () => {
+              const file = (await scanFolder(root, "sha1", {})).get("a");
+              return file.stamp && file;
+            });
+            // The folder lists one unchanged file under every name, as it would hard links.
+            const stats = root.stat("a");
+            Object.assign(root, { names: () => many(n), stat: (name) => (name.startsWith("n") ? stats : undefined) });
+            return (await scanFolder(root, "sha1", {}, { get: () => known })).size === n;
+          } finally {
+            root.close();
+          }
+        }),
+      ),
     ),
     row(
       "Their size",

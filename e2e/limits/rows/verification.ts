@@ -4,14 +4,13 @@ import { parseContract } from "@/server/contract/parse";
 import { packageRoot } from "@/server/machine/package-root";
 import { readSarif } from "@/server/verify/declared/sarif";
 import { readReportFiles } from "@/server/verify/reports/read";
-import { call, together } from "../../support/scripts";
-import { taking } from "../clock";
+import { call, together, write } from "../../support/scripts";
+import { sleeping, taking } from "../clock";
 import { BUSY, reads, unless } from "../probes";
 import {
   inside,
   keyed,
   many,
-  NEEDS_A_STORY,
   padded,
   page,
   printing,
@@ -21,7 +20,7 @@ import {
   seenBy,
   served,
   slow,
-  TAKES_THAT_LONG,
+  untested,
   within,
   x,
 } from "../row";
@@ -78,6 +77,20 @@ async function browsed({ run }, script, fields) {
   return run([], { files, acceptance: { browser } });
 }
 
+const queried = (query) =>
+  inside(async (n, { pool }) => {
+    const { onThread } = await import("@/server/verify/declared/thread");
+    const client = await pool.connect();
+    const { host, port, user, password, database } = client;
+    client.release();
+    const way = host.startsWith("/")
+      ? { kind: "socket", path: `${host}/.s.PGSQL.${port}` }
+      : { kind: "direct", addresses: [host], target: { host, port } };
+    const input = { login: { user, password, database, ssl: false }, query: query(n), way };
+    const { problem } = await onThread("query", input, { doing: "It", signal: new AbortController().signal });
+    return { ok: !problem, problem };
+  });
+
 const holds = (quote) =>
   call("rule", { sentence: 1, decision: "holds", reason: "It says so.", citations: [citation(quote)] });
 const FRIENDLY = "It is friendly.";
@@ -131,7 +144,23 @@ export const VERIFICATION = [
         (evidence) => evidence.includes('"name":"large"'),
       ),
     ),
-    row("Test files that get canaries", "verify/canary-run#MAX_PLANTED_FILES", "", "The rest get none", NEEDS_A_STORY),
+    row(
+      "Test files that get canaries",
+      "verify/canary-run#MAX_PLANTED_FILES",
+      "",
+      "The rest get none",
+      slow(async (n) => {
+        const { calibrateCanaries } = await import("@/server/verify/canary-run");
+        const opened = [];
+        const lab = {
+          recorder: { run: { hidden: [], base: {} } },
+          store: { readFile: async (_, path) => void opened.push(path) },
+        };
+        const guard = { testFiles: many(n, (each) => `f${each}.test.js`), readOnly: [] };
+        await calibrateCanaries({ lab, guard }, { name: "a", run: "npm test", canaries: true });
+        return opened.length === n;
+      }),
+    ),
     row(
       "Read-only files of a check, with their folders",
       "verify/guard#MAX_READ_ONLY_MOUNTS",
@@ -372,7 +401,17 @@ export const VERIFICATION = [
       "verify/declared/scan#COMPARED_LINES",
       "",
       "The rest are ignored",
-      NEEDS_A_STORY,
+      served(async (n, { run }) => {
+        const physicalLocation = { artifactLocation: { uri: "a" }, region: { startLine: 1, endLine: n } };
+        const found = sarif([
+          { ruleId: "a", level: "error", message: { text: "a" }, locations: [{ physicalLocation }] },
+        ]);
+        const { journal } = await run([write("a", `${"a\n".repeat(n - 1)}changed\n`)], {
+          files: { a: "a\n".repeat(n), found },
+          acceptance: { scan: { run: "cp found scan.sarif", report: "scan.sarif" } },
+        });
+        return journal.includes("1 finding that the base does not");
+      }),
     ),
     row(
       "A check's HTTP request",
@@ -393,7 +432,13 @@ export const VERIFICATION = [
       NO_EVIDENCE,
       checked((n, { service }) => ({ http: { url: `${service}/bytes/${n}`, until: "body != ''", within: "1s" } })),
     ),
-    row("A check's query", "verify/declared/thread/query.mjs#TIMEOUT_MS", "ms", "It has no result", TAKES_THAT_LONG),
+    row(
+      "A check's query",
+      "verify/declared/thread/query.mjs#TIMEOUT_MS",
+      "ms",
+      "It has no result",
+      untested("it would take a minute, since no probe can move the clock of Postgres"),
+    ),
     row(
       "Its rows",
       "verify/declared/thread/query.mjs#MAX_ROWS",
@@ -401,8 +446,23 @@ export const VERIFICATION = [
       NO_EVIDENCE,
       seenBy("server/verify/declared/read-back.test.ts", "SELECT generate_series(1, 1001)"),
     ),
-    row("Its result", "verify/declared/thread/query.mjs#MAX_BYTES", "bytes", NO_EVIDENCE, NEEDS_A_STORY),
-    row("Loading a page for `browser`", "verify/declared/inside/browse.mjs#LOAD_MS", "ms", FAILS, TAKES_THAT_LONG),
+    row(
+      "Its result",
+      "verify/declared/thread/query.mjs#MAX_BYTES",
+      "bytes",
+      NO_EVIDENCE,
+      within(
+        0.001,
+        queried((n) => `SELECT repeat('a', ${n})`),
+      ),
+    ),
+    row(
+      "Loading a page for `browser`",
+      "verify/declared/inside/browse.mjs#LOAD_MS",
+      "ms",
+      FAILS,
+      untested("it would take minutes, since no probe can move the clock inside the sandbox"),
+    ),
     row(
       "One step of it, or its expectations",
       "verify/declared/inside/browse.mjs#APPEAR_MS",
@@ -435,7 +495,12 @@ export const VERIFICATION = [
       "verify/declared/inside/browse.mjs#TALLEST_SHOT",
       "pixels",
       "Cut",
-      NEEDS_A_STORY,
+      inside(async (n, world) => {
+        const { events } = await browsed(world, `document.documentElement.style.height = "${n}px";`);
+        const { digest } = JSON.parse(/\{[^{}]*"desktop\.png"[^{}]*\}/.exec(JSON.stringify(events))[0]);
+        const height = Buffer.from(await world.journal.blobs.get(digest)).readUInt32BE(20);
+        return { ok: height === n, height };
+      }),
     ),
     row(
       "Output of a `metric`",
@@ -462,7 +527,22 @@ export const VERIFICATION = [
         isVerified(await judged(world, world.provider([...many(n, () => BUSY), holds(FRIENDLY)]))),
       ),
     ),
-    row("The wait before one", "verify/judge/judge#MAX_BACK_OFF_MS", "ms", "It grows no more", TAKES_THAT_LONG),
+    row(
+      "The wait before one",
+      "verify/judge/judge#MAX_BACK_OFF_MS",
+      "ms",
+      "It grows no more",
+      inside(async (n, world) => {
+        const model = world.provider([{ status: 429, headers: { "retry-after-ms": `${n}` } }, holds(FRIENDLY)]);
+        const waits = [];
+        await sleeping(
+          /at ask\d* /,
+          (delay) => waits.push(delay),
+          () => judged(world, model),
+        );
+        return { ok: waits.includes(n), waits };
+      }),
+    ),
     row(
       "The diff in its first message",
       "verify/judge/prompt#OPENING_DIFF_BYTES",

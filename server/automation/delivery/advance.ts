@@ -101,7 +101,7 @@ async function begin(job: Job): Promise<Next> {
   return job.move({ kind: "requested", ask: { kind: "result", runId, terms: contract.deliver }, by: author });
 }
 
-async function afterFailure(job: Job, error: unknown): Promise<Next> {
+export async function afterFailure(job: Job, error: unknown): Promise<Next> {
   if (error instanceof Overtaken || isOutage(error) || job.signal.aborted || !job.hasBegun || job.delivery.end)
     throw error;
   const { blocked, deferred, abandoned } = job.delivery;

@@ -61,7 +61,7 @@ export async function takeRequest(journal: Journal, text: string): Promise<void>
   await prisma.workflowAction.updateMany({ where: { id }, data: { dueAt: null } });
 }
 
-async function askOf(
+export async function askOf(
   journal: Journal,
   action: ActionRequest,
   workflow: RunState,

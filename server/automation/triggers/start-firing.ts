@@ -181,7 +181,7 @@ async function requestOf({ settings, journal, trigger, firing }: Attempt): Promi
   };
 }
 
-function afterFailure({ firing, cutOff }: Attempt, error: unknown): Outcome {
+export function afterFailure({ firing, cutOff }: Attempt, error: unknown): Outcome {
   if (isOutage(error)) throw error;
   if (cutOff?.aborted) return { status: "waiting", detail: "Its worker stopped.", waitMs: 0 };
   const isKnown = error instanceof BelayError || error instanceof ForgeError;

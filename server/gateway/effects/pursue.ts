@@ -169,7 +169,7 @@ async function confirm(pursuit: Pursuit, answer: Answer | undefined): Promise<Ou
   return conclude(pursuit, answer);
 }
 
-function pauseAfter(tries: number): number {
+export function pauseAfter(tries: number): number {
   return Math.min(FIRST_PAUSE_MS * 2 ** tries, MAX_PAUSE_MS);
 }
 

@@ -79,7 +79,7 @@ async function resultOf(settings: Settings, journal: Journal, claim: Claim, sign
   return { state: "done", edits, exposure: exposureOf(run), ...paid };
 }
 
-function whyNot(run: RunState, waitingEdits: number): string | undefined {
+export function whyNot(run: RunState, waitingEdits: number): string | undefined {
   if (!run.finished) return "It was reopened, and has not finished.";
   if (!hasAgent(run) || run.contest || run.attempt === 0) return "No agent worked in this run itself.";
   if (waitingEdits >= MAX_WAITING_EDITS)

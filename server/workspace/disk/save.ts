@@ -43,7 +43,7 @@ export async function saveFiles(
   return saved;
 }
 
-function checkAllowance(sizes: Map<RawPath, number>, allowance: Allowance): void {
+export function checkAllowance(sizes: Map<RawPath, number>, allowance: Allowance): void {
   let bytes = 0;
   for (const [path, size] of sizes) {
     checkFileSize(path, size);
