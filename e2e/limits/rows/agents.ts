@@ -21,7 +21,6 @@ import {
   seenBy,
   served,
   slow,
-  untested,
   within,
   x,
 } from "../row";
@@ -72,8 +71,8 @@ function acpAgent(act, n) {
       if (method in results) send({ id, result: results[method] });
     });
 }
-const overAcp = (act) =>
-  served(async (n, { run }) => {
+const overAcp = (kind, act) =>
+  kind(async (n, { run }) => {
     const files = { "agent.cjs": `(${acpAgent})(${act}, ${n});` };
     const { stopReason, receipt } = await run([], { files, agent: { acp: "node agent.cjs" } });
     if (stopReason && stopReason !== "agent_protocol") throw new Error(receipt.stop.detail);
@@ -594,7 +593,7 @@ export const AGENTS = [
       PROTOCOL,
       within(
         0.25,
-        overAcp(async (n, send) => {
+        overAcp(served, async (n, send) => {
           // Each refusal of an unknown request repeats its id.
           process.stdin.pause();
           for (let sent = 0; sent < n; sent += 2 ** 20) send({ id: `${sent}`.padEnd(2 ** 20), method: "unknown" });
@@ -608,7 +607,13 @@ export const AGENTS = [
       "agents/acp/tool-calls#MAX_OPEN_CALLS",
       "",
       PROTOCOL,
-      untested("no scripted run reaches it yet"),
+      overAcp(inside, async (n, send) => {
+        for (let call = 0; call < n; call++) {
+          const update = { sessionUpdate: "tool_call", toolCallId: `c${call}`, title: "a", status: "pending" };
+          send({ method: "session/update", params: { sessionId: "a", update } });
+        }
+        await new Promise((resolve) => setTimeout(resolve, 1000));
+      }),
     ),
   ]),
   ...page("plans", "Plans", [

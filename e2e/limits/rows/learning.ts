@@ -378,7 +378,7 @@ export const LEARNING = [
       "Skills of a proposer, with Belay's own",
       "run/improvements#MAX_PROPOSER_SKILLS",
       "",
-      served(
+      inside(
         counting(
           async (n, world) => {
             await world.shared("skilled", () => saveCase(world, { suite: "skilled" }));

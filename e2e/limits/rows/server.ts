@@ -644,7 +644,15 @@ export const SERVER = [
       "automation/autonomy/decide#MAX_PATCH_BYTES",
       "bytes",
       "A person reviews it",
-      untested("no scripted run reaches it yet"),
+      inside(async (n, world) => {
+        const { readCase } = await import("@/server/automation/autonomy/decide");
+        const run = await finishedRun(world);
+        const patch = await world.journal.blobs.put(
+          Buffer.from(padded("diff --git a/a b/a\n--- /dev/null\n+++ b/a\n@@ -0,0 +1 @@\n+", n, "\n")),
+        );
+        const { lines } = await readCase(world.journal, { ...run, finished: { ...run.finished, patch } });
+        return lines !== null;
+      }),
     ),
     row(
       "The dial's reasons that are kept for one run",
@@ -1122,7 +1130,25 @@ export const SERVER = [
       "automation/delivery/watches#WATCH_DAYS",
       "days",
       "It ends",
-      untested("the time would have to pass"),
+      inside(async (n, world) => {
+        const { claimWatches, watchTarget } = await import("@/server/automation/delivery/watches");
+        const row = await newProject(world, `watch ${n}`);
+        const { id } = await world.journal.database.prisma.forgeConnection.create({ data: connection(row, "a") });
+        const delivery = { end: { kind: "merged", commit: "a" }, place: { connectionId: id, target: "main" } };
+        // Never committed, so that the worker does not look at this forge.
+        const pool = await world.pool.connect();
+        try {
+          await pool.query("BEGIN");
+          await watchTarget({ journal: { database: { pool } }, row, delivery });
+          await pool.query("UPDATE watched_targets SET due_at = 'epoch', until = until - $1::interval", [
+            `${n} days -1 minute`,
+          ]);
+          await claimWatches({ database: { pool } }, 1);
+          return (await pool.query("SELECT FROM watched_targets WHERE due_at > now()")).rowCount === 1;
+        } finally {
+          pool.release(true);
+        }
+      }),
     ),
     row(
       "Commits of the target that are searched for them",
@@ -1211,19 +1237,19 @@ export const SERVER = [
       "A project's name, of ASCII letters, digits, spaces, `.`, `_` and `-`, unique in any case",
       60,
       "characters",
-      posts("projects.create", (n) => ({ name: x(n) })),
+      inside((n, { post }) => post("projects.create", { name: x(n) })),
     ),
     refused(
       "A cap, above 0",
       "api/routers/projects#MAX_CAP_USD",
       "USD",
-      posts("projects.setLimits", (dailyUsd) => ({ project: x(60), dailyUsd })),
+      inside((dailyUsd, { post }) => post("projects.setLimits", { project: x(60), dailyUsd })),
     ),
     refused(
       "A project's concurrency",
       "api/routers/projects#MAX_CONCURRENCY",
       "",
-      posts("projects.setLimits", (concurrency) => ({ project: x(60), concurrency })),
+      inside((concurrency, { post }) => post("projects.setLimits", { project: x(60), concurrency })),
     ),
     refused(
       "Projects of an organisation",

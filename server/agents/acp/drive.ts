@@ -54,8 +54,8 @@ export async function driveAcp(desk: Desk): Promise<string> {
   };
   const app = client({ name: "belay" })
     .onNotification("session/update", ({ params }) => {
-      limitCalls();
       listener.update(params.update);
+      limitCalls();
     })
     .onRequest("session/request_permission", ({ params }) => {
       limitCalls();

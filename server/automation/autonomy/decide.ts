@@ -77,7 +77,7 @@ async function decide(settings: Settings, journal: Journal, runId: string): Prom
   crashPoint("dial.after_accept");
 }
 
-async function readCase(journal: Journal, run: RunState): Promise<Case> {
+export async function readCase(journal: Journal, run: RunState): Promise<Case> {
   const digest = run.finished?.patch ?? "";
   const blob = await journal.database.prisma.blob.findUnique({ where: { digest }, select: { size: true } });
   const lines = blob && blob.size <= MAX_PATCH_BYTES ? changedLines(await journal.blobs.get(digest)) : null;
