@@ -283,7 +283,16 @@ export const AGENTS = [
       "Background jobs of one run",
       "gateway/jobs#MAX_JOBS",
       "",
-      allOk((n) => many(n, (each) => shell(`: ${each}`, { background: true }))),
+      served(async (n, { run }) => {
+        // Only some may run at once, so every eighth is waited for.
+        const turns = many(n, (each) => [
+          shell(`: ${each}`, { background: true }),
+          ...(each % 8 === 7 ? [call("background_job", { action: "read", id: `job-${each + 1}`, wait_s: 60 })] : []),
+        ]).flat();
+        const { calls } = await run(turns);
+        const refusal = calls.find(({ status }) => status !== "ok");
+        return { ok: calls.length === turns.length && !refusal, refusal };
+      }),
     ),
     row(
       "Output of one background job",

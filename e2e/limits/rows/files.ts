@@ -28,7 +28,6 @@ import {
   row,
   served,
   slow,
-  untested,
   within,
   x,
 } from "../row";
@@ -442,7 +441,21 @@ export const FILES = [
       "learning/suggestions#MAX_SUGGESTIONS",
       "",
       "The rest are left out",
-      untested("no scripted run reaches it yet"),
+      served(async (n, { post, get, run }) => {
+        const project = `suggestions ${n}`;
+        await post("projects.create", { name: project });
+        const calls = many(5 * n, (each) => ({
+          tool: "write_file",
+          args: { path: `d${each % n}/f${each}`, content: "a" },
+        }));
+        await run(
+          [{ calls }],
+          { approves: true, policy: many(n, (each) => ({ path: `d${each}/**`, then: "ask" })) },
+          { project },
+        );
+        const { length } = (await get("policies.suggestions", { project })).items;
+        return { ok: length === n, length };
+      }),
     ),
   ]),
   ...page("knowledge", "Knowledge", [

@@ -804,7 +804,7 @@ export const SERVER = [
         const { until } = await import("../../support/site");
         const fire = () => world.post("triggers.fire", { name: "queued" });
         const queue = await world.shared("queue", async () => {
-          await saveTrigger(world, "queued", { per_hour: 1 });
+          await saveTrigger(world, "queued", { overlap: "queue" });
           await fire();
           await until(
             async () => (await world.get("firings.list", { trigger: "queued", status: "started" })).items.length,

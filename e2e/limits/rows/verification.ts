@@ -437,7 +437,10 @@ export const VERIFICATION = [
       "verify/declared/thread/query.mjs#TIMEOUT_MS",
       "ms",
       "It has no result",
-      untested("it would take a minute, since no probe can move the clock of Postgres"),
+      within(
+        0.1,
+        queried((n) => `SELECT pg_sleep(${n / 1000})`),
+      ),
     ),
     row(
       "Its rows",
