@@ -1,5 +1,6 @@
 import type { ToolCallUpdate } from "@agentclientprotocol/sdk";
 import { stringify } from "smol-toml";
+import { quote } from "@/server/sandbox/inside/quote.mjs";
 import { MCP_SERVER, outputOf } from "../translate";
 import { onNode, type Preset } from "./preset";
 
@@ -31,17 +32,23 @@ function withCommand(call: ToolCallUpdate): ToolCallUpdate {
   return { ...call, rawInput: { command: call.title, cwd: /^\[in (.+?)\](?: |$)/.exec(outputOf(call))?.[1] } };
 }
 
+/** It skips system settings that root does not own, and without them it trusts no folder and starts no MCP server. */
+function asUserSettings(file: string, home: string): string {
+  const folder = quote(`${home}/.gemini`);
+  return `mkdir -p ${folder} && cat ${quote(file)} > ${folder}/settings.json`;
+}
+
 export const gemini: Preset = {
   name: "@google/gemini-cli",
   needs: [PROGRAM],
   start: ({ modules, state, settings, model }) => ({
-    script: onNode(
+    script: `${asUserSettings(`${settings}/gemini.json`, state)} && ${onNode(
       `${modules}/${PROGRAM}`,
       "--acp",
       "--approval-mode=default",
       `--admin-policy=${settings}/gemini.toml`,
       ...(model ? [`--model=${model.name}`] : []),
-    ),
+    )}`,
     env: {
       GEMINI_CLI_HOME: state,
       GEMINI_CLI_SYSTEM_SETTINGS_PATH: `${settings}/gemini.json`,
