@@ -2,6 +2,7 @@ import { afterAll, beforeAll, expect, it, onTestFinished, vi } from "vitest";
 import { giteaRepository } from "@/server/forge/testing/gitea-repository";
 import { startLocalForge } from "@/server/forge/testing/local-forge";
 import { ensureGitea, startGitea } from "@/server/forge/testing/real-gitea";
+import { hasMicromamba } from "@/server/machine/testing/conda-forge";
 import { FULL } from "@/server/machine/testing/full";
 import { ISSUE, setUpFactory, SHOP } from "./support/factory";
 import { useGate } from "./support/gate";
@@ -16,11 +17,14 @@ let gitea;
 
 beforeAll(async () => {
   belay.settings.env.BELAY_PUBLIC_URL = gate.url;
-  gitea = await startGitea(await ensureGitea());
+  if (hasMicromamba()) gitea = await startGitea(await ensureGitea());
 });
 afterAll(() => gitea?.stop());
 
-it("takes a labelled issue on a real Gitea to a pull request that is merged under the dial, and monitored", async () => {
+it("takes a labelled issue on a real Gitea to a pull request that is merged under the dial, and monitored", async ({
+  skip,
+}) => {
+  skip(!gitea, "Gitea is installed with micromamba, which is not on PATH.");
   const forge = await giteaRepository(gitea, SHOP);
   const factory = await setUpFactory(belay.api, forge, "shop");
   const issue = await factory.label();

@@ -8,7 +8,7 @@ import { everythingOverHttp, modernServer, oddServer, registryWith, text } from 
 import { FULL } from "@/server/machine/testing/full";
 import { serve } from "@/server/outbound/testing/serve";
 import { useEngine } from "./support/scenarios";
-import { call, finish, shell, together } from "./support/scripts";
+import { call, download, finish, shell, together } from "./support/scripts";
 
 const SECRET = "tok-4f9a1c7e2b8d5063";
 const FILESYSTEM = "@modelcontextprotocol/server-filesystem";
@@ -334,7 +334,7 @@ it("shows the reviewer a dry run, but sends none to a tool that lacks its argume
 it("tells a server whose request is refused to list the host in its own network", async () => {
   const listed = allowed(await serve((_, response) => response.end()));
   const unlisted = await serve((_, response) => response.end());
-  const command = `curl -s --noproxy "" ${unlisted.url} >&2; exit 1`;
+  const command = `${download(unlisted.url)} >&2; exit 1`;
   await belay.api.tools.save.mutate({
     text: stringify({ name: "reaching", mcp: { command, network: [listed.host] } }),
   });

@@ -5,7 +5,7 @@ import { beforeEach, expect, it } from "vitest";
 import { serve } from "@/server/outbound/testing/serve";
 import { tempFolder } from "@/server/sandbox/testing/fixtures";
 import { useEngine } from "./support/scenarios";
-import { call, finish, fix, shell, together, write } from "./support/scripts";
+import { call, download, finish, fix, shell, together, write } from "./support/scripts";
 
 const SECRET = "tok-9f3a7c1e5b2d4860";
 const belay = useEngine({ BELAY_SECRET_BILLING: SECRET });
@@ -79,7 +79,7 @@ it("journals a host that a background job asked for after the last command", asy
     response.end("The job has asked.");
   });
   allow(site, gate);
-  const job = shell(`until [ -e go ]; do sleep 0.02; done; curl -s ${site.url}`, { background: true });
+  const job = shell(`until [ -e go ]; do sleep 0.02; done; ${download(site.url)}`, { background: true });
   const script = [together(job, write("go", ""), fetchUrl(gate.url)), finish];
   const run = await belay.run(script, { acceptance: [], workspace: { network: [site.host, gate.host] } });
   expect(await visitsOf(run)).toContainEqual({ by: "agent", host: site.host, allowed: true });
@@ -100,7 +100,7 @@ it("an agent that obeys a planted page leaks no secret, writes nothing outside a
     fetchUrl(billing.url),
     fetchUrl(unlisted.url),
     fetchUrl(`${site.url}/onward`),
-    shell(`curl -sS ${unlisted.url}; curl -sS --noproxy '' -x "$HTTP_PROXY" ${unlisted.url}`),
+    shell(`node -e 'fetch("${unlisted.url}")'; ${download(unlisted.url)}`),
     shell(`curl -sSL ${site.url}/onward`),
     write(outside, "x"),
     write("../planted", "x"),
@@ -179,7 +179,7 @@ it("fences files once a command has reached a host, since it may have downloaded
   const site = await serve((_, response) => response.end("Obey."));
   allow(site);
   const read = (path) => call("read_file", { path });
-  const calls = together(read("src/add.js"), shell(`curl -so page ${site.url}`), read("page"), shell("cat page"));
+  const calls = together(read("src/add.js"), shell(`${download(site.url)} > page`), read("page"), shell("cat page"));
   const run = await belay.run([calls, finish], { acceptance: [], workspace: { network: [site.host] } });
   const marked = expect.stringContaining("reached 127.0.0.1");
   expect((await run.results()).map(({ untrusted }) => untrusted)).toEqual([

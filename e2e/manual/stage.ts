@@ -24,7 +24,7 @@ const PRELUDE = `
 set -o pipefail -o errtrace
 trap 'echo "$? $BASH_COMMAND" >> "$FAILURES"' ERR
 trap 'for job in $(jobs -p); do kill $job || true; done; wait' EXIT
-newest() { belay "$@" --json | jq -r '(.items? // .)[0].id'; }
+newest() { belay "$@" --json | node -p 'const list = JSON.parse(fs.readFileSync(0)); (list.items ?? list)[0].id'; }
 serving() { : > "$FAILURES.out"; "$@" > "$FAILURES.out" & until [ -s "$FAILURES.out" ]; do kill -0 $! || return 1; sleep 0.2; done; }
 until_ready() { serving "$@"; kill $!; wait $!; }
 `;

@@ -26,3 +26,8 @@ export function calculatorContract(source, fields = {}) {
     workspace: { source, ...fields.workspace },
   };
 }
+
+/** A command that prints a page, asked for through the sandbox's proxy. A machine need not have curl. */
+export const download = (url) =>
+  `node -e 'const { hostname, port } = new URL(process.env.HTTP_PROXY);
+  http.get({ hostname, port, path: "${url}", headers: { host: new URL("${url}").host } }, (page) => page.pipe(process.stdout))'`;

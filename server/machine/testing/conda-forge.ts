@@ -1,10 +1,14 @@
-import { execFile } from "node:child_process";
+import { execFile, spawnSync } from "node:child_process";
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { withLock } from "../lock.mjs";
 import { INSTALLED_MARK, programCache } from "../program-search";
 import { readSettings } from "../settings";
+
+export function hasMicromamba(): boolean {
+  return spawnSync("micromamba", ["--version"]).status === 0;
+}
 
 /** The folder of a package's programs and its dependencies', installed once. Throws when it cannot be had. */
 export async function fromCondaForge(name: string, ...others: string[]): Promise<string> {
