@@ -70,3 +70,20 @@ test("asks to sign in again when the session has ended", async ({ page, context 
   await context.clearCookies();
   await expect(page).toHaveURL(`${belay.url}/sign-in?next=%2Fapprovals`);
 });
+
+test("does not send the next person to the page that was signed out of", async ({ page }) => {
+  await page.goto(`${belay.url}/runs`);
+  await signIn(page);
+  await expect(page.getByText("No runs yet")).toBeVisible();
+  await page.route("**/sign-out", async (route) => {
+    const response = await route.fetch();
+    // A query fails before the page hears that it is signed out.
+    const refused = page.waitForResponse((each) => each.status() === 401);
+    await page.evaluate(() => document.dispatchEvent(new Event("visibilitychange", { bubbles: true })));
+    await refused;
+    await route.fulfill({ response });
+  });
+  await button(page, "Account Owner").click();
+  await page.getByRole("menuitem", { name: "Sign out" }).click();
+  await expect(page).toHaveURL(`${belay.url}/sign-in`);
+});

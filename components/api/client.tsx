@@ -5,6 +5,7 @@ import { MutationCache, QueryCache, QueryClient, QueryClientProvider } from "@ta
 import { createTRPCClient, httpLink, httpSubscriptionLink, splitLink, type TRPCClient } from "@trpc/client";
 import { createTRPCContext } from "@trpc/tanstack-react-query";
 import { useState, type ReactNode } from "react";
+import { signInAgain } from "@/components/sign-in/requests";
 import type { AppRouter } from "@/server/api/router";
 import { statusOf } from "./failure";
 
@@ -57,6 +58,5 @@ function newQueryClient(): QueryClient {
 }
 
 function signInIfNeeded(error: unknown): void {
-  if (statusOf(error) !== 401) return;
-  location.assign(`/sign-in?next=${encodeURIComponent(location.pathname + location.search)}`);
+  if (statusOf(error) === 401) signInAgain();
 }

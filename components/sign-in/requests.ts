@@ -33,9 +33,20 @@ export function join(token: string, form: FormData): Promise<{ organisationId: s
   return ask("join", { ...Object.fromEntries(form), token });
 }
 
+let isSigningOut = false;
+
 export async function signOut(): Promise<void> {
-  await ask("sign-out", {});
+  isSigningOut = true;
+  await ask("sign-out", {}).catch((error: unknown) => {
+    isSigningOut = false;
+    throw error;
+  });
   location.assign("/sign-in");
+}
+
+/** Comes back to this page afterwards, unless the person is leaving it and a request was still under way. */
+export function signInAgain(): void {
+  if (!isSigningOut) location.assign(`/sign-in?next=${encodeURIComponent(location.pathname + location.search)}`);
 }
 
 export function readMethods(): Promise<Methods> {
