@@ -1,5 +1,6 @@
 import { oneLine } from "@/server/base/visible";
 import type { Stop, Verdict } from "@/server/run/records";
+import { stageEnded, stageFailsOnMerge } from "./blame";
 import { outOfTime } from "./budget";
 import { stageNamed } from "./definition";
 import type { Files } from "./events";
@@ -30,10 +31,10 @@ export function conclude(run: WorkflowRun): Move | undefined {
 
   if (run.stop) return finish("stopped", run.stop);
   const failed = ends.find(({ verdict }) => verdict === "failed");
-  if (failed) return fail(`The stage ${failed.stage} failed. ${failed.reason ?? ""}`);
+  if (failed) return fail(`${stageEnded(failed.stage, "failed")} ${failed.reason ?? ""}`);
   const stopped = ends.find(({ verdict }) => verdict === "stopped");
   if (stopped) {
-    const detail = `The stage ${stopped.stage} stopped. ${stopped.reason ?? ""}`;
+    const detail = `${stageEnded(stopped.stage, "stopped")} ${stopped.reason ?? ""}`;
     return finish("stopped", { reason: stopped.stop ?? "stage_failed", detail });
   }
   if (clash) return fail(clash);
@@ -48,7 +49,7 @@ export function conclude(run: WorkflowRun): Move | undefined {
   if (run.family.children.some(({ report }) => !report)) return undefined;
   for (const stage of unseen) {
     const result = workflow.results[recheckOf(workflow, stage, files)?.runId ?? ""];
-    if (result?.verdict === "failed") return fail(`The checks of ${stage} fail on the final files. ${result.reason}`);
+    if (result?.verdict === "failed") return fail(`${stageFailsOnMerge(stage)} ${result.reason}`);
     if (result?.verdict === "stopped") return finish("stopped", result.stop);
     verdicts.push(result?.verdict ?? "unverified");
   }

@@ -4,7 +4,7 @@ import type { Database } from "@/server/database/connect";
 import type { Run, RunDiagnosis } from "@/server/database/generated/client";
 import { CAUSE_WORDS, type Cause, type Diagnosis } from "@/server/run/diagnosis";
 import { diagnosisOf } from "./diagnose";
-import { columnsOf, standingIn } from "./labels";
+import { columnsOf, credited, standingIn } from "./labels";
 import { normalise } from "./signature";
 import { lockDiagnosis, queueParent } from "./store";
 
@@ -45,8 +45,7 @@ export function correct(database: Database, run: Run, correction: Correction | u
 function corrected(before: Diagnosis, { cause, reason, signature, events, by }: Correction): Diagnosis {
   const why = `${by} named this event as evidence of: ${CAUSE_WORDS[cause].toLowerCase()}.`;
   // The diagnosis now bears a person's name, and these words are still a model's.
-  const mark = before.labelledBy.kind === "model" ? "Model-labelled: " : "";
-  const kept = before.citations.map((each) => ({ ...each, why: mark + each.why }));
+  const kept = before.citations.map((each) => ({ ...each, why: credited(each.why, before) }));
   const citations = events?.length ? events.map((seq) => ({ seq, why })) : kept;
   const found = { ...before, cause, signature: signature ?? before.signature, summary: reason, citations };
   return diagnosisOf(found, { kind: "person", name: by });

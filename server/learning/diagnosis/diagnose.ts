@@ -1,6 +1,7 @@
 import { failureOf, type Citation, type Diagnosis, type Labeller } from "@/server/run/diagnosis";
 import type { JournalEvent } from "@/server/run/events";
 import { LESSON_CHECK } from "@/server/run/lessons";
+import { blamesStage, stageEnded } from "@/server/workflow/blame";
 import { objectionTo, overruledJudge, passedAndUnwanted } from "./rules/afterwards";
 import { lostEdit, unmendedCalls } from "./rules/calls";
 import { contradiction, noAcceptance, openQuestion } from "./rules/contract";
@@ -88,14 +89,10 @@ export function blamedPart(trace: Trace): { runId: string; citation: Citation } 
   const chosen = eventsOf(trace, "candidate.chosen").at(-1);
   const winner = chosen?.ranking[0];
   if (chosen && winner) return { runId: winner, citation: cite(chosen, "Even the best candidate failed.") };
-  const detail = run.finished?.stop?.detail ?? "";
-  const report = eventsOf(trace, "stage.reported").findLast(
-    ({ stage, result: { verdict } }) =>
-      (verdict === "failed" || verdict === "stopped") && detail.startsWith(`The stage ${stage} ${verdict}.`),
+  const report = eventsOf(trace, "stage.reported").findLast(({ stage, result }) =>
+    blamesStage(run.finished?.stop, stage, result.verdict),
   );
-  return (
-    report && { runId: report.runId, citation: cite(report, `The stage ${report.stage} ${report.result.verdict}.`) }
-  );
+  return report && { runId: report.runId, citation: cite(report, stageEnded(report.stage, report.result.verdict)) };
 }
 
 /** Whoever made the finding, its signature is normalised and its words are bounded. */

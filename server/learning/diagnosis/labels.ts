@@ -10,6 +10,11 @@ export function standingIn({ byRules, byModel, byPerson }: Labels): Diagnosis {
   return JSON.parse(byPerson ?? byModel ?? byRules) as Diagnosis;
 }
 
+/** For words of a diagnosis that are shown apart from its label. */
+export function credited(words: string, { labelledBy }: Diagnosis): string {
+  return labelledBy.kind === "model" ? `Model-labelled: ${words}` : words;
+}
+
 /** The labels, with the columns that patterns are counted by. */
 export function columnsOf({ byRules, byModel, byPerson }: Labels): Labels & Standing {
   const labels = { byRules, byModel, byPerson };

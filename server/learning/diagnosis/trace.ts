@@ -3,6 +3,7 @@ import { fold } from "@/server/run/fold";
 import type { CallResult } from "@/server/run/records";
 import type { FailureClass } from "@/server/run/recovery";
 import { unfinishedCall, type RunState } from "@/server/run/state";
+import { unservedAfter, type Unserved } from "../unserved";
 
 /** A finished call, with what the journal says of it elsewhere. */
 export interface TracedCall extends Pick<CallResult, "tool" | "status" | "output" | "decision"> {
@@ -38,19 +39,29 @@ export interface Trace {
   drops: { seq: number; attempt: number; upToTurn: number }[];
   /** The event from which the run could not go on, if there was one. */
   stoppedBy: JournalEvent | undefined;
+  unserved: Unserved;
 }
 
 export function traceOf(events: JournalEvent[]): Trace {
   const [first, ...rest] = events;
   if (!first) throw new Error("A journal cannot be empty.");
   const run = fold(undefined, first);
-  const trace: Trace = { events, run, calls: [], verifications: [], drops: [], stoppedBy: undefined };
+  const trace: Trace = {
+    events,
+    run,
+    calls: [],
+    verifications: [],
+    drops: [],
+    stoppedBy: undefined,
+    unserved: undefined,
+  };
   let claim: TracedVerification["claim"];
   let checks: TracedVerification["checks"] = [];
   for (const event of rest) {
     const before = trace.run;
     const after = (trace.run = fold(before, event));
     trace.stoppedBy = after.stop ? (trace.stoppedBy ?? event) : undefined;
+    trace.unserved = unservedAfter(trace.unserved, event, after);
     if (event.type === "call.finished") trace.calls.push(callOf(event, before, trace.calls));
     if (event.type === "agent.claimed") claim = event;
     if (event.type === "verification.started") checks = [];

@@ -5,12 +5,12 @@ import type { Journal } from "@/server/journal/journal";
 import { isProviderFault } from "@/server/models/failures";
 import { notVerifiedOf } from "@/server/receipt/not-verified";
 import type { TrialState } from "@/server/run/evals";
-import type { EventOf, JournalEvent } from "@/server/run/events";
+import type { JournalEvent } from "@/server/run/events";
 import type { Stop } from "@/server/run/records";
 import type { RunState } from "@/server/run/state";
-import type { ModelFailure } from "@/server/run/values";
 import { standingVerification } from "@/server/run/verdict";
 import { JUDGE_FAILED } from "@/server/verify/judge/judge";
+import { unservedAfter, type Unserved } from "../unserved";
 import type { EvalTerms } from "./terms";
 
 const DETAIL_CHARACTERS = 400;
@@ -30,30 +30,23 @@ interface Ended {
   run: RunState;
   /** The event that stopped it, if one did. */
   cause: JournalEvent | undefined;
-  /** The outage or rate limit that an outside agent met last, if no reply came after it. */
-  unserved: ModelFailure | undefined;
+  unserved: Unserved;
 }
 
 /** By default the run as of its first finish: what a person does to a trial afterwards is no part of the measurement. */
 export async function readEnded(journal: Journal, runId: string, finish: "first" | "last" = "first"): Promise<Ended> {
   let cause: JournalEvent | undefined;
-  let unserved: ModelFailure | undefined;
+  let unserved: Unserved;
   let ended: Ended | undefined;
   for await (const { event, run } of historyOf(journal, runId)) {
     if (run.stop) cause ??= event;
     else if (!run.finished) cause = undefined;
-    if (event.type === "proxy.replied" && !event.broken) unserved = undefined;
-    if (event.type === "proxy.failed" && isOutage(run, event)) unserved = event.failure;
+    unserved = unservedAfter(unserved, event, run);
     if (run.finished) ended = { run, cause, unserved };
     if (ended && finish === "first") break;
   }
   if (ended) return ended;
   throw new Error(`${runId} has not finished.`);
-}
-
-/** An agent can do without a helper model, but not without the contract's. */
-export function isOutage(run: RunState, { model, failure }: EventOf<"proxy.failed">): boolean {
-  return failure.retryable && isProviderFault(failure) && model.startsWith(run.model?.id ?? "");
 }
 
 /** Says whether a finished trial tells anything about the agent, and what. `ownUsd` is the case's own budget. */
@@ -78,8 +71,7 @@ export function outcomeOf(
   }
   const outage = stop?.reason === "model_error" ? providerFault(run, cause) : undefined;
   if (outage) return { state: "fault", detail, ...outage };
-  // An outside agent meets an outage in its own way: it crashes, or ends its turn with the work undone.
-  if (unserved) return { state: "fault", detail: brief(unserved.message), mayPass: true };
+  if (unserved) return { state: "fault", detail: brief(unserved.failure.message), mayPass: true };
   const unheard = undecided.find(({ reason }) => reason.includes(JUDGE_FAILED));
   if (verdict === "unverified" && unheard) return { state: "fault", detail: brief(unheard.reason), mayPass: true };
 

@@ -1,7 +1,7 @@
 import { BelayError } from "@/server/base/errors";
-import { CAUSE_WORDS, type Cause, type Diagnosis, type LabelCounts, type Trait } from "@/server/run/diagnosis";
+import { CAUSE_WORDS, type Cause, type LabelCounts, type Trait } from "@/server/run/diagnosis";
 import { catchUp } from "../diagnosis/intake";
-import { standingIn } from "../diagnosis/labels";
+import { credited, standingIn } from "../diagnosis/labels";
 import { findPattern, rowsOfPattern, sharedBy, type Pattern } from "../diagnosis/patterns";
 import type { Reading } from "./past-runs";
 
@@ -38,10 +38,7 @@ export async function evidenceOf({ journal, projectId }: Reading, key: string): 
     throw new BelayError("bad_input", "This pattern is no failure of the agent, so no lesson can prevent it.");
   }
   const rows = await rowsOfPattern(database, { projectId, key });
-  const examples = [...new Set(rows.map((row) => exampleOf(standingIn(row))))].slice(0, MAX_EXAMPLES);
+  const summaries = rows.map(standingIn).map((diagnosis) => credited(diagnosis.summary, diagnosis));
+  const examples = [...new Set(summaries)].slice(0, MAX_EXAMPLES);
   return { key, cause, signature, runs, labels, examples, shared: sharedBy(rows) };
-}
-
-function exampleOf({ summary, labelledBy }: Diagnosis): string {
-  return labelledBy.kind === "model" ? `Model-labelled: ${summary}` : summary;
 }

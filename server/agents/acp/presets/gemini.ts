@@ -38,17 +38,16 @@ function asUserSettings(file: string, home: string): string {
   return `mkdir -p ${folder} && cat ${quote(file)} > ${folder}/settings.json`;
 }
 
+function program(modules: string, settings: string, model: string | undefined): string {
+  const flags = ["--acp", "--approval-mode=default", `--admin-policy=${settings}/gemini.toml`];
+  return onNode(`${modules}/${PROGRAM}`, ...flags, ...(model ? [`--model=${model}`] : []));
+}
+
 export const gemini: Preset = {
   name: "@google/gemini-cli",
   needs: [PROGRAM],
   start: ({ modules, state, settings, model }) => ({
-    script: `${asUserSettings(`${settings}/gemini.json`, state)} && ${onNode(
-      `${modules}/${PROGRAM}`,
-      "--acp",
-      "--approval-mode=default",
-      `--admin-policy=${settings}/gemini.toml`,
-      ...(model ? [`--model=${model.name}`] : []),
-    )}`,
+    script: [asUserSettings(`${settings}/gemini.json`, state), program(modules, settings, model?.name)].join(" && "),
     env: {
       GEMINI_CLI_HOME: state,
       GEMINI_CLI_SYSTEM_SETTINGS_PATH: `${settings}/gemini.json`,

@@ -1,6 +1,5 @@
 import { isProviderFault } from "@/server/models/failures";
 import { JUDGE_FAILED } from "@/server/verify/judge/judge";
-import { isOutage } from "../../evals/outcome";
 import { eventsOf, type Trace } from "../trace";
 import { cite, type Finding, type Rule } from "./finding";
 
@@ -41,19 +40,14 @@ function providerFault({ run, stoppedBy }: Trace): string | undefined {
   return stoppedBy?.type === "agent.failed" ? "through the proxy" : undefined;
 }
 
-/** An outside agent meets an outage in its own way: it crashes, or ends its turn with the work undone. */
-function unservedAgent({ run, events }: Trace): Finding | undefined {
-  const last = events.findLast(
-    (event) =>
-      (event.type === "proxy.replied" && !event.broken) || (event.type === "proxy.failed" && isOutage(run, event)),
-  );
-  if (last?.type !== "proxy.failed" || run.finished?.verdict === "verified") return undefined;
-  const kind = last.failure.kind.replace("_", " ");
+function unservedAgent({ run, unserved }: Trace): Finding | undefined {
+  if (!unserved || run.finished?.verdict === "verified") return undefined;
+  const kind = unserved.failure.kind.replace("_", " ");
   return {
     cause: "infrastructure",
     signature: `the provider fails: ${kind}`,
     summary: `The model's provider gave no reply (${kind}), and the agent got none after that.`,
-    citations: [cite(last, last.failure.message)],
+    citations: [cite(unserved, unserved.failure.message)],
   };
 }
 

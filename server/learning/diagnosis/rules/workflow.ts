@@ -1,4 +1,5 @@
 import type { EventOf } from "@/server/run/events";
+import { blamesMerge, blamesStage } from "@/server/workflow/blame";
 import { stageNamed } from "@/server/workflow/definition";
 import { gateCallId } from "@/server/workflow/state";
 import { eventsOf, type Trace } from "../trace";
@@ -6,10 +7,8 @@ import { cite, quoted, type Rule } from "./finding";
 
 /** The end of the stage that a workflow's verdict names. */
 export function decidingStage(trace: Trace): EventOf<"stage.ended"> | undefined {
-  const detail = trace.run.finished?.stop?.detail ?? "";
-  return eventsOf(trace, "stage.ended").findLast(({ stage, end }) =>
-    detail.startsWith(`The stage ${stage} ${end.verdict}.`),
-  );
+  const stop = trace.run.finished?.stop;
+  return eventsOf(trace, "stage.ended").findLast(({ stage, end }) => blamesStage(stop, stage, end.verdict));
 }
 
 /** A gate has no run whose diagnosis the workflow could repeat. */
@@ -37,9 +36,8 @@ export const closedGate: Rule = (trace) => {
 };
 
 export const failsTogether: Rule = (trace) => {
-  const detail = trace.run.finished?.stop?.detail ?? "";
   const again = eventsOf(trace, "stage.reported").findLast(
-    ({ stage, result }) => result.verdict === "failed" && detail.startsWith(`The checks of ${stage} fail on the final`),
+    ({ stage, result }) => result.verdict === "failed" && blamesMerge(trace.run.finished?.stop, stage),
   );
   return (
     again && {
