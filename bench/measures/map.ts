@@ -4,6 +4,8 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { appRouter } from "@/server/api/router";
 import { operator } from "@/server/auth/caller";
+import { findExecutable } from "@/server/machine/program-search";
+import { fromCondaForge } from "@/server/machine/testing/conda-forge";
 import { inTurns, ms, timed, times, type Figure } from "../figures";
 import type { Rig } from "../rig";
 import { repositoryOf } from "./checkpoints";
@@ -14,6 +16,7 @@ const run = promisify(execFile);
 
 /** The whole of `map.get`, from the source's path: its commit, policy, secrets, skills and the map. */
 export async function projectMap(rig: Rig): Promise<Figure[]> {
+  const rg = findExecutable("rg", rig.settings) ?? join(await fromCondaForge("ripgrep"), "rg");
   const packages = Array.from({ length: Math.ceil(FILES / FILES_PER_PACKAGE) }, (_, index) => `package-${index}`);
   const manifests = Object.fromEntries([
     ["package.json", JSON.stringify({ workspaces: ["package-*"], scripts: { test: "node --test" } })],
@@ -26,7 +29,7 @@ export async function projectMap(rig: Rig): Promise<Figure[]> {
   };
   const map = (): Promise<number> => timed(async () => expectAll((await api.map.get({ source })).map.files));
   const list = async (): Promise<void> => {
-    const paths = (await run("rg", ["--files"], { cwd: source, maxBuffer: 2 ** 28 })).stdout.trimEnd().split("\n");
+    const paths = (await run(rg, ["--files"], { cwd: source, maxBuffer: 2 ** 28 })).stdout.trimEnd().split("\n");
     await Promise.all(
       paths.filter((path) => path.endsWith("package.json")).map((path) => readFile(join(source, path))),
     );
