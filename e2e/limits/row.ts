@@ -23,8 +23,6 @@ export const inside = (probe) => ({ kind: "inside", probe });
 export const within = (margin, test) => ({ ...test, margin });
 /** A test elsewhere goes beyond the limit, or beyond a lower setting of it. */
 export const seenBy = (file, title) => ({ kind: "elsewhere", file, title });
-/** Its figure is checked against the code, and what happens beyond it is not. */
-export const untested = (why) => ({ kind: "untested", why });
 
 export const x = (length) => "x".repeat(length);
 export const many = (count, make = (n) => `n${n}`) => Array.from({ length: count }, (_, n) => make(n));

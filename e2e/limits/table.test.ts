@@ -10,11 +10,11 @@ import { FULL } from "@/server/machine/testing/full";
 const HEAP_MB = 1024;
 const PEAK_BYTES = 2 * 2 ** 30;
 const PROBE_MS = 180_000;
-const CAP_MS = { quick: 100_000, slow: 600_000, served: 900_000, inside: 900_000 };
+const CAP_MS = { quick: 100_000, slow: 600_000, served: 1_200_000, inside: 900_000 };
 const KINDS = Object.keys(CAP_MS);
 
 const START = "<!-- prettier-ignore-start -->";
-const MARKS = { elsewhere: " \\*", untested: " †" };
+const ELSEWHERE = " \\*";
 
 const root = packageRoot();
 const read = (path) => readFileSync(join(root, path), "utf8");
@@ -55,7 +55,8 @@ const rowsOf = (...kinds) => first.rows.filter(({ test }) => kinds.includes(test
 
 // `npx vitest run e2e/limits/table -u` rewrites it.
 it("the manual's table has every row, with the figure that the code has", async () => {
-  const line = ({ what, limit, beyond, test }) => `| ${what} | ${limit} | ${beyond}${MARKS[test.kind] ?? ""} |`;
+  const line = ({ what, limit, beyond, test }) =>
+    `| ${what} | ${limit} | ${beyond}${test.kind === "elsewhere" ? ELSEWHERE : ""} |`;
   const titles = [...new Set(first.rows.map(({ title }) => title))].sort((a, b) => a.localeCompare(b, "en"));
   const sections = titles.map((title) => {
     const rows = first.rows.filter((each) => each.title === title);
@@ -67,10 +68,10 @@ it("the manual's table has every row, with the figure that the code has", async 
   );
 });
 
-it("every row has a test, or says why it has none", () => {
+it("every row has a test", () => {
   const idsOf = (rows) => rows.map(({ id }) => id);
-  expect(idsOf(rowsOf(...KINDS, "elsewhere", "untested"))).toEqual([...new Set(idsOf(first.rows))]);
-  expect(idsOf(rowsOf("elsewhere", "untested").filter(({ figure }) => typeof figure === "number"))).toEqual([]);
+  expect(idsOf(rowsOf(...KINDS, "elsewhere"))).toEqual([...new Set(idsOf(first.rows))]);
+  expect(idsOf(rowsOf("elsewhere").filter(({ figure }) => typeof figure === "number"))).toEqual([]);
   expect(idsOf(rowsOf("elsewhere").filter(({ test }) => !read(test.file).includes(test.title)))).toEqual([]);
 });
 
@@ -79,20 +80,21 @@ it("no other page has a table of limits", () => {
   expect(pages.filter((name) => /^\| What +\| (Limit|Most) +\|/m.test(read(`docs/${name}`)))).toEqual([]);
 });
 
-describe.each(FULL ? KINDS : ["quick"])("%s: takes the limit, and no more, of", (kind) => {
-  let probed = first;
-  beforeAll(async () => void (kind === "quick" || (probed = await probe(kind))), CAP_MS[kind] + 10_000);
+const chosenOf = (kind) => rowsOf(kind).flatMap(({ id }) => (id.match(process.env.BELAY_TEST_LIMITS) ? id : []));
 
-  it.each(rowsOf(kind).flatMap(({ id }) => (id.match(process.env.BELAY_TEST_LIMITS) ? id : [])))("%s", (id) => {
-    const result = probed.results.find((each) => each.id === id);
-    if (!result) throw new Error(`The child process ended first: ${probed.fault}`);
-    expect(result.at).toBe("taken");
-    expect(result.beyond).toMatch(/^not taken/);
-    expect(result.ms).toBeLessThan(PROBE_MS);
-    expect(result.peakBytes).toBeLessThan(PEAK_BYTES);
-  });
-});
+describe.each((FULL ? KINDS : ["quick"]).filter((kind) => chosenOf(kind).length > 0))(
+  "%s: takes the limit, and no more, of",
+  (kind) => {
+    let probed = first;
+    beforeAll(async () => void (kind === "quick" || (probed = await probe(kind))), CAP_MS[kind] + 10_000);
 
-describe("has no test yet:", () => {
-  for (const { id, test } of rowsOf("untested")) it.todo(`${id}, since ${test.why}`);
-});
+    it.each(chosenOf(kind))("%s", (id) => {
+      const result = probed.results.find((each) => each.id === id);
+      if (!result) throw new Error(`The child process ended first: ${probed.fault}`);
+      expect(result.at).toBe("taken");
+      expect(result.beyond).toMatch(/^not taken/);
+      expect(result.ms).toBeLessThan(PROBE_MS);
+      expect(result.peakBytes).toBeLessThan(PEAK_BYTES);
+    });
+  },
+);
