@@ -27,7 +27,17 @@ it("runs nothing as root or with a capability, publishes one port, and lifts def
     expect(options).toHaveLength(name === "worker" ? 4 : 1);
   }
   expect(services.flatMap(([, { ports = [] }]) => ports)).toEqual(["127.0.0.1:4400:4400"]);
-  expect(existsSync(join(ROOT, compose.services.worker.security_opt[1].replace("seccomp=", "")))).toBe(true);
+});
+
+it("gives the worker only listed system calls: what bubblewrap needs, and none that reaches far into the kernel", () => {
+  const file = join(ROOT, compose.services.worker.security_opt[1].replace("seccomp=", ""));
+  const { defaultAction, syscalls } = JSON.parse(readFileSync(file, "utf8"));
+  const allowed = syscalls.flatMap(({ action, args, names }) => (action === "SCMP_ACT_ALLOW" && !args ? names : []));
+  const ofBubblewrap = ["clone", "mount", "pivot_root", "sethostname", "umount2", "unshare"];
+  const risky = /^(bpf|keyctl|add_key|io_uring_\w+|userfaultfd|perf_event_open|setns|fsopen|socket|\w+_module)$/;
+  expect(defaultAction).toBe("SCMP_ACT_ERRNO");
+  expect(allowed).toEqual(expect.arrayContaining(ofBubblewrap));
+  expect(allowed.filter((name) => risky.test(name))).toEqual([]);
 });
 
 it("makes each password once, and keeps that of a database which has one", async () => {
