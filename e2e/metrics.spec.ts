@@ -5,17 +5,19 @@ import { call, finish, fix, HAS_SOURCE } from "./support/scripts";
 
 const NAME = "=<b>sums</b>";
 
-/** Other tests share the server, so each works on a contract of its own. */
-async function acceptedRun({ api, startRun }, name) {
+/** Other tests share the server, and a split shows only the busiest contracts, so each has a project of its own. */
+async function acceptedRun({ api, belay }, name) {
+  const { id: project } = await api.mutate("projects.create", { name: name.replaceAll(/\W/g, "") });
   const script = [call("read_file", { path: "nowhere" }), fix, finish];
-  const { runId } = await startRun(script, { name, scope: ["src/**"], acceptance: [HAS_SOURCE] });
+  const { text: contract } = belay.contract(script, { name, scope: ["src/**"], acceptance: [HAS_SOURCE] });
+  const { runId } = await api.mutate("runs.start", { project, contract });
   await expect.poll(async () => (await api.query("runs.get", { runId })).verdict).toBe("verified");
   await api.mutate("runs.accept", { runId, activeMs: 120_000 });
-  return runId;
+  return { runId, project };
 }
 
-inFull("charts a metric, and leads from its sample to its runs", async ({ page, api, startRun }) => {
-  const runId = await acceptedRun({ api, startRun }, "charted");
+inFull("charts a metric, and leads from its sample to its runs", async ({ page, api, belay }) => {
+  const { runId } = await acceptedRun({ api, belay }, "charted");
   await page.goto("/metrics?contract=charted");
   const card = region(page, "Accepted outputs per review minute");
   await expect(card).toContainText("0.5");
@@ -24,9 +26,9 @@ inFull("charts a metric, and leads from its sample to its runs", async ({ page, 
   await expect(page.getByRole("list", { name: "Runs" }).getByRole("link")).toHaveAttribute("href", new RegExp(runId));
 });
 
-inFull("splits, narrows, reprices and exports, and shows the harness sheet", async ({ page, api, startRun }) => {
-  await acceptedRun({ api, startRun }, NAME);
-  await page.goto("/metrics");
+inFull("splits, narrows, reprices and exports, and shows the harness sheet", async ({ page, api, belay }) => {
+  const { project } = await acceptedRun({ api, belay }, NAME);
+  await page.goto(`/metrics?project=${project}`);
   await page.getByRole("combobox", { name: "Split" }).selectOption("contract");
   const headline = region(page, "Accepted outputs per dollar of review and model cost");
   await expect(headline.getByRole("button", { name: NAME })).toBeVisible();
@@ -51,7 +53,7 @@ inFull("splits, narrows, reprices and exports, and shows the harness sheet", asy
   await expect(page.getByRole("list", { name: "Runs" })).toContainText(NAME);
   await inspect(page, "metric-runs");
 
-  await page.goto("/harness");
+  await page.goto(`/harness?project=${project}`);
   await page.getByRole("combobox", { name: "Contract" }).selectOption(NAME);
   await expect(region(page, "Maturity")).toContainText("Level 2 of 4: Bounded tool use");
   await expect(region(page, "Contract")).toContainText("src/**");

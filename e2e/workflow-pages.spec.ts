@@ -96,6 +96,7 @@ inFull("the graph and the text follow each other, with one history and a kept dr
 
   await button(page, "Save").click();
   await expect(page).toHaveURL(/name=drawn/);
+  await expect(page.getByRole("status").filter({ hasText: "Version 1" })).toBeVisible();
   await api.mutate("workflows.save", { workflow: GATES("drawn") });
   await page.setViewportSize(PHONE);
   await stage(page, "ship").click();
