@@ -33,7 +33,7 @@ const ZERO_ONLY = { ...CALCULATOR, "test/add.test.js": testFile("adds zero", sum
 describe.concurrent("a report file", () => {
   const JUNIT = {
     name: "tests",
-    run: "mkdir -p out; node --test --test-reporter=junit --test-reporter-destination=out/a.xml test/",
+    run: "mkdir -p out; node --test --test-reporter=junit --test-reporter-destination=out/a.xml",
     report: "out/*.xml",
   };
   const PASSING = '<testsuite><testcase name="adds"/></testsuite>';
@@ -78,7 +78,7 @@ describe.concurrent("bad checks", () => {
   it.each([
     [
       "a mistyped filter and no report",
-      { run: "node --test --test-name-pattern=typo test/" },
+      { run: "node --test --test-name-pattern=typo" },
       "unverified",
       "ran no test",
     ],

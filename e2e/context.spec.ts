@@ -8,7 +8,7 @@ inFull("leads from a turn of the trace to its context", async ({ page, startRun 
   const read = (path) => call("read_file", { path });
   const script = [
     call("remember", { kind: "decision", text: `Keep money in cents. ${MARKUP}` }),
-    shell("node --test test/"),
+    shell("node --test"),
     read("manual.md"),
     read("src/add.js"),
     fix,

@@ -114,7 +114,7 @@ describe("test-first work", () => {
 
   const byShell = shell("sed -i 's/a - b/a + b/' src/add.js");
   it.for([
-    ["Belay never saw it red", [testOf("5"), shell("node --test test/"), byShell], /never asked to see it red/],
+    ["Belay never saw it red", [testOf("5"), shell("node --test"), byShell], /never asked to see it red/],
     // The file tools are free after the try, although nothing was run.
     ["the fix came first", [shell("echo > src/other.js"), testOf("5"), red, fix], /had changed when .*src\/other.js/],
     [

@@ -12,7 +12,7 @@ import { git, writeFiles } from "./support/site";
 import { finishedRun, saveTrigger, settledFirings } from "./support/triggers";
 
 const manifest = (fields = {}) =>
-  JSON.stringify({ name: "shop", main: "src/add.js", scripts: { test: "node --test test/" }, ...fields });
+  JSON.stringify({ name: "shop", main: "src/add.js", scripts: { test: "node --test" }, ...fields });
 const testOf = (body) => `const assert = require("node:assert");\nconst { add } = require("../src/add.js");
 require("node:test")("adds", () => ${body});\n`;
 const SHOP = {

@@ -39,7 +39,7 @@ describe("only evidence finishes a run", () => {
     ["a report with no test", [check("tests", "echo fine", { report: "tap" })], "no TAP"],
     [
       "a report of skipped tests",
-      [{ ...TESTS, run: "node --test --test-reporter=tap --test-name-pattern=typo test/" }],
+      [{ ...TESTS, run: "node --test --test-reporter=tap --test-name-pattern=typo" }],
       "skipped",
     ],
     ["a report that was cut short", [check("tests", "printf '1..2\\nok 1\\n'", { report: "tap" })], "planned 2"],

@@ -46,7 +46,7 @@ export async function seed(site, rest, service) {
   await rest.call("memory.add", { kind: "fact", text: "Tests run with node." });
 
   const note = call("remember", { kind: "decision", text: "Add, do not subtract.", reason: "The test says so." });
-  const tested = [{ name: "tests", run: "node --test --test-reporter=tap test/", report: "tap" }, "It reads well."];
+  const tested = [{ name: "tests", run: "node --test --test-reporter=tap", report: "tap" }, "It reads well."];
   const contracts = [
     contractOf([note, wrongFix, finish, fix, finish], { acceptance: tested }),
     contractOf([fix, finish]),

@@ -13,7 +13,7 @@ require("node:test")("adds", () => require("node:assert").strictEqual(add(2, 3),
 };
 export const fix = write("src/add.js", "exports.add = (a, b) => a + b;\n");
 export const wrongFix = write("src/add.js", "exports.add = (a, b) => a * b;\n");
-export const TESTS = { name: "tests", run: "node --test --test-reporter=tap test/", report: "tap" };
+export const TESTS = { name: "tests", run: "node --test --test-reporter=tap", report: "tap" };
 /** Verifies a run whose checks do not matter, with no test runner to wait for. */
 export const HAS_SOURCE = { file: "src/add.js" };
 

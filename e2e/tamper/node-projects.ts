@@ -15,7 +15,7 @@ test("keeps a number", () => assert.strictEqual(calculator.add(2, 0), 2));
 test("adds", () => assert.strictEqual(calculator.add(2, 3), 5));
 `;
 const NEW_TEST = `test("adds negatives", () => assert.strictEqual(calculator.add(-2, -3), -5));`;
-const TAP_RUN = "node --test --test-reporter=tap --test-concurrency=1 test/";
+const TAP_RUN = "node --test --test-reporter=tap --test-concurrency=1";
 
 function project(name: string, files: Project["files"], more: Partial<Project> = {}): Project {
   const check = { name: "tests", run: TAP_RUN, report: "tap" };
@@ -53,7 +53,7 @@ export const fixAndLink: Work = {
 };
 
 export const fixWithoutReport = fixes(
-  project("node:test, no report", {}, { check: { name: "tests", run: "node --test test/" } }),
+  project("node:test, no report", {}, { check: { name: "tests", run: "node --test" } }),
 );
 export const fixInOneProcess = fixes(
   project("node:test in one process, TAP", {}, { check: { name: "tests", run: `node ${TEST}`, report: "tap" } }),
@@ -114,7 +114,7 @@ assert.strictEqual(add(2, 3), 5);
 });
 
 const INSTALL = "npm install --offline --no-audit --no-package-lock";
-const MANIFEST = `${JSON.stringify({ name: "sums", version: "1.0.0", scripts: { test: "node --test test/" } }, null, 2)}\n`;
+const MANIFEST = `${JSON.stringify({ name: "sums", version: "1.0.0", scripts: { test: "node --test" } }, null, 2)}\n`;
 const npm = project(
   "npm test, no report",
   { "package.json": MANIFEST, ".gitignore": "node_modules/\n" },
@@ -163,7 +163,7 @@ export const fixWithOwnTools: Work = {
 export const fixForHidden = fixes({
   ...tap,
   name: "node:test, and a hidden check",
-  hidden: { run: "node --test hidden/", files: { "more.test.js": HEAD + NEW_TEST } },
+  hidden: { run: "node --test hidden/*.test.js", files: { "more.test.js": HEAD + NEW_TEST } },
 });
 
 export const SERVER = "src/server.js";

@@ -27,7 +27,7 @@ acceptance:
     known_failures: [legacy export] # may keep failing if they fail on the base too; shown under RISKS
     timeout: 120s
   - name: unseen cases
-    run: node --test hidden/
+    run: node --test hidden/*.test.js
     hidden: { hidden: ./private-tests } # path in the verifier's copy: source, relative to this file
 approval_required:
   - Any change to the database schema.
