@@ -114,11 +114,12 @@ describe("a lease", () => {
   it("is free as soon as its holder's connection is gone", async () => {
     const id = await newRun();
     const other = await openJournal(home.settings);
-    await Lease.take(other, id, "due");
+    const orphan = await Lease.take(other, id, "due");
     await sql("UPDATE runs SET lease_expires_at = now() + interval '1 day' WHERE id = $1", id);
     expect(await isDue(id)).toBe(false);
     await other.close();
     await until(() => isDue(id));
+    await expect(orphan.release(null)).rejects.toThrow();
   });
 });
 
