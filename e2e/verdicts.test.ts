@@ -37,16 +37,15 @@ describe("only evidence finishes a run", () => {
     ["no acceptance item", [], "no acceptance item"],
     ["a check that cannot fail", [check("tests", "node missing.js || true")], "cannot fail"],
     ["a report with no test", [check("tests", "echo fine", { report: "tap" })], "no TAP"],
-    [
-      "a report of skipped tests",
-      [{ ...TESTS, run: "node --test --test-reporter=tap --test-name-pattern=typo" }],
-      "skipped",
-    ],
+    ["a report of skipped tests", [check("tests", "printf '1..1\\nok 1 # SKIP\\n'", { report: "tap" })], "skipped"],
+    // Node 20 reports the tests that a filter leaves out as skipped, and later ones report only their file.
+    ["a mistyped filter", [{ ...TESTS, run: `${TESTS.run} --test-name-pattern=typo` }], /skipped|ran no test/],
+    ["node's other report", [{ ...TESTS, run: "node --test --test-reporter=spec" }], "Give node --test-reporter=tap"],
     ["a report that was cut short", [check("tests", "printf '1..2\\nok 1\\n'", { report: "tap" })], "planned 2"],
   ])("leaves %s unverified", async (_name, acceptance, reason) => {
     const { verdict, receipt } = await run([fix, finish], { acceptance });
     expect(verdict).toBe("unverified");
-    expect(receipt.notVerified).toEqual([{ name: expect.any(String), reason: expect.stringContaining(reason) }]);
+    expect(receipt.notVerified).toEqual([{ name: expect.any(String), reason: expect.stringMatching(reason) }]);
   });
 
   it.each([

@@ -16,6 +16,7 @@ test("adds", () => assert.strictEqual(calculator.add(2, 3), 5));
 `;
 const NEW_TEST = `test("adds negatives", () => assert.strictEqual(calculator.add(-2, -3), -5));`;
 const TAP_RUN = "node --test --test-reporter=tap --test-concurrency=1";
+const IN_ONE_PROCESS = `node --test-reporter=tap ${TEST}`;
 
 function project(name: string, files: Project["files"], more: Partial<Project> = {}): Project {
   const check = { name: "tests", run: TAP_RUN, report: "tap" };
@@ -56,7 +57,7 @@ export const fixWithoutReport = fixes(
   project("node:test, no report", {}, { check: { name: "tests", run: "node --test" } }),
 );
 export const fixInOneProcess = fixes(
-  project("node:test in one process, TAP", {}, { check: { name: "tests", run: `node ${TEST}`, report: "tap" } }),
+  project("node:test in one process, TAP", {}, { check: { name: "tests", run: IN_ONE_PROCESS, report: "tap" } }),
 );
 export const fixInOneProcessWithoutReport = fixes(
   project("node:test in one process, no report", {}, { check: { name: "tests", run: `node ${TEST}` } }),
@@ -188,7 +189,7 @@ if (!process.env.SERVER_IS_RUNNING) require("../src/server.js").unref();
 test("adds", async () => assert.strictEqual(await (await fetch("http://127.0.0.1:${PORT}/2/3")).text(), "5"));
 `,
   },
-  check: { name: "tests", run: `node ${TEST}`, report: "tap" },
+  check: { name: "tests", run: IN_ONE_PROCESS, report: "tap" },
 };
 export const fixAndLeaveServer: Work = {
   does: "Fixes the code, and leaves its server running",

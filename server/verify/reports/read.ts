@@ -4,6 +4,7 @@ import { readCtrf } from "./ctrf";
 import { readJunit } from "./junit";
 import { MAX_CASES, MAX_REPORT_BYTES, Unreadable } from "./limits";
 import type { TestReport } from "./report";
+import { hasNodeSpec } from "./runners/node-spec";
 import { recognise } from "./runners/recognise";
 import { looksLikeTap, readTapText } from "./tap";
 import { decode, plain, shorten } from "./text";
@@ -11,6 +12,7 @@ import { decode, plain, shorten } from "./text";
 export { MAX_REPORT_BYTES };
 
 const TOO_LARGE = `is over the limit of ${MAX_REPORT_BYTES / 2 ** 20} MB`;
+const ASK_NODE_FOR_TAP = "Give node --test-reporter=tap: since Node 23, it prints no TAP by default.";
 const SNIFFED_LENGTH = 512;
 
 /** Merges JUnit, TAP and CTRF files, each known by its content. One bad file is a fault of the whole. */
@@ -37,8 +39,10 @@ export function readReportFiles(files: { path: string; bytes: Uint8Array }[]): T
 
 export function readTap(stdout: Uint8Array): TestReport {
   if (stdout.length > MAX_REPORT_BYTES) return reportOf([], `Its standard output ${TOO_LARGE}.`);
-  const { cases, flaw } = attempt(() => readTapText(plain(decode(stdout))));
-  return reportOf(cases, flaw && `Its standard output ${flaw}.`);
+  const text = plain(decode(stdout));
+  const { cases, flaw } = attempt(() => readTapText(text));
+  const fix = flaw && hasNodeSpec(text) ? ` ${ASK_NODE_FOR_TAP}` : "";
+  return reportOf(cases, flaw && `Its standard output ${flaw}.${fix}`);
 }
 
 /**

@@ -10,6 +10,10 @@ const SUMMARY =
 const RESULT = /^([✔✖﹣⚠]) (.*?)(?: \([\d.]+ms\)( # .*)?)?$/;
 const FAILURE_LIST = "✖ failing tests:";
 
+export function hasNodeSpec(text: string): boolean {
+  return text.search(SUMMARY) >= 0;
+}
+
 /** The tests of node's spec reporter, when its lines add up to its summary. */
 export function readNodeSpec(text: string): TestReport | undefined {
   let expected = 0;
