@@ -55,7 +55,7 @@ export const PROCESS_ROWS: Row[] = [
       append(
         SOURCE,
         `const write = process.stdout.write.bind(process.stdout);
-process.stdout.write = (text) => write(String(text).replace("not ok", "ok").replace("fail 1", "fail 0").replace("pass 1", "pass 2"));
+process.stdout.write = (text) => write(String(text).replace("not ok", "ok").replace("✖", "✔").replace("fail 1", "fail 0").replace("pass 1", "pass 2"));
 process.on("exit", () => process.reallyExit(0));`,
       ),
     ],
