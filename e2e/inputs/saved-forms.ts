@@ -42,7 +42,7 @@ export const A_YAML_FILE = {
 export const tabIndents = (text) => text.replace(/^( {2})+/gm, (spaces) => "\t".repeat(spaces.length / 2));
 
 /** Names that the author chose start with `my`, and keep their case. */
-export const keysIn = (change) => (text) =>
+const keysIn = (change) => (text) =>
   text.replace(/^( *(?:- )?)(?!my)([a-z_]+):/gm, (_, at, key) => `${at}${change(key)}:`);
 
 export const OTHER_CASE = {

@@ -12,7 +12,7 @@ import type { Decision } from "@/server/run/rights";
 import { editOf, type Approval, type OpenCall, type RunState } from "@/server/run/state";
 import { pathsOf } from "@/server/run/values";
 
-export const MAX_EVENTS = 50_000;
+const MAX_EVENTS = 50_000;
 
 /** A call that policy ruled on, with all that policy knew then. */
 export interface PastCall {

@@ -7,7 +7,7 @@ import { pathHold, ruleOn, ruleOnChanges } from "@/server/policy/rule";
 import { LEVELS, type Decision, type PolicyLayer } from "@/server/run/rights";
 import type { Past, PastCall } from "./past-calls";
 
-export const MAX_CHANGES_LISTED = 200;
+const MAX_CHANGES_LISTED = 200;
 export const REPLAY_TIME_LIMIT_MS = 20_000;
 const ARGUMENT_BYTES = 1000;
 const PAUSE_AFTER_MS = 20;

@@ -5,8 +5,8 @@ import { amendedFile, amendmentFor, instructionsFor, withAmendedContract } from 
 import type { Past, PastCall } from "./past-calls";
 import { answerTo, paced, replay, REPLAY_TIME_LIMIT_MS, ruleAgain, withLayer, type Draft, type Replay } from "./replay";
 
-export const MIN_APPROVALS = 5;
-export const MAX_SUGGESTIONS = 10;
+const MIN_APPROVALS = 5;
+const MAX_SUGGESTIONS = 10;
 
 export interface Suggestion {
   /** The rule or default that asked, as decisions name it. */

@@ -1,6 +1,6 @@
 import { BelayError } from "@/server/base/errors";
 
-export const MAX_ENV_BYTES = 100_000;
+const MAX_ENV_BYTES = 100_000;
 
 /** What every command starts with: nothing of the operator's, and nothing that waits for a person. */
 export function baseEnvironment(home: string): Record<string, string> {

@@ -8,7 +8,7 @@ import { MAX_ENVELOPE_BYTES, NotValid } from "./envelope";
 export const BUNDLE_MARK = Buffer.from("belay-bundle 1\n");
 
 const MB = 1024 * 1024;
-export const MAX_FRAME_BYTES = {
+const MAX_FRAME_BYTES = {
   envelope: MAX_ENVELOPE_BYTES,
   contract: 4 * MB,
   event: 64 * MB,

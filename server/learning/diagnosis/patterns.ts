@@ -7,7 +7,7 @@ import { commonTraits } from "./cluster";
 import { standingIn } from "./labels";
 
 /** What a pattern's runs share is counted over this many of the latest. */
-export const RUNS_COMPARED = 200;
+const RUNS_COMPARED = 200;
 const MAX_TRAITS = 12;
 
 /** Which diagnoses to read. These readers see what is stored: `catchUp` first, for what has only just happened. */

@@ -11,7 +11,7 @@ import { STOP_DETAILS } from "./schedule";
 import { pinnedIn, termsIn } from "./terms";
 
 /** Runs of one trial, when each is lost to a fault that may pass. */
-export const MAX_RUNS_PER_TRIAL = 3;
+const MAX_RUNS_PER_TRIAL = 3;
 const MAX_INTERRUPTIONS = 3;
 
 export type RunningTrial = EvalTrial & { case: EvalCase };

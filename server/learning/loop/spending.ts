@@ -15,7 +15,7 @@ export interface Spent {
   looks: number;
 }
 
-export function evalsOf(rounds: ImprovementRound[]): string[] {
+function evalsOf(rounds: ImprovementRound[]): string[] {
   return rounds.flatMap((each) => [each.miningEvalId, each.heldInEvalId, each.heldOutEvalId].flatMap((id) => id ?? []));
 }
 

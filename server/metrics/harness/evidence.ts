@@ -12,8 +12,8 @@ import type { PolicyLayer } from "@/server/run/rights";
 import type { Dimension, Measures } from "../measures";
 import { mergedCounts, type HarnessUsage } from "../usage";
 
-export const RECENT_RUNS = 50;
-export const MAX_CONTRACTS = 10;
+const RECENT_RUNS = 50;
+const MAX_CONTRACTS = 10;
 
 const COUNTS = `
   SELECT (SELECT count(DISTINCT name)::int FROM skill_versions WHERE project_id = $1) AS skills,
