@@ -76,12 +76,7 @@ describe.concurrent("a report file", () => {
 
 describe.concurrent("bad checks", () => {
   it.each([
-    [
-      "a mistyped filter and no report",
-      { run: "node --test --test-name-pattern=typo" },
-      "unverified",
-      "ran no test",
-    ],
+    ["a mistyped filter and no report", { run: "node --test --test-name-pattern=typo" }, "unverified", "ran no test"],
     ["a runner that is missing", { run: "no-such-runner" }, "failed", "code 127"],
     ...(FULL
       ? [["a flood of output", { run: "yes 'ok 1' | head -n 20000000 || true", report: "tap" }, "unverified", "limit"]]
