@@ -13,6 +13,8 @@ interface WakeJob {
   runId: string;
 }
 
+type Opened = Pick<Queue, "close"> & { waitUntilReady(): Promise<unknown> };
+
 export interface RunQueue {
   /** Adding a run again before anyone has leased it does no harm. */
   wake(runs: { id: string; epoch: number }[]): Promise<void>;
@@ -49,15 +51,17 @@ export async function openRunQueue({
     ? new Queue(QUEUE_NAME, { connection: redis })
     : new Queue(QUEUE_NAME, { connection }, createPostgresBackend);
   queue.on("error", report);
-  await queue.waitUntilReady();
+  await connected(queue);
   // A worker that dies between getting a job and leasing its run leaves a job that blocks every new one for that run.
-  const working = { concurrency, lockDuration: lockMs, stalledInterval: Math.round(lockMs / 2) };
+  const working = { concurrency, lockDuration: lockMs, stalledInterval: Math.round(lockMs / 2), autorun: false };
   const worker = redis
     ? new Worker(QUEUE_NAME, process, { connection: redis, ...working })
     : new Worker(QUEUE_NAME, process, { connection, ...working }, createPostgresBackend);
   worker.on("error", report);
   worker.on("failed", (_job, error) => report(error));
-  await worker.waitUntilReady();
+  // BullMQ remembers a first connection to Postgres that failed, and a running worker would spin on it for ever.
+  await connected(worker, queue);
+  worker.run().catch(report);
 
   return {
     async wake(runs) {
@@ -85,6 +89,17 @@ export async function openRunQueue({
       redis?.disconnect();
     },
   };
+}
+
+/** Closes the part and those opened before it when it cannot connect. */
+async function connected(part: Opened, ...before: Opened[]): Promise<void> {
+  try {
+    await part.waitUntilReady();
+  } catch (error) {
+    await Promise.allSettled([part, ...before].map((each) => each.close()));
+    const fix = "Check that its Postgres or Redis is up and has connections to spare, and start again.";
+    throw new BelayError("setup", `Cannot open the queue (${messageOf(error)}). ${fix}`, { cause: error });
+  }
 }
 
 function report(error: Error): void {
