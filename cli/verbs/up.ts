@@ -2,6 +2,7 @@ import { listen } from "@/server/api/http/listen";
 import { metricsTokenOf } from "@/server/api/http/monitoring-routes";
 import { serve } from "@/server/api/http/server";
 import { issueFirstOwnerToken } from "@/server/auth/first-owner";
+import { throwNamingOutage } from "@/server/base/outage";
 import { ensureDashboardBuilt } from "@/server/machine/dashboard-build";
 import { ensureHomeFolder } from "@/server/machine/home";
 import { logAsService } from "@/server/machine/log";
@@ -27,7 +28,7 @@ export interface UpOptions {
 }
 
 export function up(options: UpOptions): Promise<number> {
-  return serveUntilStopped(options, async () => {});
+  return serveUntilStopped(options, async () => {}).catch(throwNamingOutage);
 }
 
 /** Starts everything, calls `onReady`, and stops it all in reverse order when the process is asked to end. */

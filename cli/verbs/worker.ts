@@ -1,6 +1,7 @@
 import { listen } from "@/server/api/http/listen";
 import { metricsTokenOf } from "@/server/api/http/monitoring-routes";
 import { serveWorker } from "@/server/api/http/worker-door";
+import { throwNamingOutage } from "@/server/base/outage";
 import { openJournal } from "@/server/journal/journal";
 import { logAsService } from "@/server/machine/log";
 import { readSettings } from "@/server/machine/settings";
@@ -16,7 +17,11 @@ interface WorkerOptions {
   port?: number;
 }
 
-export async function worker({ concurrency, host, port }: WorkerOptions): Promise<number> {
+export function worker(options: WorkerOptions): Promise<number> {
+  return workUntilStopped(options).catch(throwNamingOutage);
+}
+
+async function workUntilStopped({ concurrency, host, port }: WorkerOptions): Promise<number> {
   const settings = readSettings();
   logAsService(settings.env);
   metricsTokenOf(settings);

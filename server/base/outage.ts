@@ -1,4 +1,4 @@
-import { BelayError, codeOf } from "./errors";
+import { BelayError, codeOf, messageOf } from "./errors";
 
 /** What the API says during an outage. A client that reads this may ask again. */
 export const DATABASE_AWAY = "The database does not answer.";
@@ -19,4 +19,11 @@ export function isOutage(error: unknown): boolean {
     MESSAGES.test(error.message) ||
     isOutage(error instanceof AggregateError ? error.errors[0] : error.cause)
   );
+}
+
+/** For a process that cannot start without the database. The driver's own words do not say what was lost. */
+export function throwNamingOutage(error: unknown): never {
+  if (!isOutage(error)) throw error;
+  const fix = "Check that Postgres is up, and start Belay again.";
+  throw new BelayError("setup", `Lost the database (${messageOf(error)}). ${fix}`, { cause: error });
 }
