@@ -1,7 +1,17 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { stringify } from "yaml";
-import { CALCULATOR, calculatorContract, call, finish, fix, HAS_SOURCE, shell, wrongFix } from "../support/scripts";
+import {
+  CALCULATOR,
+  calculatorContract,
+  call,
+  finish,
+  fix,
+  HAS_SOURCE,
+  shell,
+  TESTS,
+  wrongFix,
+} from "../support/scripts";
 import { until } from "../support/site";
 
 /** Takes effects and webhooks. At /lost it hangs up, which leaves an effect unknown. */
@@ -46,7 +56,7 @@ export async function seed(site, rest, service) {
   await rest.call("memory.add", { kind: "fact", text: "Tests run with node." });
 
   const note = call("remember", { kind: "decision", text: "Add, do not subtract.", reason: "The test says so." });
-  const tested = [{ name: "tests", run: "node --test --test-reporter=tap", report: "tap" }, "It reads well."];
+  const tested = [TESTS, "It reads well."];
   const contracts = [
     contractOf([note, wrongFix, finish, fix, finish], { acceptance: tested }),
     contractOf([fix, finish]),
